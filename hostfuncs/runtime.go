@@ -1,0 +1,80 @@
+package hostfuncs
+
+import (
+	"context"
+	"time"
+
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/transport"
+)
+
+// This file declares what the sandbox needs from the runtime around it.
+
+// A Task is one call of an action, on one host, after delegation.
+type Task struct {
+	Args      value.Dict // evaluated, but not yet checked against the declaration
+	Host      string
+	Check     bool
+	Diff      bool
+	Verbosity int
+	Env       []string // NAME=value, for every command that the action runs
+	Target    Target
+	Project   Project
+	Variables Variables
+	// Output, if set, receives what commands print, as they print it.
+	Output func(chunk []byte, stderr bool)
+}
+
+// A Target is the host that a task acts on. It connects at its first use.
+type Target interface {
+	// Do is [transport.Session.Do], as the user that the task becomes.
+	Do(ctx context.Context, ops ...transport.Op) error
+	Reset(ctx context.Context) error
+	// Becomes reports whether Do acts as another user than the one logged in.
+	Becomes() bool
+}
+
+// A Project gives a task the controller's files. Guests see only handles.
+type Project interface {
+	// Find resolves a task's argument along its search path. Folder is "files"
+	// or "templates".
+	Find(folder, name string) (path string, err error)
+	// Content opens a file at or below a found path, decrypting a vaulted one
+	// if asked to.
+	Content(path string, decrypt bool) (transport.Content, error)
+	// Render evaluates the template at a found path with the task's variables.
+	// Options are the template action's, such as trim_blocks and dest.
+	Render(ctx context.Context, path string, options value.Dict) (string, error)
+}
+
+// Variables are a host's variables and cached facts, evaluated. The sandbox
+// checks a guest's grants before it asks.
+type Variables interface {
+	Variable(ctx context.Context, name string) (v any, defined bool, err error)
+	// Fact takes a name without the ansible_ prefix.
+	Fact(name string) (v any, known bool)
+}
+
+// A Scheduler runs one batch of hosts as a strategy directs. Hosts are indexes
+// into the batch. Its methods are called only from within a call that the
+// scheduler itself made, and an error from one is the strategy's fault.
+type Scheduler interface {
+	// Advance lets parked hosts go on. They park again before their first step
+	// that sorts at or after until: so nil means one step, and [End] means all.
+	Advance(hosts []int, until []byte) error
+	// Fail makes parked hosts fail where they stand, as a failed task would.
+	Fail(hosts []int, reason string) error
+	// Stop lets running tasks finish, starts no other, and fails the run.
+	Stop(reason string)
+	Status(text string)
+	Variables(host int) (Variables, error)
+
+	// Await runs work on another goroutine, and then resume on the scheduler's.
+	// Until then the strategy has not stalled. Only work may Sleep and Ask.
+	Await(work func(context.Context), resume func() error)
+	Sleep(ctx context.Context, d time.Duration) error
+	Ask(ctx context.Context, name, question string) (approved bool, err error)
+}
+
+// End sorts after every step.
+const End = "\xff"

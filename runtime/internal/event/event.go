@@ -1,0 +1,147 @@
+// Package event is the one stream by which a run tells what it does. Output,
+// the journal and embedding programs are all consumers of it.
+//
+// Events arrive one at a time, in order, and never hold a no_log value.
+package event
+
+import (
+	"time"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+)
+
+// An Event is one of this package's types, by value.
+type Event interface{ event() }
+
+// PlayStart begins a play, or its next serial batch. Hosts is empty when its
+// pattern matched none.
+type PlayStart struct {
+	Name     string
+	Pos      problem.Pos
+	Strategy string
+	Hosts    []string
+}
+
+// A Task is one step of a play, as one host met it.
+type Task struct {
+	Step    string // opaque; equal for hosts at the same place of the same batch
+	Name    string // with its role, as "web : Install"
+	Action  string // without "ansible.builtin."
+	Pos     problem.Pos
+	Handler bool
+}
+
+// TaskStart says that a host begins a task.
+type TaskStart struct {
+	Task *Task
+	Host string
+}
+
+// A Status is how a task, or one item of its loop, ended.
+type Status uint8
+
+// The ways a task can end.
+const (
+	OK Status = iota
+	Changed
+	Skipped
+	Failed
+	Unreachable
+)
+
+// A Result is what a task, or one item of its loop, gave on a host.
+type Result struct {
+	Task     *Task
+	Host     string
+	Delegate string // where it ran, if elsewhere
+	Status   Status
+	Values   value.Dict // what register would hold
+	Diff     any        // the action's diff, a dict or a list of them, when asked for
+	Show     bool       // Values are the point of the task, as with debug
+	Check    bool       // ran in check mode
+	NoLog    bool       // Values were censored
+}
+
+// ItemDone ends one item of a loop.
+type ItemDone struct {
+	Result
+	Label any // the item, or its loop_control.label
+}
+
+// TaskDone ends a task on a host. A loop's Values hold its items' results only
+// if the task registers them.
+type TaskDone struct {
+	Result
+	Looped  bool
+	Ignored bool // failed or unreachable, but told to go on
+	Rescued bool // failed inside a block that has a rescue
+	Took    time.Duration
+}
+
+// Retry says that a task's until was false, or its async job is still running.
+type Retry struct {
+	Result
+	Left int    // further tries
+	Job  string // the job's id, for a poll
+}
+
+// Included says that hosts enter a file or a role.
+type Included struct {
+	Task   *Task
+	Name   string
+	Hosts  []string
+	Looped bool
+	Label  any
+}
+
+// Notified says that a handler will run on a host at its next flush.
+type Notified struct{ Handler, Host string }
+
+// Halted says that a play ended early, and why.
+type Halted struct {
+	Reason    string
+	Untouched []string // hosts that had not begun it
+}
+
+// A Level is how much a [Message] matters.
+type Level uint8
+
+// The levels of a message.
+const (
+	Detail  Level = iota // shown only with -v
+	Notice               // such as a strategy's status, or a hint
+	Warning              // something the user should mend
+)
+
+// A Message is a line for the operator.
+type Message struct {
+	Level Level
+	From  string // a plugin's name, if one said it
+	Text  string
+}
+
+// A Tally counts one host's tasks, as Ansible's PLAY RECAP does.
+type Tally struct {
+	Host                                                        string
+	OK, Changed, Unreachable, Failed, Skipped, Rescued, Ignored int
+}
+
+// Recap ends a playbook.
+type Recap struct {
+	Hosts      []Tally    // sorted by name
+	Stats      value.Dict // from set_stats, by host; "_run" holds the run's own
+	Handshakes int
+	RoundTrips int
+}
+
+func (PlayStart) event() {}
+func (TaskStart) event() {}
+func (ItemDone) event()  {}
+func (TaskDone) event()  {}
+func (Retry) event()     {}
+func (Included) event()  {}
+func (Notified) event()  {}
+func (Halted) event()    {}
+func (Message) event()   {}
+func (Recap) event()     {}

@@ -1,0 +1,58 @@
+package lang
+
+import (
+	"context"
+	"iter"
+
+	"github.com/drover-run/drover/internal/value"
+)
+
+// A Kind is one of the three namespaces of functions.
+type Kind uint8
+
+// The kinds of function.
+const (
+	Filter Kind = iota
+	Test
+	Lookup
+)
+
+// A Library finds functions by their short or full names.
+type Library interface {
+	Find(kind Kind, name string) (*Func, bool)
+	Names(kind Kind) iter.Seq[string]
+}
+
+// A Func is a filter, a test or a lookup. The engine matches a call's arguments
+// to Params, so Run finds each at a fixed index.
+//
+// A filter's or a test's first parameter is its input. A lookup gets its terms
+// in Rest and its options by Params, and returns a list.
+type Func struct {
+	Params []Param
+	// Rest and Named accept further positional and keyword arguments.
+	Rest, Named bool
+	// Raw passes arguments as they are, so they may be undefined, omit, a View or
+	// a container not yet evaluated. Otherwise Run sees only plain values, and
+	// an undefined argument is the call's result.
+	Raw bool
+	Run func(c *Call) (any, error)
+	// RunEach, if set, serves map: it is Run for each of inputs, in one call.
+	RunEach func(c *Call, inputs []any) ([]any, error)
+}
+
+// A Param is one parameter of a [Func].
+type Param struct {
+	Name     string
+	Default  any
+	Required bool
+}
+
+// A Call is one use of a [Func]. It is valid only until Run returns.
+type Call struct {
+	Context context.Context
+	Scope   Scope
+	Args    []any // one for each Param
+	Rest    []any
+	Named   value.Dict
+}

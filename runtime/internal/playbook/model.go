@@ -1,0 +1,157 @@
+// Package playbook turns TOML and YAML files into plays and tasks. Both formats
+// give the same model, with every template compiled and every import expanded.
+// What was loaded never changes, so all hosts share it.
+//
+// A field of type any holds a playbook value that may be or contain a template,
+// and is nil when it was not written. A condition is a bool or a compiled
+// expression.
+package playbook
+
+import (
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/vars"
+)
+
+// A Playbook is a file's plays, with those that it imports in their places.
+type Playbook struct {
+	Path   string
+	Native bool // TOML
+	Plays  []*Play
+}
+
+// A Play applies tasks to the hosts of a pattern.
+type Play struct {
+	Pos   problem.Pos
+	Dir   string // of the file that holds it, absolute: playbook_dir
+	Name  any
+	Hosts any
+	Keywords
+
+	Vars      vars.Layer
+	VarsFiles []VarsFile
+	Prompts   []Prompt
+
+	GatherFacts, GatherSubset, GatherTimeout, FactPath any
+	Strategy, StrategyOptions, Serial, Order           any
+	MaxFailPercentage, ForceHandlers                   any
+
+	// Roles are those whose variables the whole play sees: the ones it lists or
+	// imports, in order.
+	Roles []*Role
+	// Tasks begins with a block for each listed role, and Handlers with a block
+	// for the handlers of each of Roles and their dependencies.
+	PreTasks, Tasks, PostTasks, Handlers []*Task
+}
+
+// A VarsFile is an entry of vars_files: the first of its names that exists.
+type VarsFile struct {
+	Pos   problem.Pos
+	Names []any
+}
+
+// A Prompt is an entry of vars_prompt.
+type Prompt struct {
+	Pos                     problem.Pos
+	Name                    string
+	Text, Default           any
+	Private, Confirm        bool
+	Encrypt, Salt, SaltSize any
+}
+
+// Keywords are the settings that a task inherits from the blocks, roles, imports
+// and play around it.
+type Keywords struct {
+	// These add to what is inherited.
+	When           []any // conditions
+	Tags           []any
+	Environment    []any // each gives a dict
+	ModuleDefaults []ModuleDefault
+	Collections    []string
+
+	// These replace it.
+	Become, BecomeUser, BecomeMethod, BecomeFlags, BecomeExe any
+	Connection, RemoteUser, Port                             any
+	CheckMode, Diff, NoLog                                   any
+	IgnoreErrors, IgnoreUnreachable, AnyErrorsFatal          any
+	DelegateTo, DelegateFacts, RunOnce, Throttle, Timeout    any
+	Notify                                                   any
+}
+
+// A ModuleDefault gives default arguments to one action.
+type ModuleDefault struct {
+	Action string // as in [Action]
+	Args   any
+}
+
+// A Task is an action or a block: exactly one of the two is set.
+type Task struct {
+	Pos  problem.Pos
+	Name any
+	Keywords
+	Vars vars.Layer
+
+	Action *Action
+	Block  *Block
+
+	Loop  *Loop
+	Retry *Retry
+
+	Register                string
+	ChangedWhen, FailedWhen []any // conditions
+	Async, Poll             any
+	Listen                  []string
+}
+
+// An Action is what a task does.
+type Action struct {
+	// Name is canonical: a built-in's short name, whatever alias or collection
+	// prefix was written.
+	Name    string
+	Written string
+	// Args each give a dict, and a later one wins: the args keyword, then the
+	// action's own. Free-form text is already under the argument that takes it,
+	// such as cmd, file or name; meta's is under "action".
+	Args []any
+	// Apply is an include's apply, as a block with no body.
+	Apply *Task
+}
+
+// A Block is tasks that share keywords and variables. An import is one too.
+type Block struct {
+	Body, Rescue, Always []*Task
+	// Role is set when the block is a use of a role. Body then holds a block for
+	// each dependency, and then the role's own tasks.
+	Role *Role
+}
+
+// A Loop repeats a task or a block.
+type Loop struct {
+	Items                      any
+	With                       string // the lookup, for with_*
+	Var, IndexVar              any
+	Label, Pause, Parallel     any
+	Extended, ExtendedAllItems any
+	BreakWhen                  []any // conditions
+}
+
+// A Retry repeats a task or a block until its conditions hold or, without any,
+// until it succeeds.
+type Retry struct {
+	Until          []any // conditions
+	Retries, Delay any
+}
+
+// A Role is one use of a role.
+type Role struct {
+	Name       string // as shown before its tasks' names
+	Collection string // "" outside one
+	Path       string
+	// Key is equal for uses that count as the same, of which a host runs only the
+	// first unless AllowDuplicates is set.
+	Key             string
+	AllowDuplicates bool
+
+	Defaults, Vars vars.Stack // its own files, and for Vars then the use's vars
+	Params         vars.Layer
+	Dependencies   []*Role
+}

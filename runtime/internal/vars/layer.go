@@ -1,0 +1,71 @@
+// Package vars stacks the places where variables are set, in Ansible's order of
+// precedence. Nothing is merged or copied: a lookup walks the layers.
+package vars
+
+import (
+	"iter"
+	"maps"
+
+	"github.com/drover-run/drover/internal/problem"
+)
+
+// A Var is a variable's value as written, and where.
+type Var struct {
+	Value any // may hold templates
+	Pos   problem.Pos
+}
+
+// A Layer is the variables set in one place. It never changes once shared.
+type Layer map[string]Var
+
+// Lookup implements [lang.Scope].
+func (l Layer) Lookup(name string) (any, bool) {
+	v, ok := l[name]
+	return v.Value, ok
+}
+
+// Names implements [lang.Scope].
+func (l Layer) Names() iter.Seq[string] { return maps.Keys(l) }
+
+// A Stack is layers from the weakest to the strongest.
+type Stack []Layer
+
+// Find returns the strongest setting of name.
+func (s Stack) Find(name string) (Var, bool) {
+	for i := len(s) - 1; i >= 0; i-- {
+		if v, ok := s[i][name]; ok {
+			return v, true
+		}
+	}
+	return Var{}, false
+}
+
+// With returns s under further layers, leaving s as it was.
+func (s Stack) With(layers ...Layer) Stack {
+	s = s[:len(s):len(s)]
+	for _, l := range layers {
+		if len(l) > 0 {
+			s = append(s, l)
+		}
+	}
+	return s
+}
+
+// Lookup implements [lang.Scope].
+func (s Stack) Lookup(name string) (any, bool) {
+	v, ok := s.Find(name)
+	return v.Value, ok
+}
+
+// Names implements [lang.Scope].
+func (s Stack) Names() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, l := range s {
+			for name := range l {
+				if !yield(name) {
+					return
+				}
+			}
+		}
+	}
+}

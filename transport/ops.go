@@ -1,0 +1,170 @@
+package transport
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"time"
+)
+
+// An operation fails with one of these, or with one of package fs, or else with
+// the target's own words.
+var (
+	ErrSkipped  = errors.New("skipped after an earlier operation failed")
+	ErrConflict = errors.New("the file changed after it was read")
+	ErrTooLarge = errors.New("larger than the limit")
+)
+
+// An Op is a pointer to one of this package's operations. The caller sets the
+// fields above its Outcome, and [Session.Do] sets the rest.
+type Op interface{ outcome() *Outcome }
+
+// Outcome is the part of its result that every operation has.
+type Outcome struct{ Err error }
+
+func (o *Outcome) outcome() *Outcome { return o }
+
+// Exec runs a program. A status other than zero is a result, not an error.
+type Exec struct {
+	Argv           []string // the program and its arguments; or else
+	Script         string   // text for Shell, which is /bin/sh if empty
+	Shell          string
+	Dir            string
+	Env            []string // NAME=value, added to the user's
+	Stdin          Content  // nil for none
+	Stdout, Stderr io.Writer
+	Timeout        time.Duration // then the process tree is killed; 0 for none
+	Outcome
+	Status int // negative for a signal
+}
+
+// Stat describes a path. A missing one has Kind [Absent], and is no error.
+type Stat struct {
+	Path     string
+	Follow   bool   // describe what a link points to
+	Checksum string // md5, sha1, sha224, sha256, sha384 or sha512, for a regular file
+	Outcome
+	Entry Entry
+}
+
+// Read streams a file's bytes into To, following links.
+type Read struct {
+	Path  string
+	To    io.Writer
+	Limit int64 // 0 for none
+	Outcome
+}
+
+// List describes what a directory holds. Each entry's Path is relative to it.
+type List struct {
+	Path     string
+	Depth    int // 1 for its children alone, 0 for no limit
+	Follow   bool
+	Checksum string
+	Outcome
+	Entries []Entry
+}
+
+// Glob finds the paths that match a shell pattern.
+type Glob struct {
+	Pattern string
+	Outcome
+	Paths []string
+}
+
+// Expand replaces a leading ~ or ~user, and each $NAME or ${NAME} that is set,
+// as they are on the target. It seldom needs a round trip.
+type Expand struct {
+	Text string
+	Env  []string // as in [Exec]
+	Outcome
+	Expanded string
+}
+
+// Write replaces or creates a file atomically. A replaced file keeps its owner,
+// mode, ACLs and label except where Attrs says otherwise. After any failure the
+// old file is as it was.
+type Write struct {
+	Path     string
+	Content  Content // or else
+	From     string  // a file on the target to copy
+	Attrs    Attrs
+	If       *Unchanged // checked under a lock that other writers respect
+	Validate []string   // a command that must accept the new file; %s is its path
+	Backup   bool
+	Outcome
+	BackupPath string
+}
+
+// Unchanged is the state in which a [Write] expects to find its path. If it is
+// in another, the Write fails with [ErrConflict].
+type Unchanged struct {
+	SHA1 string // "" expects the path to be absent
+}
+
+// Mkdir creates a directory and its missing parents, giving Attrs to each that
+// it creates. One that exists is left alone.
+type Mkdir struct {
+	Path  string
+	Attrs Attrs
+	Outcome
+}
+
+// Remove deletes a path, and all below it. A missing one is no error.
+type Remove struct {
+	Path string
+	Outcome
+}
+
+// Link atomically makes Path a link to Target, replacing a file or link.
+type Link struct {
+	Path, Target string
+	Hard         bool
+	Outcome
+}
+
+// Change sets the attributes of a path that exists.
+type Change struct {
+	Path   string
+	Follow bool
+	Attrs  Attrs
+	Outcome
+}
+
+// Attrs are attributes to set. A zero field is left as it is.
+type Attrs struct {
+	Mode               *uint32 // Unix permission bits, 07777 at most
+	Owner, Group       string  // a name or a number
+	Accessed, Modified time.Time
+}
+
+// A Kind is the type of a file.
+type Kind string
+
+// The kinds of file.
+const (
+	Absent      Kind = "absent"
+	File        Kind = "file"
+	Directory   Kind = "directory"
+	Symlink     Kind = "link"
+	BlockDevice Kind = "block"
+	CharDevice  Kind = "char"
+	FIFO        Kind = "fifo"
+	Socket      Kind = "socket"
+)
+
+// An Entry describes one path on the target.
+type Entry struct {
+	Path                        string
+	Kind                        Kind
+	Mode                        uint32 // Unix permission bits
+	UID, GID                    int
+	Owner, Group                string
+	Size                        int64
+	Device, Inode, Links        uint64
+	Accessed, Modified, Changed time.Time
+	Access                      fs.FileMode // what this user may do, as the bits 4, 2 and 1
+	LinkTarget                  string      // a link's text
+	Resolved                    string      // a link's final path
+	Checksum                    string
+}
