@@ -1,0 +1,77 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - depguard
+    - errorlint
+    - gocritic
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    misspell:
+      locale: ""
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    revive:
+      rules:
+        - name: context-as-argument
+          arguments: [{ allowTypesBefore: "*testing.T,testing.TB" }]
+        - name: error-naming
+        - name: error-return
+        - name: exported
+        - name: indent-error-flow
+        - name: package-comments
+        - name: receiver-naming
+        - name: superfluous-else
+        - name: var-naming
+    # The layers of docs/architecture.md. A folder may import only the parts of
+    # this module that its rule allows.
+    depguard:
+      rules:
+        drover:
+          list-mode: lax
+          files: ["${base-path}/cmd/drover/**", "!$test"]
+          allow: [github.com/drover-run/drover/runtime/cli]
+          deny: [{ pkg: github.com/drover-run/drover, desc: cmd/drover only calls runtime/cli }]
+        hostfuncs:
+          list-mode: lax
+          files: ["${base-path}/hostfuncs/**", "!$test", "!**/testdata/**"]
+          allow:
+            - github.com/drover-run/drover/hostfuncs
+            - github.com/drover-run/drover/internal
+            - github.com/drover-run/drover/sdk/abi
+            - github.com/drover-run/drover/transport
+          deny: [{ pkg: github.com/drover-run/drover, desc: hostfuncs reaches the runtime through interfaces }]
+        transport:
+          list-mode: lax
+          files: ["${base-path}/transport/**"]
+          allow: [github.com/drover-run/drover/internal, github.com/drover-run/drover/transport]
+          deny: [{ pkg: github.com/drover-run/drover, desc: transport knows no playbook and no Wasm }]
+        plugins:
+          list-mode: lax
+          files: ["${base-path}/plugins/**", "!$test"]
+          allow: [github.com/drover-run/drover/plugins, github.com/drover-run/drover/sdk]
+          deny: [{ pkg: github.com/drover-run/drover, desc: built-in plugins use only the public SDK }]
+        sdk:
+          list-mode: strict
+          files: ["${base-path}/sdk/**", "!$test"]
+          allow: [$gostd, github.com/drover-run/drover/sdk]
+        internal:
+          list-mode: lax
+          files: ["${base-path}/internal/**"]
+          allow: [github.com/drover-run/drover/internal]
+          deny: [{ pkg: github.com/drover-run/drover, desc: internal holds leaves }]
+        temporal:
+          list-mode: lax
+          files: ["$all", "!${base-path}/cmd/drover-cluster/**"]
+          deny: [{ pkg: go.temporal.io, desc: only drover-cluster links Temporal }]
+
+formatters:
+  enable: [gofmt]
