@@ -1,6 +1,12 @@
 package value
 
-import "slices"
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+)
 
 // Equal is Python's ==.
 func Equal(a, b any) bool {
@@ -16,25 +22,34 @@ func Equal(a, b any) bool {
 		}
 	case []any:
 		b, ok := b.([]any)
-		return ok && slices.EqualFunc(a, b, Equal)
+		return ok && equalLists(a, b)
 	case Tuple:
 		b, ok := b.(Tuple)
-		return ok && slices.EqualFunc(a, b, Equal)
+		return ok && equalLists(a, b)
 	case Dict:
 		b, ok := b.(Dict)
 		return ok && equalDicts(a, b)
 	case Time:
 		b, ok := b.(Time)
 		return ok && a.DateOnly == b.DateOnly && a.Zoned == b.Zoned && a.At.Equal(b.At)
+	case Delta:
+		return a == b
 	}
-	x, ok := number(a)
-	y, both := number(b)
-	return ok && both && x == y
+	x, ok := Number(a)
+	y, both := Number(b)
+	return ok && both && x == y && compareNumbers(a, b) == 0
+}
+
+func equalLists(a, b []any) bool {
+	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || slices.EqualFunc(a, b, Equal))
 }
 
 func equalDicts(a, b Dict) bool {
 	if a.Len() != b.Len() {
 		return false
+	}
+	if a.d == b.d {
+		return true
 	}
 	for key, val := range a.All() {
 		if other, ok := b.Get(key); !ok || !Equal(val, other) {
@@ -49,6 +64,8 @@ func Truthy(v any) bool {
 	switch v := v.(type) {
 	case nil:
 		return false
+	case bool:
+		return v
 	case string:
 		return v != ""
 	case []any:
@@ -57,22 +74,87 @@ func Truthy(v any) bool {
 		return len(v) > 0
 	case Dict:
 		return v.Len() > 0
+	case Delta:
+		return v != 0
 	}
-	f, isNumber := number(v)
+	f, isNumber := Number(v)
 	return !isNumber || f != 0
 }
 
-func number(v any) (float64, bool) {
-	switch v := v.(type) {
-	case bool:
-		if v {
-			return 1, true
+// Compare orders a and b as Python's < does, or says why they have no order.
+func Compare(a, b any) (int, error) {
+	switch a := a.(type) {
+	case bool, int, float64:
+		if _, ok := Number(b); ok {
+			return compareNumbers(a, b), nil
 		}
-		return 0, true
-	case int:
-		return float64(v), true
-	case float64:
-		return v, true
+	case string:
+		if b, ok := b.(string); ok {
+			return strings.Compare(a, b), nil
+		}
+	case []any:
+		if b, ok := b.([]any); ok {
+			return compareLists(a, b)
+		}
+	case Tuple:
+		if b, ok := b.(Tuple); ok {
+			return compareLists(a, b)
+		}
+	case Delta:
+		if b, ok := b.(Delta); ok {
+			return cmp.Compare(a, b), nil
+		}
+	case Time:
+		if b, ok := b.(Time); ok {
+			return a.At.Compare(b.At), a.sameKind(b)
+		}
 	}
-	return 0, false
+	return 0, fmt.Errorf("'<' not supported between instances of '%s' and '%s'", TypeName(a), TypeName(b))
+}
+
+// compareNumbers is exact even for integers that no float can hold.
+func compareNumbers(a, b any) int {
+	i, aWhole := Integer(a)
+	j, bWhole := Integer(b)
+	x, _ := Number(a)
+	y, _ := Number(b)
+	switch {
+	case aWhole && bWhole:
+		return cmp.Compare(i, j)
+	case x != y || aWhole == bWhole:
+		return cmp.Compare(x, y)
+	case bWhole:
+		return -compareNumbers(b, a)
+	case y >= math.MaxInt64:
+		return -1
+	}
+	return cmp.Compare(i, int(y))
+}
+
+func compareLists(a, b []any) (int, error) {
+	for i := range min(len(a), len(b)) {
+		if !Equal(a[i], b[i]) {
+			return Compare(a[i], b[i])
+		}
+	}
+	return cmp.Compare(len(a), len(b)), nil
+}
+
+// Contains is Python's "item in container".
+func Contains(container, item any) (bool, error) {
+	switch c := container.(type) {
+	case string:
+		part, ok := item.(string)
+		if !ok {
+			return false, fmt.Errorf("'in <string>' requires string as left operand, not %s", TypeName(item))
+		}
+		return strings.Contains(c, part), nil
+	case Dict:
+		return c.Has(item), CheckKey(item)
+	}
+	items, ok := List(container)
+	if !ok {
+		return false, fmt.Errorf("argument of type '%s' is not iterable", TypeName(container))
+	}
+	return slices.ContainsFunc(items, func(v any) bool { return Equal(v, item) }), nil
 }

@@ -108,8 +108,10 @@ func hash(v any) uint64 {
 		}
 	case Time:
 		return maphash.Comparable(seed, v.At.UnixNano())
+	case Delta:
+		return maphash.Comparable(seed, v)
 	default:
-		if f, ok := number(v); ok {
+		if f, ok := Number(v); ok {
 			return maphash.Comparable(seed, f)
 		}
 	}

@@ -3,6 +3,8 @@
 //
 //	nil, bool, int, float64, string, []any, [Tuple], [Dict], [Time]
 //
+// A [Delta] exists only inside an expression.
+//
 // Values are immutable and freely shared between hosts and goroutines. Never
 // assign into a list and never pass one to Go's append: use [Append], which
 // grows a list in constant time and leaves every older version intact.

@@ -1,0 +1,172 @@
+package value
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Str is Python's str().
+func Str(v any) string {
+	switch v := v.(type) {
+	case string:
+		return v
+	case int:
+		return strconv.Itoa(v)
+	case Time:
+		return v.ISO(" ")
+	case Delta:
+		return v.String()
+	}
+	return Repr(v)
+}
+
+// Repr is Python's repr(). Shared lists can describe more text than memory
+// holds, so it gives up once its result is longer than [MaxText].
+func Repr(v any) string { return string(appendRepr(nil, v)) }
+
+func appendRepr(b []byte, v any) []byte {
+	if len(b) > MaxText {
+		return b
+	}
+	switch v := v.(type) {
+	case nil:
+		return append(b, "None"...)
+	case bool:
+		if v {
+			return append(b, "True"...)
+		}
+		return append(b, "False"...)
+	case int:
+		return strconv.AppendInt(b, int64(v), 10)
+	case float64:
+		return append(b, floatRepr(v)...)
+	case string:
+		return appendQuoted(b, v)
+	case []any:
+		return append(appendItems(append(b, '['), v), ']')
+	case Tuple:
+		b = appendItems(append(b, '('), v)
+		if len(v) == 1 {
+			b = append(b, ',')
+		}
+		return append(b, ')')
+	case Dict:
+		b = append(b, '{')
+		separator := ""
+		for key, val := range v.All() {
+			b = appendRepr(append(b, separator...), key)
+			b = appendRepr(append(b, ": "...), val)
+			separator = ", "
+		}
+		return append(b, '}')
+	case Time:
+		return append(b, v.repr()...)
+	case Delta:
+		return append(b, v.repr()...)
+	}
+	return fmt.Append(b, v)
+}
+
+func appendItems(b []byte, items []any) []byte {
+	for i, item := range items {
+		if i > 0 {
+			b = append(b, ", "...)
+		}
+		b = appendRepr(b, item)
+	}
+	return b
+}
+
+func appendQuoted(b []byte, s string) []byte {
+	quote := '\''
+	if strings.Contains(s, "'") && !strings.Contains(s, `"`) {
+		quote = '"'
+	}
+	b = append(b, byte(quote))
+	for len(s) > 0 {
+		r, size := utf8.DecodeRuneInString(s)
+		switch {
+		case r == utf8.RuneError && size == 1:
+			b = fmt.Appendf(b, `\udc%02x`, s[0]) // as Python holds a byte that is not UTF-8
+		case r == quote || r == '\\':
+			b = append(b, '\\', byte(r))
+		case r == '\n':
+			b = append(b, `\n`...)
+		case r == '\r':
+			b = append(b, `\r`...)
+		case r == '\t':
+			b = append(b, `\t`...)
+		case unicode.IsPrint(r):
+			b = append(b, s[:size]...)
+		default:
+			b = appendEscape(b, r)
+		}
+		s = s[size:]
+	}
+	return append(b, byte(quote))
+}
+
+func appendEscape(b []byte, r rune) []byte {
+	switch {
+	case r < 0x100:
+		return fmt.Appendf(b, `\x%02x`, r)
+	case r < 0x10000:
+		return fmt.Appendf(b, `\u%04x`, r)
+	}
+	return fmt.Appendf(b, `\U%08x`, r)
+}
+
+func floatRepr(f float64) string {
+	switch size := math.Abs(f); {
+	case math.IsNaN(f):
+		return "nan"
+	case math.IsInf(f, 1):
+		return "inf"
+	case math.IsInf(f, -1):
+		return "-inf"
+	case size >= 1e16 || size != 0 && size < 1e-4:
+		return strconv.FormatFloat(f, 'e', -1, 64)
+	}
+	text := strconv.FormatFloat(f, 'f', -1, 64)
+	if !strings.Contains(text, ".") {
+		text += ".0"
+	}
+	return text
+}
+
+// TypeName is the name of v's type in Python. A type from another package
+// gives its own by a TypeName method.
+func TypeName(v any) string {
+	switch v := v.(type) {
+	case nil:
+		return "NoneType"
+	case bool:
+		return "bool"
+	case int:
+		return "int"
+	case float64:
+		return "float"
+	case string:
+		return "str"
+	case []any:
+		return "list"
+	case Tuple:
+		return "tuple"
+	case Dict:
+		return "dict"
+	case Time:
+		if v.DateOnly {
+			return "date"
+		}
+		return "datetime"
+	case Delta:
+		return "timedelta"
+	case interface{ TypeName() string }:
+		return v.TypeName()
+	}
+	return fmt.Sprintf("%T", v)
+}
