@@ -1,0 +1,136 @@
+// Package config gathers drover's settings. Call [Load] once, or [Default] in a
+// test, and read the fields of [Settings].
+//
+// Flags beat ANSIBLE_* variables, which beat drover.toml, which beats
+// ansible.cfg. One table gives the fields, "drover config" and the manual. Each
+// of Ansible's other settings is passed over if it is harmless, and refused by
+// name if it would change results.
+package config
+
+import "time"
+
+// Auto is the value of Forks that means as many as the machine can drive.
+const Auto = -1
+
+// Settings are what a run is configured with. Paths are absolute. A string is
+// empty and a number 0 when unset, unless the table gives a default.
+type Settings struct {
+	// File is the drover.toml that was read, and AnsibleFile the ansible.cfg.
+	File, AnsibleFile string
+	// Warnings are about the files, and for the caller to show.
+	Warnings []string
+
+	Home            string
+	Inventory       []string
+	RolesPath       []string
+	CollectionsPath []string
+	ScanPython      bool // look for collections among Python's packages too
+	PlaybookDir     string
+	IgnorePlugins   []string
+
+	Forks                   int // 0 when unset, or [Auto]
+	Strategy                string
+	Gathering               string // implicit, explicit or smart
+	ForceHandlers           bool
+	AnyErrorsFatal          bool
+	ErrorOnMissingHandler   bool
+	TaskTimeout             time.Duration
+	PollInterval            int // seconds
+	NoLog                   bool
+	Tags, SkipTags          []string
+	InjectFactsAsVars       bool
+	PrivateRoleVars         bool
+	AllowBrokenConditionals bool
+	StrictKeywords          bool
+	Managed                 string
+	ModuleName, ModuleArgs  string
+
+	HostPatternMismatch       string // warning, error or ignore
+	InventoryIgnoreExtensions []string
+	InventoryIgnorePatterns   []string
+	RequireInventory          bool
+
+	Connection             string
+	RemoteUser             string
+	Port                   int
+	PrivateKey             string
+	HostKeyChecking        bool
+	Timeout                time.Duration
+	SSHArgs                string
+	SSHCommonArgs          string
+	SSHExtraArgs           string
+	SSHRetries             int
+	AskPass                bool
+	ConnectionPasswordFile string
+	AsyncDir               string // on the target, so as written
+
+	Become              bool
+	BecomeUser          string
+	BecomeMethod        string
+	BecomeFlags         string
+	BecomeExe           string
+	BecomeAllowSameUser bool
+	BecomeAskPass       bool
+	BecomePassword      string
+	BecomePasswordFile  string
+
+	AskVaultPass         bool
+	VaultPasswordFiles   []string
+	VaultIDs             []string // each is SOURCE or LABEL@SOURCE
+	VaultIdentity        string   // the label of a password that has none
+	VaultEncryptIdentity string
+	VaultIDMatch         bool
+
+	FactCache        string // memory or jsonfile
+	FactCacheDir     string
+	FactCachePrefix  string
+	FactCacheTimeout time.Duration // 0 is for ever
+
+	Verbosity             int
+	Diff                  bool
+	DiffContext           int
+	MaxDiffSize           int
+	ResultFormat          string // json or yaml
+	StdoutCallback        string
+	Callbacks             []string
+	VarsPlugins           []string
+	DisplayOK             bool
+	DisplaySkipped        bool
+	DisplayFailedStderr   bool
+	CheckModeMarkers      bool
+	ShowCustomStats       bool
+	ShowTaskPathOnFailure bool
+	NoColor, ForceColor   bool
+	LogPath               string
+	RetryFiles            bool
+	RetryFilesDir         string
+
+	origins    map[string]string
+	passedOver []Entry
+}
+
+// An Entry is one setting's value, and where that came from.
+type Entry struct {
+	Name   string `json:"name"`
+	Value  string `json:"value"`
+	Origin string `json:"origin"`
+}
+
+// FromDefault is the origin of a setting that nothing set.
+const FromDefault = "default"
+
+// Entries lists every setting, without the value of a secret one.
+func (s *Settings) Entries() []Entry {
+	var entries []Entry
+	for _, row := range s.table() {
+		entries = append(entries, Entry{row.name, row.field.show(), s.Origin(row.name)})
+	}
+	return entries
+}
+
+// Origin tells where the setting with a drover.toml name was set.
+func (s *Settings) Origin(name string) string { return s.origins[name] }
+
+// PassedOver lists the keys of ansible.cfg that have no effect on drover. Their
+// values are left out, since some are tokens and passwords.
+func (s *Settings) PassedOver() []Entry { return s.passedOver }

@@ -1,0 +1,140 @@
+package config
+
+// A setting is a row of the table.
+type setting struct {
+	name  string // in drover.toml
+	field field
+	// ini and env are lists with spaces between, in which a later name wins. A
+	// key without a section is in [defaults]; a variable lacks its "ANSIBLE_".
+	ini, env string
+	initial  string // may name $ANSIBLE_HOME
+	doc      string
+}
+
+// table binds each setting to its field of s.
+func (s *Settings) table() []setting {
+	return []setting{
+		{"home", path(&s.Home), "home", "HOME", "~/.ansible", "Where roles and collections are installed."},
+		{"inventory", paths(&s.Inventory, ","), "inventory", "INVENTORY", "/etc/ansible/hosts", "Inventory sources."},
+		{"roles_path", paths(&s.RolesPath, ":"), "roles_path", "ROLES_PATH", "$ANSIBLE_HOME/roles:/usr/share/ansible/roles:/etc/ansible/roles", "Folders of roles, searched after `roles/` beside the playbook."},
+		{"collections_path", paths(&s.CollectionsPath, ":"), "collections_path", "COLLECTIONS_PATH", "$ANSIBLE_HOME/collections:/usr/share/ansible/collections", "Folders of collections, searched after `collections/` beside the playbook."},
+		{"collections_scan_sys_path", boolean(&s.ScanPython), "collections_scan_sys_path", "COLLECTIONS_SCAN_SYS_PATH", "true", "Also find the collections that were installed with Ansible."},
+		{"playbook_dir", path(&s.PlaybookDir), "playbook_dir", "PLAYBOOK_DIR", "", "The folder that commands without a playbook take as its folder."},
+		{"ignore_plugins", list(&s.IgnorePlugins), "", "", "", "Python callback and vars plugins to run without."},
+
+		{"forks", forks(&s.Forks), "forks", "FORKS", "", "Hosts worked on at once, or `auto`. Unset, it is 5 for YAML and `auto` for TOML."},
+		{"strategy", text(&s.Strategy), "strategy", "STRATEGY", "linear", "The strategy of a play that names none."},
+		{"gathering", choice(&s.Gathering, "implicit", "explicit", "smart"), "gathering", "GATHERING", "implicit", "Whether plays gather facts: `implicit`, `explicit` or `smart`."},
+		{"force_handlers", boolean(&s.ForceHandlers), "force_handlers", "FORCE_HANDLERS", "false", "Run notified handlers on hosts that failed."},
+		{"any_errors_fatal", boolean(&s.AnyErrorsFatal), "any_errors_fatal", "ANY_ERRORS_FATAL", "false", "One host's failure ends the play for all."},
+		{"error_on_missing_handler", boolean(&s.ErrorOnMissingHandler), "error_on_missing_handler", "ERROR_ON_MISSING_HANDLER", "true", "Notifying an unknown handler is an error, not a warning."},
+		{"task_timeout", seconds(&s.TaskTimeout), "task_timeout", "TASK_TIMEOUT", "0", "Seconds that an action may take; 0 is no limit."},
+		{"poll_interval", number(&s.PollInterval), "poll_interval", "POLL_INTERVAL", "15", "Seconds between looks at an `async` job."},
+		{"no_log", boolean(&s.NoLog), "no_log", "NO_LOG", "false", "Hide every task's values."},
+		{"tags", list(&s.Tags), "tags.run", "RUN_TAGS", "", "Run only tasks with these tags."},
+		{"skip_tags", list(&s.SkipTags), "tags.skip", "SKIP_TAGS", "", "Leave out tasks with these tags."},
+		{"inject_facts_as_vars", boolean(&s.InjectFactsAsVars), "inject_facts_as_vars", "INJECT_FACT_VARS", "true", "Facts are also variables named `ansible_*`."},
+		{"private_role_vars", boolean(&s.PrivateRoleVars), "private_role_vars", "PRIVATE_ROLE_VARS", "false", "A role's variables stay inside it."},
+		{"allow_broken_conditionals", boolean(&s.AllowBrokenConditionals), "allow_broken_conditionals", "ALLOW_BROKEN_CONDITIONALS", "false", "A condition may give something other than a boolean."},
+		{"invalid_task_attribute_failed", boolean(&s.StrictKeywords), "invalid_task_attribute_failed", "INVALID_TASK_ATTRIBUTE_FAILED", "true", "A keyword that an include does not take is an error, not a warning."},
+		{"ansible_managed", text(&s.Managed), "ansible_managed", "", "Ansible managed", "The `ansible_managed` of templates."},
+		{"module_name", text(&s.ModuleName), "module_name", "", "command", "The action of `drover adhoc`."},
+		{"module_args", text(&s.ModuleArgs), "module_args", "MODULE_ARGS", "", "Its arguments."},
+
+		{"host_pattern_mismatch", choice(&s.HostPatternMismatch, "warning", "error", "ignore"), "inventory.host_pattern_mismatch", "HOST_PATTERN_MISMATCH", "warning", "What a pattern that matches nothing gives: `warning`, `error` or `ignore`."},
+		{"inventory_ignore_extensions", list(&s.InventoryIgnoreExtensions), "inventory_ignore_extensions inventory.ignore_extensions", "INVENTORY_IGNORE", ".pyc,.pyo,.swp,.bak,~,.rpm,.md,.txt,.rst,.orig,.cfg,.retry", "Endings of files to skip in an inventory folder."},
+		{"inventory_ignore_patterns", list(&s.InventoryIgnorePatterns), "inventory_ignore_patterns inventory.ignore_patterns", "INVENTORY_IGNORE_REGEX", "", "Regular expressions for the same."},
+		{"require_inventory", boolean(&s.RequireInventory), "inventory.unparsed_is_failed", "INVENTORY_UNPARSED_FAILED", "false", "Having no inventory is an error, not a warning."},
+
+		{"connection", text(&s.Connection), "transport", "TRANSPORT", "ssh", "The connection plugin."},
+		{"remote_user", text(&s.RemoteUser), "remote_user", "REMOTE_USER", "", "The user to log in as."},
+		{"remote_port", number(&s.Port), "remote_port", "REMOTE_PORT", "", "The port to connect to."},
+		{"private_key_file", path(&s.PrivateKey), "private_key_file", "PRIVATE_KEY_FILE", "", "The key to log in with."},
+		{"host_key_checking", boolean(&s.HostKeyChecking), "host_key_checking ssh_connection.host_key_checking", "HOST_KEY_CHECKING SSH_HOST_KEY_CHECKING", "true", "Check hosts' keys against `known_hosts`."},
+		{"timeout", seconds(&s.Timeout), "timeout ssh_connection.timeout", "TIMEOUT SSH_TIMEOUT", "10", "Seconds that connecting may take."},
+		{"ssh_args", text(&s.SSHArgs), "ssh_connection.ssh_args", "SSH_ARGS", "", "OpenSSH options."},
+		{"ssh_common_args", text(&s.SSHCommonArgs), "ssh_connection.ssh_common_args", "SSH_COMMON_ARGS", "", "More of them."},
+		{"ssh_extra_args", text(&s.SSHExtraArgs), "ssh_connection.ssh_extra_args", "SSH_EXTRA_ARGS", "", "More of them."},
+		{"ssh_retries", number(&s.SSHRetries), "connection.retries ssh_connection.retries", "SSH_RETRIES", "0", "Further tries at connecting."},
+		{"ask_pass", boolean(&s.AskPass), "ask_pass", "ASK_PASS", "false", "Ask for the login password."},
+		{"connection_password_file", path(&s.ConnectionPasswordFile), "connection_password_file", "CONNECTION_PASSWORD_FILE", "", "A file that holds it, or a program that prints it."},
+		{"async_dir", text(&s.AsyncDir), "async_dir", "ASYNC_DIR", "~/.ansible_async", "Where targets keep `async` jobs."},
+
+		{"become", boolean(&s.Become), "privilege_escalation.become", "BECOME", "false", "Act as another user."},
+		{"become_user", text(&s.BecomeUser), "privilege_escalation.become_user", "BECOME_USER", "root", "That user."},
+		{"become_method", text(&s.BecomeMethod), "privilege_escalation.become_method", "BECOME_METHOD", "sudo", "How to become that user."},
+		{"become_flags", text(&s.BecomeFlags), "privilege_escalation.become_flags", "BECOME_FLAGS", "", "Options for that program."},
+		{"become_exe", text(&s.BecomeExe), "privilege_escalation.become_exe", "BECOME_EXE", "", "Its path."},
+		{"become_allow_same_user", boolean(&s.BecomeAllowSameUser), "privilege_escalation.become_allow_same_user", "BECOME_ALLOW_SAME_USER", "false", "Use it even to become the user who logged in."},
+		{"become_ask_pass", boolean(&s.BecomeAskPass), "privilege_escalation.become_ask_pass", "BECOME_ASK_PASS", "false", "Ask for its password."},
+		{"become_password", secret(&s.BecomePassword), "", "BECOME_PASS", "", "That password."},
+		{"become_password_file", path(&s.BecomePasswordFile), "become_password_file", "BECOME_PASSWORD_FILE", "", "A file that holds it, or a program that prints it."},
+
+		{"ask_vault_pass", boolean(&s.AskVaultPass), "ask_vault_pass", "ASK_VAULT_PASS", "false", "Ask for the vault password."},
+		{"vault_password_file", adding(paths(&s.VaultPasswordFiles, "")), "vault_password_file", "VAULT_PASSWORD_FILE", "", "A file that holds it, or a program that prints it. Flags add to this."},
+		{"vault_identity_list", adding(list(&s.VaultIDs)), "vault_identity_list", "VAULT_IDENTITY_LIST", "", "Vault ids, as `LABEL@SOURCE`. Flags add to these."},
+		{"vault_identity", text(&s.VaultIdentity), "vault_identity", "VAULT_IDENTITY", "default", "The label of a password that has none."},
+		{"vault_encrypt_identity", text(&s.VaultEncryptIdentity), "vault_encrypt_identity", "VAULT_ENCRYPT_IDENTITY", "", "The label to encrypt with."},
+		{"vault_id_match", boolean(&s.VaultIDMatch), "vault_id_match", "VAULT_ID_MATCH", "false", "Try only the password whose label matches."},
+
+		{"fact_caching", choice(&s.FactCache, "memory", "jsonfile"), "fact_caching", "CACHE_PLUGIN", "memory", "Where facts are kept: `memory` or `jsonfile`."},
+		{"fact_caching_connection", path(&s.FactCacheDir), "fact_caching_connection", "CACHE_PLUGIN_CONNECTION", "", "The folder for `jsonfile`."},
+		{"fact_caching_prefix", text(&s.FactCachePrefix), "fact_caching_prefix", "CACHE_PLUGIN_PREFIX", "", "What its files' names begin with."},
+		{"fact_caching_timeout", seconds(&s.FactCacheTimeout), "fact_caching_timeout", "CACHE_PLUGIN_TIMEOUT", "86400", "Seconds that they stay valid; 0 is for ever."},
+
+		{"verbosity", number(&s.Verbosity), "verbosity", "VERBOSITY", "0", "As that many `-v`."},
+		{"diff", boolean(&s.Diff), "diff.always", "DIFF_ALWAYS", "false", "Show what changes."},
+		{"diff_context", number(&s.DiffContext), "diff.context", "DIFF_CONTEXT", "3", "Lines shown around a change."},
+		{"max_diff_size", number(&s.MaxDiffSize), "max_diff_size", "MAX_DIFF_SIZE", "104448", "Bytes of the largest text whose changes are shown; 0 is no limit."},
+		{"result_format", choice(&s.ResultFormat, "json", "yaml"), "callback_result_format", "CALLBACK_RESULT_FORMAT", "json", "How results are printed: `json` or `yaml`."},
+		{"stdout_callback", text(&s.StdoutCallback), "stdout_callback", "STDOUT_CALLBACK", "default", "The shape of output: `default`, `yaml`, `minimal` or `oneline`."},
+		{"callbacks_enabled", list(&s.Callbacks), "callbacks_enabled", "CALLBACKS_ENABLED", "", "Python callbacks. See [Python plugins](#python-plugins)."},
+		{"vars_plugins", paths(&s.VarsPlugins, ":"), "vars_plugins", "VARS_PLUGINS", "", "Folders of Python vars plugins. See [Python plugins](#python-plugins)."},
+		{"display_ok_hosts", boolean(&s.DisplayOK), "display_ok_hosts", "DISPLAY_OK_HOSTS", "true", "Show results that changed nothing."},
+		{"display_skipped_hosts", boolean(&s.DisplaySkipped), "display_skipped_hosts", "DISPLAY_SKIPPED_HOSTS", "true", "Show skipped tasks."},
+		{"display_failed_stderr", boolean(&s.DisplayFailedStderr), "display_failed_stderr", "DISPLAY_FAILED_STDERR", "false", "Write failures to standard error."},
+		{"check_mode_markers", boolean(&s.CheckModeMarkers), "check_mode_markers", "CHECK_MODE_MARKERS", "false", "Mark a `--check` run as one."},
+		{"show_custom_stats", boolean(&s.ShowCustomStats), "show_custom_stats", "SHOW_CUSTOM_STATS", "false", "Print what `set_stats` gathered."},
+		{"show_task_path_on_failure", boolean(&s.ShowTaskPathOnFailure), "show_task_path_on_failure", "SHOW_TASK_PATH_ON_FAILURE", "false", "Print a failed task's file and line."},
+		{"nocolor", boolean(&s.NoColor), "nocolor", "NOCOLOR", "false", "No colour. `NO_COLOR` sets this too."},
+		{"force_color", boolean(&s.ForceColor), "force_color", "FORCE_COLOR", "false", "Colour even in a pipe."},
+		{"log_path", path(&s.LogPath), "log_path", "LOG_PATH", "", "A file that output is also appended to."},
+		{"retry_files_enabled", boolean(&s.RetryFiles), "retry_files_enabled", "RETRY_FILES_ENABLED", "false", "List the hosts that failed in `PLAYBOOK.retry`."},
+		{"retry_files_save_path", path(&s.RetryFilesDir), "retry_files_save_path", "RETRY_FILES_SAVE_PATH", "", "The folder for that file, if not the playbook's."},
+	}
+}
+
+// A refusal is a setting of Ansible's that would change results and that drover
+// lacks. It may still be given one of the values that describe what drover does.
+type refusal struct {
+	ini, env string
+	accepted []string
+	remedy   string
+}
+
+func refusals() []refusal {
+	off := []string{"false"}
+	return []refusal{
+		{"hash_behaviour", "HASH_BEHAVIOUR", []string{"replace"}, "merge dicts with the combine filter"},
+		{"jinja2_extensions", "JINJA2_EXTENSIONS", nil, "write templates without extensions"},
+		{"precedence", "PRECEDENCE", []string{"all_inventory,groups_inventory,all_plugins_inventory,all_plugins_play,groups_plugins_inventory,groups_plugins_play"}, "order groups with ansible_group_priority"},
+		{"playbook_vars_root", "PLAYBOOK_VARS_ROOT", []string{"top"}, "keep group_vars and host_vars beside the playbook that you run"},
+		{"vars_plugins_enabled", "VARS_ENABLED", []string{"host_group_vars"}, "keep variables in group_vars and host_vars"},
+		{"yaml_valid_extensions", "YAML_FILENAME_EXT", []string{".yml,.yaml,.json"}, "end variable files in .yml, .yaml, .json or .toml"},
+		{"force_valid_group_names", "TRANSFORM_INVALID_GROUP_CHARS", []string{"never", "ignore", "false"}, "rename the groups in the inventory"},
+		{"duplicate_dict_key", "DUPLICATE_YAML_DICT_KEY", []string{"warn", "ignore"}, "watch for the warning that a duplicate key gives"},
+		{"executable", "EXECUTABLE", []string{"/bin/sh"}, "give shell tasks an executable, through module_defaults if many need it"},
+		{"facts_modules", "FACTS_MODULES", []string{"smart", "setup"}, "run those actions as tasks"},
+		{"enable_task_debugger", "ENABLE_TASK_DEBUGGER", off, "go through a play with --step"},
+		{"plugin_filters_cfg", "", nil, "check for unwanted actions before the run"},
+		{"vault_encrypt_salt", "VAULT_ENCRYPT_SALT", nil, "let each encryption draw its own salt"},
+		{"ssh_connection.ssh_executable", "SSH_EXECUTABLE", []string{"ssh", "/usr/bin/ssh"}, "reach hosts through a ProxyCommand in ssh_args"},
+		{"ssh_connection.pkcs11_provider", "PKCS11_PROVIDER", nil, "add the token to your agent with ssh-add -s"},
+		{"", "PRIVATE_KEY", nil, "set private_key_file, or add the key to your agent"},
+		{"sudo_become_plugin.user su_become_plugin.user", "SUDO_USER SU_USER", []string{"root"}, "set become_user"},
+		{"sudo_become_plugin.executable su_become_plugin.executable", "SUDO_EXE SU_EXE", nil, "set become_exe"},
+		{"sudo_become_plugin.flags su_become_plugin.flags", "SUDO_FLAGS SU_FLAGS", nil, "set become_flags"},
+		{"sudo_become_plugin.password su_become_plugin.password", "SUDO_PASS SU_PASS", nil, "set become_password_file"},
+		{"sudo_become_plugin.chdir", "SUDO_CHDIR", nil, "give commands a chdir"},
+	}
+}
