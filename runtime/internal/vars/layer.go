@@ -69,3 +69,18 @@ func (s Stack) Names() iter.Seq[string] {
 		}
 	}
 }
+
+// Put sets one variable in a Layer that is not shared yet, and may be nil.
+func (l *Layer) Put(name string, v Var) {
+	if *l == nil {
+		*l = Layer{}
+	}
+	(*l)[name] = v
+}
+
+// Absorb puts each of other's variables.
+func (l *Layer) Absorb(other Layer) {
+	for name, v := range other {
+		l.Put(name, v)
+	}
+}

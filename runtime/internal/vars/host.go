@@ -1,0 +1,61 @@
+package vars
+
+import (
+	"maps"
+	"sync"
+
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/facts"
+)
+
+// A Host holds the variables that a host acquires during a run. They outlast
+// the play that set them. Other hosts may read them at any time.
+type Host struct {
+	Name  string
+	cache *facts.Cache
+
+	mu       sync.RWMutex
+	set      Layer
+	included Layer
+}
+
+// NewHost returns a host with no variables yet, whose facts live in cache.
+func NewHost(name string, cache *facts.Cache) *Host { return &Host{Name: name, cache: cache} }
+
+// An Update is what one task adds to a host's variables.
+type Update struct {
+	Set      Layer // by set_fact and register
+	Included Layer // by include_vars
+	Facts    value.Dict
+}
+
+// Apply adds u to the host's variables.
+func (h *Host) Apply(u Update) {
+	if u.Facts.Len() > 0 {
+		h.cache.Merge(h.Name, u.Facts)
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.set.Absorb(u.Set)
+	h.included.Absorb(u.Included)
+}
+
+// Facts returns the host's cached facts.
+func (h *Host) Facts() facts.Facts { return h.cache.Get(h.Name) }
+
+func (h *Host) find(name string) (Var, bool) {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	if v, ok := h.set[name]; ok {
+		return v, true
+	}
+	v, ok := h.included[name]
+	return v, ok
+}
+
+// layers returns a copy of the host's own variables, weakest first.
+func (h *Host) layers() (included, set Layer) {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	return maps.Clone(h.included), maps.Clone(h.set)
+}
