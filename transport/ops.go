@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"net"
 	"time"
 )
 
@@ -13,6 +14,7 @@ var (
 	ErrSkipped  = errors.New("skipped after an earlier operation failed")
 	ErrConflict = errors.New("the file changed after it was read")
 	ErrTooLarge = errors.New("larger than the limit")
+	ErrTimeout  = errors.New("timed out")
 )
 
 // An Op is a pointer to one of this package's operations. The caller sets the
@@ -24,7 +26,8 @@ type Outcome struct{ Err error }
 
 func (o *Outcome) outcome() *Outcome { return o }
 
-// Exec runs a program. A status other than zero is a result, not an error.
+// Exec runs a program. A status other than zero is a result, not an error. A
+// program or Dir that is missing or forbidden is an error, but the batch goes on.
 type Exec struct {
 	Argv           []string // the program and its arguments; or else
 	Script         string   // text for Shell, which is /bin/sh if empty
@@ -33,9 +36,62 @@ type Exec struct {
 	Env            []string // NAME=value, added to the user's
 	Stdin          Content  // nil for none
 	Stdout, Stderr io.Writer
-	Timeout        time.Duration // then the process tree is killed; 0 for none
+	Timeout        time.Duration // then the process tree is killed, with [ErrTimeout]; 0 for none
+	// Job, if set, detaches the program: Exec returns once it has started, and it
+	// outlives the connection. The target enforces Timeout. See [Poll].
+	Job *Job
 	Outcome
 	Status int // negative for a signal
+}
+
+// A Job names a detached program, and the private folder that holds its results.
+type Job struct {
+	ID   string // letters, digits and ._-; new for each job
+	Dir  string // the folder of jobs; "" is ~/.ansible_async
+	Note string // kept with the job, and given back by [Poll]
+}
+
+// Poll reports on a job, to the user who started it. An unknown job is
+// [fs.ErrNotExist].
+type Poll struct {
+	ID, Dir        string
+	Stdout, Stderr io.Writer // receive the output once the job is not [Running]
+	Clean          bool      // then also delete its folder
+	Outcome
+	State          JobState
+	Status         int
+	Started, Ended time.Time
+	Note           string
+	Path           string // the job's folder
+}
+
+// A JobState says how far a job has come.
+type JobState string
+
+// The states of a job.
+const (
+	Running  JobState = "running"
+	Finished JobState = "finished"
+	TimedOut JobState = "timed out"
+	Lost     JobState = "lost" // gone without a result, as after a reboot
+)
+
+// Raw hands text to the login shell, whatever that is, on a channel of its own.
+// As another user it is an [Exec] of that script.
+type Raw struct {
+	Command        string
+	Stdout, Stderr io.Writer
+	Outcome
+	Status int
+}
+
+// Dial opens a TCP connection from the target. The caller closes Conn. A session
+// that can't gives [errors.ErrUnsupported].
+type Dial struct {
+	Address string // host:port, as the target resolves it
+	Timeout time.Duration
+	Outcome
+	Conn net.Conn
 }
 
 // Stat describes a path. A missing one has Kind [Absent], and is no error.
@@ -92,6 +148,7 @@ type Write struct {
 	If       *Unchanged // checked under a lock that other writers respect
 	Validate []string   // a command that must accept the new file; %s is its path
 	Backup   bool
+	Unsafe   bool // overwrite in place a file that can't be replaced, such as a bind mount
 	Outcome
 	BackupPath string
 }
@@ -162,6 +219,7 @@ type Entry struct {
 	Owner, Group                string
 	Size                        int64
 	Device, Inode, Links        uint64
+	Blocks, BlockSize           int64 // blocks of 512 bytes, and the best size for I/O
 	Accessed, Modified, Changed time.Time
 	Access                      fs.FileMode // what this user may do, as the bits 4, 2 and 1
 	LinkTarget                  string      // a link's text
