@@ -1,0 +1,405 @@
+package abi
+
+import "time"
+
+// The operations in this file act on the task's target. Those of one batch
+// travel in one round trip and run in order. After a change that fails, the rest
+// of the batch fails with [ErrSkipped].
+
+// Content is bytes to send somewhere: Data, or else what Handle stands for.
+type Content struct {
+	Data   string
+	Handle Handle
+	Below  string // a path inside Handle, if that is a folder
+	Raw    bool   // leave a vaulted file encrypted
+}
+
+// Fields implements [Message].
+func (m *Content) Fields(f *Fields) {
+	f.Data("data", &m.Data)
+	f.Handle("handle", &m.Handle)
+	f.String("below", &m.Below)
+	f.Bool("raw", &m.Raw)
+}
+
+// Exec runs a program. A status other than zero is a result, not an error.
+type Exec struct {
+	Argv    []string // the program and its arguments; or else
+	Script  string   // text for Shell, which is /bin/sh if empty
+	Shell   string
+	Dir     string
+	Env     []string // NAME=value, added to the task's environment
+	Stdin   *Content
+	Timeout time.Duration // then the process tree is killed; 0 for none
+	// Keep leaves both outputs on the host, behind Out and ErrOut, and shows them
+	// to an operator who is watching. Put those handles in the result.
+	Keep bool
+	Trim bool // drop the line ends at the end of both outputs
+	Outcome
+	Status         int    // negative for a signal
+	Stdout, Stderr string // without Keep
+	Out, ErrOut    Handle // with Keep
+	Began, Ended   time.Time
+}
+
+// MessageName implements [Named].
+func (*Exec) MessageName() string { return "exec" }
+
+// Fields implements [Message].
+func (m *Exec) Fields(f *Fields) {
+	f.Strings("argv", &m.Argv)
+	f.String("script", &m.Script)
+	f.String("shell", &m.Shell)
+	f.String("dir", &m.Dir)
+	f.Strings("env", &m.Env)
+	Pointer(f, "stdin", &m.Stdin)
+	f.Duration("timeout", &m.Timeout)
+	f.Bool("keep", &m.Keep)
+	f.Bool("trim", &m.Trim)
+	f.Reply()
+	f.Int("status", &m.Status)
+	f.Data("stdout", &m.Stdout)
+	f.Data("stderr", &m.Stderr)
+	f.Handle("out", &m.Out)
+	f.Handle("err_out", &m.ErrOut)
+	f.Time("began", &m.Began)
+	f.Time("ended", &m.Ended)
+}
+
+// Stat describes a path. A missing one has Kind [Absent], and is no error.
+type Stat struct {
+	Path     string
+	Follow   bool   // describe what a link points to
+	Checksum string // md5, sha1, sha224, sha256, sha384 or sha512, for a regular file
+	Outcome
+	Entry Entry
+}
+
+// MessageName implements [Named].
+func (*Stat) MessageName() string { return "stat" }
+
+// Fields implements [Message].
+func (m *Stat) Fields(f *Fields) {
+	f.String("path", &m.Path)
+	f.Bool("follow", &m.Follow)
+	f.String("checksum", &m.Checksum)
+	f.Reply()
+	Struct(f, "entry", &m.Entry)
+}
+
+// Read reads a file, following links. A missing one is [ErrNotFound].
+type Read struct {
+	Path  string
+	Limit int  // bytes, past which it fails with [ErrTooLarge]; 0 for the host's limit
+	Keep  bool // leave the bytes on the host, behind Handle
+	Outcome
+	Data   string
+	Handle Handle
+	SHA1   string // of what was read, for [Unchanged]
+}
+
+// MessageName implements [Named].
+func (*Read) MessageName() string { return "read" }
+
+// Fields implements [Message].
+func (m *Read) Fields(f *Fields) {
+	f.String("path", &m.Path)
+	f.Int("limit", &m.Limit)
+	f.Bool("keep", &m.Keep)
+	f.Reply()
+	f.Data("data", &m.Data)
+	f.Handle("handle", &m.Handle)
+	f.String("sha1", &m.SHA1)
+}
+
+// List describes what a directory holds. Each entry's Path is relative to it.
+type List struct {
+	Path     string
+	Depth    int // 1 for its children alone, 0 for no limit
+	Follow   bool
+	Checksum string
+	Outcome
+	Entries []Entry
+}
+
+// MessageName implements [Named].
+func (*List) MessageName() string { return "list" }
+
+// Fields implements [Message].
+func (m *List) Fields(f *Fields) {
+	f.String("path", &m.Path)
+	f.Int("depth", &m.Depth)
+	f.Bool("follow", &m.Follow)
+	f.String("checksum", &m.Checksum)
+	f.Reply()
+	Structs(f, "entries", &m.Entries)
+}
+
+// Glob finds the paths that match a shell pattern.
+type Glob struct {
+	Pattern string
+	Outcome
+	Paths []string
+}
+
+// MessageName implements [Named].
+func (*Glob) MessageName() string { return "glob" }
+
+// Fields implements [Message].
+func (m *Glob) Fields(f *Fields) {
+	f.String("pattern", &m.Pattern)
+	f.Reply()
+	f.Strings("paths", &m.Paths)
+}
+
+// Expand replaces a leading ~ or ~user, and each $NAME or ${NAME} that is set,
+// as they are on the target. It seldom needs a round trip.
+type Expand struct {
+	Text string
+	Outcome
+	Expanded string
+}
+
+// MessageName implements [Named].
+func (*Expand) MessageName() string { return "expand" }
+
+// Fields implements [Message].
+func (m *Expand) Fields(f *Fields) {
+	f.String("text", &m.Text)
+	f.Reply()
+	f.String("expanded", &m.Expanded)
+}
+
+// Write replaces or creates a file atomically. A replaced file keeps its owner,
+// mode, ACLs and label except where Attrs says otherwise. After any failure the
+// old file is as it was.
+type Write struct {
+	Path     string
+	Content  Content // or else
+	From     string  // a file on the target to copy
+	Attrs    Attrs
+	If       *Unchanged
+	Validate []string // a command that must accept the new file; %s is its path
+	Backup   bool
+	Outcome
+	BackupPath string
+}
+
+// MessageName implements [Named].
+func (*Write) MessageName() string { return "write" }
+
+// Fields implements [Message].
+func (m *Write) Fields(f *Fields) {
+	f.String("path", &m.Path)
+	Struct(f, "content", &m.Content)
+	f.String("from", &m.From)
+	Struct(f, "attrs", &m.Attrs)
+	Pointer(f, "if", &m.If)
+	f.Strings("validate", &m.Validate)
+	f.Bool("backup", &m.Backup)
+	f.Reply()
+	f.String("backup_path", &m.BackupPath)
+}
+
+// Unchanged is the state in which a [Write] expects to find its path. If it is
+// in another, the Write fails with [ErrConflict].
+type Unchanged struct {
+	SHA1 string // "" expects the path to be absent
+}
+
+// Fields implements [Message].
+func (m *Unchanged) Fields(f *Fields) {
+	f.String("sha1", &m.SHA1)
+}
+
+// Mkdir creates a directory and its missing parents, giving Attrs to each that
+// it creates. One that exists is left alone.
+type Mkdir struct {
+	Path  string
+	Attrs Attrs
+	Outcome
+}
+
+// MessageName implements [Named].
+func (*Mkdir) MessageName() string { return "mkdir" }
+
+// Fields implements [Message].
+func (m *Mkdir) Fields(f *Fields) {
+	f.String("path", &m.Path)
+	Struct(f, "attrs", &m.Attrs)
+}
+
+// Remove deletes a path, and all below it. A missing one is no error.
+type Remove struct {
+	Path string
+	Outcome
+}
+
+// MessageName implements [Named].
+func (*Remove) MessageName() string { return "remove" }
+
+// Fields implements [Message].
+func (m *Remove) Fields(f *Fields) {
+	f.String("path", &m.Path)
+}
+
+// Link atomically makes Path a link to Target, replacing a file or link.
+type Link struct {
+	Path, Target string
+	Hard         bool
+	Outcome
+}
+
+// MessageName implements [Named].
+func (*Link) MessageName() string { return "link" }
+
+// Fields implements [Message].
+func (m *Link) Fields(f *Fields) {
+	f.String("path", &m.Path)
+	f.String("target", &m.Target)
+	f.Bool("hard", &m.Hard)
+}
+
+// Change sets the attributes of a path that exists.
+type Change struct {
+	Path   string
+	Follow bool
+	Attrs  Attrs
+	Outcome
+}
+
+// MessageName implements [Named].
+func (*Change) MessageName() string { return "change" }
+
+// Fields implements [Message].
+func (m *Change) Fields(f *Fields) {
+	f.String("path", &m.Path)
+	f.Bool("follow", &m.Follow)
+	Struct(f, "attrs", &m.Attrs)
+}
+
+// Fetch copies a file from the target to the controller, atomically, making the
+// folders that it needs.
+type Fetch struct {
+	Path  string
+	To    Handle // an argument of [TypeDestination]
+	Below string // a path inside To; "" writes To itself
+	Outcome
+	Written   string // the controller's path
+	SHA1, MD5 string
+	Changed   bool // false if the same bytes were there already
+}
+
+// MessageName implements [Named].
+func (*Fetch) MessageName() string { return "fetch" }
+
+// Fields implements [Message].
+func (m *Fetch) Fields(f *Fields) {
+	f.String("path", &m.Path)
+	f.Handle("to", &m.To)
+	f.String("below", &m.Below)
+	f.Reply()
+	f.String("written", &m.Written)
+	f.String("sha1", &m.SHA1)
+	f.String("md5", &m.MD5)
+	f.Bool("changed", &m.Changed)
+}
+
+// Dial opens a TCP connection from the target, and closes it again.
+type Dial struct {
+	Address string // host:port
+	Receive int    // bytes to wait for, until the peer closes or Timeout passes
+	Timeout time.Duration
+	Outcome
+	Data string
+}
+
+// MessageName implements [Named].
+func (*Dial) MessageName() string { return "dial" }
+
+// Fields implements [Message].
+func (m *Dial) Fields(f *Fields) {
+	f.String("address", &m.Address)
+	f.Int("receive", &m.Receive)
+	f.Duration("timeout", &m.Timeout)
+	f.Reply()
+	f.Data("data", &m.Data)
+}
+
+// Reset drops the connection, so that the next operation logs in afresh.
+type Reset struct{ Outcome }
+
+// MessageName implements [Named].
+func (*Reset) MessageName() string { return "reset" }
+
+// Fields implements [Message].
+func (*Reset) Fields(*Fields) {}
+
+// Attrs are attributes to set. A zero field is left as it is.
+type Attrs struct {
+	Mode               *int   // Unix permission bits, 07777 at most
+	Owner, Group       string // a name or a number
+	Accessed, Modified time.Time
+}
+
+// Fields implements [Message].
+func (m *Attrs) Fields(f *Fields) {
+	f.OptionalInt("mode", &m.Mode)
+	f.String("owner", &m.Owner)
+	f.String("group", &m.Group)
+	f.Time("accessed", &m.Accessed)
+	f.Time("modified", &m.Modified)
+}
+
+// A FileKind is the type of a file.
+type FileKind string
+
+// The kinds of file.
+const (
+	Absent      FileKind = "absent"
+	File        FileKind = "file"
+	Directory   FileKind = "directory"
+	Symlink     FileKind = "link"
+	BlockDevice FileKind = "block"
+	CharDevice  FileKind = "char"
+	FIFO        FileKind = "fifo"
+	Socket      FileKind = "socket"
+)
+
+// An Entry describes one path.
+type Entry struct {
+	Path                        string
+	Kind                        FileKind
+	Mode                        int // Unix permission bits
+	UID, GID                    int
+	Owner, Group                string
+	Size                        int
+	Device, Inode, Links        uint64
+	Accessed, Modified, Changed time.Time
+	Access                      int    // what this user may do, as the bits 4, 2 and 1
+	LinkTarget                  string // a link's text
+	Resolved                    string // a link's final path
+	Checksum                    string
+}
+
+// Fields implements [Message].
+func (m *Entry) Fields(f *Fields) {
+	f.String("path", &m.Path)
+	f.String("kind", (*string)(&m.Kind))
+	f.Int("mode", &m.Mode)
+	f.Int("uid", &m.UID)
+	f.Int("gid", &m.GID)
+	f.String("owner", &m.Owner)
+	f.String("group", &m.Group)
+	f.Int("size", &m.Size)
+	f.Uint("device", &m.Device)
+	f.Uint("inode", &m.Inode)
+	f.Uint("links", &m.Links)
+	f.Time("accessed", &m.Accessed)
+	f.Time("modified", &m.Modified)
+	f.Time("changed", &m.Changed)
+	f.Int("access", &m.Access)
+	f.String("link_target", &m.LinkTarget)
+	f.String("resolved", &m.Resolved)
+	f.String("checksum", &m.Checksum)
+}

@@ -1,0 +1,88 @@
+package sdk
+
+import "github.com/drover-run/drover/sdk/abi"
+
+// An Actor is an action: it observes a target, decides, and applies. If Run
+// returns an error the task fails with it as msg, and keeps what r holds.
+type Actor interface {
+	Declarer
+	Run(h *Host, r *Result) error
+}
+
+// Action makes a plugin of the struct T. A name may be a full one, such as
+// ansible.posix.sysctl; then its last part names the plugin too.
+func Action[T any, P interface {
+	*T
+	Actor
+}](name string, aliases ...string) Plugin {
+	return newPlugin[T, P](abi.Action, name, aliases)
+}
+
+// A Host is the machine that a task acts on.
+type Host struct {
+	*Call
+	Name      string
+	Check     bool // report what would change, and change nothing
+	Diff      bool // the operator wants [Result.Diff]
+	Become    bool // operations run as another user than the one logged in
+	Verbosity int
+}
+
+// Variable returns one of the host's variables, or nil if it is not defined.
+func (h *Host) Variable(name string) (any, error) {
+	op := abi.Variables{Names: []string{name}}
+	err := h.Do(&op)
+	return op.Values.At(name), err
+}
+
+// Fact returns a fact that was gathered earlier, or nil. Its name has no
+// ansible_ prefix.
+func (h *Host) Fact(name string) any {
+	op := abi.Variables{Facts: []string{name}}
+	must(h.Do(&op))
+	return op.FactValues.At(name)
+}
+
+// A Result is what a task registers. The host adds stdout_lines and stderr_lines
+// beside stdout and stderr, and replaces each handle by its content.
+type Result struct {
+	Changed bool
+	abi.Dict
+}
+
+// Skip marks the task as skipped.
+func (r *Result) Skip(msg string) {
+	r.Set("skipped", true)
+	r.Set("msg", msg)
+}
+
+// Warn adds a warning, formatted as by [Sprintf].
+func (r *Result) Warn(format string, args ...any) {
+	warnings, _ := r.At("warnings").([]string)
+	r.Set("warnings", append(warnings, Sprintf(format, args...)))
+}
+
+// Diff adds a difference to show. Before and after are texts, handles or dicts.
+func (r *Result) Diff(header string, before, after any) {
+	diffs, _ := r.At("diff").([]abi.Dict)
+	r.Set("diff", append(diffs, abi.DictOf("before_header", header, "after_header", header, "before", before, "after", after)))
+}
+
+// Fact sets one of the host's facts, under the name that a module would use.
+func (r *Result) Fact(name string, v any) {
+	facts, _ := r.At("ansible_facts").(abi.Dict)
+	facts.Set(name, v)
+	r.Set("ansible_facts", facts)
+}
+
+func runAction(c *Call, start abi.Envelope, f *abi.Finish) {
+	var m abi.RunAction
+	must(start.Read(&m))
+	host := Host{Call: c, Name: m.Host, Check: m.Check, Diff: m.Diff, Become: m.Become, Verbosity: m.Verbosity}
+	var r Result
+	f.Err = bind(abi.Action, m.Plugin, m.Args).(Actor).Run(&host, &r)
+	if r.Changed {
+		r.Set("changed", true)
+	}
+	f.Result = r.Dict
+}
