@@ -8,15 +8,18 @@ import (
 )
 
 // A Scope is what one task sees on one host. Its fields are the levels of
-// precedence, from the weakest to the strongest. Facts come after Inventory,
-// and the Host's other variables after Play.
+// precedence, from the weakest to the strongest.
 type Scope struct {
-	Fallback  lang.Scope // what a connection assumes, such as ansible_host; may be nil
-	Defaults  Stack      // of roles
-	Inventory Stack      // groups and the host, with group_vars and host_vars
-	Play      Stack      // play, vars_files, roles, blocks, the task
-	Host      *Host      // nil before hosts are chosen
-	Params    Stack      // of roles and includes
+	PlayDefaults Stack // of every role that the play exposes
+	RoleDefaults Stack // of the task's own role, and those around it
+	Inventory    Stack // groups and the host, with group_vars and host_vars
+	// The Host's facts come here.
+	Play      Stack // vars, vars_prompt, vars_files
+	PlayRoles Stack
+	Role      Stack
+	Task      Stack // blocks and imports, then the task
+	Host      *Host // include_vars, then set_fact and register; nil without a host
+	Params    Stack // of roles and includes
 	Extra     Stack
 	Magic     lang.Scope
 
@@ -32,21 +35,13 @@ func (s *Scope) Lookup(name string) (any, bool) {
 	if v, ok := s.Magic.Lookup(name); ok {
 		return v, true
 	}
-	if v, ok := s.Find(name); ok {
-		return v.Value, true
-	}
-	if s.Fallback != nil {
-		return s.Fallback.Lookup(name)
-	}
-	return nil, false
+	v, ok := s.Find(name)
+	return v.Value, ok
 }
 
 // Find returns the strongest setting of a variable that is not a magic one.
 func (s *Scope) Find(name string) (Var, bool) {
-	if v, ok := s.Extra.Find(name); ok {
-		return v, true
-	}
-	if v, ok := s.Params.Find(name); ok {
+	if v, ok := find(name, s.Extra, s.Params); ok {
 		return v, true
 	}
 	if s.Host != nil {
@@ -54,16 +49,22 @@ func (s *Scope) Find(name string) (Var, bool) {
 			return v, true
 		}
 	}
-	if v, ok := s.Play.Find(name); ok {
+	if v, ok := find(name, s.Task, s.Role, s.PlayRoles, s.Play); ok {
 		return v, true
 	}
 	if v, ok := s.fact(name); ok {
 		return Var{Value: v}, true
 	}
-	if v, ok := s.Inventory.Find(name); ok {
-		return v, true
+	return find(name, s.Inventory, s.RoleDefaults, s.PlayDefaults)
+}
+
+func find(name string, levels ...Stack) (Var, bool) {
+	for _, level := range levels {
+		if v, ok := level.Find(name); ok {
+			return v, true
+		}
 	}
-	return s.Defaults.Find(name)
+	return Var{}, false
 }
 
 func (s *Scope) fact(name string) (any, bool) {
@@ -80,7 +81,7 @@ func (s *Scope) fact(name string) (any, bool) {
 
 // Names implements [lang.Scope].
 func (s *Scope) Names() iter.Seq[string] {
-	levels := []lang.Scope{s.Defaults, s.Inventory, s.Play, s.Params, s.Extra, s.Magic}
+	levels := []lang.Scope{s.PlayDefaults, s.RoleDefaults, s.Inventory, s.Play, s.PlayRoles, s.Role, s.Task, s.Params, s.Extra, s.Magic}
 	var facts value.Dict
 	if s.Host != nil {
 		included, set := s.Host.layers()

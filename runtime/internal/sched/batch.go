@@ -1,0 +1,245 @@
+// Package sched decides when each host of a batch may take its next step.
+//
+// [Batch.Run] walks every host on a goroutine of its own, which calls
+// [Host.Enter] before each step. Enter parks the host until the strategy has
+// advanced it, and then until a fork and the step's throttle allow it. So a
+// strategy chooses the order, but can never exceed a limit. The package knows
+// nothing of playbooks, and a step costs the same at any number of hosts.
+package sched
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// ErrHalted is what [Host.Enter] returns once the batch starts nothing more.
+var ErrHalted = errors.New("the batch was halted")
+
+// A Strategy hears where hosts stand, and answers by calling the [Batch].
+type Strategy interface {
+	Report(events []abi.HostEvent) error
+	Finished() bool
+}
+
+// A Batch is hosts that go through a play together.
+type Batch struct {
+	hosts []Host
+	// changed wakes the goroutine that talks to the strategy.
+	changed chan struct{}
+	resumed chan func() error
+	waiting context.Context // ends the work of Await
+	awaited int
+
+	mu     sync.Mutex
+	events []abi.HostEvent // not yet reported
+	urgent bool            // one of them is a failure
+	live   int             // hosts that are not done
+	parked int             // of those, the ones that wait for the strategy
+	forks  forks
+	fatal  []Step // where a failure was declared everyone's
+	halted bool
+	spared Step // the one step that hosts may still take when halted
+}
+
+// New returns a batch of hosts, of which at most forks run a step at once.
+func New(hosts, forks int) *Batch {
+	b := &Batch{
+		hosts:   make([]Host, hosts),
+		changed: make(chan struct{}, 1),
+		resumed: make(chan func() error),
+		live:    hosts,
+		forks:   newForks(forks),
+	}
+	for i := range b.hosts {
+		b.hosts[i] = Host{batch: b, index: i, wake: make(chan struct{}, 1)}
+	}
+	b.waiting = context.Background()
+	return b
+}
+
+// Run calls start for the strategy and walk for each host, and returns when every
+// walk has. An error is the strategy's fault: running steps were left to finish,
+// and no other was begun.
+func (b *Batch) Run(ctx context.Context, start func() (Strategy, error), walk func(*Host) abi.HostOutcome) error {
+	var cancel context.CancelFunc
+	b.waiting, cancel = context.WithCancel(ctx)
+	defer cancel()
+
+	var walks sync.WaitGroup
+	defer walks.Wait()
+	for i := range b.hosts {
+		h := &b.hosts[i]
+		walks.Go(func() { h.finish(walk(h)) })
+	}
+	strategy, err := start()
+	if err == nil {
+		err = b.steer(strategy)
+	}
+	b.Halt("")
+	return err
+}
+
+// steer passes events to the strategy until it has heard of every host's end.
+func (b *Batch) steer(strategy Strategy) error {
+	for first := true; ; {
+		b.mu.Lock()
+		live, idle, halted := b.live, b.parked == b.live, b.halted
+		var events []abi.HostEvent
+		// While hosts queue for a fork, no answer could start one sooner. Holding
+		// good news back then turns many calls into one.
+		if idle || !first && (b.urgent || !b.forks.contended()) {
+			events, b.events, b.urgent = b.events, nil, false
+			for _, e := range events {
+				b.hosts[e.Host].reported = !e.Done
+			}
+		}
+		b.mu.Unlock()
+
+		switch {
+		case halted && live == 0:
+			return nil
+		case halted:
+			<-b.changed
+			continue
+		case strategy.Finished() && live == 0:
+			return nil
+		case strategy.Finished() && idle:
+			return fmt.Errorf("finished with %s still to run", count(live))
+		case len(events) > 0:
+			first = false
+			if strategy.Finished() {
+				continue
+			}
+			slices.SortFunc(events, func(x, y abi.HostEvent) int { return x.Host - y.Host })
+			if err := strategy.Report(events); err != nil {
+				return err
+			}
+			continue
+		case idle && b.awaited == 0 && live == 0:
+			return nil
+		case idle && b.awaited == 0:
+			return fmt.Errorf("stalled: it advanced none of the %s left, and waits for nothing", count(live))
+		}
+
+		select {
+		case <-b.changed:
+		case resume := <-b.resumed:
+			b.awaited--
+			if err := resume(); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+func count(hosts int) string {
+	if hosts == 1 {
+		return "1 host"
+	}
+	return fmt.Sprintf("%d hosts", hosts)
+}
+
+// Advance lets parked hosts go on, in the order given. They park again before
+// their first further step that sorts at or after until.
+func (b *Batch) Advance(hosts []int, until []byte) error {
+	return b.unpark(hosts, func(h *Host) {
+		h.until = Step(until)
+		b.forks.request(h)
+	})
+}
+
+// Fail makes parked hosts fail before the step at which they stand.
+func (b *Batch) Fail(hosts []int, reason string) error {
+	return b.unpark(hosts, func(h *Host) {
+		h.until, h.verdict = "", &Failure{Reason: reason}
+		h.signal()
+	})
+}
+
+func (b *Batch) unpark(hosts []int, then func(*Host)) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.halted {
+		return nil
+	}
+	for _, i := range hosts {
+		if i < 0 || i >= len(b.hosts) {
+			return fmt.Errorf("named host %d in a batch of %s", i, count(len(b.hosts)))
+		}
+		h := &b.hosts[i]
+		if !h.reported {
+			return fmt.Errorf("dispatched host %d, which is not parked: it is running or done", i)
+		}
+		h.parked, h.reported = false, false
+		b.parked--
+		then(h)
+	}
+	return nil
+}
+
+// Await runs work on another goroutine and then resume on the strategy's, unless
+// the batch ends first. Only the strategy may call it.
+func (b *Batch) Await(work func(context.Context), resume func() error) {
+	b.awaited++
+	go func() {
+		work(b.waiting)
+		select {
+		case b.resumed <- resume:
+		case <-b.waiting.Done():
+		}
+	}()
+}
+
+// Halt lets running steps finish, and refuses all others with [ErrHalted]. Hosts
+// that only wait for a fork at the step spared, if any, still take it.
+func (b *Batch) Halt(spared Step) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.halted {
+		if spared != b.spared {
+			b.spared = ""
+		}
+		return
+	}
+	b.halted, b.spared = true, spared
+	for i := range b.hosts {
+		if h := &b.hosts[i]; h.parked {
+			h.parked, h.verdict = false, ErrHalted
+			b.parked--
+			h.signal()
+		}
+	}
+	b.notify()
+}
+
+// Earliest returns a step that no host is still before.
+func (b *Batch) Earliest() Step {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	earliest := Step("\xff")
+	for i := range b.hosts {
+		if h := &b.hosts[i]; !h.done {
+			earliest = min(earliest, h.step)
+		}
+	}
+	return earliest
+}
+
+// Crowded reports the most hosts that wanted a fork at once.
+func (b *Batch) Crowded() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.forks.peak
+}
+
+func (b *Batch) notify() {
+	select {
+	case b.changed <- struct{}{}:
+	default:
+	}
+}
