@@ -37,6 +37,9 @@ func (a *Attrs) Declare(s *sdk.Spec) {
 	s.Bool(&a.UnsafeWrites, "unsafe_writes", "Overwrite in place a file that cannot be replaced atomically, such as a bind mount.")
 }
 
+// Any reports whether any attribute is asked for.
+func (a *Attrs) Any() bool { return *a != Attrs{UnsafeWrites: a.UnsafeWrites} }
+
 // A Change is what it takes to give one path the attributes asked for.
 type Change struct {
 	Path          string
@@ -128,14 +131,6 @@ func (a *Attrs) planFlags(n Node, c *Change) {
 		c.Commands = append(c.Commands, []string{"chattr", sign + letters, Operand(n.Path)})
 		c.Note("attributes", n.Flags, sign+letters)
 	}
-}
-
-// Operand returns path in a form that no program takes for an option.
-func Operand(path string) string {
-	if strings.HasPrefix(path, "-") {
-		return "./" + path
-	}
-	return path
 }
 
 // Note records a difference, for the diff.

@@ -110,3 +110,11 @@ func needsUmask(mode string) bool {
 	shut, _ := ApplyMode(mode, 0, 0o777, true)
 	return open != shut
 }
+
+// Either returns a mode for [Attrs.Probe] that observes enough for both a and b.
+func Either(a, b string) string {
+	if needsUmask(a) {
+		return a
+	}
+	return b
+}

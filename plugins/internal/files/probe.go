@@ -1,6 +1,7 @@
 package files
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -36,70 +37,110 @@ func (n Node) Fresh(kind abi.FileKind) Node {
 // A Probe observes one path, as part of a batch.
 type Probe struct {
 	abi.Stat
-	more *abi.Exec // for what Stat does not tell; nil if none of it is needed
+	survey *survey // nil if Stat tells all that is needed
+	index  int
+}
+
+// A survey is one script that finds, for many paths, what Stat does not tell.
+type survey struct {
+	abi.Exec
+	paths   int
+	answers []Node
 }
 
 // Probe returns the observation of path that [Attrs.Plan] needs.
-func (a *Attrs) Probe(path string, follow bool) *Probe {
-	p := &Probe{Stat: abi.Stat{Path: path, Follow: follow}}
-	script := ""
-	if needsUmask(a.Mode) {
-		script += `echo "umask $(umask)"` + "\n"
+func (a *Attrs) Probe(path string, follow bool) *Probe { return a.Probes(follow, path)[0] }
+
+// Probes is [Attrs.Probe] for many paths, which share what work they can.
+func (a *Attrs) Probes(follow bool, paths ...string) []*Probe {
+	var shared *survey
+	if script := a.surveyScript(follow, paths); script != "" {
+		shared = &survey{Exec: abi.Exec{Script: script}, paths: len(paths)}
 	}
-	if a.Flags != "" {
-		script += `echo "flags $(lsattr -d "$p")"` + "\n"
+	probes := make([]*Probe, len(paths))
+	for i, path := range paths {
+		probes[i] = &Probe{abi.Stat{Path: path, Follow: follow}, shared, i}
 	}
-	if a.Label != (Label{}) {
-		script += `[ -e /sys/fs/selinux/enforce ] && echo "label $(stat -c %C "$p")" && echo "default $(matchpathcon -n "$p")"` + "\n"
-	}
-	if script != "" {
-		resolve := ""
-		if follow {
-			resolve = `[ -L "$p" ] && p=$(readlink -f "$p")` + "\n"
-		}
-		p.more = &abi.Exec{Script: "p=" + sdk.Quote(Operand(path)) + "\n" + resolve + script}
-	}
-	return p
+	return probes
 }
 
-// Ops returns the operations of all the probes.
-func Ops(probes ...*Probe) []abi.Op {
-	ops := make([]abi.Op, 0, len(probes)+2)
-	for _, p := range probes {
-		ops = append(ops, &p.Stat)
-		if p.more != nil {
-			ops = append(ops, p.more)
+func (a *Attrs) surveyScript(follow bool, paths []string) string {
+	var script strings.Builder
+	if needsUmask(a.Mode) {
+		script.WriteString(`echo "umask $(umask)"` + "\n")
+	}
+	each := ""
+	if a.Flags != "" {
+		each += `set -- $(lsattr -d "$p"); echo "flags $1";`
+	}
+	if a.Label != (Label{}) {
+		each += `[ -e /sys/fs/selinux/enforce ] && echo "label $(stat -c %C "$p")" && echo "default $(matchpathcon -n "$p")";`
+	}
+	if each != "" {
+		if follow {
+			each = `[ -L "$p" ] && p=$(readlink -f "$p");` + each
+		}
+		script.WriteString("set -f; for p in")
+		for _, path := range paths {
+			script.WriteString(" " + sdk.Quote(Operand(path)))
+		}
+		script.WriteString("; do " + each + " echo next; done")
+	}
+	return script.String()
+}
+
+func (s *survey) answer(index int) Node {
+	if s.answers != nil {
+		return s.answers[index]
+	}
+	var umask int64
+	var n Node
+	for line := range strings.Lines(s.Stdout) {
+		switch name, text, _ := strings.Cut(strings.TrimSpace(line), " "); name {
+		case "umask":
+			umask, _ = strconv.ParseInt(text, 8, 32)
+		case "flags":
+			n.Flags = strings.ReplaceAll(text, "-", "")
+		case "label":
+			n.SELinux = true
+			copy(n.Label[:], strings.SplitN(text, ":", 4))
+		case "default":
+			copy(n.DefaultLabel[:], strings.SplitN(text, ":", 4))
+		case "next":
+			s.answers, n = append(s.answers, n), Node{}
 		}
 	}
-	return ops
+	s.answers = append(s.answers, make([]Node, max(0, s.paths-len(s.answers)))...)
+	for i := range s.answers {
+		s.answers[i].Umask = int(umask)
+	}
+	return s.answers[index]
+}
+
+// Ops returns the operations of the probes.
+func Ops(probes ...*Probe) []abi.Op {
+	ops := make([]abi.Op, 0, len(probes)+2)
+	var surveys []abi.Op
+	for _, p := range probes {
+		ops = append(ops, &p.Stat)
+		if p.survey != nil && !slices.Contains(surveys, abi.Op(&p.survey.Exec)) {
+			surveys = append(surveys, &p.survey.Exec)
+		}
+	}
+	return append(ops, surveys...)
 }
 
 // Node returns what the probe found. If it followed a link, the node's Path is
 // where that led.
 func (p *Probe) Node() Node {
-	n := Node{Entry: p.Entry}
+	var n Node
+	if p.survey != nil {
+		n = p.survey.answer(p.index)
+	}
+	n.Entry = p.Entry
 	n.Path = p.Path
 	if p.Follow && n.Resolved != "" {
 		n.Path = n.Resolved
-	}
-	if p.more == nil {
-		return n
-	}
-	for line := range strings.Lines(p.more.Stdout) {
-		name, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
-		word, _, _ := strings.Cut(rest, " ")
-		switch name {
-		case "umask":
-			umask, _ := strconv.ParseInt(word, 8, 32)
-			n.Umask = int(umask)
-		case "flags":
-			n.Flags = strings.ReplaceAll(word, "-", "")
-		case "label":
-			n.SELinux = true
-			copy(n.Label[:], strings.SplitN(word, ":", 4))
-		case "default":
-			copy(n.DefaultLabel[:], strings.SplitN(word, ":", 4))
-		}
 	}
 	return n
 }
@@ -154,29 +195,20 @@ func nameOr(name string, id int) string {
 	return name
 }
 
-// Dir returns all of path but its last name. Unlike path.Dir it leaves .. alone,
-// whose meaning depends on the links before it.
-func Dir(path string) string {
-	i := strings.LastIndexByte(strings.TrimRight(path, "/"), '/')
-	switch {
-	case i > 0:
-		return path[:i]
-	case strings.HasPrefix(path, "/"):
-		return "/"
+// Complete adds to nodes that came from a listing the flags and labels that
+// [Attrs.Plan] needs. It takes a round trip only if those are asked for.
+func (a *Attrs) Complete(h *sdk.Host, nodes []Node) ([]Node, error) {
+	if a.Flags == "" && a.Label == (Label{}) {
+		return nodes, nil
 	}
-	return "."
-}
-
-// Base returns what follows the last slash in path.
-func Base(path string) string { return path[strings.LastIndexByte(path, '/')+1:] }
-
-// Join returns name as seen from dir.
-func Join(dir, name string) string {
-	switch {
-	case dir == "" || strings.HasPrefix(name, "/"):
-		return name
-	case strings.HasSuffix(dir, "/"):
-		return dir + name
+	paths := make([]string, len(nodes))
+	for i, n := range nodes {
+		paths[i] = n.Path
 	}
-	return dir + "/" + name
+	probes := a.Probes(false, paths...)
+	err := h.Do(Ops(probes...)...)
+	for i, p := range probes {
+		nodes[i] = p.Node()
+	}
+	return nodes, err
 }

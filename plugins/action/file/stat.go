@@ -1,0 +1,142 @@
+package file
+
+import (
+	"strings"
+
+	"github.com/drover-run/drover/plugins/internal/files"
+	"github.com/drover-run/drover/sdk"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+type stat struct {
+	path, algorithm                          string
+	follow, checksum, mime, flags, withLabel bool
+}
+
+func declareAlgorithm(s *sdk.Spec, p *string) {
+	s.String(p, "checksum_algorithm", "The checksum to take.").Default("sha1").
+		Aliases("checksum", "checksum_algo").Choices("md5", "sha1", "sha224", "sha256", "sha384", "sha512")
+}
+
+func (t *stat) Declare(s *sdk.Spec) {
+	s.Doc("Describes a path.")
+	s.CheckMode()
+	s.Path(&t.path, "path", "The path to describe.").Required().Aliases("dest", "name")
+	s.Bool(&t.follow, "follow", "Describe what a link points to.")
+	s.Bool(&t.checksum, "get_checksum", "Take the checksum of a file that can be read.").Default(true)
+	declareAlgorithm(s, &t.algorithm)
+	s.Bool(&t.mime, "get_mime", "Ask the file program for mimetype and charset. Without it they are unknown.").Default(true).Aliases("mime", "mime_type", "mime-type")
+	s.Bool(&t.flags, "get_attributes", "Ask lsattr for attr_flags, attributes and version.").Default(true).Aliases("attr", "attributes")
+	s.Bool(&t.withLabel, "get_selinux_context", "Give the SELinux label, as a list of its parts.")
+	s.Returns("stat", "exists, and for a path that does: isdir, isreg, islnk and the other kinds, mode and each of its bits, uid, gid, pw_name, gr_name, size, the times, checksum, lnk_target, lnk_source and more.")
+}
+
+func (t *stat) Run(h *sdk.Host, r *sdk.Result) error {
+	look, more := abi.Stat{Path: t.path, Follow: t.follow}, abi.Exec{Script: t.script()}
+	if t.checksum {
+		look.Checksum = t.algorithm
+	}
+	ops := []abi.Op{&look}
+	if more.Script != "" {
+		ops = append(ops, &more)
+	}
+	if err := h.Do(ops...); err != nil {
+		return err
+	}
+	r.Set("stat", t.report(look.Entry, more.Stdout))
+	return nil
+}
+
+// script asks other programs for what Stat does not tell. Each answer is a line
+// that starts with a letter of its own.
+func (t *stat) script() string {
+	script := ""
+	if t.mime {
+		script += `printf '\nm '; file -b --mime-type --mime-encoding "$p";`
+	}
+	if t.withLabel {
+		script += `printf '\ns '; [ -e /sys/fs/selinux/enforce ] && stat -c %C "$p";`
+	}
+	if t.flags {
+		script += `printf '\na '; exec lsattr -vd "$p"`
+	}
+	if script == "" {
+		return ""
+	}
+	return "p=" + sdk.Quote(files.Operand(t.path)) + `; [ -e "$p" ] || [ -L "$p" ] || exit 0; ` + script
+}
+
+func (t *stat) report(e abi.Entry, answers string) abi.Dict {
+	if e.Kind == abi.Absent {
+		return abi.DictOf("exists", false)
+	}
+	e.Path = t.path
+	d := append(abi.DictOf("exists", true), describe(e)...)
+	d = append(d, abi.DictOf(
+		"readable", e.Access&4 != 0, "writeable", e.Access&2 != 0, "executable", e.Access&1 != 0)...)
+	if e.Kind != abi.BlockDevice && e.Kind != abi.CharDevice {
+		d.Set("device_type", 0)
+	}
+	if e.Kind == abi.Symlink {
+		d = append(d, abi.DictOf("lnk_source", e.Resolved, "lnk_target", e.LinkTarget)...)
+	}
+	answer := func(letter string) []string {
+		_, rest, _ := strings.Cut(answers, "\n"+letter+" ")
+		line, _, _ := strings.Cut(rest, "\n")
+		return strings.Fields(line)
+	}
+	if t.mime {
+		kind, charset := "unknown", "unknown"
+		if words := answer("m"); len(words) == 2 {
+			kind, charset = strings.TrimSuffix(words[0], ";"), strings.TrimPrefix(words[1], "charset=")
+		}
+		d = append(d, abi.DictOf("mimetype", kind, "charset", charset)...)
+	}
+	if t.flags {
+		var version any
+		flags := ""
+		if words := answer("a"); len(words) > 2 {
+			version, flags = words[0], strings.ReplaceAll(words[1], "-", "")
+		}
+		d = append(d, abi.DictOf("version", version, "attributes", flagNames(flags), "attr_flags", flags)...)
+	}
+	if t.withLabel {
+		d.Set("selinux_context", []any{nil, nil, nil})
+		if words := answer("s"); len(words) == 1 {
+			d.Set("selinux_context", strings.SplitN(words[0], ":", 4))
+		}
+	}
+	return d
+}
+
+// describe returns the keys that stat and find share.
+func describe(e abi.Entry) abi.Dict {
+	d := abi.DictOf("path", e.Path, "mode", files.Octal(e.Mode),
+		"isdir", e.Kind == abi.Directory, "ischr", e.Kind == abi.CharDevice, "isblk", e.Kind == abi.BlockDevice,
+		"isreg", e.Kind == abi.File, "isfifo", e.Kind == abi.FIFO, "islnk", e.Kind == abi.Symlink, "issock", e.Kind == abi.Socket,
+		"uid", e.UID, "gid", e.GID, "size", e.Size, "inode", e.Inode, "dev", e.Device, "nlink", e.Links,
+		"atime", seconds(e.Accessed), "mtime", seconds(e.Modified), "ctime", seconds(e.Changed))
+	for i, name := range [...]string{"rusr", "wusr", "xusr", "rgrp", "wgrp", "xgrp", "roth", "woth", "xoth"} {
+		d = append(d, abi.Pair{Key: name, Value: e.Mode&(0o400>>i) != 0})
+	}
+	d = append(d, abi.DictOf("isuid", e.Mode&0o4000 != 0, "isgid", e.Mode&0o2000 != 0)...)
+	for _, known := range [...][2]string{{"pw_name", e.Owner}, {"gr_name", e.Group}, {"checksum", e.Checksum}} {
+		if known[1] != "" {
+			d = append(d, abi.Pair{Key: known[0], Value: known[1]})
+		}
+	}
+	return d
+}
+
+func flagNames(flags string) []string {
+	const letters = "AacCdDeEhiIjNsStTuXZ"
+	known := [len(letters)]string{"noatime", "append", "compressed", "nocow", "nodump", "dirsync", "extents", "encrypted", "blocksize", "immutable",
+		"indexed", "journalled", "inline", "zero", "synchronous", "notail", "blockroot", "undelete", "compressedraw", "compresseddirty"}
+	names := []string{}
+	for _, flag := range flags {
+		if i := strings.IndexRune(letters, flag); i >= 0 {
+			names = append(names, known[i])
+		}
+	}
+	return names
+}
