@@ -1,7 +1,7 @@
 // Package transport reaches a target, and runs and moves things there. It knows
 // no playbook and no Wasm.
 //
-// Open a [Session], fill in operations such as [Stat] and [Exec], and hand them
+// Get a [Session] from a [Dialer], fill in operations such as [Stat] and [Exec], and hand them
 // to [Session.Do] together: they travel in one round trip, and each carries its
 // own result back. A target needs a POSIX shell and the usual utilities, and
 // nothing is installed on it.

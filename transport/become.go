@@ -1,0 +1,101 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/google/shlex"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/transport/internal/shell"
+)
+
+// becoming is what is known about turning into one user. Until that has worked,
+// one goroutine tries at a time, so that a wrong password is tried only once.
+type becoming struct {
+	turn     chan struct{}
+	proven   bool
+	terminal bool
+	refusal  error
+}
+
+// adopt makes a new process a shell of who's. If that fails, it is closed.
+func (p *shellPool) adopt(ctx context.Context, stream *shell.Stream, who Become, how launch) (*shell.Shell, error) {
+	sh := shell.New(stream)
+	if who == (Become{}) {
+		return sh, nil
+	}
+	flags, err := shlex.Split(who.Flags)
+	if err != nil {
+		sh.Close()
+		return nil, problem.New("become_flags: %w", err).Fix("quote them as in a shell")
+	}
+	id := shell.Identity{Method: who.Method, User: who.User, Password: who.Password, Exe: who.Exe, Flags: flags, Shell: p.sh}
+
+	b := p.attempt(who)
+	select {
+	case b.turn <- struct{}{}:
+	case <-ctx.Done():
+		sh.Close()
+		return nil, context.Cause(ctx)
+	}
+	known := *b
+	if known.proven {
+		<-b.turn
+	} else {
+		defer func() {
+			b.proven, b.terminal = err == nil, known.terminal
+			if errors.Is(err, shell.ErrWrongPassword) {
+				b.refusal = err
+			}
+			<-b.turn
+		}()
+	}
+	if err = known.refusal; err == nil && !known.terminal {
+		err = sh.Become(ctx, id, p.patience())
+	}
+	if errors.Is(err, shell.ErrNeedsTerminal) {
+		sh.Close()
+		how.urgent, known.terminal = true, true
+		if stream, err = p.carrier.start(ctx, how); err != nil {
+			return nil, unreachable(err)
+		}
+		sh = shell.New(stream)
+	}
+	if err == nil && known.terminal {
+		if stream, err = p.carrier.start(ctx, launch{terminal: true, urgent: true}); err == nil {
+			err = sh.BecomeOnTerminal(ctx, stream, id, p.patience())
+		}
+	}
+	if err != nil {
+		sh.Close()
+		return nil, err
+	}
+	return sh, nil
+}
+
+func (p *shellPool) attempt(who Become) *becoming {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.attempts == nil {
+		p.attempts = map[Become]*becoming{}
+	}
+	if p.attempts[who] == nil {
+		p.attempts[who] = &becoming{turn: make(chan struct{}, 1)}
+	}
+	return p.attempts[who]
+}
+
+// altersAccount reports whether ops may run a program that refuses to touch an
+// account while it has a process, as an idle shell is.
+func altersAccount(ops []Op) bool {
+	return slices.ContainsFunc(ops, func(op Op) bool {
+		e, ok := op.(*Exec)
+		return ok && slices.ContainsFunc([]string{"usermod", "userdel", "deluser"}, func(tool string) bool {
+			return strings.Contains(e.Script, tool) || len(e.Argv) > 0 && path.Base(e.Argv[0]) == tool
+		})
+	})
+}

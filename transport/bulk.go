@@ -1,0 +1,153 @@
+package transport
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/drover-run/drover/transport/internal/shell"
+)
+
+// A run of like changes shares its processes: one mv for a folder's new files,
+// one chmod for a tree. Each of them can safely be repeated, so if a run fails,
+// it is done again one operation at a time, to learn which failed and why.
+const (
+	minBulk = 4
+	maxBulk = 1000
+)
+
+// errRewound means that the batch goes on from an earlier operation.
+var errRewound = errors.New("rewound")
+
+// addBulk adds the run that ops start with, if there is one.
+func (b *batch) addBulk(ops []Op) bool {
+	if b.next < b.singly || len(ops) < minBulk {
+		return false
+	}
+	ops = ops[:min(len(ops), maxBulk)]
+	var text string
+	switch first := ops[0].(type) {
+	case *Write, *Mkdir:
+		ops, text = bulkWrite(ops)
+	case *Remove:
+		removes := leading(ops, func(op *Remove) string { return op.Path }, func(*Remove) bool { return true })
+		ops, text = ops[:len(removes)], removeText(removes...)
+	case *Change:
+		like := first.Attrs.text(first.Follow, "")
+		var paths []string
+		for _, op := range leading(ops, func(op *Change) string { return op.Path }, func(op *Change) bool { return op.Attrs.text(op.Follow, "") == like }) {
+			paths = append(paths, anchor(op.Path))
+		}
+		ops, text = ops[:len(paths)], "set -- "+shell.Join(paths...)+" && "+first.Attrs.text(first.Follow, `"$@"`)
+	default:
+		return false
+	}
+	if len(ops) < minBulk {
+		return false
+	}
+	start := b.next
+	b.next += len(ops)
+	b.add(shell.Change|shell.Write, "{ "+text+"; } >/dev/null; _dend || return", func(ctx context.Context) error {
+		reply, err := b.sh.Reply(ctx, nil, 0)
+		if err != nil {
+			return err
+		}
+		if reply.Status != 0 {
+			b.next, b.singly = start, start+len(ops)
+			return errRewound
+		}
+		for _, op := range ops {
+			op.outcome().Err = nil
+		}
+		return nil
+	})
+	return true
+}
+
+// leading returns the first operations that are alike and fit one command line.
+func leading[T Op](ops []Op, path func(T) string, alike func(T) bool) (run []T) {
+	size := 0
+	for _, op := range ops {
+		op, ok := op.(T)
+		if !ok || !alike(op) || check(op) != nil || size > maxArguments {
+			break
+		}
+		run, size = append(run, op), size+len(path(op))+3
+	}
+	return run
+}
+
+// A stage is a private folder in which one folder's new files are made ready,
+// under their own names, for one mv to put them all in place.
+type stage struct {
+	path   string
+	prints []string
+	names  []string
+	attrs  map[string][]string // names, by the command that sets their attributes
+}
+
+// bulkWrite returns the leading Mkdirs and plain Writes, and their text.
+func bulkWrite(ops []Op) ([]Op, string) {
+	var commands []string
+	var stages []*stage
+	byFolder, written := map[string]*stage{}, map[string]bool{}
+	count, names, size := 0, 0, 0
+	for _, op := range ops {
+		if check(op) != nil || names > maxArguments || size > maxRequest/4 {
+			break
+		}
+		if mkdir, ok := op.(*Mkdir); ok {
+			commands, count = append(commands, mkdirText(mkdir)), count+1
+			continue
+		}
+		write, data, ok := plainWrite(op)
+		if !ok || written[write.Path] {
+			break
+		}
+		dir, name := split(write.Path)
+		if byFolder[dir] == nil {
+			byFolder[dir] = &stage{path: dir + temporaryName(), attrs: map[string][]string{}}
+			stages, names = append(stages, byFolder[dir]), names+len(dir)+len(temporaryName())
+		}
+		byFolder[dir].add(name, data, write.Attrs)
+		written[write.Path] = true
+		count, names, size = count+1, names+len(name)+4, size+len(data)
+	}
+	if len(stages) > 0 {
+		var folders []string
+		for _, s := range stages {
+			folders = append(folders, s.path)
+		}
+		list := shell.Join(folders...)
+		commands = append(commands, "_dundo="+shell.Quote("rm -rf "+list), "mkdir -m 700 "+list)
+		for _, s := range stages {
+			commands = append(commands, s.text())
+		}
+		commands = append(commands, "rmdir "+list, "_dundo=")
+	}
+	return ops[:count], strings.Join(commands, " &&\n")
+}
+
+func plainWrite(op Op) (write *Write, data []byte, ok bool) {
+	write, ok = op.(*Write)
+	if !ok || write.Content == nil || write.Content.Size() > maxInline || write.From != "" || write.If != nil || write.Backup || len(write.Validate) > 0 {
+		return nil, nil, false
+	}
+	data, err := slurp(write.Content)
+	return write, data, err == nil
+}
+
+func (s *stage) add(name string, data []byte, attrs Attrs) {
+	name = shell.Quote("./" + name)
+	set := attrs.text(true, `"$@"`)
+	s.prints, s.names, s.attrs[set] = append(s.prints, shell.Print(data)+" >"+name), append(s.names, name), append(s.attrs[set], name)
+}
+
+func (s *stage) text() string {
+	commands := append([]string{"cd -P " + shell.Quote(s.path)}, s.prints...)
+	commands = append(commands, "_dinheritall "+strings.Join(s.names, " "))
+	for set, names := range s.attrs {
+		commands = append(commands, "set -- "+strings.Join(names, " "), set)
+	}
+	return "(" + strings.Join(commands, " &&\n") + " && exec mv -f " + strings.Join(s.names, " ") + " ..)"
+}

@@ -1,0 +1,81 @@
+package transport
+
+import (
+	"crypto/rand"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/drover-run/drover/transport/internal/shell"
+)
+
+const temporaryPrefix = ".drover-"
+
+func temporaryName() string { return temporaryPrefix + rand.Text()[:16] }
+
+// text returns a command that gives paths, which are shell text, the attributes.
+func (a Attrs) text(follow bool, paths string) string {
+	flag, chmod := " -h", "_dchmod"
+	if follow {
+		flag, chmod = "", "chmod"
+	}
+	var commands []string
+	// The owner comes first, since a new one clears the set-ID bits.
+	switch {
+	case a.Owner != "" && a.Group != "":
+		commands = append(commands, "chown"+flag+" -- "+shell.Quote(a.Owner+":"+a.Group))
+	case a.Owner != "":
+		commands = append(commands, "chown"+flag+" -- "+shell.Quote(a.Owner))
+	case a.Group != "":
+		commands = append(commands, "chgrp"+flag+" -- "+shell.Quote(a.Group))
+	}
+	if a.Mode != nil {
+		// With fewer than five digits, GNU chmod keeps a folder's set-ID bits.
+		commands = append(commands, fmt.Sprintf("%s %05o", chmod, *a.Mode))
+	}
+	touch := func(which string, t time.Time) {
+		if t = t.UTC(); !t.IsZero() {
+			commands = append(commands, "_dtouch "+shell.Join(which+flag, t.Format("2006-01-02 15:04:05.000000000"), t.Format("200601021504.05")))
+		}
+	}
+	if a.Accessed.Equal(a.Modified) {
+		touch("", a.Modified)
+	} else {
+		touch("-a", a.Accessed)
+		touch("-m", a.Modified)
+	}
+	if len(commands) == 0 {
+		return "true"
+	}
+	return strings.Join(commands, " "+paths+" && ") + " " + paths
+}
+
+func mkdirText(op *Mkdir) string {
+	// Deepest first, so that a mode without x does not shut out the rest.
+	var lineage []string
+	for dir, name := split(op.Path); name != "" && dir != ""; dir, name = split(dir) {
+		if name == "." && dir == "./" {
+			break
+		}
+		lineage = append(lineage, dir+name)
+	}
+	return "_dset() { [ $# = 0 ] || { " + op.Attrs.text(true, `"$@"`) + "; }; } && _dmkdir " + shell.Join(append(lineage, "/")...)
+}
+
+func removeText(ops ...*Remove) string {
+	text := "rm -rf"
+	for _, op := range ops {
+		// With a slash at its end, a link would be followed.
+		text += " " + word(strings.TrimRight(op.Path, "/"))
+	}
+	return text
+}
+
+func linkText(op *Link) string {
+	flag := "-s"
+	if op.Hard {
+		flag = ""
+	}
+	dir, name := split(op.Path)
+	return "_dlink " + shell.Join(flag, op.Target, dir+name, dir+temporaryName())
+}

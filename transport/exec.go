@@ -1,0 +1,154 @@
+package transport
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/drover-run/drover/transport/internal/shell"
+)
+
+// addExec adds a command, whose failure to start or end is the owner's.
+func (b *batch) addExec(ctx context.Context, op *Exec, owner Op) error {
+	if op.Job != nil {
+		return b.addJob(ctx, op)
+	}
+	prelude, argv := b.command(op)
+	text, needs := "("+prelude+"exec "+argv+")", shell.Exec
+	after := ""
+	switch {
+	case op.Stdin == nil:
+	case op.Stdin.Size() <= maxInlineInput:
+		data, err := slurp(op.Stdin)
+		if err != nil {
+			return b.refuse(ctx, owner, err)
+		}
+		text = shell.Print(data) + " 2>/dev/null | " + text
+	default:
+		// Through a file, so that a lost connection can't cut a command's input short.
+		b.change(owner, "the command's input", shell.Write, "_dspool "+temporaryName())
+		if err := b.upload(ctx, owner, "the command's input", op.Stdin); err != nil {
+			return err
+		}
+		text, after = text+` <"$_dt"`, "; _dabandon"
+	}
+	b.add(needs, "{ "+text+`; } 2>"$_dsignal"; _dran`+after, func(ctx context.Context) error {
+		return b.readExec(ctx, op, owner)
+	})
+	return nil
+}
+
+// bourne names the shells that can take their script from a variable.
+var bourne = []string{"sh", "ash", "dash", "bash", "ksh", "mksh", "zsh"}
+
+// command returns the text that prepares a subshell for op, and op's arguments.
+func (b *batch) command(op *Exec) (prelude, argv string) {
+	env, words := op.Env, op.Argv
+	if len(words) == 0 {
+		words = []string{cmp.Or(op.Shell, b.shells.sh), "-c", op.Script}
+		// Any user can see a process's arguments, but not its environment.
+		if slices.Contains(bourne, path.Base(words[0])) {
+			env, words[2] = append(slices.Clone(env), "_dscript="+op.Script), `eval "unset _dscript; $_dscript"`
+		}
+	}
+	prelude = "_denter " + word(op.Dir) + "; "
+	if len(env) > 0 {
+		prelude += "export " + shell.Join(env...) + "; "
+	}
+	if strings.HasPrefix(words[0], "-") {
+		words = append([]string{anchor(words[0])}, words[1:]...)
+	}
+	return prelude + "_dcheck " + shell.Quote(words[0]) + "; ", shell.Join(words...)
+}
+
+func (b *batch) readExec(ctx context.Context, op *Exec, owner Op) error {
+	limited := ctx
+	if op.Timeout > 0 && op.Job == nil {
+		var cancel func()
+		limited, cancel = context.WithTimeoutCause(ctx, op.Timeout, ErrTimeout)
+		defer cancel()
+	}
+	stdout, stderr := sink{w: op.Stdout}, sink{w: op.Stderr}
+	reply, err := b.sh.Output(limited, &stdout, &stderr)
+	if errors.Is(err, ErrTimeout) && ctx.Err() == nil {
+		op.Status, owner.outcome().Err = -9, fmt.Errorf("the command %w after %v", ErrTimeout, op.Timeout)
+		if err := b.kill(ctx); err != nil {
+			owner.outcome().Err = fmt.Errorf("%w, and may still be running: %w", owner.outcome().Err, err)
+		}
+		return errStop
+	}
+	if err != nil {
+		return err
+	}
+	op.Status, owner.outcome().Err = reply.Status, cmp.Or(stdout.err, stderr.err)
+	if said, ok := reply.Notes["directory"]; ok {
+		owner.outcome().Err = targetError(op.Dir, said)
+	} else if said, ok := reply.Notes["program"]; ok {
+		owner.outcome().Err = targetError(append(slices.Clip(op.Argv), op.Shell)[0], said)
+	}
+	return nil
+}
+
+func (b *batch) addRaw(ctx context.Context, op *Raw) error {
+	if b.who != (Become{}) || op.Command == "" {
+		exec := &Exec{Script: op.Command, Stdout: op.Stdout, Stderr: op.Stderr}
+		if err := b.addExec(ctx, exec, op); err != nil {
+			return err
+		}
+		err := b.flush(ctx)
+		op.Status = exec.Status
+		return err
+	}
+	if err := b.leaveShell(ctx); err != nil {
+		return err
+	}
+	_, stream, err := b.shells.acquire(ctx, nil, launch{command: op.Command})
+	if err != nil {
+		return err
+	}
+	defer b.shells.release(nil)
+	b.effects = true
+	b.dialer.roundTrips.Add(1)
+	stdout, stderr := sink{w: op.Stdout}, sink{w: op.Stderr}
+	if op.Status, err = shell.Run(ctx, stream, &stdout, &stderr); err != nil {
+		return &shell.EndedError{Cause: err, Begun: true}
+	}
+	op.Err = cmp.Or(stdout.err, stderr.err)
+	return nil
+}
+
+// leaveShell finishes the steps so far and gives the shell back, since the
+// target may allow only one process at a time.
+func (b *batch) leaveShell(ctx context.Context) error {
+	if err := b.flush(ctx); err != nil || b.sh == nil {
+		return err
+	}
+	b.shells.put(b.who, b.sh)
+	b.sh = nil
+	return nil
+}
+
+func (b *batch) addDial(ctx context.Context, op *Dial) error {
+	if err := b.flush(ctx); err != nil {
+		return err
+	}
+	if op.Timeout > 0 {
+		var cancel func()
+		ctx, cancel = context.WithTimeout(ctx, op.Timeout)
+		defer cancel()
+	}
+	b.effects = true
+	b.dialer.roundTrips.Add(1)
+	op.Conn, op.Err = b.carrier.dial(ctx, op.Address)
+	if lost, ok := errors.AsType[*UnreachableError](op.Err); ok {
+		return lost
+	}
+	if errors.Is(op.Err, context.DeadlineExceeded) {
+		op.Err = fmt.Errorf("connecting to %s %w", op.Address, ErrTimeout)
+	}
+	return nil
+}

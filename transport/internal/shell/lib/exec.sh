@@ -1,0 +1,32 @@
+# A command runs as: (_denter DIR; export ...; _dcheck PROGRAM; exec PROGRAM ...)
+
+_denter() {
+	exec 2>&4 3<&- 4>&- 5<&- 6<&-
+	if [ "$_dlocale" ]; then LC_ALL=${_dlocale#x}; else unset LC_ALL; fi
+	[ -z "$1" ] || cd -P "$1" 2>/dev/null || _drefuse directory "$1"
+}
+
+_dcheck() {
+	case $1 in
+	*/*) [ -f "$1" ] && [ -x "$1" ] || _drefuse program "$1" ;;
+	*) command -v "$1" >/dev/null || _drefuse program '' ;;
+	esac
+}
+
+_drefuse() {
+	if [ ! -e "$2" ]; then _dsay "$1" No such file or directory
+	elif [ "$1" = directory ] && [ ! -d "$2" ]; then _dsay "$1" Not a directory
+	else _dsay "$1" Permission denied
+	fi
+	exit 126
+}
+
+# _dran: reply on both outputs. A status above 128 is a signal's if the shell
+# remarked on it, which it does into $_dsignal.
+_dran() {
+	set -- $?
+	[ "$1" -gt 128 ] && [ -s "$_dsignal" ] && set -- $((128 - $1))
+	_dsay >&4
+	_dsay "$1" || exit
+	[ "$1" = 0 ]
+}

@@ -1,0 +1,28 @@
+# The program that runs a job: FOLDER SECONDS PROGRAM...
+_dfolder=$1 _dseconds=$2
+shift 2
+_dstore() { trap '' HUP TERM; exec cat >"$_dfolder/$1"; }
+_dstatus() { echo "$1" "$(date +%s)" >"$_dfolder/status"; }
+trap : HUP TERM
+trap '[ "$_dtimer" ] && kill -KILL $_dtimer; exit' USR2
+# The timer comes first, so that the job can't end before it is known.
+[ "$_dseconds" = 0 ] || { (trap '' HUP TERM; exec sleep "$_dseconds") & _dtimer=$!; }
+{
+	trap : HUP TERM
+	{
+		trap : HUP TERM
+		{
+			trap : HUP TERM
+			(exec "$@" <"$_dfolder/stdin" >&3 2>&4 3>&- 4>&-)
+			_dstatus $?
+			kill -USR2 $$
+		} 4>&1 | _dstore stderr 3>&-
+	} 3>&1 | _dstore stdout
+	true >"$_dfolder/drained"
+} &
+while wait $_dtimer; [ $? -gt 128 ]; do :; done
+[ "$_dtimer" ] || exit
+trap '' USR2
+_dkill $$
+true >"$_dfolder/drained"
+[ -s "$_dfolder/status" ] || _dstatus timeout

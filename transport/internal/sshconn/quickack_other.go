@@ -1,0 +1,7 @@
+//go:build !linux
+
+package sshconn
+
+import "syscall"
+
+func quickAck(syscall.Conn) {}

@@ -1,0 +1,130 @@
+package transport
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"strings"
+
+	"github.com/drover-run/drover/transport/internal/shell"
+)
+
+const (
+	// maxInline is the most content that travels inside a request. More is
+	// streamed, at the price of two more round trips.
+	maxInline = 256 << 10
+	// maxInlineInput fits in a pipe, so printing it never waits for the command.
+	maxInlineInput = 16 << 10
+	// maxComplaint bounds what is kept of each of a validator's outputs.
+	maxComplaint = 1 << 20
+)
+
+// A ValidationError means that a [Write]'s Validate command refused the new file.
+type ValidationError struct {
+	Status         int
+	Stdout, Stderr string
+}
+
+func (e *ValidationError) Error() string {
+	return fmt.Sprintf("failed to validate: rc:%d error:%s", e.Status, e.Stderr)
+}
+
+func (b *batch) addWrite(ctx context.Context, op *Write) error {
+	const needs = shell.Write | shell.Change
+	dir, _ := split(op.Path)
+	path, name := word(op.Path), temporaryName()
+	private := "$_da"
+	if op.Attrs.Mode != nil {
+		private = "1"
+	}
+	create := "_dtemp " + shell.Quote(dir+name) + " " + private
+	if op.Unsafe {
+		create = "{ " + create + " 2>/dev/null || { [ -w " + path + " ] && _dspool " + name + "; } || " + create + "; }"
+	}
+	text := "_da=; [ -e " + path + " ] && _da=1; " + create
+
+	switch {
+	case op.From != "":
+		text += " && cat " + word(op.From) + ` 2>&1 >>"$_dt"`
+	case op.Content == nil:
+	case op.Content.Size() <= maxInline:
+		data, err := slurp(op.Content)
+		if err != nil {
+			return b.refuse(ctx, op, err)
+		}
+		text += " && " + shell.Print(data) + ` >>"$_dt"`
+	default:
+		b.change(op, op.Path, needs, text)
+		if err := b.upload(ctx, op, op.Path, op.Content); err != nil {
+			return err
+		}
+		text = "true"
+	}
+	text += " && _dinherit " + path + ` "$_dt" && ` + op.Attrs.text(true, `"$_dt"`)
+	if len(op.Validate) > 0 {
+		b.change(op, op.Path, needs, text)
+		b.addValidation(op)
+		text = "true"
+	}
+	b.addCommit(op, text)
+	return nil
+}
+
+func (b *batch) addValidation(op *Write) {
+	var words []string
+	for _, argument := range op.Validate {
+		words = append(words, strings.ReplaceAll(shell.Quote(argument), "%s", `'"$_dt"'`))
+	}
+	text := `(_denter ''; _dcheck ` + words[0] + "; exec " + strings.Join(words, " ") + `); _da=$?; [ $_da = 0 ] || _dabandon; (exit $_da); _dran || return`
+	b.add(shell.Exec, text, func(ctx context.Context) error {
+		var stdout, stderr bytes.Buffer
+		reply, err := b.sh.Output(ctx, &sink{w: &stdout, limit: maxComplaint}, &sink{w: &stderr, limit: maxComplaint})
+		if err != nil || reply.Status == 0 {
+			return err
+		}
+		op.Err = &ValidationError{reply.Status, stdout.String(), stderr.String()}
+		if said, ok := reply.Notes["program"]; ok {
+			op.Err = fmt.Errorf("failed to validate: %w", targetError(op.Validate[0], said))
+		}
+		return errStop
+	})
+}
+
+// addCommit adds the step that ends text by putting $_dt in place.
+func (b *batch) addCommit(op *Write, text string) {
+	path, needs := word(op.Path), shell.Write|shell.Change
+	commit := `_drename "$_dt" ` + path
+	if op.Unsafe {
+		commit = "{ " + commit + ` 2>/dev/null || { cat "$_dt" >` + path + " && " + op.Attrs.text(true, path) + ` && rm -f "$_dt"; }; }`
+	}
+	if op.Backup {
+		commit = fmt.Sprintf("_dbackup %s %d && %s", path, 1000+rand.IntN(999000), commit)
+	}
+	if op.If != nil {
+		dir, _ := split(op.Path)
+		commit = "_dcommit() { _dsame " + path + " " + shell.Quote(op.If.SHA1) + " && " + commit + "; } && _dlocked " + shell.Quote(dir) + " _dcommit"
+		needs |= shell.Hash
+	}
+	b.add(needs, "{ "+text+" && "+commit+" && _dundo=; } 2>&1; _dend || return", func(ctx context.Context) error {
+		reply, err := b.changed(ctx, op, op.Path)
+		if _, conflict := reply.Notes["conflict"]; conflict {
+			op.Err = fmt.Errorf("%s: %w", op.Path, ErrConflict)
+		}
+		if suffix, ok := reply.Notes["backup"]; ok {
+			op.BackupPath = op.Path + suffix
+		}
+		return err
+	})
+}
+
+// slurp reads small content.
+func slurp(content Content) ([]byte, error) {
+	r, err := content.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return io.ReadAll(&exactly{r, content.Size()})
+}
