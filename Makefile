@@ -1,0 +1,23 @@
+GO ?= go
+GOLANGCI_LINT ?= golangci-lint
+
+.PHONY: build plugins test lint bench
+
+build: plugins
+	$(GO) build -o bin/ ./cmd/...
+
+# Rebuilds the built-in Wasm modules if their sources have changed.
+plugins:
+	$(GO) run ./plugins/cmd/build
+
+test:
+	$(GO) test -timeout 14m ./...
+
+lint:
+	$(GO) vet ./...
+	GOOS=wasip1 GOARCH=wasm $(GO) vet ./sdk/... ./plugins/cmd/core ./plugins/cmd/extras
+	$(GOLANGCI_LINT) run
+
+# ROWS=converge,loop runs only those rows. MITOGEN=DIR adds Mitogen from a copy of it.
+bench: build
+	$(GO) run ./bench -rows '$(ROWS)' -mitogen '$(MITOGEN)'

@@ -1,0 +1,78 @@
+// Command bench measures drover beside its peers on one fleet of loopback hosts,
+// and prints a table. Run it through "make bench", on an idle Linux machine with
+// ansible-playbook on PATH. docs/performance.md describes the method.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+)
+
+func main() {
+	log.SetFlags(0)
+	only := flag.String("rows", "", "the rows to run, separated by commas; all if empty")
+	mitogen := flag.String("mitogen", "", "a copy of Mitogen, to run it too")
+	alone := flag.Bool("alone", false, "leave out Ansible and Mitogen")
+	floor := flag.String("floor", "", "be the floor: the bare client for the fleet in this folder")
+	hosts := flag.Int("hosts", 0, "how many of the fleet's hosts the floor uses")
+	flag.Parse()
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	var err error
+	if *floor != "" {
+		err = runFloor(*floor, *hosts)
+	} else {
+		err = run(ctx, *only, *mitogen, *alone)
+	}
+	stop()
+	if err != nil {
+		log.Fatal("bench: ", err)
+	}
+}
+
+func run(ctx context.Context, only, mitogen string, alone bool) (err error) {
+	chosen, err := choose(only)
+	if err != nil {
+		return err
+	}
+	l, err := newLab(ctx, mitogen, alone)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, l.close()) }()
+
+	fmt.Println("| row | run by | wall | CPU | peak memory | round trips | times drover's wall |")
+	fmt.Println("| --- | --- | ---: | ---: | ---: | ---: | ---: |")
+	for _, r := range chosen {
+		if err := r.run(l); err != nil {
+			return fmt.Errorf("%s: %w", r.name, err)
+		}
+	}
+	return nil
+}
+
+func choose(only string) ([]row, error) {
+	if only == "" {
+		return rows, nil
+	}
+	var chosen []row
+	for name := range strings.SplitSeq(only, ",") {
+		i := slices.IndexFunc(rows, func(r row) bool { return r.name == name })
+		if i < 0 {
+			var names []string
+			for _, r := range rows {
+				names = append(names, r.name)
+			}
+			return nil, fmt.Errorf("there is no row %q; the rows are %s", name, strings.Join(names, ", "))
+		}
+		chosen = append(chosen, rows[i])
+	}
+	return chosen, nil
+}
