@@ -17,6 +17,7 @@ type Task struct {
 	Check     bool
 	Diff      bool
 	Verbosity int
+	NoLog     bool     // drop the guest's log lines
 	Env       []string // NAME=value, for every command that the action runs
 	Target    Target
 	Project   Project

@@ -20,6 +20,7 @@ var (
 	ErrTooLarge    = &Error{Code: "too_large", Message: "larger than the limit"}
 	ErrTimeout     = &Error{Code: "timeout", Message: "timed out"}
 	ErrUnreachable = &Error{Code: "unreachable", Message: "the target cannot be reached"}
+	ErrUnsupported = &Error{Code: "unsupported", Message: "the connection or the target cannot do this"}
 	ErrUnknown     = &Error{Code: "unknown", Message: "this host has no such operation"}
 )
 

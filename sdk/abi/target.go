@@ -22,7 +22,8 @@ func (m *Content) Fields(f *Fields) {
 	f.Bool("raw", &m.Raw)
 }
 
-// Exec runs a program. A status other than zero is a result, not an error.
+// Exec runs a program. A status other than zero is a result, not an error. A
+// program or Dir that is missing is [ErrNotFound], and the batch goes on.
 type Exec struct {
 	Argv    []string // the program and its arguments; or else
 	Script  string   // text for Shell, which is /bin/sh if empty
@@ -35,6 +36,9 @@ type Exec struct {
 	// to an operator who is watching. Put those handles in the result.
 	Keep bool
 	Trim bool // drop the line ends at the end of both outputs
+	// Login hands Script to the login shell, whatever that is. Only Keep and Trim
+	// go with it.
+	Login bool
 	Outcome
 	Status         int    // negative for a signal
 	Stdout, Stderr string // without Keep
@@ -56,6 +60,7 @@ func (m *Exec) Fields(f *Fields) {
 	f.Duration("timeout", &m.Timeout)
 	f.Bool("keep", &m.Keep)
 	f.Bool("trim", &m.Trim)
+	f.Bool("login", &m.Login)
 	f.Reply()
 	f.Int("status", &m.Status)
 	f.Data("stdout", &m.Stdout)
@@ -89,9 +94,10 @@ func (m *Stat) Fields(f *Fields) {
 
 // Read reads a file, following links. A missing one is [ErrNotFound].
 type Read struct {
-	Path  string
-	Limit int  // bytes, past which it fails with [ErrTooLarge]; 0 for the host's limit
-	Keep  bool // leave the bytes on the host, behind Handle
+	Path   string
+	Limit  int  // bytes, past which it fails with [ErrTooLarge]; 0 for the host's limit
+	Keep   bool // leave the bytes on the host, behind Handle
+	Base64 bool // give them in base64
 	Outcome
 	Data   string
 	Handle Handle
@@ -105,6 +111,7 @@ func (*Read) MessageName() string { return "read" }
 func (m *Read) Fields(f *Fields) {
 	f.String("path", &m.Path)
 	f.Int("limit", &m.Limit)
+	f.Bool("base64", &m.Base64)
 	f.Bool("keep", &m.Keep)
 	f.Reply()
 	f.Data("data", &m.Data)
@@ -172,7 +179,7 @@ func (m *Expand) Fields(f *Fields) {
 
 // Write replaces or creates a file atomically. A replaced file keeps its owner,
 // mode, ACLs and label except where Attrs says otherwise. After any failure the
-// old file is as it was.
+// old file is as it was. A link at Path is replaced, not followed.
 type Write struct {
 	Path     string
 	Content  Content // or else
@@ -181,6 +188,7 @@ type Write struct {
 	If       *Unchanged
 	Validate []string // a command that must accept the new file; %s is its path
 	Backup   bool
+	Unsafe   bool // overwrite in place a file that can't be replaced, such as a bind mount
 	Outcome
 	BackupPath string
 }
@@ -197,6 +205,7 @@ func (m *Write) Fields(f *Fields) {
 	Pointer(f, "if", &m.If)
 	f.Strings("validate", &m.Validate)
 	f.Bool("backup", &m.Backup)
+	f.Bool("unsafe", &m.Unsafe)
 	f.Reply()
 	f.String("backup_path", &m.BackupPath)
 }
@@ -375,6 +384,7 @@ type Entry struct {
 	Owner, Group                string
 	Size                        int
 	Device, Inode, Links        uint64
+	Blocks, BlockSize           int // blocks of 512 bytes, and the best size for I/O
 	Accessed, Modified, Changed time.Time
 	Access                      int    // what this user may do, as the bits 4, 2 and 1
 	LinkTarget                  string // a link's text
@@ -395,6 +405,8 @@ func (m *Entry) Fields(f *Fields) {
 	f.Uint("device", &m.Device)
 	f.Uint("inode", &m.Inode)
 	f.Uint("links", &m.Links)
+	f.Int("blocks", &m.Blocks)
+	f.Int("block_size", &m.BlockSize)
 	f.Time("accessed", &m.Accessed)
 	f.Time("modified", &m.Modified)
 	f.Time("changed", &m.Changed)

@@ -1,0 +1,157 @@
+package hostfuncs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/drover-run/drover/hostfuncs/internal/args"
+	"github.com/drover-run/drover/hostfuncs/internal/wire"
+	"github.com/drover-run/drover/internal/pystr"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/sdk/abi"
+	"github.com/drover-run/drover/transport"
+)
+
+// An Action is a plugin that a task can run.
+type Action struct{ *plugin }
+
+// Action returns the action that the module declares under name.
+func (m *Module) Action(name string) *Action { return &Action{m.plugin(abi.Action, name)} }
+
+// Run returns the result as Ansible's module would give it, failed or not. An
+// error is a bad argument, the guest's fault, or what kept the target from
+// answering, such as a [*transport.UnreachableError].
+func (a *Action) Run(ctx context.Context, task Task) (value.Dict, error) {
+	result, err := a.run(ctx, &task)
+	if f, ok := errors.AsType[fatal](err); ok {
+		err = f.error
+	}
+	return result, err
+}
+
+func (a *Action) run(ctx context.Context, task *Task) (value.Dict, error) {
+	schema, bound, err := a.bind(task.Args)
+	if err != nil {
+		return value.Dict{}, err
+	}
+	if task.Check && !schema.CheckMode {
+		msg := fmt.Sprintf("remote module (%s) does not support check mode", abi.ShortName(a.name))
+		return value.DictOf("changed", false, "skipped", true, "msg", msg), nil
+	}
+	if err := a.expandPaths(ctx, task, schema, bound.Values); err != nil {
+		return value.Dict{}, err
+	}
+	c, exported, err := a.begin(schema, bound)
+	if err != nil {
+		return value.Dict{}, err
+	}
+	c.task, c.reconnects = task, schema.Reconnects
+	finish, err := c.run(ctx, &abi.RunAction{
+		Plugin: a.name, Args: exported, Host: task.Host,
+		Check: task.Check, Diff: task.Diff, Become: task.Target.Becomes(), Verbosity: task.Verbosity,
+	})
+	switch {
+	case err != nil:
+		return value.Dict{}, err
+	case errors.Is(finish.Err, abi.ErrPanic):
+		return value.Dict{}, c.failed(guestError(finish.Err))
+	case errors.Is(finish.Err, abi.ErrUnreachable) && c.unreachable != nil:
+		return value.Dict{}, c.unreachable
+	}
+	return c.result(finish, bound.Warnings)
+}
+
+// expandPaths replaces ~ and $NAME in the arguments that are paths.
+func (a *Action) expandPaths(ctx context.Context, task *Task, schema *args.Schema, values []any) error {
+	var ops []transport.Op
+	var places []*any
+	add := func(place *any) {
+		if path := (*place).(string); expandable(path) {
+			ops, places = append(ops, &transport.Expand{Text: path, Env: task.Env}), append(places, place)
+		}
+	}
+	for i, v := range values {
+		if list, ok := v.([]any); ok && schema.Args[i].Elements == abi.TypePath {
+			list = slices.Clone(list)
+			values[i] = list
+			for j := range list {
+				add(&list[j])
+			}
+		} else if v != nil && schema.Args[i].Type == abi.TypePath {
+			add(&values[i])
+		}
+	}
+	if len(ops) == 0 {
+		return nil
+	}
+	// A default is the guest's own text, and could name any variable there.
+	if err := (&call{plugin: a.plugin, task: task}).needTarget(mayRead); err != nil {
+		return err
+	}
+	if err := task.Target.Do(ctx, ops...); err != nil {
+		return err
+	}
+	for i, op := range ops {
+		expand := op.(*transport.Expand)
+		if expand.Err != nil {
+			return fmt.Errorf("expand %s: %w", expand.Text, expand.Err)
+		}
+		*places[i] = expand.Expanded
+	}
+	return nil
+}
+
+// result completes what the guest gave, as Ansible completes a module's result.
+func (c *call) result(finish *abi.Finish, warnings []string) (value.Dict, error) {
+	result, err := wire.DictFromGuest(finish.Result, func(h abi.Handle) (string, error) {
+		return c.load(&abi.Content{Handle: h})
+	})
+	if _, isFatal := errors.AsType[fatal](err); isFatal {
+		return value.Dict{}, err
+	} else if err != nil {
+		return value.Dict{}, c.failed(fmt.Errorf("its result cannot be used: %w", err))
+	}
+	if !result.Has("changed") {
+		result = result.Set("changed", false)
+	}
+	if finish.Err != nil {
+		result = result.Set("failed", true).Set("msg", guestError(finish.Err).Error())
+	}
+	if len(warnings) > 0 {
+		own, _ := result.At("warnings").([]any)
+		result = result.Set("warnings", append(value.Strings(warnings), own...))
+	}
+	if len(c.masked) > 0 {
+		result = c.maskValue(result).(value.Dict)
+	}
+	for _, key := range [][2]string{{"stdout", "stdout_lines"}, {"stderr", "stderr_lines"}} {
+		if output, ok := result.At(key[0]).(string); ok && !result.Has(key[1]) {
+			result = result.Set(key[1], value.Strings(pystr.SplitLines(output, false)))
+		}
+	}
+	return result, nil
+}
+
+// maskValue hides the call's secrets in a value that nothing else holds yet.
+func (c *call) maskValue(v any) any {
+	switch v := v.(type) {
+	case string:
+		if slices.Contains(c.masked, v) {
+			return "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
+		}
+		return c.mask(v)
+	case []any:
+		for i := range v {
+			v[i] = c.maskValue(v[i])
+		}
+	case value.Dict:
+		b := value.NewBuilder(v.Len())
+		for key, item := range v.All() {
+			b.Set(key, c.maskValue(item))
+		}
+		return b.Dict()
+	}
+	return v
+}

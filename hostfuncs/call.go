@@ -1,0 +1,231 @@
+package hostfuncs
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/drover-run/drover/hostfuncs/internal/sandbox"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// Limits on one call. A strategy gets the last two again for every hundred hosts.
+const (
+	maxInFlight   = 100_000 // operations
+	maxLogLength  = 4 << 10
+	maxOperations = 1_000_000
+	maxLogLines   = 10_000
+)
+
+// lastID numbers calls and handles, so that no two are ever alike.
+var lastID atomic.Int64
+
+// A call is one use of a plugin, from the host's first message to the guest's
+// last. One goroutine owns it. Batches in flight on others touch only its holdings.
+type call struct {
+	plugin   *plugin
+	instance *sandbox.Instance
+	id       int
+	holdings
+
+	task        *Task    // an action's
+	reconnects  bool     // its declaration says so
+	unreachable error    // the last such error that it was told of, under holdings' lock
+	rollout     *Rollout // a strategy's
+	masked      []string // secrets that it must not repeat
+
+	allowance                      int // times the limits on a whole call
+	operations, inFlight, logLines int
+	finish                         *abi.Finish
+}
+
+func newCall(p *plugin, in *sandbox.Instance) *call {
+	return &call{plugin: p, instance: in, id: int(lastID.Add(1)), allowance: 1}
+}
+
+// A fatal error ends the call. Any other, from an operation, goes to the guest.
+type fatal struct{ error }
+
+func (f fatal) Unwrap() error { return f.error }
+
+// broke reports that the guest broke a rule of the ABI. Its instance goes, since
+// it has shown that it cannot be relied on.
+func (c *call) broke(format string, args ...any) error {
+	err := fmt.Errorf(format, args...)
+	c.instance.Close(err)
+	return c.failed(err)
+}
+
+func (c *call) failed(err error) error {
+	if masked := c.mask(err.Error()); masked != err.Error() {
+		err = errors.New(masked)
+	}
+	return fatal{fmt.Errorf("%v failed: %w", c.plugin, err)}
+}
+
+// send is deliver for one message.
+func (c *call) send(ctx context.Context, m abi.Named) ([]*batch, error) {
+	message, err := abi.Append(make([]byte, 0, 256), c.id, 0, m)
+	if err != nil {
+		return nil, err
+	}
+	return c.deliver(ctx, message)
+}
+
+// deliver runs the guest on messages. It acts on those of the guest's that need
+// no reply, and returns the operations still to perform.
+func (c *call) deliver(ctx context.Context, messages []byte) (batches []*batch, err error) {
+	if len(messages) > abi.MaxBytes {
+		return nil, c.failed(fmt.Errorf("a message to it would be larger than %d MiB, which is the limit", abi.MaxBytes>>20))
+	}
+	output, err := c.instance.Deliver(messages)
+	if err != nil {
+		return nil, c.failed(err)
+	}
+	for line := range strings.Lines(string(output.Printed)) {
+		if err := c.log(abi.Detail, strings.TrimSuffix(line, "\n")); err != nil {
+			return nil, err
+		}
+	}
+	for _, submitted := range output.Batches {
+		b, err := c.read(ctx, submitted)
+		if err != nil {
+			return nil, err
+		}
+		if len(b.steps) > 0 {
+			batches = append(batches, b)
+		}
+	}
+	if c.finish != nil && len(batches) > 0 {
+		return nil, c.broke("it finished without waiting for the operations that it had just submitted")
+	}
+	return batches, nil
+}
+
+func (c *call) read(ctx context.Context, submitted string) (*batch, error) {
+	b := &batch{call: c}
+	for submitted != "" {
+		e, rest, err := abi.Next(submitted)
+		switch {
+		case err != nil:
+			err = c.broke("it submitted a %w", err)
+		case e.Call != c.id:
+			err = c.broke("it submitted %.64q for another call than the one that it was answering", e.Name)
+		case c.finish != nil:
+			err = c.broke("it submitted %.64q after it had finished", e.Name)
+		case c.plugin.kind == "module" && len(submitted) > maxManifest:
+			err = c.broke("its manifest is larger than %d MiB, which is the limit", maxManifest>>20)
+		case e.Op == 0:
+			err = c.obey(e)
+		default:
+			err = b.add(ctx, e)
+		}
+		if err != nil {
+			return nil, err
+		}
+		submitted = rest
+	}
+	return b, nil
+}
+
+// once makes a call that must finish before the guest returns.
+func (c *call) once(start abi.Named) (*abi.Finish, error) {
+	if _, err := c.send(context.Background(), start); err != nil {
+		return nil, err
+	}
+	if c.finish == nil {
+		return nil, c.broke("it returned from %q without finishing", start.MessageName())
+	}
+	return c.finish, nil
+}
+
+// run makes a call, and performs its operations until it finishes.
+func (c *call) run(ctx context.Context, start abi.Named) (*abi.Finish, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	var workers sync.WaitGroup
+	defer c.abandon()
+	defer workers.Wait()
+	defer cancel()
+
+	performed, running := make(chan *batch), 0
+	batches, err := c.send(ctx, start)
+	for err == nil && c.finish == nil {
+		var b *batch
+		switch {
+		case running+len(batches) == 0:
+			return nil, c.broke("it returned without finishing, and with no operation pending")
+		case running == 0 && len(batches) == 1: // nearly always, and it needs no goroutine
+			b = batches[0].perform(ctx)
+		default:
+			for _, started := range batches {
+				workers.Go(func() {
+					select {
+					case performed <- started.perform(ctx):
+					case <-ctx.Done():
+					}
+				})
+			}
+			running += len(batches) - 1
+			select {
+			case b = <-performed:
+			case <-ctx.Done():
+			}
+		}
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		batches, err = b.reply(ctx)
+	}
+	return c.finish, err
+}
+
+// abandon tells the guest to forget the call, unless it has finished.
+func (c *call) abandon() {
+	if c.finish == nil {
+		c.finish = &abi.Finish{}
+		message, _ := abi.Append(nil, c.id, 0, &abi.Cancel{})
+		_, _ = c.instance.Deliver(message) // whatever it says now comes too late
+	}
+}
+
+func (c *call) log(level abi.Level, text string) error {
+	if err := c.spendLine(); err != nil || c.task != nil && c.task.NoLog {
+		return err
+	}
+	c.plugin.module.options.Log(cmp.Or(level, abi.Detail), abi.ShortName(c.plugin.name), c.line(text))
+	return nil
+}
+
+func (c *call) spendLine() error {
+	if c.logLines++; c.logLines > c.allowance*maxLogLines {
+		return c.broke("it logged more than %d lines in one call, which is the limit", c.allowance*maxLogLines)
+	}
+	return nil
+}
+
+// line makes a guest's text fit to show.
+func (c *call) line(text string) string {
+	if text = c.mask(text); len(text) > maxLogLength {
+		text = text[:maxLogLength] + "…"
+	}
+	return strings.Clone(text)
+}
+
+func (c *call) mask(text string) string {
+	for _, secret := range c.masked {
+		text = strings.ReplaceAll(text, secret, "********")
+	}
+	return text
+}
+
+func init() {
+	command(nil, func(c *call, m *abi.Log) error { return c.log(m.Level, m.Text) })
+	command(nil, func(c *call, m *abi.Finish) error {
+		c.finish = m
+		return nil
+	})
+}

@@ -1,0 +1,323 @@
+package hostfuncs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/drover-run/drover/hostfuncs/internal/helper"
+	"github.com/drover-run/drover/hostfuncs/internal/wire"
+	"github.com/drover-run/drover/sdk/abi"
+	"github.com/drover-run/drover/transport"
+)
+
+// This file holds the operations that read the controller's files. A guest names
+// none of them by path: each is an argument of its task, or in a granted folder.
+
+func init() {
+	immediate(waiters, (*call).inspect)
+	immediate(waiters, (*call).walk)
+	immediate(waiters, (*call).locate)
+	immediate(actions, (*call).render)
+	immediate(waiters, func(c *call, _ context.Context, op *abi.Load) error {
+		data, err := c.load(&op.Content)
+		if _, inMemory := c.peek(op.Content.Handle).(text); inMemory && err == nil {
+			err = c.charge(len(data), false) // the reply is a copy
+		}
+		if err == nil {
+			op.Data = data
+		}
+		return err
+	})
+}
+
+// A controllerFile is what the handle of a file, folder or destination stands for.
+type controllerFile struct {
+	role abi.Type // of the argument; "" for one in a granted folder
+	name string
+	path string // once found
+}
+
+// resolve returns the path of the file, or of something below it.
+func (f *controllerFile) resolve(c *call, below string) (path string, err error) {
+	if f.path == "" {
+		if f.path, err = f.find(c); err != nil {
+			return "", err
+		}
+	}
+	if below != "" && !filepath.IsLocal(below) {
+		return "", fmt.Errorf("the path %q leads out of %s", below, f.path)
+	}
+	if path = filepath.Join(f.path, below); f.role == "" {
+		return c.granted(path)
+	}
+	return path, nil
+}
+
+func (f *controllerFile) find(c *call) (string, error) {
+	folder, name := "files", f.name
+	switch f.role {
+	case abi.TypeDestination:
+		return c.destination(name)
+	case abi.TypeTemplate:
+		folder = "templates"
+	case abi.TypeScript:
+		words, err := helper.Words(name)
+		if err != nil {
+			return "", err
+		}
+		name = append(words, "")[0]
+	}
+	if name == "" {
+		return "", errors.New("the file's name is empty")
+	}
+	path, err := c.task.Project.Find(folder, name)
+	if err != nil {
+		return "", &abi.Error{Code: abi.ErrNotFound.Code, Message: err.Error()}
+	}
+	return filepath.Abs(path)
+}
+
+func (f *controllerFile) content(c *call, below string, decrypt bool) (transport.Content, error) {
+	if f.role == abi.TypeDestination {
+		return nil, c.broke("it tried to read a destination")
+	}
+	path, err := f.resolve(c, below)
+	if err != nil {
+		return nil, err
+	}
+	return f.open(c, path, decrypt)
+}
+
+// open decrypts only arguments: a granted folder does not include the vault's key.
+func (f *controllerFile) open(c *call, path string, decrypt bool) (transport.Content, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	case f.role == "" || f.role == abi.TypeDestination:
+		return diskFile{path, info.Size()}, nil
+	}
+	return c.task.Project.Content(path, decrypt)
+}
+
+func (c *call) locate(_ context.Context, op *abi.Locate) error {
+	path, err := c.granted(op.Path)
+	if err == nil {
+		op.Handle, err = c.keep(&controllerFile{name: op.Path, path: path})
+	}
+	return err
+}
+
+// granted returns where a path leads, if that is inside a granted folder.
+func (c *call) granted(path string) (string, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	path = resolveLinks(path)
+	return path, c.need(onFolders, path)
+}
+
+// resolveLinks resolves as much of an absolute path as exists, so that a guest
+// cannot tell a missing file outside its folders from one that is there.
+func resolveLinks(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	if parent := filepath.Dir(path); parent != path && len(path) <= maxPath {
+		return filepath.Join(resolveLinks(parent), filepath.Base(path))
+	}
+	return path
+}
+
+const maxPath = 4096
+
+func (c *call) inspect(_ context.Context, op *abi.Inspect) error {
+	f, isFile := c.peek(op.Content.Handle).(*controllerFile)
+	if !isFile {
+		content, err := c.readable(&op.Content)
+		if err != nil {
+			return err
+		}
+		op.Entry.Kind = abi.File
+		return measure(&op.Entry, content, op.Checksum)
+	}
+	path, err := f.resolve(c, op.Content.Below)
+	if err != nil {
+		return err
+	}
+	op.Entry, _, err = f.describe(c, path, &abi.Walk{Follow: true, Raw: op.Content.Raw, Checksum: op.Checksum})
+	if f.role == abi.TypeDestination && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)) {
+		op.Entry, err = abi.Entry{Path: path, Kind: abi.Absent}, nil
+	}
+	return err
+}
+
+func (f *controllerFile) describe(c *call, path string, how *abi.Walk) (abi.Entry, fs.FileInfo, error) {
+	stat := os.Lstat
+	if how.Follow {
+		stat = os.Stat
+	}
+	info, err := stat(path)
+	if err != nil {
+		return abi.Entry{}, nil, err
+	}
+	e := abi.Entry{Path: path, Kind: kindOf(info.Mode()), Size: int(info.Size()), Modified: info.ModTime()}
+	if sys, ok := info.Sys().(*syscall.Stat_t); ok {
+		e.Mode, e.UID, e.GID = int(sys.Mode&0o7777), int(sys.Uid), int(sys.Gid)
+	}
+	switch e.Kind {
+	case abi.Symlink:
+		e.LinkTarget, err = os.Readlink(path)
+	case abi.File:
+		var content transport.Content
+		if content, err = f.open(c, path, !how.Raw); err == nil {
+			err = measure(&e, content, how.Checksum)
+		}
+	}
+	return e, info, err
+}
+
+func kindOf(mode fs.FileMode) abi.FileKind {
+	switch mode.Type() {
+	case fs.ModeDir:
+		return abi.Directory
+	case fs.ModeSymlink:
+		return abi.Symlink
+	case fs.ModeNamedPipe:
+		return abi.FIFO
+	case fs.ModeSocket:
+		return abi.Socket
+	case fs.ModeDevice:
+		return abi.BlockDevice
+	case fs.ModeDevice | fs.ModeCharDevice:
+		return abi.CharDevice
+	}
+	return abi.File
+}
+
+func measure(e *abi.Entry, content transport.Content, algorithm string) error {
+	if e.Size = int(content.Size()); algorithm == "" {
+		return nil
+	}
+	r, err := content.Open()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	e.Checksum, err = helper.Digest(algorithm, r)
+	return err
+}
+
+func (c *call) walk(ctx context.Context, op *abi.Walk) error {
+	f, err := held[*controllerFile](c, op.Folder, "a folder")
+	if err != nil {
+		return err
+	}
+	root, err := f.resolve(c, "")
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(root)
+	if err == nil {
+		err = f.walk(ctx, c, op, "", []fs.FileInfo{info})
+	}
+	if err == nil {
+		err = c.charge(len(op.Entries)*256, false)
+	}
+	if err != nil {
+		op.Entries = nil
+	}
+	return err
+}
+
+// walk adds what a folder holds. A link that leads nowhere, or back to one of the
+// folders above, is described as a link even if links are to be followed.
+func (f *controllerFile) walk(ctx context.Context, c *call, op *abi.Walk, below string, above []fs.FileInfo) error {
+	folder, err := f.resolve(c, below)
+	if err != nil {
+		return err
+	}
+	children, err := os.ReadDir(folder)
+	if err != nil {
+		return err
+	}
+	for _, child := range children {
+		if len(op.Entries) == maxEntries {
+			return errTooManyEntries
+		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		path, how := filepath.Join(folder, child.Name()), *op
+		if how.Follow && child.Type() == fs.ModeSymlink {
+			target, err := os.Stat(path)
+			how.Follow = err == nil && !slices.ContainsFunc(above, func(a fs.FileInfo) bool { return os.SameFile(a, target) })
+		}
+		name := filepath.Join(below, child.Name())
+		if how.Follow {
+			if path, err = f.resolve(c, name); err != nil {
+				return err
+			}
+		}
+		e, info, err := f.describe(c, path, &how)
+		if err != nil {
+			return err
+		}
+		e.Path = name
+		if op.Entries = append(op.Entries, e); info.IsDir() {
+			if err := f.walk(ctx, c, op, name, append(above, info)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *call) render(ctx context.Context, op *abi.Render) error {
+	f, err := held[*controllerFile](c, op.Template, "a template")
+	if err != nil {
+		return err
+	}
+	if f.role != abi.TypeTemplate {
+		return c.broke("it used handle %d as a template, which it is not", op.Template)
+	}
+	path, err := f.resolve(c, "")
+	if err != nil {
+		return err
+	}
+	options, err := wire.DictFromGuest(op.Options, wire.NoHandles)
+	if err != nil {
+		return err
+	}
+	// With delimiters of its choosing, a guest could make code of the file's text.
+	for key := range options.All() {
+		if name, _ := key.(string); strings.HasSuffix(name, "_string") && !c.plugin.module.options.Builtin {
+			return fmt.Errorf("only a built-in action may set %s; put it in the template's #jinja2: line", name)
+		}
+	}
+	rendered, err := c.task.Project.Render(ctx, path, options)
+	if err == nil && op.Encoding != "" {
+		rendered, err = helper.Recode(rendered, "", op.Encoding)
+	}
+	if err == nil {
+		err = c.charge(len(rendered), true)
+	}
+	if err != nil {
+		return err
+	}
+	op.Size = len(rendered)
+	if op.SHA1, err = helper.Digest("sha1", strings.NewReader(rendered)); err == nil {
+		op.Handle, err = c.keep(text(rendered))
+	}
+	return err
+}

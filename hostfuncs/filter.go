@@ -1,0 +1,46 @@
+package hostfuncs
+
+import (
+	"errors"
+
+	"github.com/drover-run/drover/hostfuncs/internal/wire"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// A Filter is a plugin that maps values to values.
+type Filter struct{ *plugin }
+
+// Filter returns the filter that the module declares under name.
+func (m *Module) Filter(name string) *Filter { return &Filter{m.plugin(abi.Filter, name)} }
+
+// Apply returns the filter's output for each of inputs, in one call.
+func (f *Filter) Apply(inputs []any, arguments value.Dict) ([]any, error) {
+	schema, bound, err := f.bind(arguments)
+	if err != nil {
+		return nil, err
+	}
+	c, exported, err := f.begin(schema, bound)
+	if err != nil {
+		return nil, err
+	}
+	converted, _, err := wire.ToGuest(inputs)
+	if err != nil {
+		return nil, err
+	}
+	finish, err := c.once(&abi.RunFilter{Plugin: f.name, Args: exported, Inputs: converted.([]any)})
+	switch {
+	case err != nil:
+		return nil, err
+	case errors.Is(finish.Err, abi.ErrPanic):
+		return nil, c.failed(guestError(finish.Err))
+	case finish.Err != nil:
+		return nil, guestError(finish.Err)
+	case len(finish.Outputs) != len(inputs):
+		return nil, c.broke("it gave %d outputs for %d inputs", len(finish.Outputs), len(inputs))
+	}
+	if _, err := wire.FromGuest(finish.Outputs, wire.NoHandles); err != nil {
+		return nil, c.failed(err)
+	}
+	return finish.Outputs, nil
+}

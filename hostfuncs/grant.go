@@ -1,0 +1,82 @@
+package hostfuncs
+
+import (
+	"net"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// A capability is one key of a module's table of grants.
+type capability struct {
+	key    string
+	doing  string // completes "is not allowed to"
+	list   func(*abi.Grants) []string
+	covers func(granted, wanted string) bool
+}
+
+var (
+	onTarget    = capability{"target", "use the target operation", func(g *abi.Grants) []string { return g.Target }, equal}
+	onVariables = capability{"variables", "read the variable", func(g *abi.Grants) []string { return g.Variables }, coversName}
+	onFacts     = capability{"facts", "read the fact", func(g *abi.Grants) []string { return g.Facts }, coversName}
+	onHTTP      = capability{"http", "send HTTP requests to", func(g *abi.Grants) []string { return g.HTTP }, coversAddress}
+	onPrograms  = capability{"programs", "run the controller's program", func(g *abi.Grants) []string { return g.Programs }, equal}
+	onFolders   = capability{"folders", "read the controller's path", func(g *abi.Grants) []string { return g.Folders }, coversPath}
+	onSecrets   = capability{"secrets", "use the secret", func(g *abi.Grants) []string { return g.Secrets }, equal}
+)
+
+// need is where every grant is checked. A denial ends the call, so that it
+// reaches the operator whatever the guest would have made of it.
+func (c *call) need(capability capability, wanted ...string) error {
+	o := &c.plugin.module.options
+	if o.Builtin {
+		return nil
+	}
+	granted := capability.list(&o.Grants)
+	for _, name := range wanted {
+		if slices.ContainsFunc(granted, func(grant string) bool { return capability.covers(grant, name) }) {
+			continue
+		}
+		var line []string
+		for _, grant := range append(slices.Clone(granted), name) {
+			line = append(line, strconv.Quote(grant))
+		}
+		return fatal{problem.New("%v is not allowed to %s %.200q", c.plugin, capability.doing, name).
+			Fix("if you trust it with that, put this under [grants.%s] in drover.toml: %s = [%.4000s]", o.Name, capability.key, strings.Join(line, ", "))}
+	}
+	return nil
+}
+
+func equal(granted, wanted string) bool { return granted == wanted }
+
+// coversName lets a final * stand for any ending, but never for a credential.
+func coversName(granted, wanted string) bool {
+	prefix, wild := strings.CutSuffix(granted, "*")
+	return granted == wanted || wild && strings.HasPrefix(wanted, prefix) && !sensitive(wanted)
+}
+
+// sensitive reports whether a variable holds, or leads to, what logs in to hosts.
+func sensitive(name string) bool {
+	return name == "hostvars" || name == "vars" ||
+		strings.HasPrefix(name, "ansible_") && (strings.Contains(name, "_pass") || strings.Contains(name, "_private_key"))
+}
+
+// coversAddress takes a host without a port to mean the ports of HTTP and HTTPS.
+func coversAddress(granted, wanted string) bool {
+	host, port, _ := net.SplitHostPort(wanted)
+	return strings.EqualFold(granted, wanted) || strings.EqualFold(granted, host) && (port == "80" || port == "443")
+}
+
+// coversPath expects wanted to be absolute, with its links resolved.
+func coversPath(granted, wanted string) bool {
+	folder, err := filepath.EvalSymlinks(granted)
+	if err != nil {
+		return false
+	}
+	below, err := filepath.Rel(folder, wanted)
+	return err == nil && filepath.IsLocal(below)
+}

@@ -1,0 +1,149 @@
+// Package sandbox runs Wasm guests. It knows the ABI's imports and export, and
+// none of its messages.
+//
+// [Compile] a module once, make an [Instance] of it or a [Pool] of them, and
+// call [Instance.Deliver]. A guest gets no files, network or environment.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/tetratelabs/wazero"
+	"github.com/tetratelabs/wazero/api"
+	"github.com/tetratelabs/wazero/experimental"
+	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+const pageSize = 64 << 10
+
+// Options say what to compile, and within which limits it runs.
+type Options struct {
+	Code     func() ([]byte, error)
+	CacheDir string // for this module alone; "" for no cache
+	// Compiling is called if the cache cannot spare the seconds that it takes.
+	Compiling func()
+	// Helper answers the import of that name. An error is the guest's fault.
+	Helper func(ctx context.Context, request string) (reply []byte, err error)
+	Memory int // bytes for each instance
+	// Time bounds each entry into the guest. Zero trusts it to return, and spares
+	// it the checks, which slow it several times over.
+	Time time.Duration
+}
+
+// A Program is a compiled module.
+type Program struct {
+	Options
+	runtime  wazero.Runtime
+	compiled wazero.CompiledModule
+}
+
+// Compile loads a module from the cache, or compiles it. A cache that is damaged
+// or read-only only costs time.
+func Compile(o Options) (*Program, error) {
+	checked := make(chan cache, 1)
+	go func() { checked <- openCache(o.CacheDir) }()
+	code, err := o.Code()
+	if err == nil && o.Time > 0 {
+		code, err = harden(code)
+	}
+	disk := <-checked
+	if err != nil {
+		return nil, err
+	}
+	if !disk.warm && len(code) > slowToCompile {
+		o.Compiling()
+	}
+	p, err := compile(o, code, disk.store)
+	if err != nil && disk.store != nil {
+		p, err = compile(o, code, nil)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("it is not valid WebAssembly: %w", err)
+	}
+	disk.seal()
+	if err := p.checkInterface(); err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	return p, nil
+}
+
+// slowToCompile is the size from which a person notices the wait.
+const slowToCompile = 512 << 10
+
+func compile(o Options, code []byte, store wazero.CompilationCache) (_ *Program, err error) {
+	defer func() { // wazero's decoder has been known to panic on what it should refuse
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%v", cause)
+		}
+	}()
+	config := wazero.NewRuntimeConfig().
+		WithMemoryLimitPages(uint32(o.Memory / pageSize)).
+		WithCloseOnContextDone(o.Time > 0).
+		WithDebugInfoEnabled(false)
+	if store != nil {
+		config = config.WithCompilationCache(store)
+	}
+	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
+	p := &Program{Options: o, runtime: wazero.NewRuntimeWithConfig(ctx, config)}
+	if p.compiled, err = p.runtime.CompileModule(ctx, code); err == nil {
+		err = p.link(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, p.Close())
+	}
+	return p, nil
+}
+
+// link provides the ABI's imports, and WASI's for the language runtimes that
+// cannot start without them.
+func (p *Program) link(ctx context.Context) error {
+	host := p.runtime.NewHostModuleBuilder(abi.ImportModule)
+	one, two := []api.ValueType{api.ValueTypeI32}, []api.ValueType{api.ValueTypeI32, api.ValueTypeI32}
+	export := func(name string, params, results []api.ValueType, run func(*Instance, context.Context, api.Memory, []uint64)) {
+		host.NewFunctionBuilder().WithGoModuleFunction(api.GoModuleFunc(func(ctx context.Context, m api.Module, stack []uint64) {
+			run(ctx.Value(instanceKey{}).(*Instance), ctx, m.Memory(), stack)
+		}), params, results).Export(name)
+	}
+	export("input", one, nil, (*Instance).input)
+	export("submit", two, nil, (*Instance).submit)
+	export("helper", two, one, (*Instance).helper)
+	if _, err := host.Instantiate(ctx); err != nil {
+		return err
+	}
+	_, err := wasi_snapshot_preview1.Instantiate(ctx, p.runtime)
+	return err
+}
+
+func (p *Program) checkInterface() error {
+	for _, f := range p.compiled.ImportedFunctions() {
+		switch module, name, _ := f.Import(); {
+		case module == abi.ImportModule, module == wasi_snapshot_preview1.ModuleName:
+		case strings.HasPrefix(module, "drover_v"):
+			return problem.New("it is built for the ABI %s, and this drover speaks %s", module, abi.ImportModule).
+				Fix("upgrade drover, or use a build of the module for %s", abi.ImportModule)
+		default:
+			return problem.New("it imports %s.%s, which drover does not provide", module, name).
+				Fix("import only from %s and %s", abi.ImportModule, wasi_snapshot_preview1.ModuleName)
+		}
+	}
+	entry, ok := p.compiled.ExportedFunctions()[abi.Export]
+	if !ok || len(entry.ResultTypes()) != 0 || len(entry.ParamTypes()) != 1 || entry.ParamTypes()[0] != api.ValueTypeI32 {
+		return problem.New("it is no drover plugin: it does not export the function %s(i32)", abi.Export).
+			Fix("build it with one of drover's SDKs")
+	}
+	if _, ok := p.compiled.ExportedMemories()["memory"]; !ok {
+		return problem.New("it does not export its memory").Fix(`export it under the name "memory"`)
+	}
+	return nil
+}
+
+// Close frees the program. Its instances must be closed first.
+func (p *Program) Close() error { return p.runtime.Close(context.Background()) }

@@ -1,0 +1,206 @@
+// Package hostfuncs is the host's side of the plugin ABI, which sdk/ABI.md
+// specifies. It runs guests in a sandbox, and performs what they ask for as far
+// as they are granted it.
+//
+// Make a [Module], and take an [Action], [Strategy], [Connection] or [Filter]
+// from it. Nothing is compiled before one of them needs it. Goroutines may share
+// all of these.
+//
+// Each capability is one file, which registers its operations: see operation.go.
+package hostfuncs
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/drover-run/drover/hostfuncs/internal/args"
+	"github.com/drover-run/drover/hostfuncs/internal/helper"
+	"github.com/drover-run/drover/hostfuncs/internal/sandbox"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// Limits on an instance.
+const (
+	builtinMemory  = 2 << 30
+	strangerMemory = 512 << 20
+	maxManifest    = 4 << 20
+)
+
+// strangerTime bounds each entry into a guest that is not built in.
+var strangerTime = 10 * time.Second
+
+// Options describe a module.
+type Options struct {
+	Name string
+	Code func() ([]byte, error)
+	// Manifest, if set, gives what the module would answer to "describe", so
+	// that its declarations can be had without compiling it.
+	Manifest func() (*abi.Manifest, error)
+	// Builtin modules hold every grant and have no time limit. Others hold only
+	// Grants.
+	Builtin bool
+	Grants  abi.Grants
+	// CacheDir keeps machine code, under Hash, which tells one build of the module
+	// from another. By default it is drover's folder in the user's cache.
+	CacheDir, Hash string
+	// Log receives lines for the operator, from any goroutine. From is the name
+	// of the plugin that said it, or "" for the sandbox itself.
+	Log func(level abi.Level, from, text string)
+}
+
+// A Module is one Wasm file, with its plugins.
+type Module struct {
+	options  Options
+	manifest func() (*abi.Manifest, error)
+	// Kinds share code but never an instance, so that a filter cannot see what an
+	// action was given.
+	pools   map[abi.Kind]*sandbox.Pool
+	outside chan struct{} // a token for each program or request under way
+
+	mu      sync.Mutex
+	program *sandbox.Program
+	err     error
+}
+
+// NewModule returns a module, without loading it.
+func NewModule(o Options) *Module {
+	m := &Module{options: o, outside: make(chan struct{}, maxOutside), pools: map[abi.Kind]*sandbox.Pool{
+		abi.Action: {}, abi.Strategy: {}, abi.Connection: {}, abi.Filter: {},
+	}}
+	if m.manifest = o.Manifest; m.manifest == nil {
+		m.manifest = sync.OnceValues(m.describe)
+	}
+	return m
+}
+
+// Manifest returns what the module says about itself.
+func (m *Module) Manifest() (*abi.Manifest, error) { return m.manifest() }
+
+// Preload readies an instance of each of kinds. A failure shows at first use.
+func (m *Module) Preload(kinds ...abi.Kind) {
+	for _, kind := range kinds {
+		_, _ = m.instance(kind)
+	}
+}
+
+func (m *Module) load() (*sandbox.Program, error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.program != nil || m.err != nil {
+		return m.program, m.err
+	}
+	o := sandbox.Options{Code: m.options.Code, CacheDir: m.cacheDir(), Helper: helper.Answer, Memory: strangerMemory, Time: strangerTime}
+	if m.options.Builtin {
+		o.Memory, o.Time = builtinMemory, 0
+	}
+	o.Compiling = func() {
+		m.options.Log(abi.Notice, "", fmt.Sprintf("compiling the plugin module %s, which takes a few seconds; later runs find it in the cache", m.options.Name))
+	}
+	if m.program, m.err = sandbox.Compile(o); m.err != nil {
+		m.err = m.unusable(m.err)
+	}
+	return m.program, m.err
+}
+
+func (m *Module) cacheDir() string {
+	dir := m.options.CacheDir
+	if dir == "" {
+		user, err := os.UserCacheDir()
+		if err != nil {
+			return ""
+		}
+		dir = filepath.Join(user, "drover")
+	}
+	return filepath.Join(dir, "wasm", m.options.Name+"-"+m.options.Hash)
+}
+
+func (m *Module) instance(kind abi.Kind) (*sandbox.Instance, error) {
+	program, err := m.load()
+	if err != nil {
+		return nil, err
+	}
+	in, err := m.pools[kind].Pick(program)
+	if err != nil {
+		return nil, m.unusable(err)
+	}
+	return in, nil
+}
+
+func (m *Module) unusable(err error) error {
+	return fmt.Errorf("the plugin module %s cannot be used: %w", m.options.Name, err)
+}
+
+// describe asks an instance of its own, which never sees a call.
+func (m *Module) describe() (*abi.Manifest, error) {
+	program, err := m.load()
+	if err != nil {
+		return nil, err
+	}
+	in, err := program.Instantiate()
+	if err != nil {
+		return nil, m.unusable(err)
+	}
+	defer in.Close(errors.New("it has described itself"))
+	c := newCall(&plugin{module: m, kind: "module", name: m.options.Name}, in)
+	finish, err := c.once(&abi.Describe{})
+	switch {
+	case err != nil:
+		return nil, err
+	case finish.Err != nil:
+		return nil, m.unusable(guestError(finish.Err))
+	case finish.Manifest == nil:
+		return nil, m.unusable(errors.New("it gave no manifest"))
+	}
+	if err := checkManifest(finish.Manifest); err != nil {
+		return nil, m.unusable(err)
+	}
+	return finish.Manifest, nil
+}
+
+func checkManifest(m *abi.Manifest) error {
+	seen := map[[2]string]bool{}
+	for i := range m.Plugins {
+		d := &m.Plugins[i]
+		switch d.Kind {
+		case abi.Action, abi.Strategy, abi.Connection, abi.Filter:
+		default:
+			return fmt.Errorf("it declares a plugin of the unknown kind %q", d.Kind)
+		}
+		for _, name := range append([]string{d.Name}, d.Aliases...) {
+			key := [2]string{string(d.Kind), name}
+			if !validName(name) || seen[key] {
+				return fmt.Errorf("it declares the %s %q twice, or by a name that is not letters, digits, _, - and dots", d.Kind, name)
+			}
+			seen[key] = true
+		}
+		if _, err := args.Compile(d); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func validName(name string) bool {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-."
+	return abi.ShortName(name) != "" && len(name) <= 200 && strings.Trim(name, allowed) == ""
+}
+
+// Close ends the module's instances, and fails the calls in flight on them.
+func (m *Module) Close() error {
+	m.mu.Lock()
+	program := m.program
+	m.program, m.err = nil, m.unusable(errors.New("it has been closed"))
+	m.mu.Unlock()
+	for _, pool := range m.pools {
+		pool.Close()
+	}
+	if program == nil {
+		return nil
+	}
+	return program.Close()
+}

@@ -1,0 +1,185 @@
+package hostfuncs
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+	"strings"
+
+	"github.com/drover-run/drover/hostfuncs/internal/helper"
+	"github.com/drover-run/drover/sdk/abi"
+	"github.com/drover-run/drover/transport"
+)
+
+// This file holds the operations on the target's files.
+
+// What a module can be granted on a target.
+const (
+	mayRead   = "read"
+	mayWrite  = "write"
+	mayExec   = "exec"
+	mayBecome = "become"
+)
+
+func init() {
+	operation(actions, (*call).stat)
+	operation(actions, (*call).readFile)
+	operation(actions, (*call).list)
+	operation(actions, (*call).glob)
+	operation(actions, (*call).expand)
+	operation(actions, (*call).write)
+	operation(actions, func(c *call, op *abi.Mkdir) (plan, error) {
+		t := &transport.Mkdir{Path: op.Path}
+		return c.change(t, &t.Err, &t.Attrs, op.Attrs)
+	})
+	operation(actions, func(c *call, op *abi.Change) (plan, error) {
+		t := &transport.Change{Path: op.Path, Follow: op.Follow}
+		return c.change(t, &t.Err, &t.Attrs, op.Attrs)
+	})
+	operation(actions, func(c *call, op *abi.Remove) (plan, error) {
+		t := &transport.Remove{Path: op.Path}
+		return plan{remote: t, failure: &t.Err, changes: true}, c.needTarget(mayWrite)
+	})
+	operation(actions, func(c *call, op *abi.Link) (plan, error) {
+		t := &transport.Link{Path: op.Path, Target: op.Target, Hard: op.Hard}
+		return plan{remote: t, failure: &t.Err, changes: true}, c.needTarget(mayWrite)
+	})
+}
+
+func (c *call) needTarget(rights ...string) error {
+	if c.task.Target.Becomes() {
+		rights = append(rights, mayBecome)
+	}
+	return c.need(onTarget, rights...)
+}
+
+// onSuccess makes a plan's then of what is to happen only without an error.
+func onSuccess(complete func() error) func(context.Context, error) error {
+	return func(_ context.Context, err error) error {
+		if err != nil {
+			return err
+		}
+		return complete()
+	}
+}
+
+func (c *call) stat(op *abi.Stat) (plan, error) {
+	t := &transport.Stat{Path: op.Path, Follow: op.Follow, Checksum: op.Checksum}
+	return plan{remote: t, failure: &t.Err, then: onSuccess(func() error {
+		op.Entry = entry(t.Entry)
+		return nil
+	})}, c.needTarget(mayRead)
+}
+
+func (c *call) readFile(op *abi.Read) (plan, error) {
+	w := &collector{call: c, kept: op.Keep}
+	t := &transport.Read{Path: op.Path, To: w, Limit: int64(min(cmp.Or(max(op.Limit, 0), maxHeld), maxHeld))}
+	return plan{remote: t, failure: &t.Err, then: onSuccess(func() (err error) {
+		if w.err != nil {
+			return w.err
+		}
+		data := w.text.String()
+		if op.SHA1, err = helper.Digest("sha1", strings.NewReader(data)); err != nil {
+			return err
+		}
+		if op.Base64 {
+			data = base64.StdEncoding.EncodeToString([]byte(data))
+		}
+		if op.Keep {
+			op.Handle, err = c.keep(text(data))
+		} else {
+			op.Data = data
+		}
+		return err
+	})}, c.needTarget(mayRead)
+}
+
+func (c *call) list(op *abi.List) (plan, error) {
+	t := &transport.List{Path: op.Path, Depth: op.Depth, Follow: op.Follow, Checksum: op.Checksum}
+	return plan{remote: t, failure: &t.Err, then: onSuccess(func() error {
+		if len(t.Entries) > maxEntries {
+			return errTooManyEntries
+		}
+		op.Entries = make([]abi.Entry, len(t.Entries))
+		for i, e := range t.Entries {
+			op.Entries[i] = entry(e)
+		}
+		return nil
+	})}, c.needTarget(mayRead)
+}
+
+// maxEntries is the most that fit in one message.
+const maxEntries = 200_000
+
+var errTooManyEntries = fmt.Errorf("%w of %d entries for one listing", abi.ErrTooLarge, maxEntries)
+
+func (c *call) glob(op *abi.Glob) (plan, error) {
+	t := &transport.Glob{Pattern: op.Pattern}
+	return plan{remote: t, failure: &t.Err, then: onSuccess(func() error {
+		op.Paths = t.Paths
+		return nil
+	})}, c.needTarget(mayRead)
+}
+
+func (c *call) expand(op *abi.Expand) (plan, error) {
+	if op.Expanded = op.Text; !expandable(op.Text) {
+		return plan{}, nil
+	}
+	t := &transport.Expand{Text: op.Text, Env: c.task.Env}
+	return plan{remote: t, failure: &t.Err, then: onSuccess(func() error {
+		op.Expanded = t.Expanded
+		return nil
+	})}, c.needTarget(mayRead)
+}
+
+func expandable(path string) bool { return strings.HasPrefix(path, "~") || strings.Contains(path, "$") }
+
+func (c *call) write(op *abi.Write) (plan, error) {
+	t := &transport.Write{Path: op.Path, From: op.From, Validate: op.Validate, Backup: op.Backup, Unsafe: op.Unsafe}
+	if op.If != nil {
+		t.If = &transport.Unchanged{SHA1: op.If.SHA1}
+	}
+	p, err := c.change(t, &t.Err, &t.Attrs, op.Attrs)
+	if err == nil && len(op.Validate) > 0 {
+		err = c.needTarget(mayExec)
+	}
+	switch {
+	case err != nil:
+	case op.From != "":
+		err = c.needTarget(mayRead)
+	default:
+		t.Content, err = c.content(&op.Content)
+	}
+	p.then = func(_ context.Context, err error) error {
+		op.BackupPath = t.BackupPath
+		return err
+	}
+	return p, err
+}
+
+// change plans an operation that sets attributes.
+func (c *call) change(t transport.Op, failure *error, attrs *transport.Attrs, from abi.Attrs) (plan, error) {
+	p := plan{remote: t, failure: failure, changes: true}
+	if err := c.needTarget(mayWrite); err != nil {
+		return p, err
+	}
+	*attrs = transport.Attrs{Owner: from.Owner, Group: from.Group, Accessed: from.Accessed, Modified: from.Modified}
+	if from.Mode != nil {
+		if *from.Mode&^0o7777 != 0 {
+			return p, fmt.Errorf("the mode %#o has more than permission bits", *from.Mode)
+		}
+		attrs.Mode = new(uint32(*from.Mode))
+	}
+	return p, nil
+}
+
+func entry(e transport.Entry) abi.Entry {
+	return abi.Entry{
+		Path: e.Path, Kind: abi.FileKind(e.Kind), Mode: int(e.Mode), Size: int(e.Size),
+		UID: e.UID, GID: e.GID, Owner: e.Owner, Group: e.Group,
+		Device: e.Device, Inode: e.Inode, Links: e.Links, Blocks: int(e.Blocks), BlockSize: int(e.BlockSize),
+		Accessed: e.Accessed, Modified: e.Modified, Changed: e.Changed,
+		Access: int(e.Access), LinkTarget: e.LinkTarget, Resolved: e.Resolved, Checksum: e.Checksum,
+	}
+}
