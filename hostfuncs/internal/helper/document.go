@@ -41,8 +41,6 @@ func format(_ context.Context, op *abi.Format) error {
 		err = fmt.Errorf("an indent must be from 0 to %d", maxIndent)
 	case op.Format == abi.JSON:
 		op.Text, err = pyjson.Encode(v, pyjson.Options{Indent: op.Indent, SortKeys: op.SortKeys, EnsureASCII: true})
-	case op.Format == abi.YAML:
-		op.Text, err = yamldata.Encode(v, yamldata.Options{Indent: op.Indent, SortKeys: op.SortKeys})
 	default:
 		err = unknownFormat(op.Format)
 	}
