@@ -17,6 +17,9 @@ import (
 // Plugins lists this package's plugins, for a module to register.
 var Plugins = []sdk.Plugin{
 	sdk.Action[lineInFile]("ansible.builtin.lineinfile"),
+	sdk.Action[blockInFile]("ansible.builtin.blockinfile"),
+	sdk.Action[replace]("ansible.builtin.replace"),
+	sdk.Action[iniFile]("community.general.ini_file"),
 }
 
 // A textFile is the file that an action edits.
@@ -88,11 +91,6 @@ func (t *textFile) recode(text, from, to string) (string, error) {
 		return "", sdk.Errorf("%s is not UTF-8 text", t.path).Fix(`name its encoding, as in "encoding: latin-1"`)
 	}
 	return text, nil
-}
-
-// plainNewlines turns every line end into \n, as Python's text files do.
-func plainNewlines(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 // lines splits text, keeping each line's end.

@@ -51,7 +51,7 @@ func (l *lineInFile) Run(h *sdk.Host, r *sdk.Result) error {
 	l.Parents = &files.Attrs{}
 	found := 0
 	done, err := l.edit(h, r, func(old files.Text) (text, msg string, err error) {
-		all := lines(plainNewlines(old.Data))
+		all := lines(files.PlainNewlines(old.Data))
 		switch {
 		case l.state == "absent":
 			before := len(all)

@@ -12,6 +12,10 @@ import (
 var Plugins = []sdk.Plugin{
 	sdk.Action[file]("ansible.builtin.file"),
 	sdk.Action[stat]("ansible.builtin.stat"),
+	sdk.Action[find]("ansible.builtin.find"),
+	sdk.Action[tempfile]("ansible.builtin.tempfile"),
+	sdk.Action[slurp]("ansible.builtin.slurp"),
+	sdk.Action[fetch]("ansible.builtin.fetch"),
 }
 
 type file struct {

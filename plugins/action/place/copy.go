@@ -71,8 +71,7 @@ func (c *copier) fromText(h *sdk.Host, r *sdk.Result) error {
 	if err != nil {
 		return err
 	}
-	// Text has no mode to preserve, so it gets that of a private file.
-	src := source{Entry: abi.Entry{Checksum: sdk.SHA1(text), Size: len(text), Mode: 0o600}, content: abi.Content{Data: text}}
+	src := textSource(text)
 	if err := c.verify(r, src); err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ import (
 var Plugins = []sdk.Plugin{
 	sdk.Action[copier]("ansible.builtin.copy"),
 	sdk.Action[template]("ansible.builtin.template"),
+	sdk.Action[assemble]("ansible.builtin.assemble"),
 }
 
 // A placer puts content at a destination.
@@ -46,6 +47,11 @@ type source struct {
 	abi.Entry
 	content abi.Content // or else
 	remote  string      // a path on the target
+}
+
+// textSource has no name, and for a mode to preserve, that of a private file.
+func textSource(text string) source {
+	return source{Entry: abi.Entry{Checksum: sdk.SHA1(text), Size: len(text), Mode: 0o600}, content: abi.Content{Data: text}}
 }
 
 // A sighting is the observation of a destination. Until it is made, there is no
