@@ -73,7 +73,7 @@ func (t *stat) report(e abi.Entry, answers string) abi.Dict {
 	e.Path = t.path
 	d := append(abi.DictOf("exists", true), describe(e)...)
 	d = append(d, abi.DictOf(
-		"readable", e.Access&4 != 0, "writeable", e.Access&2 != 0, "executable", e.Access&1 != 0)...)
+		"blocks", e.Blocks, "block_size", e.BlockSize, "readable", e.Access&4 != 0, "writeable", e.Access&2 != 0, "executable", e.Access&1 != 0)...)
 	if e.Kind != abi.BlockDevice && e.Kind != abi.CharDevice {
 		d.Set("device_type", 0)
 	}

@@ -30,7 +30,7 @@ func (e *Editor) Declare(s *sdk.Spec) {
 // Write returns the operation that replaces path and makes change. The caller
 // sets its content.
 func (e *Editor) Write(change Change) (*abi.Write, error) {
-	write := &abi.Write{Path: change.Path, Attrs: change.Attrs, Backup: e.Backup}
+	write := &abi.Write{Path: change.Path, Attrs: change.Attrs, Backup: e.Backup, Unsafe: e.UnsafeWrites}
 	if e.Validate == "" {
 		return write, nil
 	}
