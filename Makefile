@@ -8,7 +8,7 @@ build: plugins
 
 # Rebuilds the built-in Wasm modules if their sources have changed.
 plugins:
-	$(GO) run ./plugins/cmd/build
+	$(GO) run ./tools/buildplugins
 
 test:
 	$(GO) test -timeout 14m ./...

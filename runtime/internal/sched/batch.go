@@ -10,7 +10,6 @@ package sched
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -20,7 +19,9 @@ import (
 // ErrHalted is what [Host.Enter] returns once the batch starts nothing more.
 var ErrHalted = errors.New("the batch was halted")
 
-// A Strategy hears where hosts stand, and answers by calling the [Batch].
+// A Strategy hears where hosts stand, and answers by calling the [Batch]. It names
+// only hosts that it knows to be parked, and fails rather than stall or finish
+// early: the sandbox holds every guest to that.
 type Strategy interface {
 	Report(events []abi.HostEvent) error
 	Finished() bool
@@ -33,7 +34,6 @@ type Batch struct {
 	changed chan struct{}
 	resumed chan func() error
 	waiting context.Context // ends the work of Await
-	awaited int
 
 	mu     sync.Mutex
 	events []abi.HostEvent // not yet reported
@@ -58,7 +58,6 @@ func New(hosts, forks int) *Batch {
 	for i := range b.hosts {
 		b.hosts[i] = Host{batch: b, index: i, wake: make(chan struct{}, 1)}
 	}
-	b.waiting = context.Background()
 	return b
 }
 
@@ -84,108 +83,78 @@ func (b *Batch) Run(ctx context.Context, start func() (Strategy, error), walk fu
 	return err
 }
 
-// steer passes events to the strategy until it has heard of every host's end.
+// steer passes events to the strategy until it has finished or, once the batch is
+// halted, until every host has.
 func (b *Batch) steer(strategy Strategy) error {
 	for first := true; ; {
 		b.mu.Lock()
-		live, idle, halted := b.live, b.parked == b.live, b.halted
+		live, halted := b.live, b.halted
 		var events []abi.HostEvent
-		// While hosts queue for a fork, no answer could start one sooner. Holding
-		// good news back then turns many calls into one.
-		if idle || !first && (b.urgent || !b.forks.contended()) {
+		// The first report has every host. After it, while hosts queue for a fork,
+		// no answer could start one sooner: holding good news back then turns many
+		// calls into one.
+		if b.parked == live || !first && (b.urgent || !b.forks.contended()) {
 			events, b.events, b.urgent = b.events, nil, false
-			for _, e := range events {
-				b.hosts[e.Host].reported = !e.Done
-			}
 		}
 		b.mu.Unlock()
 
+		var err error
 		switch {
-		case halted && live == 0:
+		case halted && live == 0 || !halted && strategy.Finished():
 			return nil
 		case halted:
 			<-b.changed
-			continue
-		case strategy.Finished() && live == 0:
-			return nil
-		case strategy.Finished() && idle:
-			return fmt.Errorf("finished with %s still to run", count(live))
 		case len(events) > 0:
 			first = false
-			if strategy.Finished() {
-				continue
-			}
 			slices.SortFunc(events, func(x, y abi.HostEvent) int { return x.Host - y.Host })
-			if err := strategy.Report(events); err != nil {
-				return err
-			}
-			continue
-		case idle && b.awaited == 0 && live == 0:
-			return nil
-		case idle && b.awaited == 0:
-			return fmt.Errorf("stalled: it advanced none of the %s left, and waits for nothing", count(live))
-		}
-
-		select {
-		case <-b.changed:
-		case resume := <-b.resumed:
-			b.awaited--
-			if err := resume(); err != nil {
-				return err
+			err = strategy.Report(events)
+		default:
+			select {
+			case <-b.changed:
+			case resume := <-b.resumed:
+				err = resume()
 			}
 		}
+		if err != nil {
+			return err
+		}
 	}
-}
-
-func count(hosts int) string {
-	if hosts == 1 {
-		return "1 host"
-	}
-	return fmt.Sprintf("%d hosts", hosts)
 }
 
 // Advance lets parked hosts go on, in the order given. They park again before
 // their first further step that sorts at or after until.
-func (b *Batch) Advance(hosts []int, until []byte) error {
-	return b.unpark(hosts, func(h *Host) {
+func (b *Batch) Advance(hosts []int, until []byte) {
+	b.unpark(hosts, func(h *Host) {
 		h.until = Step(until)
 		b.forks.request(h)
 	})
 }
 
 // Fail makes parked hosts fail before the step at which they stand.
-func (b *Batch) Fail(hosts []int, reason string) error {
-	return b.unpark(hosts, func(h *Host) {
+func (b *Batch) Fail(hosts []int, reason string) {
+	b.unpark(hosts, func(h *Host) {
 		h.until, h.verdict = "", &Failure{Reason: reason}
 		h.signal()
 	})
 }
 
-func (b *Batch) unpark(hosts []int, then func(*Host)) error {
+func (b *Batch) unpark(hosts []int, then func(*Host)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.halted {
-		return nil
+		return
 	}
 	for _, i := range hosts {
-		if i < 0 || i >= len(b.hosts) {
-			return fmt.Errorf("named host %d in a batch of %s", i, count(len(b.hosts)))
-		}
 		h := &b.hosts[i]
-		if !h.reported {
-			return fmt.Errorf("dispatched host %d, which is not parked: it is running or done", i)
-		}
-		h.parked, h.reported = false, false
+		h.parked = false
 		b.parked--
 		then(h)
 	}
-	return nil
 }
 
 // Await runs work on another goroutine and then resume on the strategy's, unless
 // the batch ends first. Only the strategy may call it.
 func (b *Batch) Await(work func(context.Context), resume func() error) {
-	b.awaited++
 	go func() {
 		work(b.waiting)
 		select {

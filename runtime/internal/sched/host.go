@@ -36,7 +36,6 @@ type Host struct {
 	throttle Throttle
 	running  bool // holds a fork and its throttle
 	parked   bool
-	reported bool // parked, and the strategy has been told
 	done     bool
 	verdict  error // why it was woken without a fork
 	fatal    int   // how many of the batch's fatal failures it has taken

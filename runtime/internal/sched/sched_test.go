@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -15,14 +16,19 @@ import (
 
 // scripted is a strategy that answers each report with a function.
 type scripted struct {
-	answer   func(events []abi.HostEvent) error
-	finished bool
+	answer func(events []abi.HostEvent) error
+	left   int
 }
 
-func (s *scripted) Report(events []abi.HostEvent) error { return s.answer(events) }
-func (s *scripted) Finished() bool                      { return s.finished }
+func (s *scripted) Finished() bool { return s.left == 0 }
+
+func (s *scripted) Report(events []abi.HostEvent) error {
+	s.left -= len(events) - len(parkedIn(events))
+	return s.answer(events)
+}
 
 func (s *scripted) run(b *Batch, walk func(*Host) abi.HostOutcome) error {
+	s.left = len(b.hosts)
 	return b.Run(context.Background(), func() (Strategy, error) { return s, nil }, walk)
 }
 
@@ -37,7 +43,10 @@ func parkedIn(events []abi.HostEvent) (hosts []int) {
 
 // greedy sends every host to the end at once, whatever the forks.
 func greedy(b *Batch) *scripted {
-	return &scripted{answer: func(events []abi.HostEvent) error { return b.Advance(parkedIn(events), []byte("\xff")) }}
+	return &scripted{answer: func(events []abi.HostEvent) error {
+		b.Advance(parkedIn(events), []byte("\xff"))
+		return nil
+	}}
 }
 
 func steps(n int, each func(h *Host, i int)) func(*Host) abi.HostOutcome {
@@ -124,28 +133,26 @@ func TestIdleFreesTheFork(t *testing.T) {
 	}
 }
 
-func TestStrategyFaults(t *testing.T) {
-	for name, tc := range map[string]struct {
-		answer func(b *Batch, s *scripted, events []abi.HostEvent) error
-		want   string
-	}{
-		"stalls": {func(*Batch, *scripted, []abi.HostEvent) error { return nil }, "stalled: it advanced none of the 2 hosts left"},
-		"dispatches twice": {func(b *Batch, _ *scripted, _ []abi.HostEvent) error {
-			return b.Advance([]int{0, 0}, nil)
-		}, "host 0, which is not parked"},
-		"names no host": {func(b *Batch, _ *scripted, _ []abi.HostEvent) error {
-			return b.Advance([]int{2}, nil)
-		}, "named host 2 in a batch of 2 hosts"},
-		"succeeds early": {func(b *Batch, s *scripted, _ []abi.HostEvent) error {
-			s.finished = true
-			return b.Advance([]int{0}, []byte("\xff"))
-		}, "finished with 1 host still to run"},
-	} {
-		b, s := New(2, 2), &scripted{}
-		s.answer = func(events []abi.HostEvent) error { return tc.answer(b, s, events) }
-		if err := s.run(b, steps(3, func(*Host, int) {})); err == nil || !strings.Contains(err.Error(), tc.want) {
-			t.Errorf("%s: got %v, want %q", name, err, tc.want)
+func TestAStrategysFaultLetsRunningStepsFinish(t *testing.T) {
+	b, fault := New(2, 2), errors.New("trapped")
+	running := make(chan struct{})
+	s := &scripted{answer: func([]abi.HostEvent) error {
+		b.Advance([]int{0}, []byte("\xff"))
+		<-running
+		return fault
+	}}
+	var taken []int
+	err := s.run(b, steps(2, func(h *Host, i int) {
+		close(running)
+		for halted := false; !halted; runtime.Gosched() {
+			b.mu.Lock()
+			halted = b.halted
+			b.mu.Unlock()
 		}
+		taken = append(taken, 10*i+h.Index())
+	}))
+	if !errors.Is(err, fault) || !slices.Equal(taken, []int{0}) {
+		t.Errorf("took %v with error %v, want only the first step of host 0", taken, err)
 	}
 }
 
@@ -153,7 +160,7 @@ func TestWaitingIsNoStall(t *testing.T) {
 	b := New(2, 2)
 	s := &scripted{answer: func(events []abi.HostEvent) error {
 		if hosts := parkedIn(events); hosts != nil {
-			b.Await(func(context.Context) {}, func() error { return b.Advance(hosts, nil) })
+			b.Await(func(context.Context) {}, func() error { b.Advance(hosts, nil); return nil })
 		}
 		return nil
 	}}
@@ -165,7 +172,7 @@ func TestWaitingIsNoStall(t *testing.T) {
 
 func TestFailReachesTheWalk(t *testing.T) {
 	b := New(1, 1)
-	s := &scripted{answer: func(events []abi.HostEvent) error { return b.Fail(parkedIn(events), "unhealthy") }}
+	s := &scripted{answer: func(events []abi.HostEvent) error { b.Fail(parkedIn(events), "unhealthy"); return nil }}
 	var got error
 	err := s.run(b, func(h *Host) abi.HostOutcome {
 		got = h.Enter("a", Throttle{})
