@@ -1,0 +1,107 @@
+package setup
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+const (
+	deviceFiles = "/sys/block/*/size /sys/block/*/removable /sys/block/*/serial /sys/block/*/dm/name " +
+		"/sys/block/*/device/vendor /sys/block/*/device/model /sys/block/*/device/serial " +
+		"/sys/block/*/device/sas_address /sys/block/*/device/sas_device_handle " +
+		"/sys/block/*/queue/rotational /sys/block/*/queue/scheduler /sys/block/*/queue/logical_block_size " +
+		"/sys/block/*/queue/discard_granularity /sys/block/*/*[0-9]/start /sys/block/*/*[0-9]/size"
+	devicePaths = "/sys/class/block/*/holders/*"
+	deviceLinks = "/dev/disk/by-id/* /dev/disk/by-label/* /dev/disk/by-uuid/* /dev/mapper/*"
+)
+
+// deviceNames returns, for each device, the links to it in a folder.
+func (m *machine) deviceNames(folder string) map[string][]string {
+	names := map[string][]string{}
+	for _, name := range m.below[folder] {
+		device := base(m.links[folder+"/"+name])
+		names[device] = append(names[device], name)
+	}
+	return names
+}
+
+// disks is what is known of block devices beyond their own folders.
+type disks struct {
+	*machine
+	names map[string]map[string][]string // by kind of name, then device
+}
+
+func nameKinds() []string { return []string{"ids", "uuids", "labels", "masters"} }
+
+func devices(m *machine, f *facts) {
+	d := disks{m, map[string]map[string][]string{
+		"ids": m.deviceNames("/dev/disk/by-id"), "uuids": m.deviceNames("/dev/disk/by-uuid"),
+		"labels": m.deviceNames("/dev/disk/by-label"), "masters": {},
+	}}
+	for _, device := range m.below["/sys/class/block"] {
+		d.names["masters"][device] = m.below["/sys/class/block/"+device+"/holders"]
+	}
+	all, links := abi.Dict{}, abi.Dict{}
+	for _, name := range m.below["/sys/block"] {
+		all = append(all, abi.Pair{Key: name, Value: d.disk(name)})
+	}
+	for _, kind := range nameKinds() {
+		named := abi.Dict{}
+		for _, device := range slices.Sorted(maps.Keys(d.names[kind])) {
+			named = append(named, abi.Pair{Key: device, Value: d.names[kind][device]})
+		}
+		links.Set(kind, named)
+	}
+	f.add("devices", all, "device_links", links)
+}
+
+func (d disks) disk(name string) abi.Dict {
+	folder := "/sys/block/" + name + "/"
+	sectorSize := cmp.Or(d.value(folder+"queue/logical_block_size"), "512")
+	partitions := abi.Dict{}
+	for _, part := range d.below["/sys/block/"+name] {
+		if start := d.value(folder + part + "/start"); start != "" {
+			partitions.Set(part, append(d.volume(part, folder+part+"/", sectorSize), abi.DictOf(
+				"start", start, "sectorsize", number(sectorSize), "uuid", first(d.names["uuids"][part], nil))...))
+		}
+	}
+	disk := append(d.volume(name, folder, sectorSize), abi.DictOf(
+		"virtual", 1, "host", "", "partitions", partitions, "sectorsize", sectorSize,
+		"removable", d.valueOr(folder+"removable", nil), "rotational", d.valueOr(folder+"queue/rotational", nil),
+		"support_discard", d.valueOr(folder+"queue/discard_granularity", nil),
+		"scheduler_mode", between(d.files[folder+"queue/scheduler"], "[", "]"))...)
+	for _, attribute := range []string{"vendor", "model", "sas_address", "sas_device_handle"} {
+		disk.Set(attribute, d.valueOr(folder+"device/"+attribute, nil))
+	}
+	if serial := cmp.Or(d.value(folder+"device/serial"), d.value(folder+"serial")); serial != "" {
+		disk.Set("serial", serial)
+	}
+	return disk
+}
+
+// volume returns the facts that disks and partitions share.
+func (d disks) volume(name, folder, sectorSize string) abi.Dict {
+	var links abi.Dict
+	for _, kind := range nameKinds() {
+		links.Set(kind, append([]string{}, d.names[kind][name]...))
+	}
+	holders := []string{}
+	for _, holder := range d.names["masters"][name] {
+		holders = append(holders, cmp.Or(d.value("/sys/block/"+holder+"/dm/name"), holder))
+	}
+	// The kernel counts in units of 512 bytes, whatever the size of a sector.
+	bytes := d.number(folder+"size") * 512
+	return abi.DictOf("links", links, "holders", holders, "size", humanSize(bytes), "sectors", bytes/max(1, number(sectorSize)))
+}
+
+func humanSize(bytes int) string {
+	size, units := float64(bytes), []string{"Bytes", "KB", "MB", "GB", "TB", "PB", "EB"}
+	for size >= 1024 {
+		size, units = size/1024, units[1:]
+	}
+	return strconv.FormatFloat(size, 'f', 2, 64) + " " + units[0]
+}
