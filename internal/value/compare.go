@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Equal is Python's ==.
+// Equal is Python's ==. A type from another package may have an Equal method.
 func Equal(a, b any) bool {
 	switch a := a.(type) {
 	case nil:
@@ -34,6 +34,8 @@ func Equal(a, b any) bool {
 		return ok && a.DateOnly == b.DateOnly && a.Zoned == b.Zoned && a.At.Equal(b.At)
 	case Delta:
 		return a == b
+	case interface{ Equal(any) bool }:
+		return a.Equal(b)
 	}
 	x, ok := Number(a)
 	y, both := Number(b)

@@ -15,7 +15,12 @@ const (
 	Filter Kind = iota
 	Test
 	Lookup
+
+	builtin // a method, or a function of the language itself
 )
+
+// String gives "filter", "test" or "lookup".
+func (k Kind) String() string { return [...]string{"filter", "test", "lookup", "function"}[k] }
 
 // A Library finds functions by their short or full names.
 type Library interface {
@@ -34,7 +39,8 @@ type Func struct {
 	Rest, Named bool
 	// Raw passes arguments as they are, so they may be undefined, omit, a View or
 	// a container not yet evaluated. Otherwise Run sees only plain values, and
-	// an undefined argument is the call's result.
+	// an undefined argument is the call's result. A list that Run builds from
+	// raw values or from tuples must go through [List], and a dict through [Dict].
 	Raw bool
 	Run func(c *Call) (any, error)
 	// RunEach, if set, serves map: it is Run for each of inputs, in one call.
@@ -55,4 +61,7 @@ type Call struct {
 	Args    []any // one for each Param
 	Rest    []any
 	Named   value.Dict
+
+	run    *run
+	failed error // what went wrong in Member, which has no error of its own
 }

@@ -19,6 +19,8 @@ type Options struct {
 	// RawStrings keeps the backslashes of string literals within {{ }}. Ansible
 	// does so in YAML values, where YAML has had its turn at them already.
 	RawStrings bool
+	// NoHeader takes a [Header] line for text, as Ansible does in an included file.
+	NoHeader bool
 }
 
 // Defaults returns Ansible's options.
@@ -72,7 +74,7 @@ const Header = "#jinja2:"
 
 // readHeader applies src's header, if it has one, and returns where the rest begins.
 func (o *Options) readHeader(src string) (start int) {
-	if !strings.HasPrefix(src, Header) {
+	if o.NoHeader || !strings.HasPrefix(src, Header) {
 		return 0
 	}
 	line, _, ended := strings.Cut(src, "\n")

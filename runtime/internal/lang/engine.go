@@ -1,0 +1,167 @@
+// Package lang evaluates the expressions and templates of playbooks. Jinja's
+// syntax and expr's both compile to programs for expr's virtual machine, over the
+// values of package value and the functions of one [Library].
+//
+// The loader turns each string into a value with [Engine.Text] or
+// [Engine.Expression], and each container with [List] or [Dict]. [Engine.Eval]
+// turns such a value into plain data. Only the loader makes a [Template], so text
+// from anywhere else stays text. Engines and Templates are safe for goroutines.
+//
+// A Go slice or a [value.Dict] is plain all the way down. Whatever may hold a
+// template, an undefined value or omit has a type of its own, which is why no step
+// ever has to search a large value.
+package lang
+
+import (
+	"context"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+)
+
+// Options configure an [Engine]. Only Library is required.
+type Options struct {
+	Library Library
+	// AllowBrokenConditionals lets a condition give any value, whose truth counts.
+	AllowBrokenConditionals bool
+	Warn                    func(text string)
+	// ReadFile reads a template file. The default is [os.ReadFile].
+	ReadFile func(path string) ([]byte, error)
+	// Managed is ansible_managed. The default is "Ansible managed".
+	Managed string
+	Now     func() time.Time
+}
+
+// An Engine compiles and evaluates templates.
+type Engine struct {
+	options  Options
+	globals  map[string]any
+	builtins map[string]*Func
+	methods  methodTables
+	files    fileCache
+}
+
+// New returns an Engine.
+func New(o Options) *Engine {
+	if o.Warn == nil {
+		o.Warn = func(string) {}
+	}
+	if o.ReadFile == nil {
+		o.ReadFile = os.ReadFile
+	}
+	if o.Managed == "" {
+		o.Managed = "Ansible managed"
+	}
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	return &Engine{options: o, globals: globals(), builtins: builtins(), methods: methods()}
+}
+
+// Eval gives the plain data that v stands for, with omit removed at every depth.
+// If v as a whole is omitted it gives [Omit]. A constant costs nothing.
+func (e *Engine) Eval(ctx context.Context, v any, s Scope) (any, error) {
+	if Constant(v) {
+		return v, nil
+	}
+	r := e.start(ctx, s)
+	t, isTemplate := v.(*Template)
+	var err error
+	if isTemplate {
+		v, err = r.template(t)
+	}
+	if err == nil {
+		v, err = r.force(v, forStorage)
+	}
+	return v, r.finish(t, err)
+}
+
+// Test evaluates a condition: a boolean, or a Template that must give one.
+func (e *Engine) Test(ctx context.Context, condition any, s Scope) (bool, error) {
+	if holds, ok := condition.(bool); ok {
+		return holds, nil
+	}
+	r := e.start(ctx, s)
+	t, _ := condition.(*Template)
+	holds, err := r.condition(condition)
+	return holds, r.finish(t, err)
+}
+
+func (r *run) condition(v any) (bool, error) {
+	t, isTemplate := v.(*Template)
+	lenient := r.engine.options.AllowBrokenConditionals && (!isTemplate || t.syntax == Jinja)
+	if v == nil || v == any("") || isTemplate && strings.TrimSpace(t.text) == "" {
+		if lenient {
+			r.engine.options.Warn(problem.At(t.Pos(), "an empty condition counts as true").Error())
+			return true, nil
+		}
+		return false, problem.New("the condition is empty").Fix("remove it, or write an expression")
+	}
+	var err error
+	if isTemplate {
+		if v, err = r.template(t); err != nil {
+			return false, err
+		}
+	}
+	if holds, ok := v.(bool); ok {
+		return holds, nil
+	}
+	if text, ok := v.(string); ok && (!isTemplate || !t.bare) {
+		return textAsCondition(text)
+	}
+	holds, err := r.truthy(v)
+	if err != nil {
+		return false, err
+	}
+	broken := problem.New("Conditional result (%s) was derived from value of type '%s'. Conditionals must have a boolean result.",
+		value.Str(holds), value.TypeName(v))
+	if !lenient || v == Omit {
+		return false, broken.Fix("compare the value with something, or pass it through the bool filter or the truthy test")
+	}
+	r.engine.options.Warn(problem.Locate(t.Pos(), broken).Error())
+	return holds, nil
+}
+
+// textAsCondition stands where Ansible evaluates a template's result a second
+// time. That text may have come from a target, so only a literal will do.
+func textAsCondition(text string) (bool, error) {
+	switch strings.TrimSpace(text) {
+	case "true", "True":
+		return true, nil
+	case "false", "False":
+		return false, nil
+	}
+	return false, problem.New("the condition gave text, and text is never evaluated").
+		Fix("write the expression itself, without {{ }}; keep a shared one in a variable, as \"{{ a > b }}\"")
+}
+
+// Query runs a lookup as a with_ keyword does: terms is a list of terms, or one.
+func (e *Engine) Query(ctx context.Context, lookup string, terms any, s Scope) ([]any, error) {
+	r := e.start(ctx, s)
+	t, _ := terms.(*Template)
+	items, err := r.query(lookup, terms)
+	return items, r.finish(t, err)
+}
+
+func (r *run) query(lookup string, terms any) ([]any, error) {
+	terms, err := r.resolve(terms)
+	if err != nil {
+		return nil, err
+	}
+	list, ok := value.List(r.contents(terms))
+	if !ok {
+		list = []any{terms}
+	}
+	found, err := r.apply(Lookup, lookup, arguments{list: list})
+	if err == nil {
+		found, err = r.force(found, forStorage)
+	}
+	items, ok := found.([]any)
+	if !ok && err == nil {
+		items = []any{found}
+	}
+	return items, err
+}

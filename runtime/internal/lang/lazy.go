@@ -1,0 +1,242 @@
+package lang
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/drover-run/drover/internal/value"
+)
+
+// A lazyList is a list whose items may need evaluating. Adding to a plain list
+// leaves that in head, so that evaluating the sum never looks at it again.
+type lazyList struct{ head, items []any }
+
+// A lazyDict is a dict whose values may need evaluating, laid over a plain base.
+type lazyDict struct{ base, entries value.Dict }
+
+func (*lazyList) TypeName() string { return "list" }
+func (*lazyDict) TypeName() string { return "dict" }
+
+// TypeName makes a View a dict in messages.
+func (View) TypeName() string { return "dict" }
+
+// all joins the two parts. Only values made during a run have two, so nobody
+// else can see the change.
+func (l *lazyList) all() []any {
+	if len(l.head) > 0 {
+		l.head, l.items = nil, value.Append(l.head, l.items...)
+	}
+	return l.items
+}
+
+func (d *lazyDict) all() value.Dict {
+	if d.base.Len() > 0 {
+		d.base, d.entries = value.Dict{}, d.base.Merge(d.entries)
+	}
+	return d.entries
+}
+
+// A deferred is a leaf that some other package computes.
+type deferred struct{ get func() (any, error) }
+
+// A bound is a value that belongs to another scope than the current one, such as
+// another host's. It is evaluated there, once.
+type bound struct {
+	v     any
+	scope Scope // nil once v is evaluated
+}
+
+// List returns items as a value: items itself if all are constant.
+func List(items []any) any {
+	for _, item := range items {
+		if !Constant(item) {
+			return &lazyList{items: items}
+		}
+	}
+	return items
+}
+
+// Dict returns d as a value: d itself if all its values are constant.
+func Dict(d value.Dict) any {
+	for _, v := range d.All() {
+		if !Constant(v) {
+			return &lazyDict{entries: d}
+		}
+	}
+	return d
+}
+
+// Parts undoes [List] and [Dict]. Any other value it returns as it is.
+func Parts(v any) any {
+	switch v := v.(type) {
+	case *lazyList:
+		return v.all()
+	case *lazyDict:
+		return v.all()
+	}
+	return v
+}
+
+// Deferred returns a value that calls get whenever it is read.
+func Deferred(get func() (any, error)) any { return &deferred{get} }
+
+// Constant reports whether [Engine.Eval] has nothing to do to v. A tuple is not
+// constant: it may hold anything, and is stored as a list.
+func Constant(v any) bool {
+	switch v.(type) {
+	case nil, bool, int, float64, string, []any, value.Dict:
+		return true
+	case *Template, *lazyList, *lazyDict, *deferred, *bound, *box, View, Undefined, omit, value.Tuple, value.Delta, object:
+		return false
+	}
+	return true
+}
+
+// Check returns every syntax error in v, without evaluating anything.
+func Check(v any) error {
+	var faults []error
+	seen := map[any]bool{} // YAML aliases can repeat a container without end
+	var walk func(v any)
+	walk = func(v any) {
+		switch v.(type) {
+		case *Template, *lazyList, *lazyDict:
+			if seen[v] {
+				return
+			}
+			seen[v] = true
+		default:
+			return
+		}
+		switch v := Parts(v).(type) {
+		case *Template:
+			if _, err := v.compiled(); err != nil {
+				faults = append(faults, report(v, err))
+			}
+		case []any:
+			for _, item := range v {
+				walk(item)
+			}
+		case value.Dict:
+			for _, item := range v.All() {
+				walk(item)
+			}
+		}
+	}
+	walk(v)
+	return errors.Join(faults...)
+}
+
+// mapMembers returns a list, tuple or dict with change applied to each member.
+func mapMembers(container any, change func(any) any) any {
+	switch c := container.(type) {
+	case []any:
+		return List(mapItems(c, change))
+	case value.Tuple:
+		return value.Tuple(mapItems(c, change))
+	case value.Dict:
+		b := value.NewBuilder(c.Len())
+		for key, v := range c.All() {
+			b.Set(key, change(v))
+		}
+		return Dict(b.Dict())
+	}
+	return container
+}
+
+func mapItems(items []any, change func(any) any) []any {
+	changed := make([]any, len(items))
+	for i, item := range items {
+		changed[i] = change(item)
+	}
+	return changed
+}
+
+// bind ties to s whatever in the resolved value v is still to be evaluated.
+func bind(v any, s Scope) any {
+	if b, ok := v.(*box); ok {
+		v = b.v
+	}
+	if Constant(v) {
+		return v
+	}
+	return mapMembers(Parts(v), func(member any) any { return boundTo(s, member) })
+}
+
+func boundTo(s Scope, v any) any {
+	switch v.(type) {
+	case *Template, *deferred, *lazyList, *lazyDict, *box, value.Tuple:
+		return &bound{v, s}
+	}
+	return v
+}
+
+// entries lists a View's variables without evaluating them. A View of Views keeps
+// its order, which for hostvars is the inventory's. Any other is sorted, since
+// layers of variables have no order of their own.
+func (v View) entries() value.Dict {
+	names := slices.Collect(v.Scope.Names())
+	if slices.ContainsFunc(names, func(name string) bool {
+		member, _ := v.Scope.Lookup(name)
+		_, isView := member.(View)
+		return !isView
+	}) {
+		slices.Sort(names)
+	}
+	b := value.NewBuilder(len(names))
+	for _, name := range names {
+		if member, ok := v.Scope.Lookup(name); ok {
+			b.Set(name, boundTo(v.Scope, member))
+		}
+	}
+	return b.Dict()
+}
+
+// joinLists is a + b for two lists, plain or lazy, at a cost of b's length.
+func joinLists(a, b any) (any, error) {
+	more, _ := Parts(b).([]any)
+	left, lazy := a.(*lazyList)
+	if !lazy {
+		head, _ := a.([]any)
+		if Constant(b) {
+			return value.Add(a, b)
+		}
+		left = &lazyList{head: head}
+	}
+	if len(left.head)+len(left.items)+len(more) > value.MaxItems {
+		return nil, value.ErrTooManyItems
+	}
+	return &lazyList{left.head, value.Append(left.items, more...)}, nil
+}
+
+// mergeDicts lays the dict b over the dict a, either of them plain or lazy.
+func mergeDicts(a, b any) any {
+	more, _ := Parts(b).(value.Dict)
+	if left, ok := a.(*lazyDict); ok {
+		return &lazyDict{left.base, left.entries.Merge(more)}
+	}
+	base, _ := a.(value.Dict)
+	if Constant(b) {
+		return base.Merge(more)
+	}
+	return &lazyDict{base, more}
+}
+
+func isList(v any) bool {
+	switch v := v.(type) {
+	case []any, *lazyList:
+		return true
+	case *box:
+		return isList(v.v)
+	}
+	return false
+}
+
+func isDict(v any) bool {
+	switch v := v.(type) {
+	case value.Dict, *lazyDict, View:
+		return true
+	case *box:
+		return isDict(v.v)
+	}
+	return false
+}

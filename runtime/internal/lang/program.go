@@ -1,0 +1,163 @@
+package lang
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/compiler"
+	"github.com/expr-lang/expr/conf"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+	"github.com/expr-lang/expr/vm"
+)
+
+// A program is one compiled expression.
+type program struct {
+	code *vm.Program
+	site site
+}
+
+// An operation is a step of a program. It gets resolved values and gives one.
+// It must not keep args.
+//
+// The machine does the control flow, and operations do the rest: its own operators
+// know neither our dicts nor overflow, and it would not say so.
+type operation func(r *run, args []any) (any, error)
+
+// errStopped unwinds the machine, whose calls have no error result. The real
+// error waits in the run, so that the machine does not format it.
+var errStopped = errors.New("stopped")
+
+// do returns the node that applies op to the values of args.
+//
+// The machine calls only a few signatures without reflection or allocation, the
+// widest being func(any, any) any. So all arguments but the last are pushed on the
+// run's own stack: op(a, b, c) becomes finish(push(push(run, a), b), c).
+func (s site) do(op operation, args ...ast.Node) ast.Node {
+	var env ast.Node = &ast.IdentifierNode{Value: "$env"}
+	n := len(args)
+	if n == 0 {
+		return callNode(func(env any) any {
+			r, _ := env.(*run)
+			v, err := op(r, nil)
+			return s.result(r, v, err)
+		}, env)
+	}
+	for _, arg := range args[:n-1] {
+		env = callNode(push, env, arg)
+	}
+	return callNode(func(env, last any) any {
+		r, _ := env.(*run)
+		r.operands = append(r.operands, last)
+		first := len(r.operands) - n
+		v, err := op(r, r.operands[first:first+n:first+n])
+		r.operands = r.operands[:first]
+		return s.result(r, v, err)
+	}, env, args[n-1])
+}
+
+func push(env, v any) any {
+	r, _ := env.(*run)
+	r.operands = append(r.operands, v)
+	return env
+}
+
+func (s site) result(r *run, v any, err error) any {
+	if err != nil {
+		r.failure = s.blame(err)
+		panic(errStopped)
+	}
+	if u, ok := v.(Undefined); ok {
+		return s.claim(u)
+	}
+	return v
+}
+
+func callNode(fn any, args ...ast.Node) ast.Node {
+	callee := &ast.ConstantNode{Value: fn}
+	callee.SetType(reflect.TypeOf(fn))
+	return &ast.CallNode{Callee: callee, Arguments: args}
+}
+
+func constant(v any) ast.Node { return &ast.ConstantNode{Value: v} }
+
+// choose returns the node for "if test then a else b", where test gives a bool.
+func choose(test, a, b ast.Node) ast.Node {
+	test.SetType(reflect.TypeFor[bool]()) // spares the machine a dereference
+	return &ast.ConditionalNode{Cond: test, Exp1: a, Exp2: b}
+}
+
+// let evaluates v once, and returns what body makes of a node that reads it.
+func let(v ast.Node, body func(saved ast.Node) ast.Node) ast.Node {
+	saved := &ast.IdentifierNode{}
+	saved.Value = fmt.Sprintf("%p", saved)
+	return &ast.VariableDeclaratorNode{Name: saved.Value, Value: v, Expr: body(saved)}
+}
+
+// collect returns the node for a list or a dict, built now if its parts are known.
+func (s site) collect(op operation, parts []ast.Node) ast.Node {
+	known := make([]any, len(parts))
+	for i, part := range parts {
+		c, ok := part.(*ast.ConstantNode)
+		if !ok || !Constant(c.Value) {
+			return s.do(op, parts...)
+		}
+		known[i] = c.Value
+	}
+	if v, err := op(&run{}, known); err == nil {
+		return constant(v)
+	}
+	return s.do(op, parts...)
+}
+
+func (s site) fail(err error) ast.Node {
+	return s.do(func(*run, []any) (any, error) { return nil, err })
+}
+
+// A builder is what compiling either syntax needs. It keeps the first error.
+type builder struct {
+	engine *Engine
+	src    *source
+	err    error
+}
+
+func (b *builder) refuse(at site, err error) ast.Node {
+	if b.err == nil {
+		b.err = at.blame(err)
+	}
+	return constant(nil)
+}
+
+func (b *builder) program(at site, node ast.Node) *program {
+	code, err := compiler.Compile(&parser.Tree{Node: node}, &conf.Config{ShortCircuit: true})
+	if err != nil {
+		b.refuse(at, fmt.Errorf("internal error: %w", err))
+	}
+	return &program{code, at}
+}
+
+func variableNode(at site, name string, globals map[string]any) ast.Node {
+	return at.do(func(r *run, _ []any) (any, error) { return r.variable(name, at, globals) })
+}
+
+// eval runs p. A machine is not re-entrant, so each depth has its own.
+func (r *run) eval(p *program) (any, error) {
+	operands := len(r.operands)
+	machine := r.machines.push()
+	machine.MemoryBudget = 2 * maxSteps // so that our own limit, which says more, comes first
+	v, err := machine.Run(p.code, r)
+	r.machines.pop()
+	if err == nil {
+		return v, nil
+	}
+	r.operands = r.operands[:operands]
+	if errors.Is(err, errStopped) {
+		return nil, r.failure
+	}
+	if panicked, ok := errors.AsType[*file.Error](err); ok {
+		err = limitError("internal error, please report it: " + panicked.Message)
+	}
+	return nil, p.site.blame(err)
+}
