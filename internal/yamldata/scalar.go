@@ -83,8 +83,8 @@ func scalar(text, tag string, bare bool) (any, error) {
 	return v, nil
 }
 
-// maxDigits bounds the quadratic work of converting a long integer.
-const maxDigits = 4300
+// MaxDigits bounds the quadratic work of converting a long integer.
+const MaxDigits = 4300
 
 // Integer returns n as a value. One beyond 64 bits becomes its decimal digits, so
 // that it is still written out exactly.
@@ -97,7 +97,7 @@ func Integer(n *big.Int) any {
 
 func parseInt(text string) (any, bool) {
 	digits, negative := unsigned(text)
-	if len(digits) > maxDigits {
+	if len(digits) > MaxDigits {
 		return nil, false
 	}
 	sum, place := new(big.Int), new(big.Int)

@@ -1,0 +1,155 @@
+// Package source reads a project's files into one tree of [Node], whether they
+// are YAML, JSON or TOML, vaulted or not. Make one [Reader] for a run.
+//
+// Only here does text become a template, so text from anywhere else is never
+// evaluated. A byte order mark and CRLF line ends change nothing.
+package source
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/vault"
+	"github.com/drover-run/drover/internal/yamldata"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/vars"
+)
+
+// A Reader reads files, and parses each once for as long as it is unchanged.
+// Goroutines may share it.
+type Reader struct {
+	engine *lang.Engine
+	keys   *vault.Keyring
+	warn   func(string)
+
+	mu    sync.Mutex
+	files map[string]*file
+}
+
+// NewReader returns a Reader that compiles templates with e. Without an engine,
+// values are as written, for showing: see [Tagged]. Keys and warn may be nil too.
+func NewReader(e *lang.Engine, keys *vault.Keyring, warn func(string)) *Reader {
+	if warn == nil {
+		warn = func(string) {}
+	}
+	return &Reader{engine: e, keys: keys, warn: warn, files: map[string]*file{}}
+}
+
+// A file is one version of a file.
+type file struct {
+	info  fs.FileInfo
+	node  func() (*Node, error)
+	layer func() (vars.Layer, error)
+}
+
+// open returns path's current version: a play may write a file and then include it.
+func (r *Reader) open(path string) (*file, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if f := r.files[path]; f != nil && os.SameFile(f.info, info) && f.info.Size() == info.Size() && f.info.ModTime().Equal(info.ModTime()) {
+		return f, nil
+	}
+	f := &file{info: info}
+	f.node = sync.OnceValues(func() (*Node, error) {
+		data, err := r.Bytes(path)
+		if err != nil {
+			return nil, err
+		}
+		return r.Parse(data, path)
+	})
+	f.layer = sync.OnceValues(func() (vars.Layer, error) {
+		n, err := f.node()
+		if err != nil {
+			return nil, err
+		}
+		return n.Layer()
+	})
+	r.files[path] = f
+	return f, nil
+}
+
+// File returns the tree of a file. For a missing one the error is [fs.ErrNotExist].
+func (r *Reader) File(path string) (*Node, error) {
+	f, err := r.open(path)
+	if err != nil {
+		return nil, err
+	}
+	return f.node()
+}
+
+// Bytes returns a file's contents, decrypted if it is vaulted.
+func (r *Reader) Bytes(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	if vault.Encrypted(data) {
+		data, err = r.keys.Decrypt(data)
+	}
+	return data, problem.Locate(problem.Pos{File: path}, err)
+}
+
+// Decrypt returns the plaintext of vaulted data.
+func (r *Reader) Decrypt(data []byte) ([]byte, error) { return r.keys.Decrypt(data) }
+
+// unreadable leaves the place to the caller, who knows what asked for the file.
+func unreadable(path string, err error) error {
+	if e, ok := errors.AsType[*fs.PathError](err); ok {
+		err = e.Err
+	}
+	return fmt.Errorf("cannot read %s: %w", path, err)
+}
+
+// Clean returns text without a byte order mark, and with LF for CRLF.
+func Clean(data []byte) []byte {
+	return bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+}
+
+// Parse returns the tree of data: TOML if name ends in .toml, and otherwise, as
+// in Ansible, JSON if it is valid as such and else YAML.
+func (r *Reader) Parse(data []byte, name string) (*Node, error) {
+	b := binder{reader: r, file: name, syntax: lang.Jinja}
+	var tree *yamldata.Node
+	var err error
+	if data = Clean(data); strings.EqualFold(filepath.Ext(name), ".toml") {
+		b.syntax = lang.Expr
+		tree, err = parseTOML(data, name)
+	} else if tree, err = parseJSON(data, name); err != nil {
+		b.shared = map[binding]*Node{}
+		tree, err = r.parseYAML(data, name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return b.bind(tree, false)
+}
+
+// JSON is Parse for what must be JSON, such as a program's output.
+func (r *Reader) JSON(data []byte, name string) (*Node, error) {
+	tree, err := parseJSON(Clean(data), name)
+	if err != nil {
+		return nil, err
+	}
+	return (&binder{reader: r, file: name, syntax: lang.Jinja}).bind(tree, false)
+}
+
+func (r *Reader) parseYAML(data []byte, name string) (*yamldata.Node, error) {
+	return yamldata.Parser{
+		File: name,
+		Tags: []string{tagUnsafe, tagExpr, tagVault, tagOldVault},
+		Duplicate: func(first, last yamldata.Field) {
+			r.warn(fmt.Sprintf("%s:%d: duplicate key %v replaces the one on line %d", name, last.Line, last, first.Line))
+		},
+	}.Parse(data)
+}
