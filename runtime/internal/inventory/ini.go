@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/runtime/internal/source"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
 

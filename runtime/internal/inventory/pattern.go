@@ -28,12 +28,16 @@ func (i *Inventory) Match(pattern string) ([]*Host, error) {
 	return handles(set.list), nil
 }
 
-// MatchAll is Match without the limit, and with no complaint about a pattern
-// that matches nothing.
-func (i *Inventory) MatchAll(pattern string) ([]*Host, error) {
+// MatchAll is Match for a list of patterns, without the limit, and with no
+// complaint about one that matches nothing.
+func (i *Inventory) MatchAll(patterns ...string) ([]*Host, error) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	set, err := i.evaluate(splitPattern(pattern), nil)
+	var terms []string
+	for _, pattern := range patterns {
+		terms = append(terms, splitPattern(pattern)...)
+	}
+	set, err := i.evaluate(terms, nil)
 	return handles(set.list), err
 }
 
@@ -190,10 +194,10 @@ func cutSubscript(term string) (name string, part subscript, ok bool) {
 		return term[:open], subscript{n, n, true}, true
 	}
 	first, last, ok := strings.Cut(strings.Replace(inside, "-", ":", 1), ":")
-	if !ok || strings.Trim(first+last, digits) != "" || inside[0] == '-' {
+	if !ok || strings.Trim(first+last, digits) != "" || first == "" {
 		return term, part, false
 	}
-	part.first, _ = strconv.Atoi(first) // absent is 0
+	part.first, _ = strconv.Atoi(first)
 	if part.last, _ = strconv.Atoi(last); last == "" {
 		part.last = maxHosts
 	}

@@ -1,0 +1,37 @@
+// Package atomicfile replaces a file on the controller all at once, or not at all.
+package atomicfile
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+// Write gives path, or the file that it links to, new contents and a mode. The
+// data is never readable by more people than mode allows. A file that exists keeps
+// its owner, if this user may give it away.
+func Write(path string, data []byte, mode fs.FileMode) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		return &fs.PathError{Op: "replace", Path: path, Err: errors.New("not a regular file")}
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), ".drover-*")
+	if err != nil {
+		return &fs.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
+	}
+	defer os.Remove(f.Name())
+	if old != nil {
+		owner := old.Sys().(*syscall.Stat_t)
+		f.Chown(int(owner.Uid), int(owner.Gid)) //nolint:errcheck // else it becomes this user's, as with any editor
+	}
+	_, err = f.Write(data)
+	if err = errors.Join(err, f.Chmod(mode), f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
+}
