@@ -11,6 +11,7 @@ import (
 
 	"github.com/drover-run/drover/hostfuncs/internal/sandbox"
 	"github.com/drover-run/drover/sdk/abi"
+	"github.com/drover-run/drover/transport"
 )
 
 // Limits on one call. A strategy gets the last two again for every hundred hosts.
@@ -32,11 +33,12 @@ type call struct {
 	id       int
 	holdings
 
-	task        *Task    // an action's
-	reconnects  bool     // its declaration says so
-	unreachable error    // the last such error that it was told of, under holdings' lock
-	rollout     *Rollout // a strategy's
-	masked      []string // secrets that it must not repeat
+	task        *Task             // an action's
+	reconnects  bool              // its declaration says so
+	unreachable error             // the last such error that it was told of, under holdings' lock
+	rollout     *Rollout          // a strategy's
+	dialer      *transport.Dialer // a connection's
+	masked      []string          // secrets that it must not repeat
 
 	allowance                      int // times the limits on a whole call
 	operations, inFlight, logLines int

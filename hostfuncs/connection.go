@@ -3,6 +3,7 @@ package hostfuncs
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/sdk/abi"
@@ -18,7 +19,7 @@ func (m *Module) Connection(name string) *Connection {
 }
 
 // Connect has the guest open a session. The caller closes it.
-func (p *Connection) Connect(ctx context.Context, arguments value.Dict) (session transport.Session, err error) {
+func (p *Connection) Connect(ctx context.Context, dialer *transport.Dialer, arguments value.Dict) (session transport.Session, err error) {
 	schema, bound, err := p.bind(arguments)
 	if err != nil {
 		return nil, err
@@ -27,6 +28,10 @@ func (p *Connection) Connect(ctx context.Context, arguments value.Dict) (session
 	if err != nil {
 		return nil, err
 	}
+	if err := c.need(onVariables, foreignVariables(schema.Declaration)...); err != nil {
+		return nil, err
+	}
+	c.dialer = dialer
 	defer func() { c.closeSessions(session) }()
 	finish, err := c.run(ctx, &abi.RunConnection{Plugin: p.name, Args: exported})
 	switch {
@@ -38,6 +43,24 @@ func (p *Connection) Connect(ctx context.Context, arguments value.Dict) (session
 		return nil, &transport.UnreachableError{Cause: guestError(finish.Err)}
 	}
 	return held[transport.Session](c, finish.Session, "a session")
+}
+
+// foreignVariables returns the variables that feed a connection's arguments but
+// are not plainly its own business. Nor is any password, though it be a handle:
+// a session could take it to another server.
+func foreignVariables(d *abi.Declaration) (names []string) {
+	own := "ansible_" + abi.ShortName(d.Name) + "_"
+	for _, arg := range d.Args {
+		for _, name := range arg.Variables {
+			switch {
+			case name == "ansible_host" || name == "ansible_port" || name == "ansible_user" || name == "ansible_timeout" || name == "inventory_hostname":
+			case strings.HasPrefix(name, own) && !sensitive(name):
+			default:
+				names = append(names, name)
+			}
+		}
+	}
+	return names
 }
 
 // closeSessions closes those that the guest opened and did not hand over.

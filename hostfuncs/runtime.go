@@ -33,6 +33,8 @@ type Target interface {
 	Reset(ctx context.Context) error
 	// Becomes reports whether Do acts as another user than the one logged in.
 	Becomes() bool
+	// Connection is the short name of the plugin that reaches it.
+	Connection() string
 }
 
 // A Project gives a task the controller's files. Guests see only handles.

@@ -248,6 +248,10 @@ func targetError(path, said string) error {
 	said = shell.Printable(said)
 	cause := strings.TrimSpace(said[strings.LastIndexByte(said, ':')+1:])
 	switch {
+	case strings.Contains(said, "invalid user") || strings.Contains(said, "unknown user ") || strings.Contains(said, "illegal user name"):
+		return &remoteError{text: "chown failed: failed to look up user " + account(said, 0)}
+	case strings.Contains(said, "invalid group") || strings.Contains(said, "unknown group") || strings.Contains(said, "illegal group name"):
+		return &remoteError{text: "chgrp failed: failed to look up group " + account(said, 1)}
 	case said == "":
 		said = "the target failed, and gave no reason"
 	case cause == "I/O error" && strings.Contains(said, "printf"):
@@ -256,6 +260,19 @@ func targetError(path, said string) error {
 		said = cause // the rest names a utility, or a temporary file
 	}
 	return &remoteError{shell.Printable(path) + ": " + said, causes[cause]}
+}
+
+// account picks the owner (0) or the group (1) out of chown's complaint.
+func account(said string, which int) string {
+	fields := strings.Fields(said)
+	name := fields[len(fields)-1]
+	if name == "name" { // BSD
+		name = strings.TrimSuffix(fields[1], ":")
+	} else if _, quoted, ok := strings.Cut(said, "'"); ok {
+		name = strings.TrimSuffix(quoted, "'")
+	}
+	names := strings.Split(name, ":")
+	return names[min(which, len(names)-1)]
 }
 
 // A sink passes bytes on until its writer fails or its limit is passed, and then

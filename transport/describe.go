@@ -45,7 +45,7 @@ func (b *batch) addStats(ops []Op) int {
 		for _, stat := range stats {
 			stat.Entry, stat.Err = found.entry(anchor(stat.Path), stat.Checksum)
 			if stat.Follow && stat.Entry.Kind == Symlink {
-				stat.Entry = Entry{Kind: Absent}
+				stat.Entry = Entry{Kind: Absent, LinkTarget: stat.Entry.LinkTarget, Resolved: stat.Entry.Resolved}
 			}
 			stat.Entry.Path = stat.Path
 		}

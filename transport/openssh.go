@@ -23,8 +23,8 @@ type systemCarrier struct {
 }
 
 func newSystemCarrier(d *Dialer, t SSH, args []string, sh string) (systemCarrier, error) {
-	if t.Password != "" || t.Passphrase != "" {
-		return systemCarrier{}, problem.New("the openssh connection takes no password or passphrase").Fix("use the ssh connection, or an agent")
+	if t.Password != "" || t.Passphrase != "" || t.Key != "" {
+		return systemCarrier{}, problem.New("the openssh connection takes no password, passphrase or key's text").Fix("use the ssh connection, or an agent")
 	}
 	// Its shells are long-lived already, and a shared master would outlive a reset.
 	args = slices.Concat([]string{"-o", "ControlPath=none", "-o", "EscapeChar=none"}, args,

@@ -97,7 +97,7 @@ type Dial struct {
 // Stat describes a path. A missing one has Kind [Absent], and is no error.
 type Stat struct {
 	Path     string
-	Follow   bool   // describe what a link points to
+	Follow   bool   // describe what a link points to, but for LinkTarget and Resolved
 	Checksum string // md5, sha1, sha224, sha256, sha384 or sha512, for a regular file
 	Outcome
 	Entry Entry

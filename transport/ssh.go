@@ -24,6 +24,7 @@ type SSH struct {
 	User       string
 	Password   string
 	KeyFile    string
+	Key        string // a private key's text
 	Passphrase string
 	// Args are ssh's options, quoted as in a shell. They yield to the fields.
 	Args         string
@@ -53,7 +54,7 @@ func (d *Dialer) SSH(t SSH) (Session, error) {
 			return nil, err
 		}
 	} else {
-		target := sshconn.Target{Host: t.Host, Args: args, Password: t.Password, Passphrase: t.Passphrase, Program: t.Program, Retries: t.Retries}
+		target := sshconn.Target{Host: t.Host, Args: args, Password: t.Password, Key: t.Key, Passphrase: t.Passphrase, Program: t.Program, Retries: t.Retries}
 		c = sshCarrier{d.network.Client(target), sh}
 	}
 	s := newSession(d, c, sh, t.Timeout)

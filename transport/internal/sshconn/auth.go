@@ -96,21 +96,13 @@ func (l *login) signers(ctx context.Context) []ssh.Signer {
 		held, _ = keys.Signers() // a broken agent has no keys
 	}
 	certificates := l.paths("certificatefile")
-	for _, path := range l.paths("identityfile", defaultIdentities...) {
-		certificates = append(certificates, path+"-cert.pub")
-		file, err := l.network.keys.get(path, func() (*keyFile, error) { return readKey(path) })
-		if err != nil {
-			if !errors.Is(err, fs.ErrNotExist) || !strings.HasPrefix(path, home("~/.ssh/id_")) {
-				l.skipped = append(l.skipped, err.Error())
-			}
-			l.network.keys.forget(path) // a task may yet create it
-			continue
-		}
+	for _, file := range l.identities() {
+		certificates = append(certificates, file.path+"-cert.pub")
 		if i := slices.IndexFunc(held, func(s ssh.Signer) bool { return sameKey(s.PublicKey(), file.public) }); i >= 0 {
 			named, held = append(named, held[i]), slices.Delete(held, i, i+1)
 		} else if signer, err := file.signer(ctx, l); err != nil {
-			l.skipped = append(l.skipped, path+": "+err.Error())
-		} else if _, locked := signer.(*lockedKey); locked || l.options["identityfile"] == nil {
+			l.skipped = append(l.skipped, file.path+": "+err.Error())
+		} else if _, locked := signer.(*lockedKey); locked || l.options["identityfile"] == nil && l.Key == "" {
 			onDisk = append(onDisk, signer)
 		} else {
 			named = append(named, signer)
@@ -124,6 +116,25 @@ func (l *login) signers(ctx context.Context) []ssh.Signer {
 		})
 	}
 	return l.restrict(slices.Concat(certify(certificates, all), named, held, onDisk))
+}
+
+// identities reads the keys anew, as a task may have made one. Each is parsed once.
+func (l *login) identities() (files []*keyFile) {
+	add := func(path, text string) {
+		file, _ := l.network.keys.get(path+"\x00"+text, func() (*keyFile, error) { return parseKey(path, []byte(text)), nil })
+		files = append(files, file)
+	}
+	if l.Key != "" {
+		add("ansible_private_key", l.Key)
+	}
+	for _, path := range l.paths("identityfile", defaultIdentities...) {
+		if data, err := os.ReadFile(path); err == nil {
+			add(path, string(data))
+		} else if !errors.Is(err, fs.ErrNotExist) || !strings.HasPrefix(path, home("~/.ssh/id_")) {
+			l.skipped = append(l.skipped, err.Error())
+		}
+	}
+	return files
 }
 
 // restrict applies PubkeyAcceptedAlgorithms to the kinds of key.
@@ -210,11 +221,8 @@ type keyFile struct {
 	refusal error // why it can't be used, so that the user is asked only once
 }
 
-func readKey(path string) (*keyFile, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
+func parseKey(path string, data []byte) *keyFile {
+	var err error
 	k := &keyFile{path: path, data: data}
 	k.private, err = ssh.ParsePrivateKey(data)
 	missing, encrypted := errors.AsType[*ssh.PassphraseMissingError](err)
@@ -232,7 +240,7 @@ func readKey(path string) (*keyFile, error) {
 			k.refusal = fmt.Errorf("%w, and the agent does not hold it", err)
 		}
 	}
-	return k, nil
+	return k
 }
 
 // signer puts off asking for a passphrase until a server has accepted the key.

@@ -23,6 +23,7 @@ type Target struct {
 	Host     string
 	Args     []string // ssh's options; the first value of each wins
 	Password string
+	Key      string // a private key's text
 	// Passphrase opens the encrypted keys among its identities.
 	Passphrase string
 	Program    string // the system's ssh

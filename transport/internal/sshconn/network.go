@@ -74,5 +74,3 @@ func (m *memo[T]) get(key string, create func() (T, error)) (T, error) {
 	}
 	return value.(func() (T, error))()
 }
-
-func (m *memo[T]) forget(key string) { m.values.Delete(key) }

@@ -27,15 +27,16 @@ _ddescribe() {
 	shift 2
 	for _dp; do
 		_dn=$((_dn + 1)) _da=0
-		if [ -L "$_dp" ] && { [ -z "$_dfollow" ] || [ ! -e "$_dp" ]; }; then
-			[ -z "$_dfollow" ] || (_dfollow=; _dstats "$_dp")
+		if [ -L "$_dp" ]; then
+			[ -z "$_dfollow" ] || [ -e "$_dp" ] || (_dfollow=; _dstats "$_dp")
 			_drecord "l$_dp"; readlink "$_dp"
 			_drecord ''; readlink -m "$_dp" || readlink -f "$_dp"
 			_drecord ''
 		elif [ ! -e "$_dp" ]; then
 			_dabsent "$_dp" || { _drecord "e$_dp"; stat "$_dp" 2>&1; _drecord ''; }
 			continue
-		elif [ "$_dalgorithm" ] && [ -f "$_dp" ] && [ -r "$_dp" ]; then
+		fi
+		if [ "$_dalgorithm" ] && [ -f "$_dp" ] && [ -r "$_dp" ] && { [ "$_dfollow" ] || [ ! -L "$_dp" ]; }; then
 			_dfiles="$_dfiles \"\${$_dn}\""
 		fi
 		[ -r "$_dp" ] && _da=4

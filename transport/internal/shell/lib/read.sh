@@ -1,6 +1,7 @@
 # _dread PATH LIMIT
 _dread() {
 	if [ -d "$1" ]; then _dsay error Is a directory; false
+	elif [ -p "$1" ]; then _dsay error Is a named pipe; false
 	elif [ ! -r "$1" ]; then _dsay error $(cat "$1" 2>&1 >/dev/null); false
 	elif [ "$2" = 0 ]; then cat "$1"
 	else head -c $(($2 + 1)) "$1"

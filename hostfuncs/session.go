@@ -1,0 +1,95 @@
+package hostfuncs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/drover-run/drover/sdk/abi"
+	"github.com/drover-run/drover/transport"
+)
+
+// This file holds the operations that open sessions, and those on a task's own.
+
+var onSessions = capability{"sessions", "open a session of the kind", func(g *abi.Grants) []string { return g.Sessions }, equal}
+
+func init() {
+	connections := []abi.Kind{abi.Connection}
+	immediate(connections, (*call).openSSH)
+	immediate(connections, (*call).openLocal)
+	immediate(connections, (*call).openProcess)
+	operation(actions, (*call).reconnect)
+	immediate(actions, func(c *call, _ context.Context, op *abi.Route) error {
+		op.Connection = c.task.Target.Connection()
+		return nil
+	})
+}
+
+func (c *call) openSSH(_ context.Context, op *abi.OpenSSH) error {
+	if err := c.need(onSessions, "ssh"); err != nil {
+		return err
+	}
+	// Options such as ProxyCommand run programs on the controller.
+	if op.Args != "" || op.System || op.Program != "" {
+		if err := c.need(onSessions, "local"); err != nil {
+			return err
+		}
+	}
+	t := transport.SSH{
+		Host: op.Host, Port: op.Port, User: op.User, KeyFile: op.KeyFile, Args: op.Args, TrustAnyHost: op.TrustAnyHost,
+		Timeout: op.Timeout, Retries: op.Retries, Transfer: op.Transfer, Shell: op.Shell, Program: op.Program, System: op.System,
+	}
+	if err := errors.Join(c.credential(op.Password, &t.Password), c.credential(op.Key, &t.Key), c.credential(op.Passphrase, &t.Passphrase)); err != nil {
+		return err
+	}
+	session, err := c.dialer.SSH(t)
+	if err == nil {
+		op.Session, err = c.keep(session)
+	}
+	return err
+}
+
+// credential reads a secret argument, if there is one.
+func (c *call) credential(handle abi.Handle, text *string) error {
+	if handle == 0 {
+		return nil
+	}
+	s, err := held[secret](c, handle, "a secret")
+	if err == nil && s.named {
+		return c.broke("it used one of the operator's secrets to log in")
+	}
+	*text = s.text
+	return err
+}
+
+func (c *call) openLocal(_ context.Context, op *abi.OpenLocal) (err error) {
+	if err = c.need(onSessions, "local"); err == nil {
+		op.Session, err = c.keep(c.dialer.Process(transport.Process{Dir: op.Dir, Shell: op.Shell}))
+	}
+	return err
+}
+
+func (c *call) openProcess(_ context.Context, op *abi.OpenProcess) (err error) {
+	if len(op.Argv) == 0 {
+		return errors.New("a session needs a program")
+	}
+	programs := append([]string{op.Argv[0]}, op.TerminalArgv[:min(1, len(op.TerminalArgv))]...)
+	if err = c.need(onPrograms, programs...); err == nil {
+		op.Session, err = c.keep(c.dialer.Process(transport.Process{Argv: op.Argv, TerminalArgv: op.TerminalArgv, Shell: op.Shell, Timeout: op.Timeout}))
+	}
+	return err
+}
+
+func (c *call) reconnect(op *abi.Reconnect) (plan, error) {
+	return plan{local: func(ctx context.Context) error {
+		if err := c.task.Target.Reset(ctx); err != nil {
+			return err
+		}
+		if op.Timeout > 0 {
+			var cancel func()
+			ctx, cancel = context.WithTimeoutCause(ctx, op.Timeout, fmt.Errorf("logging in %w after %v", transport.ErrTimeout, op.Timeout))
+			defer cancel()
+		}
+		return c.task.Target.Do(ctx, &transport.Glob{Pattern: "/"})
+	}}, c.needTarget(mayExec)
+}

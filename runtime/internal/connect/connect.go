@@ -1,0 +1,189 @@
+// Package connect decides how each task reaches its host, and keeps the
+// connections for the run.
+//
+// Make one [Pool], and ask it for a [Pool.Target] for each remote task. That is
+// cheap: nothing connects until the target is used. Hosts whose variables come
+// to the same arguments share one connection. Goroutines may share a Pool.
+package connect
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/drover-run/drover/hostfuncs"
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/prompt"
+	"github.com/drover-run/drover/runtime/internal/store"
+	"github.com/drover-run/drover/sdk/abi"
+	"github.com/drover-run/drover/transport"
+)
+
+// Passwords are those that the operator gave for all hosts.
+type Passwords struct{ Connection, Become string }
+
+// Options configure a [Pool].
+type Options struct {
+	Prompter  prompt.Prompter // may be nil
+	Passwords Passwords
+}
+
+// Keywords are a task's, evaluated. Each is zero if it is not set.
+type Keywords struct {
+	Connection, RemoteUser                           string
+	Port                                             int
+	Become                                           *bool
+	BecomeUser, BecomeMethod, BecomeFlags, BecomeExe string
+}
+
+// A Request describes the host that a task acts on. Its variables beat the
+// keywords, which beat the settings.
+type Request struct {
+	Host     string
+	Variable func(name string) (v any, defined bool, err error)
+	Keywords Keywords
+}
+
+// A Pool holds a run's connections.
+type Pool struct {
+	plugins   *store.Store
+	settings  *config.Settings
+	passwords Passwords
+	dialer    *transport.Dialer
+
+	mu    sync.Mutex
+	links map[string]*link
+}
+
+// NewPool returns a pool with no connections. Close it when the run is over.
+func NewPool(plugins *store.Store, s *config.Settings, o Options) *Pool {
+	var options transport.Options
+	if o.Prompter != nil {
+		options.Ask = o.Prompter.Ask
+	}
+	return &Pool{plugins: plugins, settings: s, passwords: o.Passwords, dialer: transport.NewDialer(options), links: map[string]*link{}}
+}
+
+// Target returns the way to a request's host.
+func (p *Pool) Target(_ context.Context, r Request) (hostfuncs.Target, error) {
+	vars := &variables{Request: r}
+	name := cmp.Or(vars.text("ansible_connection"), r.Keywords.Connection, p.settings.Connection, "ssh")
+	plugin, ok := p.plugins.Connection(name)
+	if !ok {
+		return nil, cmp.Or(vars.err, p.unknown(name))
+	}
+	declared := plugin.Declaration()
+	args := p.arguments(declared, vars)
+	t := &target{connection: abi.ShortName(declared.Name)}
+	t.become = p.become(vars, loginUser(t.connection, declared, args))
+	if vars.err != nil {
+		return nil, vars.err
+	}
+	t.link = p.link(plugin, args)
+	return t, nil
+}
+
+func (p *Pool) unknown(name string) error {
+	return problem.New("there is no connection %q", name).Fix("use ssh, openssh, local, docker or podman, or install a plugin").
+		Suggest(abi.ShortName(name), p.plugins.Names(abi.Connection))
+}
+
+// link returns the one link for a plugin's arguments, which are in the order of
+// its declaration.
+func (p *Pool) link(plugin *hostfuncs.Connection, args []any) *link {
+	declared := plugin.Declaration()
+	key := append(make([]byte, 0, 512), declared.Name...)
+	for i, v := range args {
+		if v != nil {
+			text := value.Str(v)
+			key = append(fmt.Appendf(key, " %d %d ", i, len(text)), text...)
+		}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	l := p.links[string(key)]
+	if l == nil {
+		var named value.Dict
+		for i, v := range args {
+			if v != nil {
+				named = named.Set(declared.Args[i].Name, v)
+			}
+		}
+		l = &link{connect: func(ctx context.Context) (transport.Session, error) { return plugin.Connect(ctx, p.dialer, named) }}
+		p.links[string(key)] = l
+	}
+	return l
+}
+
+// Stats counts the SSH logins and the requests to targets so far.
+func (p *Pool) Stats() (handshakes, roundTrips int) { return p.dialer.Stats() }
+
+// Close ends every connection. A command that is still running may finish.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, l := range p.links {
+		closing.Go(l.close)
+	}
+	closing.Wait()
+	p.dialer.Close()
+}
+
+// A link is a session that its plugin opens at the first use.
+type link struct {
+	connect func(context.Context) (transport.Session, error)
+	mu      sync.Mutex
+	session transport.Session
+}
+
+func (l *link) open(ctx context.Context) (session transport.Session, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.session == nil {
+		if session, err = l.connect(ctx); err != nil {
+			return nil, err
+		}
+		l.session = session
+	}
+	return l.session, nil
+}
+
+func (l *link) opened() transport.Session {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.session
+}
+
+func (l *link) close() {
+	if session := l.opened(); session != nil {
+		session.Close()
+	}
+}
+
+type target struct {
+	*link
+	connection string
+	become     *transport.Become
+}
+
+func (t *target) Do(ctx context.Context, ops ...transport.Op) error {
+	session, err := t.open(ctx)
+	if err != nil {
+		return err
+	}
+	return session.Do(ctx, t.become, ops...)
+}
+
+func (t *target) Reset(ctx context.Context) error {
+	if session := t.opened(); session != nil {
+		return session.Reset(ctx)
+	}
+	return nil
+}
+
+func (t *target) Becomes() bool      { return t.become != nil }
+func (t *target) Connection() string { return t.connection }

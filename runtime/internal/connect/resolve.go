@@ -1,0 +1,169 @@
+package connect
+
+import (
+	"cmp"
+	"fmt"
+	"os/user"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/sdk/abi"
+	"github.com/drover-run/drover/transport"
+)
+
+// variables reads a request's variables, and keeps the first error.
+type variables struct {
+	Request
+	err error
+}
+
+// first returns the first of the named variables that is set and not null.
+func (v *variables) first(names ...string) any {
+	for _, name := range names {
+		found, defined, err := v.Variable(name)
+		if err != nil && v.err == nil {
+			v.err = fmt.Errorf("%s: %w", name, err)
+		}
+		if defined && found != nil {
+			return found
+		}
+	}
+	return nil
+}
+
+func (v *variables) text(names ...string) string {
+	if found := v.first(names...); found != nil {
+		return value.Str(found)
+	}
+	return ""
+}
+
+func (v *variables) refuse(err error) { v.err = cmp.Or(v.err, err) }
+
+// arguments returns a value for each declared argument, or nil.
+func (p *Pool) arguments(declared *abi.Declaration, v *variables) []any {
+	args := make([]any, len(declared.Args))
+	for i := range args {
+		names := declared.Args[i].Variables
+		args[i] = v.first(names...)
+		for j := 0; args[i] == nil && j < len(names); j++ {
+			args[i] = p.fallback(names[j], &v.Request)
+		}
+	}
+	return args
+}
+
+// fallback returns what the keywords or settings give in place of a variable.
+func (p *Pool) fallback(variable string, r *Request) any {
+	switch s := p.settings; variable {
+	case "ansible_host":
+		return r.Host
+	case "ansible_port":
+		return unlessZero(cmp.Or(r.Keywords.Port, s.Port))
+	case "ansible_user":
+		return unlessZero(cmp.Or(r.Keywords.RemoteUser, s.RemoteUser))
+	case "ansible_password":
+		return unlessZero(p.passwords.Connection)
+	case "ansible_private_key_file":
+		return unlessZero(s.PrivateKey)
+	case "ansible_host_key_checking":
+		return s.HostKeyChecking
+	case "ansible_timeout":
+		return unlessZero(s.Timeout.Seconds())
+	case "ansible_ssh_args":
+		return unlessZero(s.SSHArgs)
+	case "ansible_ssh_common_args":
+		return unlessZero(s.SSHCommonArgs)
+	case "ansible_ssh_extra_args":
+		return unlessZero(s.SSHExtraArgs)
+	case "ansible_ssh_retries":
+		return unlessZero(s.SSHRetries)
+	}
+	return nil
+}
+
+func unlessZero[T comparable](v T) any {
+	if v == *new(T) {
+		return nil
+	}
+	return v
+}
+
+var localUser = sync.OnceValue(func() string {
+	if u, err := user.Current(); err == nil {
+		return u.Username
+	}
+	return ""
+})
+
+// loginUser returns whom a connection logs in as, or "" if only it knows.
+func loginUser(connection string, declared *abi.Declaration, args []any) string {
+	if connection == "local" {
+		return localUser()
+	}
+	for i := range args {
+		if args[i] != nil && slices.Contains(declared.Args[i].Variables, "ansible_user") {
+			return value.Str(args[i])
+		}
+	}
+	return ""
+}
+
+// become returns nil for a task that stays the login user.
+func (p *Pool) become(v *variables, login string) *transport.Become {
+	s, k := p.settings, v.Keywords
+	become := *cmp.Or(k.Become, &s.Become)
+	if set := v.first("ansible_become"); set != nil {
+		var ok bool
+		if become, ok = value.Bool(set); !ok {
+			v.refuse(problem.New("ansible_become is %s, which is not a boolean", value.Repr(set)).Fix("use true or false"))
+		}
+	}
+	if !become {
+		return nil
+	}
+	method := abi.ShortName(cmp.Or(v.text("ansible_become_method"), k.BecomeMethod, s.BecomeMethod, "sudo"))
+	if !slices.Contains([]string{"sudo", "su", "doas"}, method) {
+		v.refuse(problem.New("the become method %q is not supported", method).Fix("use sudo, su or doas"))
+	}
+	own := "ansible_" + method + "_"
+	b := &transport.Become{
+		Method:   method,
+		User:     cmp.Or(v.text(own+"user", "ansible_become_user"), k.BecomeUser, s.BecomeUser, "root"),
+		Password: cmp.Or(v.text(own+"pass", "ansible_become_pass", "ansible_become_password"), p.passwords.Become),
+		Exe:      cmp.Or(v.text(own+"exe", "ansible_become_exe"), k.BecomeExe, s.BecomeExe),
+		Flags:    cmp.Or(v.text(own+"flags", "ansible_become_flags"), k.BecomeFlags, s.BecomeFlags),
+	}
+	if b.Flags == "" && method == "sudo" {
+		b.Flags = "-H"
+	}
+	if b.User == login && !s.BecomeAllowSameUser {
+		return nil
+	}
+	return b
+}
+
+// Reserved reports whether a variable steers connections or become. No target
+// or plugin may set one.
+func Reserved(name string) bool {
+	rest, ok := strings.CutPrefix(name, "ansible_")
+	if !ok || strings.HasPrefix(rest, "ssh_host_key_") && rest != "ssh_host_key_checking" {
+		return false
+	}
+	switch rest {
+	case "connection", "host", "port", "user", "password", "timeout", "become", "host_key_checking",
+		"pipelining", "remote_tmp", "async_dir", "shell_type", "shell_executable":
+		return true
+	case "docker_gwbridge": // a network interface
+		return false
+	}
+	family, _, compound := strings.Cut(rest, "_")
+	switch family {
+	case "ssh", "become", "sudo", "su", "doas", "docker", "podman", "winrm", "psrp", "paramiko", "scp", "sftp":
+		return compound
+	}
+	return strings.HasPrefix(rest, "private_key") || strings.HasSuffix(rest, "_interpreter")
+}

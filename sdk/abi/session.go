@@ -1,0 +1,122 @@
+package abi
+
+import "time"
+
+// The first three operations are a connection's. Each replies at once with a
+// session, which connects when it is first used and whose bytes stay on the host.
+
+// OpenSSH makes a session with an SSH server. What is left zero comes from ssh's
+// configuration files.
+type OpenSSH struct {
+	Host, User                string
+	Port                      int
+	KeyFile                   string
+	Password, Key, Passphrase Handle // arguments of [TypeSecret]
+	Args                      string // ssh's options, quoted as in a shell
+	TrustAnyHost              bool
+	Timeout                   time.Duration
+	Retries                   int
+	Transfer                  string // smart, piped, sftp or scp
+	Shell                     string // the target's POSIX shell; /bin/sh if empty
+	Program                   string // the system's ssh
+	System                    bool   // Program carries the session
+	Outcome
+	Session Handle
+}
+
+// MessageName implements [Named].
+func (*OpenSSH) MessageName() string { return "open_ssh" }
+
+// Fields implements [Message].
+func (m *OpenSSH) Fields(f *Fields) {
+	f.String("host", &m.Host)
+	f.String("user", &m.User)
+	f.Int("port", &m.Port)
+	f.String("key_file", &m.KeyFile)
+	f.Handle("password", &m.Password)
+	f.Handle("key", &m.Key)
+	f.Handle("passphrase", &m.Passphrase)
+	f.String("args", &m.Args)
+	f.Bool("trust_any_host", &m.TrustAnyHost)
+	f.Duration("timeout", &m.Timeout)
+	f.Int("retries", &m.Retries)
+	f.String("transfer", &m.Transfer)
+	f.String("shell", &m.Shell)
+	f.String("program", &m.Program)
+	f.Bool("system", &m.System)
+	f.Reply()
+	f.Handle("session", &m.Session)
+}
+
+// OpenLocal makes a session with the controller.
+type OpenLocal struct {
+	Dir   string // where commands start
+	Shell string
+	Outcome
+	Session Handle
+}
+
+// MessageName implements [Named].
+func (*OpenLocal) MessageName() string { return "open_local" }
+
+// Fields implements [Message].
+func (m *OpenLocal) Fields(f *Fields) {
+	f.String("dir", &m.Dir)
+	f.String("shell", &m.Shell)
+	f.Reply()
+	f.Handle("session", &m.Session)
+}
+
+// OpenProcess makes a session through a granted program on the controller.
+type OpenProcess struct {
+	// Argv must run the shell and arguments that the host appends to it, with its
+	// own input and outputs: for example "docker exec -i web".
+	Argv []string
+	// TerminalArgv does so with a terminal, for become methods that need one.
+	TerminalArgv []string
+	Shell        string
+	Timeout      time.Duration
+	Outcome
+	Session Handle
+}
+
+// MessageName implements [Named].
+func (*OpenProcess) MessageName() string { return "open_process" }
+
+// Fields implements [Message].
+func (m *OpenProcess) Fields(f *Fields) {
+	f.Strings("argv", &m.Argv)
+	f.Strings("terminal_argv", &m.TerminalArgv)
+	f.String("shell", &m.Shell)
+	f.Duration("timeout", &m.Timeout)
+	f.Reply()
+	f.Handle("session", &m.Session)
+}
+
+// Reconnect is an action's. It drops the connection, logs in afresh and waits
+// for a shell to answer. Any failure to do so is its error, and not the call's.
+type Reconnect struct {
+	Timeout time.Duration // 0 leaves it to the connection
+	Outcome
+}
+
+// MessageName implements [Named].
+func (*Reconnect) MessageName() string { return "reconnect" }
+
+// Fields implements [Message].
+func (m *Reconnect) Fields(f *Fields) { f.Duration("timeout", &m.Timeout) }
+
+// Route is an action's. It names the connection to the task's target.
+type Route struct {
+	Outcome
+	Connection string // a short name, such as ssh or local
+}
+
+// MessageName implements [Named].
+func (*Route) MessageName() string { return "route" }
+
+// Fields implements [Message].
+func (m *Route) Fields(f *Fields) {
+	f.Reply()
+	f.String("connection", &m.Connection)
+}
