@@ -30,9 +30,11 @@ var networkSubset = subset{
 	links: "/sys/class/net/*/device /sys/class/net/*/device/driver/module",
 	// Busybox has no batches, and needs a process for each question.
 	script: `section ip; if has ip; then
-	set -- addr 'route show table all type local' 'route get ` + anywhere4 + `' 'route get ` + anywhere6 + `'
-	d_ip=$(printf '%s\n' "$@" | ip -o -force -batch -)
-	case $d_ip in *inet*) printf '%s\n' "$d_ip";; *) for d_p; do ip -o $d_p; done;; esac
+	set -- addr 'route get ` + anywhere4 + `' 'route get ` + anywhere6 + `'
+	d_ip=$(printf '%s\n' "$@" 'route show table all type local' | ip -o -force -batch -)
+	case $d_ip in *inet*) printf '%s\n' "$d_ip";; *)
+		for d_p in "$@" 'route show table local' '-6 route show table local'; do ip -o $d_p; done
+	esac
 fi`,
 	find: network,
 }
