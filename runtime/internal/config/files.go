@@ -161,11 +161,13 @@ func readTOML(path string) (map[string][]string, error) {
 	}
 	var document map[string]any
 	if _, err := toml.Decode(content, &document); err != nil {
+		pos, message := problem.Pos{File: path}, err.Error()
 		if e, ok := errors.AsType[toml.ParseError](err); ok {
-			return nil, problem.At(problem.Pos{File: path, Line: e.Position.Line}, "%s", e.Message)
+			pos.Line, message = e.Position.Line, e.Message
 		}
-		return nil, problem.Locate(problem.Pos{File: path}, err)
+		return nil, problem.At(pos, "invalid TOML: %s", message).Fix(`write each setting once, as name = value, with text in "quotes"`)
 	}
+	delete(document, "grants") // the plugin store reads that table
 	values := map[string][]string{}
 	for name, v := range document {
 		elements, isArray := v.([]any)

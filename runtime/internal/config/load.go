@@ -104,7 +104,9 @@ func iniKeys(list string) []string {
 func envNames(list string) []string {
 	names := strings.Fields(list)
 	for i, name := range names {
-		names[i] = "ANSIBLE_" + name
+		if !strings.HasPrefix(name, "DROVER_") {
+			names[i] = "ANSIBLE_" + name
+		}
 	}
 	return names
 }
@@ -146,12 +148,22 @@ func (l *loader) apply() {
 			l.set(row, in)
 		}
 	}
+	l.s.Strategy = Strategy(l.s.Strategy)
 	if l.Getenv("NO_COLOR") != "" {
 		l.s.NoColor, l.s.origins["nocolor"] = true, "$NO_COLOR"
 	}
 	if l.s.FactCache == "jsonfile" && l.s.FactCacheDir == "" {
 		l.fail(l.s.Origin("fact_caching"), "the jsonfile fact cache has no folder").Fix("set fact_caching_connection")
 	}
+}
+
+// Strategy returns the strategy that a name stands for. Mitogen's are Ansible's,
+// over a faster transport.
+func Strategy(name string) string {
+	if plain, ok := strings.CutPrefix(ShortName(name), "mitogen_"); ok {
+		return plain
+	}
+	return name
 }
 
 func (l *loader) set(row setting, in input) {

@@ -25,7 +25,9 @@ type Settings struct {
 	RolesPath       []string
 	CollectionsPath []string
 	ScanPython      bool // look for collections among Python's packages too
+	ModulePath      []string
 	PlaybookDir     string
+	CacheDir        string
 	IgnorePlugins   []string
 
 	Forks                   int // 0 when unset, or [Auto]

@@ -5,7 +5,8 @@ type setting struct {
 	name  string // in drover.toml
 	field field
 	// ini and env are lists with spaces between, in which a later name wins. A
-	// key without a section is in [defaults]; a variable lacks its "ANSIBLE_".
+	// key without a section is in [defaults]; one of Ansible's variables lacks its
+	// "ANSIBLE_".
 	ini, env string
 	initial  string // may name $ANSIBLE_HOME
 	doc      string
@@ -19,7 +20,9 @@ func (s *Settings) table() []setting {
 		{"roles_path", paths(&s.RolesPath, ":"), "roles_path", "ROLES_PATH", "$ANSIBLE_HOME/roles:/usr/share/ansible/roles:/etc/ansible/roles", "Folders of roles, searched after `roles/` beside the playbook."},
 		{"collections_path", paths(&s.CollectionsPath, ":"), "collections_path", "COLLECTIONS_PATH", "$ANSIBLE_HOME/collections:/usr/share/ansible/collections", "Folders of collections, searched after `collections/` beside the playbook."},
 		{"collections_scan_sys_path", boolean(&s.ScanPython), "collections_scan_sys_path", "COLLECTIONS_SCAN_SYS_PATH", "true", "Also find the collections that were installed with Ansible."},
+		{"library", adding(paths(&s.ModulePath, ":")), "library", "LIBRARY", "", "Folders of Python modules, so that a task that needs one is refused by name."},
 		{"playbook_dir", path(&s.PlaybookDir), "playbook_dir", "PLAYBOOK_DIR", "", "The folder that commands without a playbook take as its folder."},
+		{"cache_dir", path(&s.CacheDir), "", "DROVER_CACHE_DIR", "", "Where compiled plugins are kept, if not in the user's cache folder."},
 		{"ignore_plugins", list(&s.IgnorePlugins), "", "", "", "Python callback and vars plugins to run without."},
 
 		{"forks", forks(&s.Forks), "forks", "FORKS", "", "Hosts worked on at once, or `auto`. Unset, it is 5 for YAML and `auto` for TOML."},

@@ -1,0 +1,153 @@
+package playbook
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/source"
+)
+
+// readArguments fills in the arguments of t's action, and checks them.
+func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords grammar, at place) {
+	extra := n.Field("args")
+	if !extra.Null() && extra.Kind != source.Map && lang.Constant(extra.Value()) {
+		b.mistyped(source.Field{Key: "args", Pos: extra.Pos, Node: extra}, "a map of arguments")
+		extra = nil
+	}
+	if !extra.Null() && extra.Kind != source.Map {
+		t.Action.Args = append(t.Action.Args, extra.Value())
+		extra = nil
+	}
+	for _, written := range slices.Concat([]*source.Node{extra}, c.args) {
+		fields, whole := b.argumentFields(written, c)
+		if whole != nil {
+			t.Action.Args = append(t.Action.Args, whole)
+		}
+		if len(fields) == 0 {
+			continue
+		}
+		table := written.WithScalar(nil)
+		table.Kind, table.Fields = source.Map, fields
+		b.numericModes(table, c.spec)
+		if c.spec.Name == "set_fact" || c.spec.Name == "add_host" {
+			b.slid(table, c.written, c.spec.Args)
+		}
+		args := b.compileArguments(t, fields, c.spec, at)
+		t.Action.Args = append(t.Action.Args, lang.Dict(args))
+		// An import's arguments are used now, so nothing can handle their failure.
+		if _, static := imports[c.spec.Name]; static || !tolerant(t, n, at) {
+			b.checkArguments(n.Pos, fields, args, c, keywords)
+		}
+	}
+	if !tolerant(t, n, at) {
+		b.checkTemplates(n.Pos, t.Action.Args...)
+	}
+}
+
+// argumentFields takes apart one way of writing arguments. Whole is a template
+// that gives a dict of them.
+func (b *builder) argumentFields(n *source.Node, c call) (fields []source.Field, whole any) {
+	text, isText := n.Text()
+	switch {
+	case n.Null():
+		return nil, nil
+	case n.Kind == source.Map:
+		return n.Fields, nil
+	case isText:
+	case n.Tag == source.Expr && c.spec.FreeForm == "":
+		return nil, n.Value()
+	case (n.Tag == source.Expr || n.Tag == source.Vault) && c.spec.FreeForm != "":
+		return []source.Field{{Key: c.spec.FreeForm, Pos: n.Pos, Node: n}}, nil
+	default:
+		p := problem.At(n.Pos, "the arguments of %s must be a map or text, not %s", c.written, n.Describe())
+		if n.Kind == source.Scalar {
+			b.add(p.Fix("put the value in quotes"))
+		} else {
+			b.add(p.Fix("write them as names and values, not as a list"))
+		}
+		return nil, nil
+	}
+
+	pairs, free, err := splitArguments(text, n.Syntax, c.spec.Command)
+	b.report(n.Pos, err)
+	for _, p := range pairs {
+		fields = append(fields, source.Field{Key: p.Name, Pos: n.Pos, Node: n.WithScalar(p.Value)})
+	}
+	switch rest := n.WithScalar(free); {
+	case strings.TrimSpace(free) == "":
+	case c.spec.FreeForm != "":
+		if !c.spec.Command {
+			rest = n.WithScalar(strings.TrimSpace(free))
+		}
+		fields = append(fields, source.Field{Key: c.spec.FreeForm, Pos: n.Pos, Node: rest})
+	case strings.HasPrefix(free, "{") && !lang.Constant(rest.Value()):
+		whole = n.WithScalar(strings.TrimSpace(free)).Value()
+	default:
+		// The text is not shown: it may be the tail of a password with a space in it.
+		b.add(problem.At(n.Pos, "%s takes only arguments of the form name=value, and this line has other words", c.written).
+			Fix(`put quotes around a value that holds spaces, as in msg="two words"`))
+	}
+	return fields, whole
+}
+
+func (b *builder) compileArguments(t *Task, fields []source.Field, spec Spec, at place) value.Dict {
+	args := value.NewBuilder(len(fields))
+	for _, f := range fields {
+		key, v := f.Key, f.Value()
+		if key == "_raw_params" && spec.FreeForm != "" {
+			key = spec.FreeForm
+		}
+		switch t.Action.Name + " " + f.Name() {
+		case "debug var":
+			v = f.Condition()
+		case "assert that":
+			var conditions []any
+			b.conditions(&conditions)(f)
+			v = lang.List(conditions)
+		case "include_role role", "import_role role":
+			key = "name"
+		case "include_tasks apply", "include_role apply":
+			t.Action.Apply = b.apply(f, at)
+			continue
+		}
+		args.Set(key, v)
+	}
+	return args.Dict()
+}
+
+func (b *builder) apply(f source.Field, at place) *Task {
+	t := &Task{Pos: f.Pos, Block: &Block{}}
+	if f.Kind != source.Map && !f.Null() {
+		b.mistyped(f, "a map of keywords")
+	}
+	b.strictly(b.step(t, f.Node, at).with(grammar{"notify": anything(&t.Notify)}), f.Node, "apply")
+	b.checkTask(t, f.Node, at)
+	return t
+}
+
+func (b *builder) checkArguments(pos problem.Pos, fields []source.Field, args value.Dict, c call, keywords grammar) {
+	for _, f := range fields {
+		name := f.Name()
+		if c.spec.Open || slices.Contains(c.spec.Args, name) || !args.Has(f.Key) {
+			continue
+		}
+		args = args.Delete(f.Key)
+		_, isKeyword := keywords[name]
+		switch near := problem.Nearest(name, slices.Values(c.spec.Args)); {
+		case name != "name" && isKeyword || strings.HasPrefix(name, "with_") || name == "listen":
+			b.add(misplaced(f, c.written))
+		case near != "":
+			b.add(problem.At(f.Pos, "%s has no argument %q", c.written, name).Fix("did you mean %q?", near))
+		default:
+			b.add(problem.At(f.Pos, "%s has no argument %q", c.written, name).
+				Fix("it takes %s", cmp.Or(strings.Join(slices.Sorted(slices.Values(c.spec.Args)), ", "), "none")))
+		}
+	}
+	if c.spec.Check != nil {
+		b.report(pos, c.spec.Check(args))
+	}
+}

@@ -1,0 +1,295 @@
+package playbook
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/source"
+)
+
+// An absence is a cause that [errors.Is] takes for [fs.ErrNotExist].
+type absence struct{ error }
+
+func (absence) Is(target error) bool { return target == fs.ErrNotExist }
+
+func absent(pos problem.Pos, format string, args ...any) *problem.Problem {
+	return &problem.Problem{Pos: pos, Cause: absence{fmt.Errorf(format, args...)}}
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.IsDir()
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func sameFile(a, b string) bool {
+	if a == b {
+		return true
+	}
+	x, errX := os.Stat(a)
+	y, errY := os.Stat(b)
+	return errX == nil && errY == nil && os.SameFile(x, y)
+}
+
+func relative(dir, path string) string {
+	if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) {
+		return rel
+	}
+	return path
+}
+
+// Path returns the absolute path of a name that the user typed.
+func Path(name string) string { return under(".", name) }
+
+// under returns the absolute path of name, taken as relative to dir.
+func under(dir, name string) string {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		if home, err := os.UserHomeDir(); err == nil {
+			return filepath.Join(home, rest)
+		}
+	}
+	if !filepath.IsAbs(name) {
+		// Only the system knows where ".." leads from a linked folder.
+		if real, err := filepath.EvalSymlinks(dir); err == nil && strings.HasPrefix(name, "..") {
+			dir = real
+		}
+		name = filepath.Join(dir, name)
+	}
+	if abs, err := filepath.Abs(name); err == nil {
+		return abs
+	}
+	return name
+}
+
+func entryNames(dirs ...string) []string {
+	var names []string
+	for _, dir := range dirs {
+		entries, _ := os.ReadDir(dir) // only for a suggestion
+		for _, entry := range entries {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+func unique(dirs []string) []string {
+	var kept []string
+	for _, dir := range dirs {
+		if !slices.Contains(kept, dir) {
+			kept = append(kept, dir)
+		}
+	}
+	return kept
+}
+
+// findTasks looks beside the file that asks and those that imported it, then in
+// the role, then beside the playbook.
+func findTasks(name string, from problem.Pos, at place) (string, error) {
+	var dirs []string
+	if filepath.IsAbs(from.File) {
+		dirs = append(dirs, filepath.Dir(from.File))
+	}
+	for _, file := range slices.Backward(at.files) {
+		dirs = append(dirs, filepath.Dir(file))
+	}
+	base := at.play.Dir
+	if at.role != nil {
+		base = at.role.Path
+		if at.handlers {
+			dirs = append(dirs, filepath.Join(base, "handlers"))
+		}
+		dirs = append(dirs, filepath.Join(base, "tasks"), base, filepath.Join(at.play.Dir, "tasks"))
+	}
+	dirs = append(dirs, at.play.Dir)
+	// Which includes led here is known only to the run. Their folders are most
+	// likely the ones between.
+	for dir := dirs[0]; strings.HasPrefix(dir, base+string(filepath.Separator)); dir = filepath.Dir(dir) {
+		dirs = append(dirs, dir)
+	}
+	dirs = unique(dirs)
+	for _, dir := range dirs {
+		if path := under(dir, name); isFile(path) {
+			return path, nil
+		}
+	}
+	beside := entryNames(filepath.Dir(under(dirs[0], name)))
+	return "", absent(from, "there is no task file %q in %s", name, strings.Join(dirs, ", ")).
+		Fix("create it, or correct its name").Suggest(filepath.Base(name), slices.Values(beside))
+}
+
+// splitName takes apart a full name, such as community.general.archive.
+func splitName(name string) (collection, rest string, ok bool) {
+	parts := strings.SplitN(name, ".", 3)
+	if len(parts) < 3 || !isIdentifier(parts[0]) || !isIdentifier(parts[1]) || strings.Contains(name, "/") {
+		return "", "", false
+	}
+	return parts[0] + "." + parts[1], parts[2], true
+}
+
+// collection returns an installed collection's folder, or "".
+func (b *builder) collection(name string) string {
+	for _, dir := range slices.Concat([]string{filepath.Join(b.root, "collections")}, b.Collections()) {
+		if filepath.Base(dir) != "ansible_collections" {
+			dir = filepath.Join(dir, "ansible_collections")
+		}
+		if dir = under(dir, strings.Replace(name, ".", "/", 1)); isDir(dir) {
+			return dir
+		}
+	}
+	return ""
+}
+
+// collectionOf returns the name of the collection that path is part of, or "".
+func collectionOf(path string) string {
+	parts := strings.Split(filepath.ToSlash(path), "/")
+	for i := len(parts) - 4; i >= 0; i-- {
+		if parts[i] == "ansible_collections" {
+			return parts[i+1] + "." + parts[i+2]
+		}
+	}
+	return ""
+}
+
+func notInstalled(pos problem.Pos, kind, name, collection string) *problem.Problem {
+	p := absent(pos, "the %s %s needs the collection %s, which is not installed", kind, name, collection)
+	if strings.HasPrefix(kind, "action") { // to Ansible, a task that cannot be parsed
+		p.Cause = errors.New(p.Cause.Error())
+	}
+	return p.Fix("ansible-galaxy collection install %s", collection)
+}
+
+func (b *builder) findPlaybook(name, dir string) (path, collection string, err error) {
+	path = under(dir, name)
+	switch info, err := os.Stat(path); {
+	case err == nil && info.IsDir():
+		return "", "", problem.New("%s is a folder, not a playbook", name).Fix("name a .yml or .toml file in it")
+	case err == nil:
+		return path, collectionOf(path), nil
+	}
+	missing := absent(problem.Pos{}, "there is no playbook %s", name).Fix("check its path, which starts from %s", under(dir, "."))
+	collection, rest, ok := splitName(name)
+	if !ok || slices.Contains(source.Extensions, "."+rest) {
+		return "", "", missing.Suggest(filepath.Base(name), slices.Values(entryNames(filepath.Dir(path))))
+	}
+	root := b.collection(collection)
+	if root == "" {
+		return "", "", notInstalled(problem.Pos{}, "playbook", name, collection)
+	}
+	endings := source.Extensions
+	if ext := filepath.Ext(rest); slices.Contains(endings, ext) {
+		rest, endings = strings.TrimSuffix(rest, ext), []string{ext}
+	}
+	for _, ext := range endings {
+		if path := filepath.Join(root, "playbooks", strings.ReplaceAll(rest, ".", "/")+ext); isFile(path) {
+			return path, collection, nil
+		}
+	}
+	return "", "", missing.Fix("see which are in %s", filepath.Join(root, "playbooks"))
+}
+
+// findRole returns a role with only its names and its path.
+func (b *builder) findRole(name string, pos problem.Pos, at place) (*Role, error) {
+	candidates := []string{name}
+	if _, _, full := splitName(name); !full {
+		candidates = nil
+		for _, collection := range at.collections {
+			candidates = append(candidates, collection+"."+name)
+		}
+	}
+	for _, candidate := range candidates {
+		collection, rest, ok := splitName(candidate)
+		if !ok {
+			continue
+		}
+		if root := b.collection(collection); root != "" {
+			if path := filepath.Join(root, "roles", strings.ReplaceAll(rest, ".", "/")); isDir(path) {
+				return &Role{Name: candidate, Collection: collection, Path: path}, nil
+			}
+		}
+	}
+
+	dirs := slices.Concat([]string{filepath.Join(at.play.Dir, "roles")}, b.Settings.RolesPath)
+	if at.role != nil {
+		dirs = append(dirs, filepath.Dir(at.role.Path))
+	}
+	dirs = unique(append(dirs, at.play.Dir))
+	short := strings.TrimPrefix(name, "ansible.legacy.")
+	for _, dir := range dirs {
+		if path := under(dir, short); isDir(path) {
+			return &Role{Name: short, Path: path}, nil
+		}
+	}
+	if path := under(".", name); isDir(path) {
+		return &Role{Name: filepath.Base(path), Path: path}, nil
+	}
+	return nil, b.missingRole(name, pos, at, dirs)
+}
+
+func (b *builder) missingRole(name string, pos problem.Pos, at place, dirs []string) error {
+	if collection, rest, ok := splitName(name); ok {
+		root := b.collection(collection)
+		if root == "" {
+			return notInstalled(pos, "role", name, collection)
+		}
+		return absent(pos, "the collection %s, in %s, has no role %s", collection, root, rest).
+			Fix("ansible-galaxy collection install --upgrade %s", collection).
+			Suggest(rest, slices.Values(entryNames(filepath.Join(root, "roles"))))
+	}
+	p := absent(pos, "there is no role %q in %s", name, strings.Join(dirs, ", "))
+	if near := problem.Nearest(name, slices.Values(entryNames(dirs[:len(dirs)-1]...))); near != "" {
+		return p.Fix("did you mean %q? If not: ansible-galaxy role install %s", near, name)
+	}
+	for _, collection := range at.collections {
+		if !strings.HasPrefix(collection, "ansible.") && b.collection(collection) == "" {
+			return p.Fix("if it is part of %s: ansible-galaxy collection install %[1]s", collection)
+		}
+	}
+	return p.Fix("ansible-galaxy role install %s", name)
+}
+
+// roleFile returns the file of a role's folder that stands for from, or else for
+// main. Only main may be absent, which gives "".
+func roleFile(role, folder, from string) (string, error) {
+	stem := filepath.Join(role, folder, cmp.Or(from, "main"))
+	if !filepath.IsLocal(relative(role, stem)) {
+		return "", problem.New("%s is outside the role %s", from, role).Fix("name a file in its %s folder", folder)
+	}
+	if from != "" && isFile(stem) {
+		return stem, nil
+	}
+	var found []string
+	for _, ext := range extend(source.Extensions, "") {
+		if isFile(stem + ext) {
+			found = append(found, stem+ext)
+		}
+	}
+	switch {
+	case len(found) > 1 && slices.Contains(found, stem+".toml"):
+		return "", problem.New("both %s and %s exist", found[0], found[1]).Fix("keep one of them")
+	case len(found) > 0:
+		return found[0], nil
+	case from == "":
+		return "", nil
+	}
+	return "", missingRoleFile(role, folder, from)
+}
+
+func missingRoleFile(role, folder, from string) error {
+	var stems []string
+	for _, name := range entryNames(filepath.Join(role, folder)) {
+		stems = append(stems, name, strings.TrimSuffix(name, filepath.Ext(name)))
+	}
+	return problem.New("the role in %s has no %s/%s", role, folder, from).
+		Fix("create it, or correct %s_from", folder).Suggest(from, slices.Values(stems))
+}
