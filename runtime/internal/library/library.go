@@ -1,0 +1,85 @@
+// Package library holds the filters and tests of Jinja and ansible.builtin that
+// run in the core, and joins them to the lookups and the Wasm filters. Call
+// [New] once; goroutines may share the result.
+//
+// A function is a row in a table, which gives its names and its signature (see
+// [define]), and a Go function of one [call].
+package library
+
+import (
+	"iter"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/drover-run/drover/runtime/internal/lang"
+)
+
+// Options connect a library to the world.
+type Options struct {
+	Lookups map[string]*lang.Func // by short name
+	Plugins lang.Library          // the Wasm filters and tests; may be nil
+	Now     func() time.Time      // the real clock if nil
+	Rand    *rand.Rand            // for unseeded choices and salts; securely seeded if nil
+}
+
+type library struct {
+	Options
+	dice  dice
+	funcs func() [3]map[string]*lang.Func // by lang.Kind
+}
+
+// New returns every filter, test and lookup.
+func New(o Options) lang.Library {
+	if o.Now == nil {
+		o.Now = time.Now
+	}
+	l := &library{Options: o, dice: dice{source: o.Rand}}
+	l.funcs = sync.OnceValue(func() [3]map[string]*lang.Func {
+		return [3]map[string]*lang.Func{
+			lang.Filter: l.index(logicFilters, listFilters, selectFilters, orderFilters, setFilters, tupleFilters,
+				dictFilters, numberFilters, textFilters, wrapFilters, htmlFilters, regexFilters, formatFilters,
+				timeFilters, randomFilters, fileFilters, secretFilters),
+			lang.Test:   l.index(typeTests, valueTests, resultTests, regexTests, fileTests),
+			lang.Lookup: o.Lookups,
+		}
+	})
+	return l
+}
+
+func (l *library) index(tables ...[]definition) map[string]*lang.Func {
+	funcs := map[string]*lang.Func{}
+	for _, d := range slices.Concat(tables...) {
+		f := l.define(d)
+		for name := range strings.FieldsSeq(d.names) {
+			funcs[name] = f
+		}
+	}
+	return funcs
+}
+
+// Find looks in the core first, so that no plugin changes what a built-in means.
+func (l *library) Find(kind lang.Kind, name string) (*lang.Func, bool) {
+	short, found := strings.CutPrefix(name, "ansible.builtin.")
+	if !found {
+		short = strings.TrimPrefix(name, "ansible.legacy.")
+	}
+	if f, ok := l.funcs()[kind][short]; ok {
+		return f, true
+	}
+	if l.Plugins == nil {
+		return nil, false
+	}
+	return l.Plugins.Find(kind, name)
+}
+
+func (l *library) Names(kind lang.Kind) iter.Seq[string] {
+	names := slices.Collect(maps.Keys(l.funcs()[kind]))
+	if l.Plugins != nil {
+		names = slices.AppendSeq(names, l.Plugins.Names(kind))
+	}
+	return slices.Values(names)
+}

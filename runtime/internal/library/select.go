@@ -1,0 +1,92 @@
+package library
+
+import (
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
+)
+
+var selectFilters = []definition{
+	{"map", `~value, ?*, ?**`, mapFilter},
+	{"select", `~value, ?*, ?**`, func(c *call) any { return choose(c, nil, c.Rest, true) }},
+	{"reject", `~value, ?*, ?**`, func(c *call) any { return choose(c, nil, c.Rest, false) }},
+	{"selectattr", `~value, ?*, ?**`, func(c *call) any { return chooseByAttribute(c, true) }},
+	{"rejectattr", `~value, ?*, ?**`, func(c *call) any { return chooseByAttribute(c, false) }},
+	{"extract", `item, ~container, morekeys=null`, extract},
+	{"attr", `~obj, name`, attr},
+}
+
+// candidates returns the input's items. To map and select, none is empty.
+func (c *call) candidates() []any {
+	if !c.truthy(c.Args[0]) {
+		return []any{}
+	}
+	return c.items(c.Args[0])
+}
+
+// applyEach gives the results for inputs of the function that args[0] names.
+func (c *call) applyEach(kind lang.Kind, inputs, args []any) []any {
+	name := value.Str(c.force(args[0]))
+	if c.err != nil || len(inputs) == 0 {
+		return []any{}
+	}
+	results, err := c.ApplyEach(kind, name, inputs, args[1:], c.Named)
+	c.fail(err)
+	return results
+}
+
+func mapFilter(c *call) any {
+	if len(c.Rest) > 0 {
+		return lang.List(c.applyEach(lang.Filter, c.candidates(), c.Rest))
+	}
+	attribute, ok := c.Named.Get("attribute")
+	if !ok {
+		return c.failf("give the name of a filter, or attribute=NAME")
+	}
+	c.onlyKeywords("attribute", "default")
+	return lang.List(mapped(c.candidates(), c.getter(c.force(attribute), c.Named.At("default"))))
+}
+
+func chooseByAttribute(c *call, want bool) any {
+	if len(c.Rest) == 0 {
+		return c.failf("give the name of an attribute")
+	}
+	return choose(c, c.force(c.Rest[0]), c.Rest[1:], want)
+}
+
+// choose keeps the items for which a test of their attribute comes out as want.
+// Without a test, the attribute's truth decides.
+func choose(c *call, attribute any, test []any, want bool) any {
+	items := c.candidates()
+	verdicts := mapped(items, c.getter(attribute, nil))
+	if len(test) > 0 {
+		verdicts = c.applyEach(lang.Test, verdicts, test)
+	}
+	chosen := []any{}
+	for i, verdict := range verdicts {
+		if c.truthy(verdict) == want {
+			chosen = append(chosen, items[i])
+		}
+	}
+	return lang.List(chosen)
+}
+
+func extract(c *call) any {
+	found := c.member(c.Args[1], c.Args[0])
+	more, ok := c.Args[2].([]any)
+	if !ok && c.Args[2] != nil {
+		more = c.Args[2:]
+	}
+	for _, key := range more {
+		found = c.member(found, key)
+	}
+	return found
+}
+
+// attr finds attributes only, and a dict's keys are not attributes.
+func attr(c *call) any {
+	obj, name := c.Args[0], c.text(1)
+	if d, ok := c.open(obj).(value.Dict); ok {
+		obj = lang.Dict(d.Delete(name))
+	}
+	return c.member(obj, name)
+}

@@ -1,0 +1,85 @@
+package library
+
+import (
+	"slices"
+
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
+)
+
+// Ansible leaves the order of a set filter's result to Python's hashing. Here
+// items come in the order in which they first appear.
+var setFilters = []definition{
+	{"unique", `~a, case_sensitive=null, attribute=null`, unique},
+	{"union", `a, b`, union},
+	{"intersect", `a, b`, func(c *call) any { return sift(c.items(c.Args[0]), c.items(c.Args[1]), true) }},
+	{"difference", `a, b`, func(c *call) any { return sift(c.items(c.Args[0]), c.items(c.Args[1]), false) }},
+	{"symmetric_difference", `a, b`, symmetricDifference},
+}
+
+// A set holds any plain values, lists and dicts too.
+type set struct{ members value.Builder }
+
+func setOf(items []any) *set {
+	var s set
+	for _, item := range items {
+		s.members.Set(item, nil)
+	}
+	return &s
+}
+
+func (s *set) has(v any) bool {
+	_, ok := s.members.Get(v)
+	return ok
+}
+
+// add reports whether v was new.
+func (s *set) add(v any) bool {
+	if s.has(v) {
+		return false
+	}
+	s.members.Set(v, nil)
+	return true
+}
+
+// sift returns, once each, the items of a that are in b, or those that are not.
+func sift(a, b []any, inB bool) []any {
+	other, kept := setOf(b), []any{}
+	var seen set
+	for _, item := range a {
+		if other.has(item) == inB && seen.add(item) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
+}
+
+func union(c *call) any {
+	all := sift(slices.Concat(c.items(c.Args[0]), c.items(c.Args[1])), nil, false)
+	c.fitsList(float64(len(all)))
+	return all
+}
+
+func symmetricDifference(c *call) any {
+	a, b := c.items(c.Args[0]), c.items(c.Args[1])
+	all := value.Append(sift(a, b, false), sift(b, a, false)...)
+	c.fitsList(float64(len(all)))
+	return all
+}
+
+func unique(c *call) any {
+	items := c.items(c.Args[0])
+	keys := mapped(items, c.keyer(c.Args[2], nil, c.flag(1)))
+	// Among lists or dicts, Ansible's default is to tell the cases of strings apart.
+	if c.Args[1] == nil && slices.ContainsFunc(keys, func(key any) bool { return value.CheckKey(key) != nil }) {
+		keys = mapped(items, c.keyer(c.Args[2], nil, true))
+	}
+	kept := []any{}
+	var seen set
+	for i, key := range keys {
+		if seen.add(key) {
+			kept = append(kept, items[i])
+		}
+	}
+	return lang.List(kept)
+}
