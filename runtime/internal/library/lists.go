@@ -76,28 +76,7 @@ func sum(c *call) any {
 	case []any:
 		return concatenate(c, start, terms)
 	}
-	total, lost := c.force(c.Args[2]), 0.0
-	for _, term := range terms {
-		term = c.force(term)
-		next := c.check(value.Add(total, term))
-		if c.err != nil {
-			return nil
-		}
-		// Python carries along what each addition of floats rounds away.
-		if rounded, ok := next.(float64); ok {
-			a, _ := value.Number(total)
-			b, _ := value.Number(term)
-			if math.Abs(a) < math.Abs(b) {
-				a, b = b, a
-			}
-			lost += a - rounded + b
-		}
-		total = next
-	}
-	if f, ok := total.(float64); ok && !math.IsNaN(lost) && !math.IsInf(lost, 0) {
-		return f + lost
-	}
-	return total
+	return c.check(value.Sum(c.force(c.Args[2]), mapped(terms, c.force)))
 }
 
 func concatenate(c *call, total, lists []any) any {

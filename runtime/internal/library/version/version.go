@@ -12,9 +12,6 @@ import (
 	"sync"
 )
 
-// A Scheme compares two versions, as strings.Compare does.
-type Scheme func(a, b string) (int, error)
-
 // A part is one piece of a key. Parts are ordered by kind, then within it.
 type part struct {
 	kind int

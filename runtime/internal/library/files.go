@@ -1,0 +1,144 @@
+package library
+
+import (
+	"io"
+	"io/fs"
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/drover-run/drover/internal/vault"
+)
+
+// These look at the controller's files, never at a target's.
+var fileFilters = []definition{
+	{"expanduser", `path`, func(c *call) any { return expandUser(c.text(0)) }},
+	{"expandvars", `path`, func(c *call) any { return expandVars(c.text(0)) }},
+	{"realpath", `path, strict=false`, realpath},
+	{"fileglob", `pathname`, fileglob},
+}
+
+var fileTests = []definition{
+	{"exists", `path`, fileIs(os.Stat, func(fs.FileMode) bool { return true })},
+	{"link_exists", `path`, fileIs(os.Lstat, func(fs.FileMode) bool { return true })},
+	{"file is_file", `path`, fileIs(os.Stat, fs.FileMode.IsRegular)},
+	{"directory is_dir", `path`, fileIs(os.Stat, fs.FileMode.IsDir)},
+	{"link is_link", `path`, fileIs(os.Lstat, func(mode fs.FileMode) bool { return mode&fs.ModeSymlink != 0 })},
+	{"abs is_abs", `path`, func(c *call) any { return strings.HasPrefix(c.text(0), "/") }},
+	{"same_file is_same_file", `f1, f2`, sameFile},
+	{"mount is_mount", `path`, isMount},
+	{"vaulted_file", `path`, isVaultedFile},
+}
+
+func expandUser(path string) string {
+	first, _, _ := strings.Cut(path, "/")
+	name, ok := strings.CutPrefix(first, "~")
+	if !ok {
+		return path
+	}
+	home, ok := os.LookupEnv("HOME")
+	if !ok || name != "" {
+		account, err := user.Current()
+		if name != "" {
+			account, err = user.Lookup(name)
+		}
+		if err != nil {
+			return path
+		}
+		home = account.HomeDir
+	}
+	if path = strings.TrimRight(home, "/") + path[len(first):]; path == "" {
+		return "/"
+	}
+	return path
+}
+
+var environmentReference = lazyPattern(`\$([0-9A-Za-z_]+|\{[^}]*\})`)
+
+// expandVars leaves unknown variables as they are, where os.ExpandEnv drops them.
+func expandVars(s string) string {
+	return environmentReference().ReplaceAllStringFunc(s, func(reference string) string {
+		if v, ok := os.LookupEnv(strings.Trim(reference[1:], "{}")); ok {
+			return v
+		}
+		return reference
+	})
+}
+
+// realpath follows links as far as the path exists, and keeps the rest as written.
+func realpath(c *call) any {
+	const maxLinks = 255
+	path, resolved, links := c.text(0), "/", 0
+	if c.flag(1) {
+		_, err := os.Stat(path)
+		c.fail(err)
+	}
+	if !filepath.IsAbs(path) {
+		dir, err := os.Getwd()
+		c.fail(err)
+		path = dir + "/" + path
+	}
+	for path != "" {
+		var name string
+		name, path, _ = strings.Cut(path, "/")
+		next := filepath.Join(resolved, name)
+		target, err := os.Readlink(next)
+		if err != nil {
+			resolved = next
+			continue
+		}
+		if links++; links > maxLinks {
+			return c.failf("%s leads through more than %d links, which probably form a loop", c.text(0), maxLinks)
+		}
+		if path = target + "/" + path; filepath.IsAbs(target) {
+			resolved = "/"
+		}
+	}
+	return resolved
+}
+
+func fileglob(c *call) any {
+	files := []any{}
+	for _, path := range pyglob.Glob(c.text(0)) {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+			files = append(files, path)
+		}
+	}
+	return files
+}
+
+func fileIs(stat func(string) (fs.FileInfo, error), test func(fs.FileMode) bool) func(*call) any {
+	return func(c *call) any {
+		info, err := stat(c.text(0))
+		return err == nil && test(info.Mode())
+	}
+}
+
+func sameFile(c *call) any {
+	a, err := os.Stat(c.text(0))
+	c.fail(err)
+	b, err := os.Stat(c.text(1))
+	return c.check(os.SameFile(a, b), err)
+}
+
+func isMount(c *call) any {
+	var dir, parent syscall.Stat_t
+	if syscall.Lstat(c.text(0), &dir) != nil || dir.Mode&syscall.S_IFMT == syscall.S_IFLNK ||
+		syscall.Lstat(c.text(0)+"/..", &parent) != nil {
+		return false
+	}
+	return dir.Dev != parent.Dev || dir.Ino == parent.Ino
+}
+
+func isVaultedFile(c *call) any {
+	f, err := os.OpenFile(c.text(0), os.O_RDONLY|syscall.O_NONBLOCK, 0) // opening a pipe must not wait
+	if err != nil {
+		return c.fail(err)
+	}
+	defer f.Close()
+	head, err := io.ReadAll(io.LimitReader(f, 64))
+	return c.check(vault.Encrypted(head), err)
+}

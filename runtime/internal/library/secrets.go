@@ -1,0 +1,78 @@
+package library
+
+import (
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/internal/vault"
+	"github.com/drover-run/drover/runtime/internal/library/crypt"
+)
+
+var secretFilters = []definition{
+	{"password_hash", `password, hashtype="sha512", salt=null, salt_size=null, rounds=null, ident=null`, passwordHash},
+	{"vault", `data, secret, salt=null, vault_id="filter_default", wrap_object=false`, encrypt},
+	{"unvault", `vault, secret, vault_id="filter_default"`, decrypt},
+}
+
+func passwordHash(c *call) any {
+	scheme := crypt.SHA512
+	switch c.choice(1, "sha512", "sha256", "md5", "blowfish", "bcrypt", "sha512_crypt", "sha256_crypt", "md5_crypt") {
+	case "sha256", "sha256_crypt":
+		scheme = crypt.SHA256
+	case "md5", "md5_crypt":
+		scheme = crypt.MD5
+	case "blowfish", "bcrypt":
+		scheme = crypt.Bcrypt
+	}
+	count := func(i, fallback int) int {
+		if !c.flag(i) {
+			return fallback
+		}
+		n, ok := value.Int(c.Args[i])
+		if !ok {
+			c.mistyped(i, "an integer")
+		}
+		return n
+	}
+	salt, ident, rounds := c.str(2), "", count(4, 0)
+	if !c.flag(2) {
+		size := count(3, scheme.SaltSize)
+		if size < 0 || size > scheme.SaltSize {
+			return c.failf("salt_size must be at most %d", scheme.SaltSize)
+		}
+		salt = string(mapped(make([]byte, size), func(byte) byte {
+			return crypt.Alphabet[c.lib.dice.below(uint64(len(crypt.Alphabet)))]
+		}))
+	}
+	if c.flag(5) {
+		ident = c.str(5)
+	}
+	password := c.text(0)
+	if c.err != nil {
+		return nil
+	}
+	return c.check(scheme.Hash(password, salt, rounds, ident))
+}
+
+func encrypt(c *call) any {
+	if c.flag(4) {
+		return c.failf("wrap_object is not supported: write the result under a !vault tag instead")
+	}
+	plain, secret := []byte(c.text(0)), vault.NewSecret(c.text(3), c.text(1))
+	if c.Args[2] == nil {
+		sealed, err := vault.Encrypt(plain, secret)
+		return c.check(string(sealed), err)
+	}
+	if !c.flag(2) {
+		return c.failf("the salt is empty")
+	}
+	sealed, err := vault.EncryptSalted(plain, secret, []byte(c.str(2)))
+	return c.check(string(sealed), err)
+}
+
+func decrypt(c *call) any {
+	text, keys := c.text(0), vault.Keyring{Secrets: []vault.Secret{vault.NewSecret(c.text(2), c.text(1))}}
+	if !vault.Encrypted([]byte(text)) {
+		return text
+	}
+	plain, err := keys.Decrypt([]byte(text))
+	return c.check(string(plain), err)
+}
