@@ -1,0 +1,12 @@
+package main
+
+import (
+	"github.com/drover-run/drover/plugins/filter/ipaddr"
+	"github.com/drover-run/drover/plugins/filter/rare"
+	"github.com/drover-run/drover/sdk"
+)
+
+func init() {
+	sdk.Register(rare.Plugins...)
+	sdk.Register(ipaddr.Plugins...)
+}
