@@ -13,10 +13,6 @@ import (
 	"github.com/drover-run/drover/internal/value"
 )
 
-// maxOutput is the most bytes that Encode may produce. Values share their
-// parts, so a small one can stand for endless text.
-const maxOutput = 256 << 20
-
 // Options are those of json.dumps. The zero Options write one line, with keys
 // in their own order and no more escapes than JSON demands.
 type Options struct {
@@ -59,8 +55,8 @@ func (e *encoder) value(v any, depth int) error {
 	if depth > maxDepth {
 		return fmt.Errorf("the value nests more than %d deep", maxDepth)
 	}
-	if e.out.Len() > maxOutput {
-		return fmt.Errorf("the JSON is longer than %d MB", maxOutput>>20)
+	if e.out.Len() > value.MaxText {
+		return value.ErrTooMuchText
 	}
 	switch v := v.(type) {
 	case string:
@@ -72,7 +68,7 @@ func (e *encoder) value(v any, depth int) error {
 	case value.Dict:
 		return e.object(v, depth)
 	case value.Time:
-		e.string(strings.Replace(value.Str(v), " ", "T", 1))
+		e.string(v.ISO("T"))
 	default:
 		text, err := e.scalar(v)
 		e.out.WriteString(text)
@@ -112,7 +108,7 @@ func (e *encoder) separate(first bool, depth int) {
 	}
 	if e.Lines {
 		e.out.WriteByte('\n')
-		for i := 0; i < depth*e.Indent && e.out.Len() <= maxOutput; i++ {
+		for i := 0; i < depth*e.Indent && e.out.Len() <= value.MaxText; i++ {
 			e.out.WriteString(e.Pad)
 		}
 	}
@@ -149,9 +145,7 @@ func (e *encoder) object(d value.Dict, depth int) (err error) {
 	first := true
 	for _, key := range keys {
 		name, ok := key.(string)
-		if t, isTime := key.(value.Time); isTime {
-			name = strings.Replace(value.Str(t), " ", "T", 1)
-		} else if !ok {
+		if !ok {
 			if name, err = e.scalar(key); err != nil && e.SkipKeys {
 				continue
 			} else if err != nil {

@@ -7,10 +7,8 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
 )
-
-// maxOutput is the most bytes that Replace may produce.
-const maxOutput = 256 << 20
 
 // Replace is re.subn: it replaces the first count matches in s, or all if count
 // is 0, and says how many it replaced. In the template, \1, \g<1> and \g<name>
@@ -27,11 +25,11 @@ func (re *Regexp) Replace(s, template string, count int) (result string, replace
 		m.expand(&b, parts)
 		copied = m.spans[1]
 		replaced++
-		return replaced != count && b.Len() <= maxOutput
+		return replaced != count && b.Len() <= value.MaxText
 	})
 	switch {
-	case b.Len() > maxOutput:
-		return "", 0, problem.New("replacing %q gives more than %d MB of text", re.pattern, maxOutput>>20)
+	case b.Len() > value.MaxText:
+		return "", 0, value.ErrTooMuchText
 	case err != nil || replaced == 0:
 		return s, 0, err
 	}
@@ -58,7 +56,7 @@ func (m *Match) expand(b *strings.Builder, parts []part) {
 		if p.group >= 0 {
 			p.text, _ = m.Group(p.group)
 		}
-		if b.Len() <= maxOutput {
+		if b.Len() <= value.MaxText {
 			b.WriteString(p.text)
 		}
 	}

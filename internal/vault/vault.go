@@ -34,8 +34,15 @@ func Encrypted(data []byte) bool {
 
 // Encrypt returns plain in format 1.2 if s has a label of its own, else in 1.1.
 func Encrypt(plain []byte, s Secret) ([]byte, error) {
-	e := envelope{label: s.Label, salt: make([]byte, saltSize)}
-	rand.Read(e.salt)
+	salt := make([]byte, saltSize)
+	rand.Read(salt)
+	return EncryptSalted(plain, s, salt)
+}
+
+// EncryptSalted is Encrypt with a given salt, so that the result repeats. Two
+// texts under one password and salt reveal how they differ.
+func EncryptSalted(plain []byte, s Secret, salt []byte) ([]byte, error) {
+	e := envelope{label: s.Label, salt: salt}
 	stream, macKey, err := derive(s, e.salt)
 	if err != nil {
 		return nil, err

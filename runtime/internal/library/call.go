@@ -150,9 +150,6 @@ func (c *call) dict(v any, what string) value.Dict {
 	return d
 }
 
-// member is v[key], which may be undefined.
-func (c *call) member(v, key any) any { return c.Member(v, key) }
-
 // getter returns the function that follows an attribute such as "a.0.b" from an
 // item. A step that finds nothing gives fallback, unless that is nil.
 func (c *call) getter(attribute, fallback any) func(item any) any {
@@ -170,7 +167,7 @@ func (c *call) getter(attribute, fallback any) func(item any) any {
 	}
 	return func(item any) any {
 		for _, step := range path {
-			if item = c.member(item, step); fallback != nil && isUndefined(item) {
+			if item = c.Member(item, step); fallback != nil && isUndefined(item) {
 				item = fallback
 			}
 		}

@@ -6,10 +6,10 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
+	"github.com/drover-run/drover/internal/pyregexp"
 	"github.com/drover-run/drover/internal/vault"
 )
 
@@ -18,6 +18,7 @@ var fileFilters = []definition{
 	{"expanduser", `path`, func(c *call) any { return expandUser(c.text(0)) }},
 	{"expandvars", `path`, func(c *call) any { return expandVars(c.text(0)) }},
 	{"realpath", `path, strict=false`, realpath},
+	{"relpath", `path, start="."`, relpath},
 	{"fileglob", `pathname`, fileglob},
 }
 
@@ -100,9 +101,51 @@ func realpath(c *call) any {
 	return resolved
 }
 
+func relpath(c *call) any {
+	if c.text(0) == "" {
+		return c.failf("the path is empty")
+	}
+	path, err := filepath.Abs(c.text(0))
+	c.fail(err)
+	start, err := filepath.Abs(c.text(1))
+	c.fail(err)
+	return c.check(filepath.Rel(start, path))
+}
+
+// glob returns the paths, not all of which need exist, that a shell would try
+// for pattern. Unlike filepath.Glob it knows [!x] and passes over hidden names.
+func (c *call) glob(pattern string) []string {
+	dir, name := filepath.Split(pattern)
+	if !strings.ContainsAny(pattern, "*?[") {
+		return []string{pattern}
+	}
+	dirs := []string{dir}
+	if parent := strings.TrimRight(dir, "/"); parent != "" {
+		dirs = mapped(c.glob(parent), func(path string) string { return path + "/" })
+	}
+	if !strings.ContainsAny(name, "*?[") {
+		return mapped(dirs, func(dir string) string { return dir + name })
+	}
+	re, err := pyregexp.Compile(pyregexp.FromGlob(name), 0)
+	if c.fail(err); err != nil {
+		return nil
+	}
+	var paths []string
+	for _, dir := range dirs {
+		entries, _ := os.ReadDir(dir + ".") // what cannot be read has no matches
+		for _, entry := range entries {
+			m, err := re.Match(entry.Name())
+			if c.fail(err); m != nil && (entry.Name()[0] != '.' || name[0] == '.') {
+				paths = append(paths, dir+entry.Name())
+			}
+		}
+	}
+	return paths
+}
+
 func fileglob(c *call) any {
 	files := []any{}
-	for _, path := range pyglob.Glob(c.text(0)) {
+	for _, path := range c.glob(c.text(0)) {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			files = append(files, path)
 		}

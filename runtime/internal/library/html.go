@@ -6,7 +6,6 @@ import (
 
 	"github.com/drover-run/drover/internal/pystr"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/lang"
 )
 
 var htmlFilters = []definition{
@@ -37,7 +36,7 @@ func removeSpans(s, opening, closing string) string {
 func xmlattr(c *call) any {
 	var attributes []string
 	for key, v := range c.dict(c.Args[0], "the input").All() {
-		if top, err := c.Shallow(v); err == nil && top == nil || isUndefined(top) || lang.IsUndefined(err) {
+		if v = c.check(c.Resolve(v)); v == nil || isUndefined(v) {
 			continue
 		}
 		name := value.Str(key)

@@ -21,7 +21,7 @@ import (
 // Options connect a library to the world.
 type Options struct {
 	Lookups map[string]*lang.Func // by short name
-	Plugins lang.Library          // the Wasm filters and tests; may be nil
+	Plugins lang.Library          // the Wasm filters; may be nil
 	Now     func() time.Time      // the real clock if nil
 	Rand    *rand.Rand            // for unseeded choices and salts; securely seeded if nil
 }
@@ -43,7 +43,7 @@ func New(o Options) lang.Library {
 			lang.Filter: l.index(logicFilters, listFilters, selectFilters, orderFilters, setFilters, tupleFilters,
 				dictFilters, numberFilters, textFilters, wrapFilters, htmlFilters, regexFilters, formatFilters,
 				timeFilters, randomFilters, fileFilters, secretFilters),
-			lang.Test:   l.index(typeTests, valueTests, resultTests, regexTests, fileTests),
+			lang.Test:   l.index(typeTests, valueTests, resultTests, regexTests, fileTests, addressTests),
 			lang.Lookup: o.Lookups,
 		}
 	})
@@ -63,11 +63,10 @@ func (l *library) index(tables ...[]definition) map[string]*lang.Func {
 
 // Find looks in the core first, so that no plugin changes what a built-in means.
 func (l *library) Find(kind lang.Kind, name string) (*lang.Func, bool) {
-	short, found := strings.CutPrefix(name, "ansible.builtin.")
-	if !found {
-		short = strings.TrimPrefix(name, "ansible.legacy.")
+	if short, ok := strings.CutPrefix(name, "ansible.legacy."); ok {
+		name = short
 	}
-	if f, ok := l.funcs()[kind][short]; ok {
+	if f, ok := l.funcs()[kind][strings.TrimPrefix(name, "ansible.builtin.")]; ok {
 		return f, true
 	}
 	if l.Plugins == nil {

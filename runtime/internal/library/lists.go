@@ -28,7 +28,7 @@ var listFilters = []definition{
 func toList(c *call) any {
 	v := c.Args[0]
 	if _, isList := c.open(v).([]any); isList {
-		return v
+		return c.Copy(v)
 	}
 	if lang.Constant(v) {
 		return c.items(v)

@@ -71,13 +71,13 @@ func choose(c *call, attribute any, test []any, want bool) any {
 }
 
 func extract(c *call) any {
-	found := c.member(c.Args[1], c.Args[0])
+	found := c.Member(c.Args[1], c.Args[0])
 	more, ok := c.Args[2].([]any)
 	if !ok && c.Args[2] != nil {
 		more = c.Args[2:]
 	}
 	for _, key := range more {
-		found = c.member(found, key)
+		found = c.Member(found, key)
 	}
 	return found
 }
@@ -88,5 +88,5 @@ func attr(c *call) any {
 	if d, ok := c.open(obj).(value.Dict); ok {
 		obj = lang.Dict(d.Delete(name))
 	}
-	return c.member(obj, name)
+	return c.Member(obj, name)
 }

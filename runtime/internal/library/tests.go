@@ -25,7 +25,7 @@ var typeTests = []definition{
 	{"string", `~value`, isType("str")},
 	{"mapping", `~value`, isType("dict")},
 	{"sequence iterable", `~value`, isType("str", "list", "tuple", "dict")},
-	{"callable", `~obj`, isType("function", "Macro")},
+	{"callable", `~obj`, func(c *call) any { return lang.Callable(c.Args[0]) }},
 	{"filter", `value`, func(c *call) any { return c.known(lang.Filter) }},
 	{"test", `value`, func(c *call) any { return c.known(lang.Test) }},
 	{"escaped", `?value`, untracked("which text has been escaped", "escape text once, where it is written out")},

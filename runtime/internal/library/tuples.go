@@ -19,7 +19,7 @@ var tupleFilters = []definition{
 	{"combinations", `~iterable, r`, func(c *call) any { return arrangements(c, false) }},
 }
 
-func tuple(items ...any) any { return lang.Tuple(items) }
+func tuple(items ...any) any { return value.Tuple(items) }
 
 func (c *call) fitsTable(rows, width float64) bool {
 	return c.fitsList(max(rows, rows*width/cellsPerItem, width))
