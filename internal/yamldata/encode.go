@@ -26,6 +26,7 @@ type Options struct {
 	Width    int // the column after which lines fold; 0 means 80, and less means never
 	Layout   Layout
 	Style    byte // one of ' " | > for every scalar; 0 quotes only where it must
+	Literal  bool // write strings of several lines as | blocks where they can be
 	SortKeys bool
 
 	ExplicitStart, ExplicitEnd bool // write --- and ...

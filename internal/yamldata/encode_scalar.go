@@ -73,17 +73,21 @@ func (e *encoder) chooseStyle(text string, isString bool, p place) byte {
 		breakThenSpace = breakThenSpace || isBreak(last) && r == ' '
 		last = r
 	}
+	style := e.Style
+	if e.Literal && strings.Contains(text, "\n") {
+		style = '|'
+	}
 	switch {
-	case special || spaceThenBreak || e.Style == '"':
+	case special || spaceThenBreak || style == '"':
 		return '"'
-	case e.Style == '|' || e.Style == '>':
+	case style == '|' || style == '>':
 		if text == "" || last == ' ' || p.inFlow || p.simpleKey {
 			return '"'
 		}
-		return e.Style
+		return style
 	case breakThenSpace:
 		return '"'
-	case e.Style == '\'' || !canBeBare(text, p.inFlow):
+	case style == '\'' || !canBeBare(text, p.inFlow):
 		return '\''
 	case isString && (implicitTag(text) != "!!str" || text == "=" || text == "<<"):
 		return '\''

@@ -5,7 +5,7 @@ package abi
 
 // Hash digests Data.
 type Hash struct {
-	Algorithm string // md5, sha1, sha224, sha256, sha384 or sha512
+	Algorithm string // as Python's hashlib names it, such as sha256, sha3_512 or blake2b
 	Data      string
 	Outcome
 	Hex string
@@ -95,6 +95,7 @@ func (m *Replace) Fields(f *Fields) {
 const (
 	JSON = "json"
 	YAML = "yaml"
+	Text = "text" // for Format only: as Python's str prints the value
 )
 
 // Parse reads a JSON or YAML document.

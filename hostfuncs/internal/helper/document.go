@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover-run/drover/hostfuncs/internal/wire"
 	"github.com/drover-run/drover/internal/pyjson"
+	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/internal/yamldata"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -41,6 +42,10 @@ func format(_ context.Context, op *abi.Format) error {
 		err = fmt.Errorf("an indent must be from 0 to %d", maxIndent)
 	case op.Format == abi.JSON:
 		op.Text, err = pyjson.Encode(v, pyjson.Options{Indent: op.Indent, SortKeys: op.SortKeys, EnsureASCII: true})
+	case op.Format == abi.YAML:
+		op.Text, err = yamldata.Encode(v, yamldata.Options{Indent: op.Indent, SortKeys: op.SortKeys})
+	case op.Format == abi.Text:
+		op.Text = value.Str(v)
 	default:
 		err = unknownFormat(op.Format)
 	}

@@ -5,12 +5,16 @@ import (
 	"crypto/md5"
 	"crypto/sha1"
 	"crypto/sha256"
+	"crypto/sha3"
 	"crypto/sha512"
 	"encoding/hex"
 	"fmt"
 	"hash"
 	"io"
 	"strings"
+
+	"golang.org/x/crypto/blake2b"
+	"golang.org/x/crypto/blake2s"
 
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -38,8 +42,24 @@ func Digest(algorithm string, r io.Reader) (string, error) {
 		h = sha512.New384()
 	case "sha512":
 		h = sha512.New()
+	case "sha512_224":
+		h = sha512.New512_224()
+	case "sha512_256":
+		h = sha512.New512_256()
+	case "sha3_224":
+		h = sha3.New224()
+	case "sha3_256":
+		h = sha3.New256()
+	case "sha3_384":
+		h = sha3.New384()
+	case "sha3_512":
+		h = sha3.New512()
+	case "blake2b":
+		h, _ = blake2b.New512(nil) // only a key can be refused
+	case "blake2s":
+		h, _ = blake2s.New256(nil)
 	default:
-		return "", fmt.Errorf("the checksum %q is none of md5, sha1, sha224, sha256, sha384 and sha512", algorithm)
+		return "", fmt.Errorf("the checksum %q is none of md5, sha1, blake2b, blake2s and the SHA-2 and SHA-3 kinds, such as sha256 and sha3_512", algorithm)
 	}
 	_, err := io.Copy(h, r)
 	return hex.EncodeToString(h.Sum(nil)), err

@@ -27,7 +27,7 @@ var listFilters = []definition{
 
 func toList(c *call) any {
 	v := c.Args[0]
-	if _, isList := c.open(v).([]any); isList {
+	if value.TypeName(v) == "list" {
 		return c.Copy(v)
 	}
 	if lang.Constant(v) {

@@ -13,7 +13,7 @@ var logicFilters = []definition{
 	{"mandatory", `?a, msg=null`, mandatory},
 	{"ternary", `~value, ?true_val, ?false_val, ?none_val=null`, ternary},
 	{"bool", `value`, toBool},
-	{"type_debug", `?obj`, typeDebug},
+	{"type_debug", `?obj`, func(c *call) any { return value.TypeName(c.Args[0]) }},
 }
 
 func defaultTo(c *call) any {
@@ -52,11 +52,4 @@ func toBool(c *call) any {
 		return s == "true" || s == "yes" || s == "on" || s == "1"
 	}
 	return value.Equal(c.Args[0], 1)
-}
-
-func typeDebug(c *call) any {
-	if isUndefined(c.Args[0]) {
-		return "UndefinedMarker"
-	}
-	return value.TypeName(c.open(c.Args[0]))
 }

@@ -33,15 +33,15 @@ var typeTests = []definition{
 }
 
 var valueTests = []definition{
-	{"eq equalto ==", `~a, ~b`, func(c *call) any { return c.equal(c.Args[0], c.Args[1]) }},
-	{"ne !=", `~a, ~b`, func(c *call) any { return !c.equal(c.Args[0], c.Args[1]) }},
+	{"eq equalto ==", `a, b`, func(c *call) any { return value.Equal(c.Args[0], c.Args[1]) }},
+	{"ne !=", `a, b`, func(c *call) any { return !value.Equal(c.Args[0], c.Args[1]) }},
 	{"lt lessthan <", `a, b`, ordered("<")},
 	{"le <=", `a, b`, ordered("<=")},
 	{"gt greaterthan >", `a, b`, ordered(">")},
 	{"ge >=", `a, b`, ordered(">=")},
 	{"sameas", `~value, ~other`, sameAs},
-	{"in", `~value, ~seq`, func(c *call) any { return c.contains(c.Args[1], c.Args[0]) }},
-	{"contains", `~seq, ~value`, func(c *call) any { return c.contains(c.Args[0], c.Args[1]) }},
+	{"in", `value, ~seq`, func(c *call) any { return c.contains(c.Args[1], c.Args[0]) }},
+	{"contains", `~seq, value`, func(c *call) any { return c.contains(c.Args[0], c.Args[1]) }},
 	{"subset issubset", `a, b`, func(c *call) any { return len(sift(c.items(c.Args[0]), c.items(c.Args[1]), false)) == 0 }},
 	{"superset issuperset", `a, b`, func(c *call) any { return len(sift(c.items(c.Args[1]), c.items(c.Args[0]), false)) == 0 }},
 	{"any", `~iterable`, func(c *call) any { return slices.ContainsFunc(c.items(c.Args[0]), c.truthy) }},
@@ -64,7 +64,7 @@ var valueTests = []definition{
 }
 
 func isType(names ...string) func(*call) any {
-	return func(c *call) any { return slices.Contains(names, value.TypeName(c.open(c.Args[0]))) }
+	return func(c *call) any { return slices.Contains(names, value.TypeName(c.Args[0])) }
 }
 
 func (c *call) known(kind lang.Kind) bool {
@@ -79,25 +79,13 @@ func untracked(what, remedy string) func(*call) any {
 	}
 }
 
-// equal is ==. It knows omit, for the sake of reject('eq', omit).
-func (c *call) equal(a, b any) bool {
-	if a == lang.Omit || b == lang.Omit {
-		return a == b
-	}
-	return value.Equal(c.force(a), c.force(b))
-}
-
+// contains evaluates a list's items one by one, as forcing it would drop an omit.
 func (c *call) contains(container, item any) any {
 	top := c.open(container)
-	if items, ok := value.List(top); ok && (item == lang.Omit || !lang.Constant(container)) {
-		return slices.ContainsFunc(items, func(other any) bool {
-			if c.open(other) == lang.Omit {
-				return item == lang.Omit
-			}
-			return c.equal(item, other)
-		})
+	if items, ok := value.List(top); ok {
+		return slices.ContainsFunc(items, func(other any) bool { return value.Equal(item, c.force(other)) })
 	}
-	return c.check(value.Contains(top, c.force(item)))
+	return c.check(value.Contains(top, item))
 }
 
 // holds reports whether a comparison that came out as order satisfies operator.
@@ -140,7 +128,7 @@ func sameAs(c *call) any {
 	if x, ok := a.(value.Dict); ok {
 		return x == b
 	}
-	return c.equal(a, b)
+	return value.Equal(a, b)
 }
 
 func isTruthy(c *call) bool {
