@@ -20,12 +20,13 @@ type Actions interface {
 
 // A Spec is what the loader must know about an action.
 type Spec struct {
-	Name     string   // canonical
-	Args     []string // with their aliases
-	Open     bool     // it takes other names too
-	FreeForm string   // the argument that text outside any k=v goes to
-	Command  bool     // that text is a command line, in which a=b is seldom an argument
-	Modes    []string // those of Args that are file modes
+	Name     string     // canonical
+	Args     []string   // with their aliases
+	Open     bool       // it takes other names too
+	FreeForm string     // the argument that text outside any k=v goes to
+	Command  bool       // that text is a command line, in which a=b is seldom an argument
+	Modes    []string   // those of Args that are file modes
+	Required [][]string // each argument that must be given, by all its names
 	// Check, if set, finds the bad values among arguments with known names.
 	Check func(args value.Dict) error
 }

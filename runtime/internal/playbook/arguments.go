@@ -13,6 +13,7 @@ import (
 
 // readArguments fills in the arguments of t's action, and checks them.
 func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords grammar, at place) {
+	before := len(b.problems)
 	extra := n.Field("args")
 	if !extra.Null() && extra.Kind != source.Map && lang.Constant(extra.Value()) {
 		b.mistyped(source.Field{Key: "args", Pos: extra.Pos, Node: extra}, "a map of arguments")
@@ -45,6 +46,28 @@ func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords gramma
 	}
 	if !tolerant(t, n, at) {
 		b.checkTemplates(n.Pos, t.Action.Args...)
+		if len(b.problems) == before { // else the missing one is likely there, misspelt
+			b.checkRequired(t, c, at)
+		}
+	}
+}
+
+// checkRequired reports a missing argument, where nothing could supply it later.
+func (b *builder) checkRequired(t *Task, c call, at place) {
+	defaults := at.play.ModuleDefaults
+	for _, outer := range at.around {
+		defaults = slices.Concat(defaults, outer.ModuleDefaults)
+	}
+	if at.dynamic || slices.ContainsFunc(defaults, func(d ModuleDefault) bool { return d.Action == c.spec.Name }) {
+		return
+	}
+	for _, names := range c.spec.Required {
+		if !slices.ContainsFunc(t.Action.Args, func(part any) bool {
+			args, known := lang.Parts(part).(value.Dict)
+			return !known || slices.ContainsFunc(names, func(name string) bool { return args.Has(name) })
+		}) {
+			b.add(problem.At(t.Pos, "%s needs the argument %s", c.written, names[0]).Fix("add it, or give it in module_defaults"))
+		}
 	}
 }
 

@@ -32,6 +32,8 @@ type Options struct {
 	Actions   Actions
 	Settings  *config.Settings
 	ExtraVars vars.Stack
+	// CheckStrategy, if set, says why a play cannot name a strategy.
+	CheckStrategy func(name string) error
 	// Collections gives the folders that may hold ansible_collections, after the
 	// playbook's own. It is called only when a collection is needed.
 	Collections func() []string

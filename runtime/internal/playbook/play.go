@@ -184,6 +184,9 @@ func (b *builder) playKeywords(p *Play, n *source.Node, at place) {
 	}
 	if name, ok := p.Strategy.(string); ok {
 		p.Strategy = config.Strategy(name)
+		if b.CheckStrategy != nil {
+			b.report(n.Field("strategy").Pos, b.CheckStrategy(config.Strategy(name)))
+		}
 	}
 	b.checkTemplates(n.Pos, append(p.values(), p.Hosts, p.GatherFacts, p.GatherSubset, p.GatherTimeout, p.FactPath,
 		p.Strategy, p.StrategyOptions, p.Serial, p.Order, p.MaxFailPercentage, p.ForceHandlers)...)
