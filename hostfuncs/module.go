@@ -116,7 +116,7 @@ func (m *Module) cacheDir() string {
 		}
 		dir = filepath.Join(user, "drover")
 	}
-	return filepath.Join(dir, "wasm", m.options.Name+"-"+m.options.Hash)
+	return filepath.Join(dir, "wasm", m.options.Name+"-"+m.options.Hash+sandbox.Version())
 }
 
 func (m *Module) instance(kind abi.Kind) (*sandbox.Instance, error) {

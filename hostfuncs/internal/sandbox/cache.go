@@ -1,108 +1,142 @@
 package sandbox
 
 import (
+	"bytes"
+	"errors"
 	"hash/crc32"
 	"io"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strconv"
-	"strings"
 	"time"
-
-	"github.com/tetratelabs/wazero"
 )
 
-// A cache is one module's folder of machine code. wazero checks only a part of
-// what it reads from there, and jumps to the rest, so each entry gets a checksum
-// of the whole in a file beside it.
-type cache struct {
-	dir   string
-	store wazero.CompilationCache // nil if the folder is of no use
-	warm  bool
-}
+// A module's folder in the cache holds its [skeleton], and wazero's cache with one
+// entry: the whole module's machine code, under the skeleton's key. The folder
+// appears complete or not at all. Whatever goes wrong with it, the module is
+// compiled instead, so no error here is worth reporting.
 
 const (
-	sumEnding = ".crc"
+	skeletonFile = "skeleton.wasm"
+	sumFile      = "checksum"
+	// uncheckedHead covers the table of functions at the start of an entry. wazero
+	// has a checksum for the machine code, but would jump by a damaged table.
+	uncheckedHead = 1 << 20
 	// keepFor is how long the folders of other modules, most of them earlier
 	// builds, outlive their compilation.
 	keepFor = 30 * 24 * time.Hour
 )
 
-func openCache(dir string) cache {
-	if dir == "" {
-		return cache{}
-	}
-	c := cache{dir: dir}
-	for _, entry := range c.entries() {
-		if want, err := os.ReadFile(entry + sumEnding); err == nil && string(want) == checksum(entry) {
-			c.warm = true
-			continue
-		}
-		_ = os.Remove(entry + sumEnding) // it may be what is missing
-		if os.RemoveAll(entry) != nil {
-			return cache{}
+// Version belongs in the name of a cache folder. Its number changes with what
+// [harden] and [skeleton] do, and the rest with wazero.
+func Version() string {
+	version := "-1"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, dep := range info.Deps {
+			if dep.Path == "github.com/tetratelabs/wazero" {
+				version += "-" + dep.Version
+			}
 		}
 	}
-	store, err := wazero.NewCompilationCacheWithDir(dir)
-	if err != nil || !c.warm && !writable(dir) {
-		return cache{}
+	return version
+}
+
+// loadCached returns nil unless the cache has the module, undamaged.
+func loadCached(o Options) *Program {
+	if o.CacheDir == "" {
+		return nil
 	}
-	c.store = store
-	return c
+	before := entries(o.CacheDir)
+	bones, err := os.ReadFile(filepath.Join(o.CacheDir, skeletonFile))
+	if err != nil || len(before) != 1 {
+		return nil
+	}
+	want, _ := os.ReadFile(filepath.Join(o.CacheDir, sumFile))
+	if sum, err := checksum(bones, before[0]); err != nil || !bytes.Equal(sum, want) {
+		return nil
+	}
+	p, err := compile(o, bones, o.CacheDir)
+	// For another processor the key differs, and then it was the empty
+	// bodies that got compiled, into a second entry.
+	if err == nil && !slices.Equal(entries(o.CacheDir), before) {
+		p.Close()
+		return nil
+	}
+	return p
+}
+
+// compileAndCache returns nil if the cache cannot be written or the code is bad.
+func compileAndCache(o Options, code []byte) *Program {
+	parent := filepath.Dir(o.CacheDir)
+	if o.CacheDir == "" || os.MkdirAll(parent, 0o700) != nil {
+		return nil
+	}
+	dir, err := os.MkdirTemp(parent, "new-")
+	if err != nil {
+		return nil
+	}
+	defer os.RemoveAll(dir)
+	p, err := compile(o, code, dir)
+	if err == nil && graft(o, code, dir) == nil && os.RemoveAll(o.CacheDir) == nil && os.Rename(dir, o.CacheDir) == nil {
+		prune(parent)
+	}
+	return p
+}
+
+// graft moves the one entry in dir to the skeleton's key, which it learns by
+// having wazero compile the skeleton too.
+func graft(o Options, code []byte, dir string) error {
+	whole := entries(dir)
+	bones, err := skeleton(code)
+	if err != nil {
+		return err
+	}
+	p, err := compile(o, bones, dir)
+	if err != nil {
+		return err
+	}
+	defer p.Close()
+	added := slices.DeleteFunc(entries(dir), func(path string) bool { return slices.Contains(whole, path) })
+	if len(whole) != 1 || len(added) != 1 {
+		return errors.New("wazero keeps no machine code on this platform")
+	}
+	sum, err := checksum(bones, whole[0])
+	return errors.Join(err, os.Rename(whole[0], added[0]),
+		os.WriteFile(filepath.Join(dir, skeletonFile), bones, 0o600),
+		os.WriteFile(filepath.Join(dir, sumFile), sum, 0o600))
 }
 
 // entries lists the files of machine code, which wazero keeps one folder down.
-func (c cache) entries() (paths []string) {
-	folders, _ := os.ReadDir(c.dir)
+func entries(dir string) (paths []string) {
+	folders, _ := os.ReadDir(dir)
 	for _, folder := range folders {
-		files, _ := os.ReadDir(filepath.Join(c.dir, folder.Name()))
+		files, _ := os.ReadDir(filepath.Join(dir, folder.Name()))
 		for _, file := range files {
-			if !strings.Contains(file.Name(), ".") {
-				paths = append(paths, filepath.Join(c.dir, folder.Name(), file.Name()))
-			}
+			paths = append(paths, filepath.Join(dir, folder.Name(), file.Name()))
 		}
 	}
 	return paths
 }
 
-// seal gives new entries their checksums. One left without is compiled again.
-func (c cache) seal() {
-	if c.store == nil {
-		return
-	}
-	for _, entry := range c.entries() {
-		if _, err := os.Stat(entry + sumEnding); err != nil {
-			_ = os.WriteFile(entry+sumEnding, []byte(checksum(entry)), 0o600)
-			c.prune()
-		}
-	}
-}
-
-func (c cache) prune() {
-	parent := filepath.Dir(c.dir)
-	siblings, _ := os.ReadDir(parent)
-	for _, sibling := range siblings {
-		info, err := sibling.Info()
-		if path := filepath.Join(parent, sibling.Name()); err == nil && path != c.dir && time.Since(info.ModTime()) > keepFor {
-			_ = os.RemoveAll(path)
-		}
-	}
-}
-
-func checksum(path string) string {
-	f, err := os.Open(path)
+func checksum(bones []byte, entry string) ([]byte, error) {
+	f, err := os.Open(entry)
 	if err != nil {
-		return "unreadable"
+		return nil, err
 	}
 	defer f.Close()
 	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
-	if _, err := io.Copy(sum, f); err != nil {
-		return "unreadable"
-	}
-	return strconv.FormatUint(uint64(sum.Sum32()), 16)
+	sum.Write(bones)
+	_, err = io.Copy(sum, io.LimitReader(f, uncheckedHead))
+	return strconv.AppendUint(nil, uint64(sum.Sum32()), 16), err
 }
 
-func writable(dir string) bool {
-	f, err := os.CreateTemp(dir, "probe.*")
-	return err == nil && f.Close() == nil && os.Remove(f.Name()) == nil
+func prune(parent string) {
+	folders, _ := os.ReadDir(parent)
+	for _, folder := range folders {
+		if info, err := folder.Info(); err == nil && time.Since(info.ModTime()) > keepFor {
+			_ = os.RemoveAll(filepath.Join(parent, folder.Name()))
+		}
+	}
 }

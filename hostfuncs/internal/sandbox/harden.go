@@ -1,12 +1,8 @@
 package sandbox
 
 import (
-	"bytes"
 	"encoding/binary"
-	"errors"
 	"fmt"
-
-	"github.com/drover-run/drover/internal/problem"
 )
 
 // Limits on a stranger's module. wazero allocates for each of these as declared.
@@ -14,17 +10,6 @@ const (
 	maxTables    = 16
 	maxTableSize = 1 << 20
 	maxLocals    = 50_000 // in one function, as in browsers
-)
-
-const header = "\x00asm\x01\x00\x00\x00"
-
-// The sections of a module that need a look.
-const (
-	customSection    = 0
-	tableSection     = 4
-	startSection     = 8
-	codeSection      = 10
-	dataCountSection = 12
 )
 
 // emptyLoop is the instructions "loop end".
@@ -35,32 +20,19 @@ const emptyLoop = "\x03\x40\x0b"
 // loop begins, it starts every function with one: otherwise recursion alone could
 // run for ever.
 func harden(code []byte) ([]byte, error) {
-	rest, ok := bytes.CutPrefix(code, []byte(header))
-	if !ok {
-		return nil, problem.New("it is not a WebAssembly module").Fix("give the .wasm file that the plugin's build makes")
-	}
-	out := append(make([]byte, 0, len(code)+len(code)/16), header...)
-	for r := (&reader{data: rest}); len(r.data) > 0; {
-		id := r.number()
-		section := &reader{data: r.take(r.number())}
+	return rewrite(code, func(id uint64, section *reader) []byte {
 		body := section.data
 		switch id {
-		case customSection: // names and debugging data, which nothing here reads
-			continue
 		case tableSection:
-			body = boundTables(section)
+			return boundTables(section)
 		case codeSection:
-			body = interruptible(section)
+			return interruptible(section)
 		case startSection, dataCountSection:
 		default:
 			section.count()
 		}
-		if err := errors.Join(r.err, section.err); err != nil {
-			return nil, err
-		}
-		out = appendSized(binary.AppendUvarint(out, id), body)
-	}
-	return out, nil
+		return body
+	})
 }
 
 func boundTables(r *reader) []byte {
@@ -103,60 +75,4 @@ func interruptible(r *reader) []byte {
 		out = appendSized(out, function[:len(function)-len(body.data)], []byte(emptyLoop), body.data)
 	}
 	return out
-}
-
-func appendSized(out []byte, parts ...[]byte) []byte {
-	size := 0
-	for _, part := range parts {
-		size += len(part)
-	}
-	out = binary.AppendUvarint(out, uint64(size))
-	for _, part := range parts {
-		out = append(out, part...)
-	}
-	return out
-}
-
-// A reader reads Wasm's binary format. After a fault it reads only zeros.
-type reader struct {
-	data []byte
-	err  error
-}
-
-var errCut = errors.New("it is not valid WebAssembly: it is damaged or cut short")
-
-func (r *reader) fail(err error) {
-	if r.data = nil; r.err == nil {
-		r.err = err
-	}
-}
-
-func (r *reader) number() uint64 {
-	n, size := binary.Uvarint(r.data)
-	if size <= 0 || n >= 1<<32 {
-		r.fail(errCut)
-		return 0
-	}
-	r.data = r.data[size:]
-	return n
-}
-
-// count reads the length of a vector, each of whose items takes a byte at least.
-func (r *reader) count() uint64 {
-	n := r.number()
-	if n > uint64(len(r.data)) {
-		r.fail(errCut)
-		return 0
-	}
-	return n
-}
-
-func (r *reader) take(size uint64) []byte {
-	if size > uint64(len(r.data)) {
-		r.fail(errCut)
-		return nil
-	}
-	taken := r.data[:size]
-	r.data = r.data[size:]
-	return taken
 }

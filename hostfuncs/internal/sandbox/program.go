@@ -48,58 +48,71 @@ type Program struct {
 // Compile loads a module from the cache, or compiles it. A cache that is damaged
 // or read-only only costs time.
 func Compile(o Options) (*Program, error) {
-	checked := make(chan cache, 1)
-	go func() { checked <- openCache(o.CacheDir) }()
-	code, err := o.Code()
-	if err == nil && o.Time > 0 {
-		code, err = harden(code)
+	var code []byte
+	var err error
+	if o.Time > 0 { // a stranger's file is checked against its pin, cached or not
+		if code, err = o.Code(); err != nil {
+			return nil, err
+		}
 	}
-	disk := <-checked
+	if p := loadCached(o); p != nil {
+		return p, nil
+	}
+	if o.Time > 0 {
+		code, err = harden(code)
+	} else {
+		code, err = o.Code()
+	}
 	if err != nil {
 		return nil, err
 	}
-	if !disk.warm && len(code) > slowToCompile {
+	if len(code) > slowToCompile {
 		o.Compiling()
 	}
-	p, err := compile(o, code, disk.store)
-	if err != nil && disk.store != nil {
-		p, err = compile(o, code, nil)
+	if p := compileAndCache(o, code); p != nil {
+		return p, nil
 	}
-	if err != nil {
-		return nil, fmt.Errorf("it is not valid WebAssembly: %w", err)
-	}
-	disk.seal()
-	if err := p.checkInterface(); err != nil {
-		return nil, errors.Join(err, p.Close())
-	}
-	return p, nil
+	return compile(o, code, "")
 }
 
 // slowToCompile is the size from which a person notices the wait.
 const slowToCompile = 512 << 10
 
-func compile(o Options, code []byte, store wazero.CompilationCache) (_ *Program, err error) {
-	defer func() { // wazero's decoder has been known to panic on what it should refuse
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%v", cause)
-		}
-	}()
+// compile has wazero keep machine code in dir, or find it there, unless dir is "".
+func compile(o Options, code []byte, dir string) (*Program, error) {
 	config := wazero.NewRuntimeConfig().
 		WithMemoryLimitPages(uint32(o.Memory / pageSize)).
 		WithCloseOnContextDone(o.Time > 0).
 		WithDebugInfoEnabled(false)
-	if store != nil {
+	if dir != "" {
+		store, err := wazero.NewCompilationCacheWithDir(dir)
+		if err != nil {
+			return nil, err
+		}
 		config = config.WithCompilationCache(store)
 	}
 	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
 	p := &Program{Options: o, runtime: wazero.NewRuntimeWithConfig(ctx, config)}
-	if p.compiled, err = p.runtime.CompileModule(ctx, code); err == nil {
-		err = p.link(ctx)
-	}
-	if err != nil {
+	if err := p.build(ctx, code); err != nil {
 		return nil, errors.Join(err, p.Close())
 	}
 	return p, nil
+}
+
+func (p *Program) build(ctx context.Context, code []byte) (err error) {
+	const invalid = "it is not valid WebAssembly, or past a limit: %v"
+	defer func() { // the bytes are a stranger's, and a decoder's bug must not end the run
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf(invalid, cause)
+		}
+	}()
+	if p.compiled, err = p.runtime.CompileModule(ctx, code); err != nil {
+		return fmt.Errorf(invalid, err)
+	}
+	if err := p.checkInterface(); err != nil {
+		return err
+	}
+	return p.link(ctx)
 }
 
 // link provides the ABI's imports, and WASI's for the language runtimes that

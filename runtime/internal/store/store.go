@@ -43,11 +43,15 @@ type entry struct {
 	plugin func() any
 }
 
-// Open reads the names of all plugins.
-func Open(o Options) (*Store, error) {
-	s := &Store{options: o, names: map[abi.Kind]map[string]*entry{
+func newStore(o Options) *Store {
+	return &Store{options: o, names: map[abi.Kind]map[string]*entry{
 		abi.Action: {}, abi.Strategy: {}, abi.Connection: {}, abi.Filter: {},
 	}}
+}
+
+// Open reads the names of all plugins.
+func Open(o Options) (*Store, error) {
+	s := newStore(o)
 	if err := s.open(); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
