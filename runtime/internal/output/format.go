@@ -38,7 +38,7 @@ func visible(r event.Result, verbosity int) value.Dict {
 func (f format) values(r event.Result, spread bool) string {
 	values := visible(r, f.settings.Verbosity)
 	if f.yaml {
-		if text, err := yamldata.Encode(values, yamldata.Options{Indent: 4, Width: -1, SortKeys: true}); err == nil {
+		if text, err := yamldata.Encode(values, yamldata.Options{Indent: 4, Width: -1, SortKeys: true, Literal: true}); err == nil {
 			return "\n    " + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n    ")
 		}
 	}
