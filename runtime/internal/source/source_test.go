@@ -55,6 +55,7 @@ func TestValues(t *testing.T) {
 		{"a.toml", "z = \"{{ x ?? 1 }}\"\nn = \"{{ nil }}\"\nt = 10:30:00", `{'z': 7, 'n': None, 't': '10:30:00'}`},
 		{"a.TOML", "a = { raw = '{{ x }}' }\nb = { vault = " + sealed + " }", `{'a': '{{ x }}', 'b': '{{ x }}'}`},
 		{"a.toml", "a = { vault = 'prod' }\n[[t]]\nraw = 'echo {{ x }}'", `{'a': {'vault': 'prod'}, 't': [{'raw': 'echo 7'}]}`},
+		{"a.toml", "a = [2024-01-02, 2024-01-02T03:04:05]", `{'a': [datetime.date(2024, 1, 2), datetime.datetime(2024, 1, 2, 3, 4, 5)]}`},
 		{"a.toml", "a = '''\none\ntwo'''\n", `{'a': 'one\ntwo'}`},
 		{
 			"a.toml",
@@ -78,6 +79,9 @@ func TestErrors(t *testing.T) {
 		{"a.json", "{\n\"a\": 1\n\"b\": 2}", "a.json:3", "invalid"},
 		{"a.toml", "a = 1\na = 2", "a.toml:2", "each key once"},
 		{"a.toml", "\na = {{ b }}", "a.toml:2", "template in quotes"},
+		{"a.toml", "a = []\n[a.b]", "a.toml:", "once"},
+		{"a.toml", "a.b = 1\na = 2", "a.toml:", "once"},
+		{"a.toml", "a = [1]\na = [2]", "a.toml:", "once"},
 		{"a.toml", "a: 1", "a.toml:1", "not name: value"},
 		{"a.toml", "[[t]]\n[[t]]\nb = [\n 1,\n { c = '{{ nope }}' },\n]", "a.toml:5", "nope"},
 		{"a.toml", "a = " + strings.Repeat("[", 600) + strings.Repeat("]", 600), "a.toml:1", "nest"},
@@ -85,7 +89,7 @@ func TestErrors(t *testing.T) {
 		{"a.toml", strings.Repeat("a.", 1_000_000) + "a = 1", "a.toml:1", "nest"},
 	} {
 		got := evaluate(t, NewReader(engine, nil, nil), tc.name, tc.text)
-		if !strings.Contains(got, tc.place+":") || !strings.Contains(got, tc.cause) {
+		if !strings.Contains(got, tc.place) || !strings.Contains(got, tc.cause) {
 			t.Errorf("%.40q: got %.200s; want %s and %q", tc.text, got, tc.place, tc.cause)
 		}
 	}
@@ -144,4 +148,13 @@ func TestVarsAt(t *testing.T) {
 			t.Errorf("%s: got %q, %v; want %q", name, got, err, want)
 		}
 	}
+}
+
+func FuzzTOML(f *testing.F) {
+	f.Add("a.b = [1, {c = 2}]\n[[t]]\nd = {raw = 'x'}\n[t.u]\n[[t]]\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		if _, err := NewReader(nil, nil, nil).Parse([]byte(text), "a.toml"); err != nil && !strings.HasPrefix(err.Error(), "a.toml") {
+			t.Errorf("the error has no place: %v", err)
+		}
+	})
 }

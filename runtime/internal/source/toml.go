@@ -1,11 +1,12 @@
 package source
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"time"
 
-	"github.com/pelletier/go-toml/v2"
+	"github.com/BurntSushi/toml"
 	"github.com/pelletier/go-toml/v2/unstable"
 
 	"github.com/drover-run/drover/internal/problem"
@@ -14,39 +15,28 @@ import (
 	"github.com/drover-run/drover/internal/yamldata"
 )
 
-// parseTOML reads a document twice. The library's decoder checks it and gives
-// the values; its syntax tree gives what Go's maps lose, the order and the lines.
+// parseTOML reads a document twice. BurntSushi's decoder judges it and gives the
+// values, but in Go's maps and with no places. So go-toml's syntax tree gives the
+// order and the lines, and goes first to keep unbounded nesting from the decoder.
 func parseTOML(data []byte, file string) (*yamldata.Node, error) {
+	p := tomlParser{lines: lines{text: data}, line: 1, children: map[child]*yamldata.Node{}}
+	root, unshaped := p.document(data)
+	if p.tooDeep || unshaped != nil && strings.Contains(unshaped.Error(), "nest") {
+		return nil, tooDeep(problem.Pos{File: file, Line: p.line})
+	}
 	var decoded map[string]any
-	if err := toml.Unmarshal(data, &decoded); err != nil {
+	if err := cmp.Or(toml.Unmarshal(data, &decoded), unshaped); err != nil {
 		return nil, tomlError(err, data, file)
 	}
-	p := tomlParser{lines: lines{text: data}, children: map[child]*yamldata.Node{}}
-	root := &yamldata.Node{Kind: Map, Line: 1}
-	var syntax unstable.Parser
-	syntax.Reset(data)
-	for table := root; syntax.NextExpression(); {
-		switch e := syntax.Expression(); e.Kind {
-		case unstable.KeyValue:
-			p.pair(table, e)
-		case unstable.Table:
-			table = p.descend(root, e.Key())
-		case unstable.ArrayTable:
-			list := p.descend(root, e.Key())
-			table = &yamldata.Node{Kind: Map, Line: p.line}
-			list.Kind, list.Items = List, append(list.Items, table)
-		}
-	}
-	if err := syntax.Error(); err != nil {
-		return nil, tomlError(err, data, file)
-	}
-	return root, p.fill(root, decoded, file, 0)
+	return root, fill(root, decoded, file)
 }
 
+// A tomlParser makes a document's tree, without its scalars' values.
 type tomlParser struct {
 	lines    lines
 	line     int // of the last key or value met
 	children map[child]*yamldata.Node
+	tooDeep  bool
 }
 
 type child struct {
@@ -54,43 +44,75 @@ type child struct {
 	key    string
 }
 
-// descend follows a dotted key, making tables as it goes.
-func (p *tomlParser) descend(n *yamldata.Node, keys unstable.Iterator) *yamldata.Node {
-	for keys.Next() {
-		if n.Kind == List {
-			n = n.Items[len(n.Items)-1]
-		}
-		p.line = p.lines.at(int(keys.Node().Raw.Offset))
-		at := child{n, string(keys.Node().Data)}
-		if p.children[at] == nil {
-			p.children[at] = &yamldata.Node{Kind: Map, Line: p.line}
-			n.Fields = append(n.Fields, yamldata.Field{Key: at.key, Line: p.line, Value: p.children[at]})
-		}
-		n = p.children[at]
-	}
-	return n
+// A place is a node and how deep it is.
+type place struct {
+	*yamldata.Node
+	depth int
 }
 
-func (p *tomlParser) pair(table *yamldata.Node, pair *unstable.Node) {
+func (p *tomlParser) document(data []byte) (*yamldata.Node, error) {
+	root := place{Node: &yamldata.Node{Kind: Map, Line: 1}}
+	var syntax unstable.Parser
+	syntax.Reset(data)
+	for table := root; !p.tooDeep && syntax.NextExpression(); {
+		switch e := syntax.Expression(); e.Kind {
+		case unstable.KeyValue:
+			p.pair(table, e)
+		case unstable.Table:
+			table = p.descend(root, e.Key())
+		case unstable.ArrayTable:
+			table = p.item(p.descend(root, e.Key()))
+		}
+	}
+	return root.Node, syntax.Error()
+}
+
+func (p *tomlParser) below(at place, n *yamldata.Node) place {
+	p.tooDeep = p.tooDeep || at.depth >= yamldata.MaxDepth
+	return place{n, at.depth + 1}
+}
+
+// item adds a table to a list.
+func (p *tomlParser) item(list place) place {
+	n := &yamldata.Node{Kind: Map, Line: p.line}
+	list.Kind, list.Items = List, append(list.Items, n)
+	return p.below(list, n)
+}
+
+// descend follows a dotted key, making tables as it goes.
+func (p *tomlParser) descend(at place, keys unstable.Iterator) place {
+	for !p.tooDeep && keys.Next() {
+		if len(at.Items) > 0 {
+			at = p.below(at, at.Items[len(at.Items)-1])
+		}
+		p.line = p.lines.at(int(keys.Node().Raw.Offset))
+		c := child{at.Node, string(keys.Node().Data)}
+		if p.children[c] == nil {
+			p.children[c] = &yamldata.Node{Kind: Map, Line: p.line}
+			at.Fields = append(at.Fields, yamldata.Field{Key: c.key, Line: p.line, Value: p.children[c]})
+		}
+		at = p.below(at, p.children[c])
+	}
+	return at
+}
+
+func (p *tomlParser) pair(table place, pair *unstable.Node) {
 	p.shape(p.descend(table, pair.Key()), pair.Value())
 }
 
-func (p *tomlParser) shape(n *yamldata.Node, from *unstable.Node) {
+func (p *tomlParser) shape(at place, from *unstable.Node) {
 	if from.Raw.Length > 0 {
 		p.line = p.lines.at(int(from.Raw.Offset))
 	}
-	n.Kind, n.Line = Scalar, p.line
+	at.Kind, at.Line = Scalar, p.line
 	switch children := from.Children(); from.Kind {
 	case unstable.InlineTable:
-		for n.Kind = Map; children.Next(); {
-			p.pair(n, children.Node())
+		for at.Kind, at.Tag = Map, inline; !p.tooDeep && children.Next(); {
+			p.pair(at, children.Node())
 		}
-		n.Tag = inline
 	case unstable.Array:
-		for n.Kind = List; children.Next(); {
-			item := new(yamldata.Node)
-			p.shape(item, children.Node())
-			n.Items = append(n.Items, item)
+		for at.Kind = List; !p.tooDeep && children.Next(); {
+			p.shape(p.item(at), children.Node())
 		}
 	}
 }
@@ -100,61 +122,71 @@ func (p *tomlParser) shape(n *yamldata.Node, from *unstable.Node) {
 const inline = "inline"
 
 // fill puts the decoded values into the tree of the same document.
-func (p *tomlParser) fill(n *yamldata.Node, v any, file string, depth int) error {
-	if depth > yamldata.MaxDepth {
-		return tooDeep(problem.Pos{File: file, Line: n.Line})
+func fill(n *yamldata.Node, v any, file string) error {
+	table, isTable := v.(map[string]any)
+	list, isList := v.([]any)
+	if tables, ok := v.([]map[string]any); ok {
+		for _, t := range tables {
+			list, isList = append(list, t), true
+		}
 	}
-	switch v := v.(type) {
-	case map[string]any:
-		for _, f := range n.Fields {
-			if err := p.fill(f.Value, v[f.Key.(string)], file, depth+1); err != nil {
-				return err
-			}
+	if isTable != (n.Kind == Map) || isList != (n.Kind == List) || len(table) != len(n.Fields) || len(list) != len(n.Items) {
+		// The decoder lets a few redefinitions through, and keeps only one.
+		return problem.At(problem.Pos{File: file, Line: n.Line}, "invalid TOML: this key is defined more than once").Fix(onceEach)
+	}
+	for _, f := range n.Fields {
+		if err := fill(f.Value, table[f.Key.(string)], file); err != nil {
+			return err
 		}
-		if n.Tag == inline {
-			n.Tag = ""
-			unwrap(n, tomlRaw, tagUnsafe)
+	}
+	for i, item := range n.Items {
+		if err := fill(item, list[i], file); err != nil {
+			return err
 		}
-		// A map may have an ordinary entry called vault; its text tells the two apart.
-		if text, _ := v[tomlVault].(string); depth > 0 && vault.Encrypted([]byte(strings.TrimSpace(text))) {
-			unwrap(n, tomlVault, tagVault)
-		}
-	case []any:
-		for i, item := range n.Items {
-			if err := p.fill(item, v[i], file, depth+1); err != nil {
-				return err
-			}
-		}
-	default:
+	}
+	if n.Kind == Scalar {
 		n.Scalar = tomlScalar(v)
+	}
+	if n.Tag == inline {
+		n.Tag = ""
+		unwrap(n, tomlRaw, tagUnsafe)
+	}
+	// A map may have an ordinary entry called vault; its text tells the two apart.
+	if text, _ := table[tomlVault].(string); vault.Encrypted([]byte(strings.TrimSpace(text))) {
+		unwrap(n, tomlVault, tagVault)
 	}
 	return nil
 }
 
 func tomlScalar(v any) any {
-	switch v := v.(type) {
-	case int64:
-		return int(v)
-	case time.Time:
-		return value.Time{At: v, Zoned: true}
-	case toml.LocalDateTime:
-		return value.Time{At: v.AsTime(time.UTC)}
-	case toml.LocalDate:
-		return value.Time{At: v.AsTime(time.UTC), DateOnly: true}
-	case toml.LocalTime:
-		return v.String()
+	if n, ok := v.(int64); ok {
+		return int(n)
 	}
-	return v
+	t, ok := v.(time.Time)
+	if !ok {
+		return v
+	}
+	naive := time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), time.UTC)
+	switch t.Location().String() { // how the decoder marks what was left out
+	case "datetime-local":
+		return value.Time{At: naive}
+	case "date-local":
+		return value.Time{At: naive, DateOnly: true}
+	case "time-local":
+		return t.Format("15:04:05.999999999")
+	}
+	return value.Time{At: t, Zoned: true}
 }
 
+const onceEach = "give each key once; an entry of a list of tables starts with [[double.brackets]]"
+
 func tomlError(err error, data []byte, file string) error {
-	message := strings.TrimPrefix(err.Error(), "toml: ")
-	fault := problem.At(problem.Pos{File: file}, "invalid TOML: %s", message)
-	e, ok := errors.AsType[*toml.DecodeError](err)
+	e, ok := errors.AsType[toml.ParseError](err)
 	if !ok {
-		return fault
+		return problem.At(problem.Pos{File: file}, "invalid TOML: %w", err)
 	}
-	fault.Pos.Line, _ = e.Position()
+	message := e.Message
+	fault := problem.At(problem.Pos{File: file, Line: e.Position.Line}, "invalid TOML: %s", message)
 	var line string
 	if all := strings.Split(string(data), "\n"); fault.Pos.Line >= 1 && fault.Pos.Line <= len(all) {
 		line = all[fault.Pos.Line-1]
@@ -162,7 +194,7 @@ func tomlError(err error, data []byte, file string) error {
 	_, right, assigns := strings.Cut(line, "=")
 	switch right = strings.TrimSpace(right); {
 	case strings.Contains(message, "already"):
-		return fault.Fix("give each key once; an entry of a list of tables starts with [[double.brackets]]")
+		return fault.Fix(onceEach)
 	case strings.Contains(message, "escape"):
 		return fault.Fix(`inside "double quotes" write a backslash as \\, or use 'single quotes'`)
 	case strings.HasPrefix(right, "{{"):
