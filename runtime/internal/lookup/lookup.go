@@ -1,0 +1,123 @@
+// Package lookup implements ansible.builtin's lookups, which serve lookup(),
+// query() and every with_* loop. [New] returns them all. What they read is plain
+// text, and is never evaluated.
+package lookup
+
+import (
+	"crypto/rand"
+	"io"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/inventory"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/source"
+)
+
+// Options are everything that lookups know of the run. Only Reader is needed.
+type Options struct {
+	Reader    *source.Reader
+	Inventory func() *inventory.Inventory
+	Settings  *config.Settings
+	Rand      io.Reader       // by default the system's secure source
+	Environ   func() []string // for env, url and commands; by default the process's
+	Stderr    io.Writer       // of commands; by default dropped
+}
+
+// A world is what the lookups of one run share.
+type world struct {
+	Options
+	randomness, passwords sync.Mutex
+}
+
+// A definition is one lookup.
+type definition struct {
+	run     func(c *call) ([]any, error)
+	options []lang.Param
+	raw     bool // see [lang.Func]
+}
+
+// New returns the lookups by their short and their full names.
+func New(o Options) map[string]*lang.Func {
+	if o.Rand == nil {
+		o.Rand = rand.Reader
+	}
+	if o.Environ == nil {
+		o.Environ = os.Environ
+	}
+	if o.Settings == nil {
+		o.Settings = config.Default()
+	}
+	w := &world{Options: o}
+	funcs := map[string]*lang.Func{}
+	for name, d := range definitions() {
+		f := &lang.Func{Params: d.options, Rest: true, Raw: d.raw, Run: func(c *lang.Call) (any, error) { return w.run(d, c) }}
+		funcs[name], funcs["ansible.builtin."+name], funcs["ansible.legacy."+name] = f, f, f
+	}
+	return funcs
+}
+
+func definitions() map[string]definition {
+	return map[string]definition{
+		"config":              {run: setting, options: options("on_missing", "error", "show_origin", false, "plugin_type", nil, "plugin_name", nil)},
+		"csvfile":             {run: csvfile, options: options("file", "ansible.csv", "delimiter", "TAB", "col", 1, "keycol", 0, "default", nil, "encoding", "utf-8")},
+		"dict":                {run: dict},
+		"env":                 {run: env, options: options("default", ""), raw: true},
+		"file":                {run: file, options: options("lstrip", false, "rstrip", true)},
+		"fileglob":            {run: fileglob},
+		"first_found":         {run: firstFound, options: options("files", nil, "paths", nil, "skip", false), raw: true},
+		"indexed_items":       {run: indexedItems},
+		"ini":                 {run: ini, options: iniOptions()},
+		"inventory_hostnames": {run: inventoryHostnames},
+		"items":               {run: items},
+		"lines":               {run: lines},
+		"list":                {run: list},
+		"nested":              {run: nested},
+		"password":            {run: password, options: options("length", 20, "chars", nil, "encrypt", nil, "ident", nil, "seed", nil)},
+		"pipe":                {run: pipe},
+		"random_choice":       {run: randomChoice},
+		"sequence":            {run: sequence, options: options("start", 1, "end", nil, "count", nil, "stride", 1, "format", "%d")},
+		"subelements":         {run: subelements, options: options("skip_missing", false)},
+		"template":            {run: template, options: templateOptions()},
+		"together":            {run: together},
+		"unvault":             {run: unvault},
+		"url":                 {run: fetch, options: urlOptions()},
+		"varnames":            {run: varnames},
+		"vars":                {run: variables, options: options("default", nil)},
+	}
+}
+
+// options returns the Params of alternating names and defaults.
+func options(pairs ...any) []lang.Param {
+	params := make([]lang.Param, len(pairs)/2)
+	for i := range params {
+		params[i] = lang.Param{Name: pairs[2*i].(string), Default: pairs[2*i+1]}
+	}
+	return params
+}
+
+func (w *world) run(d definition, from *lang.Call) (any, error) {
+	c := &call{Call: from, world: w, params: d.options}
+	results, err := d.run(c)
+	switch {
+	case c.err != nil:
+		return nil, c.err
+	case err != nil:
+		return nil, err
+	case results == nil:
+		return []any{}, nil
+	}
+	return lang.List(results), nil
+}
+
+func (w *world) getenv(name string) (text string, ok bool) {
+	prefix := name + "="
+	for _, entry := range w.Environ() {
+		if rest, found := strings.CutPrefix(entry, prefix); found {
+			text, ok = rest, true
+		}
+	}
+	return text, ok
+}
