@@ -1,9 +1,10 @@
-// Package facts caches what is known about hosts, for a run or beyond it.
+// Package facts caches what is known about hosts, for a run or beyond it. Call
+// [Open] once for a run. A cache that cannot be read or written never stops the
+// run: it warns, and the facts are gathered again.
 package facts
 
 import (
 	"strings"
-	"sync"
 
 	"github.com/drover-run/drover/internal/value"
 )
@@ -28,34 +29,4 @@ func (f Facts) merge(given value.Dict) Facts {
 		short.Set(key, v)
 	}
 	return Facts{f.Given.Merge(given), f.Short.Merge(short.Dict())}
-}
-
-// A Cache holds every host's facts. Goroutines may share it.
-type Cache struct {
-	mu    sync.RWMutex
-	hosts map[string]Facts
-}
-
-// NewCache returns an empty cache.
-func NewCache() *Cache { return &Cache{hosts: map[string]Facts{}} }
-
-// Get returns what is known of a host, which may be nothing.
-func (c *Cache) Get(host string) Facts {
-	c.mu.RLock()
-	defer c.mu.RUnlock()
-	return c.hosts[host]
-}
-
-// Merge adds facts to a host's, replacing those of the same names.
-func (c *Cache) Merge(host string, given value.Dict) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.hosts[host] = c.hosts[host].merge(given)
-}
-
-// Clear forgets a host's facts.
-func (c *Cache) Clear(host string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	delete(c.hosts, host)
 }
