@@ -38,6 +38,7 @@ type call struct {
 	unreachable error             // the last such error that it was told of, under holdings' lock
 	rollout     *Rollout          // a strategy's
 	dialer      *transport.Dialer // a connection's
+	server      *server           // a connection's
 	masked      []string          // secrets that it must not repeat
 
 	allowance                      int // times the limits on a whole call

@@ -19,7 +19,7 @@ func (m *Module) Connection(name string) *Connection {
 }
 
 // Connect has the guest open a session. The caller closes it.
-func (p *Connection) Connect(ctx context.Context, dialer *transport.Dialer, arguments value.Dict) (session transport.Session, err error) {
+func (p *Connection) Connect(ctx context.Context, dialer *transport.Dialer, arguments value.Dict) (transport.Session, error) {
 	schema, bound, err := p.bind(arguments)
 	if err != nil {
 		return nil, err
@@ -31,9 +31,29 @@ func (p *Connection) Connect(ctx context.Context, dialer *transport.Dialer, argu
 	if err := c.need(onVariables, foreignVariables(schema.Declaration)...); err != nil {
 		return nil, err
 	}
-	c.dialer = dialer
+	c.dialer, c.server = dialer, newServer()
+
+	// A guest that carries the session itself outlives ctx.
+	life, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer context.AfterFunc(ctx, cancel)()
+	var opened transport.Session
+	go func() {
+		defer cancel()
+		var err error
+		opened, err = c.connect(life, &abi.RunConnection{Plugin: p.name, Args: exported})
+		c.server.end(err)
+	}()
+	select {
+	case <-c.server.ready:
+		return &servedSession{dialer.Served(c.server.start), cancel, c.server.ended}, nil
+	case <-c.server.ended:
+		return opened, c.server.err
+	}
+}
+
+func (c *call) connect(ctx context.Context, start *abi.RunConnection) (session transport.Session, err error) {
 	defer func() { c.closeSessions(session) }()
-	finish, err := c.run(ctx, &abi.RunConnection{Plugin: p.name, Args: exported})
+	finish, err := c.run(ctx, start)
 	switch {
 	case err != nil:
 		return nil, err
@@ -41,6 +61,8 @@ func (p *Connection) Connect(ctx context.Context, dialer *transport.Dialer, argu
 		return nil, c.failed(guestError(finish.Err))
 	case finish.Err != nil:
 		return nil, &transport.UnreachableError{Cause: guestError(finish.Err)}
+	case c.allowance == servingAllowance:
+		return nil, c.failed(errors.New("it finished while it carried the session"))
 	}
 	return held[transport.Session](c, finish.Session, "a session")
 }

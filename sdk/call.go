@@ -3,6 +3,7 @@ package sdk
 import (
 	"iter"
 	"runtime"
+	"slices"
 	"strings"
 	"time"
 
@@ -198,6 +199,16 @@ func (b Batch) Wait() error {
 		}
 	}
 	return nil
+}
+
+// WaitAny waits until one of batches is done, and returns its index.
+func (c *Call) WaitAny(batches ...Batch) int {
+	for {
+		if i := slices.IndexFunc(batches, Batch.Done); i >= 0 {
+			return i
+		}
+		c.park()
+	}
 }
 
 // Sleep waits for d.

@@ -4,7 +4,8 @@ import "github.com/drover-run/drover/sdk/abi"
 
 // A Connector is a connection: it decides how to reach a host. Its arguments
 // come from the host's variables, as [Arg.From] says. Connect asks the host to
-// open a session and returns its handle.
+// open a session, as with [abi.OpenProcess], and returns its handle. Or it carries
+// the session itself, in a loop around [abi.Accept], and returns only on an error.
 type Connector interface {
 	Declarer
 	Connect(c *Call) (session abi.Handle, err error)
