@@ -1,3 +1,5 @@
+// Package yamldata reads and writes YAML as Ansible does, which is as PyYAML does.
+// [Decode] gives plain values and a [Parser] a tree with lines; [Encode] writes.
 package yamldata
 
 import (

@@ -36,7 +36,15 @@ func spell(v any) (string, error) {
 	return "", fmt.Errorf("YAML cannot hold a %s", value.TypeName(v))
 }
 
+// Tagged is text to be written as a literal block with a tag, as a !vault value is.
+type Tagged struct{ Tag, Text string }
+
 func (e *encoder) scalar(v any, p place) {
+	if tagged, ok := v.(Tagged); ok {
+		e.put(tagged.Tag)
+		e.block([]rune(tagged.Text), '|', e.inside(p, true).margin)
+		return
+	}
 	text, isString := v.(string)
 	if !isString {
 		text, e.err = spell(v)

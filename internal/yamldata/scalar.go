@@ -39,7 +39,7 @@ func implicitTag(text string) string {
 		return "!!bool"
 	}
 	switch {
-	case !strings.Contains("+-.0123456789", text[:1]):
+	case !strings.ContainsAny(text[:1], "+-.0123456789"):
 	case intForm().MatchString(text):
 		return "!!int"
 	case floatForm().MatchString(text):

@@ -189,15 +189,15 @@ func (i *Inventory) AddToGroup(host, group string, parents []string, turn Turn) 
 			return false, nil
 		}
 		child := g.group(group)
-		defer g.adopt(child)
 		for _, name := range parents {
-			if name == all && group == all {
-				continue
+			if err == nil && (name != all || group != all) {
+				var linked bool
+				linked, err = g.link(g.topGroup(name), child, problem.Pos{})
+				changed = changed || linked
 			}
-			added, err := g.link(g.topGroup(name), child, problem.Pos{})
-			if changed = changed || added; err != nil {
-				return changed, err
-			}
+		}
+		if g.adopt(child); err != nil {
+			return changed, err
 		}
 		return child.add(h, turn) || changed, nil
 	})

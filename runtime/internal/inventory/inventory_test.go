@@ -12,6 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/drover-run/drover/internal/testenv"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/source"
@@ -361,5 +362,27 @@ func BenchmarkFleet(b *testing.B) {
 				fleetRun(b, path)
 			}
 		})
+	}
+}
+
+func TestPluginThroughRealAnsible(t *testing.T) {
+	program := testenv.Tool(t, "ansible-inventory", "pip install ansible-core")
+	const archive = `
+-- inv/1-made.yml --
+plugin: ansible.builtin.generator
+hosts: {name: "{{ kind }}1", parents: [{name: "{{ kind }}"}]}
+layers: {kind: [web, db]}
+-- inv/2-built.yml --
+plugin: ansible.builtin.constructed
+groups: {short: "inventory_hostname | length == 3"}
+-- inv/group_vars/web.yml --
+zone: eu
+-- bin/ansible-inventory --
+#!/bin/sh
+PATH='%s' exec '%s' "$@"
+`
+	i := mustLoad(t, fmt.Sprintf(archive, os.Getenv("PATH"), program), "inv")
+	if got := match(i, "all") + "|" + match(i, "short") + "|" + variable(t, i, "web1", "zone"); got != "web1 db1|db1|'eu'" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -115,7 +115,7 @@ var numberForm = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func (p *literalParser) number() (any, bool) {
-	if p.rest == "" || !strings.Contains("+-."+digits, p.rest[:1]) {
+	if p.rest == "" || !strings.ContainsAny(p.rest[:1], "+-."+digits) {
 		return nil, false
 	}
 	m := numberForm().FindStringSubmatch(p.rest)
@@ -158,7 +158,7 @@ func (p *literalParser) text() (string, bool) {
 		case rest[0] != '\\':
 			b.WriteByte(rest[0])
 			rest = rest[1:]
-		case strings.Contains(prefix, "r") || !strings.Contains(`abfnrtvxuU\'"01234567`, rest[1:2]):
+		case strings.Contains(prefix, "r") || !strings.ContainsAny(rest[1:2], `abfnrtvxuU\'"01234567`):
 			b.WriteString(rest[:2])
 			rest = rest[2:]
 		default:

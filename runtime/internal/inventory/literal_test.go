@@ -30,7 +30,7 @@ func TestPythonLiteral(t *testing.T) {
 		{"True", "True"},
 		{"true", "'true'"},
 		{"None", "None"},
-		{"Truely", "'Truely'"},
+		{"Trueish", "'Trueish'"},
 		{"'a' \"b\"", "'ab'"},
 		{"'a\\n\\x41\\101\\u00e9\\d'", "'a\\nAAé\\\\d'"},
 		{"r'a\\n'", "'a\\\\n'"},

@@ -96,7 +96,7 @@ func (l *loader) folder(ctx context.Context, dir string) error {
 			err = l.file(ctx, path, info)
 		}
 		if p, ok := errors.AsType[*problem.Problem](err); ok && p.Remedy == "" {
-			p.Fix("if this file is no inventory, move it out of %s or list its ending in inventory_ignore_extensions", dir)
+			p.Remedy = "if this file is no inventory, move it out of " + dir + " or list its ending in inventory_ignore_extensions"
 		}
 		if err != nil {
 			return err

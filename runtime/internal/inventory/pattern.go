@@ -149,7 +149,7 @@ func (i *Inventory) mismatch(term string) error {
 	}
 	fault := problem.New("the host pattern %q matches no host or group", term)
 	if i.warned[term] = true; len(i.warned) <= maxSuggestions {
-		fault.Suggest(term, maps.Keys(i.graph.hosts)).Suggest(term, maps.Keys(i.graph.groups))
+		fault = fault.Suggest(term, maps.Keys(i.graph.hosts)).Suggest(term, maps.Keys(i.graph.groups))
 	}
 	if isError {
 		return fault

@@ -78,7 +78,10 @@ func (f *fixture) expect(cases map[string]string) {
 	f.Helper()
 	for expression, want := range cases {
 		got := f.eval(expression)
-		if part, fails := strings.CutPrefix(want, "error"); got != want && !(fails && strings.HasPrefix(got, "error") && strings.Contains(got, strings.TrimPrefix(part, ": "))) {
+		if part, fails := strings.CutPrefix(want, "error"); fails && strings.HasPrefix(got, "error") && strings.Contains(got, strings.TrimPrefix(part, ": ")) {
+			continue
+		}
+		if got != want {
 			f.Errorf("%s:\n got %s\nwant %s", expression, got, want)
 		}
 	}
@@ -107,7 +110,7 @@ func TestRefusals(t *testing.T) {
 		`lookup('env', 'NO', default=undef()) | default('d')`:  `"d"`,
 		`q('file', 'a.txt', rstrp=false)`:                      "error: rstrip",
 		`q('file', 'gone')`:                                    "error: /files/gone",
-		`q('password', '/dev/null lenght=3')`:                  `error: did you mean "length"`,
+		`q('password', '/dev/null lengthh=3')`:                  `error: did you mean "length"`,
 		`q('password', '/dev/null', encrypt='des_crypt')`:      "error: sha512_crypt",
 		`q('sequence', 'start=-9223372036854775807 end=9')`:    "error: limit",
 		`q('nested', range(3000) | list, range(3000) | list)`:  "error: limit",
