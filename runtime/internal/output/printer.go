@@ -157,6 +157,7 @@ func (p *full) task(e event.TaskDone) {
 	told := p.itemFailed[e.Host]
 	delete(p.itemFailed, e.Host)
 	delete(p.running, e.Host)
+	p.job(e.Result)
 	switch {
 	case e.Status == event.Unreachable:
 		p.failure(e.Result, "fatal: "+who(e.Result)+": UNREACHABLE!")
@@ -217,6 +218,20 @@ func (p *full) retry(e event.Retry) {
 		text += "Result was: " + p.values(e.Result, false)
 	}
 	p.screen.line(span{grey, text})
+}
+
+// job tells the end of an async job that was waited for.
+func (p *full) job(r event.Result) {
+	id, isJob := r.Values.At("ansible_job_id").(string)
+	if !isJob || r.Task.Action == "async_status" || !value.Truthy(r.Values.At("finished")) {
+		return
+	}
+	word := "OK"
+	if failed(r) {
+		word = "FAILED"
+	}
+	p.heading(r.Task)
+	p.screen.line(span{grey, "ASYNC " + word + " on " + r.Host + ": jid=" + id})
 }
 
 func (p *full) included(e event.Included) {

@@ -117,8 +117,13 @@ func (b *builder) argumentFields(n *source.Node, c call) (fields []source.Field,
 	return fields, whole
 }
 
+// FactNames is the argument of set_fact that maps each name which was written as
+// a template to what it stands for. No other key of a map is ever evaluated.
+const FactNames = "_templated names"
+
 func (b *builder) compileArguments(t *Task, fields []source.Field, spec Spec, at place) value.Dict {
 	args := value.NewBuilder(len(fields))
+	var names value.Dict
 	for _, f := range fields {
 		key, v := f.Key, f.Value()
 		if key == "_raw_params" && spec.FreeForm != "" {
@@ -130,7 +135,10 @@ func (b *builder) compileArguments(t *Task, fields []source.Field, spec Spec, at
 		case "assert that":
 			var conditions []any
 			b.conditions(&conditions)(f)
-			v = lang.List(conditions)
+			// One template may give the whole list.
+			if v = lang.List(conditions); f.Kind == source.Scalar && !lang.Constant(f.Value()) {
+				v = f.Condition()
+			}
 		case "include_role role", "import_role role":
 			key = "name"
 		case "include_tasks apply", "include_role apply":
@@ -138,6 +146,12 @@ func (b *builder) compileArguments(t *Task, fields []source.Field, spec Spec, at
 			continue
 		}
 		args.Set(key, v)
+		if name := b.Lang.Text(f.Name(), f.Syntax, f.Pos); spec.Name == "set_fact" && !lang.Constant(name) {
+			names = names.Set(key, name)
+		}
+	}
+	if names.Len() > 0 {
+		args.Set(FactNames, lang.Dict(names))
 	}
 	return args.Dict()
 }

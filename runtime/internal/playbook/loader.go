@@ -201,6 +201,7 @@ type place struct {
 	files       []string // being imported, from the outermost
 	around      []*Task  // blocks, roles and imports, from the outermost
 	vars        vars.Stack
+	useVars     vars.Layer // of the roles that depend on this one
 	collections []string
 	handlers    bool
 	dynamic     bool // in something that was included

@@ -27,6 +27,8 @@ func TestArguments(t *testing.T) {
 		{yamlTask(`action: {module: copy src=a, dest: b, args: {mode: c}}`), "copy [{dest='b'} {src='a'} {mode='c'}]"},
 		{yamlTask(`local_action: shell id`), "shell [{cmd='id'}] on localhost"},
 		{yamlTask(`sysctl: {name: a}, collections: [ansible.posix]`), "sysctl [{name='a'}]"},
+		{yamlTask(`set_fact: '{{ f(a=1) }}_b=2'`), "set_fact [{{{ f(a=1) }}_b='2' _templated names={{{ f(a=1) }}_b=<{{ f(a=1) }}_b>}}]"},
+		{yamlTask(`assert: {that: "{{ all }}"}`), "assert [{that=<{{ all }}>}]"},
 		{yamlTask(`meta: noop`), "meta [{action='noop'}]"},
 		{yamlTask(`debug: var=a.b`), "debug [{var=<a.b>}]"},
 		{yamlTask(`assert: {that: a == 1}`), "assert [{that=[<a == 1>]}]"},
@@ -95,6 +97,20 @@ func TestRoles(t *testing.T) {
 	}
 	if got := sketch(play.Tasks[0].Block.Body[2].Action.Args); !strings.HasPrefix(got, "[{argument_spec={p={type='int'}} provided_arguments={}") {
 		t.Errorf("validation: %s", got)
+	}
+}
+
+func TestDependencyKeepsItsOwnVariables(t *testing.T) {
+	use := newFixture(t, files{
+		"site.yml":              "- {hosts: all, roles: [{role: a, vars: {v: given, w: given}}]}",
+		"roles/a/meta/main.yml": "dependencies: [b]",
+		"roles/b/vars/main.yml": "v: own",
+	}).play(t).Tasks[0]
+	seen := vars.Stack{use.Vars, use.Block.Body[0].Vars}
+	v, _ := seen.Lookup("v")
+	w, _ := seen.Lookup("w")
+	if v != "own" || w != "given" {
+		t.Errorf("the dependency sees v=%v and w=%v", v, w)
 	}
 }
 

@@ -104,12 +104,20 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 
 	t := cmp.Or(use.block, &Task{Pos: use.Pos})
 	t.Block = &Block{Role: role}
+	// A dependency's own variables beat those given to the role that needs it.
+	for name := range at.useVars {
+		if v, ok := role.Vars.Find(name); ok {
+			t.Vars = overlay(vars.Layer{name: v}, t.Vars)
+		}
+	}
 	at = at.inside(t)
 	at.role, at.roles, at.collections = role, extend(at.roles, role), b.roleCollections(role, meta)
 
 	if len(dependencies) > 0 && !b.dependencyCycle(meta, use.Pos, &at) {
+		below := at
+		below.useVars = overlay(at.useVars, t.Vars)
 		for _, entry := range dependencies {
-			body, theirs := b.listedRole(entry, at)
+			body, theirs := b.listedRole(entry, below)
 			for _, dependency := range body {
 				role.Dependencies = append(role.Dependencies, dependency.Block.Role)
 			}
@@ -117,6 +125,7 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 		}
 		at.files = at.files[:len(at.files)-1]
 	}
+	at.useVars = nil
 	if use.Validate {
 		t.Block.Body = append(t.Block.Body, b.validateRole(role, use, meta)...)
 	}

@@ -122,11 +122,23 @@ func (w word) respaced() word {
 	return w
 }
 
-// cutPair splits a word at its first "=", unless a template or a quote began before.
+// cutPair splits a word at its first "=" outside any template.
 func cutPair(w string) (name, text string, ok bool) {
-	name, text, ok = strings.Cut(w, "=")
-	name = strings.TrimSpace(name)
-	return name, text, ok && name != "" && !strings.HasSuffix(name, `\`) && !strings.ContainsAny(name, `{"'`)
+	depth := 0
+	for i, c := range w {
+		switch {
+		case c == '{':
+			depth++
+		case c == '}':
+			depth--
+		case depth > 0:
+		case c == '"' || c == '\'' || c == '\\':
+			return "", "", false
+		case c == '=':
+			return strings.TrimSpace(w[:i]), w[i+1:], i > 0
+		}
+	}
+	return "", "", false
 }
 
 func unquote(s string) string {
