@@ -88,32 +88,20 @@ func (f *iniFile) prepare() error {
 	}
 	for _, raw := range f.rawConditions {
 		d, _ := raw.(abi.Dict)
-		c := condition{option: scalarText(d.At("option"))}
+		c := condition{option: files.Str(d.At("option"))}
 		values, _ := d.At("values").([]any)
 		if v := d.At("value"); v != nil {
 			values = append(values, v)
 		}
 		for _, v := range values {
-			c.values = append(c.values, scalarText(v))
+			c.values = append(c.values, files.Str(v))
 		}
-		if c.option == "" || slices.ContainsFunc(d, func(p abi.Pair) bool { return p.Key != "option" && p.Key != "value" && p.Key != "values" }) {
+		if d.At("option") == nil || slices.ContainsFunc(d, func(p abi.Pair) bool { return p.Key != "option" && p.Key != "value" && p.Key != "values" }) {
 			return sdk.Errorf("section_has_values cannot hold %v", raw).Fix("give each item option, and value or values")
 		}
 		f.conditions = append(f.conditions, c)
 	}
 	return nil
-}
-
-func scalarText(v any) string {
-	switch v {
-	case nil:
-		return ""
-	case true:
-		return "True"
-	case false:
-		return "False"
-	}
-	return sdk.Sprintf("%v", v)
 }
 
 func (f *iniFile) rewrite(old files.Text) (text, msg string, err error) {

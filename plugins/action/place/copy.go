@@ -67,28 +67,11 @@ func (c *copier) verify(r *sdk.Result, src source) error {
 }
 
 func (c *copier) fromText(h *sdk.Host, r *sdk.Result) error {
-	text, err := contentText(c.content)
-	if err != nil {
-		return err
-	}
-	src := textSource(text)
+	src := textSource(files.Str(c.content))
 	if err := c.verify(r, src); err != nil {
 		return err
 	}
 	return c.place(h, r, src)
-}
-
-func contentText(v any) (string, error) {
-	switch v := v.(type) {
-	case string:
-		return v, nil
-	case bool:
-		if v {
-			return "True", nil
-		}
-		return "False", nil
-	}
-	return sdk.FormatJSON(v)
 }
 
 func (c *copier) fromTarget(h *sdk.Host, r *sdk.Result) error {

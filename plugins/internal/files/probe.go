@@ -55,7 +55,7 @@ func (a *Attrs) Probe(path string, follow bool) *Probe { return a.Probes(follow,
 func (a *Attrs) Probes(follow bool, paths ...string) []*Probe {
 	var shared *survey
 	if script := a.surveyScript(follow, paths); script != "" {
-		shared = &survey{Exec: abi.Exec{Script: script}, paths: len(paths)}
+		shared = &survey{Exec: *Script(script), paths: len(paths)}
 	}
 	probes := make([]*Probe, len(paths))
 	for i, path := range paths {
@@ -152,14 +152,20 @@ func (a *Attrs) Settle(h *sdk.Host, r *sdk.Result, path string) error {
 	if err := h.Do(Ops(p)...); err != nil {
 		return err
 	}
-	change, err := a.Plan(p.Node())
+	return a.Adjust(h, r, p.Node())
+}
+
+// Adjust is [Attrs.Settle] for a path that has been observed.
+func (a *Attrs) Adjust(h *sdk.Host, r *sdk.Result, n Node) error {
+	after := abi.Stat{Path: n.Path, Entry: n.Entry}
+	change, err := a.Plan(n)
 	if err == nil && change.Needed() {
 		r.Changed = true
 		if !h.Check {
-			err = Apply(h, append(change.Ops(), &p.Stat)...)
+			err = Apply(h, append(change.Ops(), &after)...)
 		}
 	}
-	Describe(r, p.Entry)
+	Describe(r, after.Entry)
 	return err
 }
 

@@ -1,6 +1,10 @@
 package files
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/drover-run/drover/sdk"
+)
 
 // PlainNewlines turns every line end into \n, as reading a text file in Python does.
 func PlainNewlines(text string) string {
@@ -47,4 +51,22 @@ func classLength(glob string) int {
 		return first + i + 1
 	}
 	return 0
+}
+
+// Str writes a value of a playbook as text: a scalar as Python does, and a list or
+// mapping as JSON.
+func Str(v any) string {
+	switch v := v.(type) {
+	case nil:
+		return "None"
+	case string:
+		return v
+	case bool:
+		if v {
+			return "True"
+		}
+		return "False"
+	}
+	text, _ := sdk.FormatJSON(v) // every value that the host sends has a JSON form
+	return text
 }

@@ -1,0 +1,224 @@
+// Package web makes HTTP requests from the target, through its curl or wget. Fill
+// in a [Request] and call its Do.
+//
+// The program makes one exchange at a time, and redirects are followed here, so
+// that they mean the same whichever it is. Addresses, headers and passwords reach
+// it in a private file, never as arguments.
+package web
+
+import (
+	"encoding/base64"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/drover-run/drover/sdk"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// A Request's zero value, with a URL, is a GET that checks certificates and
+// follows redirects.
+type Request struct {
+	URL, Method string
+	Headers     []abi.Header
+	Body        *abi.Content
+	BodyPath    string // a file on the target, in place of Body
+	Output      string // a file on the target for the response's body, in place of [Response.Body]
+
+	User, Password string
+	ForceBasic     bool // send them unasked
+	Agent          string
+	Timeout        int // seconds of silence; 0 for 30
+	Since          time.Time
+	Fresh          bool     // ask caches to stand aside
+	Redirects      string   // all, safe, none, or "" for GET, HEAD and POST
+	Unredirected   []string // the headers that stay behind at a redirect
+
+	Insecure, NoProxy, NoNetrc, Compressed bool
+	CA, Certificate, Key, Socket           string
+	Ciphers                                []string
+}
+
+// A Response is the end of a request.
+type Response struct {
+	URL     string
+	Status  int    // -1 if there was no whole answer
+	Message string // what happened, as Ansible words it
+	Headers []abi.Header
+	Cookies abi.Dict
+	Body    string
+
+	Redirected bool
+}
+
+// Header returns the values of the named field, joined by commas.
+func (r *Response) Header(name string) string { return header(r.Headers, name) }
+
+func header(headers []abi.Header, name string) string {
+	var values []string
+	for _, h := range headers {
+		if strings.EqualFold(h.Name, name) {
+			values = append(values, h.Value)
+		}
+	}
+	return strings.Join(values, ", ")
+}
+
+// Default adds a header, unless the request has one of that name.
+func (q *Request) Default(name, value string) {
+	if !slices.ContainsFunc(q.Headers, func(h abi.Header) bool { return strings.EqualFold(h.Name, name) }) {
+		q.Headers = append(slices.Clip(q.Headers), abi.Header{Name: name, Value: value})
+	}
+}
+
+func (q *Request) drop(names ...string) {
+	q.Headers = slices.DeleteFunc(slices.Clone(q.Headers), func(h abi.Header) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(h.Name, name) })
+	})
+}
+
+const maxRedirects = 10
+
+// Do makes the request. Any status, and a server that cannot be reached, is a
+// response; an error means that the target could not try.
+func (q Request) Do(h *sdk.Host) (*Response, error) {
+	if err := q.prepare(); err != nil {
+		return nil, err
+	}
+	jars := map[string]abi.Dict{}
+	for hop := 0; ; hop++ {
+		site, sent := origin(q.URL), q
+		if len(jars[site]) > 0 {
+			sent.Default("Cookie", CookieString(jars[site]))
+		}
+		if q.ForceBasic && q.User != "" {
+			sent.Default("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(q.User+":"+q.Password)))
+			sent.User = ""
+		}
+		r, err := sent.exchange(h)
+		if err != nil {
+			return nil, err
+		}
+		r.Cookies, r.Redirected = withCookies(jars[site], r.Headers), hop > 0
+		if jars[site] = r.Cookies; hop == maxRedirects || !q.follow(r) {
+			return r, nil
+		}
+	}
+}
+
+func (q *Request) prepare() error {
+	scheme, authority, rest := split(q.URL)
+	if !slices.Contains([]string{"http", "https", "ftp", "file"}, scheme) {
+		return sdk.Errorf("unknown url type: '%s'", q.URL).Fix("start it with http://, https://, ftp:// or file://")
+	}
+	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
+		if q.URL = scheme + "://" + authority[at+1:] + rest; q.User == "" {
+			user, password, _ := strings.Cut(authority[:at], ":")
+			q.User, q.Password = Unescape(user), Unescape(password)
+		}
+	}
+	if q.Method == "" {
+		q.Method = "GET"
+	}
+	if q.Timeout <= 0 {
+		q.Timeout = 30
+	}
+	texts := q.URL + q.Method + q.User + q.Password + q.Agent
+	for _, h := range q.Headers {
+		texts += h.Name + h.Value
+	}
+	if strings.ContainsAny(texts, "\r\n\x00") {
+		return sdk.Errorf("the URL, a header or a credential has a line break in it").Fix("pass the value through the trim filter")
+	}
+	return nil
+}
+
+// follow turns q into the request that r redirects to, if that is allowed.
+func (q *Request) follow(r *Response) bool {
+	location, reads := r.Header("Location"), q.Method == "GET" || q.Method == "HEAD"
+	switch {
+	case location == "" || !slices.Contains([]int{301, 302, 303, 307, 308}, r.Status):
+		return false
+	case q.Redirects == "none", q.Redirects == "safe" && !reads:
+		return false
+	case q.Redirects == "" && !reads && (q.Method != "POST" || r.Status > 303):
+		return false
+	}
+	next := strings.ReplaceAll(Resolve(q.URL, location), " ", "%20")
+	if scheme, _, _ := split(next); scheme != "http" && scheme != "https" && scheme != "ftp" {
+		return false // a server must not choose a file of the target's
+	}
+	if origin(next) != origin(q.URL) {
+		q.User, q.Password = "", ""
+	}
+	q.URL = next
+	q.drop(q.Unredirected...)
+	if r.Status <= 303 {
+		q.Body, q.BodyPath = nil, ""
+		q.drop("Content-Type", "Content-Length", "Transfer-Encoding")
+		if !reads && (r.Status != 301 || q.Method == "POST") {
+			q.Method = "GET"
+		}
+	}
+	return true
+}
+
+func withCookies(jar abi.Dict, headers []abi.Header) abi.Dict {
+	for _, h := range headers {
+		if strings.EqualFold(h.Name, "Set-Cookie") {
+			pair, _, _ := strings.Cut(h.Value, ";")
+			name, value, _ := strings.Cut(pair, "=")
+			jar.Set(strings.TrimSpace(name), strings.TrimSpace(value))
+		}
+	}
+	return jar
+}
+
+// CookieString writes cookies as a Cookie header has them.
+func CookieString(cookies abi.Dict) string {
+	pairs := make([]string, len(cookies))
+	for i, c := range cookies {
+		pairs[i] = sdk.Sprintf("%s=%s", c.Key, c.Value)
+	}
+	return strings.Join(pairs, "; ")
+}
+
+// parseHead reads the last response among those that a program printed. An
+// earlier one is a proxy's, or a demand for a password.
+func (r *Response) parseHead(head string) (reason string) {
+	for line := range strings.Lines(head) {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, "HTTP/") {
+			words := append(strings.SplitN(line, " ", 3), "", "")
+			r.Status, _ = strconv.Atoi(words[1])
+			r.Headers, reason = nil, words[2]
+		} else if name, value, ok := strings.Cut(line, ":"); ok && r.Status != 0 {
+			r.Headers = append(r.Headers, abi.Header{Name: name, Value: strings.TrimSpace(value)})
+		}
+	}
+	return reason
+}
+
+// Filename returns the name that a response suggests for its body. It has no
+// slash, so a server cannot choose the directory.
+func (r *Response) Filename() string {
+	name := Parameter(r.Header("Content-Disposition"), "filename")
+	if name = name[strings.LastIndexByte(name, '/')+1:]; name == "" {
+		name = Basename(r.URL)
+	}
+	if name == "" || name == "." || name == ".." {
+		return "index.html"
+	}
+	return name
+}
+
+// Parameter returns a parameter of a header's value, such as its charset.
+func Parameter(value, name string) string {
+	for part := range strings.SplitSeq(value, ";") {
+		if key, text, _ := strings.Cut(strings.TrimSpace(part), "="); strings.EqualFold(key, name) {
+			return strings.Trim(text, `"`)
+		}
+	}
+	return ""
+}
