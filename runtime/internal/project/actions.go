@@ -1,0 +1,97 @@
+package project
+
+import (
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/store"
+	"github.com/drover-run/drover/runtime/internal/task"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// actions shows the loader the core's actions and the plugins' as one set.
+type actions struct{ plugins *store.Store }
+
+// coreSpecs holds what the loader knows of the core's actions beyond their
+// arguments' names.
+var coreSpecs = map[string]playbook.Spec{
+	"assert":        {Required: [][]string{{"that"}}},
+	"include_role":  {FreeForm: "name", Required: [][]string{{"name"}}},
+	"include_tasks": {FreeForm: "file", Required: [][]string{{"file"}}},
+	"include_vars":  {FreeForm: "file"},
+	"meta":          {FreeForm: "action", Required: [][]string{{"action"}}, Check: checkMeta},
+}
+
+func checkMeta(args value.Dict) error {
+	known := []string{
+		"clear_facts", "clear_host_errors", "end_batch", "end_host", "end_play", "end_role",
+		"flush_handlers", "noop", "refresh_inventory", "reset_connection",
+	}
+	if name, ok := args.At("action").(string); ok && !slices.Contains(known, name) {
+		return problem.New("meta cannot %q", name).Fix("use one of %s", strings.Join(known, ", ")).Suggest(name, slices.Values(known))
+	}
+	return nil
+}
+
+func (a actions) Find(name string) (playbook.Spec, bool) {
+	if args, open, ok := task.Core(name); ok {
+		spec := coreSpecs[name]
+		spec.Name, spec.Args, spec.Open = name, args, open
+		return spec, true
+	}
+	action, ok := a.plugins.Action(name)
+	if !ok {
+		return playbook.Spec{}, false
+	}
+	d := action.Declaration()
+	spec := playbook.Spec{
+		Name: abi.ShortName(d.Name), Open: d.Open, FreeForm: d.FreeForm, Command: d.FreeForm != "",
+		Check: func(args value.Dict) error { return action.Check(args, lang.Constant) },
+	}
+	// Another plugin may have the short name.
+	if other, ok := a.plugins.Action(spec.Name); !ok || other.Declaration().Name != d.Name {
+		spec.Name = d.Name
+	} else if _, _, isCore := task.Core(spec.Name); isCore {
+		spec.Name = d.Name
+	}
+	for _, arg := range d.Args {
+		names := append([]string{arg.Name}, arg.Aliases...)
+		spec.Args = append(spec.Args, names...)
+		if arg.Required {
+			spec.Required = append(spec.Required, names)
+		}
+		if arg.Type == abi.TypeMode {
+			spec.Modes = append(spec.Modes, names...)
+		}
+	}
+	return spec, true
+}
+
+func (a actions) Names() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, names := range []iter.Seq[string]{task.CoreNames(), a.plugins.Names(abi.Action)} {
+			for name := range names {
+				if !yield(abi.ShortName(name)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (a actions) checkStrategy(name string) error {
+	if _, ok := a.plugins.Strategy(name); ok {
+		return nil
+	}
+	var names []string
+	for full := range a.plugins.Names(abi.Strategy) {
+		names = append(names, abi.ShortName(full))
+	}
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	return problem.New("there is no strategy %q", name).Fix("use one of %s", strings.Join(names, ", ")).Suggest(name, slices.Values(names))
+}

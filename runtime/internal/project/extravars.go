@@ -1,0 +1,61 @@
+package project
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/source"
+	"github.com/drover-run/drover/runtime/internal/vars"
+)
+
+// extraVars reads the values of -e. Its errors name each by its number, since
+// they often hold secrets.
+func extraVars(r *source.Reader, options []string) (vars.Stack, error) {
+	var stack vars.Stack
+	for i, text := range options {
+		where := "-e"
+		if len(options) > 1 {
+			where = fmt.Sprintf("-e number %d", i+1)
+		}
+		layer, err := extraLayer(r, strings.TrimSpace(text), where)
+		if err != nil {
+			return nil, problem.Locate(problem.Pos{File: where}, err)
+		}
+		stack = stack.With(layer)
+	}
+	return stack, nil
+}
+
+func extraLayer(r *source.Reader, text, where string) (vars.Layer, error) {
+	if text == "" {
+		return nil, nil
+	}
+	switch text[0] {
+	case '@':
+		return r.Vars(playbook.Path(text[1:]))
+	case '/', '.':
+		return nil, problem.New("this looks like a file's name").Fix("put @ before it")
+	case '{', '[':
+		n, err := r.Parse([]byte(text), where)
+		if err != nil {
+			return nil, err
+		}
+		return n.Layer()
+	}
+	pairs, err := playbook.SplitPairs(text)
+	if err != nil {
+		return nil, err
+	}
+	blank, err := r.JSON([]byte("{}"), where)
+	if err != nil {
+		return nil, err
+	}
+	blank.Pos = problem.Pos{File: where}
+	layer := vars.Layer{}
+	for _, pair := range pairs {
+		layer[pair.Name] = vars.Var{Value: blank.WithScalar(pair.Value).Value(), Pos: blank.Pos}
+	}
+	return layer, nil
+}

@@ -1,0 +1,157 @@
+// Package project puts together what every command needs before it can work:
+// the vault's passwords, the template language, the plugins, the inventory, the
+// extra variables and a loader of playbooks. Call [Open], and later Close.
+package project
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/vault"
+	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/inventory"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/library"
+	"github.com/drover-run/drover/runtime/internal/lookup"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/prompt"
+	"github.com/drover-run/drover/runtime/internal/source"
+	"github.com/drover-run/drover/runtime/internal/store"
+	"github.com/drover-run/drover/runtime/internal/vars"
+)
+
+// Options are what the settings do not say. The zero Options work.
+type Options struct {
+	ExtraVars []string // as -e takes them
+	Plugins   []string // Wasm modules to use beside the installed ones
+	Preload   bool     // tasks will run, so start loading the built-in plugins
+
+	Prompter prompt.Prompter     // for vault passwords
+	Log      func(event.Message) // may be called from any goroutine
+	Stderr   io.Writer           // for what scripts tell the user
+}
+
+func (o Options) warn(text string) { o.Log(event.Message{Level: event.Warning, Text: text}) }
+
+// A Project is everything that playbooks are run with. Goroutines may share it.
+type Project struct {
+	Settings  *config.Settings
+	Lang      *lang.Engine
+	Reader    *source.Reader
+	Inventory *inventory.Inventory
+	Plugins   *store.Store
+	Loader    *playbook.Loader
+	ExtraVars vars.Stack
+}
+
+// Open reads the passwords, the extra variables and the inventory.
+func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err error) {
+	if o.Log == nil {
+		o.Log = func(event.Message) {}
+	}
+	if o.Prompter == nil {
+		o.Prompter = prompt.Nobody{}
+	}
+	keys, err := vault.Open(ctx, VaultOptions(s, o))
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{Settings: s}
+	if p.Plugins, err = store.Open(store.Options{CacheDir: s.CacheDir, Config: s.File, Modules: o.Plugins, Log: o.Log}); err != nil {
+		return nil, err
+	}
+	defer func() {
+		if err != nil {
+			p.Close()
+		}
+	}()
+	if o.Preload {
+		p.Plugins.Preload()
+	}
+
+	// Lookups read files, files hold templates, and templates call lookups.
+	functions := new(lateLibrary)
+	p.Lang = lang.New(lang.Options{
+		Library: functions, AllowBrokenConditionals: s.AllowBrokenConditionals, Managed: s.Managed, Warn: o.warn,
+		ReadFile: func(path string) ([]byte, error) { return p.Reader.Bytes(path) },
+	})
+	p.Reader = source.NewReader(p.Lang, keys, o.warn)
+	functions.Library = library.New(library.Options{
+		Plugins: p.Plugins.Filters(),
+		Lookups: lookup.New(lookup.Options{
+			Reader: p.Reader, Settings: s, Stderr: o.Stderr,
+			Inventory: func() *inventory.Inventory { return p.Inventory },
+		}),
+	})
+
+	if p.ExtraVars, err = extraVars(p.Reader, o.ExtraVars); err != nil {
+		return nil, err
+	}
+	if p.Inventory, err = p.loadInventory(ctx, o); err != nil {
+		return nil, err
+	}
+	known := actions{p.Plugins}
+	p.Loader = playbook.NewLoader(playbook.Options{
+		Reader: p.Reader, Lang: p.Lang, Library: functions, Actions: known, CheckStrategy: known.checkStrategy,
+		Settings: s, ExtraVars: p.ExtraVars, Collections: collectionFolders(s), Warn: o.warn,
+	})
+	return p, nil
+}
+
+type lateLibrary struct{ lang.Library }
+
+// VaultOptions says where the settings' vault passwords come from.
+func VaultOptions(s *config.Settings, o Options) vault.Options {
+	return vault.Options{
+		IDs: s.VaultIDs, PasswordFiles: s.VaultPasswordFiles, Ask: s.AskVaultPass,
+		DefaultLabel: s.VaultIdentity, MatchLabel: s.VaultIDMatch, Warn: o.warn, Stderr: o.Stderr,
+		Prompt: func(ctx context.Context, question string) (string, error) {
+			return o.Prompter.Ask(ctx, question, false)
+		},
+	}
+}
+
+func (p *Project) loadInventory(ctx context.Context, o Options) (*inventory.Inventory, error) {
+	s := p.Settings
+	sources := s.Inventory
+	if s.Origin("inventory") == config.FromDefault {
+		sources = slices.DeleteFunc(slices.Clone(sources), func(path string) bool {
+			_, err := os.Stat(path)
+			return err != nil
+		})
+	}
+	if len(sources) == 0 && s.RequireInventory {
+		return nil, problem.At(problem.Pos{File: s.Origin("require_inventory")}, "an inventory is required, and none is named").Fix("name one with -i")
+	}
+	return inventory.Load(ctx, p.Reader, sources, inventory.Options{
+		Mismatch: s.HostPatternMismatch, IgnoreExtensions: s.InventoryIgnoreExtensions, IgnorePatterns: s.InventoryIgnorePatterns,
+		VaultIDs: slices.Concat(s.VaultIDs, s.VaultPasswordFiles), Warn: o.warn, Stderr: o.Stderr,
+	})
+}
+
+// Playbooks loads every playbook before any runs. The error holds the faults of all.
+func (p *Project) Playbooks(ctx context.Context, paths []string) ([]*playbook.Playbook, error) {
+	var books []*playbook.Playbook
+	var all playbook.Problems
+	for _, path := range paths {
+		book, err := p.Loader.Playbook(ctx, path)
+		if problems, ok := errors.AsType[playbook.Problems](err); ok {
+			all = append(all, problems...)
+		} else if err != nil {
+			return nil, err
+		}
+		books = append(books, book)
+	}
+	if len(all) > 0 {
+		return nil, all
+	}
+	return books, nil
+}
+
+// Close frees the plugins.
+func (p *Project) Close() { p.Plugins.Close() }

@@ -1,0 +1,173 @@
+package task
+
+import (
+	"context"
+	"slices"
+
+	"github.com/drover-run/drover/hostfuncs"
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/connect"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/vars"
+	"github.com/drover-run/drover/runtime/internal/world"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// act evaluates the action's arguments and runs it.
+func (c *call) act() (*result, error) {
+	name := c.job.Task.Action.Name
+	if core, ok := coreActions[name]; ok {
+		args := c.arguments(core.unevaluated)
+		if c.Err != nil {
+			return nil, c.Err
+		}
+		if err := core.check(name, args); err != nil {
+			return nil, err
+		}
+		res, err := core.run(c, args)
+		if err == nil {
+			err = c.Err
+		}
+		return res, err
+	}
+
+	action, ok := c.runner.Plugins.Action(name)
+	if !ok {
+		return nil, problem.New("there is no action %q", name).Suggest(name, c.runner.Plugins.Names(abi.Action))
+	}
+	task := c.pluginTask(c.arguments(nil))
+	limit := c.Seconds("async", c.job.Task.Async, 0)
+	if c.Err != nil {
+		return nil, c.Err
+	}
+	values, err := c.outside(func(ctx context.Context) (value.Dict, error) {
+		var err error
+		if task.Target, err = c.target(); err != nil {
+			return value.Dict{}, err
+		}
+		if limit > 0 {
+			return c.async(ctx, action, task, limit)
+		}
+		return action.Run(ctx, task)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return fromTarget(values), nil
+}
+
+// outside sends an action's work through the run's seam.
+func (c *call) outside(perform func(context.Context) (value.Dict, error)) (value.Dict, error) {
+	id := world.Call{Task: c.job.Info, Host: c.job.Host.Name, Item: c.item.Index, Attempt: c.attempt}
+	return c.runner.World.Act(c.Context, id, perform)
+}
+
+// fromTarget sorts out a plugin's result, which the run must not trust.
+func fromTarget(values value.Dict) *result {
+	res := &result{values: values, diff: values.At("diff")}
+	if facts, ok := values.At("ansible_facts").(value.Dict); ok {
+		reserved := slices.DeleteFunc(slices.Clone(facts.Keys()), func(key any) bool {
+			name, ok := key.(string)
+			return ok && !connect.Reserved(name)
+		})
+		res.facts = facts.Delete(reserved...)
+	}
+	return res
+}
+
+// arguments merges module_defaults, args and the action's own arguments. Those
+// named in unevaluated stay as they were written.
+func (c *call) arguments(unevaluated []any) value.Dict {
+	action := c.job.Task.Action
+	var args value.Dict
+	for _, defaults := range slices.Backward(c.job.Keywords.ModuleDefaults) {
+		if defaults.Action == action.Name || defaults.Action == "setup" && c.gathersFacts() {
+			args = c.Dict("module_defaults", defaults.Args)
+			break
+		}
+	}
+	for _, written := range action.Args {
+		if len(unevaluated) > 0 {
+			if parts, ok := lang.Parts(written).(value.Dict); ok {
+				for _, name := range unevaluated {
+					if v, ok := parts.Get(name); ok {
+						args = args.Set(name, v)
+					}
+				}
+				written = lang.Dict(parts.Delete(unevaluated...))
+			}
+		}
+		args = args.Merge(c.Dict("args", written))
+	}
+	return args
+}
+
+func (c *call) pluginTask(args value.Dict) hostfuncs.Task {
+	e := &Evaluator{Context: c.Context, Lang: c.Lang, Scope: c.Scope, Pos: c.Pos}
+	host := c.host()
+	return hostfuncs.Task{
+		Args:      args,
+		Host:      host.Name,
+		Check:     c.check,
+		Diff:      c.Bool("diff", c.job.Keywords.Diff, c.runner.Diff),
+		Verbosity: c.runner.Settings.Verbosity,
+		NoLog:     c.Bool("no_log", c.job.Keywords.NoLog, c.runner.Settings.NoLog),
+		Env:       c.environment(),
+		Project:   &files{e, c.runner.Reader},
+		Variables: &Variables{Lang: c.Lang, Scope: c.Scope, Host: host},
+	}
+}
+
+func (c *call) environment() []string {
+	var merged value.Dict
+	for _, level := range c.job.Keywords.Environment {
+		v, err := c.Lang.Eval(c.Context, level, c.Scope)
+		if lang.IsUndefined(err) && c.gathersFacts() {
+			// A play's environment often builds on the facts being gathered.
+			continue
+		}
+		if err != nil {
+			c.fail(err)
+		}
+		entries, ok := value.List(v)
+		if !ok {
+			entries = []any{v}
+		}
+		for _, entry := range entries {
+			if entry != "" {
+				merged = merged.Merge(c.Dict("environment", entry))
+			}
+		}
+	}
+	var env []string
+	for name, v := range merged.All() {
+		env = append(env, value.Str(name)+"="+value.Str(v))
+	}
+	return env
+}
+
+func (c *call) gathersFacts() bool {
+	name := c.job.Task.Action.Name
+	return name == "setup" || name == "gather_facts"
+}
+
+// Variables show a host's variables and facts to the sandbox.
+type Variables struct {
+	Lang  *lang.Engine
+	Scope lang.Scope
+	Host  *vars.Host
+}
+
+// Variable implements [hostfuncs.Variables].
+func (v *Variables) Variable(ctx context.Context, name string) (any, bool, error) {
+	written, ok := v.Scope.Lookup(name)
+	if !ok {
+		return nil, false, nil
+	}
+	evaluated, err := v.Lang.Eval(ctx, written, v.Scope)
+	return evaluated, err == nil && evaluated != lang.Omit, err
+}
+
+// Fact implements [hostfuncs.Variables].
+func (v *Variables) Fact(name string) (any, bool) { return v.Host.Facts().Short.Get(name) }

@@ -1,0 +1,249 @@
+package task
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"path"
+	"sync"
+	"time"
+
+	"github.com/drover-run/drover/hostfuncs"
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/pyjson"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/world"
+	"github.com/drover-run/drover/transport"
+)
+
+// Any action can be async. It runs on as usual, on the controller, against a
+// target that turns each of its commands into a job which outlives the
+// connection. Only command and shell have nothing to do after their one command,
+// so only they can be left behind: async_status then reads the target's record,
+// in this run or a later one.
+
+// A background is an async action under way, and the target that it sees.
+type background struct {
+	hostfuncs.Target
+	world    world.World
+	id, dir  string
+	deadline time.Time
+	poll     time.Duration
+	command  bool // the action is one command
+	// leave ends the action once its command has started.
+	leave context.CancelCauseFunc
+
+	mu      sync.Mutex
+	jobs    int
+	started chan struct{}
+	polled  chan struct{} // signalled when a whole poll interval has passed
+	done    chan struct{}
+	values  value.Dict
+	err     error
+}
+
+var (
+	errLeftRunning = errors.New("left running")
+	errOverdue     = errors.New("the job ran out of time")
+)
+
+func (c *call) async(ctx context.Context, action *hostfuncs.Action, task hostfuncs.Task, limit time.Duration) (value.Dict, error) {
+	if c.check {
+		return value.Dict{}, problem.New("check mode and async cannot be used on same task.").
+			Fix("add 'when: not ansible_check_mode', or 'check_mode: false'")
+	}
+	name := c.job.Task.Action.Name
+	b := &background{
+		Target: task.Target, world: c.runner.World,
+		id:  fmt.Sprintf("j%d.%d", rand.Int64N(1e12), rand.IntN(1e6)),
+		dir: c.asyncDir(), deadline: c.runner.World.Now().Add(limit),
+		poll:    c.Seconds("poll", c.job.Task.Poll, time.Duration(c.runner.Settings.PollInterval)*time.Second),
+		command: name == "command" || name == "shell",
+		started: make(chan struct{}), polled: make(chan struct{}, 1), done: make(chan struct{}),
+	}
+	if c.Err != nil {
+		return value.Dict{}, c.Err
+	}
+	if b.poll <= 0 {
+		ctx = context.WithoutCancel(ctx)
+	}
+	ctx, b.leave = context.WithCancelCause(ctx)
+	task.Target = b
+	go func() {
+		defer close(b.done)
+		ctx, cancel := context.WithTimeoutCause(ctx, limit+jobGrace, errOverdue)
+		defer cancel()
+		b.values, b.err = action.Run(ctx, task)
+		if cause := context.Cause(ctx); errors.Is(cause, errOverdue) {
+			b.values, b.err = overdue(limit), nil
+		} else if errors.Is(cause, errLeftRunning) {
+			b.err = cause
+		}
+	}()
+
+	select {
+	case <-b.started:
+	case <-b.done:
+	}
+	if b.poll > 0 {
+		c.job.Place.Idle(func() { c.follow(b) })
+		return b.values.Merge(b.state(true)), b.err
+	}
+	if b.command {
+		<-b.done
+	}
+	if !b.command || !errors.Is(b.err, errLeftRunning) {
+		c.runner.background.Store(b.id, b)
+	}
+	if b.finished() && b.err != nil && !errors.Is(b.err, errLeftRunning) {
+		return value.Dict{}, b.err
+	}
+	return b.state(false).Set("changed", true), nil
+}
+
+// jobGrace is how long past its limit a job may take to report that it was killed.
+const jobGrace = 10 * time.Second
+
+func overdue(limit time.Duration) value.Dict {
+	return value.DictOf("failed", true,
+		"msg", fmt.Sprintf("async task did not complete within the requested time - %ds", limit/time.Second))
+}
+
+func (c *call) asyncDir() string {
+	dir, _ := c.actedOn().Lookup("ansible_async_dir")
+	return c.Text("ansible_async_dir", dir, c.runner.Settings.AsyncDir)
+}
+
+// follow waits for the end of an action, and reports each poll.
+func (c *call) follow(b *background) {
+	for {
+		select {
+		case <-b.done:
+			return
+		case <-b.polled:
+			c.runner.Emit(event.Retry{Job: b.id, Result: c.settle(&result{values: b.state(false)}).shown(c.job)})
+		}
+	}
+}
+
+func (b *background) finished() bool {
+	select {
+	case <-b.done:
+		return true
+	default:
+		return false
+	}
+}
+
+func (b *background) state(finished bool) value.Dict {
+	return jobState(b.id, path.Join(b.dir, b.id), finished)
+}
+
+func jobState(id, record string, finished bool) value.Dict {
+	return value.DictOf("started", true, "finished", finished, "ansible_job_id", id, "results_file", record)
+}
+
+// Do detaches the command that ends a batch, and waits for it by polling.
+func (b *background) Do(ctx context.Context, ops ...transport.Op) error {
+	exec, ok := ops[len(ops)-1].(*transport.Exec)
+	if !ok {
+		return b.Target.Do(ctx, ops...)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.jobs++
+	exec.Job = &transport.Job{ID: fmt.Sprintf("%s-%d", b.id, b.jobs), Dir: b.dir}
+	if b.command {
+		exec.Job.ID, exec.Job.Note = b.id, commandNote(exec)
+	}
+	left := max(b.deadline.Sub(b.world.Now()), time.Second)
+	timedByJob := exec.Timeout == 0 || left < exec.Timeout
+	if timedByJob {
+		exec.Timeout = left
+	}
+	if err := b.Target.Do(ctx, ops...); err != nil || exec.Err != nil {
+		return err
+	}
+	if b.command && b.poll <= 0 {
+		b.leave(errLeftRunning)
+		return errLeftRunning
+	}
+	select {
+	case <-b.started:
+	default:
+		close(b.started)
+	}
+
+	poll, err := b.await(ctx, exec)
+	switch {
+	case err != nil:
+		return err
+	case poll.State == transport.TimedOut && timedByJob:
+		b.leave(errOverdue)
+		return errOverdue
+	case poll.State == transport.TimedOut:
+		exec.Err = transport.ErrTimeout
+	case poll.State == transport.Lost:
+		exec.Err = errLost
+	}
+	exec.Status = poll.Status
+	return nil
+}
+
+var errLost = errors.New("the job is gone without a result, as after a reboot")
+
+// await polls until a job has ended: soon at first, since most jobs are short,
+// and then at the task's interval. It outlasts a lost connection.
+func (b *background) await(ctx context.Context, exec *transport.Exec) (*transport.Poll, error) {
+	interval := max(b.poll, time.Second)
+	reported := b.world.Now()
+	for wait := 20 * time.Millisecond; ; wait = min(wait*3/2, interval) {
+		if err := b.world.Sleep(ctx, wait); err != nil {
+			return nil, err
+		}
+		poll := &transport.Poll{ID: exec.Job.ID, Dir: b.dir, Stdout: exec.Stdout, Stderr: exec.Stderr, Clean: true}
+		err := b.Target.Do(ctx, poll)
+		now := b.world.Now()
+		_, lost := errors.AsType[*transport.UnreachableError](err)
+		switch {
+		case lost && now.Before(b.deadline):
+		case err != nil || poll.Err != nil:
+			return nil, errors.Join(err, poll.Err)
+		case poll.State != transport.Running:
+			return poll, nil
+		}
+		if now.Sub(reported) >= interval {
+			reported = now
+			select {
+			case b.polled <- struct{}{}:
+			default:
+			}
+		}
+	}
+}
+
+// commandNote records a command with its job, for async_status to show.
+func commandNote(exec *transport.Exec) string {
+	var cmd any = exec.Script
+	if exec.Script == "" {
+		cmd = value.Strings(exec.Argv)
+	}
+	note, _ := pyjson.Encode(cmd, pyjson.Options{}) // text and lists of it always encode
+	return note
+}
+
+// Wait waits for the async actions that only the controller can finish.
+func (r *Runner) Wait(ctx context.Context) {
+	r.background.Range(func(_, v any) bool {
+		if b, _ := v.(*background); !b.finished() {
+			r.Emit(event.Message{Level: event.Notice, Text: "Waiting for the async job " + b.id + ", whose action has steps left"})
+			select {
+			case <-b.done:
+			case <-ctx.Done():
+			}
+		}
+		return true
+	})
+}

@@ -1,0 +1,205 @@
+package task
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/vars"
+)
+
+// A call is a task without its loop, or one item of it.
+type call struct {
+	Evaluator
+	runner  *Runner
+	job     *Job
+	item    Item
+	attempt int
+	// written is the scope without what the connection assumes. The call itself
+	// is the whole scope.
+	written lang.Scope
+
+	// Set under delegate_to.
+	delegate      string
+	delegateScope *vars.Scope
+	check         bool
+}
+
+func (r *Runner) newCall(ctx context.Context, job *Job, scope lang.Scope, item Item) *call {
+	c := &call{runner: r, job: job, item: item, written: scope}
+	c.Evaluator = Evaluator{Context: ctx, Lang: r.Lang, Scope: c, Pos: job.Task.Pos}
+	return c
+}
+
+func (c *call) run() *result {
+	hold, broken := c.All(c.job.Keywords.When)
+	if c.Err == nil && !hold {
+		return c.settle(skip(broken))
+	}
+	c.check = c.Bool("check_mode", c.job.Keywords.CheckMode, c.runner.Check)
+	c.findDelegate()
+	policy := c.Retries(c.job.Task.Retry)
+	if c.Err != nil {
+		return c.settle(failure(c.Err))
+	}
+
+	for ; ; c.attempt++ {
+		res := c.once()
+		if c.job.Task.Retry == nil || c.Err != nil || res.status == event.Unreachable {
+			return c.settle(res)
+		}
+		e := c.after(res)
+		switch {
+		case policy.Satisfied(&e, res.failed()):
+			return c.settle(res)
+		case e.Err != nil:
+			return c.settle(failure(e.Err))
+		case c.attempt == policy.Retries:
+			res.values = res.values.Set("attempts", max(c.attempt, 1)).Set("failed", true)
+			res.status, res.kind = event.Failed, "its retries ran out"
+			return c.settle(res)
+		}
+		res.values = res.values.Set("retries", policy.Retries+1)
+		c.runner.Emit(event.Retry{Result: c.settle(res).shown(c.job), Left: policy.Retries - c.attempt})
+		if err := c.runner.World.Sleep(c.runner.Stopping, policy.Delay); err != nil {
+			return c.settle(failure(err))
+		}
+	}
+}
+
+func (c *call) findDelegate() {
+	if c.job.Keywords.DelegateTo == nil {
+		return
+	}
+	c.delegate = c.Text("delegate_to", c.job.Keywords.DelegateTo, c.job.Host.Name)
+	if c.delegate == "" {
+		c.fail(problem.New("delegate_to is empty").Fix("name a host, or give omit to stay on this one"))
+		return
+	}
+	var err error
+	if c.delegateScope, err = c.job.Place.Delegate(c.delegate); err != nil {
+		c.fail(err)
+	}
+}
+
+// once runs the action one time, and judges its result.
+func (c *call) once() *result {
+	res, err := c.actInTime()
+	if err != nil {
+		// No failed_when may excuse a task that never ran.
+		res = failure(problem.Locate(c.Pos, err))
+		c.fail(err)
+		return res
+	}
+	res.complete()
+	if c.job.Task.Retry != nil {
+		res.values = res.values.Set("attempts", c.attempt+1)
+	}
+	if res.status == event.Unreachable || res.is("skipped") {
+		return res
+	}
+
+	if conditions := c.job.Task.ChangedWhen; len(conditions) > 0 {
+		e := c.after(res)
+		changed, _ := e.All(conditions)
+		res.values = res.values.Set("changed", changed)
+		c.blame(res, "changed_when_result", e.Err)
+	}
+	if conditions := c.job.Task.FailedWhen; len(conditions) > 0 && c.Err == nil {
+		e := c.after(res)
+		failed, _ := e.All(conditions)
+		res.values = res.values.Set("failed", failed).Set("failed_when_result", failed)
+		c.blame(res, "failed_when_result", e.Err)
+	}
+	res.classify()
+	return res
+}
+
+// blame fails res if the condition that would have set key could not be
+// evaluated. The action's values stay, since it did run.
+func (c *call) blame(res *result, key string, err error) {
+	if err != nil {
+		c.fail(err)
+		res.values = res.values.Set("failed", true).Set(key, err.Error())
+		res.kind = "a condition could not be evaluated"
+	}
+}
+
+var errTimedOut = errors.New("timed out")
+
+func (c *call) actInTime() (*result, error) {
+	limit := c.Seconds("timeout", c.job.Keywords.Timeout, c.runner.Settings.TaskTimeout)
+	if c.Err != nil {
+		return nil, c.Err
+	}
+	if limit <= 0 {
+		return c.act()
+	}
+	outer := c.Context
+	ctx, cancel := context.WithTimeoutCause(outer, limit, errTimedOut)
+	defer func() { cancel(); c.Context = outer }()
+	c.Context = ctx
+	res, err := c.act()
+	if !errors.Is(context.Cause(ctx), errTimedOut) || err == nil && !res.is("failed") {
+		return res, err
+	}
+	period := int(limit / time.Second)
+	c.fail(errTimedOut)
+	return &result{kind: "it timed out", values: value.DictOf(
+		"timedout", value.DictOf("period", period), "failed", true,
+		"msg", fmt.Sprintf("Task failed: Timed out after %d second(s).", period))}, nil
+}
+
+// after returns an evaluator that sees what res registers and sets.
+func (c *call) after(res *result) Evaluator {
+	e := c.Evaluator
+	e.Err = nil
+	var set vars.Layer
+	if res.expose(&set); set != nil {
+		e.Scope = &overlay{set, e.Scope}
+	}
+	if name := c.job.Task.Register; name != "" {
+		e.Scope = lang.Bind(e.Scope, name, lang.Dict(res.values))
+	}
+	return e
+}
+
+// settle applies the keywords that say what becomes of a result.
+func (c *call) settle(res *result) *result {
+	k, e := c.job.Keywords, c.Evaluator
+	e.Err = nil
+	// If no_log can't be evaluated, hiding is the safe mistake.
+	noLog := e.Bool("no_log", k.NoLog, c.runner.Settings.NoLog) || e.Err != nil
+	if res.status == event.Changed {
+		res.notify = e.Texts("notify", k.Notify)
+	}
+	if c.delegateScope != nil && e.Bool("delegate_facts", k.DelegateFacts, false) {
+		res.owner = c.delegateScope.Host
+	}
+	if e.Err != nil && res.status != event.Skipped && !res.failed() {
+		changed := res.is("changed")
+		res = failure(e.Err)
+		res.values = res.values.Set("changed", changed)
+	}
+	switch res.status {
+	case event.Failed:
+		res.ignore = e.Bool("ignore_errors", k.IgnoreErrors, false)
+	case event.Unreachable:
+		res.ignore = e.Bool("ignore_unreachable", k.IgnoreUnreachable, false)
+	}
+	res.item, res.check, res.noLog = c.item, c.check, noLog
+	if c.delegate != c.job.Host.Name {
+		res.delegate = c.delegate
+	}
+	if warnings, ok := value.List(res.values.At("warnings")); ok && !noLog {
+		for _, warning := range warnings {
+			c.runner.Emit(event.Message{Level: event.Warning, Text: value.Str(warning)})
+		}
+	}
+	return res
+}

@@ -1,0 +1,115 @@
+package task
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/vars"
+)
+
+func setFact(c *call, args value.Dict) (*result, error) {
+	cacheable := c.Bool("cacheable", args.At("cacheable"), false)
+	if args.Has("cacheable") {
+		args = args.Delete("cacheable")
+	}
+	if names, ok := args.At(playbook.FactNames).(value.Dict); ok {
+		args = rename(args.Delete(playbook.FactNames), names)
+	}
+	for key := range args.All() {
+		if err := vars.CheckName(key); err != nil {
+			return nil, err
+		}
+	}
+	if args.Len() == 0 {
+		return nil, problem.New("No key/value pairs provided, at least one is required for this action to succeed")
+	}
+	res := &result{values: value.DictOf("ansible_facts", args, "failed", false, "changed", false), set: args}
+	if cacheable {
+		res.facts = args
+	}
+	return res, nil
+}
+
+// rename gives keys that were written as templates the names that they came to.
+func rename(args, names value.Dict) value.Dict {
+	b := value.NewBuilder(args.Len())
+	for key, v := range args.All() {
+		if name, ok := names.Get(key); ok {
+			key = name
+		}
+		b.Set(key, v)
+	}
+	return b.Dict()
+}
+
+// runStats is the name under which set_stats keeps what belongs to no host.
+const runStats = "_run"
+
+// stats are the custom figures of set_stats, by host.
+type stats struct {
+	mu    sync.Mutex
+	hosts map[string]value.Dict
+}
+
+func setStats(c *call, args value.Dict) (*result, error) {
+	data := c.Dict("data", args.At("data"))
+	perHost := c.Bool("per_host", args.At("per_host"), false)
+	aggregate := c.Bool("aggregate", args.At("aggregate"), true)
+	if c.Err != nil {
+		return nil, c.Err
+	}
+	owner := runStats
+	if perHost {
+		owner = c.job.Host.Name
+	}
+	if err := c.runner.stats.add(owner, data, aggregate); err != nil {
+		return nil, err
+	}
+	return &result{values: value.DictOf("changed", false,
+		"ansible_stats", value.DictOf("data", data, "per_host", perHost, "aggregate", aggregate))}, nil
+}
+
+func (s *stats) add(owner string, data value.Dict, aggregate bool) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	kept := s.hosts[owner]
+	for name, v := range data.All() {
+		if err := vars.CheckName(name); err != nil {
+			return err
+		}
+		if old, ok := kept.Get(name); ok && aggregate {
+			var err error
+			if v, err = accumulate(old, v); err != nil {
+				return problem.New("add to the statistic %s: %w", name, err).Fix("keep its type, or set aggregate: false")
+			}
+		}
+		kept = kept.Set(name, v)
+	}
+	if s.hosts == nil {
+		s.hosts = map[string]value.Dict{}
+	}
+	s.hosts[owner] = kept
+	return nil
+}
+
+func accumulate(old, v any) (any, error) {
+	if _, ok := old.(value.Dict); ok {
+		return mergeDeep(old, v), nil
+	}
+	return value.Add(old, v)
+}
+
+// Stats returns what set_stats has recorded, by host.
+func (r *Runner) Stats() value.Dict {
+	r.stats.mu.Lock()
+	defer r.stats.mu.Unlock()
+	var b value.Builder
+	for _, owner := range slices.Sorted(maps.Keys(r.stats.hosts)) {
+		b.Set(owner, r.stats.hosts[owner])
+	}
+	return b.Dict()
+}

@@ -1,0 +1,85 @@
+package task
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/prompt"
+)
+
+func pause(c *call, args value.Dict) (*result, error) {
+	minutes, seconds := args.At("minutes"), args.At("seconds")
+	if minutes != nil && seconds != nil {
+		return nil, problem.New("parameters are mutually exclusive: minutes|seconds")
+	}
+	wait := c.Seconds("seconds", seconds, 0) + 60*c.Seconds("minutes", minutes, 0)
+	question := c.Text("prompt", args.At("prompt"), "")
+	echo := c.Bool("echo", args.At("echo"), true)
+	if c.Err != nil {
+		return nil, c.Err
+	}
+
+	values, err := c.outside(func(ctx context.Context) (value.Dict, error) {
+		ctx, cancel := c.untilStopped(ctx)
+		defer cancel()
+		start := c.runner.World.Now()
+		var answer string
+		var err error
+		if minutes != nil || seconds != nil {
+			err = c.rest(ctx, max(wait, time.Second), question)
+		} else {
+			answer, err = c.await(ctx, question, echo)
+		}
+		stop := c.runner.World.Now()
+		took, unit := stop.Sub(start).Seconds(), "seconds"
+		if seconds == nil {
+			took, unit = took/60, "minutes"
+		}
+		const layout = "2006-01-02 15:04:05.000000"
+		return value.DictOf(
+			"changed", false, "rc", 0, "stderr", "",
+			"stdout", "Paused for "+value.Str(math.Round(took*100)/100)+" "+unit,
+			"start", start.Format(layout), "stop", stop.Format(layout), "delta", int(stop.Sub(start).Seconds()),
+			"echo", echo, "user_input", answer), err
+	})
+	return &result{values: values}, err
+}
+
+func (c *call) rest(ctx context.Context, wait time.Duration, note string) error {
+	text := fmt.Sprintf("Pausing for %d seconds", wait/time.Second)
+	if note != "" {
+		text += "\n" + note
+	}
+	c.runner.Emit(event.Message{Level: event.Notice, Text: text})
+	return c.runner.World.Sleep(ctx, wait)
+}
+
+func (c *call) await(ctx context.Context, question string, echo bool) (string, error) {
+	if question == "" {
+		question = "Press enter to continue, Ctrl+C to interrupt"
+	}
+	if !echo {
+		question += " (output is hidden)"
+	}
+	answer, err := c.runner.World.Ask(ctx, "["+c.job.Info.Name+"]\n"+question+": ", echo)
+	if errors.Is(err, prompt.ErrNoTerminal) {
+		c.runner.Emit(event.Message{Level: event.Warning, Text: "Not waiting for response to prompt as stdin is not interactive"})
+		return "", nil
+	}
+	return answer, err
+}
+
+// untilStopped returns a context for a wait, which the operator's first request
+// to stop ends too.
+func (c *call) untilStopped(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	stopping := c.runner.Stopping
+	release := context.AfterFunc(stopping, func() { cancel(context.Cause(stopping)) })
+	return ctx, func() { release(); cancel(nil) }
+}

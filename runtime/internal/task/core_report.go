@@ -1,0 +1,97 @@
+package task
+
+import (
+	"errors"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
+)
+
+func debug(c *call, args value.Dict) (*result, error) {
+	if args.Has("msg") && args.Has("var") {
+		return nil, problem.New("debug takes msg or var, not both").Fix("use two tasks")
+	}
+	if c.Int("verbosity", args.At("verbosity"), 0) > c.runner.Settings.Verbosity {
+		return &result{values: value.DictOf("skipped_reason", "Verbosity threshold not met.", "skipped", true)}, nil
+	}
+	expression, ok := args.At("var").(*lang.Template)
+	if !ok {
+		if args.At("var") != nil {
+			return nil, problem.New("debug's var must be an expression written in the playbook").Fix("use msg to show a value")
+		}
+		msg, given := args.Get("msg")
+		if !given {
+			msg = "Hello world!"
+		}
+		return &result{show: true, values: value.DictOf("msg", msg)}, nil
+	}
+
+	v, err := c.Lang.Eval(c.Context, expression, c.Scope)
+	if name, ok := v.(string); ok && strings.Contains(expression.Source(), "{{") {
+		// The template gave the name of what to show. That is text from anywhere,
+		// so it may be a path to a value but no other expression.
+		if !valuePath().MatchString(name) {
+			return nil, problem.New("debug's var came to %.60q, which is not a variable's name", name).Fix("remove the {{ }}, or use msg")
+		}
+		expression = c.Lang.Expression(name, lang.Jinja, c.Pos)
+		v, err = c.Lang.Eval(c.Context, expression, c.Scope)
+	}
+	switch {
+	case lang.IsUndefined(err):
+		// Showing that a variable is undefined is what debug is for.
+		v = "<< error 1 - " + innermost(err).Error() + " >>"
+	case err != nil:
+		return nil, err
+	case v == lang.Omit:
+		v = "<< omitted >>"
+	}
+	return &result{show: true, values: value.DictOf(expression.Source(), v)}, nil
+}
+
+var valuePath = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\s*[A-Za-z_]\w*(\.\w+|\[(-?\d+|\w+|'[^'\\]*'|"[^"\\]*")\])*\s*$`)
+})
+
+func innermost(err error) error {
+	for errors.Unwrap(err) != nil {
+		err = errors.Unwrap(err)
+	}
+	return err
+}
+
+func assert(c *call, args value.Dict) (*result, error) {
+	that, given := args.Get("that")
+	if !given {
+		return nil, problem.New("missing required arguments: that").Fix("give one condition, or a list of them")
+	}
+	if template, ok := that.(*lang.Template); ok {
+		that = c.Value(template) // it may give a list of conditions
+	}
+	conditions, ok := value.List(lang.Parts(that))
+	if !ok {
+		conditions = []any{that}
+	}
+	res := &result{show: !c.Bool("quiet", args.At("quiet"), false)}
+	if hold, broken := c.All(conditions); !hold {
+		res.values = value.DictOf("failed", true, "evaluated_to", false, "assertion", broken,
+			"msg", orElse(first(args, "fail_msg", "msg"), "Assertion failed"))
+		return res, nil
+	}
+	res.values = value.DictOf("changed", false, "msg", orElse(args.At("success_msg"), "All assertions passed"))
+	return res, nil
+}
+
+func fail(_ *call, args value.Dict) (*result, error) {
+	return &result{values: value.DictOf("failed", true, "msg", orElse(args.At("msg"), "Failed as requested from task"))}, nil
+}
+
+func orElse(v, unset any) any {
+	if v == nil {
+		return unset
+	}
+	return v
+}

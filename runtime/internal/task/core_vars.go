@@ -1,0 +1,149 @@
+package task
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/pyregexp"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/vars"
+)
+
+func includeVars(c *call, args value.Dict) (*result, error) {
+	paths, err := c.varsFiles(args)
+	if err != nil {
+		return nil, err
+	}
+	behaviour := c.Text("hash_behaviour", args.At("hash_behaviour"), "replace")
+	if behaviour != "replace" && behaviour != "merge" {
+		return nil, problem.New("hash_behaviour is %q", behaviour).Fix("give replace or merge")
+	}
+
+	layer := vars.Layer{}
+	var ordered value.Dict
+	for _, path := range paths {
+		node, err := c.runner.Reader.File(path)
+		if err != nil {
+			return nil, err
+		}
+		own, err := node.Layer()
+		if err != nil {
+			return nil, err
+		}
+		layer.Absorb(own)
+		written, _ := lang.Parts(node.Value()).(value.Dict)
+		ordered = ordered.Merge(written)
+	}
+	if name := c.Text("name", args.At("name"), ""); name != "" {
+		ordered = value.DictOf(name, lang.Dict(ordered))
+		layer = vars.Layer{name: {Value: ordered.At(name), Pos: c.Pos}}
+	}
+	if behaviour == "merge" {
+		for name, v := range layer {
+			if old, ok := c.Scope.Lookup(name); ok {
+				layer[name] = vars.Var{Value: mergeDeep(old, v.Value), Pos: v.Pos}
+				ordered = ordered.Set(name, layer[name].Value)
+			}
+		}
+	}
+	return &result{included: layer, values: value.DictOf(
+		"ansible_included_var_files", value.Strings(paths), "ansible_facts", lang.Dict(ordered))}, nil
+}
+
+// mergeDeep lays v over old, key by key wherever both are dicts.
+func mergeDeep(old, v any) any {
+	merged, wasDict := lang.Parts(old).(value.Dict)
+	top, isDict := lang.Parts(v).(value.Dict)
+	if !wasDict || !isDict {
+		return v
+	}
+	for key, v := range top.All() {
+		merged = merged.Set(key, mergeDeep(merged.At(key), v))
+	}
+	return lang.Dict(merged)
+}
+
+// varsFiles lists the files that include_vars reads, in order.
+func (c *call) varsFiles(args value.Dict) ([]string, error) {
+	file := strings.TrimRight(c.Text("file", args.At("file"), ""), "\n")
+	dir := c.Text("dir", args.At("dir"), "")
+	project := files{&c.Evaluator, c.runner.Reader}
+	switch {
+	case c.Err != nil:
+		return nil, c.Err
+	case (file == "") == (dir == ""):
+		return nil, problem.New("include_vars takes either file or dir")
+	case dir != "":
+		root, err := project.Find("vars", dir)
+		if err != nil {
+			return nil, err
+		}
+		return c.varsFilesIn(root, args)
+	}
+	for _, arg := range []string{"depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions"} {
+		if args.Has(arg) {
+			return nil, problem.New("%s applies to dir, not to file", arg).Fix("remove it")
+		}
+	}
+	path, err := project.Find("vars", file)
+	return []string{path}, err
+}
+
+func (c *call) varsFilesIn(root string, args value.Dict) ([]string, error) {
+	depth := c.Int("depth", args.At("depth"), 0)
+	lenient := c.Bool("ignore_unknown_extensions", args.At("ignore_unknown_extensions"), false)
+	extensions := c.Texts("extensions", orElse(args.At("extensions"), []any{"yaml", "yml", "json", "toml"}))
+	wanted, err := nameFilter(c.Text("files_matching", args.At("files_matching"), ""), c.Texts("ignore_files", args.At("ignore_files")))
+	if err != nil {
+		return nil, err
+	}
+	// A role's vars/main.yml is loaded already, at its own precedence.
+	role, _ := c.Scope.Lookup("role_path")
+	rolePath, _ := role.(string)
+
+	var paths []string
+	err = filepath.WalkDir(root+"/", func(path string, entry fs.DirEntry, err error) error {
+		below := strings.Count(strings.TrimPrefix(path, root), "/")
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && path != root+"/" && depth > 0 && below >= depth:
+			return fs.SkipDir
+		case entry.IsDir() || rolePath != "" && path == filepath.Join(rolePath, "vars", "main.yml"):
+			return nil
+		}
+		if ok, err := wanted(entry.Name()); !ok {
+			return err
+		}
+		if slices.Contains(extensions, strings.TrimPrefix(filepath.Ext(path), ".")) {
+			paths = append(paths, path)
+		} else if !lenient {
+			return problem.New("%s does not have a valid extension: %s", path, strings.Join(extensions, ", ")).
+				Fix("set ignore_unknown_extensions: true, or list it under ignore_files")
+		}
+		return nil
+	})
+	// A folder's own files come before those of the folders in it.
+	slices.SortStableFunc(paths, func(a, b string) int { return strings.Compare(filepath.Dir(a), filepath.Dir(b)) })
+	return paths, err
+}
+
+// nameFilter accepts the names that match one pattern, and end in none of others.
+func nameFilter(matching string, ignored []string) (func(name string) (bool, error), error) {
+	pattern := "(?=.*?(?:" + matching + "))"
+	for _, ending := range ignored {
+		pattern += "(?!.*?(?:" + ending + ")$)"
+	}
+	re, err := pyregexp.Compile("^"+pattern, 0)
+	if err != nil {
+		return nil, problem.New("files_matching or ignore_files: %w", err).Fix("give regular expressions, not shell patterns")
+	}
+	return func(name string) (bool, error) {
+		match, err := re.Search(name)
+		return match != nil, err
+	}, nil
+}

@@ -1,0 +1,60 @@
+package task
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"os"
+
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/internal/vault"
+	"github.com/drover-run/drover/runtime/internal/lookup"
+	"github.com/drover-run/drover/runtime/internal/source"
+	"github.com/drover-run/drover/transport"
+)
+
+// files are the project's, as one task finds them. It is a [hostfuncs.Project].
+type files struct {
+	*Evaluator
+	reader *source.Reader
+}
+
+func (f *files) Find(folder, name string) (string, error) {
+	path, _ := f.Scope.Lookup("ansible_search_path")
+	return lookup.Find(texts(path), folder, name)
+}
+
+func (f *files) Render(ctx context.Context, path string, options value.Dict) (string, error) {
+	return f.Lang.Render(ctx, path, f.Scope, options)
+}
+
+func (f *files) Content(path string, decrypt bool) (transport.Content, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	head := make([]byte, 32)
+	if n, _ := io.ReadFull(file, head); decrypt && vault.Encrypted(head[:n]) {
+		plain, err := f.reader.Bytes(path)
+		return inMemory(plain), err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	return onDisk{path, info.Size()}, nil
+}
+
+type inMemory []byte
+
+func (m inMemory) Open() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(m)), nil }
+func (m inMemory) Size() int64                  { return int64(len(m)) }
+
+type onDisk struct {
+	path string
+	size int64
+}
+
+func (d onDisk) Open() (io.ReadCloser, error) { return os.Open(d.path) }
+func (d onDisk) Size() int64                  { return d.size }

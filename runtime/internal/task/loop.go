@@ -1,0 +1,251 @@
+package task
+
+import (
+	"context"
+	"iter"
+	"maps"
+	"time"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/vars"
+)
+
+// maxParallel bounds loop_control.parallel. Each item in flight holds a shell on
+// its target, and no server allows this many.
+const maxParallel = 1000
+
+// A looping is one looped task under way.
+type looping struct {
+	*Runner
+	ctx   context.Context
+	job   *Job
+	items *Items
+	out   *Outcome
+	// seen is what earlier items set. Later ones see it before the host does.
+	seen vars.Layer
+
+	sum     result
+	results []any
+	changed bool
+	ran     bool
+}
+
+// loop runs each item of a job, and returns their summary.
+func (r *Runner) loop(ctx context.Context, job *Job, out *Outcome) *result {
+	c := r.newCall(ctx, job, job.Scope, Item{})
+	items, err := r.Items(ctx, job.Task, c)
+	if lang.IsUndefined(err) {
+		// The condition may be there to guard against exactly this.
+		if hold, broken := c.All(job.Keywords.When); !hold && c.Err == nil {
+			return c.settle(skip(broken))
+		}
+	}
+	pause := c.Seconds("pause", job.Task.Loop.Pause, 0)
+	width := c.Int("parallel", job.Task.Loop.Parallel, 1)
+	switch {
+	case err != nil:
+		return c.settle(failure(err))
+	case c.Err != nil:
+		return c.settle(failure(c.Err))
+	case width < 1 || width > maxParallel:
+		return c.settle(failure(problem.At(c.Pos, "parallel is %d", width).Fix("give from 1 to %d", maxParallel)))
+	case items.Len() == 0:
+		return &result{status: event.Skipped, values: value.DictOf(
+			"changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", []any{})}
+	}
+
+	out.Looped = true
+	l := &looping{Runner: r, ctx: ctx, job: job, items: items, out: out, seen: vars.Layer{}}
+	l.sum.ignore = true
+	turns := l.inTurn(pause)
+	if width > 1 {
+		turns = l.sideBySide(pause, width)
+	}
+	for t := range turns {
+		l.record(t)
+	}
+	return l.summary()
+}
+
+// A turn is one item's result, and whether it is the last.
+type turn struct {
+	*result
+	label any
+	stop  bool
+}
+
+func (l *looping) inTurn(pause time.Duration) iter.Seq[turn] {
+	return func(yield func(turn) bool) {
+		scope := &overlay{l.seen, l.job.Scope}
+		for i := range l.items.Len() {
+			if l.job.Task.Async != nil {
+				// The action may outlive its turn, and read its variables later.
+				scope = &overlay{maps.Clone(l.seen), l.job.Scope}
+			}
+			t := l.turn(i, scope, l.pace(i, pause))
+			if !yield(t) || t.stop {
+				return
+			}
+		}
+	}
+}
+
+// sideBySide runs up to width items at once, and yields them in order. Each sees
+// the variables as they were before the loop. Once one asks to stop no other
+// begins, but all that began are reported.
+func (l *looping) sideBySide(pause time.Duration, width int) iter.Seq[turn] {
+	return func(yield func(turn) bool) {
+		begun := make(chan chan turn, l.items.Len())
+		free := make(chan bool, width) // a finished item's stop
+		go func() {
+			defer close(begun)
+			for i := range l.items.Len() {
+				if i >= width && <-free {
+					return
+				}
+				err := l.pace(i, pause)
+				done := make(chan turn, 1)
+				begun <- done
+				go func() {
+					t := l.turn(i, l.job.Scope, err)
+					free <- t.stop
+					done <- t
+				}()
+			}
+		}()
+		for done := range begun {
+			yield(<-done)
+		}
+	}
+}
+
+// pace waits before item i, and tells if the run is stopping.
+func (l *looping) pace(i int, pause time.Duration) error {
+	if i > 0 && pause > 0 {
+		return l.World.Sleep(l.Stopping, pause)
+	}
+	return context.Cause(l.Stopping)
+}
+
+func (l *looping) turn(i int, outer lang.Scope, interrupted error) turn {
+	item, control := l.items.At(i), l.job.Task.Loop
+	c := l.newCall(l.ctx, l.job, &turnScope{item, outer}, item)
+	t := turn{label: item.Value(), stop: interrupted != nil}
+	if t.stop {
+		t.result = c.settle(failure(interrupted))
+		t.ignore = false
+	} else {
+		t.result = c.run()
+	}
+
+	if control.Label != nil {
+		e := c.Evaluator
+		e.Err = nil
+		if t.label = e.Value(control.Label); e.Err != nil {
+			t.result = c.settle(failure(e.Err))
+		}
+	}
+	if len(control.BreakWhen) > 0 && !t.stop {
+		e := c.after(t.result)
+		if t.stop, _ = e.All(control.BreakWhen); e.Err != nil {
+			t.result, t.stop = c.settle(failure(e.Err)), true
+		}
+	}
+
+	b := value.NewBuilder(t.values.Len() + 2)
+	b.SetAll(t.values)
+	for name, v := range item.variables() {
+		b.Set(name, v)
+	}
+	t.values = b.Dict()
+	return t
+}
+
+// record reports a turn, and adds it to the summary.
+func (l *looping) record(t turn) {
+	l.out.absorb(l.job, t.result)
+	if t.owner == nil {
+		t.expose(&l.seen)
+	}
+	if name := l.job.Task.Register; name != "" {
+		registered := lang.Dict(t.values)
+		l.seen[name] = vars.Var{Value: registered}
+		l.results = append(l.results, registered)
+	} else if t.failed() {
+		l.results = append(l.results, t.values) // for a rescue to look at
+	}
+
+	if t.noLog {
+		t.label = "(censored due to no_log)"
+	}
+	if !t.directs || t.status != event.OK {
+		l.Emit(event.ItemDone{Result: t.shown(l.job), Label: t.label})
+	} else {
+		l.out.Directives[len(l.out.Directives)-1].Label = t.label
+	}
+
+	l.changed = l.changed || t.is("changed")
+	l.ran = l.ran || t.status != event.Skipped
+	l.sum.noLog = l.sum.noLog || t.noLog
+	l.sum.check = t.check
+	if t.failed() {
+		l.sum.status = max(l.sum.status, t.status)
+		l.sum.ignore = l.sum.ignore && t.ignore
+		l.sum.kind = t.kind
+	}
+}
+
+func (l *looping) summary() *result {
+	values := value.DictOf("results", lang.List(l.results), "skipped", !l.ran)
+	switch {
+	case l.sum.status == event.Unreachable:
+		values = values.Set("unreachable", true).Set("msg", "All items completed")
+	case l.sum.status == event.Failed:
+		values = values.Set("failed", true).Set("msg", "One or more items failed")
+	case l.ran:
+		values = values.Set("msg", "All items completed")
+	default:
+		values = values.Set("msg", "All items skipped")
+	}
+	l.sum.values = values.Set("changed", l.changed)
+	l.sum.classify()
+	return &l.sum
+}
+
+// expose puts the variables that r sets into a layer.
+func (r *result) expose(layer *vars.Layer) {
+	for name, v := range r.facts.All() {
+		layer.Put(value.Str(name), vars.Var{Value: v})
+	}
+	layer.Absorb(r.included)
+	for name, v := range r.set.All() {
+		layer.Put(value.Str(name), vars.Var{Value: v})
+	}
+}
+
+// An overlay is a scope with a layer on top.
+type overlay struct {
+	top   vars.Layer
+	under lang.Scope
+}
+
+func (o *overlay) Lookup(name string) (any, bool) {
+	if v, ok := o.top[name]; ok {
+		return v.Value, true
+	}
+	return o.under.Lookup(name)
+}
+
+func (o *overlay) Names() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for name := range o.top {
+			if !yield(name) {
+				return
+			}
+		}
+		o.under.Names()(yield)
+	}
+}

@@ -1,0 +1,135 @@
+package task
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/vars"
+	"github.com/drover-run/drover/transport"
+)
+
+// A result is what one run of an action gave.
+type result struct {
+	values value.Dict
+	status event.Status
+	diff   any
+	show   bool
+	kind   string // of a failure, in words that hold no value
+
+	// What the action asks for.
+	set      value.Dict
+	included vars.Layer
+	facts    value.Dict
+	directs  bool
+	args     value.Dict // of a directive
+
+	// What the task's keywords came to.
+	item     Item
+	delegate string
+	owner    *vars.Host // who gets the variables, if not the task's host
+	notify   []string
+	ignore   bool
+	check    bool
+	noLog    bool
+}
+
+// failure is the result of an action that could not run, or not to its end.
+func failure(err error) *result {
+	if _, ok := errors.AsType[*transport.UnreachableError](err); ok {
+		return &result{
+			values: value.DictOf("unreachable", true, "msg", err.Error(), "changed", false),
+			status: event.Unreachable,
+			kind:   "the host could not be reached",
+		}
+	}
+	return &result{
+		values: value.DictOf("failed", true, "msg", err.Error(), "changed", false),
+		status: event.Failed,
+		kind:   "the task's arguments or conditions could not be used",
+	}
+}
+
+func skip(condition any) *result {
+	return &result{status: event.Skipped, values: value.DictOf(
+		"changed", false, "skipped", true,
+		"skip_reason", "Conditional result was False", "false_condition", condition)}
+}
+
+func (r *result) failed() bool { return r.status == event.Failed || r.status == event.Unreachable }
+
+func (r *result) is(key string) bool { return value.Truthy(r.values.At(key)) }
+
+// complete gives an action's values the keys that every result has.
+func (r *result) complete() {
+	b := value.NewBuilder(r.values.Len() + 2)
+	b.SetAll(r.values)
+	if !r.values.Has("failed") {
+		rc, _ := value.Int(r.values.At("rc"))
+		b.Set("failed", rc != 0)
+	}
+	if !r.values.Has("changed") {
+		b.Set("changed", false)
+	}
+	r.values = b.Dict()
+	r.classify()
+}
+
+// classify derives the status from the values.
+func (r *result) classify() {
+	switch {
+	case r.is("unreachable"):
+		r.status = event.Unreachable
+	case r.is("failed"):
+		r.status = event.Failed
+	case r.is("skipped"):
+		r.status = event.Skipped
+	case r.is("changed"):
+		r.status = event.Changed
+	default:
+		r.status = event.OK
+	}
+}
+
+const censored = "the output has been hidden due to the fact that 'no_log: true' was specified for this result"
+
+// shown returns r as events may carry it.
+func (r *result) shown(job *Job) event.Result {
+	shown := event.Result{
+		Task: job.Info, Host: job.Host.Name, Delegate: r.delegate,
+		Status: r.status, Values: r.values, Diff: r.diff, Show: r.show, Check: r.check, NoLog: r.noLog,
+	}
+	switch {
+	case r.noLog:
+		shown.Values, shown.Diff, shown.Show = r.censor(), nil, false
+	case r.included != nil:
+		// Variables from a file are not evaluated yet, and may be secrets.
+		shown.Values = r.values.Delete("ansible_facts")
+	}
+	return shown
+}
+
+func (r *result) censor() value.Dict {
+	values := value.DictOf("censored", censored, "changed", r.is("changed"))
+	for _, key := range []string{"attempts", "retries", "rc"} {
+		if n, ok := r.values.At(key).(int); ok && (key != "rc" || r.failed()) {
+			values = values.Set(key, n)
+		}
+	}
+	if r.failed() && r.kind != "" {
+		return values.Set("failure", r.kind)
+	}
+	if r.failed() {
+		return values.Set("failure", "the action failed")
+	}
+	return values
+}
+
+func (o *Outcome) notify(names []string) {
+	for _, name := range names {
+		if !slices.Contains(o.Notify, name) {
+			o.Notify = append(o.Notify, name)
+		}
+	}
+}

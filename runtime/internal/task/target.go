@@ -1,0 +1,114 @@
+package task
+
+import (
+	"cmp"
+	"context"
+	"iter"
+
+	"github.com/drover-run/drover/hostfuncs"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/connect"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/vars"
+)
+
+// host returns the host that the task acts on, after delegation.
+func (c *call) host() *vars.Host {
+	if c.delegateScope != nil {
+		return c.delegateScope.Host
+	}
+	return c.job.Host
+}
+
+// actedOn returns that host's variables.
+func (c *call) actedOn() lang.Scope {
+	switch {
+	case c.delegateScope == nil:
+		return c.written
+	case c.item.Looped():
+		return &turnScope{c.item, c.delegateScope}
+	}
+	return c.delegateScope
+}
+
+// target resolves how to reach the host that the task acts on.
+func (c *call) target() (hostfuncs.Target, error) {
+	k := c.job.Keywords
+	request := connect.Request{Host: c.host().Name, Keywords: connect.Keywords{
+		Connection: c.Text("connection", k.Connection, ""),
+		RemoteUser: c.Text("remote_user", k.RemoteUser, ""),
+		Port:       c.Int("port", k.Port, 0),
+	}}
+	if become := c.Value(k.Become); become != nil {
+		request.Keywords.Become = new(c.Bool("become", become, false))
+	}
+	// These matter only under become, and may be undefined without it.
+	e := c.Evaluator
+	request.Keywords.BecomeUser = e.Text("become_user", k.BecomeUser, "")
+	request.Keywords.BecomeMethod = e.Text("become_method", k.BecomeMethod, "")
+	request.Keywords.BecomeFlags = e.Text("become_flags", k.BecomeFlags, "")
+	request.Keywords.BecomeExe = e.Text("become_exe", k.BecomeExe, "")
+	if c.Err != nil {
+		return nil, c.Err
+	}
+
+	scope := c.actedOn()
+	request.Variable = func(name string) (any, bool, error) {
+		v, ok := scope.Lookup(name)
+		if !ok {
+			return nil, false, nil
+		}
+		v, err := c.Lang.Eval(c.Context, v, scope)
+		return v, err == nil && v != lang.Omit, err
+	}
+	target, err := c.runner.Pool.Target(c.Context, request)
+	if err == nil && e.Err != nil && target.Becomes() {
+		return nil, e.Err
+	}
+	return target, err
+}
+
+func (c *call) resetConnection(ctx context.Context) (value.Dict, error) {
+	target, err := c.target()
+	if err != nil {
+		return value.Dict{}, err
+	}
+	return value.Dict{}, target.Reset(ctx)
+}
+
+// Lookup implements [lang.Scope]. A task can read the main connection variables
+// even where nothing sets them, and then gets what its connection would use.
+func (c *call) Lookup(name string) (any, bool) {
+	if v, ok := c.written.Lookup(name); ok {
+		return v, true
+	}
+	k, s := c.job.Keywords, c.runner.Settings
+	switch name {
+	case "ansible_host", "ansible_ssh_host":
+		return c.assume(nil, c.host().Name, "ansible_host", "ansible_ssh_host")
+	case "ansible_user", "ansible_ssh_user":
+		return c.assume(k.RemoteUser, s.RemoteUser, "ansible_user", "ansible_ssh_user")
+	case "ansible_port", "ansible_ssh_port":
+		return c.assume(k.Port, s.Port, "ansible_port", "ansible_ssh_port")
+	case "ansible_connection":
+		return c.assume(k.Connection, cmp.Or(s.Connection, "ssh"), name)
+	}
+	return nil, false
+}
+
+// Names implements [lang.Scope].
+func (c *call) Names() iter.Seq[string] { return c.written.Names() }
+
+// assume gives the first of some variables that is set, or else a keyword's value,
+// or else a setting's.
+func (c *call) assume(keyword, setting any, names ...string) (any, bool) {
+	e := Evaluator{Context: c.runner.Stopping, Lang: c.Lang, Scope: c.actedOn()}
+	for _, name := range names {
+		if v, ok := e.Scope.Lookup(name); ok {
+			keyword = v
+			break
+		}
+	}
+	v := orElse(e.Value(keyword), setting)
+	return v, e.Err == nil && v != "" && v != 0
+}

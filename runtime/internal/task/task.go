@@ -1,0 +1,142 @@
+// Package task runs one task on one host: its loop, conditions, retries and
+// action. Start at [Runner.Run]. It changes no host's variables and chooses no
+// next task: the [Outcome] says what should follow, and the engine acts on it.
+//
+// Actions are plugins, except the few that steer the run or handle values by
+// reference. Those are in the table of core.go.
+package task
+
+import (
+	"context"
+	"sync"
+
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/connect"
+	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/inventory"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/source"
+	"github.com/drover-run/drover/runtime/internal/store"
+	"github.com/drover-run/drover/runtime/internal/vars"
+	"github.com/drover-run/drover/runtime/internal/world"
+)
+
+// A Runner holds what all tasks of a run share.
+type Runner struct {
+	Settings  *config.Settings
+	Lang      *lang.Engine
+	Reader    *source.Reader
+	Inventory *inventory.Inventory
+	Plugins   *store.Store
+	Pool      *connect.Pool
+	World     world.World
+	Emit      func(event.Event)
+	// Stopping ends when the operator asks to stop. Waits and loops end with it,
+	// while a started action goes on until Run's own context ends.
+	Stopping    context.Context
+	Check, Diff bool
+
+	stats      stats
+	background sync.Map // of *background, by job id
+}
+
+// A Job is one task on one host.
+type Job struct {
+	Task     *playbook.Task
+	Keywords *playbook.Keywords // with those that it inherits
+	Info     *event.Task
+	Host     *vars.Host
+	Scope    lang.Scope
+	Place    Place
+}
+
+// A Place is the play around a [Job].
+type Place interface {
+	// Delegate returns the task's scope as another host would see it.
+	Delegate(host string) (*vars.Scope, error)
+	// Rank is the host's place in its batch.
+	Rank() int
+	// Idle lends the host's fork to others while wait runs.
+	Idle(wait func())
+}
+
+// An Outcome is how a task ended, and what is to follow from it.
+type Outcome struct {
+	event.Result // as it may be shown
+	Looped       bool
+	Ignored      bool       // failed or unreachable, but the host goes on
+	Register     value.Dict // uncensored
+
+	Update    vars.Update
+	Delegated map[*vars.Host]*vars.Update // under delegate_facts
+	Notify    []string
+	// Directives are for the engine to carry out: one for each item of an
+	// include, or one for a meta task.
+	Directives []Directive
+}
+
+// A Directive is the evaluated arguments of an action that moves a host's cursor.
+type Directive struct {
+	Args  value.Dict
+	Item  Item // the zero Item outside a loop
+	Label any
+}
+
+// Broken reports whether the task ended the host's normal path.
+func (o *Outcome) Broken() bool {
+	return (o.Status == event.Failed || o.Status == event.Unreachable) && !o.Ignored
+}
+
+// Run runs a job to its end. Whatever goes wrong is the task's failure.
+func (r *Runner) Run(ctx context.Context, job *Job) *Outcome {
+	out := &Outcome{}
+	var last *result
+	if job.Task.Loop == nil {
+		last = r.newCall(ctx, job, job.Scope, Item{}).run()
+		out.absorb(job, last)
+	} else {
+		last = r.loop(ctx, job, out)
+	}
+
+	// A failure sets nothing, even if it is ignored, and notifies no one.
+	if last.failed() {
+		out.Update, out.Delegated, out.Notify, out.Directives = vars.Update{}, nil, nil, nil
+	}
+	out.Result, out.Ignored, out.Register = last.shown(job), last.failed() && last.ignore, last.values
+	if job.Task.Register != "" {
+		out.Update.Set.Put(job.Task.Register, vars.Var{Value: lang.Dict(last.values), Pos: job.Task.Pos})
+	}
+	return out
+}
+
+// Fail returns the outcome of a job that err kept from running.
+func (r *Runner) Fail(ctx context.Context, job *Job, err error) *Outcome {
+	c := r.newCall(ctx, job, job.Scope, Item{})
+	res := c.settle(failure(err))
+	return &Outcome{Result: res.shown(job), Ignored: res.ignore, Register: res.values}
+}
+
+// absorb adds the effects of one item, or of a task without a loop.
+func (o *Outcome) absorb(job *Job, res *result) {
+	update := &o.Update
+	if res.owner != nil {
+		if o.Delegated == nil {
+			o.Delegated = map[*vars.Host]*vars.Update{}
+		}
+		if update = o.Delegated[res.owner]; update == nil {
+			update = &vars.Update{}
+			o.Delegated[res.owner] = update
+		}
+	}
+	for name, v := range res.set.All() {
+		update.Set.Put(value.Str(name), vars.Var{Value: v, Pos: job.Task.Pos})
+	}
+	update.Included.Absorb(res.included)
+	update.Facts = update.Facts.Merge(res.facts)
+	if res.directs && res.status == event.OK {
+		o.Directives = append(o.Directives, Directive{Args: res.args, Item: res.item})
+	}
+	o.notify(res.notify)
+}
