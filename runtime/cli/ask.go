@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/connect"
+	"github.com/drover-run/drover/runtime/internal/output"
+	"github.com/drover-run/drover/runtime/internal/prompt"
+	"github.com/drover-run/drover/runtime/internal/source"
+)
+
+// An asker puts questions below what was printed, and gives up at Ctrl-C.
+type asker struct {
+	*app
+	console func() *prompt.Console
+}
+
+func (a asker) Ask(ctx context.Context, question string, echo bool) (string, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(a.interrupt.stopped, cancel)()
+	_ = a.screen.Flush() // Main reports a failure
+	return a.console().Ask(ctx, output.Text(question), echo)
+}
+
+// prompter asks a run's questions, if standard input is a terminal or piped is set.
+func (a *app) prompter(piped bool) prompt.Prompter {
+	console := prompt.NewConsole(os.Stdin, os.Stderr)
+	if piped {
+		console = console.OrPipe()
+	}
+	return asker{a, func() *prompt.Console { return console }}
+}
+
+// secretPrompter asks for the passwords that flags call for. It prefers the
+// terminal itself, since standard input may carry data.
+func (a *app) secretPrompter() prompt.Prompter {
+	return asker{a, sync.OnceValue(func() *prompt.Console {
+		tty, err := os.OpenFile("/dev/tty", os.O_RDWR, 0)
+		if err != nil {
+			return prompt.NewConsole(os.Stdin, os.Stderr).OrPipe()
+		}
+		a.closers = append(a.closers, func() { tty.Close() })
+		return prompt.NewConsole(tty, tty)
+	})}
+}
+
+// passwords gets the login and become passwords from where settings say.
+func (a *app) passwords(ctx context.Context, s *config.Settings) (p connect.Passwords, err error) {
+	prompter := a.secretPrompter()
+	get := func(ask bool, question, file, flag string) (string, error) {
+		switch {
+		case ask:
+			answer, err := prompter.Ask(ctx, question, false)
+			if err != nil {
+				return "", problem.New("cannot ask for the password: %w", err).Fix("give it with %s", flag)
+			}
+			return answer, nil
+		case file != "":
+			return a.readPassword(ctx, file)
+		}
+		return "", nil
+	}
+	if p.Connection, err = get(s.AskPass, "SSH password: ", s.ConnectionPasswordFile, "--connection-password-file"); err != nil {
+		return p, err
+	}
+	question, same := "BECOME password: ", ""
+	if s.AskPass && s.BecomeAskPass {
+		question, same = "BECOME password[defaults to SSH password]: ", p.Connection
+	}
+	p.Become, err = get(s.BecomeAskPass, question, s.BecomePasswordFile, "--become-password-file")
+	p.Become = cmp.Or(p.Become, same, s.BecomePassword)
+	return p, err
+}
+
+const maxPassword = 1 << 20
+
+// readPassword reads a file, standard input for "-", or what a program prints.
+func (a *app) readPassword(ctx context.Context, path string) (string, error) {
+	from := io.Reader(os.Stdin)
+	if path != "-" {
+		file, err := os.Open(path)
+		if err != nil {
+			return "", problem.New("cannot read a password: %w", err).Fix("name a file that holds it, or a program that prints it")
+		}
+		defer file.Close()
+		from = file
+		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
+			program := exec.CommandContext(ctx, path)
+			program.Stdin, program.Stderr = os.Stdin, a.screen
+			printed, err := program.Output()
+			if err != nil {
+				return "", problem.New("the password program %s failed: %w", path, err).Fix("if it is a plain file, run chmod -x on it")
+			}
+			from = bytes.NewReader(printed)
+		}
+	}
+	data, err := io.ReadAll(io.LimitReader(from, maxPassword+1))
+	password := strings.TrimSpace(string(source.Clean(data)))
+	switch {
+	case err != nil:
+		return "", problem.New("cannot read a password: %w", err)
+	case password == "" || len(data) > maxPassword:
+		return "", problem.New("%s gave no password, or more than 1 MiB", path).Fix("put the password on its first line")
+	}
+	return password, nil
+}

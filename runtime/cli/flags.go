@@ -1,0 +1,165 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/drover-run/drover/runtime/internal/config"
+)
+
+// A settingFlag hands its values to package config.
+type settingFlag struct {
+	app           *app
+	name, setting string
+	kind          flagKind
+}
+
+type flagKind string
+
+// Each kind is also what --help calls it.
+const (
+	single   flagKind = "string"
+	repeated flagKind = "strings"
+	toggle   flagKind = "bool"
+	counted  flagKind = "count"
+)
+
+func (f settingFlag) Type() string   { return string(f.kind) }
+func (f settingFlag) String() string { return "" }
+
+func (f settingFlag) Set(v string) error {
+	values := f.app.flags[f.setting].Values
+	switch {
+	case f.kind == repeated:
+		values = append(values, v)
+	case f.kind == counted && v == "+1":
+		n, _ := strconv.Atoi(strings.Join(values, "")) // 0 at first
+		values = []string{strconv.Itoa(n + 1)}
+	default:
+		values = []string{v}
+	}
+	f.app.flags[f.setting] = config.Flag{Name: "--" + f.name, Values: values}
+	return nil
+}
+
+// settingFlag adds a flag that stands for the setting with a drover.toml name.
+func (a *app) settingFlag(flags *pflag.FlagSet, kind flagKind, name, short, setting, usage string) {
+	flag := flags.VarPF(settingFlag{a, name, setting, kind}, name, short, usage)
+	flag.NoOptDefVal = map[flagKind]string{toggle: "true", counted: "+1"}[kind]
+}
+
+func (a *app) verbosityFlag(flags *pflag.FlagSet) {
+	a.settingFlag(flags, counted, "verbose", "v", "verbosity", "show more; repeat for still more")
+}
+
+func (a *app) inventoryFlags(flags *pflag.FlagSet) {
+	a.settingFlag(flags, repeated, "inventory", "i", "inventory", "an inventory `source`: a file, a folder, a script, or hosts with commas; may be repeated")
+}
+
+func (a *app) extraVarsFlags(flags *pflag.FlagSet) {
+	flags.StringArrayVarP(&a.extraVars, "extra-vars", "e", nil, "set `variables`: name=value, a JSON or YAML map, or @file; may be repeated")
+}
+
+func (a *app) vaultFlags(flags *pflag.FlagSet) {
+	a.settingFlag(flags, repeated, "vault-id", "", "vault_identity_list", "a vault password's `[label@]source`: a file, a program, or prompt; may be repeated")
+	a.settingFlag(flags, repeated, "vault-password-file", "", "vault_password_file", "a `file` that holds a vault password, or a program that prints one")
+	a.settingFlag(flags, toggle, "ask-vault-password", "J", "ask_vault_pass", "ask for the vault password")
+}
+
+func (a *app) connectionFlags(flags *pflag.FlagSet) {
+	a.settingFlag(flags, single, "forks", "f", "forks", "the `number` of hosts to work on at once, or auto (default 5 for YAML, auto for TOML)")
+	a.settingFlag(flags, single, "connection", "c", "connection", "the connection `plugin` (default ssh)")
+	a.settingFlag(flags, single, "user", "u", "remote_user", "log in as `user`")
+	a.settingFlag(flags, single, "private-key", "", "private_key_file", "log in with the key in `file`")
+	a.settingFlag(flags, single, "timeout", "T", "timeout", "the `seconds` that connecting may take (default 10)")
+	a.settingFlag(flags, single, "ssh-common-args", "", "ssh_common_args", "OpenSSH `options`, such as '-o ProxyJump=bastion'")
+	a.settingFlag(flags, single, "ssh-extra-args", "", "ssh_extra_args", "more OpenSSH `options`")
+	a.settingFlag(flags, toggle, "ask-pass", "k", "ask_pass", "ask for the login password")
+	a.settingFlag(flags, single, "connection-password-file", "", "connection_password_file", "a `file` that holds the login password, a program that prints it, or -")
+	for _, program := range []string{"scp", "sftp"} {
+		flags.Var(refusedFlag("drover runs no "+program+" program; put options for the connection in --ssh-common-args"), program+"-extra-args", "")
+		flags.Lookup(program + "-extra-args").Hidden = true
+	}
+}
+
+func (a *app) becomeFlags(flags *pflag.FlagSet) {
+	a.settingFlag(flags, toggle, "become", "b", "become", "act as another user on the hosts")
+	a.settingFlag(flags, single, "become-user", "", "become_user", "the `user` to become (default root)")
+	a.settingFlag(flags, single, "become-method", "", "become_method", "the `program` to become with (default sudo)")
+	a.settingFlag(flags, toggle, "ask-become-pass", "K", "become_ask_pass", "ask for the become password")
+	a.settingFlag(flags, single, "become-password-file", "", "become_password_file", "a `file` that holds the become password, a program that prints it, or -")
+}
+
+// A refusedFlag is one of Ansible's that drover lacks. Its text says why.
+type refusedFlag string
+
+func (f refusedFlag) Error() string  { return string(f) }
+func (f refusedFlag) Type() string   { return "string" }
+func (f refusedFlag) String() string { return "" }
+
+func (f refusedFlag) Set(v string) error {
+	if v == "" {
+		return nil
+	}
+	return f
+}
+
+// flagAliases are Ansible's second names for flags.
+var flagAliases = map[string]string{
+	"inventory-file":   "inventory",
+	"key-file":         "private-key",
+	"ask-vault-pass":   "ask-vault-password",
+	"vault-pass-file":  "vault-password-file",
+	"conn-pass-file":   "connection-password-file",
+	"become-pass-file": "become-password-file",
+}
+
+// acceptAbbreviations lets a flag go by its alias, or by any beginning that no
+// other shares. Ansible does, so scripts are full of --tag and --extra-var.
+func acceptAbbreviations(cmd *cobra.Command) {
+	names := map[string]string{"help": "help", "version": "version"}
+	for c := cmd; c != nil; c = c.Parent() {
+		c.PersistentFlags().VisitAll(func(f *pflag.Flag) { names[f.Name] = f.Name })
+	}
+	cmd.Flags().VisitAll(func(f *pflag.Flag) { names[f.Name] = f.Name })
+	for alias, name := range flagAliases {
+		if names[name] != "" {
+			names[alias] = name
+		}
+	}
+	cmd.Flags().SetNormalizeFunc(func(_ *pflag.FlagSet, typed string) pflag.NormalizedName {
+		if name, ok := names[typed]; ok {
+			return pflag.NormalizedName(name)
+		}
+		meant := map[string]bool{}
+		for alias, name := range names {
+			if strings.HasPrefix(alias, typed) {
+				meant[name] = true
+			}
+		}
+		if len(meant) == 1 {
+			typed = slices.Collect(maps.Keys(meant))[0]
+		}
+		return pflag.NormalizedName(typed)
+	})
+}
+
+// needs checks that a command has an argument, and no more than most unless that
+// is negative.
+func needs(what string, most int) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		switch {
+		case len(args) == 0:
+			return fmt.Errorf("name %s", what)
+		case most >= 0 && len(args) > most:
+			return fmt.Errorf("%q is one argument too many: put quotes around a value that holds spaces", args[most])
+		}
+		return nil
+	}
+}

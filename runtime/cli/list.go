@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/inventory"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/project"
+)
+
+// A listing is what to show in place of a run.
+type listing struct{ hosts, tasks, tags, syntax bool }
+
+// checkHosts applies --limit, and warns if asked to of an empty inventory.
+func (a *app) checkHosts(p *project.Project, limit string, warn bool) error {
+	if warn && len(p.Inventory.Hosts()) == 0 {
+		a.screen.Warn(`the inventory has no hosts, so there is only localhost, which "all" does not match`)
+	}
+	return p.Inventory.Limit(limit)
+}
+
+func (a *app) list(ctx context.Context, p *project.Project, books []*playbook.Playbook, what listing) error {
+	for _, book := range books {
+		a.screen.Println("\nplaybook: " + book.Path)
+		if what == (listing{syntax: true}) {
+			continue
+		}
+		for i, play := range book.Plays {
+			if err := a.listPlay(ctx, p, i+1, play, what); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (a *app) listPlay(ctx context.Context, p *project.Project, number int, play *playbook.Play, what listing) error {
+	outline, err := p.Loader.Outline(ctx, play)
+	if err != nil {
+		return err
+	}
+	pattern := strings.Join(outline.Hosts, ",")
+	a.screen.Println(fmt.Sprintf("\n  play #%d (%s): %s\tTAGS: %s", number, pattern, cmp.Or(outline.Name, pattern), tagList(outline.Tags)))
+	if what.hosts {
+		hosts, err := p.Inventory.Match(pattern)
+		if err != nil {
+			return problem.Locate(play.Pos, err)
+		}
+		a.screen.Println("    pattern: " + value.Repr(value.Strings(outline.Hosts)))
+		a.listHosts("    ", hosts)
+	}
+	if what.tasks {
+		a.screen.Println("    tasks:")
+	}
+	var tags []string
+	for _, t := range outline.Tasks {
+		if !playbook.Selected(t.Tags, p.Settings.Tags, p.Settings.SkipTags) {
+			continue
+		}
+		tags = append(tags, t.Tags...)
+		if what.tasks {
+			a.screen.Println("      " + t.Name + "\tTAGS: " + tagList(t.Tags))
+		}
+	}
+	if what.tags {
+		a.screen.Println("      TASK TAGS: " + tagList(tags))
+	}
+	return nil
+}
+
+func (a *app) listHosts(indent string, hosts []*inventory.Host) {
+	a.screen.Println(fmt.Sprintf("%shosts (%d):", indent, len(hosts)))
+	for _, h := range hosts {
+		a.screen.Println(indent + "  " + h.Name)
+	}
+}
+
+func tagList(tags []string) string {
+	return "[" + strings.Join(slices.Compact(slices.Sorted(slices.Values(tags))), ", ") + "]"
+}

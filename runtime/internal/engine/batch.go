@@ -1,0 +1,137 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/sched"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// An ending is why a batch ended. Each outranks those before it, and from
+// tooManyFailed on, the playbook ends too.
+type ending uint8
+
+const (
+	finished ending = iota
+	endBatch
+	endPlay
+	tooManyFailed
+	stopped // by the strategy, the operator or a fault
+)
+
+// A batch is the hosts that go through a play together.
+type batch struct {
+	*play
+	sched   *sched.Batch
+	hosts   *roster
+	cursors []*cursor // of the hosts that had not failed before
+
+	mu       sync.Mutex
+	ending   ending
+	reason   string
+	fault    error
+	failures int
+	fatal    bool // one host's failure was made everyone's
+	meetings meetings
+}
+
+func (p *play) newBatch(hosts []*host) *batch {
+	b := &batch{play: p, hosts: newRoster(hosts)}
+	for _, h := range hosts {
+		if h.health() == onward {
+			b.cursors = append(b.cursors, &cursor{batch: b, host: h, startAt: p.startAt})
+		}
+	}
+	b.sched = sched.New(len(b.cursors), p.forks)
+	return b
+}
+
+func (b *batch) run(ctx context.Context) ending {
+	if len(b.cursors) == 0 {
+		return finished
+	}
+	interrupt := func() { b.halt(stopped, "", "") }
+	defer context.AfterFunc(b.runner.Stopping, interrupt)()
+
+	guest := &rollout{batch: b, Batch: b.sched}
+	err := b.sched.Run(b.runner.Stopping,
+		func() (sched.Strategy, error) { return guest.start(ctx) },
+		func(place *sched.Host) abi.HostOutcome { return b.cursors[place.Index()].walk(ctx, place) })
+	guest.close()
+	if b.runner.Stopping.Err() != nil {
+		interrupt()
+	} else if err != nil {
+		b.abort(problem.Locate(b.Pos, err))
+	}
+	if b.Settings.Forks == 0 && !b.native {
+		b.crowd = max(b.crowd, b.sched.Crowded())
+	}
+	return b.conclude()
+}
+
+func (b *batch) conclude() ending {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	out := 0
+	var untouched []string
+	for _, c := range b.cursors {
+		if c.host.health() != onward {
+			out++
+		}
+		if !c.begun {
+			untouched = append(untouched, c.host.Name)
+		}
+	}
+	switch {
+	case b.ending >= tooManyFailed:
+		later := b.play.hosts.members[slices.Index(b.play.hosts.members, b.hosts.members[0])+len(b.hosts.members):]
+		b.emit(event.Halted{Reason: b.reason, Untouched: append(untouched, names(later)...)})
+	case b.fatal && out == len(b.cursors):
+		b.emit(event.Halted{Reason: "a failure was fatal to every host"})
+		return tooManyFailed
+	case out == len(b.hosts.members):
+		return tooManyFailed
+	}
+	return b.ending
+}
+
+// halt starts no further task, except the step spared on hosts that are due for it.
+func (b *batch) halt(why ending, reason string, spared sched.Step) {
+	b.mu.Lock()
+	if why > b.ending {
+		b.ending, b.reason = why, cmp.Or(reason, "the run was interrupted")
+	}
+	b.mu.Unlock()
+	b.sched.Halt(spared)
+}
+
+// abort ends the run for a fault that is not one host's.
+func (b *batch) abort(fault error) {
+	b.mu.Lock()
+	if b.fault == nil {
+		b.fault = fault
+	}
+	b.mu.Unlock()
+	b.halt(stopped, "the run cannot go on", "")
+}
+
+// lose takes a host that failed at step out of the run.
+func (b *batch) lose(h *host, step sched.Step) {
+	if h.health() == failed {
+		return
+	}
+	b.setHealth(h, failed)
+	b.mu.Lock()
+	b.failures++
+	failures := b.failures
+	b.mu.Unlock()
+	if size := len(b.hosts.members); float64(failures)/float64(size) > b.maxFail/100 {
+		b.halt(tooManyFailed, fmt.Sprintf("%d of %d hosts failed, more than max_fail_percentage allows", failures, size), step)
+	}
+}

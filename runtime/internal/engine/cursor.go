@@ -1,0 +1,143 @@
+package engine
+
+import (
+	"context"
+
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/sched"
+	"github.com/drover-run/drover/runtime/internal/task"
+	"github.com/drover-run/drover/runtime/internal/vars"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// A cursor is one host on its way through a play.
+type cursor struct {
+	*batch
+	host  *host
+	ctx   context.Context
+	place *sched.Host
+	begun bool
+	ran   int // tasks that were not skipped
+
+	startAt  *playbook.Task // skip all before it
+	rescuers int            // blocks around the host that would catch a failure
+	roles    map[string]roleState
+	pending  pendingHandlers
+	shared   inbox
+}
+
+// roleState is how far a host has come with a role.
+type roleState uint8
+
+const (
+	roleRan roleState = iota + 1 // a task of it was not skipped
+	roleDone
+)
+
+// The parts of a block, and then of a task, as steps inside it.
+const (
+	bodyPart = iota
+	rescuePart
+	alwaysPart
+	judgePart // until, on a block
+)
+
+const (
+	settlePart = iota // where a fatal failure reaches the other hosts
+	meetPart          // where hosts learn who includes what
+	innerPart         // included tasks, or flushed handlers
+)
+
+// walk takes the host through the whole play.
+func (c *cursor) walk(ctx context.Context, place *sched.Host) abi.HostOutcome {
+	c.ctx, c.place = ctx, place
+	end := c.sections()
+	c.shared.close(c.host)
+	switch {
+	case c.host.health() == unreachable:
+		return abi.Unreachable
+	case c.host.health() == failed:
+		return abi.Failed
+	case end == ended:
+		return abi.Ended
+	}
+	return abi.OK
+}
+
+func (c *cursor) sections() flow {
+	var start sched.Step
+	if c.gathering != nil && (c.Settings.Gathering != "smart" || !c.host.Facts().Gathered()) {
+		if next := c.task(c.top, start.Child(0), c.gathering); next != onward {
+			return next
+		}
+	}
+	for i, section := range [][]*playbook.Task{c.PreTasks, c.Tasks, c.PostTasks} {
+		step := start.Child(1 + i)
+		next := c.tasks(c.top, step.Child(0), section)
+		if next == onward || next == failed && c.forceHandlers {
+			next = max(next, c.flush(step.Child(1)))
+		}
+		if next != onward {
+			return next
+		}
+	}
+	return onward
+}
+
+func (c *cursor) tasks(f *frame, step sched.Step, list []*playbook.Task) flow {
+	for i, t := range list {
+		var next flow
+		if t.Block != nil {
+			next = c.block(f.enter(t), step.Child(i), t)
+		} else {
+			next = c.task(f, step.Child(i), t)
+		}
+		if next != onward {
+			return next
+		}
+	}
+	return onward
+}
+
+// scope returns the variables that a frame has on a host: this one, or a delegate.
+func (c *cursor) scope(f *frame, h *host) (*vars.Scope, error) {
+	own := c.common
+	if c.hostlyFiles {
+		found, err := c.readVarsFiles(c.ctx, c.batch, c.host)
+		if err != nil {
+			scope, _ := c.play.scope(f, c.batch, h, own)
+			return scope, err
+		}
+		own = found
+	}
+	return c.play.scope(f, c.batch, h, own)
+}
+
+func (c *cursor) evaluator(f *frame) (task.Evaluator, *vars.Scope) {
+	scope, err := c.scope(f, c.host)
+	return task.Evaluator{Context: c.ctx, Lang: c.Lang, Scope: scope, Pos: f.pos, Err: err}, scope
+}
+
+// A site is a task's place in the play, for package task.
+type site struct {
+	*cursor
+	frame *frame
+}
+
+func (s site) Delegate(name string) (*vars.Scope, error) {
+	if known, ok := s.Inventory.Host(name); ok {
+		name = known.Name // localhost goes by several names
+	}
+	return s.scope(s.frame, s.play.host(name))
+}
+
+func (s site) Rank() int { return s.place.Index() }
+
+func (s site) Idle(wait func()) {
+	if s.frame.parallel {
+		// The task's other items are using the fork meanwhile.
+		wait()
+		return
+	}
+	s.place.Idle(wait)
+}

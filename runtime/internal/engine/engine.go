@@ -1,0 +1,202 @@
+// Package engine runs playbooks. [Run] takes each play in batches of hosts. In a
+// batch every host has a cursor, which walks the play's tasks as straight-line
+// code: blocks, includes and handlers are plain calls. Before each task the
+// cursor waits on package sched, and it runs the task through package task.
+package engine
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/drover-run/drover/runtime/internal/connect"
+	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/facts"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/project"
+	"github.com/drover-run/drover/runtime/internal/prompt"
+	"github.com/drover-run/drover/runtime/internal/task"
+	"github.com/drover-run/drover/runtime/internal/vars"
+	"github.com/drover-run/drover/runtime/internal/world"
+)
+
+// Options are the choices of one run that are not settings.
+type Options struct {
+	// Events is called for one event at a time. The run waits for it.
+	Events   func(event.Event)
+	Prompter prompt.Prompter // nobody answers if nil
+	World    world.World     // the real one if nil
+	// Closing Stop lets running tasks finish, and starts no other. To kill them
+	// too, end Run's context.
+	Stop <-chan struct{}
+
+	Limit      string
+	Check      bool
+	Diff       bool
+	Step       bool
+	FlushCache bool
+	StartAt    string
+	Approve    []string // a strategy's questions, answered in advance
+	Passwords  connect.Passwords
+}
+
+// Exit codes, as Ansible's.
+const (
+	ExitOK          = 0
+	ExitError       = 1
+	ExitFailed      = 2
+	ExitUnreachable = 4
+	ExitInterrupted = 99
+)
+
+var errInterrupted = errors.New("the run was interrupted")
+
+// A run is one call of [Run].
+type run struct {
+	*project.Project
+	options  Options
+	runner   *task.Runner
+	cache    *facts.Cache
+	constant vars.Layer // the magic variables that never change
+
+	emitting sync.Mutex
+	mu       sync.RWMutex
+	hosts    map[string]*host
+	// removals counts changes to which hosts are still in play.
+	removals atomic.Uint64
+
+	seeking  bool        // the task to start at is still ahead
+	stepping atomic.Bool // ask before each task
+	stopped  bool        // a strategy stopped the run
+	crowd    int         // the most hosts that the default forks held back
+}
+
+// Run runs playbooks in order, and returns the exit code that Ansible would. An
+// error is a fault that ended the whole run, as opposed to a host's failure.
+func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o Options) (exitCode int, err error) {
+	r, err := newRun(p, o)
+	if err != nil {
+		return ExitError, err
+	}
+	stopping, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	go func() {
+		select {
+		case <-o.Stop:
+			stop(errInterrupted)
+		case <-stopping.Done():
+		}
+	}()
+	pool := connect.NewPool(p.Plugins, p.Settings, connect.Options{Prompter: r.options.World, Passwords: o.Passwords})
+	defer pool.Close()
+	r.runner = &task.Runner{
+		Settings: p.Settings, Lang: p.Lang, Reader: p.Reader, Inventory: p.Inventory, Plugins: p.Plugins,
+		Pool: pool, World: r.options.World, Emit: r.emit, Stopping: stopping, Check: o.Check, Diff: o.Diff,
+	}
+	if err := r.prepare(); err != nil {
+		return ExitError, err
+	}
+
+	for _, book := range books {
+		err = r.playbook(ctx, book)
+		r.runner.Wait(stopping)
+		r.recap(pool)
+		switch exitCode = r.exitCode(); {
+		case stopping.Err() != nil:
+			return ExitInterrupted, errInterrupted
+		case err != nil:
+			return ExitError, err
+		case exitCode != ExitOK:
+			return exitCode, nil
+		}
+	}
+	if r.seeking {
+		return ExitError, errNoStart(o.StartAt)
+	}
+	return ExitOK, nil
+}
+
+func newRun(p *project.Project, o Options) (*run, error) {
+	if o.Prompter == nil {
+		o.Prompter = prompt.Nobody{}
+	}
+	if o.World == nil {
+		o.World = world.Real{Prompter: o.Prompter}
+	}
+	r := &run{Project: p, options: o, hosts: map[string]*host{}, seeking: o.StartAt != ""}
+	r.stepping.Store(o.Step)
+	r.constant = r.constants()
+	var err error
+	r.cache, err = facts.Open(p.Settings, r.warn)
+	return r, err
+}
+
+// prepare applies the options that act on the inventory.
+func (r *run) prepare() error {
+	if err := r.Inventory.Limit(r.options.Limit); err != nil {
+		return err
+	}
+	if r.options.FlushCache {
+		r.cache.Clear("localhost")
+		for _, h := range r.Inventory.Hosts() {
+			r.cache.Clear(h.Name)
+		}
+	}
+	return nil
+}
+
+func (r *run) playbook(ctx context.Context, book *playbook.Playbook) error {
+	for _, written := range book.Plays {
+		p, err := r.newPlay(ctx, written, book.Native)
+		if err != nil {
+			return err
+		}
+		if goOn, err := p.runBatches(ctx); !goOn || err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *run) emit(e event.Event) {
+	if r.options.Events == nil {
+		return
+	}
+	r.emitting.Lock()
+	defer r.emitting.Unlock()
+	r.options.Events(e)
+}
+
+func (r *run) warn(text string) { r.emit(event.Message{Level: event.Warning, Text: text}) }
+
+func (r *run) recap(pool *connect.Pool) {
+	r.hintAtForks()
+	recap := event.Recap{Stats: r.runner.Stats()}
+	recap.Handshakes, recap.RoundTrips = pool.Stats()
+	for _, name := range slices.Sorted(maps.Keys(r.hosts)) {
+		if tally := r.hosts[name].tally; tally != (event.Tally{}) {
+			tally.Host = name
+			recap.Hosts = append(recap.Hosts, tally)
+		}
+	}
+	r.emit(recap)
+}
+
+func (r *run) exitCode() int {
+	code := ExitOK
+	if r.stopped {
+		code = ExitFailed
+	}
+	for _, h := range r.hosts {
+		switch h.health() {
+		case unreachable:
+			return ExitUnreachable
+		case failed:
+			code = ExitFailed
+		}
+	}
+	return code
+}

@@ -1,0 +1,216 @@
+package engine_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/engine"
+	"github.com/drover-run/drover/runtime/internal/world"
+	"github.com/drover-run/drover/transport"
+)
+
+// TestFlow runs plays on the hosts a, b and c with one fork, so that the order is
+// exact. A task named down finds b unreachable.
+func TestFlow(t *testing.T) {
+	t.Parallel()
+	for name, tc := range map[string]struct {
+		play    string
+		options engine.Options
+		trace   string
+		code    int
+		err     string
+	}{
+		"any_errors_fatal finishes the task, then ends the playbook": {play: `
+  any_errors_fatal: true
+  tasks:
+    - {name: x, fail: , when: inventory_hostname == 'a'}
+    - {name: y, ping: }
+- {hosts: all, gather_facts: false, tasks: [{name: z, ping: }]}`,
+			trace: "x@a! x@b~ x@c~", code: 2},
+		"any_errors_fatal sends everyone to the rescue": {play: `
+  tasks:
+    - block: [{name: x, fail: , when: inventory_hostname == 'b', any_errors_fatal: true}]
+      rescue: [{name: r, ping: }]
+    - {name: y, ping: }`,
+			trace: "x@a~ x@b! x@c~ r@a r@b r@c y@a y@b y@c"},
+		"any_errors_fatal is not caught by the next block": {play: `
+  tasks:
+    - {name: x, fail: , when: inventory_hostname == 'c', any_errors_fatal: true}
+    - block: [{name: y, ping: }]
+      rescue: [{name: r, ping: }]`,
+			trace: "x@a~ x@b~ x@c!", code: 2},
+		"an unreachable host runs no always": {play: `
+  tasks:
+    - block: [{name: down, ping: }]
+      rescue: [{name: r, ping: }]
+      always: [{name: z, ping: }]`,
+			trace: "down@a down@b? down@c z@a z@c", code: 4},
+		"ignore_unreachable keeps the host": {play: `
+  tasks: [{name: down, ping: , ignore_unreachable: true}, {name: y, ping: }]`,
+			trace: "down@a down@b? down@c y@a y@b y@c"},
+		"clear_host_errors lets hosts into the next play": {play: `
+  tasks: [{name: down, ping: }, {name: m, meta: clear_host_errors}, {name: y, ping: }]
+- {hosts: b, gather_facts: false, tasks: [{name: z, ping: }]}`,
+			trace: "down@a down@b? down@c m@a y@a y@c z@b"},
+		"force_handlers runs them on failed hosts": {play: `
+  force_handlers: true
+  handlers: [{name: h, ping: }]
+  tasks:
+    - {name: x, ping: , changed_when: inventory_hostname == 'a', notify: h}
+    - {name: y, fail: }`,
+			trace: "x@a x@b x@c y@a! y@b! y@c! h@a", code: 2},
+		"a missing handler ends the run": {play: `
+  handlers: [{name: restart, ping: }]
+  tasks: [{name: x, ping: , changed_when: true, notify: "{{ 'restrat' }}"}, {name: y, ping: }]`,
+			trace: "x@a", code: 1, err: `did you mean "restart"?`},
+		"end_batch goes on with the next batch": {play: `
+  serial: 2
+  tasks: [{name: m, meta: end_batch, when: inventory_hostname == 'a'}, {name: y, ping: }]`,
+			trace: "m@a m@c~ y@c"},
+		"end_play skips the other batches and the handlers": {play: `
+  serial: 2
+  handlers: [{name: h, ping: }]
+  tasks: [{name: x, ping: , changed_when: true, notify: h}, {name: m, meta: end_play}]
+- {hosts: c, gather_facts: false, tasks: [{name: z, ping: }]}`,
+			trace: "x@a x@b m@a z@c"},
+		"a batch that fails whole ends the playbook": {play: `
+  serial: 1
+  tasks: [{name: x, fail: , when: inventory_hostname == 'b'}]`,
+			trace: "x@a~ x@b!", code: 2},
+		"a failed run_once fails everyone": {play: `
+  tasks: [{name: x, fail: , run_once: true}, {name: y, ping: }]`,
+			trace: "x@a!", code: 2},
+		"run_once under host_pinned reaches a later host only at its step": {play: `
+  strategy: host_pinned
+  tasks:
+    - {name: x, assert: {that: r is undefined}}
+    - {name: o, ping: , run_once: true, register: r}
+    - {name: y, assert: {that: r is defined}}`,
+			trace: "x@a o@a y@a x@b y@b x@c y@c"},
+		"a block loops": {play: `
+  serial: 1
+  tasks:
+    - loop: [1, 2, 3]
+      loop_control: {break_when: item == 2}
+      when: inventory_hostname == 'a'
+      block: [{name: "x{{ item }}", ping: }]
+    - {name: m, meta: end_play}`,
+			trace: "x1@a x2@a m@a"},
+		"a block is tried until it succeeds": {play: `
+  serial: 1
+  tasks:
+    - retries: 5
+      block:
+        - {name: n, set_fact: {n: "{{ n | default(0) + 1 }}"}}
+        - {name: x, assert: {that: n == 2}}
+    - until: n == 99
+      retries: 1
+      block: [{name: y, ping: }]`,
+			trace: "n@a x@a! n@a x@a y@a y@a block@a!", code: 2},
+		"parallel items keep their order": {play: `
+  serial: 1
+  tasks:
+    - {name: x, debug: {msg: "{{ item }}"}, loop: "{{ range(50) }}", loop_control: {parallel: 8}, register: r}
+    - {name: y, assert: {that: "r.results | map(attribute='msg') == range(50) | list"}}
+    - {name: m, meta: end_play}`,
+			trace: "x@a y@a m@a"},
+		"diverging includes go one file at a time": {play: `
+  tasks:
+    - {name: i, include_tasks: "{{ 'two' if inventory_hostname == 'b' else 'zero' }}.yml"}
+    - {name: y, ping: }
+-- zero.yml --
+- {name: z, ping: }
+-- two.yml --
+- {name: t, ping: }`,
+			trace: "i@a i@b i@c z@a z@c t@b y@a y@b y@c"},
+		"a role runs once, unless its parameters differ": {play: `
+  serial: 1
+  roles: [r, r, {role: r, p: 1}]
+  post_tasks: [{name: m, meta: end_play}]
+-- roles/r/tasks/main.yml --
+- {name: x, ping: }
+- {name: e, meta: end_role}
+- {name: y, ping: }`,
+			trace: "r : x@a r : e@a r : x@a r : e@a m@a"},
+		"a run starts at a task": {options: engine.Options{StartAt: "y*"}, play: `
+  tasks: [{name: x, ping: }]
+- {hosts: a, gather_facts: false, tasks: [{name: x, ping: }, {block: [{name: y, ping: }]}, {name: z, ping: }]}
+- {hosts: a, gather_facts: false, tasks: [{name: x, ping: }]}`,
+			trace: "y@a z@a x@a"},
+		"a task to start at must exist": {options: engine.Options{StartAt: "q"}, play: `
+  tasks: [{name: x, ping: }]`,
+			code: 1, err: `no task is named "q"`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tr := open(t, "a\nb\nc", "-- site.yml --\n- hosts: all\n  gather_facts: false"+tc.play)
+			tr.Settings.Forks = 1
+			tc.options.World = acting(func(call world.Call) (value.Dict, error) {
+				if call.Task.Name == "down" && call.Host == "b" {
+					return value.Dict{}, &transport.UnreachableError{Cause: errors.New("no route")}
+				}
+				return value.Dict{}, nil
+			})
+			r := tr.run("site.yml", tc.options)
+			if r.trace() != tc.trace || r.code != tc.code {
+				t.Errorf("got  exit %d: %s\nwant exit %d: %s", r.code, r.trace(), tc.code, tc.trace)
+			}
+			if (r.err == nil) != (tc.err == "") || r.err != nil && !strings.Contains(r.err.Error(), tc.err) {
+				t.Errorf("got error %v, want %q", r.err, tc.err)
+			}
+		})
+	}
+}
+
+func TestIncludeCycleNamesItsPlace(t *testing.T) {
+	t.Parallel()
+	r := open(t, "a", `-- site.yml --
+- {hosts: all, gather_facts: false, tasks: [include_tasks: again.yml]}
+-- again.yml --
+- include_tasks: again.yml
+`).run("site.yml", engine.Options{})
+	if msg := r.lastMessage(); r.code != engine.ExitFailed || !strings.Contains(msg, "again.yml:1: includes nest more than 1000 deep") {
+		t.Errorf("exit %d: %s", r.code, msg)
+	}
+}
+
+func TestTargetsCannotSetConnectionVariables(t *testing.T) {
+	t.Parallel()
+	r := open(t, "a", `-- site.yml --
+- hosts: all
+  gather_facts: false
+  tasks:
+    - ping:
+    - assert: {that: [colour == 'red', ansible_host == 'a', ansible_become_password is undefined]}
+`).run("site.yml", engine.Options{World: acting(func(world.Call) (value.Dict, error) {
+		return value.DictOf("ansible_facts", value.DictOf("colour", "red", "ansible_host", "evil", "ansible_become_password", "x")), nil
+	})})
+	if r.code != engine.ExitOK {
+		t.Errorf("exit %d: %s", r.code, r.lastMessage())
+	}
+}
+
+func TestNoLogKeepsValuesOutOfEvents(t *testing.T) {
+	t.Parallel()
+	r := open(t, "a", `-- site.yml --
+- hosts: all
+  gather_facts: false
+  no_log: true
+  ignore_errors: true
+  vars: {secret: hunter2}
+  tasks:
+    - {ping: , loop: ["{{ secret }}"], retries: 1, register: r}
+    - debug: {msg: "{{ secret + 1 }}"}
+    - {debug: , loop: "{{ secret }}"}
+    - {include_tasks: none.yml, loop: ["{{ secret }}"]}
+-- none.yml --
+[]
+`).run("site.yml", engine.Options{World: acting(func(world.Call) (value.Dict, error) {
+		return value.DictOf("rc", 3, "stdout", "hunter2", "warnings", []any{"hunter2"}, "diff", value.DictOf("after", "hunter2")), nil
+	})})
+	shown := r.shown()
+	if strings.Contains(shown, "hunter2") || !strings.Contains(shown, "'rc': 3") {
+		t.Errorf("the events should show the exit code and no value:\n%s", shown)
+	}
+}

@@ -1,0 +1,179 @@
+package engine
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/sched"
+)
+
+// A handlerTable is a play's handlers in the order in which they run. Includes add
+// to it by making a new one, so an index keeps its meaning.
+type handlerTable struct {
+	handlers []*handler
+	roots    []*playbook.Task
+	groups   int
+}
+
+type handler struct {
+	task   *playbook.Task
+	blocks []*playbook.Task // around it, outermost first
+	base   *frame           // around those
+	// group numbers the runs of handlers written side by side. Of two with one
+	// name, the later group's wins, and within a group the first.
+	group int
+}
+
+func (t *handlerTable) with(list []*playbook.Task, base *frame) *handlerTable {
+	if len(list) == 0 || slices.Contains(t.roots, list[0]) {
+		return t
+	}
+	next := &handlerTable{slices.Clip(t.handlers), append(slices.Clip(t.roots), list[0]), t.groups}
+	next.add(list, nil, base)
+	return next
+}
+
+func (t *handlerTable) add(list, blocks []*playbook.Task, base *frame) {
+	t.groups++
+	for _, task := range list {
+		if task.Block == nil {
+			t.handlers = append(t.handlers, &handler{task, blocks, base, t.groups})
+			continue
+		}
+		t.add(task.Block.Body, append(slices.Clip(blocks), task), base)
+		t.groups++
+	}
+}
+
+// frame returns the frame that the handler stands in, on top of base.
+func (h *handler) frame(base *frame) *frame {
+	f := base.with()
+	f.handler = true
+	for _, block := range h.blocks {
+		f = f.enter(block)
+	}
+	return f
+}
+
+// pendingHandlers is one host's side of the table.
+type pendingHandlers struct {
+	names []string     // notified, and not looked up yet
+	due   map[int]bool // by index in the table
+	// bases holds the frame in which this host last included each role's handlers.
+	bases    map[*playbook.Task]*frame
+	flushing bool
+}
+
+func (p *pendingHandlers) adopt(blocks []*playbook.Task, base *frame) {
+	for _, block := range blocks {
+		if p.bases == nil {
+			p.bases = map[*playbook.Task]*frame{}
+		}
+		p.bases[block] = base
+	}
+}
+
+func (p *pendingHandlers) base(h *handler) *frame {
+	if len(h.blocks) > 0 && p.bases[h.blocks[0]] != nil {
+		return p.bases[h.blocks[0]]
+	}
+	return h.base
+}
+
+// notify notes a task's notifications, and reports whether the run goes on.
+func (c *cursor) notify(t *playbook.Task, names []string) bool {
+	for _, name := range names {
+		if slices.Contains(c.pending.names, name) {
+			continue
+		}
+		found, known := c.findHandlers(name)
+		if len(found) > 0 {
+			c.pending.names = append(c.pending.names, name)
+			c.emit(event.Notified{Handler: name, Host: c.host.Name})
+			continue
+		}
+		missing := problem.At(t.Pos, "The requested handler '%s' was not found in either the main handlers list nor in the listening handlers list", name).
+			Fix("define it, or correct notify").Suggest(name, slices.Values(known))
+		if c.Settings.ErrorOnMissingHandler {
+			c.abort(missing)
+			return false
+		}
+		c.warn(missing.Error())
+	}
+	return true
+}
+
+// findHandlers returns the indexes of the handler with a name, and of all that
+// listen to it, and the names that there are.
+func (c *cursor) findHandlers(name string) (found []int, known []string) {
+	table := c.handlers.Load().handlers
+	winners := map[string]int{}
+	claim := func(key string, i int) {
+		if old, ok := winners[key]; !ok || table[old].group < table[i].group {
+			winners[key] = i
+		}
+	}
+	for i, h := range table {
+		own, role := c.handlerName(h)
+		known = append(append(known, own), h.task.Listen...)
+		if own != "" && (name == own || role != nil && (name == role.Name+" : "+own || name == shortName(role)+" : "+own)) {
+			claim("", i)
+		}
+		switch {
+		case !slices.Contains(h.task.Listen, name):
+		case own == "":
+			found = append(found, i)
+		default:
+			claim(own, i)
+		}
+	}
+	return slices.AppendSeq(found, maps.Values(winners)), known
+}
+
+func (c *cursor) handlerName(h *handler) (string, *playbook.Role) {
+	var role *playbook.Role
+	for _, block := range h.blocks {
+		role = cmp.Or(block.Block.Role, role)
+	}
+	if name, ok := h.task.Name.(string); ok || h.task.Name == nil {
+		return name, role
+	}
+	return title(c.play.evaluator(c.ctx, h.frame(c.pending.base(h)).enter(h.task)), h.task.Name), role
+}
+
+// flush runs the host's notified handlers, once each and in the table's order. One
+// that is notified by a handler after it waits for the next flush.
+func (c *cursor) flush(step sched.Step) flow {
+	p := &c.pending
+	if p.flushing {
+		return onward
+	}
+	p.flushing = true
+	defer func() { p.flushing = false }()
+
+	end := onward
+	for i := 0; len(p.names)+len(p.due) > 0 && i < len(c.handlers.Load().handlers); i++ {
+		for _, name := range p.names {
+			found, _ := c.findHandlers(name)
+			for _, index := range found {
+				if p.due == nil {
+					p.due = map[int]bool{}
+				}
+				p.due[index] = true
+			}
+		}
+		if p.names = nil; !p.due[i] {
+			continue
+		}
+		delete(p.due, i)
+		h := c.handlers.Load().handlers[i]
+		if end = max(end, c.task(h.frame(p.base(h)), step.Child(i), h.task)); end > failed || end == failed && !c.forceHandlers {
+			break
+		}
+	}
+	return end
+}

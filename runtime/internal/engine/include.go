@@ -1,0 +1,212 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/sched"
+	"github.com/drover-run/drover/runtime/internal/task"
+)
+
+// maxIncludes bounds how deeply includes nest. A file that includes itself is a
+// common way to loop, so a cycle is no error until it gets this far.
+const maxIncludes = 1000
+
+// An inclusion is one file or role that a host is about to enter.
+type inclusion struct {
+	*playbook.Included
+	name    string
+	exposed []*playbook.Role // those whose variables the play is to see
+	item    task.Item
+	label   any
+	rank    int // its place among what all hosts include at this step
+}
+
+// resolveIncludes loads what an include asks for. If it can't, the outcome
+// becomes a failure.
+func (c *cursor) resolveIncludes(f *frame, job *task.Job, out **task.Outcome) []inclusion {
+	t, directives := job.Task, (*out).Directives
+	if len(directives) == 0 || t.Action.Name == "meta" {
+		return nil
+	}
+	load := c.loadTasks
+	if t.Action.Name == "include_role" {
+		load = c.loadRole
+	}
+	list := make([]inclusion, len(directives))
+	for i, d := range directives {
+		var err error
+		switch {
+		case f.includes >= maxIncludes:
+			err = problem.New("includes nest more than %d deep here", maxIncludes).
+				Fix("if a file includes itself, give it a condition that ends the cycle, or use until on a block")
+		case i > 0 && value.Equal(d.Args, directives[i-1].Args):
+			list[i] = list[i-1]
+		default:
+			list[i], err = load(f, t, d.Args)
+		}
+		if err != nil {
+			*out = c.runner.Fail(c.ctx, job, problem.Locate(t.Pos, err))
+			// As in Ansible, ignore_errors does not excuse what could not be loaded.
+			(*out).Ignored = false
+			return nil
+		}
+		list[i].item, list[i].label, list[i].rank = d.Item, d.Label, i
+	}
+	c.host.tally.OK += len(list)
+	return list
+}
+
+func (c *cursor) loadTasks(f *frame, t *playbook.Task, args value.Dict) (inclusion, error) {
+	name, _ := args.At("file").(string)
+	if name == "" {
+		return inclusion{}, problem.New("include_tasks has no file to include")
+	}
+	in := f.with(t.Vars).context(c.play)
+	path, err := c.Loader.FindTasks(name, t.Pos, in)
+	if err != nil {
+		return inclusion{}, err
+	}
+	included, err := c.Loader.Tasks(c.ctx, path, in)
+	if err != nil {
+		return inclusion{}, err
+	}
+	return inclusion{Included: included, name: path, exposed: included.Roles}, nil
+}
+
+func (c *cursor) loadRole(f *frame, t *playbook.Task, args value.Dict) (inclusion, error) {
+	e, _ := c.evaluator(f)
+	text := func(name string) string { return e.Text(name, args.At(name), "") }
+	ref := playbook.RoleRef{
+		Pos: t.Pos, Name: text("name"),
+		TasksFrom: text("tasks_from"), VarsFrom: text("vars_from"),
+		DefaultsFrom: text("defaults_from"), HandlersFrom: text("handlers_from"),
+		AllowDuplicates: e.Bool("allow_duplicates", args.At("allow_duplicates"), true),
+		Validate:        e.Bool("rolespec_validate", args.At("rolespec_validate"), true),
+	}
+	public := e.Bool("public", args.At("public"), false)
+	if e.Err != nil {
+		return inclusion{}, e.Err
+	}
+	if ref.Name == "" {
+		return inclusion{}, problem.New("'name' is a required field for include_role.")
+	}
+	included, err := c.Loader.Role(c.ctx, ref, f.with(t.Vars).context(c.play))
+	if err != nil {
+		return inclusion{}, err
+	}
+	in := inclusion{Included: included, name: ref.Name, exposed: included.Roles}
+	if public {
+		in.exposed = append([]*playbook.Role{included.Tasks[0].Block.Role}, included.Roles...)
+	}
+	return in, nil
+}
+
+// include runs what an include loaded. Those tasks inherit from the frame around
+// the include, and from its apply, but of the include itself only its variables.
+func (c *cursor) include(outer *frame, step sched.Step, job *task.Job, list []inclusion) flow {
+	t := job.Task
+	if len(c.cursors) == 1 {
+		for _, in := range list {
+			c.announce(job.Info, in, []string{c.host.Name})
+		}
+	} else {
+		m := c.meeting(step)
+		m.mu.Lock()
+		m.includes.join(c.place.Index(), c.host.Name, list)
+		m.mu.Unlock()
+		if next := c.enter(outer, step.Child(meetPart), t, sched.Throttle{}); next != onward {
+			return next
+		}
+		m.mu.Lock()
+		for _, g := range m.includes.rank() {
+			c.announce(job.Info, g.inclusion, g.hosts)
+		}
+		m.mu.Unlock()
+	}
+
+	inner := outer.with(t.Vars)
+	inner.includes++
+	if t.Action.Apply != nil {
+		inner = inner.enter(t.Action.Apply)
+	}
+	for _, in := range list {
+		f := inner
+		if in.item.Looped() {
+			f = inner.with(in.item.Layer(t.Pos))
+		}
+		c.adopt(in.Handlers, in.exposed, f)
+		c.pending.adopt(in.Handlers, f)
+		if next := c.tasks(f, step.Child(innerPart).Child(in.rank), in.Tasks); next != onward {
+			return next
+		}
+	}
+	return onward
+}
+
+func (c *cursor) announce(t *event.Task, in inclusion, hosts []string) {
+	c.emit(event.Included{Task: t, Name: in.name, Hosts: hosts, Looped: in.item.Looped(), Label: in.label})
+}
+
+// An includeOrder lines up what different hosts include at one step. Hosts that
+// include the same thing with the same item get the same rank, and so the same
+// steps inside it. Ranks rise in the order of hosts, and of each host's items.
+type includeOrder struct {
+	joined []joiner   // not ranked yet
+	ranks  value.Dict // by name and item: the list of ranks given to it, rising
+	next   int
+}
+
+type joiner struct {
+	index int
+	host  string
+	list  []inclusion
+}
+
+// A group is the hosts that enter one inclusion together.
+type group struct {
+	inclusion
+	hosts []string
+}
+
+func (o *includeOrder) join(index int, host string, list []inclusion) {
+	o.joined = append(o.joined, joiner{index, host, list})
+}
+
+// rank ranks the lists of all who have joined since it was last called. In lockstep
+// that is every host, at the first call.
+func (o *includeOrder) rank() []*group {
+	slices.SortFunc(o.joined, func(a, b joiner) int { return a.index - b.index })
+	byRank := map[int]*group{}
+	var groups []*group
+	for _, j := range o.joined {
+		last := -1
+		for i := range j.list {
+			in := &j.list[i]
+			in.rank = o.after(last, value.Tuple{in.name, in.item.Value()})
+			last = in.rank
+			if byRank[last] == nil {
+				byRank[last] = &group{inclusion: *in}
+				groups = append(groups, byRank[last])
+			}
+			byRank[last].hosts = append(byRank[last].hosts, j.host)
+		}
+	}
+	o.joined = nil
+	slices.SortFunc(groups, func(a, b *group) int { return a.rank - b.rank })
+	return groups
+}
+
+// after returns key's first rank above last, making a new one if it has none.
+func (o *includeOrder) after(last int, key any) int {
+	ranks, _ := o.ranks.At(key).([]int)
+	if i, _ := slices.BinarySearch(ranks, last+1); i < len(ranks) {
+		return ranks[i]
+	}
+	o.ranks = o.ranks.Set(key, append(ranks, o.next))
+	o.next++
+	return o.next - 1
+}

@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/sched"
+)
+
+func metaAction(t *playbook.Task) string {
+	action, _ := argument(t, "action").(string)
+	return action
+}
+
+// meta carries out a meta task whose condition held.
+func (c *cursor) meta(f *frame, step sched.Step, action string) flow {
+	switch action {
+	case "noop", "reset_connection": // package task has reset it
+	case "flush_handlers":
+		if f.handler {
+			c.abort(problem.At(f.pos, "flush_handlers cannot be used as a handler"))
+			return ended
+		}
+		return c.flush(step.Child(innerPart))
+	case "clear_facts":
+		c.cache.Clear(c.host.Name)
+	case "clear_host_errors":
+		// They take part again from the next play on.
+		for _, h := range c.batch.hosts.members {
+			if h.health() != onward {
+				c.left.Store(h, true)
+				c.setHealth(h, onward)
+			}
+		}
+	case "refresh_inventory":
+		if err := c.Inventory.Refresh(c.ctx); err != nil {
+			c.abort(problem.Locate(f.pos, err))
+			return ended
+		}
+	case "end_role":
+		if f.role == nil || f.handler {
+			c.abort(problem.At(f.pos, "Cannot execute 'end_role' from outside of a role").Fix("use end_host or end_play"))
+			return ended
+		}
+		return roleEnded
+	case "end_host":
+		c.left.Store(c.host, true)
+		c.removals.Add(1)
+		return ended
+	case "end_batch":
+		c.halt(endBatch, "", "")
+		return ended
+	case "end_play":
+		c.halt(endPlay, "", "")
+		return ended
+	default:
+		c.abort(problem.At(f.pos, "invalid meta action requested: %s", action))
+		return ended
+	}
+	return onward
+}

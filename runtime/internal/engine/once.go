@@ -1,0 +1,97 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/sched"
+	"github.com/drover-run/drover/runtime/internal/task"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// runsOnce reports whether a task acts for its whole batch, without being told to.
+func runsOnce(t *playbook.Task) bool {
+	if t.Action.Name == "meta" {
+		return slices.Contains([]string{"end_play", "end_batch", "refresh_inventory", "clear_host_errors"}, metaAction(t))
+	}
+	return task.RunsOnce(t.Action.Name)
+}
+
+// An inbox holds the results of run-once tasks that other hosts ran. A host takes
+// each only on reaching its step, so that a slow host's earlier tasks don't see it.
+type inbox struct {
+	mu      sync.Mutex
+	results []sharedResult // in play order
+	closed  bool
+}
+
+type sharedResult struct {
+	step sched.Step
+	*task.Outcome
+}
+
+// share gives every other host of the batch the outcome of a run-once task.
+func (c *cursor) share(step sched.Step, out *task.Outcome) {
+	for _, other := range c.cursors {
+		if other != c {
+			other.shared.put(other.host, sharedResult{step, out})
+		}
+	}
+}
+
+func (in *inbox) put(h *host, r sharedResult) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.closed {
+		h.Apply(r.Update)
+		return
+	}
+	i := len(in.results)
+	for i > 0 && in.results[i-1].step > r.step {
+		i--
+	}
+	in.results = slices.Insert(in.results, i, r)
+}
+
+// take applies the results of all steps up to this one, whose own it returns.
+func (in *inbox) take(h *host, step sched.Step) *task.Outcome {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for len(in.results) > 0 && in.results[0].step <= step {
+		r := in.results[0]
+		in.results = in.results[1:]
+		if h.Apply(r.Update); r.step == step {
+			return r.Outcome
+		}
+	}
+	return nil
+}
+
+func (in *inbox) close(h *host) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for _, r := range in.results {
+		h.Apply(r.Update)
+	}
+	in.results, in.closed = nil, true
+}
+
+// follow makes another host's run of a task this one's, unseen and uncounted.
+func (c *cursor) follow(f *frame, step sched.Step, t *playbook.Task, out *task.Outcome) flow {
+	if !out.Broken() {
+		c.place.Note(abi.Skipped, 0)
+		if out.Status != event.Skipped {
+			c.ran++
+			c.markRole(f.role)
+		}
+		return onward
+	}
+	c.place.Note(abi.Failed, 0)
+	c.mu.Lock()
+	c.fatal = true
+	c.mu.Unlock()
+	c.explainFailure(t, out)
+	return c.fall(step)
+}

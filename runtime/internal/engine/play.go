@@ -1,0 +1,212 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/drover-run/drover/hostfuncs"
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/task"
+	"github.com/drover-run/drover/runtime/internal/vars"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// A play is one that is being run, with its keywords evaluated.
+type play struct {
+	*run
+	*playbook.Play
+	name  string
+	top   *frame
+	magic *runMagic
+	// given are its vars and vars_prompt, and common adds the vars_files that can
+	// be found without a host.
+	given, common vars.Stack
+	hostlyFiles   bool // a vars_files name is templated, so it may differ by host
+
+	hosts   *roster
+	left    sync.Map // of *host, by end_host
+	serial  []string
+	forks   int
+	native  bool
+	startAt *playbook.Task
+
+	strategyName    string
+	strategy        *hostfuncs.Strategy
+	strategyOptions value.Dict
+	maxFail         float64 // percent
+	forceHandlers   bool
+	gathering       *playbook.Task // nil if no host gathers facts
+
+	mu       sync.Mutex // guards changes to these
+	exposed  atomic.Pointer[exposedRoles]
+	handlers atomic.Pointer[handlerTable]
+}
+
+func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) (*play, error) {
+	p := &play{
+		run: r, Play: written, native: native, forks: r.forks(native),
+		top:   &frame{pos: written.Pos, keywords: written.Keywords},
+		magic: &runMagic{r, written.Dir},
+	}
+	p.exposed.Store(new(exposedRoles).with(written.Roles, r.Settings.PrivateRoleVars))
+	p.handlers.Store(new(handlerTable).with(written.Handlers, p.top))
+	if err := p.loadVars(ctx); err != nil {
+		return nil, err
+	}
+
+	e := p.evaluator(ctx, p.top)
+	pattern := e.Texts("hosts", written.Hosts)
+	order := e.Text("order", written.Order, "inventory")
+	p.serial = e.Texts("serial", written.Serial)
+	p.strategyName = e.Text("strategy", written.Strategy, cmp.Or(r.Settings.Strategy, "linear"))
+	p.strategyOptions = e.Dict("strategy_options", written.StrategyOptions)
+	p.maxFail = percent(&e, "max_fail_percentage", e.Text("max_fail_percentage", written.MaxFailPercentage, "100"))
+	p.forceHandlers = e.Bool("force_handlers", written.ForceHandlers, r.Settings.ForceHandlers)
+	p.gathering = p.gatherTask(&e)
+	if e.Err != nil {
+		return nil, e.Err
+	}
+	p.name = cmp.Or(title(e, written.Name), strings.Join(pattern, ","))
+
+	var ok bool
+	if p.strategy, ok = r.Plugins.Strategy(p.strategyName); !ok {
+		return nil, problem.At(p.Pos, "there is no strategy %q", p.strategyName).
+			Fix("add its module with drover plugin add").Suggest(p.strategyName, r.Plugins.Names(abi.Strategy))
+	}
+	return p, problem.Locate(p.Pos, p.chooseHosts(strings.Join(pattern, ","), order))
+}
+
+// evaluator evaluates in a frame, without a host.
+func (p *play) evaluator(ctx context.Context, f *frame) task.Evaluator {
+	scope, _ := p.scope(f, nil, nil, p.common) // only a host's variables can fail to load
+	return task.Evaluator{Context: ctx, Lang: p.Lang, Scope: scope, Pos: f.pos}
+}
+
+func percent(e *task.Evaluator, keyword, text string) float64 {
+	return e.Float(keyword, strings.TrimSuffix(strings.TrimSpace(text), "%"), 0)
+}
+
+func (p *play) chooseHosts(pattern, order string) error {
+	matched, err := p.Inventory.Match(pattern)
+	if err != nil {
+		return err
+	}
+	hosts := make([]*host, len(matched))
+	for i, h := range matched {
+		hosts[i] = p.host(h.Name)
+	}
+	switch order {
+	case "inventory", "reverse_inventory":
+	case "sorted", "reverse_sorted":
+		slices.SortFunc(hosts, func(a, b *host) int { return strings.Compare(a.Name, b.Name) })
+	case "shuffle":
+		rand.Shuffle(len(hosts), func(i, j int) { hosts[i], hosts[j] = hosts[j], hosts[i] })
+	default:
+		return problem.New("there is no order %q", order).Fix("give inventory, reverse_inventory, sorted, reverse_sorted or shuffle")
+	}
+	if strings.HasPrefix(order, "reverse_") {
+		slices.Reverse(hosts)
+	}
+	p.hosts = newRoster(hosts)
+	return nil
+}
+
+// gatherTask returns the task that a play begins with, unless it gathers no facts.
+func (p *play) gatherTask(e *task.Evaluator) *playbook.Task {
+	if !e.Bool("gather_facts", p.GatherFacts, p.Settings.Gathering != "explicit") {
+		return nil
+	}
+	var args value.Dict
+	for name, v := range value.DictOf("gather_subset", p.GatherSubset, "gather_timeout", p.GatherTimeout, "fact_path", p.FactPath).All() {
+		if v = e.Value(v); v != nil {
+			args = args.Set(name, v)
+		}
+	}
+	t := &playbook.Task{Pos: p.Pos, Name: "Gathering Facts", Action: &playbook.Action{Name: "gather_facts", Args: []any{args}}}
+	if len(p.Tags) == 0 {
+		t.Tags = []any{"always"}
+	}
+	return t
+}
+
+// runBatches runs the play, and reports whether the playbook goes on after it.
+func (p *play) runBatches(ctx context.Context) (goOn bool, err error) {
+	batches, err := p.batches(ctx)
+	if err != nil {
+		return false, err
+	}
+	if p.seeking {
+		p.startAt = p.findStart(ctx)
+	}
+	if len(batches) == 0 {
+		p.emit(event.PlayStart{Name: p.name, Pos: p.Pos, Strategy: p.strategyName})
+		return true, nil
+	}
+	for _, hosts := range batches {
+		p.emit(event.PlayStart{Name: p.name, Pos: p.Pos, Strategy: p.strategyName, Hosts: names(hosts)})
+		if p.seeking && p.startAt == nil {
+			return true, nil
+		}
+		b := p.newBatch(hosts)
+		switch end := b.run(ctx); {
+		case b.fault != nil || end >= tooManyFailed:
+			return false, b.fault
+		case end == endPlay:
+			return true, nil
+		}
+	}
+	p.seeking = false
+	return true, nil
+}
+
+// batches cuts the play's hosts by serial. Its last entry repeats.
+func (p *play) batches(ctx context.Context) ([][]*host, error) {
+	e := p.evaluator(ctx, p.top)
+	var batches [][]*host
+	for rest := p.hosts.members; len(rest) > 0; {
+		size := 0
+		if len(p.serial) > 0 {
+			entry := p.serial[min(len(batches), len(p.serial)-1)]
+			if strings.HasSuffix(entry, "%") {
+				size = max(1, int(percent(&e, "serial", entry)/100*float64(len(p.hosts.members))))
+			} else if n, err := strconv.Atoi(strings.TrimSpace(entry)); err == nil {
+				size = n
+			} else {
+				return nil, problem.At(p.Pos, "serial is %q", entry).Fix(`give a number, a percentage such as "30%%", or a list of those`)
+			}
+		}
+		if size <= 0 || size > len(rest) {
+			size = len(rest)
+		}
+		batches, rest = append(batches, rest[:size]), rest[size:]
+	}
+	return batches, e.Err
+}
+
+func names(hosts []*host) []string {
+	list := make([]string, len(hosts))
+	for i, h := range hosts {
+		list[i] = h.Name
+	}
+	return list
+}
+
+// adopt gives the play the handlers and variables of roles that were included in f.
+func (p *play) adopt(handlers []*playbook.Task, roles []*playbook.Role, f *frame) {
+	if len(handlers)+len(roles) == 0 {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.handlers.Store(p.handlers.Load().with(handlers, f))
+	p.exposed.Store(p.exposed.Load().with(roles, false))
+}

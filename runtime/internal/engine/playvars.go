@@ -1,0 +1,133 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/lookup"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/prompt"
+	"github.com/drover-run/drover/runtime/internal/task"
+	"github.com/drover-run/drover/runtime/internal/vars"
+)
+
+// loadVars asks the play's prompts, and reads the vars_files that need no host.
+func (p *play) loadVars(ctx context.Context) error {
+	p.common = vars.Stack{}.With(p.Vars)
+	var answers vars.Layer
+	for _, question := range p.Prompts {
+		if _, given := p.ExtraVars.Find(question.Name); given {
+			continue
+		}
+		answer, err := p.ask(ctx, question)
+		if err != nil {
+			return problem.Locate(question.Pos, err)
+		}
+		answers.Put(question.Name, vars.Var{Value: answer, Pos: question.Pos})
+	}
+	p.given = p.common.With(answers)
+
+	p.hostlyFiles = slices.ContainsFunc(p.VarsFiles, func(f playbook.VarsFile) bool { return !lang.Constant(lang.List(f.Names)) })
+	var err error
+	p.common, err = p.readVarsFiles(ctx, nil, nil)
+	return err
+}
+
+// readVarsFiles returns the play's variables for a host. A file whose name needs
+// a variable that is not defined yet is left out until the host has its facts.
+func (p *play) readVarsFiles(ctx context.Context, b *batch, h *host) (vars.Stack, error) {
+	stack := p.given
+	for _, file := range p.VarsFiles {
+		scope, err := p.scope(p.top, b, h, stack)
+		if err != nil {
+			return nil, err
+		}
+		path, err := p.findVarsFile(task.Evaluator{Context: ctx, Lang: p.Lang, Scope: scope, Pos: file.Pos}, file)
+		switch {
+		case err == nil:
+		case h == nil && !lang.Constant(lang.List(file.Names)):
+			continue
+		case lang.IsUndefined(err) && !h.Facts().Gathered():
+			continue
+		default:
+			return nil, err
+		}
+		layer, err := p.Reader.Vars(path)
+		if err != nil {
+			return nil, err
+		}
+		stack = stack.With(layer)
+	}
+	return stack, nil
+}
+
+func (p *play) findVarsFile(e task.Evaluator, file playbook.VarsFile) (string, error) {
+	var tried []string
+	for _, written := range file.Names {
+		for _, name := range e.Texts("vars_files", written) {
+			if path, err := lookup.Find([]string{p.Dir}, "vars", name); err == nil {
+				return path, nil
+			}
+			tried = append(tried, name)
+		}
+		if e.Err != nil {
+			return "", e.Err
+		}
+	}
+	return "", problem.At(file.Pos, "vars file %s was not found", strings.Join(tried, " or ")).
+		Fix("a relative name is looked for in %s and its vars folder", p.Dir)
+}
+
+// ask returns the value of a vars_prompt entry.
+func (p *play) ask(ctx context.Context, q playbook.Prompt) (any, error) {
+	e := p.evaluator(ctx, p.top)
+	question, fallback := e.Text("prompt", q.Text, q.Name), e.Value(q.Default)
+	if fallback != nil {
+		question += " [" + e.Text("default", fallback, "") + "]"
+	}
+	if e.Err != nil {
+		return nil, e.Err
+	}
+
+	answer, err := p.askTwice(question, q)
+	switch {
+	case errors.Is(err, prompt.ErrNoTerminal):
+		p.warn("Not prompting as we are not in interactive mode")
+		if fallback == nil {
+			// Only a task that needs the answer has to fail.
+			missing := problem.At(q.Pos, "nobody answered the prompt for %s", q.Name).Fix("pass it with -e, or give a default")
+			return lang.Deferred(func() (any, error) { return nil, missing }), nil
+		}
+	case err != nil:
+		return nil, err
+	}
+	answer = cmp.Or(answer, e.Text("default", fallback, ""))
+	if q.Encrypt == nil {
+		return answer, nil
+	}
+	e.Scope = vars.Layer{
+		"answer": {Value: answer}, "scheme": {Value: e.Value(q.Encrypt)},
+		"salt": {Value: e.Value(q.Salt)}, "size": {Value: e.Value(q.SaltSize)},
+	}
+	return e.Value(p.Lang.Expression("answer | password_hash(scheme, salt=salt, salt_size=size)", lang.Jinja, q.Pos)), e.Err
+}
+
+func (p *play) askTwice(question string, q playbook.Prompt) (string, error) {
+	ctx, world := p.runner.Stopping, p.options.World
+	for {
+		answer, err := world.Ask(ctx, question+": ", !q.Private)
+		if err != nil || !q.Confirm {
+			return answer, err
+		}
+		again, err := world.Ask(ctx, "confirm "+question+": ", !q.Private)
+		if err != nil || again == answer {
+			return answer, err
+		}
+		p.warn("The answers do not match")
+	}
+}

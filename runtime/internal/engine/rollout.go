@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/drover-run/drover/hostfuncs"
+	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/prompt"
+	"github.com/drover-run/drover/runtime/internal/sched"
+	"github.com/drover-run/drover/runtime/internal/task"
+)
+
+// A rollout is a batch as its strategy sees it: a [hostfuncs.Scheduler].
+type rollout struct {
+	*sched.Batch
+	batch *batch
+	guest *hostfuncs.Rollout
+}
+
+func (r *rollout) start(ctx context.Context) (sched.Strategy, error) {
+	b := r.batch
+	hosts := make([]string, len(b.cursors))
+	for i, c := range b.cursors {
+		hosts[i] = c.host.Name
+	}
+	var err error
+	r.guest, err = b.strategy.Start(ctx, hostfuncs.Batch{Hosts: hosts, Forks: b.forks, Options: b.strategyOptions}, r)
+	return r.guest, err
+}
+
+func (r *rollout) close() {
+	if r.guest != nil {
+		r.guest.Close()
+	}
+}
+
+func (r *rollout) Advance(hosts []int, until []byte) error {
+	r.Batch.Advance(hosts, until)
+	return nil
+}
+
+func (r *rollout) Fail(hosts []int, reason string) error {
+	r.Batch.Fail(hosts, reason)
+	return nil
+}
+
+func (r *rollout) Stop(reason string) {
+	r.batch.stopped = true
+	r.batch.halt(stopped, fmt.Sprintf("strategy %s stopped the run: %s", r.batch.strategyName, reason), "")
+}
+
+func (r *rollout) Status(text string) {
+	r.batch.emit(event.Message{Level: event.Notice, From: r.batch.strategyName, Text: text})
+}
+
+func (r *rollout) Variables(index int) (hostfuncs.Variables, error) {
+	b := r.batch
+	h := b.cursors[index].host
+	scope, err := b.scope(b.top, b, h, b.common)
+	return &task.Variables{Lang: b.Lang, Scope: scope, Host: h.Host}, err
+}
+
+func (r *rollout) Sleep(ctx context.Context, d time.Duration) error {
+	return r.batch.options.World.Sleep(ctx, d)
+}
+
+func (r *rollout) Ask(ctx context.Context, name, question string) (bool, error) {
+	b := r.batch
+	if slices.Contains(b.options.Approve, name) {
+		return true, nil
+	}
+	// The question is a plugin's text, so it is shown quoted.
+	answer, err := b.options.World.Ask(ctx, fmt.Sprintf("%s asks: %q [y/N] ", b.strategyName, question), true)
+	if errors.Is(err, prompt.ErrNoTerminal) {
+		b.warn(fmt.Sprintf("%s asks %q, and nobody is there to answer; --approve %s says yes in advance", b.strategyName, question, name))
+		return false, nil
+	}
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes", err
+}

@@ -1,0 +1,87 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/prompt"
+	"github.com/drover-run/drover/runtime/internal/sched"
+	"github.com/drover-run/drover/runtime/internal/task"
+)
+
+// selects reports whether the host meets a task at all. One that it doesn't leaves
+// no trace, unlike one whose condition is false.
+func (c *cursor) selects(e *task.Evaluator, f *frame, t *playbook.Task) bool {
+	if f.handler {
+		return true
+	}
+	if c.startAt == t {
+		c.startAt = nil
+	}
+	if c.startAt != nil && t != c.gathering || f.role != nil && !f.role.AllowDuplicates && c.roles[f.role.Key] == roleDone {
+		return false
+	}
+	var tags []string
+	for _, written := range f.keywords.Tags {
+		tags = append(tags, e.Texts("tags", written)...)
+	}
+	return playbook.Selected(tags, c.Settings.Tags, c.Settings.SkipTags)
+}
+
+// findStart returns the play's first task that --start-at-task names. As in
+// Ansible, it can't be one that is included at run time.
+func (p *play) findStart(ctx context.Context) *playbook.Task {
+	names := func(name string) bool {
+		matched, _ := path.Match(strings.ReplaceAll(p.options.StartAt, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+		return matched || name == p.options.StartAt
+	}
+	var search func(f *frame, list []*playbook.Task) *playbook.Task
+	search = func(f *frame, list []*playbook.Task) *playbook.Task {
+		for _, t := range list {
+			inner := f.enter(t)
+			if t.Block != nil {
+				if found := search(inner, slices.Concat(t.Block.Body, t.Block.Always)); found != nil {
+					return found
+				}
+			} else if name := title(p.evaluator(ctx, inner), t.Name); names(name) || f.role != nil && names(f.role.Name+" : "+name) {
+				return t
+			}
+		}
+		return nil
+	}
+	return search(p.top, slices.Concat(p.PreTasks, p.Tasks, p.PostTasks))
+}
+
+func errNoStart(name string) error {
+	return problem.New("no task is named %q", name).
+		Fix("--list-tasks shows the names; a task in an include_tasks or include_role can't be started at")
+}
+
+// consents asks the operator about a task under --step, once for all hosts.
+func (c *cursor) consents(step sched.Step, t *event.Task) bool {
+	m := c.meeting(step)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.asked || !c.stepping.Load() {
+		return !m.declined
+	}
+	answer, err := c.options.World.Ask(c.runner.Stopping, "Perform task: TASK: "+t.Name+" (N)o/(y)es/(c)ontinue: ", true)
+	if errors.Is(err, prompt.ErrNoTerminal) {
+		c.abort(problem.New("--step has nobody to ask").Fix("run it on a terminal"))
+	}
+	m.asked = true
+	switch strings.ToLower(strings.TrimSpace(answer)) {
+	case "c", "continue":
+		c.stepping.Store(false)
+	case "y", "yes":
+	default:
+		m.declined = true
+	}
+	return !m.declined
+}

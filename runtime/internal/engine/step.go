@@ -1,0 +1,262 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/sched"
+	"github.com/drover-run/drover/runtime/internal/task"
+	"github.com/drover-run/drover/runtime/internal/vars"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// task takes the host through one task that stands in the frame outer.
+func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
+	f := outer.enter(t)
+	e, _ := c.evaluator(f)
+	if !c.selects(&e, f, t) && e.Err == nil {
+		return onward
+	}
+	// Run-once is a throttle of one: whoever comes first leaves its result for the
+	// others before any of them gets in.
+	once := e.Bool("run_once", f.keywords.RunOnce, false) || runsOnce(t)
+	throttle := sched.Throttle{Task: t, Limit: e.Int("throttle", f.keywords.Throttle, 0)}
+	if once {
+		throttle.Limit = 1
+	}
+	fatal := e.Bool("any_errors_fatal", f.keywords.AnyErrorsFatal, c.Settings.AnyErrorsFatal)
+
+	if next := c.enter(f, step, t, throttle); next != onward {
+		return next
+	}
+	if shared := c.shared.take(c.host, step); shared != nil {
+		return c.follow(f, step, t, shared)
+	}
+	job, out, took := c.perform(f, step, t, e.Err)
+	if out == nil {
+		return onward
+	}
+
+	included := c.resolveIncludes(outer, job, &out)
+	if once {
+		c.share(step, out)
+	}
+	next := c.record(f, step, t, out, took)
+	if fatal && !once {
+		next = c.settle(f, step, t, next)
+	}
+	switch {
+	case next != onward || len(out.Directives) == 0:
+		return next
+	case t.Action.Name == "meta":
+		return c.meta(f, step, metaAction(t))
+	}
+	return c.include(outer, step, job, included)
+}
+
+// enter waits for the host's turn at a step.
+func (c *cursor) enter(f *frame, step sched.Step, t *playbook.Task, throttle sched.Throttle) flow {
+	err := c.place.Enter(step, throttle)
+	if err == nil && c.runner.Stopping.Err() == nil {
+		c.begun = true
+		return onward
+	}
+	failure, ok := errors.AsType[*sched.Failure](err)
+	switch {
+	case !ok:
+		return ended
+	case failure.Reason == "":
+		return c.fall(step)
+	}
+	// The task did not run, so its ignore_errors has no say.
+	strict := *f
+	strict.keywords.IgnoreErrors = nil
+	return c.failAt(&strict, step, t, errors.New("strategy "+c.strategyName+" failed this host: "+failure.Reason))
+}
+
+func (c *cursor) job(f *frame, step sched.Step, t *playbook.Task) (*task.Job, error) {
+	e, scope := c.evaluator(f)
+	return &task.Job{
+		Task: t, Keywords: &f.keywords, Info: c.describe(e, f, step, t),
+		Host: c.host.Host, Scope: scope, Place: site{c, f},
+	}, e.Err
+}
+
+// perform runs a task, unless err keeps it from running. There is no outcome if
+// the operator passes over it.
+func (c *cursor) perform(f *frame, step sched.Step, t *playbook.Task, err error) (*task.Job, *task.Outcome, time.Duration) {
+	job, jobErr := c.job(f, step, t)
+	if c.stepping.Load() && !c.consents(step, job.Info) {
+		return job, nil, 0
+	}
+	c.emit(event.TaskStart{Task: job.Info, Host: c.host.Name})
+	if err := cmp.Or(jobErr, err); err != nil {
+		return job, c.runner.Fail(c.ctx, job, err), 0
+	}
+	began := c.options.World.Now()
+	out := c.runner.Run(c.ctx, job)
+	return job, out, c.options.World.Now().Sub(began)
+}
+
+// failAt fails the host at a task or block, for a cause that is not its action.
+func (c *cursor) failAt(f *frame, step sched.Step, t *playbook.Task, cause error) flow {
+	job, out, _ := c.perform(f, step, t, cause)
+	if out == nil {
+		out = c.runner.Fail(c.ctx, job, cause)
+	}
+	return c.record(f, step, t, out, 0)
+}
+
+var outcomes = [...]abi.HostOutcome{
+	event.OK: abi.OK, event.Changed: abi.Changed, event.Skipped: abi.Skipped,
+	event.Failed: abi.Failed, event.Unreachable: abi.Unreachable,
+}
+
+// record applies an outcome to the host, reports it, and says where the host goes.
+func (c *cursor) record(f *frame, step sched.Step, t *playbook.Task, out *task.Outcome, took time.Duration) flow {
+	c.host.Apply(out.Update)
+	for delegate, update := range out.Delegated {
+		delegate.Apply(*update)
+	}
+	rescued := out.Broken() && out.Status == event.Failed && c.rescuers > 0
+	meta := t.Action != nil && t.Action.Name == "meta"
+	if out.Broken() || !meta && len(out.Directives) == 0 {
+		c.host.count(out, rescued)
+	}
+	if out.Status != event.Skipped {
+		c.ran++
+		c.markRole(f.role)
+	}
+	c.emit(event.TaskDone{Result: out.Result, Looped: out.Looped, Ignored: out.Ignored, Rescued: rescued, Took: took})
+	if out.Ignored {
+		c.place.Note(abi.OK, took)
+	} else {
+		c.place.Note(outcomes[out.Status], took)
+	}
+
+	switch {
+	case !c.notify(t, out.Notify):
+		return ended
+	case !out.Broken():
+		return onward
+	case out.Status == event.Unreachable:
+		c.setHealth(c.host, unreachable)
+		return unreachable
+	}
+	c.explainFailure(t, out)
+	return c.fall(step)
+}
+
+func (c *cursor) markRole(use *roleUse) {
+	if use == nil || c.roles[use.Key] != 0 {
+		return
+	}
+	if c.roles == nil {
+		c.roles = map[string]roleState{}
+	}
+	c.roles[use.Key] = roleRan
+}
+
+// fall sends the host to the nearest rescue, or else out of the run.
+func (c *cursor) fall(step sched.Step) flow {
+	if c.rescuers == 0 {
+		c.lose(c.host, step)
+	}
+	return failed
+}
+
+// explainFailure tells a rescue what it is rescuing.
+func (c *cursor) explainFailure(t *playbook.Task, out *task.Outcome) {
+	if c.rescuers == 0 {
+		return
+	}
+	described := value.DictOf("name", orEmpty(t.Name), "register", nil, "action", "block", "args", value.Dict{},
+		"tags", lang.List(t.Tags), "no_log", out.NoLog, "delegate_to", t.DelegateTo)
+	if t.Action != nil {
+		var args value.Dict
+		for _, written := range t.Action.Args {
+			d, _ := lang.Parts(written).(value.Dict)
+			args = args.Merge(d)
+		}
+		described = described.Set("action", cmp.Or(t.Action.Written, t.Action.Name)).Set("args", lang.Dict(args))
+	}
+	if t.Register != "" {
+		described = described.Set("register", t.Register)
+	}
+	c.host.Apply(vars.Update{Set: vars.Layer{
+		"ansible_failed_task":   {Value: lang.Dict(described), Pos: t.Pos},
+		"ansible_failed_result": {Value: lang.Dict(out.Register), Pos: t.Pos},
+	}})
+}
+
+func orEmpty(v any) any {
+	if v == nil {
+		return ""
+	}
+	return v
+}
+
+// settle is the end of a task under any_errors_fatal. A host that failed makes it
+// everyone's failure. The others stop once more while still inside the task's
+// blocks, so that the right rescue gets them.
+func (c *cursor) settle(f *frame, step sched.Step, t *playbook.Task, next flow) flow {
+	switch next {
+	case failed, unreachable:
+		c.place.FailAll()
+		c.mu.Lock()
+		c.fatal = true
+		c.mu.Unlock()
+	case onward:
+		return c.enter(f, step.Child(settlePart), t, sched.Throttle{})
+	}
+	return next
+}
+
+// describe names a task as output shows it.
+func (c *cursor) describe(e task.Evaluator, f *frame, step sched.Step, t *playbook.Task) *event.Task {
+	info := &event.Task{Step: string(step), Name: title(e, t.Name), Action: "block", Pos: t.Pos, Handler: f.handler}
+	if t.Action != nil {
+		info.Action = t.Action.Name
+	}
+	switch {
+	case info.Name != "":
+	case info.Action == "include_role":
+		info.Name = t.Action.Written + " : " + title(e, argument(t, "name"))
+		return info
+	case t.Action != nil:
+		info.Name = t.Action.Written
+	default:
+		info.Name = info.Action
+	}
+	if f.role != nil {
+		info.Name = f.role.Name + " : " + info.Name
+	}
+	return info
+}
+
+// title evaluates a name. One that can't be yet, such as a looped task's that
+// mentions its item, is shown as it was written.
+func title(e task.Evaluator, name any) string {
+	e.Err = nil
+	text := e.Text("name", name, "")
+	if template, ok := name.(*lang.Template); ok && e.Err != nil {
+		return template.Source()
+	}
+	return text
+}
+
+// argument returns one of an action's own arguments, as it was written.
+func argument(t *playbook.Task, name string) any {
+	var found any
+	for _, written := range t.Action.Args {
+		if args, ok := lang.Parts(written).(value.Dict); ok && args.Has(name) {
+			found = args.At(name)
+		}
+	}
+	return found
+}
