@@ -234,18 +234,17 @@ type remoteError struct {
 func (e *remoteError) Error() string { return e.text }
 func (e *remoteError) Unwrap() error { return e.kind }
 
-// causes are how C libraries and shells word the errors that callers tell apart.
+// causes are how C libraries word the errors that callers tell apart.
 var causes = map[string]error{
 	"No such file or directory": fs.ErrNotExist,
-	"Directory nonexistent":     fs.ErrNotExist,
-	"nonexistent directory":     fs.ErrNotExist,
 	"Permission denied":         fs.ErrPermission,
 	"Operation not permitted":   fs.ErrPermission,
 	"File exists":               fs.ErrExist,
 }
 
 func targetError(path, said string) error {
-	said = shell.Printable(said)
+	const missing = "No such file or directory"
+	said = strings.NewReplacer("Directory nonexistent", missing, "nonexistent directory", missing).Replace(shell.Printable(said))
 	cause := strings.TrimSpace(said[strings.LastIndexByte(said, ':')+1:])
 	switch {
 	case strings.Contains(said, "invalid user") || strings.Contains(said, "unknown user ") || strings.Contains(said, "illegal user name"):

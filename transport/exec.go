@@ -36,7 +36,8 @@ func (b *batch) addExec(ctx context.Context, op *Exec, owner Op) error {
 		}
 		text, after = text+` <"$_dt"`, "; _dabandon"
 	}
-	b.add(needs, "{ "+text+`; } 2>"$_dsignal"; _dran`+after, func(ctx context.Context) error {
+	// With a subshell alone in the braces, dash would replace its redirections.
+	b.add(needs, "{ "+text+`; _da=$?; } 2>"$_dsignal"; _dran $_da`+after, func(ctx context.Context) error {
 		return b.readExec(ctx, op, owner)
 	})
 	return nil

@@ -43,7 +43,7 @@ func (b *batch) addWrite(ctx context.Context, op *Write) error {
 	if op.Unsafe {
 		create = "{ " + create + " 2>/dev/null || { [ -w " + path + " ] && _dspool " + name + "; } || " + create + "; }"
 	}
-	text := "_da=; [ -e " + path + " ] && _da=1; " + create
+	text := "_da=; [ -e " + path + " ] && [ ! -L " + path + " ] && _da=1; " + create
 
 	switch {
 	case op.From != "":
@@ -77,7 +77,7 @@ func (b *batch) addValidation(op *Write) {
 	for _, argument := range op.Validate {
 		words = append(words, strings.ReplaceAll(shell.Quote(argument), "%s", `'"$_dt"'`))
 	}
-	text := `(_denter ''; _dcheck ` + words[0] + "; exec " + strings.Join(words, " ") + `); _da=$?; [ $_da = 0 ] || _dabandon; (exit $_da); _dran || return`
+	text := `(_denter ''; _dcheck ` + words[0] + "; exec " + strings.Join(words, " ") + `); _da=$?; [ $_da = 0 ] || _dabandon; _dran $_da || return`
 	b.add(shell.Exec, text, func(ctx context.Context) error {
 		var stdout, stderr bytes.Buffer
 		reply, err := b.sh.Output(ctx, &sink{w: &stdout, limit: maxComplaint}, &sink{w: &stderr, limit: maxComplaint})

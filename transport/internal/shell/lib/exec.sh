@@ -21,10 +21,9 @@ _drefuse() {
 	exit 126
 }
 
-# _dran: reply on both outputs. A status above 128 is a signal's if the shell
+# _dran STATUS: reply on both outputs. A status above 128 is a signal's if the shell
 # remarked on it, which it does into $_dsignal.
 _dran() {
-	set -- $?
 	[ "$1" -gt 128 ] && [ -s "$_dsignal" ] && set -- $((128 - $1))
 	_dsay >&4
 	_dsay "$1" || exit

@@ -1,0 +1,41 @@
+package testenv
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+const insideThrowaway = "DROVER_TEST_THROWAWAY"
+
+// Throwaway runs a top-level test again as root, in a disposable copy of this
+// machine where it may add users and mount things. It reports whether this is
+// that second run, so begin with:
+//
+//	if !testenv.Throwaway(t) {
+//		return
+//	}
+func Throwaway(t *testing.T) bool {
+	t.Helper()
+	if os.Getenv(insideThrowaway) != "" {
+		return true
+	}
+	tool := Path(t, "tools/throwaway")
+	if out, err := exec.Command(tool, "true").CombinedOutput(); err != nil {
+		Missing(t, "namespaces and an overlay file system", "run it as root on Linux ("+string(bytes.TrimSpace(out))+")")
+	}
+	self, err := os.Executable()
+	check(t, err)
+	cmd := exec.Command(tool, insideThrowaway+"=1", "CI="+os.Getenv("CI"), self, "-test.run=^"+t.Name()+"$", "-test.v", "-test.timeout=5m", "-test.parallel=8")
+	cmd.Env = append(os.Environ(), "THROWAWAY_SHARE="+filepath.Dir(self))
+	out, err := cmd.CombinedOutput()
+	switch {
+	case err != nil:
+		t.Fatalf("%v\n%s", err, out)
+	case !bytes.Contains(out, []byte("--- PASS: "+t.Name()+" ")):
+		t.Skipf("%s", out)
+	}
+	return false
+}

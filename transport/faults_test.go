@@ -1,0 +1,264 @@
+package transport_test
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/drover-run/drover/internal/testenv"
+	"github.com/drover-run/drover/transport"
+)
+
+func wantUnreachable(t *testing.T, err error, started bool, text string) {
+	t.Helper()
+	wantError(t, err, text)
+	if lost, ok := errors.AsType[*transport.UnreachableError](err); !ok || lost.Started != started {
+		t.Errorf("got %#v, want an UnreachableError with Started %v", err, started)
+	}
+}
+
+// A wire is a TCP relay that can be cut, or can go silent.
+type wire struct {
+	mu     sync.Mutex
+	conns  []net.Conn
+	silent *atomic.Bool // for the connections so far
+}
+
+// wired returns a target behind a wire.
+func wired(t *testing.T, args string) (*target, *wire) {
+	f := testenv.StartFleet(t, 1)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	must(t, err)
+	w := &wire{silent: new(atomic.Bool)}
+	t.Cleanup(func() {
+		listener.Close()
+		w.cut()
+	})
+	go func() {
+		for {
+			near, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			if far, err := net.Dial("tcp", f.Address(0)); err == nil {
+				w.join(near, far)
+			}
+		}
+	}()
+	args += fmt.Sprintf(" -o HostKeyAlias=[%s]:%d %s", f.Addresses[0], f.Port, f.Args())
+	return overSSH(t, transport.SSH{Host: "127.0.0.1", Port: listener.Addr().(*net.TCPAddr).Port, KeyFile: f.KeyFile, Args: args}), w
+}
+
+func (w *wire) join(a, b net.Conn) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.conns = append(w.conns, a, b)
+	silent := w.silent
+	relay := func(to, from net.Conn) {
+		defer to.Close()
+		for buffer := make([]byte, 32<<10); ; {
+			n, err := from.Read(buffer)
+			if err != nil {
+				return
+			}
+			if !silent.Load() {
+				_, _ = to.Write(buffer[:n])
+			}
+		}
+	}
+	go relay(a, b)
+	go relay(b, a)
+}
+
+func (w *wire) cut() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, conn := range w.conns {
+		conn.Close()
+	}
+}
+
+func (w *wire) silence() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.silent.Store(true)
+	w.silent = new(atomic.Bool)
+}
+
+// patient prints more than any pipe holds once it is told to go on.
+const patient = `echo run >>runs; readlink /proc/$$/fd/2 >pipe; echo $PPID >shell; until [ -e go ]; do sleep 0.02; done; ` +
+	`head -c 3000000 /dev/zero && head -c 3000000 /dev/zero >&2 && touch finished`
+
+// wantPatientFinishes checks that it ran once, to its end, and left nothing of ours.
+func (x *target) wantPatientFinishes() {
+	x.Helper()
+	must(x.T, os.WriteFile(x.path("go"), nil, 0o644))
+	eventually(x.T, "the command finishes", func() bool { return exists(x.path("finished")) })
+	pipe, err := os.ReadFile(x.path("pipe"))
+	must(x.T, err)
+	shell := x.pid("shell")
+	eventually(x.T, "the shell has cleaned up", func() bool {
+		files, _ := filepath.Glob(strings.TrimSuffix(string(pipe), ".e\n") + "*")
+		return files == nil && len(sessionMembers(shell)) == 0
+	})
+	equal(x.T, "the record of runs", x.sh("cat runs"), "run")
+}
+
+func sessionMembers(leader int) (members []string) {
+	paths, _ := filepath.Glob("/proc/[0-9]*/stat")
+	for _, path := range paths {
+		stat, _ := os.ReadFile(path)
+		if fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:])); len(fields) > 3 && fields[0] != "Z" && fields[3] == fmt.Sprint(leader) {
+			members = append(members, string(stat))
+		}
+	}
+	return members
+}
+
+func TestLostDuringCommand(t *testing.T) {
+	t.Parallel()
+	for name, lose := range map[string]func(*wire){"was lost": (*wire).cut, "stopped answering": (*wire).silence} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			x, w := wired(t, "-o ServerAliveInterval=1 -o ServerAliveCountMax=2")
+			x.sh("true")
+			done := make(chan error)
+			go func() { done <- x.try(&transport.Exec{Script: patient, Dir: x.dir}) }()
+			x.pid("shell")
+			lose(w)
+			wantUnreachable(t, <-done, true, name+", so the outcome is unknown")
+			x.wantPatientFinishes()
+		})
+	}
+}
+
+func TestLostWhileIdle(t *testing.T) {
+	t.Parallel()
+	x, w := wired(t, "-o ServerAliveInterval=1 -o ServerAliveCountMax=2")
+	for _, lose := range []func(*wire){(*wire).cut, (*wire).silence} {
+		x.sh("true")
+		lose(w)
+		stat := &transport.Stat{Path: "/"}
+		x.do(stat)
+		equal(t, "the kind", stat.Entry.Kind, transport.Directory)
+	}
+	handshakes, _ := x.dialer.Stats()
+	equal(t, "handshakes", handshakes, 3)
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
+func TestLostDuringUpload(t *testing.T) {
+	t.Parallel()
+	x, w := wired(t, "")
+	x.put("file", "old", 0o644)
+	script := strings.Repeat("touch "+x.path("oops")+"\n", 100_000)
+	content := streamed{2 * int64(len(script)), func() io.Reader {
+		cut := readerFunc(func([]byte) (int, error) { w.cut(); return 0, io.EOF })
+		return io.MultiReader(strings.NewReader(script), cut, strings.NewReader(script))
+	}}
+	wantUnreachable(t, x.try(&transport.Write{Path: x.path("file"), Content: content}), true, "was lost")
+	eventually(t, "the temporary file is gone", func() bool { return len(x.names()) == 1 })
+	x.wantFile("file", "old", 0o644)
+}
+
+func TestControllerDies(t *testing.T) {
+	if dir := os.Getenv("DOOMED_DIR"); dir != "" {
+		must(t, transport.NewDialer(transport.Options{}).Process(transport.Process{}).Do(t.Context(), nil, &transport.Exec{Script: patient, Dir: dir}))
+		return
+	}
+	t.Parallel()
+	x := process(t, transport.Process{})
+	controller := exec.Command(os.Args[0], "-test.run=^TestControllerDies$")
+	controller.Env = append(os.Environ(), "DOOMED_DIR="+x.dir)
+	must(t, controller.Start())
+	x.pid("shell")
+	must(t, controller.Process.Kill())
+	_ = controller.Wait()
+	x.wantPatientFinishes()
+}
+
+type counter int64
+
+func (c *counter) Write(p []byte) (int, error) {
+	*c += counter(len(p))
+	return len(p), nil
+}
+
+// Not parallel, as it measures the whole process.
+func TestHugeOutputTakesLittleMemory(t *testing.T) {
+	x := process(t, transport.Process{})
+	var printed counter
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	x.do(&transport.Exec{Argv: []string{"dd", "if=/dev/zero", "bs=65536", "count=16384"}, Stdout: &printed})
+	runtime.ReadMemStats(&after)
+	equal(t, "the size", printed, 1<<30)
+	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 64<<20 {
+		t.Errorf("allocated %d bytes", allocated)
+	}
+}
+
+func TestStalledProbe(t *testing.T) {
+	t.Parallel()
+	bin := t.TempDir()
+	must(t, os.WriteFile(bin+"/stat", []byte("#!/bin/sh\necho $$ >\"$4\"/pid; exec sleep 600\n"), 0o755))
+	x := newTarget(t, transport.Options{Stall: time.Second}, func(d *transport.Dialer) (transport.Session, error) {
+		return d.Process(transport.Process{Argv: []string{"env", "PATH=" + bin + ":" + os.Getenv("PATH")}}), nil
+	})
+	stat := &transport.Stat{Path: x.dir}
+	x.do(stat)
+	equal(t, "it timed out", errors.Is(stat.Err, transport.ErrTimeout), true)
+	pid := x.pid("pid")
+	eventually(t, "the probe is killed", func() bool { return !alive(pid) })
+	equal(t, "the next output", x.sh("echo fine"), "fine")
+}
+
+func TestShellKilledByItsCommand(t *testing.T) {
+	t.Parallel()
+	x := process(t, transport.Process{})
+	pipe := x.sh("readlink /proc/$$/fd/1")
+	wantUnreachable(t, x.try(&transport.Exec{Script: "kill -KILL 0"}), true, "outcome is unknown")
+	equal(t, "the next output", x.sh("rm "+strings.TrimSuffix(pipe, ".o")+"*; echo fine"), "fine")
+}
+
+func TestTargetsWordsAreSafeToPrint(t *testing.T) {
+	t.Parallel()
+	x := process(t, transport.Process{Argv: []string{"sh", "-c", `printf '\033[2Jno such container' >&2; exit 1`}})
+	err := x.try(&transport.Exec{Script: "true"})
+	wantUnreachable(t, err, false, "no such container")
+	equal(t, "it has an escape", strings.Contains(err.Error(), "\x1b"), false)
+}
+
+func TestManyWritersOfOneFile(t *testing.T) {
+	t.Parallel()
+	appendAtOnce(process(t, transport.Process{}), 24)
+}
+
+func TestTasksOnOneHostRunSideBySide(t *testing.T) {
+	t.Parallel()
+	x := overSSH(t, member(testenv.StartFleet(t, 1, "MaxSessions 10"), 0))
+	var tasks sync.WaitGroup
+	for i := range 40 {
+		// None can end before ten have begun.
+		op := &transport.Exec{Script: fmt.Sprintf("touch %d; until set -- *; [ $# -ge 10 ]; do sleep 0.05; done", i), Dir: x.dir}
+		tasks.Go(func() { equal(t, "the error", errors.Join(x.try(op), op.Err), nil) })
+	}
+	tasks.Wait()
+	handshakes, _ := x.dialer.Stats()
+	equal(t, "handshakes", handshakes, 1)
+	equal(t, "tasks run", len(x.names()), 40)
+}

@@ -1,0 +1,82 @@
+package transport_test
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/drover-run/drover/internal/testenv"
+	"github.com/drover-run/drover/transport"
+)
+
+// suite is what every session must pass. Its tests share one, so that each also
+// shows that those before it left the session sound.
+func suite(x *target) {
+	for _, test := range []struct {
+		name string
+		run  func(*target)
+	}{
+		{"exec", testExec}, {"unstartable", testUnstartable}, {"secrets", testSecrets}, {"daemon", testDaemon},
+		{"timeout", testTimeout}, {"cancel", testCancel}, {"raw", testRaw}, {"job", testJob},
+		{"stat", testStat}, {"list", testList}, {"glob", testGlob}, {"expand", testExpand}, {"read", testRead},
+		{"write", testWrite}, {"refused write", testRefusedWrite}, {"large", testLarge}, {"swap", testSwap},
+		{"changes", testChanges}, {"bulk", testBulk}, {"text stays data", testTextStaysData}, {"reset", testReset},
+	} {
+		x.Run(test.name, func(t *testing.T) { test.run(x.within(t)) })
+	}
+}
+
+func TestLocal(t *testing.T) {
+	t.Parallel()
+	suite(process(t, transport.Process{}))
+}
+
+func TestBash(t *testing.T) {
+	t.Parallel()
+	suite(process(t, transport.Process{Shell: linked(t, testenv.Tool(t, "bash", "apt-get install bash"), "sh") + "/sh"}))
+}
+
+// Through a program, as with docker exec, and with nothing on the PATH but busybox.
+func TestBusybox(t *testing.T) {
+	t.Parallel()
+	busybox := testenv.Tool(t, "busybox", "apt-get install busybox")
+	applets, err := exec.Command(busybox, "--list").Output()
+	must(t, err)
+	bin := linked(t, busybox, strings.Fields(string(applets))...)
+	suite(process(t, transport.Process{Argv: []string{"env", "-i", "PATH=" + bin, "HOME=" + t.TempDir()}, Shell: bin + "/sh"}))
+}
+
+func TestSSH(t *testing.T) {
+	t.Parallel()
+	suite(overSSH(t, member(testenv.StartFleet(t, 1), 0)))
+}
+
+func TestOneSessionAndNoSFTP(t *testing.T) {
+	t.Parallel()
+	suite(overSSH(t, member(testenv.StartFleet(t, 1, "MaxSessions 1", "Subsystem sftp /bin/false"), 0)))
+}
+
+func TestSystemSSH(t *testing.T) {
+	t.Parallel()
+	s := member(testenv.StartFleet(t, 1), 0)
+	s.System, s.Program = true, testenv.Tool(t, "ssh", "apt-get install openssh-client")
+	suite(overSSH(t, s))
+	s.Port = testenv.ReservePort(t)
+	wantUnreachable(t, overSSH(t, s).try(&transport.Exec{Script: "true"}), false, "Connection refused")
+}
+
+func TestTransferMethods(t *testing.T) {
+	t.Parallel()
+	s := member(testenv.StartFleet(t, 1), 0)
+	for _, s.Transfer = range []string{"sftp", "scp"} {
+		x := overSSH(t, s)
+		t.Run(s.Transfer, func(t *testing.T) { testLarge(x.within(t)) })
+	}
+	s = member(testenv.StartFleet(t, 1, "Subsystem sftp /bin/false"), 0)
+	s.Transfer = "sftp"
+	x := overSSH(t, s)
+	write := &transport.Write{Path: x.path("f"), Content: text(noise(1 << 20))}
+	x.do(write)
+	wantError(t, write.Err, "ansible_ssh_transfer_method")
+	x.wantOnly()
+}
