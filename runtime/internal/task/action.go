@@ -54,7 +54,11 @@ func (c *call) act() (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fromTarget(values), nil
+	res := fromTarget(values)
+	if task.Diff {
+		res.diff = values.At("diff")
+	}
+	return res, nil
 }
 
 // outside sends an action's work through the run's seam.
@@ -65,7 +69,7 @@ func (c *call) outside(perform func(context.Context) (value.Dict, error)) (value
 
 // fromTarget sorts out a plugin's result, which the run must not trust.
 func fromTarget(values value.Dict) *result {
-	res := &result{values: values, diff: values.At("diff")}
+	res := &result{values: values}
 	if facts, ok := values.At("ansible_facts").(value.Dict); ok {
 		reserved := slices.DeleteFunc(slices.Clone(facts.Keys()), func(key any) bool {
 			name, ok := key.(string)
