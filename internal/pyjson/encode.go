@@ -27,9 +27,9 @@ type Options struct {
 	// line's end) and ": ".
 	Comma, Colon string
 
-	SortKeys    bool
+	SortKeys    bool // by their text, as Ansible does: 10 comes before 9
+	SortNumbers bool // with SortKeys, by their value instead
 	EnsureASCII bool
-	SkipKeys    bool // leave out keys that JSON cannot write, rather than fail
 	RefuseNaN   bool // fail on NaN and the infinities
 }
 
@@ -129,42 +129,57 @@ func (e *encoder) list(items []any, depth int) error {
 	return nil
 }
 
-func (e *encoder) object(d value.Dict, depth int) (err error) {
-	keys := d.Keys()
-	if e.SortKeys {
-		keys = slices.SortedStableFunc(slices.Values(keys), func(a, b any) int {
-			order, unordered := value.Compare(a, b)
-			err = cmp.Or(err, unordered)
-			return order
-		})
-		if err != nil {
-			return fmt.Errorf("sort the keys: %w", err)
-		}
+func (e *encoder) object(d value.Dict, depth int) error {
+	names, d, err := e.named(d)
+	if err != nil {
+		return err
 	}
 	e.out.WriteByte('{')
-	first := true
-	for _, key := range keys {
-		name, ok := key.(string)
-		if !ok {
-			if name, err = e.scalar(key); err != nil && e.SkipKeys {
-				continue
-			} else if err != nil {
-				return err
-			}
-		}
-		e.separate(first, depth+1)
-		first = false
+	for i, name := range names {
+		e.separate(i == 0, depth+1)
 		e.string(name)
 		e.out.WriteString(e.Colon)
-		if err := e.value(d.At(key), depth+1); err != nil {
+		if err := e.value(d.At(name), depth+1); err != nil {
 			return err
 		}
 	}
-	if !first {
+	if len(names) > 0 {
 		e.separate(true, depth)
 	}
 	e.out.WriteByte('}')
 	return nil
+}
+
+// named returns d with strings for keys, and the order in which to write them.
+func (e *encoder) named(d value.Dict) (names []string, named value.Dict, err error) {
+	keys := d.Keys()
+	if e.SortKeys && e.SortNumbers {
+		keys = slices.SortedFunc(slices.Values(keys), func(a, b any) int {
+			order, unordered := value.Compare(a, b)
+			err = cmp.Or(err, unordered)
+			return order
+		})
+	}
+	if slices.ContainsFunc(keys, func(key any) bool { _, ok := key.(string); return !ok }) {
+		b := value.NewBuilder(len(keys))
+		for _, key := range keys {
+			name, ok := key.(string)
+			if !ok && err == nil {
+				name, err = e.scalar(key)
+			}
+			b.Set(name, d.At(key))
+		}
+		d = b.Dict()
+		keys = d.Keys()
+	}
+	names = make([]string, len(keys))
+	for i, key := range keys {
+		names[i] = value.Str(key)
+	}
+	if e.SortKeys && !e.SortNumbers {
+		slices.Sort(names)
+	}
+	return names, d, err
 }
 
 func (e *encoder) string(s string) {

@@ -65,7 +65,7 @@ type encoder struct {
 	column         int
 	spaced         bool // what comes next needs no space before it
 	atMargin       bool // the line has only indentation and the marks - ? :
-	keptBlankLines bool // the last thing written was a block scalar that needs an end marker
+	keptBlankLines bool // the latest block scalar was marked +, so the document gets an end marker
 	err            error
 }
 
@@ -90,7 +90,7 @@ func (e *encoder) put(text string) {
 func (e *encoder) attach(text string) {
 	e.out.WriteString(text)
 	e.column += utf8.RuneCountInString(text)
-	e.spaced, e.atMargin, e.keptBlankLines = false, false, false
+	e.spaced, e.atMargin = false, false
 }
 
 // startLine moves to a margin, on a new line unless this one is still free.

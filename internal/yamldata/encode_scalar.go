@@ -205,7 +205,7 @@ func (e *encoder) block(text []rune, style byte, margin int) {
 			e.startLine(margin)
 			e.attach(string(r))
 			indented = r == ' '
-		case style == '>' && !indented && r == ' ' && text[i+1] != ' ' && e.column > e.Width:
+		case style == '>' && r == ' ' && text[i+1] != ' ' && e.column > e.Width:
 			e.startLine(margin)
 		default:
 			e.attach(string(r))

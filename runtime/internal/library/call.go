@@ -46,7 +46,13 @@ func (c *call) mistyped(i int, want string) any {
 }
 
 // str returns argument i as Python's str() would.
-func (c *call) str(i int) string { return value.Str(c.Args[i]) }
+func (c *call) str(i int) string {
+	s := value.Str(c.Args[i])
+	if !c.fitsText(float64(len(s))) {
+		return ""
+	}
+	return s
+}
 
 // text returns argument i, which must be a string.
 func (c *call) text(i int) string {
@@ -125,6 +131,9 @@ func (c *call) defined(v any) any {
 
 // force evaluates all of v.
 func (c *call) force(v any) any { return c.check(c.Force(v)) }
+
+// resolve evaluates v far enough to tell its type. A container stays as it is.
+func (c *call) resolve(v any) any { return c.defined(c.check(c.Resolve(v))) }
 
 // open evaluates the top of v. A list or dict that it returns may have lazy
 // parts, so it must pass through lang.List or lang.Dict to become a result.

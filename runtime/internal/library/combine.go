@@ -29,76 +29,58 @@ func combine(c *call) any {
 		return value.Dict{}
 	}
 	// From the right, as the ways of merging lists are not associative.
-	merged := m.settle(terms[len(terms)-1], 0)
+	merged := c.Copy(terms[len(terms)-1])
 	for _, term := range slices.Backward(terms[:len(terms)-1]) {
-		merged = m.dicts(m.settle(term, 0), merged, 0)
+		merged = m.dicts(term, merged, 0)
 	}
 	return merged
 }
 
-// settle evaluates v as far as it can while keeping omit, which must be able to
-// hide a lower entry. Mostly that leaves plain data, which is cheap to merge again.
-func (m merger) settle(v any, depth int) any {
-	if _, isView := v.(lang.View); isView || lang.Constant(v) || depth > maxNesting {
-		return v
-	}
-	top, err := m.Shallow(v)
-	if err != nil {
-		return v // it fails again if it is ever read
-	}
-	switch top := top.(type) {
-	case []any:
-		return lang.List(mapped(top, func(item any) any { return m.settle(item, depth+1) }))
-	case value.Dict:
-		b := value.NewBuilder(top.Len())
-		for key, item := range top.All() {
-			b.Set(key, m.settle(item, depth+1))
-		}
-		return lang.Dict(b.Dict())
-	}
-	return top
-}
-
 func (m merger) dicts(lower, upper any, depth int) any {
-	low, up := m.dict(lower, "each term"), m.dict(upper, "each term")
-	allPlain := lang.Constant(lower) && lang.Constant(upper)
-	switch {
+	switch low, up := value.TypeName(lower), value.TypeName(upper); {
+	case low != "dict" || up != "dict":
+		return m.failf("only dicts can be combined, not %s and %s", low, up)
 	case depth > maxNesting:
 		return m.failf("the dicts nest more than %d deep", maxNesting)
-	case m.err != nil || low.Len() == 0 || allPlain && low.Len() == up.Len() && value.Equal(low, up):
+	case m.err != nil || m.same(lower, upper):
 		return upper
+	case !m.recursive && m.lists == "replace":
+		return m.Merge(lower, upper)
 	}
-	if m.recursive || m.lists != "replace" {
-		b := value.NewBuilder(up.Len())
-		for key, v := range up.All() {
-			if old, ok := low.Get(key); ok {
-				v = m.entries(old, v, depth)
-			}
-			b.Set(key, v)
+	low, up := m.dict(lower, "a term"), m.dict(upper, "a term")
+	b := value.NewBuilder(up.Len())
+	for key, v := range up.All() {
+		if old, ok := low.Get(key); ok {
+			v = m.entries(m.check(m.Resolve(old)), m.check(m.Resolve(v)), depth)
 		}
-		up = b.Dict()
+		b.Set(key, v)
 	}
-	if allPlain {
-		return low.Merge(up)
+	return m.Merge(lower, lang.Dict(b.Dict()))
+}
+
+// same reports whether two dicts are equal, in which case Ansible merges nothing,
+// not even their lists. It evaluates them only if that could matter.
+func (m merger) same(lower, upper any) bool {
+	if m.lists != "replace" && m.dict(lower, "a term").Len() == m.dict(upper, "a term").Len() {
+		low, lowErr := m.Force(lower)
+		up, upErr := m.Force(upper)
+		return lowErr == nil && upErr == nil && value.Equal(low, up)
 	}
-	return lang.Dict(low.Merge(up))
+	return lang.Constant(lower) && lang.Constant(upper) && value.Equal(lower, upper)
 }
 
 // entries merges two values that have the same key.
 func (m merger) entries(lower, upper any, depth int) any {
-	switch up := m.open(upper).(type) {
-	case value.Dict:
-		if _, ok := m.open(lower).(value.Dict); ok && m.recursive {
-			return m.dicts(lower, upper, depth+1)
+	switch kind := value.TypeName(upper); {
+	case kind != value.TypeName(lower):
+	case kind == "dict" && m.recursive:
+		return m.dicts(lower, upper, depth+1)
+	case kind == "list" && m.lists != "replace":
+		merged := m.joinLists(m.items(lower), m.items(upper))
+		if lang.Constant(lower) && lang.Constant(upper) {
+			return merged
 		}
-	case []any:
-		if low, ok := m.open(lower).([]any); ok && m.lists != "replace" {
-			merged := m.joinLists(low, up)
-			if lang.Constant(lower) && lang.Constant(upper) {
-				return merged
-			}
-			return lang.List(merged)
-		}
+		return lang.List(merged)
 	}
 	return upper
 }

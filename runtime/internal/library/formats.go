@@ -12,8 +12,10 @@ import (
 )
 
 var formatFilters = []definition{
-	{"to_json", `a, **`, func(c *call) any { return toJSON(c, c.Named.At("indent"), c.Named.At("sort_keys"), c.Named.At("separators")) }},
-	{"to_nice_json", `a, indent=4, sort_keys=true, **`, func(c *call) any { return toJSON(c, c.Args[1], c.Args[2], nil) }},
+	{"to_json", `a, **`, func(c *call) any {
+		return toJSON(c, c.Named.At("indent"), c.Named.At("sort_keys"), c.Named.At("separators"))
+	}},
+	{"to_nice_json", `a, indent=4, sort_keys=true, **`, toNiceJSON},
 	{"tojson", `value, indent=null`, toScriptJSON},
 	{"from_json", `a`, func(c *call) any { return c.check(pyjson.Decode([]byte(c.text(0)))) }},
 	{"to_yaml", `a, **`, func(c *call) any { return toYAML(c, c.Named.At("indent"), nil) }},
@@ -25,7 +27,7 @@ var formatFilters = []definition{
 
 func toJSON(c *call, indent, sortKeys, separators any) any {
 	// A value has no cycles, so check_circular holds either way.
-	c.onlyKeywords("indent", "sort_keys", "separators", "ensure_ascii", "skipkeys", "allow_nan", "check_circular",
+	c.onlyKeywords("indent", "sort_keys", "separators", "ensure_ascii", "allow_nan", "check_circular",
 		"vault_to_text", "preprocess_unsafe")
 	if !value.Truthy(c.keyword("vault_to_text", true)) {
 		return c.failf("vault_to_text=false is not supported: a vaulted value is always written as its text")
@@ -36,7 +38,6 @@ func toJSON(c *call, indent, sortKeys, separators any) any {
 	o := pyjson.Options{
 		SortKeys:    value.Truthy(sortKeys),
 		EnsureASCII: value.Truthy(c.keyword("ensure_ascii", true)),
-		SkipKeys:    value.Truthy(c.Named.At("skipkeys")),
 		RefuseNaN:   !value.Truthy(c.keyword("allow_nan", true)),
 	}
 	if separators != nil {
@@ -47,6 +48,13 @@ func toJSON(c *call, indent, sortKeys, separators any) any {
 		o.Comma, o.Colon = pair[0], pair[1]
 	}
 	return c.encodeJSON(o, indent)
+}
+
+func toNiceJSON(c *call) any {
+	if c.Named.Has("separators") {
+		c.Warn("to_nice_json's separators has no effect, as in Ansible; use to_json(indent=4, separators=...)")
+	}
+	return toJSON(c, c.Args[1], c.Args[2], nil)
 }
 
 func (c *call) encodeJSON(o pyjson.Options, indent any) string {
@@ -64,7 +72,7 @@ func (c *call) encodeJSON(o pyjson.Options, indent any) string {
 
 // toScriptJSON gives JSON that is safe inside HTML.
 func toScriptJSON(c *call) any {
-	text := c.encodeJSON(pyjson.Options{SortKeys: true, EnsureASCII: true}, c.Args[1])
+	text := c.encodeJSON(pyjson.Options{SortKeys: true, SortNumbers: true, EnsureASCII: true}, c.Args[1])
 	return strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(text)
 }
 
@@ -72,9 +80,6 @@ func toYAML(c *call, indent, flow any) any {
 	c.onlyKeywords("indent", "width", "sort_keys", "default_flow_style", "default_style", "explicit_start", "explicit_end")
 	size := func(name string, v any) int {
 		n, ok := value.Integer(v)
-		if f, isFloat := v.(float64); isFloat { // width=float('inf') and width=1e3 are in use
-			n, ok = int(max(min(f, value.MaxText), -1)), true
-		}
 		if !ok && v != nil {
 			c.failf("%s must be an integer, not %s", name, value.TypeName(v))
 		}

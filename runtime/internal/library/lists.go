@@ -117,10 +117,10 @@ func (c *call) flatten(items []any, levels int, skipNulls bool) []any {
 			if visited++; !c.fitsList(float64(max(len(flat), visited/2))) {
 				return
 			}
-			top := c.open(item)
-			if inner, ok := value.List(top); ok && depth < levels {
-				walk(inner, depth+1)
-			} else if !skipNulls || top != nil && top != "None" && top != "null" {
+			item = c.resolve(item)
+			if kind := value.TypeName(item); (kind == "list" || kind == "tuple") && depth < levels {
+				walk(c.items(item), depth+1)
+			} else if !skipNulls || item != nil && item != "None" && item != "null" {
 				flat = append(flat, item)
 			}
 		}

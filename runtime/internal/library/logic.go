@@ -32,6 +32,9 @@ func mandatory(c *call) any {
 	case c.Args[1] != nil:
 		return c.fail(errors.New(c.str(1)))
 	}
+	if name, ok := strings.CutSuffix(missing.Error(), " is undefined"); ok {
+		return c.failf("Mandatory variable %s not defined.", name)
+	}
 	return c.failf("Mandatory variable not defined: %s", missing.Error())
 }
 

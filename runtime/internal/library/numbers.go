@@ -5,10 +5,8 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/drover-run/drover/internal/value"
 )
@@ -25,10 +23,9 @@ var numberFilters = []definition{
 }
 
 // floatSyntax is what Python's float() reads; Go's ParseFloat takes more.
-var floatSyntax = sync.OnceValue(func() *regexp.Regexp {
-	const digits = `\d(_?\d)*`
-	return regexp.MustCompile(`(?i)^[-+]?((` + digits + `\.?|(` + digits + `)?\.` + digits + `)(e[-+]?` + digits + `)?|inf|infinity|nan)$`)
-})
+var floatSyntax = lazyPattern(`(?i)^[-+]?((`, decimal, `\.?|(`, decimal, `)?\.`, decimal, `)(e[-+]?`, decimal, `)?|inf|infinity|nan)$`)
+
+const decimal = `\d(_?\d)*`
 
 // parseFloat is Python's float().
 func parseFloat(v any) (float64, bool) {

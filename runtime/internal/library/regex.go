@@ -1,8 +1,10 @@
 package library
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/pyregexp"
@@ -130,4 +132,12 @@ func regexEscape(c *call) any {
 		return pyregexp.Escape(c.str(0))
 	}
 	return strings.NewReplacer(`]`, `\]`, `[`, `\[`, `.`, `\.`, `^`, `\^`, `$`, `\$`, `*`, `\*`, `\`, `\\`).Replace(c.str(0))
+}
+
+// lazyPattern is for the library's own patterns, which it compiles on first use.
+// In brackets, \w covers every script, as it does in Python.
+func lazyPattern(parts ...string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(strings.ReplaceAll(strings.Join(parts, ""), `\w`, `\pL\pN_`))
+	})
 }

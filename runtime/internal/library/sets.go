@@ -7,14 +7,30 @@ import (
 	"github.com/drover-run/drover/runtime/internal/lang"
 )
 
-// Ansible leaves the order of a set filter's result to Python's hashing. Here
-// items come in the order in which they first appear.
 var setFilters = []definition{
 	{"unique", `~a, case_sensitive=null, attribute=null`, unique},
-	{"union", `a, b`, union},
-	{"intersect", `a, b`, func(c *call) any { return sift(c.items(c.Args[0]), c.items(c.Args[1]), true) }},
-	{"difference", `a, b`, func(c *call) any { return sift(c.items(c.Args[0]), c.items(c.Args[1]), false) }},
-	{"symmetric_difference", `a, b`, symmetricDifference},
+	{"union", `a, b`, setFilter((*intSet).union, func(a, b []any) []any { return sift(slices.Concat(a, b), nil, false) })},
+	{"intersect", `a, b`, setFilter((*intSet).intersect, func(a, b []any) []any { return sift(a, b, true) })},
+	{"difference", `a, b`, setFilter((*intSet).difference, func(a, b []any) []any { return sift(a, b, false) })},
+	{"symmetric_difference", `a, b`, setFilter((*intSet).symmetricDifference, func(a, b []any) []any {
+		return value.Append(sift(a, b, false), sift(b, a, false)...)
+	})},
+}
+
+// setFilter gives integers in Ansible's order. Ansible's order for strings
+// changes from run to run, so other items come as they first appear.
+func setFilter(onInts func(a, b *intSet) *intSet, onItems func(a, b []any) []any) func(*call) any {
+	return func(c *call) any {
+		a, b := c.items(c.Args[0]), c.items(c.Args[1])
+		var result []any
+		if x, y := intSetOf(a), intSetOf(b); x != nil && y != nil {
+			result = mapped(onInts(x, y).members(), func(n int) any { return n })
+		} else {
+			result = onItems(a, b)
+		}
+		c.fitsList(float64(len(result)))
+		return result
+	}
 }
 
 // A set holds any plain values, lists and dicts too.
@@ -52,19 +68,6 @@ func sift(a, b []any, inB bool) []any {
 		}
 	}
 	return kept
-}
-
-func union(c *call) any {
-	all := sift(slices.Concat(c.items(c.Args[0]), c.items(c.Args[1])), nil, false)
-	c.fitsList(float64(len(all)))
-	return all
-}
-
-func symmetricDifference(c *call) any {
-	a, b := c.items(c.Args[0]), c.items(c.Args[1])
-	all := value.Append(sift(a, b, false), sift(b, a, false)...)
-	c.fitsList(float64(len(all)))
-	return all
 }
 
 func unique(c *call) any {

@@ -26,13 +26,7 @@ var textFilters = []definition{
 }
 
 func onText(change func(string) string) func(*call) any {
-	return func(c *call) any {
-		s := c.str(0)
-		if !c.fitsText(float64(len(s))) {
-			return nil
-		}
-		return change(s)
-	}
+	return func(c *call) any { return change(c.str(0)) }
 }
 
 func isWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) }

@@ -28,7 +28,9 @@ func (c *call) fitsTable(rows, width float64) bool {
 // columns returns the items of the input and of each further argument.
 func (c *call) columns() [][]any { return mapped(slices.Concat(c.Args, c.Rest), c.items) }
 
-func lengths(columns [][]any) []int { return mapped(columns, func(items []any) int { return len(items) }) }
+func lengths(columns [][]any) []int {
+	return mapped(columns, func(items []any) int { return len(items) })
+}
 
 func zip(c *call) any {
 	c.onlyKeywords("strict")

@@ -2,20 +2,12 @@ package library
 
 import (
 	"html"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/drover-run/drover/internal/pystr"
 	"github.com/drover-run/drover/internal/value"
 )
-
-func lazyPattern(parts ...string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(strings.ReplaceAll(strings.Join(parts, ""), `\w`, `\pL\pN_`))
-	})
-}
 
 var (
 	webAddress = lazyPattern(`(?i)^(`,
