@@ -3,11 +3,15 @@ package vault
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/drover-run/drover/internal/testenv"
 )
 
 // Written by ansible-vault 2.20, with the password "pw".
@@ -138,5 +142,18 @@ func TestChoose(t *testing.T) {
 		if _, err := two.Choose(label); err == nil {
 			t.Errorf("%q chose one of two secrets", label)
 		}
+	}
+}
+
+func TestAnsibleReadsOurs(t *testing.T) {
+	program := testenv.Tool(t, "ansible-vault", "pip install ansible-core")
+	t.Chdir(t.TempDir())
+	data, err := Encrypt([]byte("secret: é\n"), NewSecret("prod", "pw"))
+	if err := errors.Join(err, os.WriteFile("sealed", data, 0o600), os.WriteFile("pw", []byte("pw\n"), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	out, err := exec.Command(program, "decrypt", "--vault-id=prod@pw", "--output=-", "sealed").Output()
+	if err != nil || string(out) != "secret: é\n" {
+		t.Errorf("got %q, %v", out, err)
 	}
 }

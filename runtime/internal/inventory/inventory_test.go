@@ -155,6 +155,17 @@ func TestEveryFormatGivesTheSameInventory(t *testing.T) {
 	}
 }
 
+func TestLineEndsAndMarks(t *testing.T) {
+	for _, text := range []string{"# hosts\n[web]\na n=1\n", "# hosts\nweb:\n  hosts:\n    a: {n: 1}\n"} {
+		for _, end := range []string{"\r\n", "\r", " \n\n"} {
+			i := mustLoad(t, "-- hosts --\n\ufeff"+strings.ReplaceAll(text, "\n", end), "hosts")
+			if got := match(i, "web") + variable(t, i, "a", "n"); got != "a1" {
+				t.Errorf("%q with %q: got %q", text, end, got)
+			}
+		}
+	}
+}
+
 func TestAddresses(t *testing.T) {
 	for written, want := range map[string]string{
 		"a.example.com:22":    "a.example.com 22",

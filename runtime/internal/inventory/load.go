@@ -65,7 +65,7 @@ func (l *loader) source(ctx context.Context, name string, info fs.FileInfo) erro
 }
 
 func (l *loader) hostList(list string) error {
-	l.origin = vars.Layer{"inventory_file": {Value: list}, "inventory_dir": {Value: nil}}
+	l.origin = vars.Layer{"inventory_file": {Value: list}, "inventory_dir": {Value: "None"}} // text, as in Ansible
 	for _, name := range nonBlank(strings.Split(list, ",")) {
 		if err := l.addHosts(l.graph.groups[ungrouped], name, nil, problem.Pos{Within: "the list of hosts"}); err != nil {
 			return err

@@ -81,6 +81,7 @@ type iniFile struct {
 	path                string
 	exactCase, bareKeys bool
 	sections            map[string]value.Dict
+	expanded            int // bytes read through references so far
 }
 
 func (f *iniFile) key(name string) string {
@@ -158,10 +159,10 @@ func (f *iniFile) interpolate(text string, section value.Dict, depth int) (strin
 		name, after, closed := strings.Cut(rest, ")s")
 		name, opened := strings.CutPrefix(name, "(")
 		inner, known := section.At(f.key(name)).(string)
-		switch {
+		switch f.expanded += len(name) + len(inner); {
 		case !opened || !closed || !known:
 			return "", problem.New("has a %% that refers to no other key")
-		case depth == maxReferences || b.Len() > maxInterpolated:
+		case depth == maxReferences || f.expanded > maxInterpolated:
 			return "", problem.New("expands beyond the limit of %d references deep or %d bytes", maxReferences, maxInterpolated)
 		}
 		inner, err := f.interpolate(inner, section, depth+1)

@@ -110,7 +110,7 @@ func TestRefusals(t *testing.T) {
 		`lookup('env', 'NO', default=undef()) | default('d')`:  `"d"`,
 		`q('file', 'a.txt', rstrp=false)`:                      "error: rstrip",
 		`q('file', 'gone')`:                                    "error: /files/gone",
-		`q('password', '/dev/null lengthh=3')`:                  `error: did you mean "length"`,
+		`q('password', '/dev/null lengthh=3')`:                 `error: did you mean "length"`,
 		`q('password', '/dev/null', encrypt='des_crypt')`:      "error: sha512_crypt",
 		`q('sequence', 'start=-9223372036854775807 end=9')`:    "error: limit",
 		`q('nested', range(3000) | list, range(3000) | list)`:  "error: limit",

@@ -111,9 +111,10 @@ func unreadable(path string, err error) error {
 	return fmt.Errorf("cannot read %s: %w", path, err)
 }
 
-// Clean returns text without a byte order mark, and with LF for CRLF.
+// Clean returns text without a byte order mark, and with LF for CRLF and CR.
 func Clean(data []byte) []byte {
-	return bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
+	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 }
 
 // Parse returns the tree of data: TOML if name ends in .toml, and otherwise, as

@@ -1,6 +1,6 @@
-// Package listing shows an inventory as ansible-inventory does, whose output
+// Package show writes an inventory as ansible-inventory does, whose output
 // scripts read. Fill in a [Listing] and call one of its methods.
-package listing
+package show
 
 import (
 	"slices"

@@ -1,4 +1,4 @@
-package listing
+package show
 
 import (
 	"strings"

@@ -1,0 +1,117 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/vault"
+)
+
+func (v *vaultRun) create(ctx context.Context, paths []string) error {
+	path := paths[0]
+	pos := problem.Pos{File: path}
+	if _, err := os.Lstat(path); err == nil {
+		return problem.At(pos, "the file exists").Fix("use edit, or encrypt")
+	}
+	if !v.skipTerminalCheck && !isTerminal(os.Stdout) {
+		return problem.At(pos, "there is no terminal for the editor").Fix("use encrypt, or pass --skip-tty-check")
+	}
+	secret, err := v.secret(ctx)
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	plain, err := v.runEditor(path, nil)
+	if err != nil {
+		return err
+	}
+	return v.saveEdit(path, nil, plain, secret)
+}
+
+func (v *vaultRun) edit(ctx context.Context, paths []string) error {
+	keys, err := openKeyring(ctx, v.passwordOptions())
+	for _, path := range paths {
+		if err == nil {
+			err = problem.Locate(problem.Pos{File: path}, v.editFile(path, keys))
+		}
+	}
+	return err
+}
+
+// editFile keeps a file's password and vault id, unless the flag names another.
+func (v *vaultRun) editFile(path string, keys *vault.Keyring) error {
+	before, err := v.read(path)
+	if err != nil {
+		return err
+	}
+	plain, secret, err := keys.Unlock(before)
+	_, rekeyed := v.flags["vault_encrypt_identity"]
+	if err == nil && rekeyed {
+		secret, err = keys.Choose(v.set.VaultEncryptIdentity)
+	}
+	if err != nil {
+		return err
+	}
+	edited, err := v.runEditor(path, plain)
+	if err != nil || bytes.Equal(edited, plain) && !rekeyed {
+		return err
+	}
+	return v.saveEdit(path, before, edited, secret)
+}
+
+// saveEdit loses nobody's work. If the file changed while the editor was open, or
+// cannot be written, the edit is kept elsewhere, encrypted.
+func (v *vaultRun) saveEdit(path string, before, plain []byte, secret vault.Secret) error {
+	data, err := vault.Encrypt(plain, secret)
+	if err != nil {
+		return err
+	}
+	if now, _ := os.ReadFile(path); !bytes.Equal(now, before) { // a file yet to be created reads as empty
+		err = problem.New("the file changed while the editor was open")
+	} else if err = v.write(path, data, true); err == nil {
+		return nil
+	}
+	fault := problem.At(problem.Pos{File: path}, "not saved: %w", err)
+	if spare, err := os.CreateTemp("", "edited-*-"+filepath.Base(path)); err == nil {
+		defer spare.Close()
+		if _, err := spare.Write(data); err == nil {
+			fault.Fix("your version is in %s, encrypted", spare.Name())
+		}
+	}
+	return fault
+}
+
+// runEditor lets the user change plain. The private folder also holds, and takes
+// with it, whatever copies the editor makes beside the file.
+func (v *vaultRun) runEditor(path string, plain []byte) ([]byte, error) {
+	ctx, stop := signal.NotifyContext(v.interrupt.stopped, syscall.SIGHUP, syscall.SIGQUIT) // to live long enough to clean up
+	defer stop()
+	dir, err := os.MkdirTemp("", "drover-vault-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	scratch := filepath.Join(dir, filepath.Base(path))
+	if err := os.WriteFile(scratch, plain, private); err != nil {
+		return nil, err
+	}
+	editor := cmp.Or(os.Getenv("ANSIBLE_EDITOR"), os.Getenv("EDITOR"), "vi")
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", "exec "+editor+` "$1"`, "sh", scratch)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // so that it restores the terminal
+	cmd.WaitDelay = time.Second
+	if err := cmd.Run(); err != nil {
+		return nil, problem.At(problem.Pos{File: path}, "the editor %q failed, so nothing was saved: %w", editor, err).Fix("set EDITOR to the editor's command")
+	}
+	return os.ReadFile(scratch)
+}
