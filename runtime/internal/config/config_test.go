@@ -135,6 +135,7 @@ stdout_callback = community.general.yaml
 strategy = mitogen_free
 vars_plugins_enabled = ansible.builtin.host_group_vars
 host_key_cheking = no
+remote_user = deploy # for now
 [ssh_connection]
 pipelining = True
 control_path = %(directory)s/%%h-%%r
@@ -147,7 +148,8 @@ token = s3cret
 	if s.Strategy != "free" || len(s.PassedOver()) != 7 || strings.Contains(fmt.Sprint(s.PassedOver()), "s3cret") {
 		t.Errorf("strategy %s, passed over %v", s.Strategy, s.PassedOver())
 	}
-	if len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], "did you mean [defaults] host_key_checking?") {
+	if len(s.Warnings) != 2 || !strings.Contains(s.Warnings[0], "part of the value of [defaults] remote_user") ||
+		!strings.Contains(s.Warnings[1], "did you mean [defaults] host_key_checking?") {
 		t.Errorf("warnings: %q", s.Warnings)
 	}
 }

@@ -118,6 +118,9 @@ func (l *loader) strongest(name, ini, env string) (in input, found bool) {
 		if v, ok := l.ini[key]; ok {
 			in, found = l.input(v.pos.String(), unquote(v.text)), true
 			in.dir = filepath.Dir(v.pos.File)
+			if strings.Contains(v.text, " #") {
+				l.warn(`%s: the "#" and what follows are part of the value of %s: to make them a comment, use ";"`, v.pos, describeKey(key))
+			}
 		}
 	}
 	if texts, ok := l.toml[name]; ok {

@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"cmp"
 	"io/fs"
 	"iter"
 	"path/filepath"
@@ -55,7 +56,7 @@ func (b *builder) resolve(name string, pos problem.Pos, at place) (Spec, *proble
 		if native && !strings.HasPrefix(candidate, "ansible.legacy.") {
 			return spec, nil
 		}
-		if path := b.pythonModule(candidate, at); path != "" {
+		if path := b.pythonModule(candidate); path != "" {
 			return Spec{}, problem.At(pos, "%s is the Python module %s, which drover cannot run", name, path).
 				Fix("run this play with ansible-playbook, or do the task with other actions")
 		}
@@ -96,28 +97,41 @@ func (b *builder) unknownAction(name string, pos problem.Pos) *problem.Problem {
 
 // pythonModule returns the file of the project's or a collection's own module
 // with a full name, or "".
-func (b *builder) pythonModule(name string, at place) string {
+func (l *Loader) pythonModule(name string) string {
 	collection, short, _ := splitName(name)
-	var dirs []string
+	short = short[strings.LastIndexByte(short, '.')+1:]
 	switch collection {
 	case "", "ansible.builtin":
+		return ""
 	case "ansible.legacy":
-		for _, role := range slices.Concat(at.roles, at.play.Roles) {
-			dirs = append(dirs, filepath.Join(role.Path, "action_plugins"), filepath.Join(role.Path, "library"))
-		}
-		dirs = append(dirs, filepath.Join(at.play.Dir, "action_plugins"), filepath.Join(at.play.Dir, "library"))
-		dirs = append(dirs, b.Settings.ModulePath...)
-	default:
-		if root := b.collection(collection); root != "" {
-			dirs = []string{filepath.Join(root, "plugins", "action"), filepath.Join(root, "plugins", "modules")}
-		}
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		return l.library[short]
 	}
+	root := l.collection(collection)
+	if root == "" {
+		return ""
+	}
+	return cmp.Or(l.modulesIn(filepath.Join(root, "plugins", "action"))[short], l.modulesIn(filepath.Join(root, "plugins", "modules"))[short])
+}
+
+// shelveBeside adds the modules that come with a playbook or a role.
+func (l *Loader) shelveBeside(dir string) {
+	l.shelve(filepath.Join(dir, "action_plugins"), filepath.Join(dir, "library"))
+}
+
+func (l *Loader) shelve(dirs ...string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	for _, dir := range dirs {
-		if path, ok := b.modulesIn(dir)[short[strings.LastIndexByte(short, '.')+1:]]; ok {
-			return path
+		if l.shelved[dir] {
+			continue
+		}
+		l.shelved[dir] = true
+		for name, path := range l.modulesIn(dir) {
+			l.library[name] = cmp.Or(l.library[name], path)
 		}
 	}
-	return ""
 }
 
 // notModules are the endings of the files that lie about in a folder of modules.

@@ -45,7 +45,7 @@ func (b *builder) moduleDefaults(f source.Field, collections []string, at place)
 }
 
 func (b *builder) isPython(name string, at place) bool {
-	return slices.ContainsFunc(candidates(name, at.collections), func(full string) bool { return b.pythonModule(full, at) != "" })
+	return slices.ContainsFunc(candidates(name, at.collections), func(full string) bool { return b.pythonModule(full) != "" })
 }
 
 // oldGroups are the groups from before collections, which need no full name.

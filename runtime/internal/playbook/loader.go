@@ -47,13 +47,20 @@ type Loader struct {
 
 	mu       sync.Mutex
 	included map[includeKey]*Included
-	modules  sync.Map // a folder's path to its Python modules, by name
-	warned   sync.Map
+	roots    []string // collections/ beside each playbook that was asked for
+	// As in Ansible, a role's library serves everything loaded after it.
+	library map[string]string // Python modules' paths, by name
+	shelved map[string]bool   // the folders that library covers
+
+	modules sync.Map // a folder's path to its Python modules, by name
+	warned  sync.Map
 }
 
 // NewLoader returns a Loader.
 func NewLoader(o Options) *Loader {
-	return &Loader{Options: o, included: map[includeKey]*Included{}}
+	l := &Loader{Options: o, included: map[includeKey]*Included{}, library: map[string]string{}, shelved: map[string]bool{}}
+	l.shelve(o.Settings.ModulePath...)
+	return l
 }
 
 // A Context is where in a run an include was met.
@@ -99,6 +106,7 @@ func (l *Loader) Playbook(ctx context.Context, path string) (*Playbook, error) {
 		return nil, err
 	}
 	b.root = filepath.Dir(file)
+	l.addRoot(b.root)
 	book := &Playbook{Path: path, Native: strings.EqualFold(filepath.Ext(file), ".toml")}
 	book.Plays = b.playbook(file, problem.Pos{}, imported{collection: collection})
 	if err := b.err(); err != nil {
@@ -176,7 +184,7 @@ func (l *Loader) include(ctx context.Context, key includeKey, in Context, load f
 type builder struct {
 	*Loader
 	ctx  context.Context
-	root string // the folder of the playbook that was asked for
+	root string // what messages give paths from
 
 	problems Problems
 	seen     map[string]bool

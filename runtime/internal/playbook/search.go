@@ -137,9 +137,18 @@ func splitName(name string) (collection, rest string, ok bool) {
 	return parts[0] + "." + parts[1], parts[2], true
 }
 
+func (l *Loader) addRoot(dir string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.roots = unique(append(l.roots, filepath.Join(dir, "collections")))
+}
+
 // collection returns an installed collection's folder, or "".
-func (b *builder) collection(name string) string {
-	for _, dir := range slices.Concat([]string{filepath.Join(b.root, "collections")}, b.Collections()) {
+func (l *Loader) collection(name string) string {
+	l.mu.Lock()
+	roots := l.roots
+	l.mu.Unlock()
+	for _, dir := range slices.Concat(roots, l.Collections()) {
 		if filepath.Base(dir) != "ansible_collections" {
 			dir = filepath.Join(dir, "ansible_collections")
 		}
