@@ -3,3 +3,4 @@
   gather_facts: false
   tasks:
     - ping:
+    - wait_for: {path: /, timeout: 5}
