@@ -1,9 +1,13 @@
 package engine
 
 import (
+	"cmp"
+
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/sched"
+	"github.com/drover-run/drover/runtime/internal/task"
 )
 
 func metaAction(t *playbook.Task) string {
@@ -57,4 +61,24 @@ func (c *cursor) meta(f *frame, step sched.Step, action string) flow {
 		return ended
 	}
 	return onward
+}
+
+// explainMeta says what a meta task did, in Ansible's words, which scripts look for.
+func (c *cursor) explainMeta(action string, out *task.Outcome) {
+	said := map[string]string{
+		"end_play": "ending play", "end_batch": "ending batch", "end_host": "ending play for " + c.host.Name,
+		"flush_handlers": "triggered running handlers for " + c.host.Name, "clear_facts": "facts cleared",
+		"clear_host_errors": "cleared host errors", "refresh_inventory": "inventory successfully refreshed",
+		"reset_connection": "reset connection",
+	}[action]
+	if out.Status == event.Skipped {
+		said = action + " conditional evaluated to False"
+		if action == "end_host" {
+			said += ", continuing execution for " + c.host.Name
+		}
+		out.Values = out.Values.Set("skip_reason", said)
+	}
+	if c.Settings.Verbosity >= 2 {
+		c.emit(event.Message{Level: event.Notice, Text: "META: " + cmp.Or(said, action)})
+	}
 }

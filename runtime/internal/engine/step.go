@@ -43,6 +43,9 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	}
 
 	included := c.resolveIncludes(outer, job, &out)
+	if t.Action.Name == "meta" && !out.Broken() {
+		c.explainMeta(metaAction(t), out)
+	}
 	if once {
 		c.share(step, out)
 	}

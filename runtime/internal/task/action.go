@@ -126,20 +126,16 @@ func (c *call) pluginTask(args value.Dict) hostfuncs.Task {
 func (c *call) environment() []string {
 	var merged value.Dict
 	for _, level := range c.job.Keywords.Environment {
-		v, err := c.Lang.Eval(c.Context, level, c.Scope)
-		if lang.IsUndefined(err) && c.gathersFacts() {
-			// A play's environment often builds on the facts being gathered.
-			continue
+		if c.gathersFacts() {
+			level = c.definedPart(level)
 		}
-		if err != nil {
-			c.fail(err)
-		}
+		v := c.Value(level)
 		entries, ok := value.List(v)
 		if !ok {
 			entries = []any{v}
 		}
 		for _, entry := range entries {
-			if entry != "" {
+			if entry != "" && entry != nil {
 				merged = merged.Merge(c.Dict("environment", entry))
 			}
 		}
@@ -149,6 +145,21 @@ func (c *call) environment() []string {
 		env = append(env, value.Str(name)+"="+value.Str(v))
 	}
 	return env
+}
+
+// definedPart leaves out what is undefined, for a play's environment that builds
+// on the very facts being gathered.
+func (c *call) definedPart(v any) any {
+	if _, err := c.Lang.Eval(c.Context, v, c.Scope); !lang.IsUndefined(err) {
+		return v
+	}
+	entries, _ := lang.Parts(v).(value.Dict)
+	for name, entry := range entries.All() {
+		if _, err := c.Lang.Eval(c.Context, entry, c.Scope); lang.IsUndefined(err) {
+			entries = entries.Delete(name)
+		}
+	}
+	return lang.Dict(entries)
 }
 
 func (c *call) gathersFacts() bool {

@@ -49,8 +49,8 @@ func (c *call) run() *result {
 	}
 
 	for ; ; c.attempt++ {
-		res := c.once()
-		if c.job.Task.Retry == nil || c.Err != nil || res.status == event.Unreachable {
+		res := c.once(policy.Retries > 0)
+		if policy.Retries == 0 || c.Err != nil || res.status == event.Unreachable {
 			return c.settle(res)
 		}
 		e := c.after(res)
@@ -60,8 +60,9 @@ func (c *call) run() *result {
 		case e.Err != nil:
 			return c.settle(failure(e.Err))
 		case c.attempt == policy.Retries:
-			res.values = res.values.Set("attempts", max(c.attempt, 1)).Set("failed", true)
-			res.status, res.kind = event.Failed, "its retries ran out"
+			res.values = res.values.Set("attempts", c.attempt).Set("failed", true)
+			res.kind = "its retries ran out"
+			res.classify()
 			return c.settle(res)
 		}
 		res.values = res.values.Set("retries", policy.Retries+1)
@@ -88,7 +89,7 @@ func (c *call) findDelegate() {
 }
 
 // once runs the action one time, and judges its result.
-func (c *call) once() *result {
+func (c *call) once(counted bool) *result {
 	res, err := c.actInTime()
 	if err != nil {
 		// No failed_when may excuse a task that never ran.
@@ -97,7 +98,7 @@ func (c *call) once() *result {
 		return res
 	}
 	res.complete()
-	if c.job.Task.Retry != nil {
+	if counted {
 		res.values = res.values.Set("attempts", c.attempt+1)
 	}
 	if res.status == event.Unreachable || res.is("skipped") {

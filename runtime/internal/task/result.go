@@ -81,7 +81,8 @@ func (r *result) classify() {
 	switch {
 	case r.is("unreachable"):
 		r.status = event.Unreachable
-	case r.is("failed"):
+	case r.is("failed") && r.values.At("failed_when_result") != false:
+		// As in Ansible, failed_when has the last word even when retries ran out.
 		r.status = event.Failed
 	case r.is("skipped"):
 		r.status = event.Skipped
