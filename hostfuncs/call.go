@@ -103,7 +103,7 @@ func (c *call) deliver(ctx context.Context, messages []byte) (batches []*batch, 
 			batches = append(batches, b)
 		}
 	}
-	if c.finish != nil && len(batches) > 0 {
+	if c.finish != nil && c.finish.Err == nil && len(batches) > 0 {
 		return nil, c.broke("it finished without waiting for the operations that it had just submitted")
 	}
 	return batches, nil

@@ -28,11 +28,9 @@ import (
 const (
 	builtinMemory  = 2 << 30
 	strangerMemory = 512 << 20
+	strangerTime   = 10 * time.Second // for each entry into it
 	maxManifest    = 4 << 20
 )
-
-// strangerTime bounds each entry into a guest that is not built in.
-var strangerTime = 10 * time.Second
 
 // Options describe a module.
 type Options struct {
@@ -56,6 +54,7 @@ type Options struct {
 // A Module is one Wasm file, with its plugins.
 type Module struct {
 	options  Options
+	time     time.Duration
 	manifest func() (*abi.Manifest, error)
 	// Kinds share code but never an instance, so that a filter cannot see what an
 	// action was given.
@@ -69,7 +68,7 @@ type Module struct {
 
 // NewModule returns a module, without loading it.
 func NewModule(o Options) *Module {
-	m := &Module{options: o, outside: make(chan struct{}, maxOutside), pools: map[abi.Kind]*sandbox.Pool{
+	m := &Module{options: o, time: strangerTime, outside: make(chan struct{}, maxOutside), pools: map[abi.Kind]*sandbox.Pool{
 		abi.Action: {}, abi.Strategy: {}, abi.Connection: {}, abi.Filter: {},
 	}}
 	if m.manifest = o.Manifest; m.manifest == nil {
@@ -94,7 +93,7 @@ func (m *Module) load() (*sandbox.Program, error) {
 	if m.program != nil || m.err != nil {
 		return m.program, m.err
 	}
-	o := sandbox.Options{Code: m.options.Code, CacheDir: m.cacheDir(), Helper: helper.Answer, Memory: strangerMemory, Time: strangerTime}
+	o := sandbox.Options{Code: m.options.Code, CacheDir: m.cacheDir(), Helper: helper.Answer, Memory: strangerMemory, Time: m.time}
 	if m.options.Builtin {
 		o.Memory, o.Time = builtinMemory, 0
 	}

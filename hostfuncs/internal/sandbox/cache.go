@@ -32,7 +32,7 @@ const (
 // Version belongs in the name of a cache folder. Its number changes with what
 // [harden] and [skeleton] do, and the rest with wazero.
 func Version() string {
-	version := "-1"
+	version := "-2"
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, dep := range info.Deps {
 			if dep.Path == "github.com/tetratelabs/wazero" {

@@ -1,8 +1,15 @@
 package sandbox
 
 import (
+	"cmp"
 	"encoding/binary"
 	"fmt"
+	"strings"
+
+	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/sdk/abi"
 )
 
 // Limits on a stranger's module. wazero allocates for each of these as declared.
@@ -12,27 +19,55 @@ const (
 	maxLocals    = 50_000 // in one function, as in browsers
 )
 
-// emptyLoop is the instructions "loop end".
-const emptyLoop = "\x03\x40\x0b"
-
-// harden closes the gaps that wazero's own limits leave. It bounds tables, which
-// live outside linear memory. And since wazero looks at the clock only where a
-// loop begins, it starts every function with one: otherwise recursion alone could
-// run for ever.
+// harden makes a stranger's module safe to compile and to run. It checks its
+// imports, bounds what lives outside linear memory, and adds a [meter].
 func harden(code []byte) ([]byte, error) {
-	return rewrite(code, func(id uint64, section *reader) []byte {
-		body := section.data
-		switch id {
-		case tableSection:
-			return boundTables(section)
-		case codeSection:
-			return interruptible(section)
-		case startSection, dataCountSection:
-		default:
-			section.count()
+	s, err := split(code)
+	if err != nil {
+		return nil, err
+	}
+	for id := range s {
+		if r := s.read(id); id != startSection && id != dataCountSection {
+			if r.count(); r.err != nil {
+				return nil, r.err
+			}
 		}
-		return body
-	})
+	}
+	imports, tables, globals, functions := s.read(importSection), s.read(tableSection), s.read(globalSection), s.read(codeSection)
+	submit, found := findSubmit(imports)
+	s[tableSection] = boundTables(tables)
+	m := newMeter(globals.count(), submit)
+	s[globalSection] = m.addGlobals(globals.data)
+	s[codeSection] = m.addToFunctions(functions)
+	if err := cmp.Or(imports.err, tables.err, functions.err); err != nil {
+		return nil, err
+	}
+	if !found {
+		return nil, problem.New("it is no drover plugin: it does not import %s.submit", abi.ImportModule).Fix("build it with one of drover's SDKs")
+	}
+	return s.join(), nil
+}
+
+// findSubmit checks the imports, and returns the index of the function submit.
+func findSubmit(r *reader) (index uint64, found bool) {
+	const function = 0
+	for i := range r.count() {
+		module, name, kind := string(r.take(r.number())), string(r.take(r.number())), r.byte()
+		switch {
+		case module != abi.ImportModule && strings.HasPrefix(module, "drover_v"):
+			r.fail(problem.New("it is built for the ABI %.64s, and this drover speaks %s", module, abi.ImportModule).
+				Fix("upgrade drover, or use a build of the module for %s", abi.ImportModule))
+		case kind != function || module != abi.ImportModule && module != wasi_snapshot_preview1.ModuleName:
+			r.fail(problem.New("it imports %.128q, which drover does not provide", module+"."+name).
+				Fix("import only functions, from %s and %s", abi.ImportModule, wasi_snapshot_preview1.ModuleName))
+		case module == abi.ImportModule && name == "submit":
+			index, found = i, true
+		}
+		if r.skip(1); r.err != nil {
+			break
+		}
+	}
+	return index, found
 }
 
 func boundTables(r *reader) []byte {
@@ -53,26 +88,6 @@ func boundTables(r *reader) []byte {
 		for _, n := range []uint64{elements, 1, least, most} {
 			out = binary.AppendUvarint(out, n)
 		}
-	}
-	return out
-}
-
-func interruptible(r *reader) []byte {
-	count := r.count()
-	out := binary.AppendUvarint(make([]byte, 0, len(r.data)+len(r.data)/16), count)
-	for ; count > 0 && r.err == nil; count-- {
-		function := r.take(r.number())
-		body := &reader{data: function}
-		for groups, locals := body.count(), uint64(0); groups > 0 && body.err == nil; groups-- {
-			if locals += body.number(); locals > maxLocals {
-				body.fail(fmt.Errorf("it has a function with more than %d locals, which is the limit", maxLocals))
-			}
-			body.take(1)
-		}
-		if body.err != nil {
-			r.fail(body.err)
-		}
-		out = appendSized(out, function[:len(function)-len(body.data)], []byte(emptyLoop), body.data)
 	}
 	return out
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
@@ -38,6 +39,7 @@ type Instance struct {
 	receive   api.Function
 	stack     [1]uint64
 	fault     error
+	deadline  time.Time
 	pending   []byte // what the input import copies
 	output    Output
 	submitted int // bytes
@@ -67,8 +69,8 @@ func (p *Program) Instantiate() (*Instance, error) {
 		WithSysNanotime().WithRandSource(rand.Reader).
 		// A Go guest's collector is slow, and its heap small.
 		WithEnv("GOGC", "400").WithEnv("GOMEMLIMIT", strconv.Itoa(p.Memory/2))
-	err = in.enter(func(ctx context.Context) (err error) {
-		in.module, err = p.runtime.InstantiateModule(experimental.WithMemoryAllocator(ctx, mem), p.compiled, config)
+	err = in.enter(func() (err error) {
+		in.module, err = p.runtime.InstantiateModule(experimental.WithMemoryAllocator(in.ctx, mem), p.compiled, config)
 		if err == nil && in.module.IsClosed() {
 			return errors.New("it exited")
 		}
@@ -93,29 +95,33 @@ func (in *Instance) Deliver(messages []byte) (Output, error) {
 	}
 	in.pending, in.output, in.submitted = messages, Output{}, 0
 	in.stack[0] = uint64(len(messages))
-	err := in.enter(func(ctx context.Context) error { return in.receive.CallWithStack(ctx, in.stack[:]) })
+	err := in.enter(func() error { return in.receive.CallWithStack(in.ctx, in.stack[:]) })
 	output := in.output
 	in.pending, in.output = nil, Output{}
 	return output, err
 }
 
-func (in *Instance) enter(run func(context.Context) error) error {
-	ctx := in.ctx
+func (in *Instance) enter(run func() error) error {
 	if in.program.Time > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, in.program.Time)
-		defer cancel()
+		in.deadline = time.Now().Add(in.program.Time)
 	}
-	err := run(ctx)
+	err := run()
 	if err != nil {
-		err = in.explain(err, ctx.Err() != nil)
+		err = in.explain(err)
 		in.end(err)
 	}
 	return err
 }
 
-func (in *Instance) explain(err error, late bool) error {
-	if v, ok := errors.AsType[violation](err); ok && !late {
+// checkClock stops a guest that is late. Every import calls it.
+func (in *Instance) checkClock() {
+	if in.program.Time > 0 && time.Until(in.deadline) <= 0 {
+		panic(violation{fmt.Errorf("it ran for %v without returning, which is the limit", in.program.Time)})
+	}
+}
+
+func (in *Instance) explain(err error) error {
+	if v, ok := errors.AsType[violation](err); ok {
 		return v.error
 	}
 	cause, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "wasm error: "), "\n")
@@ -123,10 +129,7 @@ func (in *Instance) explain(err error, late bool) error {
 	if words, _, _ := strings.Cut(strings.TrimSpace(string(in.output.Printed)), "\n\n"); words != "" {
 		cause += ", after printing: " + words[max(0, len(words)-1000):]
 	}
-	switch {
-	case late:
-		return fmt.Errorf("it ran for %v without returning, which is the limit", in.program.Time)
-	case in.memory.exhausted:
+	if in.memory.exhausted {
 		return fmt.Errorf("it crashed with its memory near the limit of %d MiB: %s", in.program.Memory>>20, cause)
 	}
 	return fmt.Errorf("it crashed: %s", cause)
@@ -151,11 +154,14 @@ func (in *Instance) end(cause error) {
 	_ = in.memory.release() // which fails only for a range that was never mapped
 }
 
-func (in *Instance) input(_ context.Context, mem api.Memory, stack []uint64) {
+func (in *Instance) input(mem api.Memory, stack []uint64) {
 	copy(view(mem, stack[0], uint64(len(in.pending))), in.pending)
 }
 
-func (in *Instance) submit(_ context.Context, mem api.Memory, stack []uint64) {
+func (in *Instance) submit(mem api.Memory, stack []uint64) {
+	if uint32(stack[1]) == tick {
+		return
+	}
 	batch := view(mem, stack[0], stack[1])
 	if in.submitted += len(batch); in.submitted > abi.MaxBytes || len(in.output.Batches) == maxSubmits {
 		panic(violation{fmt.Errorf("it submitted more than %d MiB or %d times without returning, which is the limit", abi.MaxBytes>>20, maxSubmits)})
@@ -163,11 +169,18 @@ func (in *Instance) submit(_ context.Context, mem api.Memory, stack []uint64) {
 	in.output.Batches = append(in.output.Batches, string(batch))
 }
 
-func (in *Instance) helper(ctx context.Context, mem api.Memory, stack []uint64) {
+func (in *Instance) helper(mem api.Memory, stack []uint64) {
+	ctx := in.ctx
+	if in.program.Time > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, in.deadline)
+		defer cancel()
+	}
 	reply, err := in.program.Helper(ctx, string(view(mem, stack[0], stack[1])))
 	if err != nil {
 		panic(violation{err})
 	}
+	in.checkClock()
 	in.pending, stack[0] = reply, uint64(len(reply))
 }
 

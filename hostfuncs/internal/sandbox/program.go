@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"strings"
 	"time"
 
 	"github.com/tetratelabs/wazero"
@@ -34,7 +33,7 @@ type Options struct {
 	Helper func(ctx context.Context, request string) (reply []byte, err error)
 	Memory int // bytes for each instance
 	// Time bounds each entry into the guest. Zero trusts it to return, and spares
-	// it the checks, which slow it several times over.
+	// it the checks.
 	Time time.Duration
 }
 
@@ -82,7 +81,6 @@ const slowToCompile = 512 << 10
 func compile(o Options, code []byte, dir string) (*Program, error) {
 	config := wazero.NewRuntimeConfig().
 		WithMemoryLimitPages(uint32(o.Memory / pageSize)).
-		WithCloseOnContextDone(o.Time > 0).
 		WithDebugInfoEnabled(false)
 	if dir != "" {
 		store, err := wazero.NewCompilationCacheWithDir(dir)
@@ -120,9 +118,11 @@ func (p *Program) build(ctx context.Context, code []byte) (err error) {
 func (p *Program) link(ctx context.Context) error {
 	host := p.runtime.NewHostModuleBuilder(abi.ImportModule)
 	one, two := []api.ValueType{api.ValueTypeI32}, []api.ValueType{api.ValueTypeI32, api.ValueTypeI32}
-	export := func(name string, params, results []api.ValueType, run func(*Instance, context.Context, api.Memory, []uint64)) {
+	export := func(name string, params, results []api.ValueType, run func(*Instance, api.Memory, []uint64)) {
 		host.NewFunctionBuilder().WithGoModuleFunction(api.GoModuleFunc(func(ctx context.Context, m api.Module, stack []uint64) {
-			run(ctx.Value(instanceKey{}).(*Instance), ctx, m.Memory(), stack)
+			in := ctx.Value(instanceKey{}).(*Instance)
+			in.checkClock()
+			run(in, m.Memory(), stack)
 		}), params, results).Export(name)
 	}
 	export("input", one, nil, (*Instance).input)
@@ -131,22 +131,18 @@ func (p *Program) link(ctx context.Context) error {
 	if _, err := host.Instantiate(ctx); err != nil {
 		return err
 	}
+	if p.Time > 0 { // one call of WASI's can take as long as millions of instructions
+		ctx = experimental.WithFunctionListenerFactory(ctx, experimental.FunctionListenerFactoryFunc(func(api.FunctionDefinition) experimental.FunctionListener {
+			return experimental.FunctionListenerFunc(func(ctx context.Context, _ api.Module, _ api.FunctionDefinition, _ []uint64, _ experimental.StackIterator) {
+				ctx.Value(instanceKey{}).(*Instance).checkClock()
+			})
+		}))
+	}
 	_, err := wasi_snapshot_preview1.Instantiate(ctx, p.runtime)
 	return err
 }
 
 func (p *Program) checkInterface() error {
-	for _, f := range p.compiled.ImportedFunctions() {
-		switch module, name, _ := f.Import(); {
-		case module == abi.ImportModule, module == wasi_snapshot_preview1.ModuleName:
-		case strings.HasPrefix(module, "drover_v"):
-			return problem.New("it is built for the ABI %s, and this drover speaks %s", module, abi.ImportModule).
-				Fix("upgrade drover, or use a build of the module for %s", abi.ImportModule)
-		default:
-			return problem.New("it imports %s.%s, which drover does not provide", module, name).
-				Fix("import only from %s and %s", abi.ImportModule, wasi_snapshot_preview1.ModuleName)
-		}
-	}
 	entry, ok := p.compiled.ExportedFunctions()[abi.Export]
 	if !ok || len(entry.ResultTypes()) != 0 || len(entry.ParamTypes()) != 1 || entry.ParamTypes()[0] != api.ValueTypeI32 {
 		return problem.New("it is no drover plugin: it does not export the function %s(i32)", abi.Export).

@@ -17,22 +17,19 @@ const maxImage = 32 << 20
 // body even when the machine code is cached, and Go's linker cuts data into tens
 // of thousands of segments.
 func skeleton(code []byte) ([]byte, error) {
-	addressesSegments := false
-	return rewrite(code, func(id uint64, section *reader) []byte {
-		body := section.data
-		switch {
-		case id == dataCountSection:
-			addressesSegments = true
-		case id == codeSection:
-			count := section.count()
-			return append(binary.AppendUvarint(nil, count), bytes.Repeat([]byte(emptyFunction), int(count))...)
-		case id == dataSection && !addressesSegments:
-			if image, ok := memoryImage(&reader{data: body}); ok {
-				return appendSized([]byte("\x01\x00\x41\x00\x0b"), image) // one segment, at i32.const 0
-			}
+	s, err := split(code)
+	if err != nil {
+		return nil, err
+	}
+	functions := s.read(codeSection).count()
+	s[codeSection] = append(binary.AppendUvarint(nil, functions), bytes.Repeat([]byte(emptyFunction), int(functions))...)
+	// Only a module that counts its segments can address them one by one.
+	if _, counted := s[dataCountSection]; !counted {
+		if image, ok := memoryImage(s.read(dataSection)); ok {
+			s[dataSection] = appendSized([]byte("\x01\x00\x41\x00\x0b"), image) // one segment, at i32.const 0
 		}
-		return body
-	})
+	}
+	return s.join(), nil
 }
 
 // memoryImage lays out data segments, if each is at a constant address.
