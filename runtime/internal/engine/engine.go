@@ -49,6 +49,7 @@ const (
 	ExitError       = 1
 	ExitFailed      = 2
 	ExitUnreachable = 4
+	ExitUnparsable  = 4
 	ExitInterrupted = 99
 )
 
