@@ -84,7 +84,11 @@ func (f *fetch) Run(h *sdk.Host, r *sdk.Result) error {
 		r.Set("msg", msg)
 		return nil
 	}
-	below, err := f.below(h.Name)
+	host, err := h.Variable("inventory_hostname") // not the delegate's name
+	if err != nil {
+		return err
+	}
+	below, err := f.below(files.Str(host))
 	if err != nil {
 		return err
 	}

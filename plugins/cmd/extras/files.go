@@ -1,14 +1,18 @@
 package main
 
 import (
+	"github.com/drover-run/drover/plugins/action/git"
 	"github.com/drover-run/drover/plugins/action/request"
+	"github.com/drover-run/drover/plugins/action/rsync"
 	"github.com/drover-run/drover/plugins/action/unarchive"
 	"github.com/drover-run/drover/plugins/action/wait"
 	"github.com/drover-run/drover/sdk"
 )
 
 func init() {
+	sdk.Register(git.Plugins...)
 	sdk.Register(request.Plugins...)
+	sdk.Register(rsync.Plugins...)
 	sdk.Register(unarchive.Plugins...)
 	sdk.Register(wait.Plugins...)
 }
