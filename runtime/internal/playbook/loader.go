@@ -20,7 +20,8 @@ import (
 // The limits of one load. Imports multiply, so a few small files can ask for
 // more tasks than any machine holds.
 const (
-	maxTasks    = 500_000
+	maxTasks    = 100_000
+	maxImports  = 100 // one inside another
 	maxProblems = 200
 )
 
@@ -280,11 +281,15 @@ func (b *builder) err() error {
 	return nil
 }
 
-// cycle reports whether entering file would go round in a circle.
+// cycle reports whether entering file would go round in a circle. One that links
+// disguise ends at the limit.
 func (b *builder) cycle(files []string, file string, pos problem.Pos) bool {
-	start := slices.IndexFunc(files, func(outer string) bool { return sameFile(outer, file) })
-	if start < 0 {
+	start := slices.Index(files, file)
+	if start < 0 && len(files) < maxImports {
 		return false
+	} else if start < 0 {
+		b.add(problem.At(pos, "imports and dependencies nest more than %d deep here", maxImports).Fix("look for a link that makes a file import itself"))
+		return true
 	}
 	var names []string
 	for _, f := range extend(files[start:], file) {

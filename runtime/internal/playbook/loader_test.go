@@ -240,7 +240,7 @@ func TestFaults(t *testing.T) {
 		{yamlTask("action: '{{ manager }} name=a'"), "cannot be a template"},
 		{yamlTask("include_tasks: a.yml, become: true"), "include_tasks does not take become*apply"},
 		{yamlTask("assert: {}"), "assert needs the argument that"},
-		{yamlTask("assert: {taht: a}"), `did you mean "that"?`},
+		{yamlTask("assert: {thatt: a}"), `did you mean "that"?`},
 		{yamlTask("block: [], loop: [], loop_control: {parallel: 2}"), "cannot run in parallel"},
 		{yamlTask("rescue: []"), "need a block"},
 		{yamlTask("block: [], register: a"), `"register" is not a keyword of a block`},
@@ -286,6 +286,26 @@ func TestHandledFaultsWaitForTheRun(t *testing.T) {
 	_, err := newFixture(t, yamlTask("block: [], rescue: [{"+bad+", ignore_errors: no}, {nope: }]")).load(t)
 	if problems, _ := err.(Problems); len(problems) != 3 { //nolint:errorlint // the promised type
 		t.Errorf("want the argument, the template and the action; got %v", err)
+	}
+}
+
+func TestLimits(t *testing.T) {
+	chain := func(depth, width int) files {
+		with := and(yamlTask("import_tasks: 0.yml"), files{fmt.Sprint(depth, ".yml"): strings.Repeat("- 1\n", 1000)})
+		for i := range depth {
+			with[fmt.Sprint(i, ".yml")] = strings.Repeat(fmt.Sprintf("- import_tasks: %d.yml\n", i+1), width)
+		}
+		return with
+	}
+	for want, with := range map[string]files{"nest more than 100 deep": chain(101, 1), "stopped looking after 200": chain(1, 1)} {
+		if _, err := newFixture(t, with).load(t); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("got %.200v, want %q", err, want)
+		}
+	}
+	doubling := chain(40, 2)
+	doubling["40.yml"] = "[" + strings.Repeat("1,", 99) + "]"
+	if _, err := newFixture(t, doubling).load(t); !strings.Contains(fmt.Sprint(err), "more than 100000 tasks") {
+		t.Errorf("got %.200v", err)
 	}
 }
 

@@ -114,9 +114,9 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 	at = at.inside(t)
 	at.role, at.roles, at.collections = role, extend(at.roles, role), b.roleCollections(role, meta)
 
-	if len(dependencies) > 0 && !b.dependencyCycle(meta, use.Pos, &at) {
+	if len(dependencies) > 0 && !b.dependencyCycle(meta.Pos.File, use.Pos, at) {
 		below := at
-		below.useVars = overlay(at.useVars, t.Vars)
+		below.files, below.useVars = extend(at.files, meta.Pos.File), overlay(at.useVars, t.Vars)
 		for _, entry := range dependencies {
 			body, theirs := b.listedRole(entry, below)
 			for _, dependency := range body {
@@ -124,7 +124,6 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 			}
 			t.Block.Body, handlers = append(t.Block.Body, body...), append(handlers, theirs...)
 		}
-		at.files = at.files[:len(at.files)-1]
 	}
 	at.useVars = nil
 	if use.Validate {
@@ -136,15 +135,14 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 	return []*Task{t}, wrap(t, handlers)
 }
 
-// dependencyCycle reports whether a role's dependencies are already being
-// loaded, and otherwise marks in at that they now are.
-func (b *builder) dependencyCycle(meta *source.Node, pos problem.Pos, at *place) bool {
-	if !slices.ContainsFunc(at.files, func(file string) bool { return sameFile(file, meta.Pos.File) }) {
-		at.files = extend(at.files, meta.Pos.File)
-		return false
+// dependencyCycle reports whether a role's dependencies are already being loaded.
+func (b *builder) dependencyCycle(meta string, pos problem.Pos, at place) bool {
+	start := slices.IndexFunc(at.roles, func(r *Role) bool { return r.Path == at.role.Path })
+	if !slices.Contains(at.files, meta) {
+		return b.cycle(at.files, meta, pos)
 	}
 	var names []string
-	for _, r := range at.roles[slices.IndexFunc(at.roles, func(r *Role) bool { return sameFile(r.Path, at.role.Path) }):] {
+	for _, r := range at.roles[start:] {
 		names = append(names, r.Name)
 	}
 	b.add(problem.At(pos, "these roles depend on each other: %s", strings.Join(names, " -> ")).Fix("remove one of the dependencies"))

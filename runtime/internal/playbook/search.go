@@ -33,15 +33,6 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-func sameFile(a, b string) bool {
-	if a == b {
-		return true
-	}
-	x, errX := os.Stat(a)
-	y, errY := os.Stat(b)
-	return errX == nil && errY == nil && os.SameFile(x, y)
-}
-
 func relative(dir, path string) string {
 	if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) {
 		return rel
@@ -61,8 +52,9 @@ func under(dir, name string) string {
 	}
 	if !filepath.IsAbs(name) {
 		// Only the system knows where ".." leads from a linked folder.
-		if real, err := filepath.EvalSymlinks(dir); err == nil && strings.HasPrefix(name, "..") {
-			dir = real
+		if strings.HasPrefix(name, "..") {
+			target, _ := filepath.EvalSymlinks(dir)
+			dir = cmp.Or(target, dir)
 		}
 		name = filepath.Join(dir, name)
 	}
@@ -99,9 +91,14 @@ func findTasks(name string, from problem.Pos, at place) (string, error) {
 	var dirs []string
 	if filepath.IsAbs(from.File) {
 		dirs = append(dirs, filepath.Dir(from.File))
+		if path := under(dirs[0], name); isFile(path) { // nearly always
+			return path, nil
+		}
 	}
 	for _, file := range slices.Backward(at.files) {
-		dirs = append(dirs, filepath.Dir(file))
+		if dir := filepath.Dir(file); at.role == nil || strings.HasPrefix(dir, at.role.Path+string(filepath.Separator)) {
+			dirs = append(dirs, dir) // a role does not see the files of whoever uses it
+		}
 	}
 	base := at.play.Dir
 	if at.role != nil {

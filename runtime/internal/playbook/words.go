@@ -43,9 +43,10 @@ func wordEnd(text string, syntax lang.Syntax) (end int, open string) {
 		case (c == ' ' || c == '\n') && quote == 0 && depths == [3]int{}:
 			return i, ""
 		case (c == '"' || c == '\'') && (i == 0 || text[i-1] != '\\'):
-			if quote == 0 {
+			switch quote {
+			case 0:
 				quote = c
-			} else if quote == c {
+			case c:
 				quote = 0
 			}
 		case i+1 < len(text):

@@ -3,6 +3,7 @@ package prompt
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -21,7 +22,7 @@ func pipe(t *testing.T) (r, w *os.File) {
 
 func TestAPipeIsNoTerminal(t *testing.T) {
 	r, w := pipe(t)
-	w.WriteString("data\n")
+	fmt.Fprint(w, "data\n")
 	var shown strings.Builder
 	if _, err := NewConsole(r, &shown).Ask(t.Context(), "name? ", true); !errors.Is(err, ErrNoTerminal) || shown.Len() > 0 {
 		t.Errorf("got %v after showing %q", err, shown.String())
@@ -39,7 +40,7 @@ func TestAnswersFromAPipe(t *testing.T) {
 	if _, err := console.Ask(ctx, "?", true); !errors.Is(err, context.DeadlineExceeded) {
 		t.Fatalf("got %v, want a time-out", err)
 	}
-	w.WriteString("one\r\n\ntwo")
+	fmt.Fprint(w, "one\r\n\ntwo")
 	w.Close()
 	for _, want := range []string{"one", "", "two"} {
 		if got, err := console.Ask(t.Context(), "?", false); got != want || err != nil {
