@@ -46,7 +46,7 @@ func (t *translator) escape() error {
 // category reads the letter of \d, \w, \s or their opposites, and returns what
 // stands for it inside brackets.
 func (t *translator) category() (members string, ok bool) {
-	if t.src == "" || !strings.Contains("dDwWsS", t.src[:1]) {
+	if t.src == "" || !strings.ContainsAny(t.src[:1], "dDwWsS") {
 		return "", false
 	}
 	letter := t.read()

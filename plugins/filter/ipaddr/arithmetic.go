@@ -245,14 +245,14 @@ func merge(networks []network) []any {
 	for _, n := range networks {
 		for len(kept) > 0 {
 			last := kept[len(kept)-1]
-			if last.contains(n) {
-				n = last
-			} else if last.bits == n.bits && n.bits > 0 && last.withPrefix(n.bits-1).contains(n) {
-				n = last.withPrefix(n.bits - 1)
-			} else {
+			if last.bits == n.bits && !last.contains(n) {
+				last.bits-- // they may be the two halves of one network
+			}
+			if !last.contains(n) {
 				break
 			}
-			kept, n.ip = kept[:len(kept)-1], n.first()
+			kept, n = kept[:len(kept)-1], last
+			n.ip = n.first()
 		}
 		kept = append(kept, n)
 	}

@@ -121,10 +121,11 @@ func isUndefined(v any) bool {
 	return ok
 }
 
-// defined returns v, and fails if it is undefined.
+// defined returns v, and fails if it is undefined. The engine decides, because
+// it lets the value of a false "a if b" pass for empty text.
 func (c *call) defined(v any) any {
-	if u, ok := v.(lang.Undefined); ok {
-		return c.fail(u)
+	if isUndefined(v) {
+		return c.force(v)
 	}
 	return v
 }

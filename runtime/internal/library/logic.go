@@ -17,10 +17,15 @@ var logicFilters = []definition{
 }
 
 func defaultTo(c *call) any {
-	if v := c.Args[0]; !isUndefined(v) && (!c.flag(2) || c.truthy(v)) {
-		return v
+	v, missing := c.Args[0], false
+	if isUndefined(v) {
+		_, err := c.Force(v) // to this filter, a false "a if b" is empty rather than missing
+		missing = err != nil
 	}
-	return c.Args[1]
+	if missing || c.flag(2) && !c.truthy(v) {
+		return c.Args[1]
+	}
+	return v
 }
 
 // mandatory makes an undefined value into a failure that default cannot catch.

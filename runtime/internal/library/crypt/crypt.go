@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/crypto/blowfish"
+	"golang.org/x/crypto/blowfish" //nolint:staticcheck // deprecated as a cipher, but bcrypt is defined by it
 )
 
 // Alphabet holds the characters that a salt may have.

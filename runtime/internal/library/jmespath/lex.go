@@ -49,17 +49,17 @@ func lex(query string) ([]token, error) {
 func scan(s string) (t token, size int, err error) {
 	run := func(set string) int { return len(s) - len(strings.TrimLeft(s[1:], set)) }
 	switch first := s[:1]; {
-	case strings.Contains(letters, first):
+	case strings.ContainsAny(first, letters):
 		size = run(letters + digits)
 		return token{kind: nameToken, value: s[:size]}, size, nil
-	case strings.Contains("-"+digits, first):
+	case strings.ContainsAny(first, "-"+digits):
 		size = run(digits)
 		n, err := strconv.Atoi(s[:size])
 		if err != nil {
 			return t, 0, fmt.Errorf("%q is not an index; put a name with a hyphen in double quotes", s[:size])
 		}
 		return token{kind: numberToken, value: n}, size, nil
-	case strings.Contains("\"'`", first):
+	case strings.ContainsAny(first, "\"'`"):
 		return scanQuoted(s)
 	}
 	for mark := range strings.FieldsSeq("[] [? || && == != <= >= . * , : @ & | ! < > ( ) [ ] { }") {
