@@ -137,9 +137,9 @@ func TestBrokenFiles(t *testing.T) {
 		header + "\x0a\x09\x01\x07\x00\x41\x00\x24\x00\x01\x0b": "damaged", // it sets the meter's global
 		header:                                  "it is no drover plugin",
 		header + "\x01\x05\xff\xff\xff\xff\x0f": "damaged",
-		header + "\x04\x07\x01\x70\x00\x80\x80\x80\x20":             "a table of more than",
-		header + "\x0a\x0a\x01\x08\x01\xff\xff\xff\xff\x07\x7f\x0b": "more than 50000 locals",
-		header + "\x05\x05\x01\x00\x80\x80\x02":                     "past a limit", // 2 GiB of memory
+		header + "\x04\x07\x01\x70\x00\x80\x80\x80\x20":                           "a table of more than",
+		header + "\x0a\x0a\x01\x08\x01\xff\xff\xff\xff\x07\x7f\x0b":               "more than 50000 locals",
+		string(cCode(t, "START=static volatile char big[600 << 20]; big[0] = 1")): "past a limit",
 	} {
 		_, err := newGuest(t, []byte(code), Options{CacheDir: t.TempDir()}).Manifest()
 		wantError(t, err, "the plugin module test cannot be used", cause)

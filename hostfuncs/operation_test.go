@@ -36,7 +36,7 @@ func TestOperations(t *testing.T) {
 			{op: link, path: DIR/l, target: d/f}, {op: change, path: DIR/old, attrs: {mode: 0}}, {op: read, path: DIR/l, want: data},
 			{op: stat, path: DIR/d, want: entry}, {op: stat, path: DIR/old, want: entry}, {op: remove, path: DIR/d}, {op: stat, path: DIR/d, want: entry}]]`,
 			`[{}, {}, {}, {}, {data: new}, {entry: {mode: 0750}}, {entry: {kind: file, mode: null}}, {}, {entry: {kind: absent}}]`, 1},
-		"a conflict skips the rest, even past a sleep": {`batches: [
+		"a conflict skips the rest even past a sleep": {`batches: [
 			[{op: write, path: DIR/old, content: {data: new}, if: {}}, {op: sleep, for: 1}, {op: remove, path: DIR/old}],
 			[{op: write, path: DIR/old, content: {data: new}, if: {sha1: ` + sha1OfOld + `}}, {op: read, path: DIR/old, want: data}]]`,
 			`[conflict, skipped, skipped, {}, {data: new}]`, 2},

@@ -10,6 +10,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/drover-run/drover/internal/atomicfile"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -103,23 +104,11 @@ func (p Pin) Read(dir string) ([]byte, error) {
 	return code, nil
 }
 
-// replaceFile leaves the old file or the new one, whatever happens.
+// replaceFile keeps the mode of a file that exists.
 func replaceFile(path string, content []byte) error {
 	mode := fs.FileMode(0o644)
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".drover-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.Write(content)
-	if err := errors.Join(err, f.Chmod(mode), f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
+	return atomicfile.Write(path, content, mode)
 }
