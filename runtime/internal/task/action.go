@@ -110,6 +110,8 @@ func (c *call) arguments(unevaluated []any) value.Dict {
 func (c *call) pluginTask(args value.Dict) hostfuncs.Task {
 	e := &Evaluator{Context: c.Context, Lang: c.Lang, Scope: c.Scope, Pos: c.Pos}
 	host := c.host()
+	// A plugin that asks how to reach the task's own host never means its delegate.
+	own := c.runner.newCall(c.Context, c.job, c.written, c.item)
 	return hostfuncs.Task{
 		Args:      args,
 		Host:      host.Name,
@@ -119,7 +121,7 @@ func (c *call) pluginTask(args value.Dict) hostfuncs.Task {
 		NoLog:     c.Bool("no_log", c.job.Keywords.NoLog, c.runner.Settings.NoLog),
 		Env:       c.environment(),
 		Project:   &files{e, c.runner.Reader},
-		Variables: &Variables{Lang: c.Lang, Scope: c.Scope, Host: host},
+		Variables: &Variables{Lang: c.Lang, Scope: own, Host: host},
 	}
 }
 

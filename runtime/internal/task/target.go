@@ -86,6 +86,10 @@ func (c *call) Lookup(name string) (any, bool) {
 	switch name {
 	case "ansible_host", "ansible_ssh_host":
 		return c.assume(nil, c.host().Name, "ansible_host", "ansible_ssh_host")
+	case "ansible_ssh_private_key_file":
+		return c.assume(nil, s.PrivateKey, "ansible_private_key_file")
+	case "ansible_host_key_checking":
+		return c.assume(nil, s.HostKeyChecking, "ansible_ssh_host_key_checking")
 	case "ansible_user", "ansible_ssh_user":
 		return c.assume(k.RemoteUser, s.RemoteUser, "ansible_user", "ansible_ssh_user")
 	case "ansible_port", "ansible_ssh_port":
