@@ -5,20 +5,39 @@ import "github.com/drover-run/drover/internal/value"
 // A box gives a list or a dict the identity that Python's have, for templates that
 // call append, update and the like. Such a method replaces the immutable value in
 // the box, so every alias sees the change and nothing outside the template does.
+//
+// Ansible departs from Python in one way, which boxes follow: a literal that goes
+// into a call or comes out of one is copied, and so are the literals within it.
 type box struct {
 	v any // a list or a dict, plain or lazy; before [run.open], anything
 	// adopted is set once the members are boxed too. That waits until one is
 	// read, so that appending to a large list does not visit it.
-	adopted bool
+	adopted                bool
+	literal, holdsLiterals bool
 }
 
 func (b *box) TypeName() string { return value.TypeName(b.v) }
 
-// boxed boxes v if it is a list or a dict, or may turn out to be.
+// boxed gives an identity to a variable, or to a call's argument or result.
 func boxed(v any) any {
+	if b, ok := v.(*box); ok && b.literal {
+		return b.clone()
+	}
+	return boxedAs(v, false)
+}
+
+// boxedLiteral gives one to an expression's value. What has none yet is a literal.
+func boxedLiteral(v any) any { return boxedAs(v, true) }
+
+func boxedAs(v any, literal bool) any {
 	switch v.(type) {
 	case []any, value.Dict, *lazyList, *lazyDict, *Template, *bound, *deferred:
-		return &box{v: v}
+		return &box{v: v, literal: literal}
+	case value.Tuple:
+		if literal {
+			return mapMembers(v, boxedLiteral)
+		}
+		return mapMembers(v, boxed)
 	}
 	return v
 }
@@ -30,12 +49,29 @@ func unboxed(v any) any {
 	return v
 }
 
-// own gives v an identity if the template may need it to have one.
-func (r *run) own(v any) any {
+// identify is [boxed], if the template may need it.
+func (r *run) identify(v any) any {
 	if r.mutable {
 		return boxed(v)
 	}
 	return v
+}
+
+// own is [boxedLiteral], if the template may need it.
+func (r *run) own(v any) any {
+	if r.mutable {
+		return boxedLiteral(v)
+	}
+	return v
+}
+
+// clone is Python's copy(). As in Ansible, it shares a variable's members only
+// once they have been read.
+func (b *box) clone() *box {
+	if b.literal {
+		b.adopt()
+	}
+	return &box{v: b.v, adopted: b.adopted && !b.holdsLiterals}
 }
 
 // open resolves what b holds, and returns b if that is a list or a dict.
@@ -53,20 +89,28 @@ func (r *run) open(b *box) (any, error) {
 
 func (b *box) adopt() {
 	if !b.adopted {
-		b.v, b.adopted = mapMembers(Parts(b.v), boxed), true
+		b.v, b.adopted = mapMembers(Parts(b.v), b.admit), true
 	}
 }
 
-// incoming prepares the resolved container v to be added to b.
-func (b *box) incoming(v any) any {
-	if other, ok := v.(*box); ok {
-		other.adopt()
-		return other.v
+// admit boxes one of b's members.
+func (b *box) admit(v any) any {
+	if !b.literal {
+		return boxed(v)
 	}
-	if b.adopted {
-		return mapMembers(Parts(v), boxed)
+	v = boxedLiteral(v)
+	if member, ok := v.(*box); ok && member.literal {
+		b.holdsLiterals = true
 	}
 	return v
+}
+
+// incoming prepares the members of the resolved container v to be added to b.
+func (b *box) incoming(v any) any {
+	if b.adopted {
+		return mapMembers(Parts(unboxed(v)), b.admit)
+	}
+	return unboxed(v)
 }
 
 // origins lead from the plain copies that a filter is given back to their boxes,

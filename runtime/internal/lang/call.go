@@ -26,8 +26,12 @@ func (c *Call) Resolve(v any) (any, error) { return c.run.resolve(v) }
 
 // Shallow is [Call.Resolve], but gives a container as a slice, a Tuple or a Dict.
 // Its members may be lazy, so pass it through [List] or [Dict] to return it.
+// Like Force, it gives "" for an inline if that was false and has no else.
 func (c *Call) Shallow(v any) (any, error) {
 	v, err := c.run.resolve(v)
+	if isBlank(v) {
+		return "", err
+	}
 	return c.run.contents(v), err
 }
 
@@ -36,8 +40,7 @@ func (c *Call) Shallow(v any) (any, error) {
 func (c *Call) Copy(v any) any {
 	if b, ok := v.(*box); ok {
 		b.adopt()
-		copied := *b
-		return &copied
+		return b.clone()
 	}
 	return v
 }

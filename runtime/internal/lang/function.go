@@ -83,6 +83,9 @@ func (s site) call(args callArgs, apply func(r *run, a arguments) (any, error)) 
 		nodes = append(nodes, orConstant(args.star, []any{}), orConstant(args.starStar, value.Dict{}))
 	}
 	return s.do(func(r *run, values []any) (any, error) {
+		for i := 0; r.mutable && i < len(values); i++ {
+			values[i] = boxed(values[i])
+		}
 		a := arguments{values[:positional], names, values[positional:named]}
 		if spreads {
 			var err error
@@ -90,7 +93,8 @@ func (s site) call(args callArgs, apply func(r *run, a arguments) (any, error)) 
 				return nil, err
 			}
 		}
-		return apply(r, a)
+		v, err := apply(r, a)
+		return r.identify(v), err
 	}, nodes...)
 }
 

@@ -55,6 +55,11 @@ func count(start, n, step int) (any, error) {
 
 // dictOf is Python's dict(): a dict or pairs, and then named entries.
 func dictOf(c *Call) (any, error) {
+	for _, v := range c.Named.All() {
+		if isMissing(v) {
+			return nil, needed(v)
+		}
+	}
 	switch {
 	case len(c.Rest) > 1:
 		return nil, fmt.Errorf("expected at most 1 argument, got %d", len(c.Rest))
@@ -98,7 +103,7 @@ func newNamespace(c *Call) (any, error) {
 	entries, _ := Parts(d).(value.Dict)
 	ns := &namespace{}
 	for key, v := range entries.All() {
-		ns.put(value.Str(key), c.run.own(v))
+		ns.put(value.Str(key), c.run.identify(v))
 	}
 	return ns, err
 }

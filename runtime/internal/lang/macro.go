@@ -100,7 +100,7 @@ func (m *macro) bindExtras(r *run, a arguments) error {
 		}
 	}
 	if m.kwargs {
-		r.locals.put("kwargs", r.own(Dict(others)))
+		r.locals.put("kwargs", r.identify(Dict(others)))
 	}
 	return nil
 }
@@ -120,7 +120,7 @@ func (m *macro) bindParams(r *run, a arguments) (err error) {
 		default:
 			v = Undef("parameter '%s' was not provided", name)
 		}
-		r.locals.put(name, r.own(v))
+		r.locals.put(name, r.identify(v))
 	}
 	return nil
 }

@@ -76,10 +76,13 @@ func rearranger(change func(c *Call, items []any) ([]any, error), params ...Para
 
 func copyMethod() *Func {
 	return raw(method(func(c *Call) (any, error) {
-		if view, ok := c.Args[0].(View); ok {
-			return Dict(view.entries()), nil
+		switch v := c.Args[0].(type) {
+		case View:
+			return Dict(v.entries()), nil
+		case *box:
+			return v.clone(), nil
 		}
-		return c.Copy(c.Args[0]), nil
+		return c.Args[0], nil
 	}))
 }
 
@@ -93,7 +96,7 @@ func listMethods() map[string]*Func {
 		"insert": rearranger(func(c *Call, items []any) ([]any, error) {
 			i := c.integer(1)
 			at, _ := bounds{start: &i, step: 1}.over(len(items))
-			return slices.Insert(items, at, boxed(c.Args[2])), nil
+			return slices.Insert(items, at, c.Args[2]), nil
 		}, required("index"), required("object")),
 		"remove": rearranger(func(c *Call, items []any) ([]any, error) {
 			i, err := c.indexIn(items)
@@ -278,7 +281,7 @@ func dictUpdate(c *Call, b *box) (any, error) {
 func dictSetDefault(c *Call, b *box) (any, error) {
 	key, v, ok, err := c.entry()
 	if !ok && err == nil {
-		v = boxed(c.Args[2])
+		v = c.Args[2]
 		b.v = mergeDicts(b.v, Dict(value.DictOf(key, v)))
 	}
 	return v, err

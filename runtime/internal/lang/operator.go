@@ -93,12 +93,14 @@ func opAdd(r *run, args []any) (any, error) {
 		return joinLists(unboxed(a), unboxed(b))
 	}
 	// The sum is a new list whose members are the same ones.
-	sum := &box{v: a}
-	if left, ok := a.(*box); ok {
-		left.adopt()
+	left, _ := boxedLiteral(a).(*box)
+	right, _ := boxedLiteral(b).(*box)
+	sum := left.clone()
+	if left.literal && right.literal {
+		right.adopt()
 		*sum = *left
 	}
-	return sum, sum.extend(b)
+	return sum, sum.extend(right)
 }
 
 // opJoin is ~.
