@@ -52,9 +52,14 @@ func (c *Call) Merge(a, b any) any {
 		if view, ok := d.(View); ok {
 			return Dict(view.entries())
 		}
-		return unboxed(c.Copy(d))
+		return c.Copy(d)
 	}
-	return mergeDicts(lazily(a), lazily(b))
+	a, b = lazily(a), lazily(b)
+	if merged, ok := a.(*box); ok {
+		merged.v = mergeDicts(merged.v, merged.incoming(b))
+		return merged
+	}
+	return mergeDicts(a, unboxed(b))
 }
 
 // Member is v[key], resolved. If evaluating it fails, Member gives an

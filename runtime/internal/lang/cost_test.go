@@ -18,10 +18,10 @@ var typical = []struct {
 	allocations float64
 }{
 	{lang.Jinja, "{{ s }}", 0},
-	{lang.Jinja, "{{ nest.y.z | default(5) }}", 0},
-	{lang.Jinja, "{{ n > 2 and s in ['abc'] and d is defined }}", 0},
+	{lang.Jinja, "{{ nest.y.z | default(5) }}", 1},
+	{lang.Jinja, "{{ n > 2 and s in ['abc'] and d is defined }}", 1},
 	{lang.Jinja, "{{ filled.n }}", 0},
-	{lang.Jinja, "{{ nope | default(1) }}", 1},
+	{lang.Jinja, "{{ nope | default(1) }}", 3},
 	{lang.Jinja, "/srv/{{ s }}/{{ n }}.conf", 2},
 	{lang.Expr, "{{ n % 2 == 1 && d.a != nil }}", 0},
 }

@@ -153,6 +153,8 @@ func (b *exprBuilder) loop(at site, name string, n *ast.BuiltinNode, check opera
 	args := []ast.Node{at.do(opArray, b.lower(n.Arguments[0])), b.predicate(at, n, check)}
 	if len(n.Arguments) > 2 {
 		args = append(args, b.lower(n.Arguments[2]))
+	} else if name == "reduce" {
+		args[0] = at.do(opNotEmpty, args[0])
 	}
 	return &ast.BuiltinNode{Name: name, Arguments: args}
 }
@@ -196,6 +198,13 @@ func opArray(r *run, args []any) (any, error) {
 		return nil, fmt.Errorf("expected an array, got a value of type %s", exprType(args[0]))
 	}
 	return items, nil
+}
+
+func opNotEmpty(_ *run, args []any) (any, error) {
+	if !value.Truthy(args[0]) {
+		return nil, errors.New("reduce() of an empty array needs a value to start from")
+	}
+	return args[0], nil
 }
 
 // opGathered makes a value of the slice that one of the machine's loops built.

@@ -28,7 +28,8 @@ func (b *exprBuilder) at(n ast.Node) site { return b.locate(n.Location()) }
 // lower returns the node for n, whose value is never undefined.
 func (b *exprBuilder) lower(n ast.Node) ast.Node {
 	lowered := b.tolerant(n)
-	if _, known := lowered.(*ast.ConstantNode); known {
+	_, known := lowered.(*ast.ConstantNode)
+	if operator, ok := n.(*ast.BinaryNode); known || ok && operator.Operator != "??" {
 		return lowered
 	}
 	return b.at(n).do(opNeeded, lowered)

@@ -100,7 +100,7 @@ type namespace struct{ locals }
 
 func newNamespace(c *Call) (any, error) {
 	d, err := dictOf(c)
-	entries, _ := Parts(d).(value.Dict)
+	entries, _ := peek(d).(value.Dict)
 	ns := &namespace{}
 	for key, v := range entries.All() {
 		ns.put(value.Str(key), c.run.identify(v))

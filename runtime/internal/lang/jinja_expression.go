@@ -56,8 +56,12 @@ func (b *jinjaBuilder) at(node interface{ Where() jinja.Span }) site {
 
 // compile returns nil for a nil x.
 func (b *jinjaBuilder) compile(x jinja.Expr) *program {
-	if x == nil {
+	switch x := x.(type) {
+	case nil:
 		return nil
+	case *jinja.Name:
+		b.used[x.Name] = true
+		return &program{site: b.at(x), name: x.Name}
 	}
 	return b.program(b.at(x), b.lower(x))
 }

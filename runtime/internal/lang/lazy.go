@@ -170,6 +170,13 @@ func boundTo(s Scope, v any) any {
 	return v
 }
 
+func (v View) empty() bool {
+	for range v.Scope.Names() {
+		return false
+	}
+	return true
+}
+
 // entries lists a View's variables without evaluating them. A View of Views keeps
 // its order, which for hostvars is the inventory's. Any other is sorted, since
 // layers of variables have no order of their own.

@@ -164,6 +164,9 @@ func (r *run) key(v any) (any, error) {
 
 // truthy is Python's bool(). It evaluates no member of a container.
 func (r *run) truthy(v any) (bool, error) {
+	if truth, ok := v.(bool); ok {
+		return truth, nil
+	}
 	v, err := r.resolve(v)
 	switch v := unboxed(v).(type) {
 	case Undefined:
@@ -176,10 +179,7 @@ func (r *run) truthy(v any) (bool, error) {
 	case *lazyDict:
 		return v.base.Len()+v.entries.Len() > 0, nil
 	case View:
-		for range v.Scope.Names() {
-			return true, nil
-		}
-		return false, nil
+		return !v.empty(), nil
 	default:
 		return value.Truthy(v), err
 	}

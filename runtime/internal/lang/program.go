@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/compiler"
@@ -15,8 +16,9 @@ import (
 
 // A program is one compiled expression.
 type program struct {
-	code *vm.Program
 	site site
+	code *vm.Program
+	name string // instead of code, if the expression is only this variable
 }
 
 // An operation is a step of a program. It gets resolved values and gives one.
@@ -34,10 +36,21 @@ var errStopped = errors.New("stopped")
 //
 // The machine calls only a few signatures without reflection or allocation, the
 // widest being func(any, any) any. So all arguments but the last are pushed on the
-// run's own stack: op(a, b, c) becomes finish(push(push(run, a), b), c).
+// run's own stack: op(a, b, c) becomes finish(push(push(run, a), b), c). Constants
+// at the end do not pass through the machine at all.
 func (s site) do(op operation, args ...ast.Node) ast.Node {
-	var env ast.Node = &ast.IdentifierNode{Value: "$env"}
 	n := len(args)
+	var constants []any
+	for len(args) > 1 {
+		c, ok := args[len(args)-1].(*ast.ConstantNode)
+		if !ok {
+			break
+		}
+		args, constants = args[:len(args)-1], append(constants, c.Value)
+	}
+	slices.Reverse(constants)
+
+	var env ast.Node = &ast.IdentifierNode{Value: "$env"}
 	if n == 0 {
 		return callNode(func(env any) any {
 			r, _ := env.(*run)
@@ -45,17 +58,17 @@ func (s site) do(op operation, args ...ast.Node) ast.Node {
 			return s.result(r, v, err)
 		}, env)
 	}
-	for _, arg := range args[:n-1] {
+	for _, arg := range args[:len(args)-1] {
 		env = callNode(push, env, arg)
 	}
 	return callNode(func(env, last any) any {
 		r, _ := env.(*run)
-		r.operands = append(r.operands, last)
+		r.operands = append(append(r.operands, last), constants...)
 		first := len(r.operands) - n
 		v, err := op(r, r.operands[first:first+n:first+n])
 		r.operands = r.operands[:first]
 		return s.result(r, v, err)
-	}, env, args[n-1])
+	}, env, args[len(args)-1])
 }
 
 func push(env, v any) any {
@@ -135,7 +148,7 @@ func (b *builder) program(at site, node ast.Node) *program {
 	if err != nil {
 		b.refuse(at, fmt.Errorf("internal error: %w", err))
 	}
-	return &program{code, at}
+	return &program{site: at, code: code}
 }
 
 func variableNode(at site, name string, globals map[string]any) ast.Node {
@@ -144,6 +157,13 @@ func variableNode(at site, name string, globals map[string]any) ast.Node {
 
 // eval runs p. A machine is not re-entrant, so each depth has its own.
 func (r *run) eval(p *program) (any, error) {
+	if p.code == nil {
+		v, err := r.variable(p.name, p.site, r.engine.globals)
+		if u, ok := v.(Undefined); ok {
+			v = p.site.claim(u)
+		}
+		return v, p.site.blame(err)
+	}
 	operands := len(r.operands)
 	machine := r.machines.push()
 	machine.MemoryBudget = 2 * maxSteps // so that our own limit, which says more, comes first
