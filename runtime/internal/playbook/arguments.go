@@ -14,6 +14,9 @@ import (
 // readArguments fills in the arguments of t's action, and checks them.
 func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords grammar, at place) {
 	before := len(b.problems)
+	// An import's arguments are used now, so nothing can handle their failure.
+	_, static := imports[c.spec.Name]
+	lenient := !static && tolerant(t, n, at)
 	extra := n.Field("args")
 	if !extra.Null() && extra.Kind != source.Map && lang.Constant(extra.Value()) {
 		b.mistyped(source.Field{Key: "args", Pos: extra.Pos, Node: extra}, "a map of arguments")
@@ -24,7 +27,12 @@ func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords gramma
 		extra = nil
 	}
 	for _, written := range slices.Concat([]*source.Node{extra}, c.args) {
-		fields, whole := b.argumentFields(written, c)
+		fields, whole, err := argumentFields(written, c)
+		if err != nil && lenient {
+			whole = lang.Deferred(func() (any, error) { return nil, problem.Locate(written.Pos, err) })
+		} else if err != nil {
+			b.report(written.Pos, err)
+		}
 		if whole != nil {
 			t.Action.Args = append(t.Action.Args, whole)
 		}
@@ -39,12 +47,11 @@ func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords gramma
 		}
 		args := b.compileArguments(t, fields, c.spec, at)
 		t.Action.Args = append(t.Action.Args, lang.Dict(args))
-		// An import's arguments are used now, so nothing can handle their failure.
-		if _, static := imports[c.spec.Name]; static || !tolerant(t, n, at) {
+		if !lenient {
 			b.checkArguments(n.Pos, fields, args, c, keywords)
 		}
 	}
-	if !tolerant(t, n, at) {
+	if !lenient {
 		b.checkTemplates(n.Pos, t.Action.Args...)
 		if len(b.problems) == before { // else the missing one is likely there, misspelt
 			b.checkRequired(t, c, at)
@@ -73,48 +80,47 @@ func (b *builder) checkRequired(t *Task, c call, at place) {
 
 // argumentFields takes apart one way of writing arguments. Whole is a template
 // that gives a dict of them.
-func (b *builder) argumentFields(n *source.Node, c call) (fields []source.Field, whole any) {
+func argumentFields(n *source.Node, c call) (fields []source.Field, whole any, err error) {
 	text, isText := n.Text()
 	switch {
 	case n.Null():
-		return nil, nil
+		return nil, nil, nil
 	case n.Kind == source.Map:
-		return n.Fields, nil
+		return n.Fields, nil, nil
 	case isText:
+		return lineFields(n, text, c)
 	case n.Tag == source.Expr && c.spec.FreeForm == "":
-		return nil, n.Value()
+		return nil, n.Value(), nil
 	case (n.Tag == source.Expr || n.Tag == source.Vault) && c.spec.FreeForm != "":
-		return []source.Field{{Key: c.spec.FreeForm, Pos: n.Pos, Node: n}}, nil
-	default:
-		p := problem.At(n.Pos, "the arguments of %s must be a map or text, not %s", c.written, n.Describe())
-		if n.Kind == source.Scalar {
-			b.add(p.Fix("put the value in quotes"))
-		} else {
-			b.add(p.Fix("write them as names and values, not as a list"))
-		}
-		return nil, nil
+		return []source.Field{{Key: c.spec.FreeForm, Pos: n.Pos, Node: n}}, nil, nil
 	}
+	p := problem.New("the arguments of %s must be a map or text, not %s", c.written, n.Describe())
+	if n.Kind == source.Scalar {
+		return nil, nil, p.Fix("put the value in quotes")
+	}
+	return nil, nil, p.Fix("write them as names and values, not as a list")
+}
 
+func lineFields(n *source.Node, text string, c call) (fields []source.Field, whole any, err error) {
 	pairs, free, err := splitArguments(text, n.Syntax, c.spec.Command)
-	b.report(n.Pos, err)
 	for _, p := range pairs {
 		fields = append(fields, source.Field{Key: p.Name, Pos: n.Pos, Node: n.WithScalar(p.Value)})
 	}
-	switch rest := n.WithScalar(free); {
-	case strings.TrimSpace(free) == "":
-	case c.spec.FreeForm != "":
-		if !c.spec.Command {
-			rest = n.WithScalar(strings.TrimSpace(free))
-		}
-		fields = append(fields, source.Field{Key: c.spec.FreeForm, Pos: n.Pos, Node: rest})
-	case strings.HasPrefix(free, "{") && !lang.Constant(rest.Value()):
-		whole = n.WithScalar(strings.TrimSpace(free)).Value()
-	default:
-		// The text is not shown: it may be the tail of a password with a space in it.
-		b.add(problem.At(n.Pos, "%s takes only arguments of the form name=value, and this line has other words", c.written).
-			Fix(`put quotes around a value that holds spaces, as in msg="two words"`))
+	if strings.TrimSpace(free) == "" {
+		return fields, nil, err
 	}
-	return fields, whole
+	if !c.spec.Command {
+		free = strings.TrimSpace(free)
+	}
+	switch rest := n.WithScalar(free); {
+	case c.spec.FreeForm != "":
+		return append(fields, source.Field{Key: c.spec.FreeForm, Pos: n.Pos, Node: rest}), nil, nil
+	case strings.HasPrefix(free, "{") && !lang.Constant(rest.Value()):
+		return fields, rest.Value(), nil
+	}
+	// The text is not shown: it may be the tail of a password with a space in it.
+	return nil, nil, problem.New("%s takes only arguments of the form name=value, and this line has other words", c.written).
+		Fix(`put quotes around a value that holds spaces, as in msg="two words"`)
 }
 
 // FactNames is the argument of set_fact that maps each name which was written as

@@ -237,7 +237,7 @@ func TestFaults(t *testing.T) {
 		{yamlTask("ping: , with_items: [], loop: []"), "second loop"},
 		{yamlTask("ping: , listen: a"), "only a handler can listen"},
 		{yamlTask("ping: , debugger: always"), "no task debugger"},
-		{yamlTask("action: '{{ manager }} name=a'"), "cannot be a template"},
+		{yamlTask("action: '{{ a + }} name=a'"), "site.yml:3: "},
 		{yamlTask("include_tasks: a.yml, become: true"), "include_tasks does not take become*apply"},
 		{yamlTask("assert: {}"), "assert needs the argument that"},
 		{yamlTask("assert: {thatt: a}"), `did you mean "that"?`},

@@ -114,6 +114,8 @@ type Action struct {
 	Args []any
 	// Apply is an include's apply, as a block with no body.
 	Apply *Task
+	// Late is set when the name is a template. Name and Args are then empty.
+	Late *LateAction
 }
 
 // A Block is tasks that share keywords and variables. An import is one too.

@@ -101,6 +101,10 @@ func (b *builder) task(n *source.Node, at place) *Task {
 		t.DelegateTo = "localhost"
 	}
 	t.Action = &Action{Name: c.spec.Name, Written: c.written}
+	if c.late != nil {
+		t.Action.Late = b.lateAction(t, n, c, g, inner)
+		return t
+	}
 	b.readArguments(t, n, c, g, inner)
 
 	switch c.spec.Name {
@@ -241,6 +245,7 @@ func (b *builder) loopControl(t *Task, f source.Field) {
 type call struct {
 	spec    Spec
 	written string
+	late    any // written, if that is a template
 	local   bool
 	args    []*source.Node // each a map, or text; a later one wins
 }
@@ -259,7 +264,10 @@ func (b *builder) findCall(n *source.Node, rest []source.Field, g grammar, at pl
 			}
 		}
 		var fault *problem.Problem
-		if c.spec, fault = b.resolve(c.written, f.Pos, at); fault != nil {
+		if c.late == nil {
+			c.spec, fault = b.resolve(c.written, f.Pos, at)
+		}
+		if fault != nil {
 			f.Key = c.written
 			unknown, faults = append(unknown, f), append(faults, fault)
 		} else {
@@ -320,10 +328,8 @@ func (b *builder) namedCall(f source.Field) (call, bool) {
 		return c, false
 	}
 	c.written = strings.TrimPrefix(words[0].text, "module=")
-	if !lang.Constant(line.WithScalar(c.written).Value()) {
-		b.add(problem.At(f.Pos, "the name of an action cannot be a template: %s", c.written).
-			Fix("use package or service, or write a task with a when for each action"))
-		return c, false
+	if name := line.WithScalar(c.written).Value(); !lang.Constant(name) {
+		c.late = name
 	}
 	rest := strings.TrimPrefix(strings.TrimSpace(text), words[0].text)
 	c.args = append(c.args, line.WithScalar(strings.TrimSpace(rest)), f.Field("args"))

@@ -16,6 +16,9 @@ import (
 
 // act evaluates the action's arguments and runs it.
 func (c *call) act() (*result, error) {
+	if err := c.nameAction(); err != nil {
+		return nil, err
+	}
 	name := c.job.Task.Action.Name
 	if core, ok := coreActions[name]; ok {
 		args := c.arguments(core.unevaluated)
@@ -59,6 +62,23 @@ func (c *call) act() (*result, error) {
 		res.diff = values.At("diff")
 	}
 	return res, nil
+}
+
+// nameAction gives this call its own action, if the task's name is a template.
+func (c *call) nameAction() (err error) {
+	late := c.job.Task.Action.Late
+	if late == nil {
+		return nil
+	}
+	name := c.Text("action", late.Name, "")
+	if c.Err != nil {
+		return c.Err
+	}
+	job, t := *c.job, *c.job.Task
+	if t.Action, err = late.Resolve(c.Context, name); err == nil {
+		job.Task, c.job = &t, &job
+	}
+	return err
 }
 
 // outside sends an action's work through the run's seam.
