@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/project"
 	"github.com/drover-run/drover/runtime/internal/store"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -42,7 +42,7 @@ func (a *app) pluginOptions() (store.Options, error) {
 		return store.Options{}, err
 	}
 	config, err := filepath.Abs(cmp.Or(s.File, "drover.toml"))
-	return store.Options{CacheDir: s.CacheDir, Config: config, Log: func(m event.Message) { a.screen.Message(m, s.Verbosity) }}, err
+	return store.Options{CacheDir: s.CacheDir, Config: config, Native: project.Native, Log: a.projectOptions(s).Log}, err
 }
 
 func pluginAdd(a *app) *cobra.Command {

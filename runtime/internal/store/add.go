@@ -48,7 +48,7 @@ func Examine(ctx context.Context, source string, o Options) (*Candidate, error) 
 	if c.Name, err = ModuleName(c.file); err != nil {
 		return nil, err
 	}
-	s, err := Open(Options{CacheDir: o.CacheDir, Log: o.Log})
+	s, err := Open(Options{CacheDir: o.CacheDir, Native: o.Native, Log: o.Log})
 	if err != nil {
 		return nil, err
 	}

@@ -25,6 +25,8 @@ type Options struct {
 	CacheDir string   // by default drover's folder in the user's cache
 	Config   string   // the project's drover.toml, if it has one; drover.lock is beside it
 	Modules  []string // Wasm files to load for this run, pinned or not
+	// Native reports the names that the core has for itself. It may be nil.
+	Native func(kind abi.Kind, name string) bool
 	// Log receives what plugins say, from any goroutine. It may be nil.
 	Log func(event.Message)
 }
@@ -117,6 +119,9 @@ func (s *Store) index(module *hostfuncs.Module, owner string, plugins []Provided
 				if other := names[name]; other != nil && other != e {
 					return clash(p.Kind, name, owner, other.module)
 				}
+				if owner != "" && s.options.Native != nil && s.options.Native(p.Kind, name) {
+					return clash(p.Kind, name, owner, "")
+				}
 				names[name] = e
 			}
 		}
@@ -126,9 +131,9 @@ func (s *Store) index(module *hostfuncs.Module, owner string, plugins []Provided
 
 func clash(kind abi.Kind, name, module, other string) error {
 	if other == "" {
-		return problem.New("the module %s has a %s %s, which would hide the built-in one", module, kind, name).Fix("rename it in the module's source")
+		return problem.New("the module %s has the %s %s, which would hide the built-in one", module, kind, name).Fix("rename it in the module's source")
 	}
-	return problem.New("the modules %s and %s both have a %s %s", other, module, kind, name).Fix(`drop one with "drover plugin remove"`)
+	return problem.New("the modules %s and %s both have the %s %s", other, module, kind, name).Fix(`drop one with "drover plugin remove"`)
 }
 
 func pluginOf(module *hostfuncs.Module, p Provided) any {
