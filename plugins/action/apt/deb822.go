@@ -1,0 +1,176 @@
+package apt
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/drover-run/drover/plugins/internal/files"
+	"github.com/drover-run/drover/plugins/internal/tool"
+	"github.com/drover-run/drover/sdk"
+)
+
+const (
+	keyFolder = "/etc/apt/keyrings"
+	armour    = "-----BEGIN PGP PUBLIC KEY BLOCK-----"
+)
+
+type deb822 struct {
+	name, state, mode, signedBy string
+	fields                      []sourceField
+}
+
+// A sourceField is an argument that becomes a line of the file.
+type sourceField struct{ argument, text string }
+
+func (a *deb822) Declare(s *sdk.Spec) {
+	s.Doc("Writes or removes a file of apt's sources in the deb822 format, and the key that it downloaded for it.")
+	s.CheckMode()
+	s.String(&a.name, "name", "The repository's name, after which its files are named.").Required()
+	s.String(&a.state, "state", "Whether the file should be there.").Choices("absent", "present").Default("present")
+	s.Mode(&a.mode, "mode", "The file's permissions.").Default("0644")
+	s.String(&a.signedBy, "signed_by", "The key: its URL, a keyring's path on the target, fingerprints, or the armoured key itself.")
+	list := func(name, doc string) sdk.Arg {
+		var words []string
+		arg := s.Strings(&words, name, doc)
+		a.set(words != nil, name, strings.Join(words, " "))
+		return arg
+	}
+	list("types", "Whether it is for binaries, sources or both.").Choices("deb", "deb-src").Default([]string{"deb"})
+	list("uris", "The addresses of the archive.")
+	list("suites", "The releases, or a path that ends in a slash.")
+	list("components", "The sections of each release, such as main.")
+	list("architectures", "The architectures to fetch lists for.")
+	list("languages", "The languages to fetch descriptions in.")
+	list("targets", "The kinds of list to fetch.")
+	for _, flag := range [][2]string{
+		{"enabled", "Whether apt uses the source."},
+		{"trusted", "Use the source without checking signatures."},
+		{"allow_insecure", "Accept it unsigned."},
+		{"allow_weak", "Accept a signature with a weak digest."},
+		{"allow_downgrade_to_insecure", "Accept it unsigned although it was signed before."},
+		{"by_hash", "Fetch lists by their digests."},
+		{"check_date", "Refuse a release that is dated in the future."},
+		{"check_valid_until", "Refuse a release that has expired."},
+		{"pdiffs", "Update lists by their differences."},
+	} {
+		var on sdk.Optional[bool]
+		sdk.Opt(s.Bool, &on, flag[0], flag[1])
+		a.set(on.Set, flag[0], yesNo(on.Value))
+	}
+	var future sdk.Optional[int]
+	sdk.Opt(s.Int, &future, "date_max_future", "How many seconds ahead a release may be dated.")
+	a.set(future.Set, "date_max_future", strconv.Itoa(future.Value))
+	var inRelease string
+	s.String(&inRelease, "inrelease_path", "Where the InRelease file is, from its usual place.")
+	a.set(inRelease != "", "inrelease_path", inRelease)
+	s.Bool(new(bool), "install_python_debian", "The action needs no library on the target, so neither value installs one.")
+	s.Returns("repo", "The file's text.")
+	s.Returns("dest", "Its path.")
+	s.Returns("key_filename", "The path of the key, if it was downloaded.")
+}
+
+func (a *deb822) set(given bool, argument, text string) {
+	if given {
+		a.fields = append(a.fields, sourceField{argument, text})
+	}
+}
+
+func (a *deb822) Run(h *sdk.Host, r *sdk.Result) error {
+	stem := slug(a.name)
+	if stem == "" {
+		return sdk.Errorf("the name %q makes no file name", a.name).Fix("put a letter or digit in it")
+	}
+	path := sourcesFolder + "/" + stem + ".sources"
+	r.Set("repo", nil)
+	r.Set("dest", path)
+	r.Set("key_filename", nil)
+	if a.state == "absent" {
+		for _, path := range []string{path, keyFolder + "/" + stem + ".asc", keyFolder + "/" + stem + ".gpg"} {
+			if err := put(h, r, path, "", files.Text{}); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if scheme, _, ok := strings.Cut(a.signedBy, "://"); ok && !strings.ContainsAny(scheme, " \n/") {
+		key, err := tool.Output(h, "Could not fetch signed_by key", tool.Download(a.signedBy, "-", true))
+		if err != nil {
+			return err
+		}
+		if a.signedBy = keyFolder + "/" + stem + ".gpg"; strings.Contains(key, armour) {
+			a.signedBy = keyFolder + "/" + stem + ".asc"
+		}
+		if err := put(h, r, a.signedBy, "0644", files.Text{Data: key, Exists: true}); err != nil {
+			return err
+		}
+		r.Set("key_filename", a.signedBy)
+	}
+	text, err := a.stanza()
+	if err != nil {
+		return err
+	}
+	r.Set("repo", text)
+	return put(h, r, path, a.mode, files.Text{Data: text, Exists: true})
+}
+
+func put(h *sdk.Host, r *sdk.Result, path, mode string, text files.Text) error {
+	editor := files.Editor{Attrs: files.Attrs{Mode: mode}, Parents: &files.Attrs{Mode: "0755"}}
+	_, err := editor.Edit(h, r, path, func(files.Text) (files.Text, error) { return text, nil })
+	return err
+}
+
+// stanza returns the file's text, with the fields in the order of their arguments' names.
+func (a *deb822) stanza() (string, error) {
+	a.set(true, "name", a.name)
+	for _, f := range a.fields {
+		if err := tool.OneLine(f.argument, f.text); err != nil {
+			return "", err
+		}
+	}
+	a.set(a.signedBy != "", "signed_by", fold(a.signedBy))
+	slices.SortFunc(a.fields, func(x, y sourceField) int { return cmp.Compare(x.argument, y.argument) })
+	var text strings.Builder
+	for _, f := range a.fields {
+		words := strings.Split(f.argument, "_")
+		for i, word := range words {
+			words[i] = strings.ToUpper(word[:1]) + word[1:]
+		}
+		name := cmp.Or(map[string]string{"name": "X-Repolib-Name", "uris": "URIs"}[f.argument], strings.Join(words, "-"))
+		if text.WriteString(name + ":"); f.text != "" && f.text[0] != '\n' {
+			text.WriteByte(' ')
+		}
+		text.WriteString(f.text + "\n")
+	}
+	return text.String(), nil
+}
+
+// fold writes text of several lines as a field's continuation lines.
+func fold(text string) string {
+	text = strings.TrimSpace(text)
+	if !strings.Contains(text, "\n") {
+		return text
+	}
+	var folded strings.Builder
+	for line := range strings.SplitSeq(text, "\n") {
+		folded.WriteString("\n    " + cmp.Or(strings.TrimSpace(line), "."))
+	}
+	return folded.String()
+}
+
+// slug keeps a name's letters, digits and hyphens, with a hyphen for each gap.
+func slug(name string) string {
+	var kept []byte
+	gap := false
+	for _, c := range []byte(strings.ToLower(name)) {
+		wasGap := gap
+		if gap = strings.IndexByte("_ \t\n", c) >= 0; gap && !wasGap {
+			c = '-'
+		}
+		if c == '-' || 'a' <= c && c <= 'z' || '0' <= c && c <= '9' {
+			kept = append(kept, c)
+		}
+	}
+	return string(kept)
+}

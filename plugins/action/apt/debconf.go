@@ -1,0 +1,122 @@
+package apt
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/drover-run/drover/plugins/internal/tool"
+	"github.com/drover-run/drover/sdk"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+type debconf struct {
+	name, question, kind string
+	value                any
+	unseen               bool
+}
+
+func (a *debconf) Declare(s *sdk.Spec) {
+	s.Doc("Answers a question that a Debian package asks when it is configured, or shows its answers.")
+	s.CheckMode()
+	s.String(&a.name, "name", "The package.").Aliases("pkg").Required()
+	s.String(&a.question, "question", "The question. Without it nothing changes, and current has all answers.").Aliases("selection", "setting")
+	s.String(&a.kind, "vtype", "The answer's type. A password is never repeated in the result.").
+		Choices("boolean", "error", "multiselect", "note", "password", "seen", "select", "string", "text", "title")
+	s.Raw(&a.value, "value", "The answer; for multiselect it may be a list.").Aliases("answer")
+	s.Bool(&a.unseen, "unseen", "Leave the question marked as not yet asked.")
+	s.Together("question", "vtype", "value")
+	s.Returns("current", "The answer that was set, or else all the package's answers.")
+	s.Returns("previous", "The answer that it replaced.")
+}
+
+func (a *debconf) Run(h *sdk.Host, r *sdk.Result) error {
+	answer := a.answer()
+	if err := tool.OneLine("each of name, question and value", a.name+a.question+answer); err != nil {
+		return err
+	}
+	shown, err := tool.Output(h, "debconf-show failed", tool.Command("debconf-show", "--", a.name))
+	if err != nil {
+		return err
+	}
+	answers, seen := parseAnswers(shown)
+	old, known := answers.At(a.question).(string)
+	compared := old
+	switch {
+	case a.kind == "seen":
+		compared = sdk.Sprintf("%v", slices.Contains(seen, a.question))
+	case a.kind == "password" && known:
+		get := tool.Command("debconf-communicate")
+		get.Stdin = &abi.Content{Data: "GET " + a.question + "\n"}
+		reply, err := tool.Output(h, "debconf-communicate failed", get)
+		if err != nil {
+			return err
+		}
+		_, compared, _ = strings.Cut(strings.TrimSuffix(reply, "\n"), " ")
+	case a.kind == "multiselect":
+		compared = choices(strings.Split(old, ","))
+	}
+	r.Set("msg", "")
+	if a.question == "" || known && compared == answer {
+		r.Set("current", answers)
+		return nil
+	}
+	if !h.Check {
+		set := tool.Command(append([]string{"debconf-set-selections"}, tool.Flag(a.unseen, "-u")...)...)
+		set.Stdin = &abi.Content{Data: strings.Join([]string{a.name, a.question, a.kind, answer}, " ") + "\n"}
+		if _, err := tool.Output(h, "debconf-set-selections failed", set); err != nil {
+			return err
+		}
+	}
+	if a.kind == "password" {
+		answer = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
+	}
+	r.Changed = true
+	r.Set("current", abi.DictOf(a.question, answer))
+	r.Set("previous", abi.DictOf(a.question, old))
+	if h.Diff {
+		r.Diff(a.name, r.At("previous"), r.At("current"))
+	}
+	return nil
+}
+
+// answer returns the value as debconf stores it.
+func (a *debconf) answer() string {
+	text := func(v any) string {
+		if on, ok := v.(bool); ok {
+			return map[bool]string{true: "True", false: "False"}[on]
+		}
+		return sdk.Sprintf("%v", v)
+	}
+	switch list, isList := a.value.([]any); {
+	case a.kind == "boolean" || a.kind == "seen":
+		return strings.ToLower(text(a.value))
+	case a.kind == "multiselect" && isList:
+		items := make([]string, len(list))
+		for i, item := range list {
+			items[i] = text(item)
+		}
+		return choices(items)
+	case a.kind == "multiselect":
+		return choices(strings.Split(text(a.value), ","))
+	}
+	return text(a.value)
+}
+
+func choices(items []string) string {
+	for i := range items {
+		items[i] = strings.TrimSpace(items[i])
+	}
+	slices.Sort(items)
+	return strings.Join(items, ", ")
+}
+
+// parseAnswers reads debconf-show, which puts a star before a question that was seen.
+func parseAnswers(shown string) (answers abi.Dict, seen []string) {
+	answers = abi.Dict{}
+	for _, line := range tool.Lines(shown) {
+		question, answer, _ := strings.Cut(strings.TrimLeft(line, "* "), ":")
+		answers = append(answers, abi.Pair{Key: question, Value: strings.TrimSpace(answer)})
+		seen = append(seen, tool.Flag(line[0] == '*', question)...)
+	}
+	return answers, seen
+}

@@ -1,0 +1,136 @@
+package apt
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/drover-run/drover/plugins/internal/tool"
+	"github.com/drover-run/drover/sdk"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+type key struct {
+	id, state, data, file, url, keyserver, keyring string
+	validateCerts                                  bool
+}
+
+func (a *key) Declare(s *sdk.Spec) {
+	s.Doc("Adds or removes a key that apt trusts. It needs gpg and apt-key, which Debian 13 no longer has: " +
+		"prefer signed_by of deb822_repository. A keyserver is untried.")
+	s.CheckMode()
+	s.String(&a.id, "id", "The key's fingerprint, or its last 8 or 16 digits. With it, a key that is there is not fetched.")
+	s.String(&a.state, "state", "Whether the key should be there.").Choices("absent", "present").Default("present")
+	s.String(&a.data, "data", "The key itself.")
+	s.Path(&a.file, "file", "The key's file on the target.")
+	s.String(&a.url, "url", "Where the target downloads the key.")
+	s.String(&a.keyserver, "keyserver", "The server from which the target gets the key with this id.")
+	s.Path(&a.keyring, "keyring", "The keyring's file, if not apt's main one.")
+	s.Bool(&a.validateCerts, "validate_certs", "Check the certificate of url.").Default(true)
+	s.Exclusive("data", "file", "keyserver", "url")
+	s.OneOf("id", "data", "file", "url")
+	s.Returns("id", "The key's id, as given or found. So is key_id.")
+	s.Returns("fp", "Its last 16 digits.")
+	s.Returns("short_id", "Its last 8.")
+	s.Returns("before", "The ids that apt trusted.")
+	s.Returns("after", "Those that it trusts after a change.")
+}
+
+func (a *key) Run(h *sdk.Host, r *sdk.Result) error {
+	if a.id == "" {
+		if err := a.identify(h); err != nil {
+			return err
+		}
+	}
+	id := strings.TrimPrefix(strings.ToUpper(strings.ReplaceAll(a.id, " ", "")), "0X")
+	if len(id) != 8 && len(id) < 16 || strings.Trim(id, "0123456789ABCDEF") != "" {
+		return sdk.Errorf("Invalid key_id").Fix("give 8, or 16 or more, hexadecimal digits")
+	}
+	long := id[max(0, len(id)-16):]
+	r.Dict = abi.DictOf("id", a.id, "key_id", id, "fp", long, "short_id", id[len(id)-8:])
+	settled := func(name string) (bool, error) {
+		listing, err := tool.Output(h, "Unable to list public keys", a.aptKey("adv", "--list-public-keys", "--with-colons"))
+		ids := keyIDs(listing, len(long), a.state == "absent")
+		r.Set(name, ids)
+		return slices.Contains(ids, long) == (a.state == "present"), err
+	}
+	if ok, err := settled("before"); ok || err != nil {
+		return err
+	}
+	if !h.Check {
+		if err := a.apply(h, id); err != nil {
+			return err
+		}
+		if ok, err := settled("after"); err != nil {
+			return err
+		} else if !ok {
+			return sdk.Errorf("apt-key did not return an error, but the key %s is not %s", id, a.state).
+				Fix("check that the id is that of the main key, and that the key has not expired")
+		}
+	}
+	r.Changed = true
+	return nil
+}
+
+func (a *key) aptKey(args ...string) *abi.Exec {
+	return tool.Command(slices.Concat([]string{"apt-key"}, tool.Flag(a.keyring != "", "--keyring", a.keyring), args)...)
+}
+
+// load puts the key in data, from wherever the task says that it is.
+func (a *key) load(h *sdk.Host) (err error) {
+	switch {
+	case a.data != "":
+	case a.file != "":
+		read := abi.Read{Path: a.file}
+		err = h.Do(&read)
+		a.data = read.Data
+	case a.url != "":
+		a.data, err = tool.Output(h, "Failed to download key at "+tool.Public(a.url), tool.Download(a.url, "-", a.validateCerts))
+	default:
+		err = sdk.Errorf("needed one of data, file, url or keyserver to add the key %s", a.id)
+	}
+	return err
+}
+
+// showKey gives gpg a home of its own, so that the user's is neither made nor read.
+const showKey = `home=$(mktemp -d) || exit
+gpg --homedir "$home" --batch --with-colons; status=$?; rm -rf "$home"; exit $status`
+
+func (a *key) identify(h *sdk.Host) error {
+	if err := a.load(h); err != nil {
+		return err
+	}
+	show := tool.Script(showKey)
+	show.Stdin = &abi.Content{Data: a.data}
+	listing, err := tool.Output(h, "Unable to extract key", show)
+	a.id = append(keyIDs(listing, 16, true), "")[0]
+	return err
+}
+
+func (a *key) apply(h *sdk.Host, id string) error {
+	var run *abi.Exec
+	switch {
+	case a.state == "absent":
+		run = a.aptKey("del", id)
+	case a.keyserver != "":
+		run = a.aptKey("adv", "--no-tty", "--keyserver", a.keyserver, "--recv", id)
+	default:
+		if err := a.load(h); err != nil {
+			return err
+		}
+		run = a.aptKey("add", "-")
+		run.Stdin = &abi.Content{Data: a.data}
+	}
+	_, err := tool.Output(h, "apt-key failed", run)
+	return err
+}
+
+// keyIDs returns the last digits of each key and subkey in gpg's listing.
+func keyIDs(listing string, digits int, expiredToo bool) []string {
+	ids := []string{}
+	for _, line := range tool.Lines(listing) {
+		if f := strings.Split(line, ":"); len(f) > 4 && (f[0] == "pub" || f[0] == "sub") && (f[1] != "e" || expiredToo) {
+			ids = append(ids, f[4][max(0, len(f[4])-digits):])
+		}
+	}
+	return ids
+}
