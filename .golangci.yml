@@ -14,8 +14,11 @@ linters:
   exclusions:
     presets: [std-error-handling]
   settings:
-    misspell:
-      locale: ""
+    errcheck:
+      # These set a field and return their receiver.
+      exclude-functions:
+        - (*github.com/drover-run/drover/internal/problem.Problem).Fix
+        - (*github.com/drover-run/drover/internal/problem.Problem).Suggest
     nolintlint:
       require-explanation: true
       require-specific: true

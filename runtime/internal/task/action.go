@@ -131,7 +131,10 @@ func (c *call) pluginTask(args value.Dict) hostfuncs.Task {
 	e := &Evaluator{Context: c.Context, Lang: c.Lang, Scope: c.Scope, Pos: c.Pos}
 	host := c.host()
 	// A plugin that asks how to reach the task's own host never means its delegate.
-	own := c.runner.newCall(c.Context, c.job, c.written, c.item)
+	var own lang.Scope = c.runner.newCall(c.Context, c.job, c.written, c.item)
+	if c.delegateScope != nil {
+		own = lang.Bind(own, "ansible_delegated_vars", value.DictOf(c.delegate, value.Dict{}))
+	}
 	return hostfuncs.Task{
 		Args:      args,
 		Host:      host.Name,
