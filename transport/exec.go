@@ -18,7 +18,7 @@ func (b *batch) addExec(ctx context.Context, op *Exec, owner Op) error {
 		return b.addJob(ctx, op)
 	}
 	prelude, argv := b.command(op)
-	text, needs := "("+prelude+"exec "+argv+")", shell.Exec
+	text, needs := "("+prelude+"exec $_dapart "+argv+")", shell.Exec
 	after := ""
 	switch {
 	case op.Stdin == nil:

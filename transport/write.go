@@ -77,7 +77,7 @@ func (b *batch) addValidation(op *Write) {
 	for _, argument := range op.Validate {
 		words = append(words, strings.ReplaceAll(shell.Quote(argument), "%s", `'"$_dt"'`))
 	}
-	text := `(_denter ''; _dcheck ` + words[0] + "; exec " + strings.Join(words, " ") + `); _da=$?; [ $_da = 0 ] || _dabandon; _dran $_da || return`
+	text := `(_denter ''; _dcheck ` + words[0] + "; exec $_dapart " + strings.Join(words, " ") + `); _da=$?; [ $_da = 0 ] || _dabandon; _dran $_da || return`
 	b.add(shell.Exec, text, func(ctx context.Context) error {
 		var stdout, stderr bytes.Buffer
 		reply, err := b.sh.Output(ctx, &sink{w: &stdout, limit: maxComplaint}, &sink{w: &stderr, limit: maxComplaint})

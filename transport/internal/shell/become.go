@@ -42,6 +42,9 @@ func (id Identity) command(prompt, ready string, terminal bool) (string, error) 
 		}
 		words = append(words, "-p", prompt, "-u", id.User, "--", id.Shell, "-c", inner)
 	case "doas":
+		if !terminal {
+			words = append(words, "-n") // it would count its failure to ask as a wrong password
+		}
 		words = append(words, "-u", id.User, "--", id.Shell, "-c", inner)
 	case "su":
 		words = append(words, id.User, "-c", "exec "+Join(id.Shell, "-c", inner))
@@ -89,7 +92,8 @@ func (s *Shell) BecomeOnTerminal(ctx context.Context, terminal *Stream, id Ident
 	console := New(terminal)
 	defer func() { go console.discard() }()
 	pipe := Quote(string(base.data))
-	console.Feed(strings.NewReader("exec <"+pipe+".i >"+pipe+".o 2>"+pipe+".e; "+talk.begin()+command+"\n"), nil)
+	// The shell there stays, since a server stops reading a terminal that nobody has open.
+	console.Feed(strings.NewReader("unset HISTFILE; ("+talk.begin()+command+") <"+pipe+".i >"+pipe+".o 2>"+pipe+".e; exit\n"), nil)
 	return talk.run(ctx, s, console, patience)
 }
 
@@ -120,7 +124,7 @@ var (
 	// always with a colon at the end of an unfinished line.
 	anyPrompt     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\n]{2,}(: |：\s?|(?i:password):)\z`) })
 	wantsTerminal = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)must have a tty|a tty is required|must be run from a terminal|a terminal is required`)
+		return regexp.MustCompile(`(?i)must have a tty|a tty is required|must be run from a terminal|a terminal is required|doas: (authentication|authorization) required`)
 	})
 )
 

@@ -4,14 +4,22 @@
 
 _dstat() { stat $_dfollow -c "s%f %u %g %s %d %i %h %b %o %.9X %.9Y %.9Z %U:%G:%n$_dS" -- "$@"; }
 
-# _dflavour: after a failure of stat, succeed if it has turned out to be BSD's.
-_dflavour() {
-	stat -c %i / >/dev/null && return 1
-	stat -f %i / >/dev/null || { _dbroken=1; return 1; }
-	_dstat() { stat $_dfollow -f "s%Xp %u %g %z %d %i %l %b %k %Fa %Fm %Fc %Su:%Sg:%N$_dS" -- "$@"; }
+# _dstats PATH...: status 1 is a missing path, or a stat that turns out to be BSD's.
+_dstats() {
+	_dstat "$@"
+	case $?$_dknown in
+	0*) _dknown=y ;;
+	1y) ;;
+	1)
+		stat -c %i / >/dev/null && { _dknown=y; return; }
+		stat -f %i / >/dev/null || { _dbroken=1; return; }
+		_dstat() { stat $_dfollow -f "s%Xp %u %g %z %d %i %l %b %k %Fa %Fm %Fc %Su:%Sg:%N$_dS" -- "$@"; }
+		_dknown=y
+		_dstats "$@"
+		;;
+	*) _dbroken=1 ;;
+	esac
 }
-
-_dstats() { _dstat "$@" || { _dflavour && _dstat "$@"; }; }
 
 _drecord() { printf "%s$_dS\n" "$@"; }
 
@@ -19,6 +27,17 @@ _drecord() { printf "%s$_dS\n" "$@"; }
 _dabsent() {
 	while [ "$1" != "${1%/*}" ] && [ ! -e "$1" ]; do set -- "${1%/*}"; done
 	[ -x "$1/" ] || { [ -e "$1" ] && [ ! -d "$1" ]; }
+}
+
+# _dresolve LINK: only GNU's readlink is right about one that leads nowhere.
+_dresolve() {
+	[ -e "$1" ] && { readlink -f "$1"; return; }
+	for _db in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16; do
+		_dc=$(readlink "$1") || break
+		case $_dc in /*) set -- "$_dc" ;; *) set -- "${1%/*}/$_dc" ;; esac
+	done
+	_dc=$(cd -P "${1%/*}/" && pwd) || _dc=${1%/*}
+	printf '%s\n' "${_dc%/}/${1##*/}"
 }
 
 # _ddescribe FOLLOW ALGORITHM PATH...
@@ -30,7 +49,7 @@ _ddescribe() {
 		if [ -L "$_dp" ]; then
 			[ -z "$_dfollow" ] || [ -e "$_dp" ] || (_dfollow=; _dstats "$_dp")
 			_drecord "l$_dp"; readlink "$_dp"
-			_drecord ''; readlink -m "$_dp" || readlink -f "$_dp"
+			_drecord ''; readlink -m "$_dp" || _dresolve "$_dp"
 			_drecord ''
 		elif [ ! -e "$_dp" ]; then
 			_dabsent "$_dp" || { _drecord "e$_dp"; stat "$_dp" 2>&1; _drecord ''; }
@@ -47,5 +66,5 @@ _ddescribe() {
 	done
 	[ -z "$_dany" ] || _dstats "$@"
 	[ -z "$_dfiles" ] || { printf c; eval "_dhash $_dalgorithm $_dfiles"; _drecord ''; }
-	[ -z "$_dbroken" ] || { _drecord e/ 'the target has no stat that drover can use'; return 1; }
+	[ -z "$_dbroken" ] || { _drecord e/ 'stat failed on the target, or it has none that drover can use'; return 1; }
 }

@@ -1,4 +1,9 @@
-# A command runs as: (_denter DIR; export ...; _dcheck PROGRAM; exec PROGRAM ...)
+# A command runs as: (_denter DIR; export ...; _dcheck PROGRAM; exec $_dapart PROGRAM ...)
+
+# Dropbear runs shells in its own process group. There each command gets a
+# session, so that what it starts can be told from what others did.
+_dapart=
+kill -0 -$$ || _dapart=$(command -v setsid)
 
 _denter() {
 	exec 2>&4 3<&- 4>&- 5<&- 6<&-

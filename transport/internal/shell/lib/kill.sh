@@ -27,7 +27,7 @@ _dkill() {
 				[ "$_dfirst" ] && [ "$_dsince" -lt "$_dstart" ] || { [ "$_dsince" = "$_dstart" ] && [ "$_dfirst" -lt "$_dpid" ]; } || _dfirst=$_dpid _dsince=$_dstart
 			else
 				case $_dspared in *" $_dparent "*) continue ;; esac
-				case $_dfound in *" $_dparent "*) ;; *) _dorphan || continue ;; esac
+				case $_dfound in *" $_dparent "* | *" $_dsession "*) ;; *) _dorphan || continue ;; esac
 			fi
 			_dfound="$_dfound$_dpid "
 			kill -STOP "$_dpid" && _dmore=1
