@@ -207,9 +207,12 @@ func (b *builder) conditions(into *[]any) func(source.Field) {
 func (b *builder) names(f source.Field) []string {
 	var names []string
 	for _, item := range items(f.Node) {
-		if item.Kind != source.Scalar || item.Null() || !lang.Constant(item.Value()) {
-			b.mistyped(source.Field{Key: f.Key, Pos: item.Pos, Node: item}, "plain text")
+		if item.Kind != source.Scalar || item.Null() || item.Tag == source.Vault {
+			b.mistyped(source.Field{Key: f.Key, Pos: item.Pos, Node: item}, "a name")
 			continue
+		}
+		if !lang.Constant(item.Value()) {
+			b.needless(f.Syntax, problem.At(item.Pos, "%s takes no template, so this one stands for its own text", f.Name()).Fix("write the name out"))
 		}
 		names = append(names, value.Str(item.Scalar))
 	}

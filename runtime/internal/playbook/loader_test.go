@@ -202,6 +202,7 @@ func TestFaults(t *testing.T) {
 		{yml("- tasks: []"), "site.yml:1: this play has no hosts"},
 		{yml("- hosts: ''"), "hosts must be a pattern"},
 		{yml("- hosts: all\n  gather_fact: no"), `site.yml:2: "gather_fact" is not a keyword of a play*did you mean "gather_facts"?`},
+		{yml("- {hosts: all, user: a, remote_user: b}"), "this play has both"},
 		{yml("- hosts: all\n  sudo: yes"), "use become"},
 		{yml("- hosts: all\n  serial: [1, some]"), "serial must be a number*not 'some'"},
 		{yml("- hosts: all\n  tasks: {ping: }"), "tasks must be a list"},

@@ -183,6 +183,9 @@ func (b *builder) playKeywords(p *Play, n *source.Node, at place) {
 	if _, ok := field(n, "hosts"); !ok {
 		b.add(problem.At(n.Pos, "this play has no hosts").Fix("give it a pattern, such as all or localhost"))
 	}
+	if f, ok := field(n, "user"); ok && !n.Field("remote_user").Null() {
+		b.add(problem.At(f.Pos, "user is an old name for remote_user, and this play has both").Fix("remove user"))
+	}
 	if name, ok := p.Strategy.(string); ok {
 		p.Strategy = config.Strategy(name)
 		if b.CheckStrategy != nil {
