@@ -16,7 +16,8 @@ import (
 
 // Limits on one call. A strategy gets the last two again for every hundred hosts.
 const (
-	maxInFlight   = 100_000 // operations
+	maxInFlight   = 100_000          // operations
+	maxWeight     = 2 * abi.MaxBytes // of those
 	maxLogLength  = 4 << 10
 	maxOperations = 1_000_000
 	maxLogLines   = 10_000
@@ -41,9 +42,9 @@ type call struct {
 	server      *server           // a connection's
 	masked      []string          // secrets that it must not repeat
 
-	allowance                      int // times the limits on a whole call
-	operations, inFlight, logLines int
-	finish                         *abi.Finish
+	allowance                              int // times the limits on a whole call
+	operations, inFlight, weight, logLines int
+	finish                                 *abi.Finish
 }
 
 func newCall(p *plugin, in *sandbox.Instance) *call {

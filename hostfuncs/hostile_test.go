@@ -32,6 +32,8 @@ func TestHostileActions(t *testing.T) {
 		"operations without end": {`ACTION=for (int i = 0; i < 9000; i++) begin(++op, "now", 0); send()`, "more than 1000000 operations in one call"},
 		"handle flood": {`ACTION=for (int i = 0; i < 9000; i++) begin(++op, "secret", 1), text("name"), text("PATH"); send()`,
 			"more than 100000 handles"},
+		"heavy operations": {`ACTION=for (int i = 0; i < 20; i++) begin(++op, "sleep", 1), text("x"), head(4, 1000000), size += 1000000, send()`,
+			"take more than 512 MiB"},
 		"submit out of range": {`ACTION=submit((void *)-8, 16)`, "outside its memory"},
 		"length out of range": {`ACTION=helper(out, -1)`, "outside its memory"},
 		"input out of range":  {`ACTION=input((void *)-1)`, "outside its memory"},
@@ -64,6 +66,20 @@ func TestHostileActions(t *testing.T) {
 			_, err := g.Action("bad").Run(t.Context(), Task{Target: &machine{}})
 			wantError(t, err, tc.cause)
 		})
+	}
+}
+
+// Every operand here holds the byte 3, which as an instruction would begin a loop.
+func TestTheMeterLeavesOperandsAlone(t *testing.T) {
+	t.Parallel()
+	g := cGuest(t, `ACTION=typedef int v4 __attribute__((vector_size(16)));`+
+		`volatile v4 a = {3, 0x03030303, 5, 7}; v4 b = __builtin_shufflevector(a + a, a, 0, 1, 3, 4);`+
+		`volatile double d = 0x1.3030303030303p-975; volatile float f = 0x1.060606p-121f; volatile long long l = 3;`+
+		`switch (b[3]) { case 0: sink = 9; case 1: sink = 8; case 2: sink = 7; case 4: sink = 6; case 3: sink++; }`+
+		`char to[3]; __builtin_memcpy(to, "abc", sink + 2);`+
+		`if (b[1] == 0x06060606 && b[2] == 14 && sink == 1 && to[2] == 'c' && l == 3 && *(long long *)&d == 0x0303030303030303 && *(int *)&f == 0x03030303) finish()`)
+	if _, err := g.Action("bad").Run(t.Context(), Task{Target: &machine{}}); err != nil {
+		t.Error(err)
 	}
 }
 
@@ -184,7 +200,9 @@ func TestTheCacheOnlyCostsTime(t *testing.T) {
 		t.Errorf("an entry under another key should cost one compilation: %v", err)
 	}
 	// Even root cannot make a folder below a file.
-	if !compiles(entries[0]) || !compiles(entries[0]) {
-		t.Error("a cache that cannot be written should cost a compilation each time")
+	for range 2 {
+		if !compiles(entries[0]) {
+			t.Error("a cache that cannot be written should cost a compilation each time")
+		}
 	}
 }

@@ -100,9 +100,10 @@ func (c *call) obey(e abi.Envelope) error {
 
 // A batch is the operations of one submit.
 type batch struct {
-	call  *call
-	steps []step
-	fatal error
+	call   *call
+	steps  []step
+	weight int
+	fatal  error
 }
 
 type step struct {
@@ -115,10 +116,14 @@ func (b *batch) add(ctx context.Context, e abi.Envelope) error {
 	c := b.call
 	c.operations++
 	c.inFlight++
+	c.weight += e.Weight
+	b.weight += e.Weight
 	h, known := operations[e.Name]
 	switch _, isCommand := commands[e.Name]; {
 	case c.inFlight > maxInFlight:
 		return c.broke("it has more than %d operations in flight, which is the limit", maxInFlight)
+	case c.weight > maxWeight:
+		return c.broke("its operations in flight take more than %d MiB, which is the limit", maxWeight>>20)
 	case c.operations > c.allowance*maxOperations:
 		return c.broke("it submitted more than %d operations in one call, which is the limit", c.allowance*maxOperations)
 	case isCommand:
@@ -201,7 +206,9 @@ func (b *batch) roundTrip(ctx context.Context, steps []*step) bool {
 			err = s.then(ctx, err)
 		}
 		b.settle(s, err)
-		ok = ok && !(s.changes && err != nil) && !errors.Is(err, transport.ErrSkipped)
+		if s.changes && err != nil || errors.Is(err, transport.ErrSkipped) {
+			ok = false
+		}
 	}
 	return ok
 }
@@ -229,6 +236,7 @@ func (b *batch) reply(ctx context.Context) ([]*batch, error) {
 	}
 	c := b.call
 	c.inFlight -= len(b.steps)
+	c.weight -= b.weight
 	replies := make([]byte, 0, 512)
 	for _, s := range b.steps {
 		var err error

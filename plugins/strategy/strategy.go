@@ -14,7 +14,10 @@ type free struct{}
 
 func (*free) Declare(s *sdk.Spec) { s.Doc("Lets every host run through the play at its own pace.") }
 
-func (*free) Run(r *sdk.Rollout) error { return runToEnd(r, len(r.Hosts)) }
+func (*free) Run(r *sdk.Rollout) error {
+	runToEnd(r, len(r.Hosts))
+	return nil
+}
 
 type hostPinned struct{}
 
@@ -22,10 +25,13 @@ func (*hostPinned) Declare(s *sdk.Spec) {
 	s.Doc("Runs as many hosts as there are forks, each through the whole play before another begins.")
 }
 
-func (*hostPinned) Run(r *sdk.Rollout) error { return runToEnd(r, max(1, r.Forks)) }
+func (*hostPinned) Run(r *sdk.Rollout) error {
+	runToEnd(r, max(1, r.Forks))
+	return nil
+}
 
 // runToEnd sends hosts through the whole play, at most slots of them at a time.
-func runToEnd(r *sdk.Rollout, slots int) error {
+func runToEnd(r *sdk.Rollout, slots int) {
 	var queue []int
 	holdsSlot := make([]bool, len(r.Hosts))
 	done := make([]bool, len(r.Hosts))
@@ -51,5 +57,4 @@ func runToEnd(r *sdk.Rollout, slots int) error {
 		}
 		r.RunToEnd(next...)
 	}
-	return nil
 }

@@ -56,7 +56,9 @@ type Envelope struct {
 	Call int // the call that it belongs to
 	Op   int // the guest's number for an operation; 0 where no reply is due
 	Name string
-	body string
+	// Weight is about how many bytes the body takes once it has been read.
+	Weight int
+	body   string
 }
 
 // Next splits the first envelope from data. What is read from it shares data's
@@ -71,6 +73,7 @@ func Next(data string) (e Envelope, rest string, err error) {
 		d.fail("an envelope's body is a map")
 	}
 	e.body = d.raw()
+	e.Weight = len(e.body) + d.items*(MaxBytes/MaxItems)
 	return e, d.data[d.at:], d.err
 }
 
@@ -82,7 +85,6 @@ func (e Envelope) ReadReply(op Op) error { return e.read(replyTo{op}, reply) }
 
 func (e Envelope) read(m Message, wanted part) error {
 	f := Fields{reading: true, wanted: wanted, in: decoder{data: e.body}}
-	f.index = f.room[:0]
 	f.readMap(m)
 	return f.in.err
 }

@@ -11,6 +11,7 @@ import (
 type decoder struct {
 	data  string
 	at    int
+	items int    // in what raw last stepped over
 	field string // the one being read, for errors
 	err   error
 }
@@ -139,8 +140,9 @@ func (d *decoder) handle() Handle {
 // and with it the memory that reading them can take.
 func (d *decoder) raw() string {
 	start := d.at
-	for pending, seen := 1, 0; pending > 0 && d.err == nil; pending-- {
-		if seen++; seen > MaxItems {
+	d.items = 0
+	for pending := 1; pending > 0 && d.err == nil; pending-- {
+		if d.items++; d.items > MaxItems {
 			d.fail("it has more than " + strconv.Itoa(MaxItems) + " items")
 		}
 		switch first, n := d.head(); first & majorMask {

@@ -2,6 +2,7 @@ package abi
 
 import (
 	"math"
+	"slices"
 	"time"
 )
 
@@ -26,7 +27,6 @@ type Fields struct {
 	in    decoder
 	index []located // of every map being read, the innermost last
 	inner int       // where the innermost map's fields begin in index
-	room  [16]located
 }
 
 type located struct {
@@ -49,7 +49,9 @@ func (f *Fields) writeMap(m Message) {
 func (f *Fields) readMap(m Message) {
 	outer := f.inner
 	f.inner = len(f.index)
-	for range f.in.length(majorMap) {
+	count := f.in.length(majorMap)
+	f.index = slices.Grow(f.index, count)
+	for range count {
 		name := f.in.text()
 		f.index = append(f.index, located{name, f.in.at})
 		f.in.raw()

@@ -35,6 +35,9 @@ func parse(_ context.Context, op *abi.Parse) (err error) {
 }
 
 func format(_ context.Context, op *abi.Format) error {
+	if levels(op.Value, 1) > abi.MaxBytes/max(2, min(op.Indent, maxIndent)) {
+		return errTooLarge
+	}
 	v, err := wire.FromGuest(op.Value, wire.NoHandles)
 	switch {
 	case err != nil:
@@ -50,6 +53,22 @@ func format(_ context.Context, op *abi.Format) error {
 		err = unknownFormat(op.Format)
 	}
 	return err
+}
+
+// levels sums the depths of a value's items, since each may get a line of its own.
+func levels(v any, depth int) int {
+	sum := depth
+	switch v := v.(type) {
+	case []any:
+		for _, item := range v {
+			sum += levels(item, depth+1)
+		}
+	case abi.Dict:
+		for _, pair := range v {
+			sum += levels(pair.Key, depth+1) + levels(pair.Value, depth+1)
+		}
+	}
+	return sum
 }
 
 func unknownFormat(name string) error {

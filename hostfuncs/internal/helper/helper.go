@@ -33,8 +33,10 @@ func register[T any, P interface {
 // Answer returns the reply to one encoded request.
 func Answer(ctx context.Context, request string) ([]byte, error) {
 	e, _, err := abi.Next(request)
-	var op abi.Op = Unknown(e.Name)
-	if run, known := helpers[e.Name]; known && err == nil {
+	var op abi.Op
+	if run, known := helpers[e.Name]; !known {
+		op = Unknown(e.Name)
+	} else if err == nil {
 		op, err = run(ctx, e)
 	}
 	if err != nil {
