@@ -85,7 +85,7 @@ func (v *vaultRun) saveEdit(path string, before, plain []byte, secret vault.Secr
 	if spare, err := os.CreateTemp("", "edited-*-"+filepath.Base(path)); err == nil {
 		defer spare.Close()
 		if _, err := spare.Write(data); err == nil {
-			fault.Fix("your version is in %s, encrypted", spare.Name())
+			return fault.Fix("your version is in %s, encrypted", spare.Name())
 		}
 	}
 	return fault
