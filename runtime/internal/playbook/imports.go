@@ -80,6 +80,7 @@ func (b *builder) importRole(t *Task, n *source.Node, args value.Dict, at place)
 		return
 	}
 	if flag("public") {
+		body[0].Block.Role.Public = args.At("public") != nil
 		b.roles = slices.Insert(b.roles, roles, body[0].Block.Role)
 	}
 	for _, outer := range slices.Backward(at.around) {
@@ -183,8 +184,8 @@ func (b *builder) staticScope(at place) lang.Scope {
 		}
 		defaults, own = defaults.With(r.Defaults...), own.With(r.Vars...)
 	}
-	if !b.Settings.PrivateRoleVars {
-		for _, r := range slices.Concat(at.play.Roles, b.roles) {
+	for _, r := range slices.Concat(at.play.Roles, b.roles) {
+		if r.Public || !b.Settings.PrivateRoleVars {
 			add(r)
 		}
 	}

@@ -114,6 +114,14 @@ func TestDependencyKeepsItsOwnVariables(t *testing.T) {
 	}
 }
 
+func TestPublicImports(t *testing.T) {
+	roles := newFixture(t, and(yamlTask("block: [import_role: name=a, import_role: name=a public=no, import_role: name=a public=yes]"),
+		files{"roles/a/tasks/main.yml": ""})).play(t).Roles
+	if len(roles) != 2 || roles[0].Public || !roles[1].Public {
+		t.Errorf("the play sees %+v", roles)
+	}
+}
+
 func TestImports(t *testing.T) {
 	book, err := newFixture(t, files{
 		"site.toml":         "[[play]]\nimport_playbook = 'sub/{{ extra }}.yml'\nvars = { a = 'outer' }\nwhen = 'go'\ntags = 't'",

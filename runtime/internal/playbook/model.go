@@ -152,6 +152,7 @@ type Role struct {
 	// first unless AllowDuplicates is set.
 	Key             string
 	AllowDuplicates bool
+	Public          bool // by import_role's own argument, which beats private_role_vars
 
 	Defaults, Vars vars.Stack // its own files, and for Vars then the use's vars
 	Params         vars.Layer

@@ -62,7 +62,7 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 		return nil, err
 	}
 	p := &Project{Settings: s}
-	if p.Plugins, err = store.Open(store.Options{CacheDir: s.CacheDir, Config: s.File, Modules: o.Plugins, Log: o.Log}); err != nil {
+	if p.Plugins, err = store.Open(store.Options{Native: Native, CacheDir: s.CacheDir, Config: s.File, Modules: o.Plugins, Log: o.Log}); err != nil {
 		return nil, err
 	}
 	defer func() {
