@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"strings"
 	"time"
 
@@ -24,11 +23,13 @@ var errStop = errors.New("stop")
 type batch struct {
 	*session
 	who Become
-	sh  *shell.Shell // from the first request on
+	sh  *lease // from the first request on
 
 	text    strings.Builder
 	needs   shell.Library
 	readers []reader
+	last    *commandOutput // if the last step is a command
+	sent    bool
 	effects bool // what was sent must not be sent again
 
 	next   int // the operation to add next
@@ -48,14 +49,15 @@ func (b *batch) run(ctx context.Context, ops []Op) error {
 	switch {
 	case b.sh == nil:
 	case err == nil:
-		b.shells.put(b.who, b.sh)
+		b.shells.put(b.sh)
 	case errors.Is(err, shell.ErrStale):
 		b.sh.Quit()
-		b.shells.release(nil)
+		b.shells.release()
 	case ctx.Err() != nil:
 		_ = b.kill(ctx) // the caller has given up, and would not read the error
 	default:
-		b.shells.release(b.sh)
+		b.sh.Close()
+		b.shells.release()
 	}
 	return err
 }
@@ -80,6 +82,12 @@ func (b *batch) addNext(ctx context.Context, ops []Op) error {
 	if err := check(ops[0]); err != nil {
 		b.next++
 		return b.refuse(ctx, ops[0], err)
+	}
+	// An upload spans requests, so it needs a shell that no command's daemon shares.
+	if b.needs&shell.Exec != 0 && uploads(ops[0]) || len(b.readers) == 0 && b.sh != nil && !b.sh.Usable() {
+		if err := b.leaveShell(ctx); err != nil {
+			return err
+		}
 	}
 	if b.addBulk(ops) {
 		return nil
@@ -143,9 +151,9 @@ func (b *batch) flush(ctx context.Context) (err error) {
 	if len(b.readers) == 0 {
 		return nil
 	}
-	request, readers := shell.Request{Text: b.text.String(), Needs: b.needs, Fresh: b.sh == nil}, b.readers
+	request, readers := shell.Request{Text: b.text.String(), Needs: b.needs, Fresh: !b.sent}, b.readers
 	b.text.Reset()
-	b.needs, b.readers = 0, nil
+	b.needs, b.readers, b.sent = 0, nil, true
 	if err := b.open(ctx); err != nil {
 		return err
 	}
@@ -156,12 +164,13 @@ func (b *batch) flush(ctx context.Context) (err error) {
 		return unanswered(err)
 	}
 	for _, read := range readers {
+		b.last = nil
 		if err = read(ctx); err != nil {
 			break
 		}
 	}
 	if b.sh != nil && (err == nil || errors.Is(err, errStop) || errors.Is(err, errRewound)) {
-		b.sh.Finish(ctx)
+		b.last.finish(ctx, b.sh.Shell)
 	}
 	return err
 }
@@ -183,11 +192,12 @@ func unanswered(err error) error {
 
 // kill ends what the shell is running, and gives it up.
 func (b *batch) kill(ctx context.Context) error {
-	err := b.shells.kill(ctx, b.who, b.sh)
+	err := b.shells.kill(ctx, b.sh)
 	if err == nil {
 		b.sh.Await()
 	}
-	b.shells.release(b.sh)
+	b.sh.Close()
+	b.shells.release()
 	b.sh = nil
 	return err
 }
@@ -207,14 +217,14 @@ func (b *batch) look(ctx context.Context, op Op, w io.Writer, patience time.Dura
 // change adds a step whose failure is op's, and ends the batch.
 func (b *batch) change(op Op, path string, needs shell.Library, text string) {
 	b.add(needs|shell.Change, "{ "+text+"; } 2>&1; _dend || return", func(ctx context.Context) error {
-		_, err := b.changed(ctx, op, path)
+		_, err := b.changed(ctx, op, path, 0)
 		return err
 	})
 }
 
-func (b *batch) changed(ctx context.Context, op Op, path string) (shell.Reply, error) {
+func (b *batch) changed(ctx context.Context, op Op, path string, patience time.Duration) (shell.Reply, error) {
 	var said shell.Tail
-	reply, err := b.sh.Reply(ctx, &said, 0)
+	reply, err := b.look(ctx, op, &said, patience)
 	if err != nil {
 		return reply, err
 	}
@@ -223,72 +233,4 @@ func (b *batch) changed(ctx context.Context, op Op, path string) (shell.Reply, e
 	}
 	op.outcome().Err = targetError(path, said.String())
 	return reply, errStop
-}
-
-// A remoteError is a failure in the target's own words.
-type remoteError struct {
-	text string
-	kind error
-}
-
-func (e *remoteError) Error() string { return e.text }
-func (e *remoteError) Unwrap() error { return e.kind }
-
-// causes are how C libraries word the errors that callers tell apart.
-var causes = map[string]error{
-	"No such file or directory": fs.ErrNotExist,
-	"Permission denied":         fs.ErrPermission,
-	"Operation not permitted":   fs.ErrPermission,
-	"File exists":               fs.ErrExist,
-}
-
-func targetError(path, said string) error {
-	const missing = "No such file or directory"
-	said = strings.NewReplacer("Directory nonexistent", missing, "nonexistent directory", missing).Replace(shell.Printable(said))
-	cause := strings.TrimSpace(said[strings.LastIndexByte(said, ':')+1:])
-	switch {
-	case strings.Contains(said, "invalid user") || strings.Contains(said, "unknown user ") || strings.Contains(said, "illegal user name"):
-		return &remoteError{text: "chown failed: failed to look up user " + account(said, 0)}
-	case strings.Contains(said, "invalid group") || strings.Contains(said, "unknown group") || strings.Contains(said, "illegal group name"):
-		return &remoteError{text: "chgrp failed: failed to look up group " + account(said, 1)}
-	case said == "":
-		said = "the target failed, and gave no reason"
-	case cause == "I/O error" && strings.Contains(said, "printf"):
-		said = "the write failed; is the disk full?" // dash does not say why
-	case causes[cause] != nil || strings.Contains(said, temporaryPrefix) && !strings.Contains(cause, temporaryPrefix):
-		said = cause // the rest names a utility, or a temporary file
-	}
-	return &remoteError{shell.Printable(path) + ": " + said, causes[cause]}
-}
-
-// account picks the owner (0) or the group (1) out of chown's complaint.
-func account(said string, which int) string {
-	fields := strings.Fields(said)
-	name := fields[len(fields)-1]
-	if name == "name" { // BSD
-		name = strings.TrimSuffix(fields[1], ":")
-	} else if _, quoted, ok := strings.Cut(said, "'"); ok {
-		name = strings.TrimSuffix(quoted, "'")
-	}
-	names := strings.Split(name, ":")
-	return names[min(which, len(names)-1)]
-}
-
-// A sink passes bytes on until its writer fails or its limit is passed, and then
-// drops them, as the rest of the reply must still be read.
-type sink struct {
-	w     io.Writer
-	limit int64 // 0 for none
-	n     int64
-	err   error
-}
-
-func (s *sink) Write(p []byte) (int, error) {
-	if s.n += int64(len(p)); s.err == nil && s.limit > 0 && s.n > s.limit {
-		s.err = fmt.Errorf("%w of %d bytes", ErrTooLarge, s.limit)
-	}
-	if s.err == nil && s.w != nil && len(p) > 0 {
-		_, s.err = s.w.Write(p)
-	}
-	return len(p), nil
 }

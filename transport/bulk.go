@@ -130,7 +130,7 @@ func bulkWrite(ops []Op) ([]Op, string) {
 
 func plainWrite(op Op) (write *Write, data []byte, ok bool) {
 	write, ok = op.(*Write)
-	if !ok || write.Content == nil || write.Content.Size() > maxInline || write.From != "" || write.If != nil || write.Backup || len(write.Validate) > 0 {
+	if !ok || write.Content == nil || uploads(op) || write.From != "" || write.If != nil || write.Backup || len(write.Validate) > 0 {
 		return nil, nil, false
 	}
 	data, err := slurp(write.Content)

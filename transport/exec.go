@@ -22,7 +22,7 @@ func (b *batch) addExec(ctx context.Context, op *Exec, owner Op) error {
 	after := ""
 	switch {
 	case op.Stdin == nil:
-	case op.Stdin.Size() <= maxInlineInput:
+	case !uploads(op):
 		data, err := slurp(op.Stdin)
 		if err != nil {
 			return b.refuse(ctx, owner, err)
@@ -73,8 +73,13 @@ func (b *batch) readExec(ctx context.Context, op *Exec, owner Op) error {
 		limited, cancel = context.WithTimeoutCause(ctx, op.Timeout, ErrTimeout)
 		defer cancel()
 	}
-	stdout, stderr := sink{w: op.Stdout}, sink{w: op.Stderr}
-	reply, err := b.sh.Output(limited, &stdout, &stderr)
+	out := &commandOutput{owner: owner, stdout: sink{w: op.Stdout}, stderr: sink{w: op.Stderr}}
+	out.diagnostics.w = &out.stderr
+	if sh := cmp.Or(op.Shell, b.shells.sh); len(op.Argv) == 0 && !strings.Contains(op.Script, "eval") {
+		out.diagnostics.prefix = sh + ": "
+	}
+	reply, err := b.sh.Output(limited, &out.stdout, &out.diagnostics)
+	out.diagnostics.flush()
 	if errors.Is(err, ErrTimeout) && ctx.Err() == nil {
 		op.Status, owner.outcome().Err = -9, fmt.Errorf("the command %w after %v", ErrTimeout, op.Timeout)
 		if err := b.kill(ctx); err != nil {
@@ -85,7 +90,7 @@ func (b *batch) readExec(ctx context.Context, op *Exec, owner Op) error {
 	if err != nil {
 		return err
 	}
-	op.Status, owner.outcome().Err = reply.Status, cmp.Or(stdout.err, stderr.err)
+	op.Status, owner.outcome().Err, b.last = reply.Status, cmp.Or(out.stdout.err, out.stderr.err), out
 	if said, ok := reply.Notes["directory"]; ok {
 		owner.outcome().Err = targetError(op.Dir, said)
 	} else if said, ok := reply.Notes["program"]; ok {
@@ -104,6 +109,7 @@ func (b *batch) addRaw(ctx context.Context, op *Raw) error {
 		op.Status = exec.Status
 		return err
 	}
+	// The target may allow only one process at a time.
 	if err := b.leaveShell(ctx); err != nil {
 		return err
 	}
@@ -111,7 +117,7 @@ func (b *batch) addRaw(ctx context.Context, op *Raw) error {
 	if err != nil {
 		return err
 	}
-	defer b.shells.release(nil)
+	defer b.shells.release()
 	b.effects = true
 	b.dialer.roundTrips.Add(1)
 	stdout, stderr := sink{w: op.Stdout}, sink{w: op.Stderr}
@@ -122,13 +128,12 @@ func (b *batch) addRaw(ctx context.Context, op *Raw) error {
 	return nil
 }
 
-// leaveShell finishes the steps so far and gives the shell back, since the
-// target may allow only one process at a time.
+// leaveShell finishes the steps so far and gives the shell back.
 func (b *batch) leaveShell(ctx context.Context) error {
 	if err := b.flush(ctx); err != nil || b.sh == nil {
 		return err
 	}
-	b.shells.put(b.who, b.sh)
+	b.shells.put(b.sh)
 	b.sh = nil
 	return nil
 }

@@ -32,6 +32,7 @@ func testExec(x *target) {
 		"signal":          {op: transport.Exec{Script: "kill -KILL $$"}, status: -9},
 		"high status":     {op: transport.Exec{Script: "exit 137"}, status: 137},
 		"kills its group": {op: transport.Exec{Script: "kill 0"}, status: -15},
+		"late output":     {transport.Exec{Script: "(while kill -0 $$; do :; done 2>/dev/null; echo late; echo late >&2) & echo early"}, "early\nlate\n", "late\n", 0},
 		"no descriptors":  {op: transport.Exec{Script: "for n in 3 4 5 6 7 8 9; do [ ! -e /proc/$$/fd/$n ] || echo $n; done"}},
 	} {
 		var stdout, stderr bytes.Buffer
@@ -42,6 +43,12 @@ func testExec(x *target) {
 			x.Errorf("%s: got %v, %d, %.60q, %q", name, op.Err, op.Status, &stdout, &stderr)
 		}
 	}
+
+	// What the shell says about a script is what it would say with -c.
+	var direct, hidden bytes.Buffer
+	script := "echo first >&2\nno-such-program\nprintf last >&2"
+	x.do(&transport.Exec{Argv: []string{"/bin/sh", "-c", script}, Stderr: &direct}, &transport.Exec{Shell: "/bin/sh", Script: script, Stderr: &hidden})
+	equal(x.T, "the complaint", hidden.String(), direct.String())
 
 	syntax, last := &transport.Exec{Script: "if"}, &transport.Exec{Script: "exit 7"}
 	equal(x.T, "round trips", x.roundTrips(func() { x.do(syntax, &transport.Stat{Path: "/"}, last) }), 1)

@@ -262,3 +262,39 @@ func TestTasksOnOneHostRunSideBySide(t *testing.T) {
 	equal(t, "handshakes", handshakes, 1)
 	equal(t, "tasks run", len(x.names()), 40)
 }
+
+func TestResetSparesOtherTasks(t *testing.T) {
+	t.Parallel()
+	x := overSSH(t, member(testenv.StartFleet(t, 1), 0))
+	op := &transport.Exec{Script: "echo $PPID >shell; until [ -e go ]; do sleep 0.02; done; exit 3", Dir: x.dir}
+	done := make(chan error)
+	go func() { done <- x.try(op) }()
+	shell := x.pid("shell")
+	must(t, x.session.Reset(t.Context()))
+	x.sh("touch go")
+	must(t, <-done)
+	equal(t, "the status", op.Status, 3)
+	handshakes, _ := x.dialer.Stats()
+	equal(t, "handshakes", handshakes, 2)
+	eventually(t, "the old shell has ended", func() bool { return !alive(shell) })
+}
+
+// BSD's own stat has not been tried. This stand-in refuses -c, as that does, and
+// takes the letters of its manual.
+func TestOtherStat(t *testing.T) {
+	t.Parallel()
+	bin := t.TempDir()
+	must(t, os.WriteFile(bin+"/stat", []byte(`#!/bin/sh
+[ "$1" = -f ] || exit 1
+format=$(printf %s "$2" | sed 's/%Xp/%f/; s/%z/%s/; s/%l/%h/; s/%k/%o/; s/%Fa/%.9X/; s/%Fm/%.9Y/; s/%Fc/%.9Z/; s/%Su/%U/; s/%Sg/%G/; s/%N/%n/')
+shift 2
+exec /usr/bin/stat -c "$format" "$@"
+`), 0o755))
+	x, gnu := process(t, transport.Process{Argv: []string{"env", "PATH=" + bin + ":" + os.Getenv("PATH")}}), process(t, transport.Process{})
+	path := gnu.put("file", "data", 0o640)
+	got, want := &transport.Stat{Path: path}, &transport.Stat{Path: path}
+	x.do(got)
+	gnu.do(want)
+	equal(t, "the entry", got.Entry, want.Entry)
+	equal(t, "its size", got.Entry.Size, 4)
+}

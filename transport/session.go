@@ -17,6 +17,7 @@ type carrier interface {
 	// start fails with errBusy if the target allows no more at once.
 	start(ctx context.Context, how launch) (*shell.Stream, error)
 	dial(ctx context.Context, address string) (net.Conn, error)
+	// disconnect ends the connection once its streams are closed, without waiting.
 	disconnect()
 }
 
@@ -49,7 +50,7 @@ func (s *session) Do(ctx context.Context, become *Become, ops ...Op) error {
 		who = *become
 	}
 	if altersAccount(ops) {
-		s.shells.retire(func(other Become) bool { return other != who && other != Become{} })
+		s.shells.retire(func(l *lease) bool { return l.who != who && l.who != Become{} })
 	}
 	for attempt := 0; ; attempt++ {
 		b := &batch{session: s, who: who}
@@ -62,14 +63,14 @@ func (s *session) Do(ctx context.Context, become *Become, ops ...Op) error {
 		case errors.Is(err, shell.ErrStale):
 			// A new shell is never stale, so this ends.
 			s.forget()
-			s.shells.retire(func(other Become) bool { return other != Become{} })
+			s.shells.retire(func(l *lease) bool { return l.who != Become{} })
 			continue
 		}
 		ended, ok := errors.AsType[*shell.EndedError](err)
 		if !ok {
 			return err
 		}
-		if started := ended.Begun && b.effects; started {
+		if ended.Begun && b.effects {
 			return &UnreachableError{Cause: fmt.Errorf("%w, so the outcome is unknown", err), Started: true}
 		}
 		// Nothing was changed or delivered, and a connection may have died while idle.
@@ -86,14 +87,16 @@ func (s *session) forget() {
 	s.environment = nil
 }
 
-// Reset lets the requests in progress finish first, as they are other hosts'.
-func (s *session) Reset(ctx context.Context) error {
-	defer s.forget()
-	return s.shells.reset(ctx)
+// Reset lets requests in progress finish on the old connection, as they are
+// other hosts'.
+func (s *session) Reset(context.Context) error {
+	s.shells.reset(false)
+	s.forget()
+	return nil
 }
 
 func (s *session) Close() error {
-	s.shells.close()
+	s.shells.reset(true)
 	return nil
 }
 

@@ -22,19 +22,21 @@ type shellPool struct {
 	sh      string
 	timeout time.Duration
 
-	mu        sync.Mutex
-	idle      []idleShell
-	slots     int // taken, by idle shells too
-	limit     int
-	resetting int
-	closed    bool
-	changed   chan struct{} // closed when a waiter should look again
-	attempts  map[Become]*becoming
+	mu         sync.Mutex
+	idle       []*lease
+	slots      int // taken, by idle shells too
+	limit      int
+	generation int // grows with each reset
+	closed     bool
+	changed    chan struct{} // closed when a waiter should look again
+	attempts   map[Become]*becoming
 }
 
-type idleShell struct {
-	who Become
+// A lease is a shell of the pool's.
+type lease struct {
 	*shell.Shell
+	who        Become
+	generation int
 }
 
 func newShellPool(c carrier, sh string, timeout time.Duration) *shellPool {
@@ -45,19 +47,24 @@ func newShellPool(c carrier, sh string, timeout time.Duration) *shellPool {
 func (p *shellPool) patience() time.Duration { return max(3*p.timeout, 30*time.Second) }
 
 // get returns a shell of who's. Give it back with put.
-func (p *shellPool) get(ctx context.Context, who Become) (*shell.Shell, error) {
-	sh, stream, err := p.acquire(ctx, &who, launch{})
+func (p *shellPool) get(ctx context.Context, who Become) (*lease, error) {
+	p.mu.Lock()
+	generation := p.generation
+	p.mu.Unlock()
+	l, stream, err := p.acquire(ctx, &who, launch{})
 	if stream == nil {
-		return sh, err
+		return l, err
 	}
-	if sh, err = p.adopt(ctx, stream, who, launch{}); err != nil {
-		p.release(nil)
+	sh, err := p.adopt(ctx, stream, who, launch{})
+	if err != nil {
+		p.release()
+		return nil, err
 	}
-	return sh, err
+	return &lease{sh, who, generation}, nil
 }
 
 // acquire takes a slot, with an idle shell of who's or else with a new process.
-func (p *shellPool) acquire(ctx context.Context, who *Become, how launch) (*shell.Shell, *shell.Stream, error) {
+func (p *shellPool) acquire(ctx context.Context, who *Become, how launch) (*lease, *shell.Stream, error) {
 	for refusals := 0; ; {
 		sh, err := p.reserve(ctx, who)
 		if sh != nil || err != nil {
@@ -77,7 +84,7 @@ func (p *shellPool) acquire(ctx context.Context, who *Become, how launch) (*shel
 			p.limit, refusals = min(p.limit, others), 0
 		}
 		p.mu.Unlock()
-		p.release(nil)
+		p.release()
 		if !errors.Is(err, errBusy) || refusals > 4 {
 			return nil, nil, unreachable(err)
 		}
@@ -85,21 +92,21 @@ func (p *shellPool) acquire(ctx context.Context, who *Become, how launch) (*shel
 }
 
 // reserve waits for a slot, and returns the shell in it if that is who's.
-func (p *shellPool) reserve(ctx context.Context, who *Become) (*shell.Shell, error) {
+func (p *shellPool) reserve(ctx context.Context, who *Become) (*lease, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for {
-		i := slices.IndexFunc(p.idle, func(s idleShell) bool { return who != nil && s.who == *who })
+		i := slices.IndexFunc(p.idle, func(s *lease) bool { return who != nil && s.who == *who })
 		switch {
 		case p.closed:
 			return nil, net.ErrClosed
-		case p.resetting == 0 && i < 0 && p.slots < p.limit:
+		case i < 0 && p.slots < p.limit:
 			p.slots++
 			return nil, nil
-		case p.resetting == 0 && len(p.idle) > 0:
-			sh := p.idle[max(i, 0)].Shell
+		case len(p.idle) > 0:
+			sh := p.idle[max(i, 0)]
 			p.idle = slices.Delete(p.idle, max(i, 0), max(i, 0)+1)
-			if i >= 0 && sh.Usable() {
+			if i >= 0 && p.sound(sh) {
 				return sh, nil
 			}
 			p.mu.Unlock()
@@ -139,32 +146,31 @@ func (p *shellPool) signal() {
 }
 
 // put takes back a shell that has finished its request.
-func (p *shellPool) put(who Become, sh *shell.Shell) {
+func (p *shellPool) put(sh *lease) {
 	p.mu.Lock()
-	if p.closed || !sh.Usable() {
+	if !p.sound(sh) {
 		p.mu.Unlock()
 		sh.Quit()
-		p.release(nil)
+		p.release()
 		return
 	}
 	defer p.mu.Unlock()
-	p.idle = append(p.idle, idleShell{who, sh})
+	p.idle = append(p.idle, sh)
 	p.signal()
 }
 
-// release frees a slot, and lets go of the shell in it if there is one.
-func (p *shellPool) release(sh *shell.Shell) {
-	if sh != nil {
-		sh.Close()
-	}
+func (p *shellPool) sound(l *lease) bool { return l.generation == p.generation && l.Usable() }
+
+// release frees a slot whose process has been closed.
+func (p *shellPool) release() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.slots--
 	p.signal()
 }
 
-// kill ends what a shell of who's is running, through a second shell.
-func (p *shellPool) kill(ctx context.Context, who Become, victim *shell.Shell) error {
+// kill ends what a shell is running, through a second shell.
+func (p *shellPool) kill(ctx context.Context, victim *lease) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), p.timeout+5*time.Second)
 	defer cancel()
 	if err := victim.Begin(ctx, 2*time.Second); err != nil {
@@ -175,7 +181,7 @@ func (p *shellPool) kill(ctx context.Context, who Become, victim *shell.Shell) e
 	if err != nil {
 		return err
 	}
-	sh, err := p.adopt(ctx, stream, who, how)
+	sh, err := p.adopt(ctx, stream, victim.who, how)
 	if err != nil {
 		return err
 	}
@@ -192,17 +198,17 @@ func (p *shellPool) kill(ctx context.Context, who Become, victim *shell.Shell) e
 	return nil
 }
 
-// retire ends the idle shells of the users that match.
-func (p *shellPool) retire(match func(Become) bool) {
+// retire ends the idle shells that match.
+func (p *shellPool) retire(match func(*lease) bool) {
 	var quitting sync.WaitGroup
 	p.mu.Lock()
-	p.idle = slices.DeleteFunc(p.idle, func(s idleShell) bool {
-		if !match(s.who) {
+	p.idle = slices.DeleteFunc(p.idle, func(s *lease) bool {
+		if !match(s) {
 			return false
 		}
 		quitting.Go(func() {
 			s.Quit()
-			p.release(nil)
+			p.release()
 		})
 		return true
 	})
@@ -210,32 +216,14 @@ func (p *shellPool) retire(match func(Become) bool) {
 	quitting.Wait()
 }
 
-func everyone(Become) bool { return true }
-
-func (p *shellPool) reset(ctx context.Context) (err error) {
+// reset ends the idle shells, and the others when they come back.
+func (p *shellPool) reset(forever bool) {
 	p.mu.Lock()
-	p.resetting++
-	for p.slots > len(p.idle) && err == nil {
-		err = p.wait(ctx)
-	}
-	p.mu.Unlock()
-	if err == nil {
-		p.retire(everyone)
-		p.carrier.disconnect()
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.resetting--
-	p.limit = maxShells
-	p.signal()
-	return err
-}
-
-func (p *shellPool) close() {
-	p.mu.Lock()
-	p.closed = true
-	p.signal()
-	p.mu.Unlock()
-	p.retire(everyone)
+	p.generation++
+	current := p.generation
+	p.limit, p.closed = maxShells, p.closed || forever
 	p.carrier.disconnect()
+	p.signal()
+	p.mu.Unlock()
+	p.retire(func(l *lease) bool { return l.generation < current })
 }

@@ -119,12 +119,9 @@ func (c sshCarrier) run(ctx context.Context, program sshconn.Program, urgent boo
 		return nil, errBusy
 	}
 	spare := c.client.Spare()
-	if stream, err = spare.Start(ctx, program); err != nil {
-		spare.Close()
-		return nil, reachability(err)
-	}
-	stream.Close = func() { spare.Close() }
-	return stream, nil
+	defer spare.Close()
+	stream, err = spare.Start(ctx, program)
+	return stream, reachability(err)
 }
 
 func (c sshCarrier) dial(ctx context.Context, address string) (net.Conn, error) {

@@ -47,6 +47,17 @@ func (e *exactly) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// uploads reports whether op has content too large to travel inside a request.
+func uploads(op Op) bool {
+	switch op := op.(type) {
+	case *Write:
+		return op.Content != nil && op.Content.Size() > maxInline
+	case *Exec:
+		return op.Stdin != nil && (op.Job != nil || op.Stdin.Size() > maxInlineInput)
+	}
+	return false
+}
+
 // upload sends the steps so far, and then streams content into $_dt. If the two
 // checksums differ, it removes that file and stops the batch.
 func (b *batch) upload(ctx context.Context, op Op, what string, content Content) error {

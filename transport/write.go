@@ -7,6 +7,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"strings"
+	"time"
 
 	"github.com/drover-run/drover/transport/internal/shell"
 )
@@ -49,7 +50,7 @@ func (b *batch) addWrite(ctx context.Context, op *Write) error {
 	case op.From != "":
 		text += " && cat " + word(op.From) + ` 2>&1 >>"$_dt"`
 	case op.Content == nil:
-	case op.Content.Size() <= maxInline:
+	case !uploads(op):
 		data, err := slurp(op.Content)
 		if err != nil {
 			return b.refuse(ctx, op, err)
@@ -102,13 +103,17 @@ func (b *batch) addCommit(op *Write, text string) {
 	if op.Backup {
 		commit = fmt.Sprintf("_dbackup %s %d && %s", path, 1000+rand.IntN(999000), commit)
 	}
+	var patience time.Duration
 	if op.If != nil {
+		if op.From == "" {
+			patience = b.dialer.stall // some other program may hold the lock
+		}
 		dir, _ := split(op.Path)
 		commit = "_dcommit() { _dsame " + path + " " + shell.Quote(op.If.SHA1) + " && " + commit + "; } && _dlocked " + shell.Quote(dir) + " _dcommit"
 		needs |= shell.Hash
 	}
 	b.add(needs, "{ "+text+" && "+commit+" && _dundo=; } 2>&1; _dend || return", func(ctx context.Context) error {
-		reply, err := b.changed(ctx, op, op.Path)
+		reply, err := b.changed(ctx, op, op.Path, patience)
 		if _, conflict := reply.Notes["conflict"]; conflict {
 			op.Err = fmt.Errorf("%s: %w", op.Path, ErrConflict)
 		}

@@ -42,6 +42,8 @@ func (e *EndedError) Unwrap() error { return e.Cause }
 const (
 	// grace is how long output may trail the end of its writer.
 	grace = 300 * time.Millisecond
+	// lingering is how long a command's children may keep its task from ending.
+	lingering = 800 * time.Millisecond
 	// maxPending bounds what one output may run ahead of the other.
 	maxPending = 32 << 20
 	maxNotes   = 16
@@ -239,7 +241,7 @@ func (s *Shell) await(ctx context.Context, patience time.Duration) error {
 	for exited := s.stream.Exited; ; {
 		if !s.exited.IsZero() {
 			// A daemon that never stops talking must not keep a dead shell alive.
-			if exited, timeout = nil, time.After(grace); time.Since(s.exited) > 3*grace {
+			if exited, timeout = nil, time.After(grace); time.Since(s.exited) > lingering {
 				return s.ended()
 			}
 		}
@@ -274,18 +276,25 @@ func (s *Shell) ended() error {
 	return &EndedError{Cause: err, Begun: s.pid != 0}
 }
 
-// Finish follows a request's last reply. If a process that the request left
-// behind still holds its outputs, the shell is no longer [Shell.Usable].
-func (s *Shell) Finish(ctx context.Context) {
+// Finish follows a request's last reply. What a command's children print soon
+// after it has ended goes to the writers, which may be nil. If one of them holds
+// the outputs for longer, the shell is no longer [Shell.Usable].
+func (s *Shell) Finish(ctx context.Context, stdout, stderr io.Writer) {
 	if s.piped && !s.tainted {
-		ctx, cancel := context.WithTimeout(ctx, grace)
+		ctx, cancel := context.WithTimeout(ctx, lingering)
 		defer cancel()
-		for len(s.stdout.pending) < len(s.id) || len(s.stderr.pending) < len(s.id) {
-			if s.await(ctx, 0) != nil {
+		end := []byte("\x1e" + s.id)
+		for stdoutDone, stderrDone := false, false; !s.tainted; s.tainted = ctx.Err() != nil || s.await(ctx, 0) != nil {
+			if !stdoutDone {
+				_, stdoutDone = s.stdout.scan(end, stdout)
+			}
+			if !stderrDone {
+				_, stderrDone = s.stderr.scan(end, stderr)
+			}
+			if stdoutDone && stderrDone {
 				break
 			}
 		}
-		s.tainted = string(s.stdout.pending) != s.id || string(s.stderr.pending) != s.id
 	}
 	s.stdout.pending, s.stderr.pending = nil, nil
 }

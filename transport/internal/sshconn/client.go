@@ -65,6 +65,9 @@ func (c *Client) connection(ctx context.Context) (*connection, error) {
 	c.mu.Unlock()
 	select {
 	case <-a.done:
+		if errors.Is(a.err, context.Canceled) {
+			return c.connection(ctx) // another caller's reset overtook it
+		}
 		if a.err != nil {
 			return nil, ConnectError{a.err}
 		}
@@ -87,7 +90,8 @@ func closed(c chan struct{}) bool {
 	}
 }
 
-// Close drops the connection. The next use makes another.
+// Close drops the connection, once its streams are closed. The next use makes
+// another.
 func (c *Client) Close() error {
 	c.mu.Lock()
 	a := c.current
@@ -99,7 +103,7 @@ func (c *Client) Close() error {
 	a.cancel()
 	hangUp := func() {
 		if <-a.done; a.conn != nil {
-			a.conn.Close()
+			a.conn.leave()
 		}
 	}
 	if closed(a.done) {
@@ -118,6 +122,13 @@ type connection struct {
 	forwardsAgent bool
 	stalled       atomic.Bool
 	lost          chan struct{}
+	users         atomic.Int32 // its client and its streams
+}
+
+func (c *connection) leave() {
+	if c.users.Add(-1) == 0 {
+		c.Close()
+	}
 }
 
 // watch sends keep-alives, and closes a connection that has long been silent.
@@ -226,6 +237,8 @@ func abandonable[T any](ctx context.Context, call func() (T, error), discard fun
 }
 
 func (c *connection) start(p Program) (*shell.Stream, error) {
+	c.users.Add(1)
+	defer c.leave()
 	channel, requests, err := c.OpenChannel("session", nil)
 	if _, refused := errors.AsType[*ssh.OpenChannelError](err); refused {
 		return nil, ErrRefused
@@ -281,6 +294,7 @@ var signals = map[string]int{"HUP": 1, "INT": 2, "QUIT": 3, "ILL": 4, "ABRT": 6,
 
 // follow presents a session's channel as a stream.
 func (c *connection) follow(channel ssh.Channel, requests <-chan *ssh.Request) *shell.Stream {
+	c.users.Add(1)
 	exited := make(chan struct{})
 	var status *int
 	go func() {
@@ -313,7 +327,10 @@ func (c *connection) follow(channel ssh.Channel, requests <-chan *ssh.Request) *
 			}
 			return *status, nil
 		},
-		Close: func() { go channel.Close() }, // it would block on a stalled socket
+		Close: sync.OnceFunc(func() {
+			go channel.Close() // it would block on a stalled socket
+			c.leave()
+		}),
 	}
 }
 

@@ -49,7 +49,9 @@ func (c *Client) connect(ctx context.Context) (*connection, error) {
 		conn, err := c.attempt(ctx, cfg)
 		failure, ok := errors.AsType[transient](err)
 		switch {
-		case !ok || ctx.Err() != nil:
+		case err != nil && ctx.Err() != nil:
+			return nil, ctx.Err()
+		case !ok:
 			return conn, err
 		case failure.dropped && drops > 0:
 			drops--
@@ -175,6 +177,7 @@ func (c *Client) handshake(ctx context.Context, cfg *config, socket net.Conn) (*
 		return nil, transient{problem.New("%s closed the connection: %s", cfg.address(), said).Fix("see the log of the server, or of its proxy"), hungUp && !greeted}
 	}
 	c.network.handshakes.Add(1)
+	conn.users.Store(1)
 	conn.socket.settled.Store(true)
 	conn.Client = ssh.NewClient(sshConn, channels, requests)
 	if cfg.yes("forwardagent", false) {

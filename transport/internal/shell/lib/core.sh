@@ -6,6 +6,8 @@
 exec 4>&2 2>/dev/null
 _dlocale=${LC_ALL+x}$LC_ALL _dundo= _dbase= _dreaders= _dsignal=/dev/null
 export LC_ALL=C
+# Another user may be shut out of the login user's home.
+[ -r . ] && [ -x . ] || cd "${HOME:-/}" || cd /
 
 # _dsay WORDS: a note, or with a number alone the end of a reply.
 _dsay() { printf '%s%s\n' "$_dm" "$*"; }
@@ -26,7 +28,7 @@ _dscratch() {
 	for _dbase in /dev/shm "$TMPDIR" /tmp /var/tmp "$HOME"; do
 		[ -d "$_dbase" ] && [ -w "$_dbase" ] || continue
 		_dbase=$_dbase/.drover-$_did
-		_dnew "$_dbase.m" && printf %s "$_did" >>"$_dbase.m" && return
+		_dnew "$_dbase.m" && printf '\036%s\n' "$_did" >>"$_dbase.m" && return
 		rm -f "$_dbase.m"
 	done
 	_dbase=
