@@ -168,6 +168,9 @@ func (r *run) invoke(fn callee, a arguments) (any, error) {
 	if err == nil {
 		v, err = fn.Run(c)
 	}
+	if text, ok := v.(string); ok && len(text) > value.MaxText {
+		err = value.ErrTooMuchText // and value.Str may have cut it short
+	}
 	err = c.end(fn, err)
 	r.ascend()
 	switch {

@@ -120,7 +120,8 @@ func TestLimits(t *testing.T) {
 		{strings.Repeat("{% if 1 %}", 600), `!nested more than 500`},
 		{"{{ 1" + strings.Repeat("+1", 60_000) + " }}", `!100000 parts`},
 		{"{{ 1" + strings.Repeat("+1", 5_000) + " }}", `5001`},
-		{`{% set xs = range(9000) %}{% for x in xs %}{% for y in xs %}{% endfor %}{% endfor %}`, `!20000000 steps`},
+		{`{% for x in range(1000) %}{% set y = [0] * 4999000 %}{% endfor %}`, `!20000000 steps`},
+		{`{% for x in range(4) %}{% set y = [0] * 4999000 %}{% endfor %}{% for x in range(3000) %}{% endfor %}`, `!20000000 steps`},
 	} {
 		v, err := answer(t, tc[0], scope)
 		check(t, tc[0][:min(len(tc[0]), 80)], v, err, tc[1])

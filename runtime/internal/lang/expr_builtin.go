@@ -59,7 +59,7 @@ func builtins() map[string]*Func {
 		"replace":     method(replace, required("old"), required("new"), optional("count", -1)),
 		"split":       goSplitter(strings.SplitN),
 		"splitAfter":  goSplitter(strings.SplitAfterN),
-		"repeat":      method(func(c *Call) (any, error) { return value.Mul(c.text(0), c.natural(1)) }, required("count")),
+		"repeat":      method(func(c *Call) (any, error) { return c.run.spend(value.Mul(c.text(0), c.natural(1))) }, required("count")),
 		"join":        define(func(c *Call) (any, error) { return joinStrings(c.list(0), c.text(1)) }, items, optional("separator", "")),
 
 		"toJSON":     define(func(c *Call) (any, error) { return pyjson.Encode(c.Args[0], pyjson.Options{Indent: 2}) }, v),

@@ -40,7 +40,7 @@ func exprOperator(name string) operation {
 			return equal == (name == "=="), err
 		}
 	case "..":
-		return plainly(inclusiveRange)
+		return building(plainly(inclusiveRange))
 	case "contains":
 		return onTexts(name, func(a, b string) (bool, error) { return strings.Contains(a, b), nil })
 	case "startsWith":

@@ -38,7 +38,7 @@ func rangeOf(c *Call) (any, error) {
 	if step == 0 {
 		return nil, errors.New("the step must not be zero")
 	}
-	return count(start, rangeLength(start, stop, step), step)
+	return c.run.spend(count(start, rangeLength(start, stop, step), step))
 }
 
 // count lists n integers.

@@ -31,6 +31,11 @@ func plainly(operator func(a, b any) (any, error)) operation {
 	}
 }
 
+// building makes op pay for the size of its result.
+func building(op operation) operation {
+	return func(r *run, args []any) (any, error) { return r.spend(op(r, args)) }
+}
+
 // operatorNamed gives Python's binary operator of that spelling.
 func operatorNamed(name string) operation {
 	switch name {
@@ -39,7 +44,7 @@ func operatorNamed(name string) operation {
 	case "-":
 		return plainly(value.Sub)
 	case "*":
-		return plainly(value.Mul)
+		return building(plainly(value.Mul))
 	case "/":
 		return plainly(value.Div)
 	case "//":

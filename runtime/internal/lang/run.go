@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/expr-lang/expr/vm"
+
+	"github.com/drover-run/drover/internal/value"
 )
 
 // The limits on one evaluation.
@@ -13,6 +15,9 @@ const (
 	maxDepth = 500        // variables, macros, files and containers within each other
 	maxSteps = 20_000_000 // loop iterations, calls and members evaluated
 )
+
+// pollEvery is how many steps pass between looks at the context.
+const pollEvery = 1024
 
 // A limitError ends the evaluation, whatever a lookup's errors option says.
 type limitError string
@@ -32,6 +37,7 @@ type run struct {
 	engine       *Engine
 	ctx          context.Context
 	depth, steps int
+	nextPoll     int // the step at which to look at ctx
 
 	operands []any  // of the operations under way
 	text     []byte // of the outputs under way, the innermost last
@@ -79,7 +85,7 @@ type depthKey struct{}
 
 func (e *Engine) start(ctx context.Context, s Scope) *run {
 	r, _ := runs.Get().(*run)
-	r.engine, r.ctx, r.scope, r.steps = e, ctx, s, 0
+	r.engine, r.ctx, r.scope, r.steps, r.nextPoll = e, ctx, s, 0, pollEvery
 	r.depth, _ = ctx.Value(depthKey{}).(int)
 	return r
 }
@@ -114,10 +120,26 @@ func (r *run) tick() error {
 	switch {
 	case r.steps > maxSteps:
 		return errTooLong
-	case r.steps%1024 == 0:
+	case r.steps >= r.nextPoll:
+		r.nextPoll = r.steps + pollEvery
 		return r.ctx.Err()
 	}
 	return nil
+}
+
+// spend counts as steps the size of v, which came from next to nothing. Otherwise
+// a short loop of ranges or repetitions could fill all memory.
+func (r *run) spend(v any, err error) (any, error) {
+	const bytesPerStep = 16 // as much as a list's item takes
+	if text, ok := v.(string); ok {
+		r.steps += len(text) / bytesPerStep
+	} else if items, ok := value.List(v); ok {
+		r.steps += len(items)
+	}
+	if err == nil {
+		err = r.tick()
+	}
+	return v, err
 }
 
 // descend counts one level of recursion. If it succeeds, call ascend afterwards.
