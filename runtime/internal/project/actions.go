@@ -56,8 +56,6 @@ func (a actions) Find(name string) (playbook.Spec, bool) {
 	// Another plugin may have the short name.
 	if other, ok := a.plugins.Action(spec.Name); !ok || other.Declaration().Name != d.Name {
 		spec.Name = d.Name
-	} else if _, _, isCore := task.Core(spec.Name); isCore {
-		spec.Name = d.Name
 	}
 	for _, arg := range d.Args {
 		names := append([]string{arg.Name}, arg.Aliases...)
