@@ -8,8 +8,8 @@ import (
 	"strconv"
 )
 
-// A Pos is a place in one of the user's files. TOML gives no lines for values,
-// so there Within names the place instead.
+// A Pos is a place in what the user gave. Where that has no lines, as on the
+// command line, Within names the place instead.
 type Pos struct {
 	File   string
 	Line   int    // from 1; 0 when unknown
