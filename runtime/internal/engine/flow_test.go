@@ -134,6 +134,12 @@ func TestFlow(t *testing.T) {
 - {name: e, meta: end_role}
 - {name: y, ping: }`,
 			trace: "r : x@a r : e@a r : x@a r : e@a m@a"},
+		"a role that did not reach a host is tried there again": {play: `
+  ignore_unreachable: true
+  roles: [r, r]
+-- roles/r/tasks/main.yml --
+- {name: down, ping: }`,
+			trace: "r : down@a r : down@b? r : down@c r : down@b?"},
 		"a run starts at a task": {options: engine.Options{StartAt: "y*"}, play: `
   tasks: [{name: x, ping: }]
 - {hosts: a, gather_facts: false, tasks: [{name: x, ping: }, {block: [{name: y, ping: }]}, {name: z, ping: }]}
@@ -147,7 +153,7 @@ func TestFlow(t *testing.T) {
 			tr := open(t, "a\nb\nc", "-- site.yml --\n- hosts: all\n  gather_facts: false"+tc.play)
 			tr.Settings.Forks = 1
 			tc.options.World = acting(func(call world.Call) (value.Dict, error) {
-				if call.Task.Name == "down" && call.Host == "b" {
+				if strings.HasSuffix(call.Task.Name, "down") && call.Host == "b" {
 					return value.Dict{}, &transport.UnreachableError{Cause: errors.New("no route")}
 				}
 				return value.Dict{}, nil

@@ -250,7 +250,7 @@ func (e *exposedRoles) with(roles []*playbook.Role, private bool) *exposedRoles 
 			continue
 		}
 		next.roles = append(slices.Clip(next.roles), role)
-		if !private {
+		if !private || role.Public {
 			next.defaults = next.defaults.With(dependencyLayers(role, roleDefaults)...).With(role.Defaults...)
 			next.vars = next.vars.With(dependencyLayers(role, roleVars)...).With(role.Vars...)
 		}

@@ -35,7 +35,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 		return next
 	}
 	if shared := c.shared.take(c.host, step); shared != nil {
-		return c.follow(f, step, t, shared)
+		return c.follow(step, t, shared)
 	}
 	job, out, took := c.perform(f, step, t, e.Err)
 	if out == nil {
@@ -133,6 +133,8 @@ func (c *cursor) record(f *frame, step sched.Step, t *playbook.Task, out *task.O
 	}
 	if out.Status != event.Skipped {
 		c.ran++
+	}
+	if out.Status != event.Skipped && out.Status != event.Unreachable {
 		c.markRole(f.role)
 	}
 	c.emit(event.TaskDone{Result: out.Result, Looped: out.Looped, Ignored: out.Ignored, Rescued: rescued, Took: took})
