@@ -4,9 +4,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/plugins/internal/tool"
 	"github.com/drover-run/drover/sdk"
-	"github.com/drover-run/drover/sdk/abi"
 )
 
 // installFiles installs the packages in deb. They go through apt-get, so that they
@@ -16,19 +16,13 @@ func (a *apt) installFiles(h *sdk.Host, r *sdk.Result, s system) error {
 		return sdk.Errorf("deb only supports state=present").Fix("remove the package by its name")
 	}
 	// apt-get knows a file only by its ending, so each gets such a name in here.
-	folder, err := tool.Output(h, "mktemp failed", tool.Command("mktemp", "-d"))
-	if err != nil {
-		return err
-	}
-	folder = strings.TrimSpace(folder)
-	paths, err := a.stage(h, folder, s)
-	if err == nil && len(paths) > 0 {
-		err = a.transact(h, r, append(a.common("install"), paths...))
-	}
-	if removal := h.Do(&abi.Remove{Path: folder}); err == nil {
-		return removal
-	}
-	return err
+	return files.WithScratch(h, "", func(folder string) error {
+		paths, err := a.stage(h, folder, s)
+		if err != nil || len(paths) == 0 {
+			return err
+		}
+		return a.transact(h, r, append(a.common("install"), paths...))
+	})
 }
 
 // stage puts the files in folder, and returns those that are not installed yet.
@@ -39,20 +33,17 @@ func (a *apt) stage(h *sdk.Host, folder string, s system) (paths []string, _ err
 	}
 	for i, source := range sources {
 		path := folder + "/" + strconv.Itoa(i) + ".deb"
-		bring := tool.Script(`file=$(realpath -e -- "$1") && ln -s "$file" "$2"`, source, path)
-		if strings.Contains(source, "://") {
-			bring, source = tool.Download(source, path, true), tool.Public(source)
-		}
-		describe := tool.Command("dpkg-deb", "-f", path, "Package", "Version", "Architecture")
-		if err := h.Do(bring, describe); err != nil {
+		script := `dpkg-deb -f "$2" Package Version Architecture`
+		if !strings.Contains(source, "://") {
+			script = `file=$(realpath -e -- "$1") && ln -s "$file" "$2" && ` + script
+		} else if _, err := download(h, source, path, true); err != nil {
 			return nil, err
 		}
-		for _, step := range []*abi.Exec{bring, describe} {
-			if err := tool.Failure("Unable to install package "+source, step); err != nil {
-				return nil, err
-			}
+		control, err := tool.Output(h, "Unable to install package "+public(source), tool.Script(script, public(source), path))
+		if err != nil {
+			return nil, err
 		}
-		needed, err := needsFile(describe.Stdout, s, a.force || a.downgrade)
+		needed, err := needsFile(control, s, a.force || a.downgrade)
 		if err != nil {
 			return nil, err
 		}

@@ -95,7 +95,7 @@ func (a *deb822) Run(h *sdk.Host, r *sdk.Result) error {
 		return nil
 	}
 	if scheme, _, ok := strings.Cut(a.signedBy, "://"); ok && !strings.ContainsAny(scheme, " \n/") {
-		key, err := tool.Output(h, "Could not fetch signed_by key", tool.Download(a.signedBy, "-", true))
+		key, err := download(h, a.signedBy, "", true)
 		if err != nil {
 			return err
 		}

@@ -84,7 +84,7 @@ func (a *key) load(h *sdk.Host) (err error) {
 		err = h.Do(&read)
 		a.data = read.Data
 	case a.url != "":
-		a.data, err = tool.Output(h, "Failed to download key at "+tool.Public(a.url), tool.Download(a.url, "-", a.validateCerts))
+		a.data, err = download(h, a.url, "", a.validateCerts)
 	default:
 		err = sdk.Errorf("needed one of data, file, url or keyserver to add the key %s", a.id)
 	}

@@ -199,7 +199,7 @@ func ppa(repo string) (owner, name string, ok bool) {
 // trust installs the key that signs a PPA.
 func (a *repository) trust(h *sdk.Host, owner, name string) error {
 	address := "https://api.launchpad.net/1.0/~" + owner + "/+archive/" + name + "?ws.op=getSigningKeyData"
-	answer, err := tool.Output(h, "failed to fetch PPA information", tool.Download(address, "-", a.validateCerts))
+	answer, err := download(h, address, "", a.validateCerts)
 	if err != nil {
 		return err
 	}
