@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/drover-run/drover/hostfuncs/internal/args"
 	"github.com/drover-run/drover/hostfuncs/internal/wire"
@@ -103,10 +105,16 @@ func (a *Action) expandPaths(ctx context.Context, task *Task, schema *args.Schem
 	return nil
 }
 
+var errBinaryOutput = &abi.Error{Message: "the output is not UTF-8 text", Remedy: "pipe it through base64 or iconv, or send it to a file"}
+
 // result completes what the guest gave, as Ansible completes a module's result.
 func (c *call) result(finish *abi.Finish, warnings []string) (value.Dict, error) {
 	result, err := wire.DictFromGuest(finish.Result, func(h abi.Handle) (string, error) {
-		return c.load(&abi.Content{Handle: h})
+		content, err := c.load(&abi.Content{Handle: h})
+		if !utf8.ValidString(content) && finish.Err == nil {
+			finish.Err = errBinaryOutput
+		}
+		return strings.ToValidUTF8(content, "\ufffd"), err
 	})
 	if _, isFatal := errors.AsType[fatal](err); isFatal {
 		return value.Dict{}, err
@@ -117,7 +125,11 @@ func (c *call) result(finish *abi.Finish, warnings []string) (value.Dict, error)
 		result = result.Set("changed", false)
 	}
 	if finish.Err != nil {
-		result = result.Set("failed", true).Set("msg", guestError(finish.Err).Error())
+		// Playbooks compare msg with Ansible's, so the remedy has a key of its own.
+		failure := abi.AsError(finish.Err)
+		if result = result.Set("failed", true).Set("msg", failure.Message); failure.Remedy != "" {
+			result = result.Set("fix", failure.Remedy)
+		}
 	}
 	if len(warnings) > 0 {
 		own, _ := result.At("warnings").([]any)

@@ -182,7 +182,7 @@ func TestGoGuestFailures(t *testing.T) {
 		t.Errorf("a cancelled call gave %v", err)
 	}
 	result, err := run(t.Context(), "late")
-	if err != nil || !holds(result, m.parse(t, `{failed: true, kept: 1, msg: "it is late\n  fix: try again"}`)) {
+	if err != nil || !holds(result, m.parse(t, `{failed: true, kept: 1, msg: it is late, fix: try again}`)) {
 		t.Errorf("after all that: %s, %v", value.Repr(result), err)
 	}
 }

@@ -59,8 +59,8 @@ type Edited struct {
 var ErrDirectory = &abi.Error{Code: "directory"}
 
 // editAttempts bounds how often an edit starts again. Each lost attempt is
-// another writer's success, so this many can share a file.
-const editAttempts = 10_000
+// another writer's success, so at least this many can share a file.
+const editAttempts = 1000
 
 // Edit reads path, and replaces it by what transform returns: it is deleted if
 // that does not exist. If another writer comes between, it starts again, so
@@ -88,9 +88,11 @@ func (e *Editor) attempt(h *sdk.Host, r *sdk.Result, path string, transform func
 	switch {
 	case node.Kind == abi.Directory:
 		return Edited{}, &abi.Error{Code: ErrDirectory.Code, Message: "Path " + path + " is a directory !", Remedy: "name a file"}
-	case probe.Err == nil && node.Exists() == errors.Is(read.Err, abi.ErrNotFound):
+	case probe.Err != nil:
+		return Edited{}, probe.Err
+	case node.Exists() && errors.Is(read.Err, abi.ErrNotFound), !node.Exists() && read.Err == nil:
 		return Edited{}, abi.ErrConflict // it came or went between the two looks
-	case err != nil && !errors.Is(err, abi.ErrNotFound):
+	case node.Exists() && err != nil:
 		return Edited{}, err
 	}
 	old := Text{read.Data, node.Exists()}
