@@ -28,6 +28,9 @@ type Settings struct {
 	ModulePath      []string
 	PlaybookDir     string
 	CacheDir        string
+	Journal         bool
+	JournalDir      string
+	ShowSecrets     bool
 	IgnorePlugins   []string
 
 	Forks                   int // 0 when unset, or [Auto]

@@ -1,0 +1,105 @@
+package journal
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/config"
+)
+
+// A Folder holds journals, one file for each run.
+type Folder string
+
+const extension = ".jsonl"
+
+// Locate returns the folder that the settings choose.
+func Locate(s *config.Settings) (Folder, error) {
+	if s.JournalDir != "" {
+		return Folder(s.JournalDir), nil
+	}
+	state := os.Getenv("XDG_STATE_HOME")
+	if !filepath.IsAbs(state) {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", problem.New("there is no folder for journals: %w", err).Fix("set XDG_STATE_HOME or DROVER_JOURNAL_DIR")
+		}
+		state = filepath.Join(home, ".local", "state")
+	}
+	return Folder(filepath.Join(state, "drover", "runs")), nil
+}
+
+func (f Folder) path(id string) string { return filepath.Join(string(f), id+extension) }
+
+// ids returns the runs' IDs, oldest first.
+func (f Folder) ids() ([]string, error) {
+	entries, err := os.ReadDir(string(f))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, problem.New("cannot list the journals: %w", err)
+	}
+	var ids []string
+	for _, entry := range entries {
+		if id, ok := strings.CutSuffix(entry.Name(), extension); ok && isID(id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
+// idLayout is an ID: when the run began, in UTC, with a dash for the point.
+const idLayout = "20060102-150405.000000"
+
+func isID(text string) bool {
+	return len(text) == len(idLayout) && strings.Trim(text, "0123456789-") == ""
+}
+
+// find returns the ID that "last", an ID or the end of one stands for.
+func (f Folder) find(name string) (string, error) {
+	ids, err := f.ids()
+	switch {
+	case err != nil:
+		return "", err
+	case len(ids) == 0:
+		return "", problem.New("no run has a journal in %s", f).Fix("drover run writes one, unless the setting journal is off")
+	case name == "last":
+		return ids[len(ids)-1], nil
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.HasSuffix(id, name) })
+	switch len(ids) {
+	case 0:
+		return "", problem.New("there is no run %q in %s", name, f).Fix(`give "last", or an ID that drover runs lists`)
+	case 1:
+		return ids[0], nil
+	}
+	return "", problem.New("the IDs of %d runs end in %q", len(ids), name).Fix("give the whole ID")
+}
+
+// Read returns the run that name stands for: "last", an ID, or the end of one.
+func (f Folder) Read(name string) (*Run, error) {
+	id, err := f.find(name)
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Open(f.path(id))
+	if err != nil {
+		return nil, problem.New("cannot read the journal: %w", err)
+	}
+	defer file.Close()
+	r := newReader(id)
+	r.run.Running = held(file)
+	return r.run, r.read(file)
+}
+
+// held reports whether a run is writing to the journal.
+func held(file *os.File) bool {
+	err := syscall.Flock(int(file.Fd()), syscall.LOCK_SH|syscall.LOCK_NB)
+	if err == nil {
+		_ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN) // closing would, too
+	}
+	return errors.Is(err, syscall.EWOULDBLOCK)
+}

@@ -1,0 +1,149 @@
+package journal
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/event"
+)
+
+// A key names one run of a task on a host, in a way that holds from one sitting
+// to the next: neither timing nor an edit elsewhere in the playbook changes it.
+type key struct {
+	play   int
+	host   string
+	digest uint64 // of the task as written; 0 for what is read outside any task
+	nth    int    // how often the host has met such a task in this play
+}
+
+// A reader builds a [Run] from records.
+type reader struct {
+	run   *Run
+	since time.Time // the last header's
+	play  *Play
+	plays map[[2]int]*Play
+	tasks map[int]*record
+	shown map[key]int // where in its Play each task is
+}
+
+func newReader(id string) *reader {
+	return &reader{run: &Run{ID: id}, plays: map[[2]int]*Play{}, shown: map[key]int{}}
+}
+
+var errDamaged = errors.New("damaged record")
+
+func (r *reader) read(file *os.File) error {
+	place := problem.Pos{File: file.Name()}
+	torn := false // only a sitting's last line may be
+	for lines := bufio.NewReaderSize(file, 1<<16); ; {
+		line, err := lines.ReadBytes('\n')
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return problem.Locate(place, err)
+		}
+		if len(line) == 1 {
+			continue
+		}
+		r.run.Gap = r.run.Gap || torn && !is(line, isRun)
+		err = r.line(line)
+		if _, fatal := errors.AsType[*problem.Problem](err); fatal {
+			return problem.Locate(place, err)
+		}
+		torn = err != nil
+	}
+	if r.run.Version == 0 {
+		return problem.At(place, "the journal has no header").Fix("the run was killed before it began, so start it again")
+	}
+	r.run.Gap = r.run.Gap || torn
+	return nil
+}
+
+func is(line []byte, kind string) bool { return bytes.HasPrefix(line, []byte(`{"is":"`+kind+`"`)) }
+
+func (r *reader) line(line []byte) error {
+	switch {
+	case is(line, isRun):
+		return r.header(line)
+	case is(line, isEnd):
+		var end End
+		err := json.Unmarshal(line, &end)
+		if err == nil {
+			r.run.End = &end
+		}
+		return err
+	}
+	rec := new(record)
+	if err := json.Unmarshal(line, rec); err != nil || r.tasks == nil {
+		return errDamaged
+	}
+	switch rec.Is {
+	case isPlay:
+		r.beginPlay(rec)
+	case isTask:
+		r.tasks[rec.Task] = rec
+	case isDone:
+		task := r.tasks[rec.Task]
+		if task == nil || r.play == nil {
+			return errDamaged
+		}
+		return r.done(key{r.play.Number, rec.Host, task.Digest, rec.Nth}, task, rec)
+	}
+	return nil
+}
+
+func (r *reader) header(line []byte) error {
+	var h Header
+	err := json.Unmarshal(line, &h)
+	switch {
+	case h.Version > version:
+		return problem.New("the journal's format is version %d, and this drover reads up to %d", h.Version, version).Fix("use the drover that wrote it")
+	case err != nil:
+		return err
+	case r.run.Version == 0:
+		r.run.Header = h
+	default:
+		r.run.Resumes = append(r.run.Resumes, h)
+	}
+	r.run.End, r.run.Gap = nil, r.run.Gap || h.Gap
+	r.since, r.play, r.tasks = h.Started, nil, map[int]*record{}
+	return nil
+}
+
+func (r *reader) beginPlay(rec *record) {
+	which := [2]int{rec.Play, rec.Batch}
+	if r.play = r.plays[which]; r.play == nil {
+		r.play = &Play{Number: rec.Play, Batch: rec.Batch, Start: r.since.Add(micros(rec.At))}
+		r.plays[which], r.run.Plays = r.play, append(r.run.Plays, r.play)
+	}
+	r.play.Name, r.play.Place, r.play.Strategy, r.play.Hosts = rec.Name, rec.Place, rec.Strategy, rec.Hosts
+}
+
+func (r *reader) done(k key, task, rec *record) error {
+	step, err1 := hex.DecodeString(rec.Step)
+	output, err2 := decodeValue(rec.Output)
+	diffs, err3 := decodeValue(rec.Diffs)
+	status := slices.Index(statuses, rec.Status)
+	if errors.Join(err1, err2, err3) != nil || status < 0 {
+		return errDamaged
+	}
+	t := Task{
+		Step: string(step), Name: task.Name, Action: task.Action, Place: task.Place, Handler: task.Handler,
+		Host: rec.Host, Delegate: rec.Delegate, Status: event.Status(status), Ignored: rec.Ignored, Rescued: rec.Rescued,
+		Start: r.since.Add(micros(rec.At)), Took: micros(rec.Took), Withheld: rec.Withheld,
+	}
+	t.Output, _ = output.(value.Dict)
+	t.Diffs, _ = diffs.([]any)
+	r.play.Tasks = append(r.play.Tasks, t)
+	r.shown[k] = len(r.play.Tasks) - 1
+	return nil
+}

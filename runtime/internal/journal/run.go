@@ -1,0 +1,88 @@
+// Package journal records runs, reads them back, and replays them so that a run
+// can be resumed. docs/runs.md describes the format.
+//
+// To read, call [Folder.Read] or [Folder.List].
+package journal
+
+import (
+	"time"
+
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/event"
+)
+
+// A Run is what a journal says. If it was resumed, each task has its last outcome.
+type Run struct {
+	ID string
+	Header
+	Resumes []Header
+	Plays   []*Play
+	End     *End // nil if it is running, or was killed
+	Running bool
+	// Gap says that tasks may have run of which the journal has no trace.
+	Gap bool
+}
+
+// A Header says who began or resumed a run, and how.
+type Header struct {
+	Version   int               `json:"version"`
+	Started   time.Time         `json:"started"`
+	User      string            `json:"user"`
+	Machine   string            `json:"machine"`
+	Boot      string            `json:"boot,omitempty"` // changes when the machine restarts
+	Drover    string            `json:"drover"`
+	Dir       string            `json:"dir"`
+	Command   string            `json:"command"`  // "run" or "adhoc"
+	Operands  []string          `json:"operands"` // playbooks, or a pattern
+	Flags     []Flag            `json:"flags,omitempty"`
+	ExtraVars []string          `json:"extra_vars,omitempty"` // names
+	Forks     int               `json:"forks,omitempty"`      // as the setting: 0 if unset
+	Commit    string            `json:"commit,omitempty"`
+	Plugins   map[string]string `json:"plugins,omitempty"` // each module's SHA-256
+	Gap       bool              `json:"gap,omitempty"`     // the journal had one when it was resumed
+}
+
+// A Flag is one option of the command line.
+type Flag struct {
+	Name  string `json:"name"`
+	Value string `json:"value"`
+}
+
+// An End is how a run ended.
+type End struct {
+	At   time.Time `json:"ended"`
+	Exit int       `json:"exit"`
+}
+
+// A Play is a play, or one serial batch of it.
+type Play struct {
+	Number   int // from 1, through all of the run's playbooks
+	Batch    int // from 0
+	Name     string
+	Place    string // "site.yml:3"
+	Strategy string
+	Hosts    []string
+	Start    time.Time
+	Tasks    []Task // in the order in which they ended
+}
+
+// A Task is one task's outcome on one host.
+type Task struct {
+	Step    string // as [event.Task]'s: steps sort in play order
+	Name    string
+	Action  string
+	Place   string
+	Handler bool
+
+	Host     string
+	Delegate string
+	Status   event.Status
+	Ignored  bool
+	Rescued  bool
+	Start    time.Time
+	Took     time.Duration
+
+	Output   value.Dict // of a failure
+	Diffs    []any      // each a dict, as an action gives it
+	Withheld bool       // it read a secret or has no_log, so it stored neither
+}
