@@ -149,8 +149,8 @@ func (o origins) record(plain any, b *box) any {
 	return plain
 }
 
-// relink searches a filter's result for recorded copies and for tuples, neither
-// of which may hide in plain data.
+// relink searches a filter's result for recorded copies, tuples and omit, none of
+// which may hide in plain data.
 func (r *run) relink(result any, o origins) (any, error) {
 	if b, ok := o[identity(result)]; ok {
 		return b, nil

@@ -317,6 +317,7 @@ func (f *forcer) argument(fn callee, v any) (any, error) {
 	if _, isObject := v.(object); err != nil || fn.Raw || isObject && fn.kind == Test {
 		return v, err
 	}
+	f.unstorable = f.unstorable || v == Omit
 	return f.force(v)
 }
 

@@ -155,7 +155,16 @@ func (r *run) query(lookup string, terms any) ([]any, error) {
 	if !ok {
 		list = []any{terms}
 	}
-	found, err := r.apply(Lookup, lookup, arguments{list: list})
+	var kept []any
+	for _, term := range list {
+		if term, err = r.resolve(term); err != nil {
+			return nil, err
+		}
+		if term != Omit {
+			kept = append(kept, term)
+		}
+	}
+	found, err := r.apply(Lookup, lookup, arguments{list: kept})
 	if err == nil {
 		found, err = r.force(found, forStorage)
 	}

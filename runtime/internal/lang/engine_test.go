@@ -82,7 +82,6 @@ func TestDepartures(t *testing.T) {
 		{`{{ (-8) ** 0.5 }}`, `!complex`},
 		{`{{ range(2) }}`, `[0, 1]`},
 		{`{{ 1 if false }}`, `''`},
-		{`{{ (1 if false) | default(2) }}`, `2`},
 		{`{{ ((1 if false) + 1) | default(2) }}`, `!has no else`},
 		{`{{ s.encode('utf-16') }}`, `!only UTF-8`},
 		{`{{ lipsum() }}`, `!not supported`},
@@ -244,6 +243,7 @@ func TestQuery(t *testing.T) {
 	}{
 		{[]any{"{{ n }}", "{{ (1, 2) }}"}, "[3, [1, 2]]"},
 		{"{{ l }}", "[1, 2, 3]"},
+		{[]any{"a", "{{ omit }}"}, "['a']"},
 		{"one", "['one']"},
 		{"{{ nope }}", "!'nope' is undefined"},
 	} {

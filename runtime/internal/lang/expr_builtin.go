@@ -60,7 +60,7 @@ func builtins() map[string]*Func {
 		"split":       goSplitter(strings.SplitN),
 		"splitAfter":  goSplitter(strings.SplitAfterN),
 		"repeat":      method(func(c *Call) (any, error) { return c.run.spend(value.Mul(c.text(0), c.natural(1))) }, required("count")),
-		"join":        define(func(c *Call) (any, error) { return joinStrings(c.list(0), c.text(1)) }, items, optional("separator", "")),
+		"join":        define(func(c *Call) (any, error) { return joinStrings(c.array(), c.text(1)) }, items, optional("separator", "")),
 
 		"toJSON":     define(func(c *Call) (any, error) { return pyjson.Encode(c.Args[0], pyjson.Options{Indent: 2}) }, v),
 		"fromJSON":   method(func(c *Call) (any, error) { return pyjson.Decode([]byte(c.text(0))) }),
@@ -76,11 +76,11 @@ func builtins() map[string]*Func {
 		"get":     raw(define(get, v, required("key"))),
 		"take":    raw(define(take, items, required("count"))),
 		"concat":  raw(variadic(define(concat, items))),
-		"reverse": define(func(c *Call) (any, error) { return sliceOf(c.list(0), bounds{step: -1}), nil }, items),
+		"reverse": define(func(c *Call) (any, error) { return sliceOf(c.array(), bounds{step: -1}), nil }, items),
 		"uniq":    define(uniq, items),
-		"flatten": define(func(c *Call) (any, error) { return c.run.flatten([]any{}, c.list(0)) }, items),
+		"flatten": define(func(c *Call) (any, error) { return c.run.flatten([]any{}, c.array()) }, items),
 		"sort": define(func(c *Call) (any, error) {
-			return opSortBy(c.run, []any{c.list(0), c.list(0), c.Args[1]})
+			return opSortBy(c.run, []any{c.array(), c.array(), c.Args[1]})
 		}, items, optional("order", "asc")),
 
 		"keys":      lister(func(key, _ any) any { return key }),
@@ -112,8 +112,11 @@ func (c *Call) natural(i int) int {
 	return max(n, 0)
 }
 
-// array gives the items of a raw argument, which may be lazy.
-func (c *Call) array(v any) []any {
+// array gives the items of the first argument.
+func (c *Call) array() []any { return c.arrayOf(c.Args[0]) }
+
+// arrayOf gives the items of an argument. Those of a raw one may be lazy.
+func (c *Call) arrayOf(v any) []any {
 	if items, ok := value.List(peek(v)); ok {
 		return items
 	}
@@ -121,7 +124,7 @@ func (c *Call) array(v any) []any {
 }
 
 func (c *Call) itemOrNil(i int) any {
-	item, _ := itemAt(c.array(c.Args[0]), i)
+	item, _ := itemAt(c.array(), i)
 	return item
 }
 
@@ -256,7 +259,7 @@ func get(c *Call) (any, error) {
 }
 
 func take(c *Call) (any, error) {
-	items := c.array(c.Args[0])
+	items := c.array()
 	n := min(c.natural(1), len(items))
 	return List(items[:n:n]), nil
 }
@@ -266,7 +269,7 @@ func concat(c *Call) (joined any, err error) {
 		if isList(v) {
 			return unboxed(v)
 		}
-		return List(c.array(v))
+		return List(c.arrayOf(v))
 	}
 	joined = asList(c.Args[0])
 	for i := 0; i < len(c.Rest) && err == nil; i++ {
@@ -277,7 +280,7 @@ func concat(c *Call) (joined any, err error) {
 
 func uniq(c *Call) (any, error) {
 	var seen value.Builder
-	for _, item := range c.list(0) {
+	for _, item := range c.array() {
 		seen.Set(item, nil)
 	}
 	return seen.Dict().Keys(), nil
@@ -301,7 +304,7 @@ func (r *run) flatten(flat, items []any) ([]any, error) {
 }
 
 func fromPairs(c *Call) (any, error) {
-	c.Rest = []any{List(c.array(c.Args[0]))}
+	c.Rest = []any{List(c.array())}
 	return dictOf(c)
 }
 

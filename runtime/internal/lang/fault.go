@@ -105,7 +105,7 @@ func (s *shown) Unwrap() error { return s.err }
 //	  fix: did you mean "port"?
 func report(t *Template, err error) error {
 	if s, ok := errors.AsType[*shown](err); ok { // by a run within a lookup
-		if p, ok := errors.AsType[*problem.Problem](err); ok && p.Cause == error(s) {
+		if p, ok := errors.AsType[*problem.Problem](err); ok && errors.Is(p, s) {
 			return p
 		}
 	}
@@ -118,7 +118,7 @@ func report(t *Template, err error) error {
 	if u, ok := errors.AsType[Undefined](err); ok {
 		at = u.site
 		if name, ok := u.key.(string); ok {
-			p.Suggest(name, u.candidates)
+			p = p.Suggest(name, u.candidates)
 		}
 	} else if f, ok := errors.AsType[*fault](err); ok {
 		at = f.site

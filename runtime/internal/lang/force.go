@@ -26,7 +26,7 @@ func (r *run) force(v any, p purpose) (any, error) {
 type forcer struct {
 	r       *run
 	purpose purpose
-	// unstorable is set once a result holds a tuple or a timedelta.
+	// unstorable is set once a result is omit, or holds a tuple or a timedelta.
 	unstorable bool
 	// origins, if not nil, learns which box each inner container is a copy of.
 	origins origins

@@ -176,13 +176,6 @@ func open(fn *Func) *Func {
 
 func (c *Call) text(i int) string { return argumentAs[string](c, c.Args[i], "a string") }
 
-func (c *Call) list(i int) []any {
-	if items, ok := value.List(c.Args[i]); ok {
-		return items
-	}
-	return argumentAs[[]any](c, c.Args[i], "a list")
-}
-
 func (c *Call) integer(i int) int {
 	if n, ok := value.Integer(c.Args[i]); ok {
 		return n

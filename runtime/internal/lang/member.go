@@ -16,6 +16,12 @@ type object interface {
 	attribute(r *run, name string) (v any, ok bool, err error)
 }
 
+// Objects travel as any, so nothing else would notice one that fell short.
+var (
+	_ = []object{&namespace{}, &cycler{}, &module{}, &document{}}
+	_ = []callable{&function{}, &macro{}, &loop{}, &blockCall{}}
+)
+
 // element finds the key or index in the resolved value v.
 func (r *run) element(v, key any) (_ any, ok bool, _ error) {
 	if view, ok := v.(View); ok {
