@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/drover-run/drover/hostfuncs/internal/args"
+	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/hostfuncs/internal/wire"
 	"github.com/drover-run/drover/internal/pystr"
 	"github.com/drover-run/drover/internal/value"
@@ -119,7 +120,7 @@ func (c *call) result(finish *abi.Finish, warnings []string) (value.Dict, error)
 	if _, isFatal := errors.AsType[fatal](err); isFatal {
 		return value.Dict{}, err
 	} else if err != nil {
-		return value.Dict{}, c.failed(fmt.Errorf("its result cannot be used: %w", err))
+		return value.Dict{}, c.failed(rule.Results.Errorf("its result cannot be used: %w", err))
 	}
 	if !result.Has("changed") {
 		result = result.Set("changed", false)

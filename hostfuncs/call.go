@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/hostfuncs/internal/sandbox"
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
@@ -44,6 +45,7 @@ type call struct {
 
 	allowance                              int // times the limits on a whole call
 	operations, inFlight, weight, logLines int
+	deliveries                             int
 	finish                                 *abi.Finish
 }
 
@@ -58,15 +60,15 @@ func (f fatal) Unwrap() error { return f.error }
 
 // broke reports that the guest broke a rule of the ABI. Its instance goes, since
 // it has shown that it cannot be relied on.
-func (c *call) broke(format string, args ...any) error {
-	err := fmt.Errorf(format, args...)
+func (c *call) broke(r rule.Rule, format string, args ...any) error {
+	err := r.Errorf(format, args...)
 	c.instance.Close(err)
 	return c.failed(err)
 }
 
 func (c *call) failed(err error) error {
 	if masked := c.mask(err.Error()); masked != err.Error() {
-		err = errors.New(masked)
+		err = rule.Of(err).Mark(errors.New(masked))
 	}
 	return fatal{fmt.Errorf("%v failed: %w", c.plugin, err)}
 }
@@ -85,6 +87,11 @@ func (c *call) send(ctx context.Context, m abi.Named) ([]*batch, error) {
 func (c *call) deliver(ctx context.Context, messages []byte) (batches []*batch, err error) {
 	if len(messages) > abi.MaxBytes {
 		return nil, c.failed(fmt.Errorf("a message to it would be larger than %d MiB, which is the limit", abi.MaxBytes>>20))
+	}
+	if c.deliveries++; c.deliveries == 2 && c.plugin.module.options.Probe {
+		if err := c.probe(); err != nil {
+			return nil, err
+		}
 	}
 	output, err := c.instance.Deliver(messages)
 	if err != nil {
@@ -105,7 +112,7 @@ func (c *call) deliver(ctx context.Context, messages []byte) (batches []*batch, 
 		}
 	}
 	if c.finish != nil && c.finish.Err == nil && len(batches) > 0 {
-		return nil, c.broke("it finished without waiting for the operations that it had just submitted")
+		return nil, c.broke(rule.Finish, "it finished without waiting for the operations that it had just submitted")
 	}
 	return batches, nil
 }
@@ -116,13 +123,13 @@ func (c *call) read(ctx context.Context, submitted string) (*batch, error) {
 		e, rest, err := abi.Next(submitted)
 		switch {
 		case err != nil:
-			err = c.broke("it submitted a %w", err)
+			err = c.broke(rule.Encoding, "it submitted a %w", err)
 		case e.Call != c.id:
-			err = c.broke("it submitted %.64q for another call than the one that it was answering", e.Name)
+			err = c.broke(rule.OwnCall, "it submitted %.64q for another call than the one that it was answering", e.Name)
 		case c.finish != nil:
-			err = c.broke("it submitted %.64q after it had finished", e.Name)
+			err = c.broke(rule.Finish, "it submitted %.64q after it had finished", e.Name)
 		case c.plugin.kind == "module" && len(submitted) > maxManifest:
-			err = c.broke("its manifest is larger than %d MiB, which is the limit", maxManifest>>20)
+			err = c.broke(rule.Limits, "its manifest is larger than %d MiB, which is the limit", maxManifest>>20)
 		case e.Op == 0:
 			err = c.obey(e)
 		default:
@@ -142,7 +149,7 @@ func (c *call) once(start abi.Named) (*abi.Finish, error) {
 		return nil, err
 	}
 	if c.finish == nil {
-		return nil, c.broke("it returned from %q without finishing", start.MessageName())
+		return nil, c.broke(rule.Finish, "it returned from %q without finishing", start.MessageName())
 	}
 	return c.finish, nil
 }
@@ -161,9 +168,10 @@ func (c *call) run(ctx context.Context, start abi.Named) (*abi.Finish, error) {
 		var b *batch
 		switch {
 		case running+len(batches) == 0:
-			return nil, c.broke("it returned without finishing, and with no operation pending")
-		case running == 0 && len(batches) == 1: // nearly always, and it needs no goroutine
-			b = batches[0].perform(ctx)
+			return nil, c.broke(rule.Finish, "it returned without finishing, and with no operation pending")
+		case running == 0 && len(batches) == 1, // nearly always, and it needs no goroutine
+			c.task != nil && c.simulation() != nil:
+			b, batches = batches[0].perform(ctx), batches[1:]
 		default:
 			for _, started := range batches {
 				workers.Go(func() {
@@ -173,7 +181,7 @@ func (c *call) run(ctx context.Context, start abi.Named) (*abi.Finish, error) {
 					}
 				})
 			}
-			running += len(batches) - 1
+			running, batches = running+len(batches)-1, nil
 			select {
 			case b = <-performed:
 			case <-ctx.Done():
@@ -182,7 +190,9 @@ func (c *call) run(ctx context.Context, start abi.Named) (*abi.Finish, error) {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		batches, err = b.reply(ctx)
+		var more []*batch
+		more, err = b.reply(ctx)
+		batches = append(batches, more...)
 	}
 	return c.finish, err
 }
@@ -206,7 +216,7 @@ func (c *call) log(level abi.Level, text string) error {
 
 func (c *call) spendLine() error {
 	if c.logLines++; c.logLines > c.allowance*maxLogLines {
-		return c.broke("it logged more than %d lines in one call, which is the limit", c.allowance*maxLogLines)
+		return c.broke(rule.Limits, "it logged more than %d lines in one call, which is the limit", c.allowance*maxLogLines)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
@@ -62,7 +63,7 @@ func (c *call) connect(ctx context.Context, start *abi.RunConnection) (session t
 	case finish.Err != nil:
 		return nil, &transport.UnreachableError{Cause: guestError(finish.Err)}
 	case c.allowance == servingAllowance:
-		return nil, c.failed(errors.New("it finished while it carried the session"))
+		return nil, c.failed(rule.Finish.Errorf("it finished while it carried the session"))
 	}
 	return held[transport.Session](c, finish.Session, "a session")
 }

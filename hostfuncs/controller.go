@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/drover-run/drover/hostfuncs/internal/helper"
+	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/hostfuncs/internal/wire"
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
@@ -86,7 +87,7 @@ func (f *controllerFile) find(c *call) (string, error) {
 
 func (f *controllerFile) content(c *call, below string, decrypt bool) (transport.Content, error) {
 	if f.role == abi.TypeDestination {
-		return nil, c.broke("it tried to read a destination")
+		return nil, c.broke(rule.Handles, "it tried to read a destination")
 	}
 	path, err := f.resolve(c, below)
 	if err != nil {
@@ -289,7 +290,7 @@ func (c *call) render(ctx context.Context, op *abi.Render) error {
 		return err
 	}
 	if f.role != abi.TypeTemplate {
-		return c.broke("it used handle %d as a template, which it is not", op.Template)
+		return c.broke(rule.Handles, "it used handle %d as a template, which it is not", op.Template)
 	}
 	path, err := f.resolve(c, "")
 	if err != nil {

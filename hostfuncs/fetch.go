@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/hostfuncs/internal/helper"
+	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
@@ -51,7 +52,7 @@ func (c *call) fetch(op *abi.Fetch) (plan, error) {
 		return plan{}, err
 	}
 	if f.role != abi.TypeDestination {
-		return plan{}, c.broke("it used handle %d as a destination, which it is not", op.To)
+		return plan{}, c.broke(rule.Handles, "it used handle %d as a destination, which it is not", op.To)
 	}
 	if op.Written, err = f.resolve(c, op.Below); err != nil {
 		return plan{}, err

@@ -3,6 +3,7 @@ package hostfuncs
 import (
 	"errors"
 
+	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/hostfuncs/internal/wire"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/sdk/abi"
@@ -37,10 +38,10 @@ func (f *Filter) Apply(inputs []any, arguments value.Dict) ([]any, error) {
 	case finish.Err != nil:
 		return nil, guestError(finish.Err)
 	case len(finish.Outputs) != len(inputs):
-		return nil, c.broke("it gave %d outputs for %d inputs", len(finish.Outputs), len(inputs))
+		return nil, c.broke(rule.Results, "it gave %d outputs for %d inputs", len(finish.Outputs), len(inputs))
 	}
 	if _, err := wire.FromGuest(finish.Outputs, wire.NoHandles); err != nil {
-		return nil, c.failed(err)
+		return nil, c.failed(rule.Results.Mark(err))
 	}
 	return finish.Outputs, nil
 }

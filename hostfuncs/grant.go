@@ -33,12 +33,13 @@ var (
 // reaches the operator whatever the guest would have made of it.
 func (c *call) need(capability capability, wanted ...string) error {
 	o := &c.plugin.module.options
-	if o.Builtin {
-		return nil
-	}
 	granted := capability.list(&o.Grants)
 	for _, name := range wanted {
-		if slices.ContainsFunc(granted, func(grant string) bool { return capability.covers(grant, name) }) {
+		held := o.Builtin || slices.ContainsFunc(granted, func(grant string) bool { return capability.covers(grant, name) })
+		if o.Simulation != nil {
+			held = o.Simulation.Grant(capability.key, name, held)
+		}
+		if held {
 			continue
 		}
 		var line []string

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
@@ -54,7 +55,7 @@ func (c *call) keep(v any) (abi.Handle, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.handles) == maxHandles {
-		return 0, c.broke("it holds more than %d handles, which is the limit", maxHandles)
+		return 0, c.broke(rule.Limits, "it holds more than %d handles, which is the limit", maxHandles)
 	}
 	if c.handles == nil {
 		c.handles = map[abi.Handle]any{}
@@ -77,9 +78,9 @@ func held[T any](c *call, handle abi.Handle, what string) (T, error) {
 	found, ok := v.(T)
 	switch {
 	case v == nil:
-		return found, c.broke("it used handle %d, which was not given to this call", handle)
+		return found, c.broke(rule.Handles, "it used handle %d, which was not given to this call", handle)
 	case !ok:
-		return found, c.broke("it used handle %d as %s, which it is not", handle, what)
+		return found, c.broke(rule.Handles, "it used handle %d as %s, which it is not", handle, what)
 	}
 	return found, nil
 }
@@ -151,13 +152,13 @@ func (c *call) content(m *abi.Content) (transport.Content, error) {
 			return text(v.text), nil
 		}
 	}
-	return nil, c.broke("it used handle %d as content, which it is not", m.Handle)
+	return nil, c.broke(rule.Handles, "it used handle %d as content, which it is not", m.Handle)
 }
 
 // readable is content for what the guest, or the result, will get to see.
 func (c *call) readable(m *abi.Content) (transport.Content, error) {
 	if _, isSecret := c.peek(m.Handle).(secret); isSecret {
-		return nil, c.broke("it tried to read a secret")
+		return nil, c.broke(rule.Secrets, "it tried to read a secret")
 	}
 	return c.content(m)
 }

@@ -61,7 +61,7 @@ func TestHostileActions(t *testing.T) {
 			g := cGuest(t, tc.macro)
 			g.options.Grants.Secrets = []string{"PATH"}
 			if strings.HasPrefix(name, "endless") {
-				g.time = 200 * time.Millisecond
+				g.options.Time = 200 * time.Millisecond
 			}
 			_, err := g.Action("bad").Run(t.Context(), Task{Target: &machine{}})
 			wantError(t, err, tc.cause)

@@ -36,7 +36,10 @@ func (c *call) secret(_ context.Context, op *abi.Secret) (err error) {
 	if err := c.need(onSecrets, op.Name); err != nil {
 		return err
 	}
-	text := os.Getenv(op.Name)
+	text := "simulated-secret"
+	if c.simulation() == nil {
+		text = os.Getenv(op.Name)
+	}
 	if text == "" {
 		return (&abi.Error{Code: abi.ErrNotFound.Code, Message: "the secret " + op.Name + " is not set"}).
 			Fix("put it in the environment variable of that name")
@@ -86,7 +89,7 @@ func (c *call) http(op *abi.HTTP) (plan, error) {
 	if len(r.private) > 0 && !confidential(address) {
 		return plan{}, (&abi.Error{Message: "a secret would travel in the clear to " + address.Host}).Fix("use an https URL")
 	}
-	return plan{local: r.send}, nil
+	return c.outside(op, r.send), nil
 }
 
 func (c *call) needAddress(u *url.URL) error {

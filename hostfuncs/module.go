@@ -10,6 +10,7 @@
 package hostfuncs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -20,6 +21,7 @@ import (
 
 	"github.com/drover-run/drover/hostfuncs/internal/args"
 	"github.com/drover-run/drover/hostfuncs/internal/helper"
+	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/hostfuncs/internal/sandbox"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -49,12 +51,18 @@ type Options struct {
 	// Log receives lines for the operator, from any goroutine. From is the name
 	// of the plugin that said it, or "" for the sandbox itself.
 	Log func(level abi.Level, from, text string)
+	// Time bounds each entry into a module that is not built in. It is ten seconds
+	// if zero.
+	Time time.Duration
+	// Simulation, if set, takes the controller's place.
+	Simulation Simulation
+	// Probe sends each call that waits a message that it cannot know, and must ignore.
+	Probe bool
 }
 
 // A Module is one Wasm file, with its plugins.
 type Module struct {
 	options  Options
-	time     time.Duration
 	manifest func() (*abi.Manifest, error)
 	// Kinds share code but never an instance, so that a filter cannot see what an
 	// action was given.
@@ -68,7 +76,7 @@ type Module struct {
 
 // NewModule returns a module, without loading it.
 func NewModule(o Options) *Module {
-	m := &Module{options: o, time: strangerTime, outside: make(chan struct{}, maxOutside), pools: map[abi.Kind]*sandbox.Pool{
+	m := &Module{options: o, outside: make(chan struct{}, maxOutside), pools: map[abi.Kind]*sandbox.Pool{
 		abi.Action: {}, abi.Strategy: {}, abi.Connection: {}, abi.Filter: {},
 	}}
 	if m.manifest = o.Manifest; m.manifest == nil {
@@ -93,7 +101,7 @@ func (m *Module) load() (*sandbox.Program, error) {
 	if m.program != nil || m.err != nil {
 		return m.program, m.err
 	}
-	o := sandbox.Options{Code: m.options.Code, CacheDir: m.cacheDir(), Helper: helper.Answer, Memory: strangerMemory, Time: m.time}
+	o := sandbox.Options{Code: m.options.Code, CacheDir: m.cacheDir(), Helper: helper.Answer, Memory: strangerMemory, Time: cmp.Or(m.options.Time, strangerTime)}
 	if m.options.Builtin {
 		o.Memory, o.Time = builtinMemory, 0
 	}
@@ -151,12 +159,12 @@ func (m *Module) describe() (*abi.Manifest, error) {
 	case err != nil:
 		return nil, err
 	case finish.Err != nil:
-		return nil, m.unusable(guestError(finish.Err))
+		return nil, m.unusable(rule.Manifest.Mark(guestError(finish.Err)))
 	case finish.Manifest == nil:
-		return nil, m.unusable(errors.New("it gave no manifest"))
+		return nil, m.unusable(rule.Manifest.Errorf("it gave no manifest"))
 	}
 	if err := checkManifest(finish.Manifest); err != nil {
-		return nil, m.unusable(err)
+		return nil, m.unusable(rule.Manifest.Mark(err))
 	}
 	return finish.Manifest, nil
 }

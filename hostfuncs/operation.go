@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/drover-run/drover/hostfuncs/internal/helper"
+	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
@@ -76,11 +77,11 @@ func command[T any, P message[T]](kinds []abi.Kind, run func(*call, P) error) {
 
 func (h handler) decode(c *call, e abi.Envelope) (abi.Named, error) {
 	if h.kinds != nil && !slices.Contains(h.kinds, c.plugin.kind) {
-		return nil, c.broke("it submitted %q, which is not for its kind of plugin", e.Name)
+		return nil, c.broke(rule.Messages, "it submitted %q, which is not for its kind of plugin", e.Name)
 	}
 	m := h.create()
 	if err := e.Read(m); err != nil {
-		return nil, c.broke("it submitted %q as a %w", e.Name, err)
+		return nil, c.broke(rule.Encoding, "it submitted %q as a %w", e.Name, err)
 	}
 	return m, nil
 }
@@ -89,7 +90,7 @@ func (h handler) decode(c *call, e abi.Envelope) (abi.Named, error) {
 func (c *call) obey(e abi.Envelope) error {
 	h, known := commands[e.Name]
 	if !known {
-		return c.broke("it submitted %.64q without an operation number, and there is no such command", e.Name)
+		return c.broke(rule.Messages, "it submitted %.64q without an operation number, and there is no such command", e.Name)
 	}
 	m, err := h.decode(c, e)
 	if err == nil {
@@ -121,13 +122,13 @@ func (b *batch) add(ctx context.Context, e abi.Envelope) error {
 	h, known := operations[e.Name]
 	switch _, isCommand := commands[e.Name]; {
 	case c.inFlight > maxInFlight:
-		return c.broke("it has more than %d operations in flight, which is the limit", maxInFlight)
+		return c.broke(rule.Limits, "it has more than %d operations in flight, which is the limit", maxInFlight)
 	case c.weight > maxWeight:
-		return c.broke("its operations in flight take more than %d MiB, which is the limit", maxWeight>>20)
+		return c.broke(rule.Limits, "its operations in flight take more than %d MiB, which is the limit", maxWeight>>20)
 	case c.operations > c.allowance*maxOperations:
-		return c.broke("it submitted more than %d operations in one call, which is the limit", c.allowance*maxOperations)
+		return c.broke(rule.Limits, "it submitted more than %d operations in one call, which is the limit", c.allowance*maxOperations)
 	case isCommand:
-		return c.broke("it gave %q an operation number, but that command gets no reply", e.Name)
+		return c.broke(rule.Messages, "it gave %q an operation number, but that command gets no reply", e.Name)
 	case !known:
 		b.steps = append(b.steps, step{id: e.Op, op: helper.Unknown(e.Name), plan: plan{changes: true}})
 		return nil

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/drover-run/drover/hostfuncs/internal/args"
+	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/hostfuncs/internal/wire"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
@@ -110,7 +111,7 @@ func (c *call) export(arg *abi.Arg, v any) (any, error) {
 func guestError(err error) error {
 	e := abi.AsError(err)
 	if errors.Is(e, abi.ErrPanic) {
-		return fmt.Errorf("it panicked: %w", e)
+		return rule.NoCrash.Errorf("it panicked: %w", e)
 	}
 	return &problem.Problem{Cause: e, Remedy: e.Remedy}
 }

@@ -40,7 +40,7 @@ func (c *call) runProgram(op *abi.Run) (plan, error) {
 		return plan{}, err
 	}
 	stdin, err := c.content(op.Stdin)
-	return plan{local: func(ctx context.Context) error { return c.spawn(ctx, op, stdin) }}, err
+	return c.outside(op, func(ctx context.Context) error { return c.spawn(ctx, op, stdin) }), err
 }
 
 func (c *call) spawn(ctx context.Context, op *abi.Run, stdin transport.Content) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
@@ -42,10 +43,8 @@ func (c *call) openSSH(_ context.Context, op *abi.OpenSSH) error {
 	if err := errors.Join(c.credential(op.Password, &t.Password), c.credential(op.Key, &t.Key), c.credential(op.Passphrase, &t.Passphrase)); err != nil {
 		return err
 	}
-	session, err := c.dialer.SSH(t)
-	if err == nil {
-		op.Session, err = c.keep(session)
-	}
+	var err error
+	op.Session, err = c.open(func() (transport.Session, error) { return c.dialer.SSH(t) })
 	return err
 }
 
@@ -56,7 +55,7 @@ func (c *call) credential(handle abi.Handle, text *string) error {
 	}
 	s, err := held[secret](c, handle, "a secret")
 	if err == nil && s.named {
-		return c.broke("it used one of the operator's secrets to log in")
+		return c.broke(rule.Secrets, "it used one of the operator's secrets to log in")
 	}
 	*text = s.text
 	return err
@@ -64,7 +63,7 @@ func (c *call) credential(handle abi.Handle, text *string) error {
 
 func (c *call) openLocal(_ context.Context, op *abi.OpenLocal) (err error) {
 	if err = c.need(onSessions, "local"); err == nil {
-		op.Session, err = c.keep(c.dialer.Process(transport.Process{Dir: op.Dir, Shell: op.Shell}))
+		op.Session, err = c.openThrough(transport.Process{Dir: op.Dir, Shell: op.Shell})
 	}
 	return err
 }
@@ -75,9 +74,13 @@ func (c *call) openProcess(_ context.Context, op *abi.OpenProcess) (err error) {
 	}
 	programs := append([]string{op.Argv[0]}, op.TerminalArgv[:min(1, len(op.TerminalArgv))]...)
 	if err = c.need(onPrograms, programs...); err == nil {
-		op.Session, err = c.keep(c.dialer.Process(transport.Process{Argv: op.Argv, TerminalArgv: op.TerminalArgv, Shell: op.Shell, Timeout: op.Timeout}))
+		op.Session, err = c.openThrough(transport.Process{Argv: op.Argv, TerminalArgv: op.TerminalArgv, Shell: op.Shell, Timeout: op.Timeout})
 	}
 	return err
+}
+
+func (c *call) openThrough(p transport.Process) (abi.Handle, error) {
+	return c.open(func() (transport.Session, error) { return c.dialer.Process(p), nil })
 }
 
 func (c *call) reconnect(op *abi.Reconnect) (plan, error) {

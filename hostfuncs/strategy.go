@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -127,12 +128,12 @@ func (r *Rollout) verdict() error {
 		return c.failed(guestError(c.finish.Err))
 	case r.stopped:
 	case c.finish != nil && r.left > 0:
-		return c.broke("it finished with %d of %d hosts not done", r.left, len(r.hosts))
+		return c.broke(rule.AllDone, "it finished with %d of %d hosts not done", r.left, len(r.hosts))
 	case c.finish != nil || r.moving > 0 || r.awaited > 0:
 	case r.left > 0:
-		return c.broke("it stalled: %d of %d hosts are parked, such as %s, and it waits for nothing", r.left, len(r.hosts), r.hosts[slices.Index(r.states, parked)])
+		return c.broke(rule.NoStall, "it stalled: %d of %d hosts are parked, such as %s, and it waits for nothing", r.left, len(r.hosts), r.hosts[slices.Index(r.states, parked)])
 	default:
-		return c.broke("it stalled: every host is done, but it neither finished nor waits for anything")
+		return c.broke(rule.NoStall, "it stalled: every host is done, but it neither finished nor waits for anything")
 	}
 	return nil
 }
@@ -167,10 +168,10 @@ func init() {
 	})
 	operation(strategies, func(c *call, op *abi.Ask) (plan, error) {
 		name, question := c.line(op.Name), c.line(op.Question)
-		return plan{local: func(ctx context.Context) (err error) {
+		return c.outside(op, func(ctx context.Context) (err error) {
 			op.Approved, err = c.rollout.scheduler.Ask(ctx, name, question)
 			return err
-		}}, c.spendLine()
+		}), c.spendLine()
 	})
 }
 
@@ -183,7 +184,7 @@ func (r *Rollout) advance(m *abi.Advance) error {
 	case m.Until == abi.UntilStep && len(m.Step) > 0:
 		until = m.Step
 	default:
-		return r.call.broke("it advanced hosts until %.64q, which is not one, end, or step with a step", m.Until)
+		return r.call.broke(rule.Messages, "it advanced hosts until %.64q, which is not one, end, or step with a step", m.Until)
 	}
 	return r.release(m.Hosts, func() error { return r.scheduler.Advance(m.Hosts, until) })
 }
@@ -195,7 +196,7 @@ func (r *Rollout) release(hosts []int, hand func() error) error {
 			return err
 		}
 		if r.states[host] != parked {
-			return r.call.broke("it dispatched %s, which is not parked: it is running or done", r.hosts[host])
+			return r.call.broke(rule.ParkedOnly, "it dispatched %s, which is not parked: it is running or done", r.hosts[host])
 		}
 		r.states[host] = moving
 		r.moving++
@@ -208,7 +209,7 @@ func (r *Rollout) release(hosts []int, hand func() error) error {
 
 func (r *Rollout) checkHost(host int) error {
 	if host < 0 || host >= len(r.hosts) {
-		return r.call.broke("it named host %d, in a batch of %d", host, len(r.hosts))
+		return r.call.broke(rule.ParkedOnly, "it named host %d, in a batch of %d", host, len(r.hosts))
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/hostfuncs/internal/wire"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -25,7 +26,7 @@ func (c *call) variables(ctx context.Context, op *abi.Variables) error {
 
 func (c *call) query(ctx context.Context, op *abi.Query) error {
 	if i := slices.IndexFunc(op.Names, sensitive); i >= 0 {
-		return c.failed(fmt.Errorf("it asked for the variable %q, but a strategy sees no credentials", op.Names[i]))
+		return c.failed(rule.Secrets.Errorf("it asked for the variable %q, but a strategy sees no credentials", op.Names[i]))
 	}
 	for _, host := range op.Hosts {
 		if err := c.rollout.checkHost(host); err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
 
+	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -25,6 +26,9 @@ const (
 )
 
 var errClosed = errors.New("it has been closed")
+
+// ErrAnotherCall marks the error of a delivery to a guest that was already gone.
+var ErrAnotherCall = errors.New("during another call")
 
 // An Instance is a running guest. Goroutines may share it, and take turns.
 type Instance struct {
@@ -91,7 +95,7 @@ func (in *Instance) Deliver(messages []byte) (Output, error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if in.fault != nil {
-		return Output{}, fmt.Errorf("during another call, %w", in.fault)
+		return Output{}, fmt.Errorf("%w, %w", ErrAnotherCall, in.fault)
 	}
 	in.pending, in.output, in.submitted = messages, Output{}, 0
 	in.stack[0] = uint64(len(messages))
@@ -116,7 +120,7 @@ func (in *Instance) enter(run func() error) error {
 // checkClock stops a guest that is late. Every import calls it.
 func (in *Instance) checkClock() {
 	if in.program.Time > 0 && time.Until(in.deadline) <= 0 {
-		panic(violation{fmt.Errorf("it ran for %v without returning, which is the limit", in.program.Time)})
+		panic(violation{rule.Time.Errorf("it ran for %v without returning, which is the limit", in.program.Time)})
 	}
 }
 
@@ -130,9 +134,9 @@ func (in *Instance) explain(err error) error {
 		cause += ", after printing: " + words[max(0, len(words)-1000):]
 	}
 	if in.memory.exhausted {
-		return fmt.Errorf("it crashed with its memory near the limit of %d MiB: %s", in.program.Memory>>20, cause)
+		return rule.Limits.Errorf("it crashed with its memory near the limit of %d MiB: %s", in.program.Memory>>20, cause)
 	}
-	return fmt.Errorf("it crashed: %s", cause)
+	return rule.NoCrash.Errorf("it crashed: %s", cause)
 }
 
 // Close ends the guest. Calls that are in flight on it fail with cause.
@@ -164,7 +168,7 @@ func (in *Instance) submit(mem api.Memory, stack []uint64) {
 	}
 	batch := view(mem, stack[0], stack[1])
 	if in.submitted += len(batch); in.submitted > abi.MaxBytes || len(in.output.Batches) == maxSubmits {
-		panic(violation{fmt.Errorf("it submitted more than %d MiB or %d times without returning, which is the limit", abi.MaxBytes>>20, maxSubmits)})
+		panic(violation{rule.Limits.Errorf("it submitted more than %d MiB or %d times without returning, which is the limit", abi.MaxBytes>>20, maxSubmits)})
 	}
 	in.output.Batches = append(in.output.Batches, string(batch))
 }
@@ -178,7 +182,7 @@ func (in *Instance) helper(mem api.Memory, stack []uint64) {
 	}
 	reply, err := in.program.Helper(ctx, string(view(mem, stack[0], stack[1])))
 	if err != nil {
-		panic(violation{err})
+		panic(violation{rule.Encoding.Mark(err)})
 	}
 	in.checkClock()
 	in.pending, stack[0] = reply, uint64(len(reply))
@@ -187,7 +191,7 @@ func (in *Instance) helper(mem api.Memory, stack []uint64) {
 func view(mem api.Memory, pointer, size uint64) []byte {
 	bytes, ok := mem.Read(uint32(pointer), uint32(size))
 	if !ok {
-		panic(violation{fmt.Errorf("it passed %d bytes at %#x, which is outside its memory", uint32(size), uint32(pointer))})
+		panic(violation{rule.Pointers.Errorf("it passed %d bytes at %#x, which is outside its memory", uint32(size), uint32(pointer))})
 	}
 	return bytes
 }

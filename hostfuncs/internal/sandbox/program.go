@@ -17,6 +17,7 @@ import (
 	"github.com/tetratelabs/wazero/experimental"
 	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
+	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -59,6 +60,7 @@ func Compile(o Options) (*Program, error) {
 	}
 	if o.Time > 0 {
 		code, err = harden(code)
+		err = rule.Module.Mark(err)
 	} else {
 		code, err = o.Code()
 	}
@@ -92,7 +94,7 @@ func compile(o Options, code []byte, dir string) (*Program, error) {
 	ctx := experimental.WithCompilationWorkers(context.Background(), runtime.GOMAXPROCS(0))
 	p := &Program{Options: o, runtime: wazero.NewRuntimeWithConfig(ctx, config)}
 	if err := p.build(ctx, code); err != nil {
-		return nil, errors.Join(err, p.Close())
+		return nil, errors.Join(rule.Module.Mark(err), p.Close())
 	}
 	return p, nil
 }

@@ -48,7 +48,7 @@ func (p *play) newBatch(hosts []*host) *batch {
 			b.cursors = append(b.cursors, &cursor{batch: b, host: h, startAt: p.startAt})
 		}
 	}
-	b.sched = sched.New(len(b.cursors), p.forks)
+	b.sched = sched.New(len(b.cursors), p.forks, b.schedOptions())
 	return b
 }
 

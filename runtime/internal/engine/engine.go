@@ -29,6 +29,8 @@ type Options struct {
 	Events   func(event.Event)
 	Prompter prompt.Prompter // nobody answers if nil
 	World    world.World     // the real one if nil
+	// Simulation goes with a World that is one.
+	Simulation Simulation
 	// Closing Stop lets running tasks finish, and starts no other. To kill them
 	// too, end Run's context.
 	Stop <-chan struct{}
@@ -96,6 +98,7 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 	r.runner = &task.Runner{
 		Settings: p.Settings, Lang: p.Lang, Reader: p.Reader, Inventory: p.Inventory, Plugins: p.Plugins,
 		Pool: pool, World: r.options.World, Emit: r.emit, Stopping: stopping, Check: o.Check, Diff: o.Diff,
+		Clock: o.Simulation.Clock, Guess: o.Simulation.Guess,
 	}
 	if err := r.prepare(); err != nil {
 		return ExitError, err

@@ -5,6 +5,7 @@ package lookup
 
 import (
 	"crypto/rand"
+	"errors"
 	"io"
 	"os"
 	"strings"
@@ -24,6 +25,8 @@ type Options struct {
 	Rand      io.Reader       // by default the system's secure source
 	Environ   func() []string // for env, url and commands; by default the process's
 	Stderr    io.Writer       // of commands; by default dropped
+	// Inert refuses the lookups that run commands or use the network, and keeps no password.
+	Inert bool
 }
 
 // A world is what the lookups of one run share.
@@ -37,6 +40,7 @@ type definition struct {
 	run     func(c *call) ([]any, error)
 	options []lang.Param
 	raw     bool // see [lang.Func]
+	effects bool // it may change something
 }
 
 // New returns the lookups by their short and their full names.
@@ -53,6 +57,9 @@ func New(o Options) map[string]*lang.Func {
 	w := &world{Options: o}
 	funcs := map[string]*lang.Func{}
 	for name, d := range definitions() {
+		if o.Inert && d.effects {
+			d.run = func(*call) ([]any, error) { return nil, errors.New("a simulation does not run the lookup " + name) }
+		}
 		f := &lang.Func{Params: d.options, Rest: true, Raw: d.raw, Run: func(c *lang.Call) (any, error) { return w.run(d, c) }}
 		funcs[name], funcs["ansible.builtin."+name], funcs["ansible.legacy."+name] = f, f, f
 	}
@@ -72,18 +79,18 @@ func definitions() map[string]definition {
 		"ini":                 {run: ini, options: iniOptions()},
 		"inventory_hostnames": {run: inventoryHostnames},
 		"items":               {run: items},
-		"lines":               {run: lines},
+		"lines":               {run: lines, effects: true},
 		"list":                {run: list},
 		"nested":              {run: nested},
 		"password":            {run: password, options: options("length", 20, "chars", nil, "encrypt", nil, "ident", nil, "seed", nil)},
-		"pipe":                {run: pipe},
+		"pipe":                {run: pipe, effects: true},
 		"random_choice":       {run: randomChoice},
 		"sequence":            {run: sequence, options: options("start", 1, "end", nil, "count", nil, "stride", 1, "format", "%d")},
 		"subelements":         {run: subelements, options: options("skip_missing", false)},
 		"template":            {run: template, options: templateOptions()},
 		"together":            {run: together},
 		"unvault":             {run: unvault},
-		"url":                 {run: fetch, options: urlOptions()},
+		"url":                 {run: fetch, options: urlOptions(), effects: true},
 		"varnames":            {run: varnames},
 		"vars":                {run: variables, options: options("default", nil)},
 	}

@@ -35,7 +35,7 @@ func password(c *call) ([]any, error) {
 		complete := func(s stored) stored { return c.complete(s, scheme, hashed) }
 		var s stored
 		var err error
-		if path == os.DevNull {
+		if path == os.DevNull || c.Inert {
 			s = complete(s)
 		} else if s, err = c.keep(path, complete); err != nil {
 			return nil, problem.Locate(problem.Pos{File: path}, err)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/vault"
 	"github.com/drover-run/drover/runtime/internal/config"
@@ -30,6 +31,8 @@ type Options struct {
 	ExtraVars []string // as -e takes them
 	Plugins   []string // Wasm modules to use beside the installed ones
 	Preload   bool     // tasks will run, so start loading the built-in plugins
+	// Simulation, if set, answers plugins, and keeps lookups from having effects.
+	Simulation hostfuncs.Simulation
 
 	Prompter prompt.Prompter     // for vault passwords
 	Log      func(event.Message) // may be called from any goroutine
@@ -62,7 +65,7 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 		return nil, err
 	}
 	p := &Project{Settings: s}
-	if p.Plugins, err = store.Open(store.Options{Native: Native, CacheDir: s.CacheDir, Config: s.File, Modules: o.Plugins, Log: o.Log}); err != nil {
+	if p.Plugins, err = store.Open(store.Options{Native: Native, CacheDir: s.CacheDir, Config: s.File, Modules: o.Plugins, Log: o.Log, Simulation: o.Simulation}); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -84,7 +87,7 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 	functions.Library = library.New(library.Options{
 		Plugins: p.Plugins.Filters(),
 		Lookups: lookup.New(lookup.Options{
-			Reader: p.Reader, Settings: s, Stderr: o.Stderr,
+			Reader: p.Reader, Settings: s, Stderr: o.Stderr, Inert: o.Simulation != nil,
 			Inventory: func() *inventory.Inventory { return p.Inventory },
 		}),
 	})

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/drover-run/drover/runtime/internal/virtual"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -29,34 +30,53 @@ type Strategy interface {
 
 // A Batch is hosts that go through a play together.
 type Batch struct {
+	Options
 	hosts []Host
 	// changed wakes the goroutine that talks to the strategy.
-	changed chan struct{}
-	resumed chan func() error
+	changed *virtual.Bell
 	waiting context.Context // ends the work of Await
 
-	mu     sync.Mutex
-	events []abi.HostEvent // not yet reported
-	urgent bool            // one of them is a failure
-	live   int             // hosts that are not done
-	parked int             // of those, the ones that wait for the strategy
-	forks  forks
-	fatal  []Step // where a failure was declared everyone's
-	halted bool
-	spared Step // the one step that hosts may still take when halted
+	mu      sync.Mutex
+	events  []abi.HostEvent // not yet reported
+	resumed []func() error  // by Await, and not yet run
+	urgent  bool            // one of the events is a failure
+	live    int             // hosts that are not done
+	parked  int             // of those, the ones that wait for the strategy
+	forks   forks
+	fatal   []Step // where a failure was declared everyone's
+	halted  bool
+	spared  Step // the one step that hosts may still take when halted
 }
 
+// Options are for a simulation. A real run has the zero Options.
+type Options struct {
+	Clock *virtual.Clock
+	// Watch is told of each host's new state. It must not call the batch.
+	Watch func(host int, state State)
+}
+
+// A State is what a host is doing.
+type State uint8
+
+// The states of a host.
+const (
+	Done    State = iota
+	Parked        // it waits for the strategy
+	Queued        // it waits for a fork or a throttle
+	Running       // it is in a step
+)
+
 // New returns a batch of hosts, of which at most forks run a step at once.
-func New(hosts, forks int) *Batch {
+func New(hosts, forks int, o Options) *Batch {
 	b := &Batch{
+		Options: o,
 		hosts:   make([]Host, hosts),
-		changed: make(chan struct{}, 1),
-		resumed: make(chan func() error),
+		changed: o.Clock.Bell(),
 		live:    hosts,
 		forks:   newForks(forks),
 	}
 	for i := range b.hosts {
-		b.hosts[i] = Host{batch: b, index: i, wake: make(chan struct{}, 1)}
+		b.hosts[i] = Host{batch: b, index: i, wake: o.Clock.Bell()}
 	}
 	return b
 }
@@ -69,18 +89,25 @@ func (b *Batch) Run(ctx context.Context, start func() (Strategy, error), walk fu
 	b.waiting, cancel = context.WithCancel(ctx)
 	defer cancel()
 
-	var walks sync.WaitGroup
-	defer walks.Wait()
 	for i := range b.hosts {
 		h := &b.hosts[i]
-		walks.Go(func() { h.finish(walk(h)) })
+		b.Clock.Go(func() { h.finish(walk(h)) })
 	}
 	strategy, err := start()
 	if err == nil {
 		err = b.steer(strategy)
 	}
 	b.Halt("")
+	for b.walking() {
+		b.changed.Wait()
+	}
 	return err
+}
+
+func (b *Batch) walking() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.live > 0
 }
 
 // steer passes events to the strategy until it has finished or, once the batch is
@@ -96,6 +123,10 @@ func (b *Batch) steer(strategy Strategy) error {
 		if b.parked == live || !first && (b.urgent || !b.forks.contended()) {
 			events, b.events, b.urgent = b.events, nil, false
 		}
+		var resume func() error
+		if len(events) == 0 && len(b.resumed) > 0 {
+			resume, b.resumed = b.resumed[0], b.resumed[1:]
+		}
 		b.mu.Unlock()
 
 		var err error
@@ -103,17 +134,15 @@ func (b *Batch) steer(strategy Strategy) error {
 		case halted && live == 0 || !halted && strategy.Finished():
 			return nil
 		case halted:
-			<-b.changed
+			b.changed.Wait()
 		case len(events) > 0:
 			first = false
 			slices.SortFunc(events, func(x, y abi.HostEvent) int { return x.Host - y.Host })
 			err = strategy.Report(events)
+		case resume != nil:
+			err = resume()
 		default:
-			select {
-			case <-b.changed:
-			case resume := <-b.resumed:
-				err = resume()
-			}
+			b.changed.Wait()
 		}
 		if err != nil {
 			return err
@@ -155,13 +184,15 @@ func (b *Batch) unpark(hosts []int, then func(*Host)) {
 // Await runs work on another goroutine and then resume on the strategy's, unless
 // the batch ends first. Only the strategy may call it.
 func (b *Batch) Await(work func(context.Context), resume func() error) {
-	go func() {
+	b.Clock.Go(func() {
 		work(b.waiting)
-		select {
-		case b.resumed <- resume:
-		case <-b.waiting.Done():
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		if b.waiting.Err() == nil {
+			b.resumed = append(b.resumed, resume)
+			b.notify()
 		}
-	}()
+	})
 }
 
 // Halt lets running steps finish, and refuses all others with [ErrHalted]. Hosts
@@ -206,9 +237,4 @@ func (b *Batch) Crowded() int {
 	return b.forks.peak
 }
 
-func (b *Batch) notify() {
-	select {
-	case b.changed <- struct{}{}:
-	default:
-	}
-}
+func (b *Batch) notify() { b.changed.Ring() }

@@ -28,6 +28,7 @@ func (f *forks) contended() bool { return len(f.queue) > 0 }
 
 // request signals h once it has passed its throttle and holds a fork.
 func (f *forks) request(h *Host) {
+	h.become(Queued)
 	if h.throttle.Limit > 0 {
 		g := f.gates[h.throttle.Task]
 		if g == nil {

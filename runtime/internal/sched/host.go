@@ -3,6 +3,7 @@ package sched
 import (
 	"time"
 
+	"github.com/drover-run/drover/runtime/internal/virtual"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -24,7 +25,7 @@ func (f *Failure) Error() string {
 type Host struct {
 	batch *Batch
 	index int
-	wake  chan struct{}
+	wake  *virtual.Bell
 
 	// What happened since the strategy last heard of the host.
 	outcome abi.HostOutcome
@@ -59,10 +60,12 @@ func (h *Host) Enter(step Step, throttle Throttle) error {
 		b.forks.request(h)
 	default:
 		h.parked = true
+		h.become(Parked)
 		b.parked++
 		h.report(abi.HostEvent{Step: []byte(step), Outcome: h.outcome})
 	}
 	h.wait()
+	h.become(Running)
 
 	if err := h.verdict; err != nil {
 		h.verdict = nil
@@ -102,8 +105,10 @@ func (h *Host) Idle(wait func()) {
 
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	h.become(Queued)
 	b.forks.take(h)
 	h.wait()
+	h.become(Running)
 }
 
 // FailAll makes the failure of this host's current step everyone's. The others
@@ -124,6 +129,7 @@ func (h *Host) finish(outcome abi.HostOutcome) {
 	defer b.mu.Unlock()
 	h.leave()
 	h.done = true
+	h.become(Done)
 	b.live--
 	h.report(abi.HostEvent{Done: true, Outcome: outcome})
 }
@@ -151,15 +157,19 @@ func (h *Host) report(e abi.HostEvent) {
 	}
 }
 
-func (h *Host) signal() { h.wake <- struct{}{} }
+func (h *Host) become(state State) {
+	if watch := h.batch.Watch; watch != nil {
+		watch(h.index, state)
+	}
+}
+
+func (h *Host) signal() { h.wake.Ring() }
 
 // wait blocks, without the batch's lock, until the host is signalled.
 func (h *Host) wait() {
-	select {
-	case <-h.wake:
-	default:
+	if !h.wake.Rung() {
 		h.batch.mu.Unlock()
-		<-h.wake
+		h.wake.Wait()
 		h.batch.mu.Lock()
 	}
 }

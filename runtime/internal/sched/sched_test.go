@@ -81,7 +81,7 @@ func TestStepsSortInPlayOrder(t *testing.T) {
 
 func TestLimitsHoldAgainstAGreedyStrategy(t *testing.T) {
 	const hosts, forks, throttle = 40, 5, 2
-	b := New(hosts, forks)
+	b := New(hosts, forks, Options{})
 	var inAll, inThrottled, taken atomic.Int32
 	err := greedy(b).run(b, func(h *Host) abi.HostOutcome {
 		for i := range 30 {
@@ -113,7 +113,7 @@ func TestLimitsHoldAgainstAGreedyStrategy(t *testing.T) {
 }
 
 func TestOneForkRunsHostsInOrder(t *testing.T) {
-	b := New(3, 1)
+	b := New(3, 1, Options{})
 	var order []int
 	if err := greedy(b).run(b, steps(2, func(h *Host, _ int) { order = append(order, h.Index()) })); err != nil {
 		t.Fatal(err)
@@ -124,7 +124,7 @@ func TestOneForkRunsHostsInOrder(t *testing.T) {
 }
 
 func TestIdleFreesTheFork(t *testing.T) {
-	b := New(4, 1)
+	b := New(4, 1, Options{})
 	var all sync.WaitGroup
 	all.Add(4)
 	// No host returns until all are idle together, which one fork allows only if it is lent.
@@ -134,7 +134,7 @@ func TestIdleFreesTheFork(t *testing.T) {
 }
 
 func TestAStrategysFaultLetsRunningStepsFinish(t *testing.T) {
-	b, fault := New(2, 2), errors.New("trapped")
+	b, fault := New(2, 2, Options{}), errors.New("trapped")
 	running := make(chan struct{})
 	s := &scripted{answer: func([]abi.HostEvent) error {
 		b.Advance([]int{0}, []byte("\xff"))
@@ -157,7 +157,7 @@ func TestAStrategysFaultLetsRunningStepsFinish(t *testing.T) {
 }
 
 func TestWaitingIsNoStall(t *testing.T) {
-	b := New(2, 2)
+	b := New(2, 2, Options{})
 	s := &scripted{answer: func(events []abi.HostEvent) error {
 		if hosts := parkedIn(events); hosts != nil {
 			b.Await(func(context.Context) {}, func() error { b.Advance(hosts, nil); return nil })
@@ -171,7 +171,7 @@ func TestWaitingIsNoStall(t *testing.T) {
 }
 
 func TestFailReachesTheWalk(t *testing.T) {
-	b := New(1, 1)
+	b := New(1, 1, Options{})
 	s := &scripted{answer: func(events []abi.HostEvent) error { b.Fail(parkedIn(events), "unhealthy"); return nil }}
 	var got error
 	err := s.run(b, func(h *Host) abi.HostOutcome {
@@ -184,7 +184,7 @@ func TestFailReachesTheWalk(t *testing.T) {
 }
 
 func TestHaltSparesOneStep(t *testing.T) {
-	b := New(3, 1)
+	b := New(3, 1, Options{})
 	var taken []int
 	err := greedy(b).run(b, steps(2, func(h *Host, i int) {
 		taken = append(taken, 10*i+h.Index())

@@ -29,6 +29,8 @@ type Options struct {
 	Native func(kind abi.Kind, name string) bool
 	// Log receives what plugins say, from any goroutine. It may be nil.
 	Log func(event.Message)
+	// Simulation, if set, takes the controller's place for every module.
+	Simulation hostfuncs.Simulation
 }
 
 // A Store holds the plugins that a run can use.
@@ -83,7 +85,7 @@ func (s *Store) open() error {
 }
 
 func (s *Store) newModule(o hostfuncs.Options) *hostfuncs.Module {
-	o.CacheDir, o.Log = s.options.CacheDir, s.log
+	o.CacheDir, o.Log, o.Simulation = s.options.CacheDir, s.log, s.options.Simulation
 	module := hostfuncs.NewModule(o)
 	s.modules = append(s.modules, module)
 	return module

@@ -23,14 +23,14 @@ func (c *call) act() (*result, error) {
 	if core, ok := coreActions[name]; ok {
 		args := c.arguments(core.unevaluated)
 		if c.Err != nil {
-			return nil, c.Err
+			return c.guessSkip()
 		}
 		if err := core.check(name, args); err != nil {
 			return nil, err
 		}
 		res, err := core.run(c, args)
-		if err == nil {
-			err = c.Err
+		if c.Err != nil && err == nil {
+			return c.guessSkip()
 		}
 		return res, err
 	}
@@ -41,8 +41,11 @@ func (c *call) act() (*result, error) {
 	}
 	task := c.pluginTask(c.arguments(nil))
 	limit := c.Seconds("async", c.job.Task.Async, 0)
-	if c.Err != nil {
+	if c.Err != nil && !c.guess(&c.Err, "it runs all the same") {
 		return nil, c.Err
+	}
+	if limit > 0 {
+		c.guess(new(errNoJobs), "it is timed like any other task")
 	}
 	values, err := c.outside(func(ctx context.Context) (value.Dict, error) {
 		var err error

@@ -37,14 +37,14 @@ func (r *Runner) newCall(ctx context.Context, job *Job, scope lang.Scope, item I
 }
 
 func (c *call) run() *result {
-	hold, broken := c.All(c.job.Keywords.When)
+	hold, broken := c.condition()
 	if c.Err == nil && !hold {
 		return c.settle(skip(broken))
 	}
 	c.check = c.Bool("check_mode", c.job.Keywords.CheckMode, c.runner.Check)
 	c.findDelegate()
 	policy := c.Retries(c.job.Task.Retry)
-	if c.Err != nil {
+	if c.Err != nil && !c.guess(&c.Err, "it runs all the same") {
 		return c.settle(failure(c.Err))
 	}
 
@@ -55,7 +55,7 @@ func (c *call) run() *result {
 		}
 		e := c.after(res)
 		switch {
-		case policy.Satisfied(&e, res.failed()):
+		case policy.Satisfied(&e, res.failed()), c.guess(&e.Err, "until is taken to hold"):
 			return c.settle(res)
 		case e.Err != nil:
 			return c.settle(failure(e.Err))
@@ -108,14 +108,18 @@ func (c *call) once(counted bool) *result {
 	if conditions := c.job.Task.ChangedWhen; len(conditions) > 0 {
 		e := c.after(res)
 		changed, _ := e.All(conditions)
-		res.values = res.values.Set("changed", changed)
-		c.blame(res, "changed_when_result", e.Err)
+		if !c.guess(&e.Err, "changed_when is left out") {
+			res.values = res.values.Set("changed", changed)
+			c.blame(res, "changed_when_result", e.Err)
+		}
 	}
 	if conditions := c.job.Task.FailedWhen; len(conditions) > 0 && c.Err == nil {
 		e := c.after(res)
 		failed, _ := e.All(conditions)
-		res.values = res.values.Set("failed", failed).Set("failed_when_result", failed)
-		c.blame(res, "failed_when_result", e.Err)
+		if !c.guess(&e.Err, "failed_when is left out") {
+			res.values = res.values.Set("failed", failed).Set("failed_when_result", failed)
+			c.blame(res, "failed_when_result", e.Err)
+		}
 	}
 	res.classify()
 	return res
@@ -142,7 +146,7 @@ func (c *call) actInTime() (*result, error) {
 		return c.act()
 	}
 	outer := c.Context
-	ctx, cancel := context.WithTimeoutCause(outer, limit, errTimedOut)
+	ctx, cancel := c.runner.Clock.WithTimeout(outer, limit, errTimedOut)
 	defer func() { cancel(); c.Context = outer }()
 	c.Context = ctx
 	res, err := c.act()

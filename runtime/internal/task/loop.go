@@ -43,6 +43,11 @@ func (r *Runner) loop(ctx context.Context, job *Job, out *Outcome) *result {
 			return c.settle(skip(broken))
 		}
 	}
+	if c.guess(&err, "its loop is taken to have one item") {
+		res := r.newCall(ctx, job, job.Scope, Item{}).run()
+		out.absorb(job, res)
+		return res
+	}
 	pause := c.Seconds("pause", job.Task.Loop.Pause, 0)
 	width := c.Int("parallel", job.Task.Loop.Parallel, 1)
 	switch {
@@ -98,27 +103,36 @@ func (l *looping) inTurn(pause time.Duration) iter.Seq[turn] {
 // begins, but all that began are reported.
 func (l *looping) sideBySide(pause time.Duration, width int) iter.Seq[turn] {
 	return func(yield func(turn) bool) {
-		begun := make(chan chan turn, l.items.Len())
+		var begun []chan turn
 		free := make(chan bool, width) // a finished item's stop
-		go func() {
-			defer close(begun)
-			for i := range l.items.Len() {
-				if i >= width && <-free {
-					return
+		finished := l.Clock.Bell()
+		reportUntil := func(enough func() bool) {
+			for !enough() {
+				if len(begun) > 0 && len(begun[0]) > 0 {
+					yield(<-begun[0])
+					begun = begun[1:]
+				} else {
+					finished.Wait()
 				}
-				err := l.pace(i, pause)
-				done := make(chan turn, 1)
-				begun <- done
-				go func() {
-					t := l.turn(i, l.job.Scope, err)
-					free <- t.stop
-					done <- t
-				}()
 			}
-		}()
-		for done := range begun {
-			yield(<-done)
 		}
+		for i := range l.items.Len() {
+			if i >= width {
+				if reportUntil(func() bool { return len(free) > 0 }); <-free {
+					break
+				}
+			}
+			err := l.pace(i, pause)
+			done := make(chan turn, 1)
+			begun = append(begun, done)
+			l.Clock.Go(func() {
+				t := l.turn(i, l.job.Scope, err)
+				free <- t.stop
+				done <- t
+				finished.Ring()
+			})
+		}
+		reportUntil(func() bool { return len(begun) == 0 })
 	}
 }
 

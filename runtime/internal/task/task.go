@@ -20,6 +20,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/source"
 	"github.com/drover-run/drover/runtime/internal/store"
 	"github.com/drover-run/drover/runtime/internal/vars"
+	"github.com/drover-run/drover/runtime/internal/virtual"
 	"github.com/drover-run/drover/runtime/internal/world"
 )
 
@@ -37,6 +38,9 @@ type Runner struct {
 	// while a started action goes on until Run's own context ends.
 	Stopping    context.Context
 	Check, Diff bool
+	// Clock and Guess are nil except in a simulation. See guess.go.
+	Clock *virtual.Clock
+	Guess func(Guess)
 
 	stats      stats
 	background sync.Map // of *background, by job id
