@@ -36,39 +36,57 @@ var errStopped = errors.New("stopped")
 //
 // The machine calls only a few signatures without reflection or allocation, the
 // widest being func(any, any) any. So all arguments but the last are pushed on the
-// run's own stack: op(a, b, c) becomes finish(push(push(run, a), b), c). Constants
-// at the end do not pass through the machine at all.
+// run's own stack: op(a, b, c) becomes finish(push(push(run, a), b), c). Those
+// at the end that have no control flow need not pass through the machine: the
+// call fetches them itself.
 func (s site) do(op operation, args ...ast.Node) ast.Node {
 	n := len(args)
-	var constants []any
-	for len(args) > 1 {
-		c, ok := args[len(args)-1].(*ast.ConstantNode)
+	var fetched []step
+	for len(args) > 0 {
+		fetch, ok := asStep(args[len(args)-1])
 		if !ok {
 			break
 		}
-		args, constants = args[:len(args)-1], append(constants, c.Value)
+		args, fetched = args[:len(args)-1], append(fetched, fetch)
 	}
-	slices.Reverse(constants)
-
-	var env ast.Node = &ast.IdentifierNode{Value: "$env"}
-	if n == 0 {
-		return callNode(func(env any) any {
-			r, _ := env.(*run)
-			v, err := op(r, nil)
-			return s.result(r, v, err)
-		}, env)
-	}
-	for _, arg := range args[:len(args)-1] {
-		env = callNode(push, env, arg)
-	}
-	return callNode(func(env, last any) any {
+	slices.Reverse(fetched)
+	finish := func(env any) any {
 		r, _ := env.(*run)
-		r.operands = append(append(r.operands, last), constants...)
+		for _, fetch := range fetched {
+			v := fetch(env) // which may move the stack
+			r.operands = append(r.operands, v)
+		}
 		first := len(r.operands) - n
 		v, err := op(r, r.operands[first:first+n:first+n])
 		r.operands = r.operands[:first]
 		return s.result(r, v, err)
-	}, env, args[len(args)-1])
+	}
+
+	var env ast.Node = &ast.IdentifierNode{Value: "$env"}
+	if len(args) == 0 {
+		return callNode(finish, env)
+	}
+	for _, arg := range args[:len(args)-1] {
+		env = callNode(push, env, arg)
+	}
+	return callNode(func(env, last any) any { return finish(push(env, last)) }, env, args[len(args)-1])
+}
+
+// A step computes a value from nothing but the run.
+type step = func(env any) any
+
+func asStep(node ast.Node) (step, bool) {
+	switch node := node.(type) {
+	case *ast.ConstantNode:
+		v := node.Value
+		return func(any) any { return v }, true
+	case *ast.CallNode:
+		if callee, ok := node.Callee.(*ast.ConstantNode); ok {
+			fn, ok := callee.Value.(step)
+			return fn, ok
+		}
+	}
+	return nil, false
 }
 
 func push(env, v any) any {
