@@ -52,8 +52,8 @@ func (a *debconf) Run(h *sdk.Host, r *sdk.Result) error {
 			return err
 		}
 		_, compared, _ = strings.Cut(strings.TrimSuffix(reply, "\n"), " ")
-	case a.kind == "multiselect":
-		compared = choices(strings.Split(old, ","))
+	case a.kind == "multiselect" && slices.Equal(choices(old), choices(answer)):
+		compared = answer
 	}
 	r.Set("msg", "")
 	if a.question == "" || known && compared == answer {
@@ -95,19 +95,19 @@ func (a *debconf) answer() string {
 		for i, item := range list {
 			items[i] = text(item)
 		}
-		return choices(items)
-	case a.kind == "multiselect":
-		return choices(strings.Split(text(a.value), ","))
+		return strings.Join(items, ", ")
 	}
 	return text(a.value)
 }
 
-func choices(items []string) string {
+// choices returns the items of a multiselect answer, whose order does not count.
+func choices(answer string) []string {
+	items := strings.Split(answer, ",")
 	for i := range items {
 		items[i] = strings.TrimSpace(items[i])
 	}
 	slices.Sort(items)
-	return strings.Join(items, ", ")
+	return items
 }
 
 // parseAnswers reads debconf-show, which puts a star before a question that was seen.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/plugins/internal/glob"
 	"github.com/drover-run/drover/plugins/internal/tool"
 	"github.com/drover-run/drover/sdk"
@@ -25,7 +26,7 @@ type dnf struct {
 
 func (a *dnf) Declare(s *sdk.Spec) {
 	s.Doc("Installs, upgrades and removes RPM packages. A list of packages is one transaction. " +
-		"It is untried on the RHEL family and Fedora, and with dnf 5 and yum.")
+		"It has been tried with Debian's build of dnf 4, and is untried on the RHEL family and Fedora, and with dnf 5 and yum.")
 	s.CheckMode()
 	s.Strings(&a.names, "name", "The packages, as name, name-version, 'name >= version', @group, or an RPM's path or URL. With latest, * is everything.").Aliases("pkg")
 	s.String(&a.state, "state", "What the packages should be. The default is present, or with autoremove absent.").
@@ -166,19 +167,20 @@ const runDNF = `for dnf in dnf yum; do command -v $dnf >/dev/null && break; done
 
 // transact runs one command, and returns a line for each package that came or went.
 func (a *dnf) transact(h *sdk.Host, r *sdk.Result, command []string) ([]string, error) {
-	command = slices.Concat(command[:1], a.options, tool.Flag(a.root != "/", "--installroot="+a.root), []string{"--setopt=exit_on_lock=1"}, command[1:])
 	// A look comes first in check mode, and where dnf would downgrade without asking.
 	if h.Check || command[0] == "install" && !a.downgrade {
-		look, err := a.run(h, append(slices.Clone(command), "--assumeno"))
+		look, err := a.run(h, command, "--assumeno")
 		if err != nil {
 			return nil, err
 		}
-		planned := strings.Contains(look.Stdout, "Transaction Summary") && !strings.Contains(look.Stdout, "Nothing to do")
-		switch {
-		case !planned:
+		switch rest := withoutDowngrades(command, look.Stdout); {
+		case !strings.Contains(look.Stdout, "Transaction Summary") || strings.Contains(look.Stdout, "Nothing to do"):
 			return nil, dnfFailure(r, look)
-		case !a.downgrade && strings.Contains(look.Stdout, "\nDowngrading:"):
-			return nil, sdk.Errorf("a newer version is installed already:\n%s", look.Stdout).Fix("set allow_downgrade")
+		case !a.downgrade && len(rest) < len(command):
+			if len(rest) == 1 || strings.HasPrefix(rest[len(rest)-1], "--") {
+				return nil, nil // no name is left
+			}
+			return a.transact(h, r, rest)
 		case h.Check:
 			r.Changed = true
 			a.diff(h, r, look.Stdout)
@@ -192,7 +194,7 @@ func (a *dnf) transact(h *sdk.Host, r *sdk.Result, command []string) ([]string, 
 	if err != nil {
 		return nil, err
 	}
-	run, err := a.run(h, append(command, "-y"))
+	run, err := a.run(h, command, "-y")
 	if err != nil {
 		return nil, err
 	}
@@ -203,6 +205,24 @@ func (a *dnf) transact(h *sdk.Host, r *sdk.Result, command []string) ([]string, 
 	return results, cmp.Or(dnfFailure(r, run), err)
 }
 
+// withoutDowngrades drops from a command the packages that dnf's table shows it
+// would downgrade: without allow_downgrade, a newer version counts as present.
+func withoutDowngrades(command []string, table string) []string {
+	command = slices.Clone(command)
+	_, rows, _ := strings.Cut(table, "\nDowngrading:\n")
+	for _, row := range tool.Lines(rows) {
+		words := strings.Fields(row)
+		if row[0] != ' ' || len(words) == 0 {
+			break
+		}
+		command = slices.DeleteFunc(command, func(spec string) bool {
+			version, named := strings.CutPrefix(files.Base(spec), words[0])
+			return named && len(version) > 1 && (strings.ContainsAny(version[:1], " <=") || version[0] == '-' && '0' <= version[1] && version[1] <= '9')
+		})
+	}
+	return command
+}
+
 func (a *dnf) diff(h *sdk.Host, r *sdk.Result, text string) {
 	if h.Diff && text != "" {
 		diffs, _ := r.At("diff").([]abi.Dict)
@@ -211,8 +231,9 @@ func (a *dnf) diff(h *sdk.Host, r *sdk.Result, text string) {
 }
 
 // run runs dnf, and again each second for as long as another holds the lock.
-func (a *dnf) run(h *sdk.Host, command []string) (*abi.Exec, error) {
+func (a *dnf) run(h *sdk.Host, command []string, answer string) (*abi.Exec, error) {
 	const lockedOut = 200
+	command = slices.Concat(command, a.options, tool.Flag(a.root != "/", "--installroot="+a.root), []string{"--setopt=exit_on_lock=1", answer})
 	for waited := 0; ; waited++ {
 		run := tool.Script(runDNF, command...)
 		if err := h.Do(run); err != nil || run.Status != lockedOut || waited >= a.lockTimeout {

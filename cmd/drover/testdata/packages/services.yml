@@ -18,7 +18,7 @@
         case $1 in
         start) touch /run/dv;;
         stop) rm /run/dv;;
-        status) [ -e /run/dv ] || exit 3;;
+        status) [ -e /run/dv ] && echo running || exit 3;;
         esac
         END
         chmod +x /etc/init.d/dv

@@ -50,7 +50,7 @@
           - "'Signed-By:\n    -----BEGIN PGP PUBLIC KEY BLOCK-----\n    .\n    ' in inline.repo"
           - trusted.fp in trusted.after and trusted.fp not in trusted.before
           - "answered.current == {'dv/on': 'true'} and answered.previous == {'dv/on': ''}"
-          - "answers.current == {'dv/on': 'true', 'dv/many': 'a, b'}"
+          - "answers.current == {'dv/on': 'true', 'dv/many': 'b, a'}"
       vars:
         stanza: |
           Architectures: amd64 i386
