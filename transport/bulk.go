@@ -3,6 +3,7 @@ package transport
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/transport/internal/shell"
@@ -88,7 +89,7 @@ type stage struct {
 
 // bulkWrite returns the leading Mkdirs and plain Writes, and their text.
 func bulkWrite(ops []Op) ([]Op, string) {
-	var commands []string
+	var mkdirs [][]*Mkdir // runs with the same attributes
 	var stages []*stage
 	byFolder, written := map[string]*stage{}, map[string]bool{}
 	count, names, size := 0, 0, 0
@@ -97,7 +98,12 @@ func bulkWrite(ops []Op) ([]Op, string) {
 			break
 		}
 		if mkdir, ok := op.(*Mkdir); ok {
-			commands, count = append(commands, mkdirText(mkdir)), count+1
+			if last := len(mkdirs) - 1; last >= 0 && mkdirs[last][0].Attrs.text(true, "") == mkdir.Attrs.text(true, "") {
+				mkdirs[last] = append(mkdirs[last], mkdir)
+			} else {
+				mkdirs = append(mkdirs, []*Mkdir{mkdir})
+			}
+			count, names = count+1, names+len(mkdir.Path)+3
 			continue
 		}
 		write, data, ok := plainWrite(op)
@@ -113,19 +119,23 @@ func bulkWrite(ops []Op) ([]Op, string) {
 		written[write.Path] = true
 		count, names, size = count+1, names+len(name)+4, size+len(data)
 	}
-	if len(stages) > 0 {
-		var folders []string
-		for _, s := range stages {
-			folders = append(folders, s.path)
-		}
-		list := shell.Join(folders...)
-		commands = append(commands, "_dundo="+shell.Quote("rm -rf "+list), "mkdir -m 700 "+list)
-		for _, s := range stages {
-			commands = append(commands, s.text())
-		}
-		commands = append(commands, "rmdir "+list, "_dundo=")
+	var commands []string
+	for _, run := range mkdirs {
+		commands = append(commands, mkdirText(run...))
 	}
-	return ops[:count], strings.Join(commands, " &&\n")
+	return ops[:count], strings.Join(append(commands, stagingCommands(stages)...), " &&\n")
+}
+
+func stagingCommands(stages []*stage) []string {
+	if len(stages) == 0 {
+		return nil
+	}
+	var folders, fills []string
+	for _, s := range stages {
+		folders, fills = append(folders, s.path), append(fills, s.text())
+	}
+	list := shell.Join(folders...)
+	return slices.Concat([]string{"_dundo=" + shell.Quote("rm -rf "+list), "mkdir -m 700 " + list}, fills, []string{"rmdir " + list, "_dundo="})
 }
 
 func plainWrite(op Op) (write *Write, data []byte, ok bool) {

@@ -3,6 +3,7 @@ package transport
 import (
 	"crypto/rand"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -50,16 +51,19 @@ func (a Attrs) text(follow bool, paths string) string {
 	return strings.Join(commands, " "+paths+" && ") + " " + paths
 }
 
-func mkdirText(op *Mkdir) string {
-	// Deepest first, so that a mode without x does not shut out the rest.
-	var lineage []string
-	for dir, name := split(op.Path); name != "" && dir != ""; dir, name = split(dir) {
-		if name == "." && dir == "./" {
-			break
+// mkdirText creates folders that all have the attributes of the first.
+func mkdirText(ops ...*Mkdir) string {
+	var folders []string
+	for _, op := range ops {
+		for dir, name := split(op.Path); name != "" && dir+name != "./."; dir, name = split(dir) {
+			folders = append(folders, dir+name)
 		}
-		lineage = append(lineage, dir+name)
 	}
-	return "_dset() { [ $# = 0 ] || { " + op.Attrs.text(true, `"$@"`) + "; }; } && _dmkdir " + shell.Join(append(lineage, "/")...)
+	// Children before parents, so that a mode without x does not shut them out.
+	slices.Sort(folders)
+	folders = slices.Compact(folders)
+	slices.Reverse(folders)
+	return "_dset() { " + ops[0].Attrs.text(true, `"$@"`) + "; } && _dmkdir " + shell.Join(folders...)
 }
 
 func removeText(ops ...*Remove) string {

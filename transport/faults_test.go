@@ -2,6 +2,7 @@ package transport_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -297,4 +298,30 @@ exec /usr/bin/stat -c "$format" "$@"
 	gnu.do(want)
 	equal(t, "the entry", got.Entry, want.Entry)
 	equal(t, "its size", got.Entry.Size, 4)
+}
+
+func TestDamagedUpload(t *testing.T) {
+	t.Parallel()
+	bin := t.TempDir()
+	must(t, os.WriteFile(bin+"/cat", []byte("#!/bin/sh\nexec tr a b\n"), 0o755))
+	x := process(t, transport.Process{Argv: []string{"env", "PATH=" + bin + ":" + os.Getenv("PATH")}})
+	op := &transport.Write{Path: x.put("file", "old", 0o644), Content: text(noise(1 << 20))}
+	x.do(op)
+	wantError(t, op.Err, "did not arrive as it was sent")
+	x.wantFile("file", "old", 0o644)
+	x.wantOnly("file")
+}
+
+func TestCancelledRaw(t *testing.T) {
+	t.Parallel()
+	x := process(t, transport.Process{})
+	ctx, cancel := context.WithCancel(t.Context())
+	done := make(chan error)
+	go func() {
+		done <- x.session.Do(ctx, nil, &transport.Raw{Command: "sleep 600 & echo $! >" + x.path("pid") + "; wait"})
+	}()
+	pid := x.pid("pid")
+	cancel()
+	equal(t, "the error", <-done, context.Canceled)
+	eventually(t, "the command is killed", func() bool { return !alive(pid) })
 }

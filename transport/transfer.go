@@ -3,8 +3,6 @@ package transport
 import (
 	"cmp"
 	"context"
-	"crypto/sha1"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -59,63 +57,79 @@ func uploads(op Op) bool {
 }
 
 // upload sends the steps so far, and then streams content into $_dt. If the two
-// checksums differ, it removes that file and stops the batch.
+// sides' checksums differ, it removes that file and stops the batch.
 func (b *batch) upload(ctx context.Context, op Op, what string, content Content) error {
 	r, err := content.Open()
 	if err != nil {
 		return b.abandon(ctx, op, err)
 	}
 	defer r.Close()
-	hash := sha1.New()
-	source := io.TeeReader(&exactly{r, content.Size()}, hash)
-	var said shell.Tail
-	var failure error
+	u := &upload{batch: b, what: what, size: content.Size()}
+	b.add(shell.Write|shell.Hash, `_dverifier; printf %s "$_dt"; _dsay 0`, func(ctx context.Context) error {
+		reply, err := b.sh.Reply(ctx, &sink{w: &u.path, limit: maxArguments}, 0)
+		_, crc := reply.Notes["crc"]
+		u.sum = newVerifier(crc)
+		u.source = io.TeeReader(&exactly{r, u.size}, u.sum)
+		return err
+	})
 	if b.mover != nil && b.who == (Become{}) {
-		failure, err = b.uploadBeside(ctx, source, content.Size(), &said)
+		if err := b.flush(ctx); err != nil {
+			return err
+		}
+		u.failure = b.mover.put(ctx, u.path.String(), u.source, u.size)
 	} else {
-		failure, err = b.uploadThrough(ctx, source, content.Size(), &said)
+		b.add(shell.Write, fmt.Sprintf("_dreceive %d; _dsay $?", u.size), u.pipe)
 	}
+	b.add(shell.Write, "_dverify; _dsay 0", u.verify)
+	if err := b.flush(ctx); err != nil || u.failure == nil {
+		return err
+	}
+	return b.abandon(ctx, op, u.failure)
+}
+
+// An upload is content on its way into $_dt.
+type upload struct {
+	*batch
+	what    string
+	size    int64
+	path    strings.Builder
+	source  io.Reader
+	sum     verifier
+	failure error
+}
+
+// pipe sends the data on the shell's own input, which it can do only once the
+// shell has stopped reading commands from there.
+func (u *upload) pipe(ctx context.Context) error {
+	if _, err := u.sh.Reply(ctx, nil, 0); err != nil {
+		return err
+	}
+	// A source that fails is made up to its size, so that the shell stays in step.
+	reading := &blameless{r: u.source}
+	fed := u.sh.Feed(io.LimitReader(reading, u.size))
+	var said shell.Tail
+	reply, err := u.sh.Reply(ctx, &said, 0)
 	if err != nil {
 		return err
 	}
-	if failure == nil {
-		complaint, _, verified := strings.Cut(said.String(), hex.EncodeToString(hash.Sum(nil)))
-		switch {
-		case verified && complaint == "":
-			return nil
-		case verified || strings.Contains(complaint, ": "):
-			failure = targetError(what, strings.SplitN(complaint, "\n", 2)[0])
-		default:
-			failure = errDamaged
-		}
+	select {
+	case <-fed:
+	case <-ctx.Done():
+		return context.Cause(ctx)
 	}
-	return b.abandon(ctx, op, failure)
+	if u.failure = reading.err; u.failure == nil && reply.Status != 0 {
+		u.failure = targetError(u.what, said.String())
+	}
+	return nil
 }
 
-// uploadThrough sends data on the shell's own input, which it can do only once
-// the shell has stopped reading commands from there.
-func (b *batch) uploadThrough(ctx context.Context, source io.Reader, size int64, said io.Writer) (failure, err error) {
-	b.add(shell.Write|shell.Hash, fmt.Sprintf("_dreceive %d; _dsay 0", size), func(ctx context.Context) error {
-		if _, err := b.sh.Reply(ctx, nil, 0); err != nil {
-			return err
-		}
-		reading := &blameless{r: source}
-		fed := make(chan struct{})
-		// A source that fails is made up to its size, so that the shell stays in step.
-		b.sh.Feed(io.LimitReader(reading, size), func(error) { close(fed) })
-		if _, err := b.sh.Reply(ctx, said, 0); err != nil {
-			return err
-		}
-		select {
-		case <-fed:
-			failure = reading.err
-			return nil
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	})
-	err = b.flush(ctx)
-	return failure, err
+func (u *upload) verify(ctx context.Context) error {
+	var said shell.Tail
+	_, err := u.sh.Reply(ctx, &said, 0)
+	if u.failure == nil && !strings.HasPrefix(said.String()+" ", u.sum.printed()+" ") {
+		u.failure = fmt.Errorf("%s: %w", u.what, errDamaged)
+	}
+	return err
 }
 
 // blameless keeps its reader's first error, and gives line breaks from then on.
@@ -136,25 +150,6 @@ func (b *blameless) Read(p []byte) (int, error) {
 		p[i] = '\n'
 	}
 	return len(p), nil
-}
-
-func (b *batch) uploadBeside(ctx context.Context, source io.Reader, size int64, said io.Writer) (failure, err error) {
-	var path strings.Builder
-	b.add(0, `printf %s "$_dt"; _dsay 0`, func(ctx context.Context) error {
-		_, err := b.sh.Reply(ctx, &sink{w: &path, limit: maxArguments}, 0)
-		return err
-	})
-	if err := b.flush(ctx); err != nil {
-		return nil, err
-	}
-	if err := b.mover.put(ctx, path.String(), source, size); err != nil {
-		return err, nil
-	}
-	b.add(shell.Hash, `_dhash sha1 <"$_dt" 2>&1; _dsay 0`, func(ctx context.Context) error {
-		_, err := b.sh.Reply(ctx, said, 0)
-		return err
-	})
-	return nil, b.flush(ctx)
 }
 
 // abandon removes $_dt, fails op and stops the batch.

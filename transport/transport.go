@@ -17,7 +17,8 @@ type Session interface {
 	// Do performs ops in order, as the user that become names, or as the login
 	// user if become is nil. An operation's own failure is in its Err, and a
 	// failed change ends the batch: the rest get [ErrSkipped]. Do itself fails
-	// only when the target could not be asked, or its answer was lost.
+	// only when the target could not be asked, or its answer was lost. Cancelling
+	// ctx kills what is running; a lost connection lets it finish.
 	Do(ctx context.Context, become *Become, ops ...Op) error
 	// Reset drops the connection, so that the next Do logs in afresh.
 	Reset(ctx context.Context) error

@@ -62,7 +62,7 @@ func (s *Shell) Become(ctx context.Context, id Identity, patience time.Duration)
 	if err != nil {
 		return err
 	}
-	s.Feed(strings.NewReader(talk.begin()+command+"\n"), nil)
+	s.Feed(strings.NewReader(talk.begin() + command + "\n"))
 	return talk.run(ctx, s, s, patience)
 }
 
@@ -84,16 +84,16 @@ func (s *Shell) BecomeOnTerminal(ctx context.Context, terminal *Stream, id Ident
 	if reply, err := s.Reply(ctx, &base, patience); err != nil || reply.Status != 0 {
 		return cmp.Or(err, base.explain(errors.New("no folder on the target can hold a named pipe")))
 	}
-	s.Feed(strings.NewReader(`{ exec 7>"$_dbase.i" 8<"$_dbase.o" 9<"$_dbase.e"; rm -f "$_dbase".?; `+
-		`cat <&8 7>&- 9<&- & _da=$!; exec 8<&- 3<&0; cat <&9 >&4 7>&- & _db=$!; exec 9<&- 4>&-; `+
-		`cat <&3 >&7 & exec 7>&-; wait $_da $_db; exit; }`+"\n"), nil)
+	s.Feed(strings.NewReader(`{ exec 7>"$_dbase.i" 8<"$_dbase.o" 9<"$_dbase.e"; rm -f "$_dbase".?; ` +
+		`cat <&8 7>&- 9<&- & _da=$!; exec 8<&- 3<&0; cat <&9 >&4 7>&- & _db=$!; exec 9<&- 4>&-; ` +
+		`cat <&3 >&7 & exec 7>&-; wait $_da $_db; exit; }` + "\n"))
 	s.id, s.defined, s.pid = token(), 0, 0
 
 	console := New(terminal)
 	defer func() { go console.discard() }()
 	pipe := Quote(string(base.data))
 	// The shell there stays, since a server stops reading a terminal that nobody has open.
-	console.Feed(strings.NewReader("unset HISTFILE; ("+talk.begin()+command+") <"+pipe+".i >"+pipe+".o 2>"+pipe+".e; exit\n"), nil)
+	console.Feed(strings.NewReader("unset HISTFILE; (" + talk.begin() + command + ") <" + pipe + ".i >" + pipe + ".o 2>" + pipe + ".e; exit\n"))
 	return talk.run(ctx, s, console, patience)
 }
 
@@ -216,7 +216,7 @@ func (d *dialogue) answer(to *Shell) error {
 		return problem.New("the %s password has a line break", d.Method).Fix("remove it, for example with the trim filter")
 	}
 	d.answered = true
-	to.Feed(strings.NewReader(d.Password+"\n"), nil)
+	to.Feed(strings.NewReader(d.Password + "\n"))
 	return nil
 }
 

@@ -63,7 +63,14 @@ func watch(cmd *exec.Cmd, stdin io.WriteCloser, stdout, stderr io.Reader, releas
 		}
 		return exit.ExitCode(), nil
 	}
-	return &Stream{Stdin: stdin, Stdout: stdout, Stderr: stderr, Exited: exited, Status: status, Close: release}
+	kill := func() {
+		select {
+		case <-exited: // its number may be another's by now
+		default:
+			_ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL)
+		}
+	}
+	return &Stream{Stdin: stdin, Stdout: stdout, Stderr: stderr, Exited: exited, Status: status, Kill: kill, Close: release}
 }
 
 func closeAll(files []*os.File) {

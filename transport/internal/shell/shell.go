@@ -109,22 +109,20 @@ func (s *Shell) Send(r Request) {
 	s.defined |= needs
 	// The braces keep half of the last line from running, too.
 	fmt.Fprintf(&text, "{ _drequest() {\n%s}; %s; }\n", r.Text, run)
-	s.Feed(&text, nil)
+	s.Feed(&text)
 }
 
-// Feed sends raw input after all that went before, without waiting. It then
-// calls done, if there is one, with any error from reading or writing.
-func (s *Shell) Feed(r io.Reader, done func(error)) {
+// Feed sends raw input after all that went before, and returns a channel that is
+// closed when that is done.
+func (s *Shell) Feed(r io.Reader) <-chan struct{} {
 	previous, sending := s.sending, make(chan struct{})
 	s.sending = sending
 	go func() {
 		<-previous
-		_, err := io.Copy(s.stream.Stdin, r)
+		_, _ = io.Copy(s.stream.Stdin, r) // a shell that can't be written to has ended, as the next reply shows
 		close(sending)
-		if done != nil {
-			done(err)
-		}
 	}()
+	return sending
 }
 
 // A Reply ends one part of a request.
@@ -319,9 +317,9 @@ func (s *Shell) KillRequest() Request {
 // Quit ends an idle shell, and waits a moment for it to remove its files.
 func (s *Shell) Quit() {
 	if !s.tainted {
-		s.Feed(strings.NewReader("_dclean=1\n"), nil)
+		s.Feed(strings.NewReader("_dclean=1\n"))
 	}
-	s.Feed(strings.NewReader("exit\n"), nil)
+	s.Feed(strings.NewReader("exit\n"))
 	s.Await()
 	s.Close()
 }
@@ -363,6 +361,8 @@ func Run(ctx context.Context, stream *Stream, stdout, stderr io.Writer) (int, er
 	stream.Stdin.Close()
 	for {
 		if err := s.await(ctx, 0); ctx.Err() != nil {
+			go stream.Kill() // it would block on a stalled connection
+			s.Await()
 			return 0, context.Cause(ctx)
 		} else if err != nil {
 			return stream.Status()

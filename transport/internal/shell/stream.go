@@ -14,6 +14,8 @@ type Stream struct {
 	Exited <-chan struct{}
 	// Status may be called after Exited. It fails if the end was not seen.
 	Status func() (int, error)
+	// Kill tries to kill the process and its group. A server may refuse.
+	Kill func()
 	// Close lets go of the process without killing it.
 	Close func()
 }

@@ -327,6 +327,7 @@ func (c *connection) follow(channel ssh.Channel, requests <-chan *ssh.Request) *
 			}
 			return *status, nil
 		},
+		Kill: func() { _, _ = channel.SendRequest("signal", false, ssh.Marshal(struct{ Name string }{"KILL"})) },
 		Close: sync.OnceFunc(func() {
 			go channel.Close() // it would block on a stalled socket
 			c.leave()

@@ -16,16 +16,14 @@ _dtouch() {
 	TZ=UTC0 touch -c $_da -d "$_db" "$@" 2>/dev/null || TZ=UTC0 touch -c $_da -t "$_dc" "$@"
 }
 
-# _dmkdir PATH ANCESTOR...: create PATH, and give _dset the folders that are new.
+# _dmkdir PATH...: create those that are not folders yet, and give them to _dset.
 _dmkdir() {
-	[ -d "$1" ] && return
 	_dn=0 _dfiles=
 	for _dp; do
 		_dn=$((_dn + 1))
-		[ -e "$_dp" ] && break
-		_dfiles="$_dfiles \"\${$_dn}\""
+		[ -d "$_dp" ] || _dfiles="$_dfiles \"\${$_dn}\""
 	done
-	mkdir -p "$1" && eval "_dset $_dfiles"
+	[ -z "$_dfiles" ] || eval "mkdir -p $_dfiles && _dset $_dfiles"
 }
 
 # _drename NEW PATH: mv would move NEW into a folder that PATH is, or links to.

@@ -22,11 +22,27 @@ _dspool() {
 	return 1
 }
 
-# _dreceive SIZE: copy raw input to $_dt, and print its checksum. What head left
-# unread would be taken for commands, so if it fails the shell must end.
+# _dverifier: choose how _dverify sums up $_dt. A CRC costs a sixth of SHA-1.
+_dverifier() {
+	if command -v cksum >/dev/null; then
+		_dsay crc
+		_dverify() { cksum <"$_dt"; }
+	else
+		_dverify() { _dhash sha1 <"$_dt"; }
+	fi
+}
+
+# _dreceive SIZE: copy raw input to $_dt. Any that is left unread would be taken
+# for commands, so a full disk must not stop the reading, and if something else
+# does the shell must end. Where dd can count bytes it is much the faster.
 _dreceive() {
+	if dd iflag=fullblock,count_bytes count=0 >/dev/null; then
+		set -- dd bs=65536 iflag=fullblock,count_bytes "count=$1"
+	else
+		set -- head -c "$1"
+	fi
 	_dsay 0
-	{ { head -c "$1" <&3 || kill -USR1 $$; } | tee -a "$_dt" | _dhash sha1; } 2>&1
+	{ "$@" <&3 || kill -USR1 $$; } | { cat 2>&1 >>"$_dt" || ! cat >/dev/null; }
 }
 
 # Older GNU cps, which refuse --reflink=never, include some that empty the file.
@@ -50,7 +66,7 @@ _dinheritall() {
 	_dn=0 _dfiles=
 	for _dp; do
 		_dn=$((_dn + 1))
-		[ -L ".$_dp" ] && continue
+		[ -e ".$_dp" ] && [ ! -L ".$_dp" ] || continue
 		[ -d ".$_dp" ] && return 1
 		[ -f ".$_dp" ] && _dfiles="$_dfiles \".\${$_dn}\""
 	done
