@@ -1,0 +1,93 @@
+// The plugins of a module, and its manifest.
+#include "internal.h"
+
+static dr__plugin *plugins;
+static dr_value *manifest, *needs;
+
+const dr_value *dr__manifest(void) {
+  static dr__arena forever;
+  if (!manifest) {
+    dr__heap = &forever;
+    needs = dr_new_dict();
+    manifest = dr_set(dr_new_dict(), "needs", needs);
+    dr_setup();
+  }
+  return manifest;
+}
+
+const dr__plugin *dr__find(const dr_value *kind, const dr_value *name) {
+  const dr__plugin *p = plugins;
+  for (; p; p = p->next) {
+    if (dr_is(dr_get(p->declaration, "kind"), dr_text(kind)) && dr_is(dr_get(p->declaration, "name"), dr_text(name))) {
+      break;
+    }
+  }
+  return p;
+}
+
+static dr_value *add(const char *kind, const char *name, const char *doc, dr__plugin plugin) {
+  dr_value *declaration = dr_new_dict();
+  dr_set(declaration, "kind", dr_new_text(kind));
+  dr_set(declaration, "name", dr_new_text(name));
+  dr_set(declaration, "doc", dr_new_text(doc));
+  dr__push_under(manifest, "plugins", declaration);
+  plugin.declaration = declaration, plugin.next = plugins;
+  plugins = dr_alloc(1, sizeof plugin);
+  *plugins = plugin;
+  return declaration;
+}
+
+dr_value *dr_action(const char *name, dr_handler *run, const char *doc) {
+  return add("action", name, doc, (dr__plugin){.run = run});
+}
+
+dr_value *dr_strategy(const char *name, dr_event_handler *on_events, const char *doc) {
+  return add("strategy", name, doc, (dr__plugin){.run = dr__begin_rollout, .on_events = on_events});
+}
+
+dr_value *dr_connection(const char *name, dr_handler *connect, const char *doc) {
+  return add("connection", name, doc, (dr__plugin){.run = connect});
+}
+
+static void apply_to_each(void) {
+  const dr_value *inputs = dr_field("inputs");
+  dr_value *outputs = dr_new_list();
+  for (size_t i = 0; i < dr_length(inputs) && !dr__current->over; i++) {
+    dr_push(outputs, dr__current->plugin->apply(dr_at(inputs, i)));
+  }
+  dr_set(dr__current->finish, "outputs", outputs);
+}
+
+dr_value *dr_filter(const char *name, dr_mapper *apply, const char *doc) {
+  return add("filter", name, doc, (dr__plugin){.run = apply_to_each, .apply = apply});
+}
+
+void dr_check_mode(dr_value *action) { dr_set(action, "check_mode", dr_new_bool(true)); }
+
+dr_value *dr_declare(dr_value *plugin, const char *name, const char *type, const char *doc) {
+  dr_value *arg = dr_new_dict();
+  dr__push_under(plugin, "args", arg);
+  dr_set(arg, "name", dr_new_text(name));
+  dr_set(arg, "type", dr_new_text(type));
+  return dr_set(arg, "doc", dr_new_text(doc));
+}
+
+dr_value *dr_required(dr_value *arg) { return dr_set(arg, "required", dr_new_bool(true)); }
+
+dr_value *dr_default(dr_value *arg, const dr_value *v) { return dr_set(arg, "default", v); }
+
+dr_value *dr_choice(dr_value *arg, const dr_value *v) { return dr__push_under(arg, "choices", v); }
+
+dr_value *dr_elements(dr_value *arg, const char *type) { return dr_set(arg, "elements", dr_new_text(type)); }
+
+dr_value *dr_no_log(dr_value *arg) { return dr_set(arg, "no_log", dr_new_bool(true)); }
+
+dr_value *dr_from(dr_value *arg, const char *variable) {
+  return dr__push_under(arg, "variables", dr_new_text(variable));
+}
+
+void dr_needs(dr_grant grant, const char *item) {
+  static const char *const keys[] = {"target",   "variables", "facts",   "http",
+                                     "programs", "folders",   "secrets", "sessions"};
+  dr__push_under(needs, keys[grant], dr_new_text(item));
+}
