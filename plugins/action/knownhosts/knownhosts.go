@@ -1,0 +1,106 @@
+// Package knownhosts holds the action that edits an SSH client's list of host keys.
+package knownhosts
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/drover-run/drover/plugins/internal/files"
+	"github.com/drover-run/drover/sdk"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// Plugins lists this package's plugins, for a module to register.
+var Plugins = []sdk.Plugin{sdk.Action[knownHosts]("ansible.builtin.known_hosts")}
+
+type knownHosts struct {
+	name, key, path, state string
+	hash                   bool
+}
+
+func (a *knownHosts) Declare(s *sdk.Spec) {
+	s.Doc("Adds or removes a host's keys in a known_hosts file. A key replaces the host's other key of the same type.")
+	s.CheckMode()
+	s.String(&a.name, "name", "The host, as NAME or [NAME]:PORT.").Aliases("host").Required()
+	s.String(&a.key, "key", "Its lines, as ssh-keyscan prints them. Without it, absent removes all the host's keys.")
+	s.Path(&a.path, "path", "The file. Its folder must exist.").Default("~/.ssh/known_hosts")
+	s.Bool(&a.hash, "hash_host", "Write a hash in place of the host's name.")
+	s.String(&a.state, "state", "Whether the keys should be there.").Choices("absent", "present").Default("present")
+}
+
+func (a *knownHosts) Run(h *sdk.Host, r *sdk.Result) error {
+	r.Dict = abi.DictOf("name", a.name, "key", a.key, "path", a.path, "hash_host", a.hash, "state", a.state)
+	host := host{strings.ToLower(a.name), sdk.SHA1}
+	keys, err := a.wanted(host)
+	if err != nil {
+		return err
+	}
+	done, err := new(files.Editor).Edit(h, r, a.path, func(old files.Text) (files.Text, error) { return a.plan(old, host, keys), nil })
+	files.Describe(r, done.Entry)
+	r.Set("state", a.state)
+	return err
+}
+
+func (a *knownHosts) wanted(h host) ([]record, error) {
+	if strings.ContainsAny(h.name, ", \t\r\n") {
+		return nil, sdk.Errorf("name must be one host, not %q", a.name).Fix("loop over the hosts")
+	}
+	var keys []record
+	for line := range strings.Lines(a.key) {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		k, ok := parse(line)
+		if !ok || !h.matches(k.hosts) {
+			return nil, sdk.Errorf("Host parameter does not match hashed host field in supplied key").
+				Fix(sdk.Sprintf("write each line of key as %q", h.name+" TYPE KEY"))
+		}
+		if a.hash && !k.hashed() {
+			k.hosts = h.hash(newSalt())
+			k.line = strings.TrimSpace(strings.Join([]string{k.marker, k.hosts, k.kind, k.blob, k.comment}, " "))
+		}
+		keys = append(keys, k)
+	}
+	if len(keys) == 0 && (a.state == "present" || a.key != "") {
+		return nil, sdk.Errorf("No key specified when adding a host").Fix("give key a line that is not a comment")
+	}
+	return keys, nil
+}
+
+// plan returns old itself if nothing needs to change. An authority's or a revoked
+// key's line goes only when it is named exactly.
+func (a *knownHosts) plan(old files.Text, h host, keys []record) files.Text {
+	var lines []string
+	present, changed, missing := a.state == "present", false, slices.Clone(keys)
+	for _, line := range old.Lines() {
+		if k, ok := parse(line); ok && h.matches(k.hosts) {
+			named := slices.ContainsFunc(keys, k.equal)
+			rival := k.marker == "" && (len(keys) == 0 || slices.ContainsFunc(keys, k.rivals))
+			if named && present {
+				missing = slices.DeleteFunc(missing, k.equal)
+			} else if named || rival && !a.settled(old, h, keys, k) {
+				changed = true
+				continue
+			}
+		}
+		lines = append(lines, line)
+	}
+	for _, k := range missing {
+		if present {
+			lines, changed = append(lines, k.line), true
+		}
+	}
+	if !changed {
+		return old
+	}
+	return files.OfLines(lines)
+}
+
+// settled reports whether the file already has the key that rivals k. Then k stays:
+// a host may have two keys of one type while it changes them.
+func (a *knownHosts) settled(old files.Text, h host, keys []record, k record) bool {
+	return slices.ContainsFunc(old.Lines(), func(line string) bool {
+		other, ok := parse(line)
+		return ok && other.rivals(k) && slices.ContainsFunc(keys, other.equal) && h.matches(other.hosts)
+	})
+}

@@ -1,0 +1,80 @@
+package mount
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/drover-run/drover/plugins/internal/files"
+)
+
+// An entry is a line of fstab(5).
+type entry struct{ source, path, kind, options, dump, pass string }
+
+var (
+	escapes   = []string{`\`, `\134`, " ", `\040`, "\t", `\011`, "\n", `\012`, "&", `\046`}
+	unescapes = []string{`\134`, `\`, `\040`, " ", `\011`, "\t", `\012`, "\n", `\046`, "&"}
+)
+
+func unescape(field string) string {
+	if !strings.Contains(field, `\`) {
+		return field
+	}
+	return strings.NewReplacer(unescapes...).Replace(field)
+}
+
+func parseEntry(line string) (entry, bool) {
+	fields := strings.Fields(line)
+	if comment := slices.IndexFunc(fields, func(f string) bool { return f[0] == '#' }); comment >= 0 {
+		fields = fields[:comment]
+	}
+	var f [6]string
+	if len(fields) < 3 || len(fields) > len(f) {
+		return entry{}, false
+	}
+	for i, field := range fields {
+		f[i] = unescape(field)
+	}
+	return entry{f[0], f[1], f[2], cmp.Or(f[3], "defaults"), cmp.Or(f[4], "0"), cmp.Or(f[5], "0")}, true
+}
+
+func (e entry) String() string {
+	escape, fields := strings.NewReplacer(escapes...), []string{e.source, e.path, e.kind, e.options, e.dump, e.pass}
+	for i := range fields {
+		fields[i] = escape.Replace(fields[i])
+	}
+	return strings.Join(fields, " ")
+}
+
+// names reports whether other is a line for the same mount. Swap areas share a
+// path, so their sources tell them apart.
+func (e entry) names(other entry) bool {
+	swap := other.kind == "swap" && !strings.HasPrefix(other.path, "/")
+	return strings.TrimRight(e.path, "/") == strings.TrimRight(other.path, "/") && (!swap || e.source == "" || e.source == other.source)
+}
+
+// edit adds e to a table or removes it, and returns the entry that it displaced.
+// The table is old itself if nothing needs to change.
+func (e entry) edit(old files.Text, present bool) (table files.Text, displaced entry) {
+	var lines []string
+	listed, changed := false, false
+	for _, line := range old.Lines() {
+		if found, ok := parseEntry(line); ok && e.names(found) {
+			listed, found.path = true, e.path
+			if !present {
+				changed, displaced = true, found
+				continue
+			} else if found != e {
+				changed, displaced, line = true, found, e.String()
+			}
+		}
+		lines = append(lines, line)
+	}
+	if present && !listed {
+		lines, changed = append(lines, e.String()), true
+	}
+	if !changed {
+		return old, entry{}
+	}
+	return files.OfLines(lines), displaced
+}

@@ -1,0 +1,147 @@
+// Package mount holds the action that mounts file systems and edits fstab.
+package mount
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/drover-run/drover/plugins/internal/files"
+	"github.com/drover-run/drover/plugins/internal/tool"
+	"github.com/drover-run/drover/sdk"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// Plugins lists this package's plugins, for a module to register.
+var Plugins = []sdk.Plugin{sdk.Action[mount]("ansible.posix.mount", "ansible.builtin.mount")}
+
+const defaultTable = "/etc/fstab"
+
+type mount struct {
+	entry
+	state, table         string
+	boot, backup, secret bool
+}
+
+func (a *mount) Declare(s *sdk.Spec) {
+	s.Doc("Mounts and unmounts a file system on Linux, and keeps its line in fstab. If a mount fails, fstab is put back. " +
+		"Only tmpfs and bind mounts have been tried.")
+	s.CheckMode()
+	s.Path(&a.path, "path", "The mount point.").Aliases("name").Required()
+	s.String(&a.state, "state", "present and absent_from_fstab only edit fstab. unmounted, remounted and ephemeral (mounted) leave it alone. "+
+		"mounted does both. absent removes the line and, if there was one, unmounts and removes the empty mount point.").
+		Choices("absent", "absent_from_fstab", "ephemeral", "mounted", "present", "remounted", "unmounted").Required()
+	s.Path(&a.source, "src", "The device, or whatever else is mounted.")
+	s.String(&a.kind, "fstype", "The file system's type.")
+	s.String(&a.options, "opts", "Its options, if not defaults.")
+	s.Bool(&a.secret, "opts_no_log", "Keep the options out of the result and the diff. Not with ephemeral or remounted, which put them on a command line.")
+	s.String(&a.dump, "dump", "The fifth field of its line.").Default("0")
+	s.String(&a.pass, "passno", "The sixth: its turn in fsck.").Default("0")
+	s.Bool(&a.boot, "boot", "false adds the option noauto.").Default(true)
+	s.Path(&a.table, "fstab", "The file to use as fstab.").Default(defaultTable)
+	s.Bool(&a.backup, "backup", "Keep the old fstab beside the new one.")
+	for _, state := range []string{"mounted", "present", "ephemeral"} {
+		s.RequiredIf("state", state, "src", "fstype")
+	}
+	s.Returns("name", "The mount point.")
+	s.Returns("opts", "The options as fstab has them.")
+	s.Returns("backup_file", "The old fstab's copy, or nothing.")
+}
+
+// A point is the state of a mount point.
+type point struct {
+	exists, mounted bool
+	fromSource      bool // what is mounted is what the task names
+}
+
+// observe takes a path and a source. It prints whether the path exists, where it
+// leads, whether it is bound to the source, the source's device, and the mounts.
+const observe = `[ -e "$1" ] && echo yes || echo
+printf '%s\n' "$(readlink -f -- "$1" || printf %s "$1")"
+[ "$1" -ef "$2" ] && echo yes || echo
+case $2 in /*) echo "$(readlink -f "$2")" ;; *=*) echo "$(findfs "$2" 2>/dev/null)" ;; *) echo ;; esac
+cat /proc/self/mounts`
+
+func (a *mount) parsePoint(output string) point {
+	lines := append(strings.Split(output, "\n"), "", "", "")
+	p := point{exists: lines[0] != ""}
+	for _, line := range lines[4:] {
+		if m, ok := parseEntry(line); ok && m.path == lines[1] {
+			p.mounted, p.fromSource = true, lines[2] != "" || m.source == a.source || m.source == lines[3]
+		}
+	}
+	return p
+}
+
+// A plan's steps are taken in the order of its fields.
+type plan struct{ unmount, mkdir, edit, mount, remount, rmdir bool }
+
+func (a *mount) listed() bool { return a.state == "present" || a.state == "mounted" }
+
+func (a *mount) plan(table files.Text, p point) (plan, error) {
+	edited, _ := a.edit(table, a.listed())
+	edit := edited != table
+	switch a.state {
+	case "mounted":
+		return plan{mkdir: !p.exists, edit: edit, mount: !p.mounted, remount: p.mounted && edit}, nil
+	case "ephemeral":
+		if p.mounted && !p.fromSource {
+			return plan{}, sdk.Errorf("Ephemeral mount point is already mounted with a different source than the specified one").Fix("unmount " + a.path + " first")
+		}
+		return plan{mkdir: !p.exists, mount: !p.mounted, remount: p.mounted}, nil
+	case "remounted":
+		return plan{mount: !p.mounted && a.options == "defaults", remount: p.mounted || a.options != "defaults"}, nil
+	case "unmounted":
+		return plan{unmount: p.mounted}, nil
+	case "absent":
+		return plan{unmount: edit && p.mounted, edit: edit, rmdir: edit && p.exists}, nil
+	}
+	return plan{edit: edit}, nil
+}
+
+func (a *mount) Run(h *sdk.Host, r *sdk.Result) error {
+	switch {
+	case a.path == "" || strings.Contains(a.path, "\n"):
+		return sdk.Errorf("%q is not a mount point", a.path).Fix("give a path of one line")
+	case a.listed() && (a.source == "" || a.kind == "" || a.dump == "" || a.pass == ""):
+		return sdk.Errorf("src, fstype, dump and passno may not be empty").Fix(`fstab writes "none" or 0 for a field that has no use`)
+	case a.secret && (a.state == "ephemeral" || a.state == "remounted"):
+		return sdk.Errorf("opts_no_log is not supported with state: %s", a.state).Fix("use mounted, or keep the secret in a credentials file")
+	}
+	a.options = cmp.Or(a.options, "defaults")
+	if !a.boot && a.listed() && !slices.Contains(strings.Split(a.options, ","), "noauto") {
+		a.options += ",noauto"
+	}
+	a.report(r)
+	look := tool.Script(observe, a.path, a.source)
+	table, err := files.Look(h, a.table, look)
+	if err = cmp.Or(err, tool.Failure("cannot list the mounts", look)); err != nil {
+		return err
+	}
+	p, err := a.plan(table, a.parsePoint(look.Stdout))
+	if err != nil || p == (plan{}) {
+		return err
+	}
+	if h.Check {
+		p = plan{edit: p.edit} // for its diff
+	}
+	err = a.apply(h, r, p, table)
+	r.Changed = err == nil
+	return err
+}
+
+func (a *mount) report(r *sdk.Result) {
+	r.Dict = abi.DictOf("name", a.path, "opts", a.options, "dump", a.dump, "passno", a.pass, "fstab", a.table, "boot", "yes", "backup_file", "")
+	if a.secret {
+		r.Set("opts", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER")
+	}
+	if !a.boot {
+		r.Set("boot", "no")
+	}
+	if a.source != "" {
+		r.Set("src", a.source)
+	}
+	if a.kind != "" {
+		r.Set("fstype", a.kind)
+	}
+}
