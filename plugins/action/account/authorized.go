@@ -93,7 +93,7 @@ func (a *authorizedKey) fetch(h *sdk.Host) (string, error) {
 		if err != nil {
 			return "", err
 		} else if response.Status != 200 {
-			return "", sdk.Errorf("Error getting key from: %s: %s", tool.Public(a.key), response.Message)
+			return "", sdk.Errorf("Error getting key from: the URL in key: %s", response.Message).Fix("check that the target can reach it")
 		}
 		return response.Body, nil
 	}

@@ -153,18 +153,19 @@ func (a *user) creationFlags(p person) []string {
 
 // membership sorts groups by what the user must do about them.
 func (a *user) membership(p person) (join, stay, leave []string) {
-	var wanted []string
+	var current, wanted []string
+	if p.passwd != nil && a.groups.Set {
+		current = p.memberOf
+	}
 	for _, key := range a.groupNames() {
 		name := p.group(key).at(nameColumn)
-		if !slices.Contains(wanted, name) && (p.passwd == nil || !slices.Contains(p.memberOf, name)) {
+		if !slices.Contains(wanted, name) && !slices.Contains(current, name) {
 			join = append(join, name)
 		}
 		wanted = append(wanted, name)
 	}
-	for _, name := range p.memberOf {
-		if p.passwd == nil {
-			break
-		} else if a.append || slices.Contains(wanted, name) {
+	for _, name := range current {
+		if a.append || slices.Contains(wanted, name) {
 			stay = append(stay, name)
 		} else {
 			leave = append(leave, name)

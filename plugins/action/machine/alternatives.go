@@ -140,7 +140,9 @@ func (a *alternatives) differs(g linkGroup, old choice, followers []follower) bo
 	moved := func(link, was string) bool { return link != "" && was != "" && link != was }
 	return a.priority.Set && a.priority.Value != old.priority || moved(a.link, g.link) || a.family != "" && a.family != old.family ||
 		len(followers) > 0 && len(followers) != len(old.followers) ||
-		slices.ContainsFunc(followers, func(f follower) bool { return old.followers[f.name] != f.path || moved(f.link, g.followerLinks[f.name]) })
+		slices.ContainsFunc(followers, func(f follower) bool {
+			return old.followers[f.name] != f.path || moved(f.link, g.followerLinks[f.name])
+		})
 }
 
 // install keeps the priority and the followers that the task does not give.

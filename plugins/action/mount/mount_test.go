@@ -1,0 +1,32 @@
+package mount
+
+import (
+	"testing"
+
+	"github.com/drover-run/drover/plugins/internal/files"
+)
+
+func TestPlan(t *testing.T) {
+	const right, stale = "/dev/a\t/my\\040data/ ext4 defaults # note\n", "/dev/a /my\\040data ext4 ro 0 0\n"
+	mounted := point{exists: true, mounted: true, fromSource: true}
+	for _, tc := range []struct {
+		state, table string
+		found        point
+		want         plan
+	}{
+		{"mounted", right, mounted, plan{}},
+		{"mounted", "#" + right, point{}, plan{mkdir: true, edit: true, mount: true}},
+		{"mounted", stale, mounted, plan{edit: true, remount: true}},
+		{"present", stale, point{}, plan{edit: true}},
+		{"absent", stale, mounted, plan{unmount: true, edit: true, rmdir: true}},
+		{"absent", "", mounted, plan{}},
+		{"absent_from_fstab", right, mounted, plan{edit: true}},
+		{"unmounted", right, point{exists: true}, plan{}},
+		{"ephemeral", "", mounted, plan{remount: true}},
+	} {
+		task := mount{entry: entry{"/dev/a", "/my data", "ext4", "defaults", "0", "0"}, state: tc.state}
+		if got, err := task.plan(files.Text{Data: tc.table, Exists: true}, tc.found); err != nil || got != tc.want {
+			t.Errorf("%+v: got %+v, %v", tc, got, err)
+		}
+	}
+}
