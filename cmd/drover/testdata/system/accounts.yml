@@ -50,7 +50,7 @@
     - {<<: *thrice, user: {name: ann, groups: "mail,users"}}
     - {<<: *thrice, user: {name: ann, password_lock: true}}
     - {<<: *thrice, user: {name: ann, password: $6$salt$second, password_lock: true}}
-    - {user: {name: ann, password: $6$salt$third, update_password: on_create}, register: r, failed_when: r.changed}
+    - {user: {name: ann, password: $6$salt$third, update_password: on_create}, register: r, failed_when: r is failed or r.changed}
     - {<<: *thrice, user: {name: ann, expires: -1}}
     - {<<: *thrice, user: {name: ann, home: /srv/ann, move_home: true, uid: 4301, comment: ""}}
     - shell: getent shadow ann | cut -d":" -f2,8; id -Gn ann; getent passwd ann; stat -c %u /srv/ann/.ssh/id_ed25519
@@ -88,7 +88,7 @@
     - {<<: *thrice, ansible.posix.authorized_key: {user: ann, key: ssh-ed25519 AAAAone, key_options: 'no-pty,command="echo a, b"', comment: new one}}
     - authorized_key: {user: ann, key: 'command="echo a, b",no-pty ssh-ed25519 AAAAone new one'}
       register: r
-      failed_when: r.changed or r.keyfile != '/srv/ann/.ssh/authorized_keys'
+      failed_when: r is failed or r.changed or r.keyfile != '/srv/ann/.ssh/authorized_keys'
     - shell: cd ~ann; stat -c '%U:%G %a' .ssh .ssh/authorized_keys; cat .ssh/authorized_keys
       register: r
       failed_when: >

@@ -36,7 +36,7 @@
     - name: Cover the kernel's parameters with plain files
       shell: mount -t tmpfs tmpfs /proc/sys/vm && echo 60 >/proc/sys/vm/first && printf '1\t2\n' >/proc/sys/vm/pair && echo 0 >/proc/sys/vm/flag
     - copy: {dest: /etc/sysctl.conf, content: "# mine\nvm.pair = 1 2\n"}
-    - {sysctl: {name: vm.pair, value: 1 2}, register: r, failed_when: r.changed}
+    - {sysctl: {name: vm.pair, value: 1 2}, register: r, failed_when: r is failed or r.changed}
     - {<<: *thrice, sysctl: {name: vm.first, value: 10}}
     - {<<: *thrice, ansible.posix.sysctl: {name: vm.flag, value: true, sysctl_set: true, reload: false, sysctl_file: /etc/sysctl.d/flag.conf}}
     - shell: echo 60 >/proc/sys/vm/first
