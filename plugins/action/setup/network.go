@@ -93,13 +93,13 @@ func (all *interfaces) assign(a address) {
 	switch labelled := all.named(a.label); {
 	case a.v6:
 		push(labelled, "ipv6")
-	case labelled.At("ipv4") == nil:
+	case labelled.At("ipv4") == nil && !a.secondary:
 		labelled.Set("ipv4", a.facts())
-		if a.secondary {
+	default:
+		push(labelled, "ipv4_secondaries")
+		if a.label != a.device {
 			push(all.named(a.device), "ipv4_secondaries")
 		}
-	default:
-		push(all.named(a.device), "ipv4_secondaries")
 	}
 }
 

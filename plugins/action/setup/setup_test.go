@@ -179,7 +179,8 @@ func TestFind(t *testing.T) {
 			pairs{"default_ipv4": `{"address":"10.1.2.3","alias":"br-lan","broadcast":"10.1.15.255","gateway":"10.1.0.1","interface":"br-lan",` +
 				`"macaddress":"02:00:00:00:00:01","mtu":1500,"netmask":"255.255.240.0","network":"10.1.0.0","prefix":"20","type":"bridge"}`,
 				"default_ipv6": "{}", "all_ipv4_addresses": `["10.1.2.3","10.1.2.4","10.8.0.6"]`, "br_lan.interfaces": `["eth0"]`,
-				"br_lan_1.ipv4.address": `"10.1.2.4"`, "tun0.ipv4.prefix": `"32"`, "locally_reachable_ips.ipv4": `["10.1.2.3"]`}},
+				"br_lan_1.ipv4_secondaries": `[{"address":"10.1.2.4","broadcast":"","netmask":"255.255.240.0","network":"10.1.0.0","prefix":"20"}]`,
+				"tun0.ipv4.prefix":          `"32"`, "locally_reachable_ips.ipv4": `["10.1.2.3"]`}},
 		"podman on EC2": {
 			pairs{"container": "container=podman\x00", dmi + "sys_vendor": "Amazon EC2\n"},
 			pairs{"virtualization_type": `"podman"`, "virtualization_tech_guest": `["container","kvm","podman"]`}},

@@ -20,7 +20,7 @@
     - {name: ok - latest again, apt: {name: dv-app, state: latest}}
     - {name: failed - a downgrade, apt: {name: dv-app=1.9-1}}
     - {name: changed - an allowed downgrade, apt: {name: dv-app=1.9-1, allow_downgrade: true, install_recommends: false}}
-    - {name: changed - upgrade, apt: {upgrade: safe}}
+    - {name: changed - upgrade, apt: {upgrade: yes}}
     - {name: ok - nothing to upgrade, apt: {name: '*', state: latest}}
     - {name: changed - a file, apt: {deb: /srv/loose/dv-loose_2.0.deb}}
     - {name: ok - the same from a URL, apt: {deb: 'file:///srv/loose/dv-loose_2.0.deb'}}

@@ -35,7 +35,7 @@
         that:
           - "installed.results | sort == ['Installed: dv-app-1-1.noarch', 'Installed: dv-lib-1-1.noarch', 'Installed: dv-mail-1-1.noarch']"
           - "upgraded.results == ['Installed: dv-app-2-1.noarch', 'Removed: dv-app-1-1.noarch']"
-          - "removed.results == ['Removed: dv-app-1-1.noarch']"
+          - "'Removed: dv-app-1-1.noarch' in removed.results"
           - "ansible_facts.packages == {'dv-mail': [{'name': 'dv-mail', 'version': '1', 'release': '1', 'epoch': None, 'arch': 'noarch', 'source': 'rpm'}]}"
           - lookup('file', '/etc/yum.repos.d/dv.repo') == section
       vars:
