@@ -106,14 +106,18 @@ func (x *target) wantPatientFinishes() {
 	x.Helper()
 	must(x.T, os.WriteFile(x.path("go"), nil, 0o644))
 	eventually(x.T, "the command finishes", func() bool { return exists(x.path("finished")) })
-	pipe, err := os.ReadFile(x.path("pipe"))
-	must(x.T, err)
-	shell := x.pid("shell")
+	x.wantNoTrace("shell", "pipe")
+	equal(x.T, "the record of runs", x.sh("cat runs"), "run")
+}
+
+// wantNoTrace takes the files that name a shell's process and its stderr's pipe.
+func (x *target) wantNoTrace(shellFile, pipeFile string) {
+	x.Helper()
+	shell, pipe := x.pid(shellFile), contents(x.T, x.path(pipeFile))
 	eventually(x.T, "the shell has cleaned up", func() bool {
-		files, _ := filepath.Glob(strings.TrimSuffix(string(pipe), ".e\n") + "*")
+		files, _ := filepath.Glob(strings.TrimSuffix(pipe, ".e\n") + "*")
 		return files == nil && len(sessionMembers(shell)) == 0
 	})
-	equal(x.T, "the record of runs", x.sh("cat runs"), "run")
 }
 
 func sessionMembers(leader int) (members []string) {
@@ -324,4 +328,22 @@ func TestCancelledRaw(t *testing.T) {
 	cancel()
 	equal(t, "the error", <-done, context.Canceled)
 	eventually(t, "the command is killed", func() bool { return !alive(pid) })
+}
+
+// Both readers and the end of input tell a shell to go, in any order.
+func TestLostShellsLeaveNothing(t *testing.T) {
+	t.Parallel()
+	x, w := wired(t, "")
+	var tasks sync.WaitGroup
+	for i := range 8 {
+		script := fmt.Sprintf("readlink /proc/$$/fd/2 >pipe%d; echo $PPID >shell%[1]d; until [ -e go ]; do sleep 0.05; done", i)
+		tasks.Go(func() { _ = x.try(&transport.Exec{Script: script, Dir: x.dir}) })
+		x.pid(fmt.Sprint("shell", i))
+	}
+	w.cut()
+	tasks.Wait()
+	must(t, os.WriteFile(x.path("go"), nil, 0o644))
+	for i := range 8 {
+		x.wantNoTrace(fmt.Sprint("shell", i), fmt.Sprint("pipe", i))
+	}
 }

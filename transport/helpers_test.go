@@ -108,7 +108,7 @@ func (x *target) wantFile(name, data string, mode uint32) {
 	must(x.T, err)
 	var stat syscall.Stat_t
 	must(x.T, syscall.Stat(x.path(name), &stat))
-	if string(got) != data || uint32(stat.Mode)&0o7777 != mode {
+	if string(got) != data || uint64(stat.Mode)&0o7777 != uint64(mode) {
 		x.Errorf("%q has mode %o and %d bytes %.40q; want %o and %d bytes %.40q", name, stat.Mode&0o7777, len(got), got, mode, len(data), data)
 	}
 }

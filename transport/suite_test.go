@@ -58,7 +58,7 @@ func TestOneSessionAndNoSFTP(t *testing.T) {
 
 func TestSystemSSH(t *testing.T) {
 	t.Parallel()
-	s := member(testenv.StartFleet(t, 1), 0)
+	s := member(testenv.StartFleet(t, 1, "KexAlgorithms curve25519-sha256"), 0) // ssh's default is slow
 	s.System, s.Program = true, testenv.Tool(t, "ssh", "apt-get install openssh-client")
 	suite(overSSH(t, s))
 	s.Port = testenv.ReservePort(t)

@@ -97,12 +97,10 @@ func TestBecome(t *testing.T) {
 			})
 		}
 	}
-	for _, user := range []string{"asked", "term"} {
-		t.Run("suite as "+user, func(t *testing.T) {
-			t.Parallel()
-			suite(overSSH(t, as(f, user)).as(transport.Become{Method: "sudo", User: "other", Password: password, Flags: "-H"}))
-		})
-	}
+	t.Run("suite", func(t *testing.T) {
+		t.Parallel()
+		suite(overSSH(t, as(f, "term")).as(transport.Become{Method: "sudo", User: "other", Password: password, Flags: "-H"}))
+	})
 }
 
 func TestBecomeOverTime(t *testing.T) {

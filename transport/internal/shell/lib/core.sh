@@ -46,6 +46,8 @@ _dnew() {
 
 # If a daemon still holds a pipe, leave it a reader, or its next write would kill it.
 _dquit() {
+	trap '' USR1
+	trap - EXIT
 	_dabandon
 	if [ "$_dreaders" ]; then
 		[ "$_dclean" ] || for _dp in "$_dbase.o" "$_dbase.e"; do
@@ -55,12 +57,12 @@ _dquit() {
 	fi
 	[ "$_dsignal" = /dev/null ] && _dsignal=
 	[ -z "$_dbase" ] || exec rm -f "$_dbase.m" "$_dbase.o" "$_dbase.e" ${_dsignal:+"$_dsignal"}
+	exit
 }
 
 # A command's "kill 0" must not end the shell. Unlike ignored signals, handled
 # ones are not passed on to commands.
 trap : HUP INT QUIT TERM PIPE
-trap exit USR1
-trap _dquit EXIT
+trap _dquit USR1 EXIT
 _dsay @begin $$
 _dsay >&4

@@ -10,7 +10,8 @@ _dreader() {
 	for _dp in 1 2 3 4 5 6; do set -- "$@" "$@"; done
 	while cat "$@" & wait $!; do :; done
 	kill -USR1 $$
-	exec cat "$1" >/dev/null
+	cat "$1" >/dev/null &
+	wait $!
 }
 
 _dpipes() {
