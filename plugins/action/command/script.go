@@ -18,7 +18,8 @@ type script struct {
 func (c *script) Declare(s *sdk.Spec) {
 	s.Doc("Sends a script to the target, runs it and deletes it. It has no terminal, so its output keeps plain newlines and stderr stays apart.")
 	s.CheckMode()
-	s.Script(&c.line, "cmd", "The script's path on the controller, and then its arguments.").FreeForm().Required()
+	s.Script(&c.line, "cmd", "The script's path on the controller, and then its arguments.").FreeForm()
+	s.OneOf("cmd")
 	c.guard.declare(s)
 	s.String(&c.executable, "executable", "The program, with any options, that is to run the script.")
 	s.Bool(&c.decrypt, "decrypt", "Decrypt a vaulted script.").Default(true)

@@ -114,6 +114,9 @@ func (f *iniFile) rewrite(old files.Text) (text, msg string, err error) {
 	var section []string
 	switch {
 	case !found && f.state == "present":
+		if first := slices.IndexFunc(all, isHeading); f.section == "" && first >= 0 {
+			from, to = first, first
+		}
 		section, msg = f.newSection()
 	case !found:
 	case f.state == "present":
@@ -131,7 +134,7 @@ func (f *iniFile) rewrite(old files.Text) (text, msg string, err error) {
 func (f *iniFile) locate(lines []string) (from, to int, found bool) {
 	named := f.section == ""
 	for to = 0; to <= len(lines); to++ {
-		if to < len(lines) && !strings.HasPrefix(lines[to], "[") {
+		if to < len(lines) && !isHeading(lines[to]) {
 			continue
 		}
 		if named && f.satisfied(lines[from:to]) {
@@ -144,6 +147,8 @@ func (f *iniFile) locate(lines []string) (from, to int, found bool) {
 	}
 	return len(lines), len(lines), false
 }
+
+func isHeading(line string) bool { return strings.HasPrefix(line, "[") }
 
 func (f *iniFile) satisfied(section []string) bool {
 	for _, c := range f.conditions {

@@ -35,6 +35,10 @@ func (l *lineInFile) Declare(s *sdk.Spec) {
 	s.Returns("found", "For absent, how many lines were removed.")
 }
 
+// matchesAll is worded as in Ansible, for playbooks that look for it.
+const matchesAll = " is an empty string, which will match every line in the file. " +
+	"This may have unintended consequences, such as replacing the last line in the file rather than appending."
+
 func (l *lineInFile) Run(h *sdk.Host, r *sdk.Result) error {
 	switch present := l.state == "present"; {
 	case present && l.backrefs && !l.pattern.Set:
@@ -44,9 +48,9 @@ func (l *lineInFile) Run(h *sdk.Host, r *sdk.Result) error {
 	case !l.line.Set && !l.pattern.Set && !l.substring.Set:
 		return sdk.Errorf("one of line, search_string, or regexp is required with state=absent")
 	case l.pattern.Set && l.pattern.Value == "":
-		r.Warn("The regular expression is an empty string, which will match every line in the file. If that is meant, write '^'.")
+		r.Warn("The regular expression" + matchesAll + " If this is desired, use '^' to match every line in the file and avoid this warning.")
 	case l.substring.Set && l.substring.Value == "":
-		r.Warn("The search string is an empty string, which will match every line in the file.")
+		r.Warn("The search string" + matchesAll)
 	}
 	l.Parents = &files.Attrs{}
 	found := 0

@@ -1,11 +1,9 @@
 package file
 
 import (
-	"errors"
 	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/sdk"
@@ -85,7 +83,7 @@ func (f *filter) admits(e abi.Entry, now float64) bool {
 		(f.mode == "" || e.Mode == f.bits || !f.exact && e.Mode&f.bits != 0)
 }
 
-func (f *filter) matching(h *sdk.Host, entries []abi.Entry) (matches []abi.Entry, err error) {
+func (f *filter) matching(h *sdk.Host, entries []abi.Entry, skip func(file, reason string)) (matches []abi.Entry, err error) {
 	var now float64
 	if f.age != "" {
 		if now, err = f.now(); err != nil {
@@ -112,7 +110,7 @@ func (f *filter) matching(h *sdk.Host, entries []abi.Entry) (matches []abi.Entry
 	if f.contains == "" || f.kind != "file" {
 		return matches, nil
 	}
-	return f.containing(h, matches)
+	return f.containing(h, matches, skip)
 }
 
 // named says for each name whether one of patterns matches it.
@@ -135,7 +133,7 @@ func (f *filter) named(names, patterns []string) ([]bool, error) {
 
 // containing keeps the files whose text matches. It reads them a few megabytes
 // at a time, so that memory does not grow with the tree.
-func (f *filter) containing(h *sdk.Host, candidates []abi.Entry) (matches []abi.Entry, err error) {
+func (f *filter) containing(h *sdk.Host, candidates []abi.Entry, skip func(file, reason string)) (matches []abi.Entry, err error) {
 	const batchBytes = 8 << 20
 	for len(candidates) > 0 {
 		var ops []abi.Op
@@ -145,7 +143,12 @@ func (f *filter) containing(h *sdk.Host, candidates []abi.Entry) (matches []abi.
 		}
 		_ = h.Do(ops...) // each read has its own outcome
 		for i, op := range ops {
-			switch found, err := f.holds(op.(*abi.Read)); {
+			text, problem := f.decode(op.(*abi.Read))
+			if problem != "" {
+				skip(candidates[i].Path, problem)
+				continue
+			}
+			switch found, err := f.holds(text); {
 			case err != nil:
 				return nil, err
 			case found:
@@ -157,20 +160,24 @@ func (f *filter) containing(h *sdk.Host, candidates []abi.Entry) (matches []abi.
 	return matches, nil
 }
 
-func (f *filter) holds(read *abi.Read) (bool, error) {
-	if errors.Is(read.Err, abi.ErrPermission) || errors.Is(read.Err, abi.ErrNotFound) {
-		return false, nil
-	}
-	text := abi.Recode{Data: read.Data, From: f.encoding, Recoded: read.Data}
+// decode returns the text that was read, or why there is none.
+func (f *filter) decode(read *abi.Read) (text, problem string) {
+	recode := abi.Recode{Data: read.Data, From: f.encoding}
 	switch {
 	case read.Err != nil:
-		return false, read.Err
-	case f.encoding != "" && sdk.Help(&text) != nil:
-		return false, sdk.Errorf("Failed to read the file %s due to an encoding error. current encoding: %s: %v", read.Path, f.encoding, text.Err)
-	case !utf8.ValidString(text.Recoded):
-		text.Recoded = strings.ToValidUTF8(text.Recoded, "\ufffd")
+		return "", read.Err.Error()
+	case f.encoding == "":
+		return strings.ToValidUTF8(read.Data, "\ufffd"), ""
+	case sdk.Help(&abi.Recode{From: f.encoding}) != nil:
+		return "", "unknown encoding: " + f.encoding
+	case sdk.Help(&recode) != nil:
+		return "", "Failed to read the file " + read.Path + " due to an encoding error. current encoding: " + f.encoding
 	}
-	search := abi.Search{Pattern: f.contains, Texts: []string{files.PlainNewlines(text.Recoded)}, Anchored: !f.wholeFile}
+	return recode.Recoded, ""
+}
+
+func (f *filter) holds(text string) (bool, error) {
+	search := abi.Search{Pattern: f.contains, Texts: []string{files.PlainNewlines(text)}, Anchored: !f.wholeFile}
 	if !f.wholeFile {
 		search.Texts = slices.Collect(strings.Lines(search.Texts[0]))
 	}

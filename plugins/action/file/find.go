@@ -46,16 +46,18 @@ func (f *find) Run(h *sdk.Host, r *sdk.Result) error {
 	}
 	skipped := abi.Dict{}
 	r.Set("msg", "All paths examined")
-	entries := f.walk(h, func(path, reason string) {
+	skip := func(path, reason string) {
 		skipped.Set(path, reason)
 		r.Warn("Skipped '%s' path due to this access issue: %s", path, reason)
 		r.Set("msg", "Not all paths examined, check warnings for details")
+	}
+	entries, examined := f.walk(h, skip)
+	matches, err := f.matching(h, entries, func(file, reason string) {
+		skip(f.paths[slices.IndexFunc(f.paths, func(root string) bool { return strings.HasPrefix(file, files.Join(root, "")) })], reason)
 	})
-	matches, err := f.matching(h, entries)
 	if err != nil {
 		return err
 	}
-	examined := len(entries)
 	if f.limit.Set && len(matches) >= f.limit.Value {
 		matches = matches[:f.limit.Value]
 		examined = 1 + slices.IndexFunc(entries, func(e abi.Entry) bool { return e.Path == matches[len(matches)-1].Path })
@@ -76,10 +78,12 @@ type search struct {
 
 // walk returns the entries below all of paths, with their whole paths. It takes
 // one round trip, and with follow another for each link behind a link.
-func (f *find) walk(h *sdk.Host, skip func(path, reason string)) []abi.Entry {
-	depth := f.depth
-	if !f.recurse {
-		depth = 1
+func (f *find) walk(h *sdk.Host, skip func(path, reason string)) (all []abi.Entry, examined int) {
+	depth := 1
+	if f.recurse {
+		if depth = 0; f.depth > 0 {
+			depth = f.depth + 1 // Ansible counts the next level as examined too
+		}
 	}
 	var pending []*search
 	begin := func(path string, level int, route []string) {
@@ -88,7 +92,6 @@ func (f *find) walk(h *sdk.Host, skip func(path, reason string)) []abi.Entry {
 	for _, path := range f.paths {
 		begin(path, 0, nil)
 	}
-	var all []abi.Entry
 	for ops := f.clock(); len(pending) > 0; ops = nil {
 		current := pending
 		for _, s := range current {
@@ -107,14 +110,19 @@ func (f *find) walk(h *sdk.Host, skip func(path, reason string)) []abi.Entry {
 			for _, e := range s.list.Entries {
 				level := s.level + 1 + strings.Count(e.Path, "/")
 				e.Path = files.Join(s.list.Path, e.Path)
-				all = append(all, e)
+				if examined++; f.depth > 0 && level > f.depth {
+					continue
+				}
+				if all = append(all, e); e.Kind == abi.Directory && e.Access&5 != 5 && level != depth {
+					skip(e.Path, "[Errno 13] Permission denied: '"+e.Path+"'")
+				}
 				if end := cmp.Or(e.Resolved, e.LinkTarget); f.follow && e.Kind == abi.Symlink && level != depth && !slices.Contains(s.route, end) {
 					begin(e.Path, level, append(slices.Clone(s.route), end))
 				}
 			}
 		}
 	}
-	return all
+	return all, examined
 }
 
 // walkOrder puts a directory's files first, then its directories, then what those hold.

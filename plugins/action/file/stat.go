@@ -111,7 +111,7 @@ func (t *stat) report(e abi.Entry, answers string) abi.Dict {
 
 // describe returns the keys that stat and find share.
 func describe(e abi.Entry) abi.Dict {
-	d := abi.DictOf("path", e.Path, "mode", files.Octal(e.Mode),
+	d := abi.DictOf("path", e.Path, "mode", sdk.Sprintf("%04o", e.Mode),
 		"isdir", e.Kind == abi.Directory, "ischr", e.Kind == abi.CharDevice, "isblk", e.Kind == abi.BlockDevice,
 		"isreg", e.Kind == abi.File, "isfifo", e.Kind == abi.FIFO, "islnk", e.Kind == abi.Symlink, "issock", e.Kind == abi.Socket,
 		"uid", e.UID, "gid", e.GID, "size", e.Size, "inode", e.Inode, "dev", e.Device, "nlink", e.Links,

@@ -44,7 +44,11 @@ func (a *assemble) Run(h *sdk.Host, r *sdk.Result) error {
 	a.force = true
 	r.Set("src", a.src.Name)
 	r.Set("msg", "OK")
-	return a.place(h, r, textSource(text))
+	err = a.place(h, r, textSource(text))
+	if diffs, _ := r.At("diff").([]abi.Dict); len(diffs) == 1 {
+		r.Set("diff", diffs[0]) // unlike copy's, Ansible's is no list here
+	}
+	return err
 }
 
 func (a *assemble) targetFragments(h *sdk.Host) ([]string, error) {

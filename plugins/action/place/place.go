@@ -5,6 +5,7 @@ package place
 
 import (
 	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
@@ -213,6 +214,13 @@ func apply(h *sdk.Host, r *sdk.Result, s step, ops []abi.Op) error {
 	if err := files.Apply(h, ops...); err != nil {
 		if errors.Is(s.write.Err, abi.ErrNotFound) && s.write.Validate == nil {
 			return sdk.Errorf("Destination directory %s does not exist", files.Dir(s.path)).Fix(`make it first, with the file action's "state: directory"`)
+		}
+		if rest, ok := strings.CutPrefix(err.Error(), "failed to validate: rc:"); ok {
+			code, complaint, _ := strings.Cut(rest, " error:")
+			status, _ := strconv.Atoi(code)
+			r.Set("exit_status", status)
+			r.Set("stderr", complaint)
+			return sdk.Errorf("failed to validate")
 		}
 		return err
 	}

@@ -1,0 +1,180 @@
+# What ansible-core 2.20 makes of each text.
+lineinfile_rows:
+  - {"args": {"line": "a=2", "search_string": "a=", "insertafter": "z"}, "old": "a=1\n", "new": "a=2\n", "changed": true, "msg": "line replaced"}
+  - {"args": {"line": "", "regexp": "^a=", "insertbefore": "BOF", "state": "absent", "backrefs": true}, "old": "\na=1\nc\nx\na=2\n", "new": "\nc\nx\n", "changed": true, "msg": "2 line(s) removed"}
+  - {"args": {"line": "a=1", "search_string": "z", "insertafter": "BOF", "firstmatch": true}, "old": "a=1\nc\n", "new": "a=1\nc\n", "changed": false, "msg": ""}
+  - {"args": {"line": "b", "search_string": "z"}, "old": "\nc\n\nx\na=2\n", "new": "\nc\n\nx\na=2\nb\n", "changed": true, "msg": "line added"}
+  - {"args": {"line": "b", "regexp": "1", "insertbefore": "^c", "firstmatch": true, "backrefs": true}, "old": "", "new": "", "changed": false, "msg": ""}
+  - {"args": {"line": "b"}, "old": "x\na=1\nc", "new": "x\na=1\nc\nb\n", "changed": true, "msg": "line added"}
+  - {"args": {"line": "b", "search_string": "a="}, "old": "a=2\n\n\na=2\nc\n\n", "new": "a=2\n\n\nb\nc\n\n", "changed": true, "msg": "line replaced"}
+  - {"args": {"line": "b", "regexp": "(b)$", "insertbefore": "^b"}, "old": "\na=2\n\n\na=2\n", "new": "\na=2\n\n\na=2\nb\n", "changed": true, "msg": "line added"}
+  - {"args": {"line": "a=1", "regexp": "^z", "insertbefore": "z", "state": "absent"}, "old": "", "new": "", "changed": false, "msg": ""}
+  - {"args": {"line": "a=2", "search_string": "a=", "insertbefore": "z", "firstmatch": true, "state": "absent"}, "old": "a=1\nb\na=2\n", "new": "b\n", "changed": true, "msg": "2 line(s) removed"}
+  - {"args": {"line": "b", "insertafter": "EOF", "firstmatch": true}, "old": "x\nb\nc\nx\nb\n", "new": "x\nb\nc\nx\nb\n", "changed": false, "msg": ""}
+  - {"args": {"line": "a=1", "insertafter": "z"}, "old": "x\n\n", "new": "x\n\na=1\n", "changed": true, "msg": "line added"}
+  - {"args": {"line": "b", "regexp": "^a=", "firstmatch": true, "state": "absent"}, "old": "x\nc\n\na=2\n", "new": "x\nc\n\n", "changed": true, "msg": "1 line(s) removed"}
+  - {"args": {"line": "b", "regexp": "^a=", "insertafter": "BOF"}, "old": "a=2\n", "new": "b\n", "changed": true, "msg": "line replaced"}
+  - {"args": {"line": "a=1", "search_string": "z"}, "old": "x\n\n\na=1\nc\na=2\n", "new": "x\n\n\na=1\nc\na=2\n", "changed": false, "msg": ""}
+  - {"args": {"line": "a=2", "search_string": "z", "insertbefore": "^b"}, "old": "c\na=1\nb\n\n", "new": "c\na=1\na=2\nb\n\n", "changed": true, "msg": "line added"}
+  - {"args": {"line": "x", "firstmatch": true}, "old": "a=2\nb\nc\na=2\n", "new": "a=2\nb\nc\na=2\nx\n", "changed": true, "msg": "line added"}
+  - {"args": {"line": "a=1", "regexp": "(b)$", "insertbefore": "EOF", "firstmatch": true, "state": "absent", "backrefs": true}, "old": "b\n\n", "new": "\n", "changed": true, "msg": "1 line(s) removed"}
+  - {"args": {"line": ""}, "old": "c\na=1\n\n\na=2\n", "new": "c\na=1\n\n\na=2\n", "changed": false, "msg": ""}
+  - {"args": {"line": "x", "regexp": "^a=", "insertafter": "^b", "backrefs": true}, "old": "", "new": "", "changed": false, "msg": ""}
+  - {"args": {"line": "a=2", "insertbefore": "^c"}, "old": "b\n\nb\nx\n", "new": "b\n\nb\nx\na=2\n", "changed": true, "msg": "line added"}
+  - {"args": {"line": "a=1", "insertbefore": "^b", "firstmatch": true}, "old": "c\nc\n", "new": "c\nc\na=1\n", "changed": true, "msg": "line added"}
+  - {"args": {"line": "a=1", "insertafter": "z", "firstmatch": true}, "old": "\nx\nc\nx\nb\nb", "new": "\nx\nc\nx\nb\nb\na=1\n", "changed": true, "msg": "line added"}
+  - {"args": {"line": "a=2", "regexp": "(b)$", "state": "absent", "backrefs": true}, "old": "c\n", "new": "c\n", "changed": false, "msg": ""}
+  - {"args": {"line": "a=1", "regexp": "(b)$"}, "old": "a=1\na=2\na=2\na=1\n", "new": "a=1\na=2\na=2\na=1\n", "changed": false, "msg": ""}
+  - {"args": {"line": "", "insertafter": "^b", "state": "absent"}, "old": "b\nc\n", "new": "b\nc\n", "changed": false, "msg": ""}
+  - {"args": {"line": "a=2", "insertbefore": "z", "firstmatch": true}, "old": "a=2\n", "new": "a=2\n", "changed": false, "msg": ""}
+  - {"args": {"line": "x", "regexp": "(b)$", "state": "absent"}, "old": "\nx\n\nx\nx\na=2", "new": "\nx\n\nx\nx\na=2", "changed": false, "msg": ""}
+  - {"args": {"line": "x", "regexp": "^z", "insertbefore": "^c", "firstmatch": true}, "old": "x\nx\nx", "new": "x\nx\nx\n", "changed": true, "msg": "line replaced"}
+  - {"args": {"line": "x", "regexp": "^z", "insertbefore": "EOF"}, "old": "a=2\na=1\na=1\n\nx\n", "new": "a=2\na=1\na=1\n\nx\n", "changed": false, "msg": ""}
+  - {"args": {"line": "b", "search_string": "a=", "firstmatch": true}, "old": "a=1\nc\nx\nc\nx\n", "new": "b\nc\nx\nc\nx\n", "changed": true, "msg": "line replaced"}
+  - {"args": {"line": "a=2", "search_string": "a=", "insertafter": "EOF"}, "old": "c\nc\na=2\nb\nc\na=2\n", "new": "c\nc\na=2\nb\nc\na=2\n", "changed": false, "msg": ""}
+  - {"args": {"line": "x", "insertafter": "^b"}, "old": "a=1\na=1\nx\n", "new": "a=1\na=1\nx\n", "changed": false, "msg": ""}
+  - {"args": {"line": "x", "firstmatch": true}, "old": "b\nx\nc\na=2\n", "new": "b\nx\nc\na=2\n", "changed": false, "msg": ""}
+  - {"args": {"line": "b", "regexp": "1", "insertafter": "^b"}, "old": "x\n\na=2\nc\n\n", "new": "x\n\na=2\nc\n\nb\n", "changed": true, "msg": "line added"}
+  - {"args": {"line": "", "search_string": "z", "insertbefore": "EOF"}, "old": "a=1\nx\nc\n\n", "new": "a=1\nx\nc\n\n", "changed": false, "msg": ""}
+  - {"args": {"line": "", "regexp": "^a=", "insertbefore": "z"}, "old": "a=2\nc\n", "new": "\nc\n", "changed": true, "msg": "line replaced"}
+  - {"args": {"line": "x", "regexp": "(b)$", "insertafter": "^b", "firstmatch": true}, "old": "\nc\na=2\n", "new": "\nc\na=2\nx\n", "changed": true, "msg": "line added"}
+  - {"args": {"line": "x", "search_string": "a=", "insertafter": "EOF", "state": "absent"}, "old": "c\na=2\n", "new": "c\n", "changed": true, "msg": "1 line(s) removed"}
+  - {"args": {"line": "a=2", "insertbefore": "EOF"}, "old": "a=2\n\nb\nc\n", "new": "a=2\n\nb\nc\n", "changed": false, "msg": ""}
+  - {"args": {"line": "a=2", "search_string": "z", "insertafter": "EOF"}, "old": "", "new": "a=2\n", "changed": true, "msg": "line added"}
+  - {"args": {"line": "x", "regexp": "^z", "firstmatch": true, "backrefs": true}, "old": "x\n\nx\n", "new": "x\n\nx\n", "changed": false, "msg": ""}
+  - {"args": {"line": "b", "regexp": "(b)$", "backrefs": true}, "old": "c\nc\na=2\n", "new": "c\nc\na=2\n", "changed": false, "msg": ""}
+  - {"args": {"line": "a=2", "regexp": "1"}, "old": "", "new": "a=2\n", "changed": true, "msg": "line added"}
+  - {"args": {"line": "a=2", "regexp": "^z", "firstmatch": true}, "old": "c\nb\na=2\na=1\n", "new": "c\nb\na=2\na=1\n", "changed": false, "msg": ""}
+  - {"args": {"line": "b", "search_string": "a=", "insertafter": "^c", "firstmatch": true}, "old": "", "new": "b\n", "changed": true, "msg": "line added"}
+  - {"args": {"line": "b", "search_string": "a=", "insertafter": "^b", "firstmatch": true}, "old": "a=1\na=1\nx\na=1\n\nc\n", "new": "b\na=1\nx\na=1\n\nc\n", "changed": true, "msg": "line replaced"}
+  - {"args": {"line": "a=1", "regexp": "^a=", "insertafter": "z"}, "old": "\nb\na=1\nb\nb", "new": "\nb\na=1\nb\nb", "changed": false, "msg": ""}
+  - {"args": {"line": "b", "search_string": "z", "insertbefore": "EOF", "state": "absent"}, "old": "\nx\n\nx\n", "new": "\nx\n\nx\n", "changed": false, "msg": ""}
+  - {"args": {"line": "a=1", "regexp": "^z", "insertafter": "BOF", "firstmatch": true, "state": "absent", "backrefs": true}, "old": "b\nb\nb\n", "new": "b\nb\nb\n", "changed": false, "msg": ""}
+  - {"args": {"line": "x", "search_string": "a=", "insertbefore": "BOF", "firstmatch": true}, "old": "a=2\nx\n", "new": "x\nx\n", "changed": true, "msg": "line replaced"}
+  - {"args": {"line": "b", "regexp": "1", "insertbefore": "z", "state": "absent"}, "old": "a=2\nb\nx\na=1\n", "new": "a=2\nb\nx\n", "changed": true, "msg": "1 line(s) removed"}
+  - {"args": {"line": "x", "regexp": "1", "insertafter": "^b", "state": "absent", "backrefs": true}, "old": "b\nb\na=2\n\nb\nc\n", "new": "b\nb\na=2\n\nb\nc\n", "changed": false, "msg": ""}
+  - {"args": {"line": "b", "regexp": "^a="}, "old": "b\na=1\n\nx\nc\n", "new": "b\nb\n\nx\nc\n", "changed": true, "msg": "line replaced"}
+  - {"args": {"line": "a=1", "insertbefore": "BOF", "state": "absent"}, "old": "\nx\n\n", "new": "\nx\n\n", "changed": false, "msg": ""}
+  - {"args": {"line": "b", "search_string": "a=", "insertafter": "z", "state": "absent"}, "old": "b\na=2\na=1\nx\n\n", "new": "b\nx\n\n", "changed": true, "msg": "2 line(s) removed"}
+  - {"args": {"line": "a=1", "regexp": "^a=", "insertafter": "EOF", "state": "absent", "backrefs": true}, "old": "b\na=2\n", "new": "b\n", "changed": true, "msg": "1 line(s) removed"}
+  - {"args": {"line": "a=1", "regexp": "^z", "insertafter": "EOF", "firstmatch": true}, "old": "a=1\nb\n", "new": "a=1\nb\n", "changed": false, "msg": ""}
+  - {"args": {"line": "x", "search_string": "a=", "firstmatch": true}, "old": "", "new": "x\n", "changed": true, "msg": "line added"}
+  - {"args": {"line": "a=2", "state": "absent"}, "old": "b\nb\nb", "new": "b\nb\nb", "changed": false, "msg": ""}
+blockinfile_rows:
+  - {"args": {"marker": "{mark}", "block": "", "insertafter": "^b"}, "old": "\na\nEND\nx\nEND\nEND", "new": "\na\nEND\nx\nEND\nEND\n", "changed": true, "msg": "Block removed"}
+  - {"args": {"marker": "{mark}", "block": "x\n\n", "append_newline": true}, "old": "", "new": "BEGIN\nx\n\nEND\n", "changed": true, "msg": "Block inserted"}
+  - {"args": {"marker": "{mark}", "block": "", "insertbefore": "(?m)^b$", "state": "absent"}, "old": "BEGIN\nx\nEND\nEND\n", "new": "", "changed": true, "msg": "Block removed"}
+  - {"args": {"marker": "{mark}", "block": "x", "insertafter": "(?m)^b\\n", "prepend_newline": true}, "old": "BEGIN\nx\nEND\na", "new": "BEGIN\nx\nEND\na", "changed": false, "msg": ""}
+  - {"args": {"marker": "{mark}", "block": "x\ny\n", "prepend_newline": true}, "old": "\na\nEND\n", "new": "\na\nEND\n\nBEGIN\nx\ny\nEND\n", "changed": true, "msg": "Block inserted"}
+  - {"args": {"marker": "{mark}", "block": "x\ny\n"}, "old": "BEGIN\nx\nEND\na", "new": "BEGIN\nx\ny\nEND\na", "changed": true, "msg": "Block inserted"}
+  - {"args": {"marker": "{mark}", "block": "x\n\n", "insertbefore": "(?m)^b$"}, "old": "\nEND\nBEGIN\nx\nEND\n", "new": "\nEND\nBEGIN\nx\n\nEND\n", "changed": true, "msg": "Block inserted"}
+  - {"args": {"marker": "{mark}", "block": "x\n\n", "insertbefore": "(?m)^b$", "prepend_newline": true}, "old": "\nBEGIN\nb\n", "new": "\nBEGIN\n\nBEGIN\nx\n\nEND\nb\n", "changed": true, "msg": "Block inserted"}
+  - {"args": {"marker": "{mark}", "block": "x\ny\n", "insertafter": "(?m)^a\\nb", "prepend_newline": true}, "old": "x\nx\na\n", "new": "x\nx\na\n\nBEGIN\nx\ny\nEND\n", "changed": true, "msg": "Block inserted"}
+  - {"args": {"marker": "{mark}", "block": ""}, "old": "", "new": "", "changed": false, "msg": ""}
+  - {"args": {"marker": "{mark}", "block": "", "prepend_newline": true}, "old": "BEGIN\nx\nEND\nEND\n", "new": "", "changed": true, "msg": "Block removed"}
+  - {"args": {"marker": "{mark}", "block": "", "append_newline": true}, "old": "a\nBEGIN\nx\nEND\nx\nx\nb\nb\n", "new": "a\n\nx\nx\nb\nb\n", "changed": true, "msg": "Block removed"}
+  - {"args": {"marker": "{mark}", "block": "", "insertafter": "z", "prepend_newline": true, "append_newline": true}, "old": "a\nBEGIN\nx\nEND", "new": "a\nBEGIN\nx\nEND\n\n", "changed": true, "msg": "Block removed"}
+  - {"args": {"marker": "{mark}", "block": "", "insertbefore": "(?m)^b$", "state": "absent", "prepend_newline": true}, "old": "END\nBEGIN\nx\nEND\nEND\nb", "new": "END\nb", "changed": true, "msg": "Block removed"}
+  - {"args": {"marker": "{mark}", "block": "x\ny\n", "insertafter": "z", "append_newline": true}, "old": "x\nb\na\n", "new": "x\nb\na\nBEGIN\nx\ny\nEND\n", "changed": true, "msg": "Block inserted"}
+  - {"args": {"marker": "{mark}", "block": "x", "state": "absent"}, "old": "END\nb", "new": "END\nb\n", "changed": true, "msg": "Block removed"}
+  - {"args": {"marker": "{mark}", "block": "x", "insertafter": "z"}, "old": "BEGIN\na\nx\n", "new": "BEGIN\na\nx\nBEGIN\nx\nEND\n", "changed": true, "msg": "Block inserted"}
+  - {"args": {"marker": "{mark}", "block": "x", "insertafter": "(?m)^b\\n", "state": "absent", "append_newline": true}, "old": "", "new": "", "changed": false, "msg": ""}
+  - {"args": {"marker": "{mark}", "block": "", "insertbefore": "^b"}, "old": "b\na\nx\na\n", "new": "b\na\nx\na\n", "changed": false, "msg": ""}
+  - {"args": {"marker": "{mark}", "block": "", "insertafter": "(?m)^a\\nb", "append_newline": true}, "old": "BEGIN\nBEGIN\n\n", "new": "BEGIN\nBEGIN\n\n", "changed": false, "msg": ""}
+  - {"args": {"marker": "{mark}", "block": "x\n\n", "state": "absent", "prepend_newline": true}, "old": "x\nBEGIN\nBEGIN\nx\nEND\nb\nb\n", "new": "x\nBEGIN\nb\nb\n", "changed": true, "msg": "Block removed"}
+  - {"args": {"marker": "{mark}", "block": "x\n\n", "insertbefore": "BOF", "state": "absent", "prepend_newline": true}, "old": "x\n", "new": "x\n", "changed": false, "msg": ""}
+  - {"args": {"marker": "{mark}", "block": "x\ny\n", "insertafter": "^b", "prepend_newline": true, "append_newline": true}, "old": "x\n", "new": "x\n\nBEGIN\nx\ny\nEND\n", "changed": true, "msg": "Block inserted"}
+  - {"args": {"marker": "{mark}", "block": "", "insertbefore": "^b"}, "old": "\na\nBEGIN\nx\nEND\n\nb\n", "new": "\na\n\nb\n", "changed": true, "msg": "Block removed"}
+  - {"args": {"marker": "{mark}", "block": "x\ny\n", "insertbefore": "(?m)^b$", "append_newline": true}, "old": "\nx\nx\nBEGIN\nBEGIN\nBEGIN\n", "new": "\nx\nx\nBEGIN\nBEGIN\nBEGIN\nBEGIN\nx\ny\nEND\n", "changed": true, "msg": "Block inserted"}
+  - {"args": {"marker": "{mark}", "block": "x\ny\n", "insertafter": "EOF", "state": "absent", "append_newline": true}, "old": "BEGIN\na\nBEGIN\nx\nEND\nb\n", "new": "BEGIN\na\nb\n", "changed": true, "msg": "Block removed"}
+  - {"args": {"marker": "{mark}", "block": "x\n\n", "insertafter": "(?m)^b\\n", "state": "absent"}, "old": "BEGIN\nBEGIN\nEND", "new": "BEGIN\nBEGIN\nEND\n", "changed": true, "msg": "Block removed"}
+  - {"args": {"marker": "{mark}", "block": "", "state": "absent", "prepend_newline": true, "append_newline": true}, "old": "", "new": "", "changed": false, "msg": ""}
+  - {"args": {"marker": "{mark}", "block": "x\n\n", "state": "absent"}, "old": "BEGIN\n", "new": "BEGIN\n", "changed": false, "msg": ""}
+  - {"args": {"marker": "{mark}", "block": "x", "insertafter": "^b", "state": "absent"}, "old": "", "new": "", "changed": false, "msg": ""}
+  - {"args": {"marker": "{mark}", "block": "x\n\n", "insertafter": "EOF", "state": "absent", "prepend_newline": true}, "old": "\n", "new": "\n", "changed": false, "msg": ""}
+  - {"args": {"marker": "{mark}", "block": "", "insertbefore": "^b", "prepend_newline": true}, "old": "x\n", "new": "x\n\n", "changed": true, "msg": "Block removed"}
+  - {"args": {"marker": "{mark}", "block": "", "append_newline": true}, "old": "b\n\n", "new": "b\n\n", "changed": false, "msg": ""}
+  - {"args": {"marker": "{mark}", "block": "x", "insertbefore": "z", "state": "absent", "append_newline": true}, "old": "b\nBEGIN\n", "new": "b\nBEGIN\n", "changed": false, "msg": ""}
+  - {"args": {"marker": "{mark}", "block": "", "insertbefore": "BOF", "state": "absent", "append_newline": true}, "old": "BEGIN\nEND\n", "new": "", "changed": true, "msg": "Block removed"}
+replace_rows:
+  - {"args": {"regexp": "x*", "after": "a"}, "old": "b\nb\nab\n", "new": "b\nb\nab\n", "changed": false, "msg": ""}
+  - {"args": {"regexp": "\\n", "replace": "Z"}, "old": "c\n\n", "new": "cZZ", "changed": true, "msg": "2 replacements made"}
+  - {"args": {"regexp": "\\n", "replace": "Z"}, "old": "a\na\na\n", "new": "aZaZaZ", "changed": true, "msg": "3 replacements made"}
+  - {"args": {"regexp": "x*", "replace": "\\g<0>\\g<0>", "after": "z"}, "old": "ab\n\nc\n\n\n", "new": "ab\n\nc\n\n\n", "changed": false, "msg": "Pattern for before/after params did not match the given file: z(?P<subsection>.*)"}
+  - {"args": {"regexp": "a", "replace": "Z"}, "old": "", "new": "", "changed": false, "msg": ""}
+  - {"args": {"regexp": "^", "before": "c"}, "old": "ab\n", "new": "ab\n", "changed": false, "msg": "Pattern for before/after params did not match the given file: (?P<subsection>.*)c"}
+  - {"args": {"regexp": "\\n", "replace": "a"}, "old": "b\n", "new": "ba", "changed": true, "msg": "1 replacements made"}
+  - {"args": {"regexp": "x*", "replace": "a", "after": "a", "before": "b"}, "old": "a\n", "new": "a\n", "changed": false, "msg": "Pattern for before/after params did not match the given file: a(?P<subsection>.*?)b"}
+  - {"args": {"regexp": "x*", "replace": "a", "before": "z"}, "old": "\nb\n\na\nc\nb\n", "new": "\nb\n\na\nc\nb\n", "changed": false, "msg": "Pattern for before/after params did not match the given file: (?P<subsection>.*)z"}
+  - {"args": {"regexp": "a"}, "old": "\na\nab\na\nc\nab\n", "new": "\n\nb\n\nc\nb\n", "changed": true, "msg": "4 replacements made"}
+  - {"args": {"regexp": "x*", "replace": "a", "after": "c\\n", "before": "b"}, "old": "c\nab\nb\n", "new": "c\naaab\nb\n", "changed": true, "msg": "2 replacements made"}
+  - {"args": {"regexp": "x*", "replace": "a"}, "old": "\n\nc", "new": "a\na\naca", "changed": true, "msg": "4 replacements made"}
+  - {"args": {"regexp": "a", "before": "b"}, "old": "\na\nb\na\n\n", "new": "\n\nb\na\n\n", "changed": true, "msg": "1 replacements made"}
+  - {"args": {"regexp": "a", "replace": "Z", "after": "c\\n"}, "old": "b\nc\nab\nb\na\nc\n", "new": "b\nc\nZb\nb\nZ\nc\n", "changed": true, "msg": "2 replacements made"}
+  - {"args": {"regexp": "^", "replace": "a"}, "old": "c\n\nab\nc\nab\n", "new": "ac\na\naab\nac\naab\na", "changed": true, "msg": "6 replacements made"}
+  - {"args": {"regexp": "\\n", "replace": "\\g<0>\\g<0>", "after": "c\\n"}, "old": "a\n\na\nc\nb\n", "new": "a\n\na\nc\nb\n\n", "changed": true, "msg": "1 replacements made"}
+  - {"args": {"regexp": "(b)$", "replace": "\\g<0>\\g<0>", "before": "c"}, "old": "\nc\nab\n\na\na\n", "new": "\nc\nab\n\na\na\n", "changed": false, "msg": ""}
+  - {"args": {"regexp": "^", "replace": "a", "after": "a"}, "old": "\n\nc\nab\nc\n", "new": "\n\nc\naab\nac\na", "changed": true, "msg": "3 replacements made"}
+  - {"args": {"regexp": "x*", "replace": "Z", "before": "b"}, "old": "a\nc\nc\nb\nb\n", "new": "ZaZ\nZcZ\nZcZ\nZbZ\nZb\n", "changed": true, "msg": "9 replacements made"}
+  - {"args": {"regexp": "x*", "replace": "a"}, "old": "c\nb\nab\nc\nb\n", "new": "aca\naba\naaaba\naca\naba\na", "changed": true, "msg": "12 replacements made"}
+ini_file_rows:
+  - {"args": {"section": "t", "option": "j", "section_has_values": [{"option": "k", "value": "1"}], "value": "3"}, "old": "#k\n[s]\n", "new": "#k\n[s]\n[t]\nk = 1\nj = 3\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"option": "k", "state": "absent", "modify_inactive_option": false, "values": ["1", "2"]}, "old": "k = 1\n#k = 1\n[s]\nkk = 1\n[s]\n# c\n", "new": "#k = 1\n[s]\nkk = 1\n[s]\n# c\n", "changed": true, "msg": "option changed"}
+  - {"args": {"option": "k", "value": "1"}, "old": " k = 1", "new": "k = 1\n", "changed": true, "msg": "option changed"}
+  - {"args": {"section": "s", "state": "absent", "allow_no_value": true, "ignore_spaces": true}, "old": "kk = 1\n[s]\n; k=2\n[s]\nkk = 1\n\n", "new": "kk = 1\n[s]\nkk = 1\n\n", "changed": true, "msg": "section removed"}
+  - {"args": {"section": "s", "option": "j", "value": "3"}, "old": "# c\n # k=3\n# c\n", "new": "# c\n # k=3\n# c\n[s]\nj = 3\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"section": "s", "option": "k", "values": ["1", "2"]}, "old": "; k=2\nk =\n # k=3\n k = 1", "new": "; k=2\nk =\n # k=3\n k = 1\n[s]\nk = 1\nk = 2\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"section": "u", "option": "k", "ignore_spaces": true, "section_has_values": [{"option": "j", "values": ["1", "2"]}], "values": ["1", "2"]}, "old": " # k=3\n[ s ]\n # k=3\n", "new": " # k=3\n[ s ]\n # k=3\n[u]\nj = 1\nj = 2\nk = 1\nk = 2\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"section": "u", "option": "k", "allow_no_value": true, "no_extra_spaces": true, "value": "1"}, "old": "[t]\nk=2\n[s]\nk=1\nk\n", "new": "[t]\nk=2\n[s]\nk=1\nk\n[u]\nk=1\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"section": "t", "option": "k", "allow_no_value": true, "ignore_spaces": true, "value": "3"}, "old": "k=2", "new": "k=2\n[t]\nk = 3\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"option": "k", "state": "absent", "exclusive": false, "value": ""}, "old": "k\n # k=3", "new": " # k=3\n", "changed": true, "msg": "option changed"}
+  - {"args": {"section": "s", "state": "absent", "exclusive": false, "allow_no_value": true, "modify_inactive_option": false}, "old": "k=1\nkk = 1\n", "new": "k=1\nkk = 1\n", "changed": false, "msg": "OK"}
+  - {"args": {"section": "u", "option": "j", "state": "absent"}, "old": " # k=3\nk=1\n[t]\n", "new": " # k=3\nk=1\n[t]\n", "changed": false, "msg": "OK"}
+  - {"args": {"option": "k", "exclusive": false, "no_extra_spaces": true, "value": "2"}, "old": "kk = 1\n# c\n[s]\n k = 1\n[s]\n", "new": "kk = 1\nk=2\n# c\n[s]\n k = 1\n[s]\n", "changed": true, "msg": "option added"}
+  - {"args": {"section": "s", "option": "j", "state": "absent", "allow_no_value": true, "modify_inactive_option": false, "value": "3"}, "old": "\nk=1\n k = 1\n# c\n[s]\nk=1", "new": "\nk=1\n k = 1\n# c\n[s]\nk=1\n", "changed": true, "msg": "OK"}
+  - {"args": {"section": "s", "option": "k", "allow_no_value": true, "no_extra_spaces": true, "values": ["1", "2"]}, "old": "\n; k=2\n#k\n", "new": "\n; k=2\n#k\n[s]\nk=1\nk=2\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"section": "s", "option": "k", "state": "absent", "allow_no_value": true, "modify_inactive_option": false}, "old": "# c\nk=1\nj = 1\n", "new": "# c\nk=1\nj = 1\n", "changed": false, "msg": "OK"}
+  - {"args": {"section": "t", "option": "k", "no_extra_spaces": true, "ignore_spaces": true, "modify_inactive_option": false, "value": "2"}, "old": " k = 1\n # k=3\n", "new": " k = 1\n # k=3\n[t]\nk=2\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"section": "s", "option": "k", "exclusive": false, "allow_no_value": true, "values": ["1", "2"]}, "old": "kk = 1\n#k = 1\nk=1\nk =\n", "new": "kk = 1\n#k = 1\nk=1\nk =\n[s]\nk = 1\nk = 2\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"section": "s", "option": "k", "allow_no_value": true, "ignore_spaces": true, "values": ["1", "2"]}, "old": "k=2\n#k = 1\n", "new": "k=2\n#k = 1\n[s]\nk = 1\nk = 2\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"section": "u", "option": "j", "state": "absent", "ignore_spaces": true, "modify_inactive_option": false}, "old": "kk = 1\n[s]\n\nj = 1\n[s]\n\n", "new": "kk = 1\n[s]\n\nj = 1\n[s]\n\n", "changed": false, "msg": "OK"}
+  - {"args": {"section": "s", "option": "k", "state": "absent", "value": "1"}, "old": "k=2\n # k=3\n", "new": "k=2\n # k=3\n", "changed": false, "msg": "OK"}
+  - {"args": {"section": "t", "option": "k", "exclusive": false, "values": ["1", "2"]}, "old": "k\n\n # k=3", "new": "k\n\n # k=3\n[t]\nk = 1\nk = 2\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"section": "u", "option": "j", "exclusive": false, "allow_no_value": true, "ignore_spaces": true}, "old": "k=1\n # k=3\n[s]\n# c\n; k=2", "new": "k=1\n # k=3\n[s]\n# c\n; k=2\n[u]\nj\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"option": "k", "exclusive": false, "modify_inactive_option": false, "value": "1"}, "old": "#k\n[s]\n[s]\n # k=3\n# c\n", "new": "k = 1\n#k\n[s]\n[s]\n # k=3\n# c\n", "changed": true, "msg": "option added"}
+  - {"args": {"section": "s", "option": "j", "allow_no_value": true, "value": "1"}, "old": " k = 1\n k = 1\nk=2\n# c\n[ s ]", "new": " k = 1\n k = 1\nk=2\n# c\n[ s ]\nj = 1\n", "changed": true, "msg": "option added"}
+  - {"args": {"allow_no_value": true}, "old": "[t]\nj = 1\n", "new": "[t]\nj = 1\n", "changed": false, "msg": "OK"}
+  - {"args": {"section": "s", "option": "k", "state": "absent", "exclusive": false, "allow_no_value": true, "ignore_spaces": true, "value": ""}, "old": "k = 1\n\n[s]\nk =\n", "new": "k = 1\n\n[s]\n", "changed": true, "msg": "option changed"}
+  - {"args": {"section": "s", "allow_no_value": true, "modify_inactive_option": false, "values": ["1", "2"]}, "old": "", "new": "\n[s]\n", "changed": true, "msg": "only section added"}
+  - {"args": {"section": "t", "option": "j", "state": "absent", "allow_no_value": true, "value": "1"}, "old": "\n", "new": "\n", "changed": false, "msg": "OK"}
+  - {"args": {"section": "s", "option": "j", "section_has_values": [{"option": "k", "value": "1"}], "values": ["1", "2"]}, "old": "; k=2\n#k\n[ s ]\n", "new": "; k=2\n#k\n[ s ]\n[s]\nk = 1\nj = 1\nj = 2\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"section": "u", "option": "j", "exclusive": false, "value": "1"}, "old": "k\nk\n[s]", "new": "k\nk\n[s]\n[u]\nj = 1\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"section": "s", "option": "j", "exclusive": false, "allow_no_value": true, "modify_inactive_option": false, "value": "1"}, "old": " k = 1\n[t]\nj = 1\n#k = 1", "new": " k = 1\n[t]\nj = 1\n#k = 1\n[s]\nj = 1\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"section": "t", "exclusive": false, "values": ["3", "1", "1"]}, "old": "# c\n", "new": "# c\n[t]\n", "changed": true, "msg": "only section added"}
+  - {"args": {"section": "s", "option": "k", "ignore_spaces": true, "value": ""}, "old": "k=2\n", "new": "k=2\n[s]\nk = \n", "changed": true, "msg": "section and option added"}
+  - {"args": {"section": "t", "section_has_values": [{"option": "k", "value": "1"}], "value": "3"}, "old": "k\n", "new": "k\n[t]\nk = 1\n", "changed": true, "msg": "only section added"}
+  - {"args": {"option": "k", "state": "absent", "allow_no_value": true, "value": "2"}, "old": "k\nk =\nj = 1\n#k\nk =", "new": "j = 1\n#k\n", "changed": true, "msg": "option changed"}
+  - {"args": {"section": "u", "exclusive": false, "value": "1"}, "old": "#k = 1\n; k=2\nkk = 1\n#k = 1\n[t]\n[t]", "new": "#k = 1\n; k=2\nkk = 1\n#k = 1\n[t]\n[t]\n[u]\n", "changed": true, "msg": "only section added"}
+  - {"args": {"section": "s", "option": "j", "state": "absent", "ignore_spaces": true, "value": "2"}, "old": "[t]\n#k\n#k\n[ s ]", "new": "[t]\n#k\n#k\n[ s ]\n", "changed": true, "msg": "OK"}
+  - {"args": {"option": "j", "ignore_spaces": true, "section_has_values": [{"option": "k", "value": "1"}], "value": "2"}, "old": " k = 1\n[t]\n", "new": " k = 1\nj = 2\n[t]\n", "changed": true, "msg": "option added"}
+  - {"args": {"section": "u", "option": "k", "exclusive": false, "allow_no_value": true, "value": ""}, "old": " # k=3", "new": " # k=3\n[u]\nk = \n", "changed": true, "msg": "section and option added"}
+  - {"args": {"option": "k", "modify_inactive_option": false, "value": "3"}, "old": "j = 1\n# c\n k = 1\nkk = 1\n", "new": "j = 1\n# c\nk = 3\nkk = 1\n", "changed": true, "msg": "option changed"}
+  - {"args": {"section": "t", "option": "k", "state": "absent", "no_extra_spaces": true, "modify_inactive_option": false, "value": "1"}, "old": "; k=2\n", "new": "; k=2\n", "changed": false, "msg": "OK"}
+  - {"args": {"section": "t", "value": ""}, "old": "k=1\nk=1\nj = 1\n", "new": "k=1\nk=1\nj = 1\n[t]\n", "changed": true, "msg": "only section added"}
+  - {"args": {"section": "s", "option": "k", "exclusive": false, "allow_no_value": true, "no_extra_spaces": true, "ignore_spaces": true, "value": ""}, "old": "[s]\n[s]\n; k=2\n", "new": "[s]\nk=\n[s]\n; k=2\n", "changed": true, "msg": "option added"}
+  - {"args": {"section": "s", "option": "k", "allow_no_value": true, "section_has_values": [{"option": "k", "value": "1"}]}, "old": "[s]\nkk = 1\n[ s ]\n k = 1\n", "new": "[s]\nkk = 1\n[ s ]\nk\n", "changed": true, "msg": "option changed"}
+  - {"args": {"section": "u", "option": "j", "exclusive": false, "allow_no_value": true}, "old": " k = 1\n[ s ]\nk=1\nk=2\n[s]", "new": " k = 1\n[ s ]\nk=1\nk=2\n[s]\n[u]\nj\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"section": "t", "option": "k", "state": "absent", "exclusive": false, "allow_no_value": true, "ignore_spaces": true, "value": "3"}, "old": "\nj = 1\n\nj = 1\n; k=2", "new": "\nj = 1\n\nj = 1\n; k=2\n", "changed": true, "msg": "OK"}
+  - {"args": {"section": "s", "option": "j", "exclusive": false, "allow_no_value": true, "no_extra_spaces": true, "section_has_values": [{"option": "j"}], "value": "1"}, "old": "k\nk=2\n", "new": "k\nk=2\n[s]\nj=1\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"section": "s", "option": "j", "no_extra_spaces": true, "ignore_spaces": true, "value": "2"}, "old": "[t]\nk=2\n[ s ]\nk=1\n", "new": "[t]\nk=2\n[ s ]\nk=1\nj=2\n", "changed": true, "msg": "option added"}
+  - {"args": {"section": "s", "option": "k", "exclusive": false, "ignore_spaces": true, "modify_inactive_option": false, "values": ["1", "2"]}, "old": "k = 1\nk=1\n#k\n", "new": "k = 1\nk=1\n#k\n[s]\nk = 1\nk = 2\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"section": "s", "option": "j", "exclusive": false, "ignore_spaces": true, "modify_inactive_option": false, "value": ""}, "old": "k=1\n# c\n", "new": "k=1\n# c\n[s]\nj = \n", "changed": true, "msg": "section and option added"}
+  - {"args": {"exclusive": false, "allow_no_value": true, "modify_inactive_option": false, "values": ["3", "1", "1"]}, "old": "[t]\nk=2\nk =\nk=1\nj = 1", "new": "[t]\nk=2\nk =\nk=1\nj = 1\n", "changed": true, "msg": "OK"}
+  - {"args": {"section": "s", "option": "k", "exclusive": false, "values": ["1", "2"]}, "old": "[s]\n[s]\n # k=3\n", "new": "[s]\nk = 1\nk = 2\n[s]\n # k=3\n", "changed": true, "msg": "option added"}
+  - {"args": {"section": "s", "option": "k", "state": "absent", "exclusive": false, "modify_inactive_option": false, "values": ["1", "2"]}, "old": "k\n#k\n[ s ]\n\n#k\n", "new": "k\n#k\n[ s ]\n\n#k\n", "changed": false, "msg": "OK"}
+  - {"args": {"section": "u", "option": "k", "state": "absent", "exclusive": false, "allow_no_value": true, "values": ["1", "2"]}, "old": "[s]\n", "new": "[s]\n", "changed": false, "msg": "OK"}
+  - {"args": {"section": "u", "option": "j", "state": "absent", "allow_no_value": true, "no_extra_spaces": true, "ignore_spaces": true, "modify_inactive_option": false, "values": ["3", "1", "1"]}, "old": "[ s ]\n# c\nkk = 1\n#k = 1", "new": "[ s ]\n# c\nkk = 1\n#k = 1\n", "changed": true, "msg": "OK"}
+  - {"args": {"section": "u", "option": "k", "modify_inactive_option": false, "value": "3"}, "old": "j = 1\nk=1\n#k\nk\nk\n k = 1\n", "new": "j = 1\nk=1\n#k\nk\nk\n k = 1\n[u]\nk = 3\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"section": "s", "option": "k", "allow_no_value": true}, "old": "kk = 1\nk\nj = 1\n#k\n[t]\n", "new": "kk = 1\nk\nj = 1\n#k\n[t]\n[s]\nk\n", "changed": true, "msg": "section and option added"}
+  - {"args": {"option": "j", "modify_inactive_option": false, "value": ""}, "old": "[s]\nk=1\n", "new": "j = \n[s]\nk=1\n", "changed": true, "msg": "option added"}
+  - {"args": {"section": "s", "option": "k", "modify_inactive_option": false, "values": ["1", "2"]}, "old": "kk = 1\n # k=3\n[s]\n[ s ]", "new": "kk = 1\n # k=3\n[s]\nk = 1\nk = 2\n[ s ]\n", "changed": true, "msg": "option added"}
