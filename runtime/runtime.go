@@ -22,6 +22,7 @@ type Options struct {
 	Inventory []string // as -i takes them
 	ExtraVars []string // as -e takes them
 	Limit     string   // as --limit
+	Slice     string   // as --slice, such as "2/3"
 	Check     bool     // change nothing, and report what would change
 
 	// Settings beat the environment and the files, as flags do. Each goes by its
@@ -63,7 +64,13 @@ func Run(ctx context.Context, o Options) (exitCode int, err error) {
 	if err != nil {
 		return engine.ExitUnparsable, err
 	}
-	return engine.Run(ctx, p, books, engine.Options{Events: emit, Stop: o.Stop, Limit: o.Limit, Check: o.Check, Diff: settings.Diff})
+	options := engine.Options{Events: emit, Stop: o.Stop, Limit: o.Limit, Check: o.Check, Diff: settings.Diff}
+	if o.Slice != "" {
+		if err := options.Slice.Set(o.Slice); err != nil {
+			return engine.ExitError, err
+		}
+	}
+	return engine.Run(ctx, p, books, options)
 }
 
 func (o Options) settings() (*config.Settings, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/inventory"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
+	"github.com/drover-run/drover/runtime/internal/slice"
 )
 
 // A listing is what to show in place of a run.
@@ -25,14 +26,18 @@ func (a *app) checkHosts(p *project.Project, limit string, warn bool) error {
 	return p.Inventory.Limit(limit)
 }
 
-func (a *app) list(ctx context.Context, p *project.Project, books []*playbook.Playbook, what listing) error {
+func (a *app) list(ctx context.Context, p *project.Project, books []*playbook.Playbook, what listing, part slice.Slice) error {
+	share, err := part.Cut(p.Inventory)
+	if err != nil {
+		return err
+	}
 	for _, book := range books {
 		a.screen.Println("\nplaybook: " + book.Path)
 		if what == (listing{syntax: true}) {
 			continue
 		}
 		for i, play := range book.Plays {
-			if err := a.listPlay(ctx, p, i+1, play, what); err != nil {
+			if err := a.listPlay(ctx, p, i+1, play, what, share); err != nil {
 				return err
 			}
 		}
@@ -40,7 +45,7 @@ func (a *app) list(ctx context.Context, p *project.Project, books []*playbook.Pl
 	return nil
 }
 
-func (a *app) listPlay(ctx context.Context, p *project.Project, number int, play *playbook.Play, what listing) error {
+func (a *app) listPlay(ctx context.Context, p *project.Project, number int, play *playbook.Play, what listing, share *slice.Share) error {
 	outline, err := p.Loader.Outline(ctx, play)
 	if err != nil {
 		return err
@@ -53,7 +58,7 @@ func (a *app) listPlay(ctx context.Context, p *project.Project, number int, play
 			return problem.Locate(play.Pos, err)
 		}
 		a.screen.Println("    pattern: " + value.Repr(value.Strings(outline.Hosts)))
-		a.listHosts("    ", hosts)
+		a.listHosts("    ", slices.DeleteFunc(hosts, func(h *inventory.Host) bool { return !share.Has(h.Name) }))
 	}
 	if what.tasks {
 		a.screen.Println("    tasks:")

@@ -37,6 +37,8 @@ func runCommand(a *app) *cobra.Command {
 	flags.StringVar(&options.StartAt, "start-at-task", "", "begin at the task with this `name`")
 	flags.BoolVar(&options.Step, "step", false, "ask before each task")
 	flags.StringArrayVar(&options.Approve, "approve", nil, "answer yes to the strategy's question with this `name`")
+	flags.Var(&options.Slice, "slice", "run only slice I of N equal slices of the hosts")
+	flags.BoolVar(&options.SliceAnyway, "slice-anyway", false, "slice even a play that coordinates its hosts")
 	flags.BoolVar(&list.hosts, "list-hosts", false, "list each play's hosts, and run nothing")
 	flags.BoolVar(&list.tasks, "list-tasks", false, "list each play's tasks, and run nothing")
 	flags.BoolVar(&list.tags, "list-tags", false, "list each play's tags, and run nothing")
@@ -76,7 +78,7 @@ func (a *app) run(ctx context.Context, paths []string, options engine.Options, l
 		return err
 	}
 	if list != (listing{}) {
-		return a.list(ctx, p, books, list)
+		return a.list(ctx, p, books, list, options.Slice)
 	}
 	printers := []output.Printer{output.NewPrinter(a.screen, s, options.Check)}
 	if s.RetryFiles {

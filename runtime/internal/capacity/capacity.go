@@ -1,20 +1,61 @@
 // Package capacity works out how many hosts this machine can drive at once.
 package capacity
 
-import "syscall"
+import (
+	"runtime"
+	"sync"
+	"syscall"
 
-const (
-	// filesPerHost is the most that one host holds open: a local shell's pipes.
-	filesPerHost = 4
-	spareFiles   = 128
-	ceiling      = 10_000
+	"github.com/KimMachineGun/automemlimit/memlimit"
 )
 
-// Hosts returns the number of hosts that can be in flight together.
-func Hosts() int {
-	var files syscall.Rlimit
-	if err := syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files); err != nil {
-		files.Cur = 1024
+// What a run costs. docs/scale.md says how these were measured.
+const (
+	BaseMemory    = 128 << 20 // the program, its plugins and a project
+	MemoryPerHost = 300 << 10 // an SSH connection, its shell and a task in flight
+	// HostsPerCore keeps the controller's share of one task on every host near a second.
+	HostsPerCore = 2000
+	// FilesPerHost is the most that one host holds open: a local shell's pipes.
+	FilesPerHost = 4
+	baseFiles    = 128
+)
+
+// A Machine is what this process may use, within its cgroup's limits.
+type Machine struct {
+	Memory int // bytes
+	Cores  int
+	Files  int
+}
+
+// This returns the machine that drover runs on. What can't be read counts as small.
+var This = sync.OnceValue(func() Machine {
+	m := Machine{Memory: 1 << 30, Cores: runtime.GOMAXPROCS(0), Files: 1024}
+	if total, err := memlimit.FromSystem(); err == nil {
+		m.Memory = int(total)
 	}
-	return max(1, (int(min(files.Cur, ceiling*filesPerHost+spareFiles))-spareFiles)/filesPerHost)
+	if limit, err := memlimit.FromCgroup(); err == nil {
+		m.Memory = int(min(limit, uint64(m.Memory)))
+	}
+	var files syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &files) == nil {
+		m.Files = int(min(files.Cur, 1<<30))
+	}
+	return m
+})
+
+// ByMemory returns the hosts that fit in memory.
+func (m Machine) ByMemory() int { return max(1, (m.Memory-BaseMemory)/MemoryPerHost) }
+
+// ByCores returns the hosts that the cores can keep busy.
+func (m Machine) ByCores() int { return m.Cores * HostsPerCore }
+
+// ByFiles returns the hosts that the limit on open files allows.
+func (m Machine) ByFiles() int { return max(1, (m.Files-baseFiles)/FilesPerHost) }
+
+// Hosts returns how many hosts can be in flight together.
+func (m Machine) Hosts() int { return min(m.ByMemory(), m.ByCores(), m.ByFiles()) }
+
+// Tower returns the forks that Ansible Tower would allow by memory, and by cores.
+func (m Machine) Tower() (byMemory, byCores int) {
+	return max(1, (m.Memory>>20-2048)/100), 4 * m.Cores
 }

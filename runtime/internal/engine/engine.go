@@ -18,6 +18,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
 	"github.com/drover-run/drover/runtime/internal/prompt"
+	"github.com/drover-run/drover/runtime/internal/slice"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
 	"github.com/drover-run/drover/runtime/internal/world"
@@ -43,6 +44,9 @@ type Options struct {
 	StartAt    string
 	Approve    []string // a strategy's questions, answered in advance
 	Passwords  connect.Passwords
+
+	Slice       slice.Slice
+	SliceAnyway bool // even where that changes what a play means
 }
 
 // Exit codes, as Ansible's.
@@ -63,7 +67,8 @@ type run struct {
 	options  Options
 	runner   *task.Runner
 	cache    *facts.Cache
-	constant vars.Layer // the magic variables that never change
+	share    *slice.Share // nil unless the run is one slice
+	constant vars.Layer   // the magic variables that never change
 
 	emitting sync.Mutex
 	mu       sync.RWMutex
@@ -103,6 +108,11 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 	if err := r.prepare(); err != nil {
 		return ExitError, err
 	}
+
+	if err := r.cut(ctx, books); err != nil {
+		return ExitUnparsable, err
+	}
+	r.warnOfForks()
 
 	for _, book := range books {
 		err = r.playbook(ctx, book)

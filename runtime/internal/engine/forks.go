@@ -16,7 +16,7 @@ func (r *run) forks(native bool) int {
 	case forks > 0:
 		return forks
 	case forks == config.Auto || native:
-		return capacity.Hosts()
+		return capacity.This().Hosts()
 	}
 	return ansibleForks
 }
@@ -27,4 +27,11 @@ func (r *run) hintAtForks() {
 			"hint: %d hosts took turns on Ansible's default of %d forks; -f auto runs them all at once", r.crowd, ansibleForks)})
 	}
 	r.crowd = 0
+}
+
+// warnOfForks speaks up when a run could take more than the machine has.
+func (r *run) warnOfForks() {
+	if forks := r.Settings.Forks; forks > ansibleForks && forks > capacity.This().Hosts() {
+		r.warn(fmt.Sprintf("%d forks are more than the %d hosts that this machine can drive at once; drover capacity says why", forks, capacity.This().Hosts()))
+	}
 }

@@ -46,7 +46,12 @@ func (c *cursor) resolveIncludes(f *frame, job *task.Job, out **task.Outcome) []
 		case i > 0 && value.Equal(d.Args, directives[i-1].Args):
 			list[i] = list[i-1]
 		default:
-			list[i], err = load(f, t, d.Args)
+			if list[i], err = load(f, t, d.Args); err != nil {
+				break
+			}
+			if err = c.checkIncluded(list[i].Included); err != nil {
+				c.abort(err) // no rescue may carry on past a refusal
+			}
 		}
 		if err != nil {
 			*out = c.runner.Fail(c.ctx, job, problem.Locate(t.Pos, err))

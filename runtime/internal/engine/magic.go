@@ -80,7 +80,7 @@ func (v hostvars) Lookup(name string) (any, bool) {
 		return lang.Deferred(func() (any, error) { return nil, err }), true
 	}
 	scope.Magic = v.runMagic
-	return lang.View{Scope: scope}, true
+	return lang.View{Scope: v.share.View(scope)}, true
 }
 
 func (v hostvars) Names() iter.Seq[string] {
@@ -148,6 +148,8 @@ func (m *taskMagic) hosts(name string) (any, bool) {
 	switch {
 	case m.batch == nil:
 		return nil, false
+	case m.play.share != nil:
+		return slicedHosts(name), true
 	case name == "ansible_play_hosts_all":
 		return m.play.hosts.all, true
 	case name == "ansible_play_hosts":

@@ -32,8 +32,8 @@ type sharedResult struct {
 	*task.Outcome
 }
 
-// share gives every other host of the batch the outcome of a run-once task.
-func (c *cursor) share(step sched.Step, out *task.Outcome) {
+// broadcast gives every other host of the batch the outcome of a run-once task.
+func (c *cursor) broadcast(step sched.Step, out *task.Outcome) {
 	for _, other := range c.cursors {
 		if other != c {
 			other.shared.put(other.host, sharedResult{step, out})

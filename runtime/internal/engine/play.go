@@ -51,7 +51,8 @@ type play struct {
 	handlers atomic.Pointer[handlerTable]
 }
 
-func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) (*play, error) {
+// outline returns a play with nothing evaluated yet.
+func (r *run) outline(written *playbook.Play, native bool) *play {
 	p := &play{
 		run: r, Play: written, native: native, forks: r.forks(native),
 		top:   &frame{pos: written.Pos, keywords: written.Keywords},
@@ -59,6 +60,11 @@ func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) 
 	}
 	p.exposed.Store(new(exposedRoles).with(written.Roles, r.Settings.PrivateRoleVars))
 	p.handlers.Store(new(handlerTable).with(written.Handlers, p.top))
+	return p
+}
+
+func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) (*play, error) {
+	p := r.outline(written, native)
 	if err := p.loadVars(ctx); err != nil {
 		return nil, err
 	}
@@ -77,6 +83,9 @@ func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) 
 	}
 	p.name = cmp.Or(title(e, written.Name), strings.Join(pattern, ","))
 
+	if err := r.refuseLocal(p.Pos, pattern); err != nil {
+		return nil, err
+	}
 	var ok bool
 	if p.strategy, ok = r.Plugins.Strategy(p.strategyName); !ok {
 		return nil, problem.At(p.Pos, "there is no strategy %q", p.strategyName).
@@ -100,9 +109,11 @@ func (p *play) chooseHosts(pattern, order string) error {
 	if err != nil {
 		return err
 	}
-	hosts := make([]*host, len(matched))
-	for i, h := range matched {
-		hosts[i] = p.host(h.Name)
+	hosts := make([]*host, 0, len(matched))
+	for _, h := range matched {
+		if p.share.Has(h.Name) {
+			hosts = append(hosts, p.host(h.Name))
+		}
 	}
 	switch order {
 	case "inventory", "reverse_inventory":

@@ -47,7 +47,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 		c.explainMeta(metaAction(t), out)
 	}
 	if once {
-		c.share(step, out)
+		c.broadcast(step, out)
 	}
 	next := c.record(f, step, t, out, took)
 	if fatal && !once {
@@ -123,6 +123,7 @@ var outcomes = [...]abi.HostOutcome{
 // record applies an outcome to the host, reports it, and says where the host goes.
 func (c *cursor) record(f *frame, step sched.Step, t *playbook.Task, out *task.Outcome, took time.Duration) flow {
 	c.host.Apply(out.Update)
+	c.share.Observe(out.Update)
 	for delegate, update := range out.Delegated {
 		delegate.Apply(*update)
 	}

@@ -1,0 +1,81 @@
+package slice
+
+import (
+	"errors"
+	"iter"
+	"slices"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+)
+
+// Refuse returns the error for something whose meaning slicing would change.
+func Refuse(pos problem.Pos, what string) error {
+	return problem.At(pos, "%s would act on each slice by itself, not on the whole fleet", what).
+		Fix("run this play unsliced, or pass --slice-anyway if that is what you want")
+}
+
+// CheckPlay reports each place where a play coordinates its hosts.
+func CheckPlay(p *playbook.Play) error {
+	errs := checkKeywords(p.Pos, &p.Keywords)
+	if mayBeSet(p.Serial) {
+		errs = append(errs, Refuse(p.Pos, "serial"))
+	}
+	if p.MaxFailPercentage != nil {
+		errs = append(errs, Refuse(p.Pos, "max_fail_percentage"))
+	}
+	return errors.Join(append(errs, CheckTasks(Tasks(p)))...)
+}
+
+// Tasks returns all of a play's top-level tasks and handlers.
+func Tasks(p *playbook.Play) []*playbook.Task {
+	return slices.Concat(p.PreTasks, p.Tasks, p.PostTasks, p.Handlers)
+}
+
+// CheckTasks is [CheckPlay] for what an include brings in.
+func CheckTasks(tasks []*playbook.Task) error {
+	var errs []error
+	for t := range all(tasks) {
+		errs = append(errs, checkKeywords(t.Pos, &t.Keywords)...)
+		if t.Action != nil && t.Action.Name == "add_host" {
+			errs = append(errs, Refuse(t.Pos, "add_host, which runs once,"))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+func checkKeywords(pos problem.Pos, k *playbook.Keywords) (errs []error) {
+	for name, v := range value.DictOf("run_once", k.RunOnce, "throttle", k.Throttle, "any_errors_fatal", k.AnyErrorsFatal).All() {
+		if mayBeSet(v) {
+			errs = append(errs, Refuse(pos, value.Str(name)))
+		}
+	}
+	return errs
+}
+
+// mayBeSet is true of a template too, whose value depends on the host.
+func mayBeSet(v any) bool {
+	if on, ok := value.Bool(v); ok {
+		return on
+	}
+	return !lang.Constant(v) || value.Truthy(v)
+}
+
+// all yields tasks, and the blocks, tasks and apply keywords inside them.
+func all(tasks []*playbook.Task) iter.Seq[*playbook.Task] {
+	return func(yield func(*playbook.Task) bool) {
+		for todo := slices.Clone(tasks); len(todo) > 0; todo = todo[1:] {
+			t := todo[0]
+			if !yield(t) {
+				return
+			}
+			if t.Block != nil {
+				todo = append(append(append(todo, t.Block.Body...), t.Block.Rescue...), t.Block.Always...)
+			} else if t.Action.Apply != nil {
+				todo = append(todo, t.Action.Apply)
+			}
+		}
+	}
+}
