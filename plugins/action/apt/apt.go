@@ -35,7 +35,8 @@ type apt struct {
 }
 
 func (a *apt) Declare(s *sdk.Spec) {
-	s.Doc("Installs, upgrades and removes Debian packages. A list of packages is one transaction. It always uses apt-get, never aptitude.")
+	s.Doc("Installs, upgrades and removes Debian packages. A list of packages is one transaction. " +
+		"It always uses apt-get, never aptitude. The state build-dep is untried.")
 	s.CheckMode()
 	s.Strings(&a.names, "name", "The packages, as name, name:arch, name=version or name>=version. Names and exact versions may have wildcards.").Aliases("package", "pkg")
 	s.String(&a.state, "state", "What the packages should be. build-dep installs what building them needs; fixed repairs broken dependencies.").

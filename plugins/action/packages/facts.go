@@ -61,8 +61,9 @@ func (a *packageFacts) Run(h *sdk.Host, r *sdk.Result) error {
 			if _, ok := places[name]; !ok {
 				places[name], packages = len(packages), append(packages, abi.Pair{Key: name})
 			}
-			others, _ := packages[places[name]].Value.([]abi.Dict)
-			packages[places[name]].Value = append(others, append(details, abi.DictOf("name", name, "source", manager)...))
+			versions, _ := packages[places[name]].Value.([]abi.Dict)
+			versions = append(versions, append(details, abi.DictOf("name", name, "source", manager)...))
+			packages[places[name]].Value = versions
 		}
 		if len(packages) > 0 && a.strategy == "first" {
 			break

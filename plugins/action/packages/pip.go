@@ -124,9 +124,9 @@ func (a *pip) specs() (specs []string, _ error) {
 
 func (a *pip) arguments(specs []string) ([]string, error) {
 	extra, err := sdk.Split(a.extra)
-	arguments := append(map[string][]string{
+	arguments := slices.Concat(map[string][]string{
 		"present": {"install"}, "absent": {"uninstall", "-y"}, "latest": {"install", "-U"}, "forcereinstall": {"install", "-U", "--force-reinstall"},
-	}[a.state], extra...)
+	}[a.state], extra)
 	for _, spec := range specs {
 		arguments = append(append(arguments, tool.Flag(a.editable && a.state != "absent", "-e")...), spec)
 	}

@@ -44,4 +44,10 @@
     - name: ok - what is left
       shell: test "$(cd /etc && echo dv-*)" = 'dv-lib.conf dv-loose.conf dv-mail.conf'
       changed_when: false
+    - {name: changed - a wildcard, apt: {name: 'dv-ap*', install_recommends: false}}
+    - {name: failed - a wildcard that finds nothing, apt: {name: 'dv-z*'}}
+    - {name: changed - break a dependency, command: dpkg --force-depends -r dv-lib}
+    - {name: changed - repair it, apt: {state: fixed}}
+    - {name: ok - repaired, apt: {name: dv-lib}}
+    - {name: changed - clean, apt: {clean: true}}
     - {name: failed - an argument of another manager, package: {name: dv-lib, state: present, enablerepo: x}}
