@@ -151,8 +151,9 @@ func TestBrokenFiles(t *testing.T) {
 		"#!/bin/sh\n":                "not a WebAssembly module",
 		string(whole[:len(whole)/2]): "cut short",
 		header + "\x0a\x09\x01\x07\x00\x41\x00\x24\x00\x01\x0b": "damaged", // it sets the meter's global
-		header:                                  "it is no drover plugin",
-		header + "\x01\x05\xff\xff\xff\xff\x0f": "damaged",
+		header: "it is no drover plugin",
+		header + "\x0a\x81\x80\x80\x10" + strings.Repeat("\x00", 32<<20+1):        "more than 32 MiB of code",
+		header + "\x01\x05\xff\xff\xff\xff\x0f":                                   "damaged",
 		header + "\x04\x07\x01\x70\x00\x80\x80\x80\x20":                           "a table of more than",
 		header + "\x0a\x0a\x01\x08\x01\xff\xff\xff\xff\x07\x7f\x0b":               "more than 50000 locals",
 		string(cCode(t, "START=static volatile char big[600 << 20]; big[0] = 1")): "past a limit",

@@ -13,7 +13,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
@@ -21,10 +20,7 @@ import (
 
 // This file holds requests from the controller, and the secrets that go in them.
 
-const (
-	httpTimeout  = 30 * time.Second
-	maxRedirects = 10
-)
+const maxRedirects = 10
 
 func init() {
 	operation(waiters, (*call).http)
@@ -111,7 +107,7 @@ func (r *request) send(ctx context.Context) error {
 		return err
 	}
 	defer release()
-	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.op.Timeout, httpTimeout))
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(r.op.Timeout, abi.HTTPTimeout))
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, r.op.Method, r.op.URL, nil)
 	if err != nil {

@@ -31,6 +31,7 @@ const (
 	builtinMemory  = 2 << 30
 	strangerMemory = 512 << 20
 	strangerTime   = 10 * time.Second // for each entry into it
+	compileTime    = 5 * time.Minute
 	maxManifest    = 4 << 20
 )
 
@@ -101,9 +102,9 @@ func (m *Module) load() (*sandbox.Program, error) {
 	if m.program != nil || m.err != nil {
 		return m.program, m.err
 	}
-	o := sandbox.Options{Code: m.options.Code, CacheDir: m.cacheDir(), Helper: helper.Answer, Memory: strangerMemory, Time: cmp.Or(m.options.Time, strangerTime)}
+	o := sandbox.Options{Code: m.options.Code, CacheDir: m.cacheDir(), Helper: helper.Answer, Memory: strangerMemory, Time: cmp.Or(m.options.Time, strangerTime), CompileTime: compileTime}
 	if m.options.Builtin {
-		o.Memory, o.Time = builtinMemory, 0
+		o.Memory, o.Time, o.CompileTime = builtinMemory, 0, 0
 	}
 	o.Compiling = func() {
 		m.options.Log(abi.Notice, "", fmt.Sprintf("compiling the plugin module %s, which takes a few seconds; later runs find it in the cache", m.options.Name))

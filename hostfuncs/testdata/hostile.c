@@ -1,4 +1,4 @@
-// A guest that misbehaves as the macros START, ACTION, FILTER and REPORT say.
+// A guest that misbehaves as the macros START, ACTION, FILTER, REPORT and OTHER say.
 // Where they say nothing it behaves. Each of its plugins is named "bad".
 
 #ifndef MODULE
@@ -12,6 +12,9 @@
 #endif
 #ifndef FILTER
 #define FILTER finish()
+#endif
+#ifndef OTHER
+#define OTHER
 #endif
 #ifndef REPORT
 #define REPORT
@@ -72,7 +75,7 @@ static int deep(int n) { return deep(n + 1) + sink; }
 static int wide(int n) { return n ? wide(n - 1) + wide(n - 1) : sink; }
 
 static void declare(const char *kind) {
-  head(5, 3), text("kind"), text(kind), text("name"), text("bad"), text("args");
+  head(5, 4), text("check_mode"), byte(0xf5), text("kind"), text(kind), text("name"), text("bad"), text("args");
   if (*kind != 'a') return head(4, 0);
 #ifdef FILE_DEFAULT
   head(4, 1), head(5, 3), text("default"), text(FILE_DEFAULT);
@@ -100,5 +103,7 @@ __attribute__((export_name("drover_receive"))) void receive(int length) {
     FILTER;
   } else if (at[0] == 'r') {
     REPORT;
+  } else if (at[0] != 's') {
+    OTHER;
   }
 }

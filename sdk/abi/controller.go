@@ -203,6 +203,9 @@ func (m *Secret) Fields(f *Fields) {
 	f.Handle("handle", &m.Handle)
 }
 
+// HTTPTimeout is the Timeout of an [HTTP] that sets none.
+const HTTPTimeout = 30 * time.Second
+
 // HTTP makes a request from the controller to a granted host. Any status is a
 // result, not an error.
 type HTTP struct {

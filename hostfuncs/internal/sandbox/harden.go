@@ -14,6 +14,7 @@ import (
 
 // Limits on a stranger's module. wazero allocates for each of these as declared.
 const (
+	maxCode      = 32 << 20 // bytes of instructions
 	maxTables    = 16
 	maxTableSize = 1 << 20
 	maxLocals    = 50_000 // in one function, as in browsers
@@ -25,6 +26,9 @@ func harden(code []byte) ([]byte, error) {
 	s, err := split(code)
 	if err != nil {
 		return nil, err
+	}
+	if len(s[codeSection]) > maxCode {
+		return nil, fmt.Errorf("it has more than %d MiB of code, which is the limit", maxCode>>20)
 	}
 	for id := range s {
 		if r := s.read(id); id != startSection && id != dataCountSection {

@@ -36,6 +36,8 @@ type Options struct {
 	// Time bounds each entry into the guest. Zero trusts it to return, and spares
 	// it the checks.
 	Time time.Duration
+	// CompileTime bounds the wait for the compiler. Zero does not.
+	CompileTime time.Duration
 }
 
 // A Program is a compiled module.
@@ -70,10 +72,39 @@ func Compile(o Options) (*Program, error) {
 	if len(code) > slowToCompile {
 		o.Compiling()
 	}
-	if p := compileAndCache(o, code); p != nil {
-		return p, nil
+	return within(o.CompileTime, func() (*Program, error) {
+		if p := compileAndCache(o, code); p != nil {
+			return p, nil
+		}
+		return compile(o, code, "")
+	})
+}
+
+// within gives up on work after limit, unless that is zero. A small function can
+// take the compiler very long, and it cannot be interrupted: it is left to finish.
+func within(limit time.Duration, work func() (*Program, error)) (*Program, error) {
+	if limit == 0 {
+		return work()
 	}
-	return compile(o, code, "")
+	var p *Program
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		p, err = work()
+	}()
+	select {
+	case <-done:
+		return p, err
+	case <-time.After(limit):
+		go func() {
+			if <-done; err == nil {
+				p.Close()
+			}
+		}()
+		return nil, rule.Limits.Mark(problem.New("compiling it took more than %v, which is the limit", limit).
+			Fix("build it with optimisation, or split its largest functions"))
+	}
 }
 
 // slowToCompile is the size from which a person notices the wait.

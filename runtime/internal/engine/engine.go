@@ -103,7 +103,7 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 	r.runner = &task.Runner{
 		Settings: p.Settings, Lang: p.Lang, Reader: p.Reader, Inventory: p.Inventory, Plugins: p.Plugins,
 		Pool: pool, World: r.options.World, Emit: r.emit, Stopping: stopping, Check: o.Check, Diff: o.Diff,
-		Clock: o.Simulation.Clock, Guess: o.Simulation.Guess,
+		Simulation: o.Simulation.Simulation,
 	}
 	if err := r.prepare(); err != nil {
 		return ExitError, err

@@ -3,14 +3,12 @@ package engine
 import (
 	"github.com/drover-run/drover/runtime/internal/sched"
 	"github.com/drover-run/drover/runtime/internal/task"
-	"github.com/drover-run/drover/runtime/internal/virtual"
 )
 
 // A Simulation puts a run on a virtual clock. A real run has the zero Simulation.
 type Simulation struct {
-	Clock *virtual.Clock
+	task.Simulation
 	Watch func(host string, state sched.State)
-	Guess func(task.Guess)
 }
 
 func (b *batch) schedOptions() sched.Options {

@@ -58,7 +58,7 @@ func New(o Options) map[string]*lang.Func {
 	funcs := map[string]*lang.Func{}
 	for name, d := range definitions() {
 		if o.Inert && d.effects {
-			d.run = func(*call) ([]any, error) { return nil, errors.New("a simulation does not run the lookup " + name) }
+			d.run = func(*call) ([]any, error) { return nil, errors.New("a simulation does not run it") }
 		}
 		f := &lang.Func{Params: d.options, Rest: true, Raw: d.raw, Run: func(c *lang.Call) (any, error) { return w.run(d, c) }}
 		funcs[name], funcs["ansible.builtin."+name], funcs["ansible.legacy."+name] = f, f, f

@@ -65,13 +65,13 @@ func (h *Host) Enter(step Step, throttle Throttle) error {
 		h.report(abi.HostEvent{Step: []byte(step), Outcome: h.outcome})
 	}
 	h.wait()
-	h.become(Running)
 
 	if err := h.verdict; err != nil {
 		h.verdict = nil
 		return err
 	}
 	h.running = true
+	h.become(Running)
 	switch {
 	case b.halted && step != b.spared:
 		return ErrHalted

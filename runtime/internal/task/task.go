@@ -20,7 +20,6 @@ import (
 	"github.com/drover-run/drover/runtime/internal/source"
 	"github.com/drover-run/drover/runtime/internal/store"
 	"github.com/drover-run/drover/runtime/internal/vars"
-	"github.com/drover-run/drover/runtime/internal/virtual"
 	"github.com/drover-run/drover/runtime/internal/world"
 )
 
@@ -38,9 +37,7 @@ type Runner struct {
 	// while a started action goes on until Run's own context ends.
 	Stopping    context.Context
 	Check, Diff bool
-	// Clock and Guess are nil except in a simulation. See guess.go.
-	Clock *virtual.Clock
-	Guess func(Guess)
+	Simulation
 
 	stats      stats
 	background sync.Map // of *background, by job id
@@ -96,11 +93,14 @@ func (o *Outcome) Broken() bool {
 // Run runs a job to its end. Whatever goes wrong is the task's failure.
 func (r *Runner) Run(ctx context.Context, job *Job) *Outcome {
 	out := &Outcome{}
-	var last *result
-	if job.Task.Loop == nil {
+	last := r.replayed(ctx, job)
+	switch {
+	case last != nil:
+		out.absorb(job, last)
+	case job.Task.Loop == nil:
 		last = r.newCall(ctx, job, job.Scope, Item{}).run()
 		out.absorb(job, last)
-	} else {
+	default:
 		last = r.loop(ctx, job, out)
 	}
 

@@ -1,15 +1,24 @@
 package task
 
 import (
+	"context"
 	"errors"
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/virtual"
 )
 
-// A simulation's results are empty, so an expression that needs a real one cannot
-// be evaluated. Failing the host would cut its time short. This file holds what a
-// task does instead, which in a real run is nothing.
+// A Simulation is what tasks need of one. A real run has the zero Simulation.
+type Simulation struct {
+	Clock *virtual.Clock
+	// Guess hears of each error that was passed over. Simulated results are empty,
+	// so an expression that needs a real one fails, and failing its host as well
+	// would cut the host's time short.
+	Guess func(Guess)
+	// Replay, if set, may give the result of a whole task in place of running it.
+	Replay func(ctx context.Context, t *event.Task, host string) (values value.Dict, replayed bool, err error)
+}
 
 // A Guess is what a simulation assumed, to get past an error.
 type Guess struct {
@@ -23,6 +32,23 @@ var (
 	errNoJobs = errors.New("a simulation has no background jobs")
 	errHidden = errors.New("an expression failed, and no_log hides why")
 )
+
+// replayed returns nil unless a simulation has the job's result.
+func (r *Runner) replayed(ctx context.Context, job *Job) *result {
+	if r.Replay == nil {
+		return nil
+	}
+	values, replayed, err := r.Replay(ctx, job.Info, job.Host.Name)
+	res := &result{values: values}
+	switch {
+	case err != nil:
+		res = failure(err)
+	case !replayed:
+		return nil
+	}
+	res.complete()
+	return r.newCall(ctx, job, job.Scope, Item{}).settle(res)
+}
 
 // guess clears an error if this is a simulation, and reports whether it did.
 func (c *call) guess(err *error, assumption string) bool {

@@ -1,0 +1,108 @@
+package conform
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+	"time"
+
+	"github.com/drover-run/drover/transport"
+)
+
+// A target is a simulated host. Its programs print nothing, and it forgets what is
+// written to it.
+type target struct {
+	stage   *stage
+	name    string
+	latency time.Duration
+	full    bool // every path is a file; otherwise none is
+	failing bool // programs exit with 1, and files are forbidden
+	lostAt  int  // the round trip from which it is unreachable, or 0
+
+	trips   int
+	changed string // the first path that was, other than a temporary one
+}
+
+func (*target) Becomes() bool                     { return false }
+func (*target) Connection() string                { return "ssh" }
+func (t *target) Reset(ctx context.Context) error { return t.stage.wait(ctx, t.latency) }
+
+func (t *target) Do(ctx context.Context, ops ...transport.Op) error {
+	if err := t.stage.wait(ctx, t.latency); err != nil {
+		return err
+	}
+	if t.trips++; t.lostAt > 0 && t.trips >= t.lostAt {
+		return &transport.UnreachableError{Cause: errors.New("simulated loss of the host")}
+	}
+	var refusal error
+	if t.failing {
+		refusal = fmt.Errorf("simulated failure: %w", fs.ErrPermission)
+	}
+	for _, op := range ops {
+		if changes := t.perform(op, refusal); changes && refusal != nil {
+			refusal = transport.ErrSkipped
+		}
+	}
+	return nil
+}
+
+// perform answers one operation, and reports whether it is a change.
+func (t *target) perform(op transport.Op, refusal error) (changes bool) {
+	missing := refusal
+	if !t.full {
+		missing = cmp.Or(refusal, fmt.Errorf("simulated file: %w", fs.ErrNotExist))
+	}
+	switch op := op.(type) {
+	case *transport.Exec:
+		op.Status, op.Err = t.exit(op.Stderr, refusal)
+	case *transport.Raw:
+		op.Status, op.Err = t.exit(op.Stderr, refusal)
+	case *transport.Dial:
+		op.Err = cmp.Or(refusal, errors.New("simulated refusal of the connection"))
+	case *transport.Stat:
+		if op.Entry, op.Err = (transport.Entry{Path: op.Path, Kind: transport.Absent}), refusal; t.full {
+			op.Entry = transport.Entry{Path: op.Path, Kind: transport.File, Mode: 0o644, Size: int64(len(sampleContent)), Owner: "root", Group: "root", Links: 1, Access: 6}
+		}
+	case *transport.Read:
+		if op.Err = missing; missing == nil {
+			_, op.Err = io.WriteString(op.To, sampleContent)
+		}
+	case *transport.List:
+		op.Err = missing
+	case *transport.Glob:
+		op.Err = refusal
+	case *transport.Expand:
+		op.Expanded, op.Err = strings.Replace(op.Text, "~", "/root", 1), refusal
+	case *transport.Write:
+		return t.change(op.Path, &op.Outcome, refusal)
+	case *transport.Mkdir:
+		return t.change(op.Path, &op.Outcome, refusal)
+	case *transport.Remove:
+		return t.change(op.Path, &op.Outcome, refusal)
+	case *transport.Link:
+		return t.change(op.Path, &op.Outcome, refusal)
+	case *transport.Change:
+		return t.change(op.Path, &op.Outcome, refusal)
+	}
+	return false
+}
+
+func (t *target) exit(stderr io.Writer, refusal error) (status int, err error) {
+	if refusal == nil || errors.Is(refusal, transport.ErrSkipped) {
+		return 0, refusal
+	}
+	_, err = io.WriteString(stderr, "simulated failure\n")
+	return 1, err
+}
+
+func (t *target) change(path string, outcome *transport.Outcome, refusal error) bool {
+	// A path that is not absolute came from a program's output, such as mktemp's.
+	if outcome.Err = refusal; strings.HasPrefix(path, "/") && !strings.Contains(path, "/tmp/") {
+		t.changed = cmp.Or(t.changed, path)
+	}
+	return true
+}
