@@ -57,12 +57,12 @@ func (s *Simulation) enact(ctx context.Context, t *event.Task, host string, b be
 			b, given = behaviour{r.Time.or(b.took), cmp.Or(r.Outcome, b.outcome)}, given.Merge(r.Result.values)
 		}
 	}
-	values := value.DictOf("changed", b.outcome == changed)
+	values := value.DictOf("changed", b.outcome == changed, "failed", b.outcome == failed)
 	switch b.outcome {
 	case skipped:
 		values = values.Set("skipped", true)
 	case failed:
-		values = values.Set("failed", true).Set("msg", scriptedFailure)
+		values = values.Set("msg", scriptedFailure)
 	case unreachable:
 		values = values.Set("unreachable", true).Set("msg", scriptedLoss)
 	}
