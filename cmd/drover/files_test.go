@@ -56,6 +56,12 @@ func TestFileCasesOverSSH(t *testing.T) {
 		inventory := filepath.Join(t.TempDir(), "inventory.ini")
 		write(t, inventory, fmt.Sprintf("localhost ansible_connection=ssh ansible_host=%s ansible_port=%d ansible_ssh_private_key_file=%s ansible_ssh_common_args='%s'%s\n",
 			f.Addresses[0], f.Port, f.KeyFile, f.Args(), variables))
+		t.Run(target+"/has-the-utilities-meant", func(t *testing.T) {
+			t.Parallel()
+			playbook := filepath.Join(t.TempDir(), "site.yml")
+			write(t, playbook, `[{hosts: localhost, gather_facts: false, tasks: [{shell: "stat --help 2>&1 | grep -qi `+target+` && touch {{ workdir }}/done"}]}]`)
+			runToDone(t, t.TempDir(), "-i", inventory, playbook)
+		})
 		for _, name := range []string{"files-blockinfile", "files-copy", "files-encodings", "files-lineinfile", "files-reading", "files-states", "files-trees", "template-options"} {
 			t.Run(target+"/"+name, func(t *testing.T) {
 				t.Parallel()

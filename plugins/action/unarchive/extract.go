@@ -32,7 +32,7 @@ func (s *stage) dated(m member) bool {
 }
 
 func (u *unarchive) extract(h *sdk.Host, r *sdk.Result, archive, dir string) (*stage, error) {
-	source, magic := abi.Stat{Path: archive, Follow: true}, abi.Exec{Script: "od -An -tx1 -N2 <" + sdk.Quote(archive)}
+	source, magic := abi.Stat{Path: archive, Follow: true}, abi.Exec{Script: "od -An -tx1 -N4 <" + sdk.Quote(archive)}
 	mark := abi.Stat{Path: dir}
 	if err := h.Do(&abi.Mkdir{Path: dir}, &mark, &source, &magic); err != nil {
 		return nil, err
@@ -46,8 +46,17 @@ func (u *unarchive) extract(h *sdk.Host, r *sdk.Result, archive, dir string) (*s
 		return nil, sdk.Errorf("Invalid archive '%s', the file is 0 bytes", u.src.Name)
 	}
 	handler, commands := "TgzArchive", u.tar
-	if slices.Equal(strings.Fields(magic.Stdout), []string{"50", "4b"}) {
+	// Not every busybox tells the compression by itself.
+	switch start := strings.Join(strings.Fields(magic.Stdout), ""); {
+	case start == "504b0304", start == "504b0506":
 		handler, commands = "ZipArchive", u.unzip
+	case slices.ContainsFunc(u.options, func(o string) bool { return strings.HasPrefix(o, "-I") || strings.HasPrefix(o, "--use-comp") }):
+	case strings.HasPrefix(start, "1f8b"):
+		u.options = append(u.options, "-z")
+	case strings.HasPrefix(start, "425a683"):
+		u.options = append(u.options, "-j")
+	case start == "fd377a58":
+		u.options = append(u.options, "-J")
 	}
 	unpack, list, err := commands(files.Operand(archive), dir)
 	if err != nil {

@@ -44,4 +44,17 @@
           - unknown is failed and unsigned is failed
           - (w ~ '/shallow/.git/shallow') is file
 
+    - name: Submodules
+      environment: {GIT_ALLOW_PROTOCOL: file}
+      block:
+        - shell: git init -q -b main super && cd super && git submodule -q add ../origin part && git -c user.name=t -c user.email=t@example.org commit -qm part
+          args: {chdir: "{{ w }}"}
+        - git: {repo: "{{ w }}/super", dest: "{{ w }}/whole", recursive: "{{ item }}"}
+          loop: [false, true, true]
+          register: whole
+        - assert:
+            that:
+              - whole.results | map(attribute='changed') | list == [true, true, false]
+              - lookup('file', w ~ '/whole/part/f') == '2'
+
     - copy: {dest: "{{ workdir }}/done", content: "done\n"}
