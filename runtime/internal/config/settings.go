@@ -25,13 +25,18 @@ type Settings struct {
 	RolesPath       []string
 	CollectionsPath []string
 	ScanPython      bool // look for collections among Python's packages too
-	ModulePath      []string
 	PlaybookDir     string
 	CacheDir        string
 	Journal         bool
 	JournalDir      string
 	ShowSecrets     bool
-	IgnorePlugins   []string
+
+	PythonModules, PythonPlugins bool
+	PythonInterpreter            string
+	ModulePath, ModuleUtilsPath  []string
+	ActionPlugins, FilterPlugins []string
+	TestPlugins, LookupPlugins   []string
+	IgnorePlugins                []string
 
 	Forks                   int // 0 when unset, or [Auto]
 	Strategy                string

@@ -185,5 +185,19 @@ func (t *target) Reset(ctx context.Context) error {
 	return nil
 }
 
+// Account returns a value that is equal for those of a pool's targets that are the
+// same user over the same connection.
+func Account(of hostfuncs.Target) any {
+	type account struct {
+		*link
+		user string
+	}
+	t, ok := of.(*target)
+	if !ok {
+		return of
+	}
+	return account{t.link, cmp.Or(t.become, &transport.Become{}).User}
+}
+
 func (t *target) Becomes() bool      { return t.become != nil }
 func (t *target) Connection() string { return t.connection }

@@ -105,6 +105,7 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 		Pool: pool, World: r.options.World, Emit: r.emit, Stopping: stopping, Check: o.Check, Diff: o.Diff,
 		Simulation: o.Simulation.Simulation,
 	}
+	defer r.runner.Close(ctx)
 	if err := r.prepare(); err != nil {
 		return ExitError, err
 	}

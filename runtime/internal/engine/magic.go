@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"iter"
 	"path/filepath"
 	"slices"
@@ -37,7 +38,7 @@ func (r *run) constants() vars.Layer {
 		"ansible_inventory_sources": {Value: value.Strings(s.Inventory)},
 		"ansible_config_file":       {Value: configFile},
 		// No Python runs the playbook, but many name this as localhost's interpreter.
-		"ansible_playbook_python": {Value: "/usr/bin/python3"},
+		"ansible_playbook_python": {Value: cmp.Or[any](r.Python.Interpreter(), "/usr/bin/python3")},
 	}
 	if r.options.Limit != "" {
 		layer["ansible_limit"] = vars.Var{Value: r.options.Limit}

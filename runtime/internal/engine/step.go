@@ -227,7 +227,7 @@ func (c *cursor) settle(f *frame, step sched.Step, t *playbook.Task, next flow) 
 func (c *cursor) describe(e task.Evaluator, f *frame, step sched.Step, t *playbook.Task) *event.Task {
 	info := &event.Task{Step: string(step), Name: title(e, t.Name), Action: "block", Pos: t.Pos, Handler: f.handler}
 	if t.Action != nil {
-		info.Action = t.Action.Name
+		info.Action, info.Bridged = t.Action.Name, t.Action.Bridged
 	}
 	switch {
 	case info.Name != "":

@@ -30,6 +30,7 @@ type Task struct {
 	Action  string // without "ansible.builtin."
 	Pos     problem.Pos
 	Handler bool
+	Bridged bool // runs one of Ansible's modules, outside the sandbox
 }
 
 // TaskStart says that a host begins a task.

@@ -27,6 +27,8 @@ type Options struct {
 	IgnoreExtensions, IgnorePatterns []string
 	// VaultIDs go to ansible-inventory, when it reads a plugin's file.
 	VaultIDs []string
+	// LocalPython, if not nil, is the implicit localhost's ansible_python_interpreter.
+	LocalPython any
 
 	Warn   func(text string)
 	Stderr io.Writer // for what an inventory script tells the user

@@ -68,6 +68,9 @@ func (i *Inventory) ownVars(h *host, playbookDir string) (vars.Stack, error) {
 	var stack vars.Stack
 	if h.implicit {
 		stack = stack.With(vars.Layer{"ansible_connection": {Value: "local"}})
+		if python := i.options.LocalPython; python != nil {
+			stack = stack.With(vars.Layer{"ansible_python_interpreter": {Value: python}})
+		}
 	}
 	return i.withFiles(stack.With(h.vars), "host_vars", playbookDir, h.Name)
 }

@@ -103,7 +103,11 @@ func (p *full) heading(t *event.Task) {
 	if t.Handler {
 		kind = "RUNNING HANDLER"
 	}
-	p.screen.banner(kind + " [" + strings.TrimSpace(t.Name) + "]" + p.marker())
+	marks := p.marker()
+	if t.Bridged {
+		marks += " [BRIDGED]"
+	}
+	p.screen.banner(kind + " [" + strings.TrimSpace(t.Name) + "]" + marks)
 	if p.settings.Verbosity > 1 {
 		p.path(t)
 	}

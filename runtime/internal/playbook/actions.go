@@ -1,15 +1,13 @@
 package playbook
 
 import (
-	"cmp"
-	"io/fs"
 	"iter"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/bridge"
 )
 
 // Actions are those that a run can perform: the core's, and the plugins'.
@@ -30,6 +28,9 @@ type Spec struct {
 	Required [][]string // each argument that must be given, by all its names
 	// Check, if set, finds the bad values among arguments with known names.
 	Check func(args value.Dict) error
+	// Module is set for an action that is bridged. StandIn is as in [Action].
+	Module  *bridge.Module
+	StandIn func(args value.Dict) *bridge.Module
 }
 
 // The actions that the loader itself performs.
@@ -45,26 +46,45 @@ func builtinName(name string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
 }
 
-// resolve finds the action that a name means at a place, in Ansible's order:
-// the collections keyword, a library folder, then what is built in.
+// resolve finds the action that a task names, and makes sure that it can run.
 func (b *builder) resolve(name string, pos problem.Pos, at place) (Spec, *problem.Problem) {
+	spec, fault := b.find(name, pos, at)
+	if fault == nil && spec.Module != nil {
+		if err := spec.Module.Check(); err != nil {
+			return Spec{}, &problem.Problem{Pos: pos, Cause: err}
+		}
+	}
+	return spec, fault
+}
+
+// find looks for the action that a name means at a place, in Ansible's order:
+// the collections keyword, a library folder, then what is built in.
+func (b *builder) find(name string, pos problem.Pos, at place) (Spec, *problem.Problem) {
 	if spec, ok := imports[builtinName(name)]; ok {
 		return spec, nil
 	}
+	missing := name
 	for _, candidate := range candidates(name, at.collections) {
 		spec, native := b.Actions.Find(builtinName(candidate))
-		if native && !strings.HasPrefix(candidate, "ansible.legacy.") {
+		if native && (!strings.HasPrefix(candidate, "ansible.legacy.") || !b.Python.Own(candidate)) {
 			return spec, nil
 		}
-		if path := b.pythonModule(candidate); path != "" {
-			return Spec{}, problem.At(pos, "%s is the Python module %s, which drover cannot run", name, path).
-				Fix("run this play with ansible-playbook, or do the task with other actions")
+		module, final, err := b.Python.Module(candidate)
+		if err != nil {
+			return Spec{}, &problem.Problem{Pos: pos, Cause: err}
 		}
-		if native {
+		if spec, native := b.Actions.Find(builtinName(final)); native && !b.Python.Own(candidate) {
 			return spec, nil
+		}
+		if module != nil {
+			// Its full name keeps a module of the project's apart from drover's own.
+			return Spec{Name: strings.TrimPrefix(module.Name, "ansible.builtin."), Open: true, Module: module}, nil
+		}
+		if final != candidate && builtinName(final) != builtinName(candidate) {
+			missing = final
 		}
 	}
-	return Spec{}, b.unknownAction(name, pos)
+	return Spec{}, b.unknownAction(missing, pos)
 }
 
 // candidates lists the full names that a name may stand for.
@@ -88,67 +108,13 @@ func (b *builder) unknownAction(name string, pos problem.Pos) *problem.Problem {
 	case "import_playbook":
 		return p.Fix("import_playbook goes beside the plays, not among the tasks")
 	}
-	if collection, _, ok := splitName(short); ok && b.collection(collection) == "" {
+	if collection, _, ok := splitName(short); ok && b.Python.Collection(collection) == "" {
 		return notInstalled(pos, "action", name, collection)
 	}
-	return p.Fix("check its spelling, or run this play with ansible-playbook").
+	remedy := "check its spelling"
+	if !b.Python.HasCore() {
+		remedy += "; if it is one of Ansible's modules, install ansible-core here, which drover then runs it from"
+	}
+	return p.Fix("%s", remedy).
 		Suggest(short[strings.LastIndexByte(short, '.')+1:], concat(b.Actions.Names(), slices.Values([]string{"import_tasks", "import_role"})))
-}
-
-// pythonModule returns the file of the project's or a collection's own module
-// with a full name, or "".
-func (l *Loader) pythonModule(name string) string {
-	collection, short, _ := splitName(name)
-	short = short[strings.LastIndexByte(short, '.')+1:]
-	switch collection {
-	case "", "ansible.builtin":
-		return ""
-	case "ansible.legacy":
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		return l.library[short]
-	}
-	root := l.collection(collection)
-	if root == "" {
-		return ""
-	}
-	return cmp.Or(l.modulesIn(filepath.Join(root, "plugins", "action"))[short], l.modulesIn(filepath.Join(root, "plugins", "modules"))[short])
-}
-
-// shelveBeside adds the modules that come with a playbook or a role.
-func (l *Loader) shelveBeside(dir string) {
-	l.shelve(filepath.Join(dir, "action_plugins"), filepath.Join(dir, "library"))
-}
-
-func (l *Loader) shelve(dirs ...string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, dir := range dirs {
-		if l.shelved[dir] {
-			continue
-		}
-		l.shelved[dir] = true
-		for name, path := range l.modulesIn(dir) {
-			l.library[name] = cmp.Or(l.library[name], path)
-		}
-	}
-}
-
-// notModules are the endings of the files that lie about in a folder of modules.
-var notModules = []string{".yml", ".yaml", ".ini", ".md", ".rst", ".txt", ".pyc", ".pyo", ".swp", ".bak", ".rpm"}
-
-func (l *Loader) modulesIn(dir string) map[string]string {
-	if cached, ok := l.modules.Load(dir); ok {
-		return cached.(map[string]string)
-	}
-	modules := map[string]string{}
-	// A folder that is missing or unreadable holds no modules. The slash follows a link.
-	_ = filepath.WalkDir(dir+"/", func(path string, entry fs.DirEntry, err error) error {
-		if ext := filepath.Ext(path); err == nil && !entry.IsDir() && !slices.Contains(notModules, ext) && !strings.HasSuffix(ext, "~") {
-			modules[strings.TrimSuffix(entry.Name(), ext)] = path
-		}
-		return nil
-	})
-	l.modules.Store(dir, modules)
-	return modules
 }

@@ -13,6 +13,7 @@ import (
 
 // readArguments fills in the arguments of t's action, and checks them.
 func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords grammar, at place) {
+	t.Action.Module, t.Action.StandIn, t.Action.Bridged = c.spec.Module, c.spec.StandIn, c.spec.Module != nil
 	before := len(b.problems)
 	// An import's arguments are used now, so nothing can handle their failure.
 	_, static := imports[c.spec.Name]
@@ -47,7 +48,11 @@ func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords gramma
 		}
 		args := b.compileArguments(t, fields, c.spec, at)
 		t.Action.Args = append(t.Action.Args, lang.Dict(args))
-		if !lenient {
+		if standIn := c.spec.StandIn; standIn != nil && standIn(args) != nil {
+			// A template may come to omit.
+			t.Action.Bridged = t.Action.Bridged || standIn(constantPart(args)) != nil
+			c.spec.Required = nil
+		} else if !lenient {
 			b.checkArguments(n.Pos, fields, args, c, keywords)
 		}
 	}
@@ -57,6 +62,15 @@ func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords gramma
 			b.checkRequired(t, c, at)
 		}
 	}
+}
+
+func constantPart(args value.Dict) value.Dict {
+	for name, v := range args.All() {
+		if !lang.Constant(v) {
+			args = args.Delete(name)
+		}
+	}
+	return args
 }
 
 // checkRequired reports a missing argument, where nothing could supply it later.

@@ -32,42 +32,42 @@ func (b *builder) moduleDefaults(f source.Field, collections []string, at place)
 				}
 				continue
 			}
-			spec, fault := b.resolve(entry.Name(), entry.Pos, at)
-			if fault == nil {
+			if spec, fault := b.find(entry.Name(), entry.Pos, at); fault != nil {
+				b.add(fault)
+			} else {
 				b.numericModes(entry.Node, spec)
 				own = append(own, ModuleDefault{spec.Name, args})
-			} else if !b.isPython(entry.Name(), at) { // a task that used it would be refused
-				b.add(fault)
 			}
 		}
 	}
 	return append(grouped, own...)
 }
 
-func (b *builder) isPython(name string, at place) bool {
-	return slices.ContainsFunc(candidates(name, at.collections), func(full string) bool { return b.pythonModule(full) != "" })
+// oldGroups are the groups from before collections, which need no full name, and
+// the groups that they now stand for. Those collections need not be installed.
+var oldGroups = map[string][]string{
+	"acme": {"community.crypto.acme"}, "aws": {"amazon.aws.aws", "community.aws.aws"}, "azure": {"azure.azcollection.azure"},
+	"cpm": {"wti.remote.cpm"}, "docker": {"community.general.docker", "community.docker.docker"}, "gcp": {"google.cloud.gcp"},
+	"k8s": {"community.kubernetes.k8s", "community.general.k8s", "community.kubevirt.k8s", "community.okd.k8s", "kubernetes.core.k8s"},
+	"os":  {"openstack.cloud.os"}, "ovirt": {"ovirt.ovirt.ovirt", "community.general.ovirt"}, "vmware": {"community.vmware.vmware"},
 }
 
-// oldGroups are the groups from before collections, which need no full name.
-// They hold only cloud modules, none of which is built in.
-var oldGroups = []string{"acme", "aws", "azure", "cpm", "docker", "gcp", "k8s", "os", "ovirt", "vmware"}
-
-// actionGroup returns the canonical names of a group's actions that drover has.
+// actionGroup returns the canonical names of those of a group's actions that exist.
 func (b *builder) actionGroup(name string, pos problem.Pos, at place) []string {
 	for _, full := range candidates(name, at.collections) {
 		if members, ok := b.groupMembers(full, pos, map[string]bool{}); ok {
-			var actions []string
-			for _, member := range members {
-				if spec, ok := b.Actions.Find(builtinName(member)); ok && !slices.Contains(actions, spec.Name) {
-					actions = append(actions, spec.Name)
-				}
-			}
-			return actions
+			return b.canonical(members, pos)
 		}
 	}
 	switch collection, _, full := splitName(builtinName(name)); {
-	case slices.Contains(oldGroups, builtinName(name)):
-	case full && b.collection(collection) == "":
+	case oldGroups[builtinName(name)] != nil:
+		var members []string
+		for _, group := range oldGroups[builtinName(name)] {
+			more, _ := b.groupMembers(group, pos, map[string]bool{})
+			members = append(members, more...)
+		}
+		return b.canonical(members, pos)
+	case full && b.Python.Collection(collection) == "":
 		b.add(notInstalled(pos, "action group", name, collection))
 	default:
 		b.add(problem.At(pos, "there is no action group %q", name).Fix("name one from the action_groups of a collection's meta/runtime.yml"))
@@ -75,9 +75,19 @@ func (b *builder) actionGroup(name string, pos problem.Pos, at place) []string {
 	return nil
 }
 
+func (b *builder) canonical(members []string, pos problem.Pos) []string {
+	var actions []string
+	for _, member := range members {
+		if spec, fault := b.find(member, pos, place{}); fault == nil && !slices.Contains(actions, spec.Name) {
+			actions = append(actions, spec.Name)
+		}
+	}
+	return actions
+}
+
 func (b *builder) groupMembers(name string, pos problem.Pos, seen map[string]bool) (members []string, found bool) {
 	collection, short, _ := splitName(name)
-	root := b.collection(collection)
+	root := b.Python.Collection(collection)
 	path := filepath.Join(root, "meta", "runtime.yml")
 	if seen[name] || root == "" || !isFile(path) {
 		return nil, false

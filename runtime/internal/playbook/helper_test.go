@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/bridge"
 	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/library"
@@ -66,8 +67,8 @@ func newFixture(t *testing.T, with files) *fixture {
 	f.Loader = NewLoader(Options{
 		Reader: source.NewReader(engine, nil, nil), Lang: engine, Library: functions, Actions: testActions,
 		Settings: config.Default(), ExtraVars: vars.Stack{{"extra": {Value: "x"}}},
-		Collections: func() []string { return nil },
-		Warn:        func(text string) { f.warnings = append(f.warnings, text) },
+		Python: bridge.NewCatalog(&config.Settings{}),
+		Warn:   func(text string) { f.warnings = append(f.warnings, text) },
 	})
 	return f
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/bridge"
 	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/source"
@@ -35,10 +36,8 @@ type Options struct {
 	ExtraVars vars.Stack
 	// CheckStrategy, if set, says why a play cannot name a strategy.
 	CheckStrategy func(name string) error
-	// Collections gives the folders that may hold ansible_collections, after the
-	// playbook's own. It is called only when a collection is needed.
-	Collections func() []string
-	Warn        func(string)
+	Python        *bridge.Catalog // finds collections, and modules in Python
+	Warn          func(string)
 }
 
 // A Loader reads playbooks, and what they include as they run. Goroutines may
@@ -48,20 +47,12 @@ type Loader struct {
 
 	mu       sync.Mutex
 	included map[includeKey]*Included
-	roots    []string // collections/ beside each playbook that was asked for
-	// As in Ansible, a role's library serves everything loaded after it.
-	library map[string]string // Python modules' paths, by name
-	shelved map[string]bool   // the folders that library covers
-
-	modules sync.Map // a folder's path to its Python modules, by name
-	warned  sync.Map
+	warned   sync.Map
 }
 
 // NewLoader returns a Loader.
 func NewLoader(o Options) *Loader {
-	l := &Loader{Options: o, included: map[includeKey]*Included{}, library: map[string]string{}, shelved: map[string]bool{}}
-	l.shelve(o.Settings.ModulePath...)
-	return l
+	return &Loader{Options: o, included: map[includeKey]*Included{}}
 }
 
 // A Context is where in a run an include was met.
@@ -107,7 +98,7 @@ func (l *Loader) Playbook(ctx context.Context, path string) (*Playbook, error) {
 		return nil, err
 	}
 	b.root = filepath.Dir(file)
-	l.addRoot(b.root)
+	l.Python.AddCollections(b.root)
 	book := &Playbook{Path: path, Native: strings.EqualFold(filepath.Ext(file), ".toml")}
 	book.Plays = b.playbook(file, problem.Pos{}, imported{collection: collection})
 	if err := b.err(); err != nil {

@@ -9,6 +9,8 @@ package playbook
 
 import (
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/bridge"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
 
@@ -116,6 +118,14 @@ type Action struct {
 	Apply *Task
 	// Late is set when the name is a template. Name and Args are then empty.
 	Late *LateAction
+	// Module is set when the action is one of Ansible's modules.
+	Module *bridge.Module
+	// StandIn, if set, gives the module that must run in a built-in action's place
+	// because only it takes these arguments, or else nil.
+	StandIn func(args value.Dict) *bridge.Module
+	// Bridged is set when it is certain, before any host's values are known, that
+	// one of those two will run.
+	Bridged bool
 }
 
 // A Block is tasks that share keywords and variables. An import is one too.

@@ -119,7 +119,7 @@ func overlay(weak, strong vars.Layer) vars.Layer {
 func (b *builder) play(n *source.Node, outer imported) *Play {
 	file := outer.files[len(outer.files)-1]
 	p := &Play{Pos: n.Pos, Dir: filepath.Dir(file)}
-	b.shelveBeside(p.Dir)
+	b.Python.AddPlugins(p.Dir)
 	if f, ok := field(n, "collections"); ok {
 		p.Collections = b.names(f)
 	}

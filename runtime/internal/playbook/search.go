@@ -134,28 +134,6 @@ func splitName(name string) (collection, rest string, ok bool) {
 	return parts[0] + "." + parts[1], parts[2], true
 }
 
-func (l *Loader) addRoot(dir string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.roots = unique(append(l.roots, filepath.Join(dir, "collections")))
-}
-
-// collection returns an installed collection's folder, or "".
-func (l *Loader) collection(name string) string {
-	l.mu.Lock()
-	roots := l.roots
-	l.mu.Unlock()
-	for _, dir := range slices.Concat(roots, l.Collections()) {
-		if filepath.Base(dir) != "ansible_collections" {
-			dir = filepath.Join(dir, "ansible_collections")
-		}
-		if dir = under(dir, strings.Replace(name, ".", "/", 1)); isDir(dir) {
-			return dir
-		}
-	}
-	return ""
-}
-
 // collectionOf returns the name of the collection that path is part of, or "".
 func collectionOf(path string) string {
 	parts := strings.Split(filepath.ToSlash(path), "/")
@@ -188,7 +166,7 @@ func (b *builder) findPlaybook(name, dir string) (path, collection string, err e
 	if !ok || slices.Contains(source.Extensions, "."+rest) {
 		return "", "", missing.Suggest(filepath.Base(name), slices.Values(entryNames(filepath.Dir(path))))
 	}
-	root := b.collection(collection)
+	root := b.Python.Collection(collection)
 	if root == "" {
 		return "", "", notInstalled(problem.Pos{}, "playbook", name, collection)
 	}
@@ -218,7 +196,7 @@ func (b *builder) findRole(name string, pos problem.Pos, at place) (*Role, error
 		if !ok {
 			continue
 		}
-		if root := b.collection(collection); root != "" {
+		if root := b.Python.Collection(collection); root != "" {
 			if path := filepath.Join(root, "roles", strings.ReplaceAll(rest, ".", "/")); isDir(path) {
 				return &Role{Name: candidate, Collection: collection, Path: path}, nil
 			}
@@ -244,7 +222,7 @@ func (b *builder) findRole(name string, pos problem.Pos, at place) (*Role, error
 
 func (b *builder) missingRole(name string, pos problem.Pos, at place, dirs []string) error {
 	if collection, rest, ok := splitName(name); ok {
-		root := b.collection(collection)
+		root := b.Python.Collection(collection)
 		if root == "" {
 			return notInstalled(pos, "role", name, collection)
 		}
@@ -257,7 +235,7 @@ func (b *builder) missingRole(name string, pos problem.Pos, at place, dirs []str
 		return p.Fix("did you mean %q? If not: ansible-galaxy role install %s", near, name)
 	}
 	for _, collection := range at.collections {
-		if !strings.HasPrefix(collection, "ansible.") && b.collection(collection) == "" {
+		if !strings.HasPrefix(collection, "ansible.") && b.Python.Collection(collection) == "" {
 			return p.Fix("if it is part of %s: ansible-galaxy collection install %[1]s", collection)
 		}
 	}

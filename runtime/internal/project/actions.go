@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/bridge"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/store"
@@ -15,7 +17,10 @@ import (
 )
 
 // actions shows the loader the core's actions and the plugins' as one set.
-type actions struct{ plugins *store.Store }
+type actions struct {
+	plugins *store.Store
+	python  *bridge.Catalog
+}
 
 // coreSpecs holds what the loader knows of the core's actions beyond their
 // arguments' names.
@@ -51,7 +56,8 @@ func (a actions) Find(name string) (playbook.Spec, bool) {
 	d := action.Declaration()
 	spec := playbook.Spec{
 		Name: abi.ShortName(d.Name), Open: d.Open, FreeForm: d.FreeForm, Command: d.FreeForm != "",
-		Check: func(args value.Dict) error { return action.Check(args, lang.Constant) },
+		Check:   func(args value.Dict) error { return action.Check(args, lang.Constant) },
+		StandIn: func(args value.Dict) *bridge.Module { return a.python.StandIn(d.Name, lacking(action, args)) },
 	}
 	// Another plugin may have the short name.
 	if other, ok := a.plugins.Action(spec.Name); !ok || other.Declaration().Name != d.Name {
@@ -68,6 +74,26 @@ func (a actions) Find(name string) (playbook.Spec, bool) {
 		}
 	}
 	return spec, true
+}
+
+// lacking returns the arguments that an action does not have, refuses, or has
+// no such choice for. The value of one that is not constant is nil.
+func lacking(action *hostfuncs.Action, args value.Dict) (lacked value.Dict) {
+	if action.Check(args, lang.Constant) == nil {
+		return lacked
+	}
+	declared := action.Declaration().Args
+	for name, v := range args.All() {
+		i := slices.IndexFunc(declared, func(arg abi.Arg) bool { return arg.Name == name || slices.Contains(arg.Aliases, value.Str(name)) })
+		limited := i < 0 || declared[i].Refused != "" || len(declared[i].Choices) > 0
+		if limited && action.Check(value.DictOf(name, v), lang.Constant) != nil {
+			if !lang.Constant(v) {
+				v = nil
+			}
+			lacked = lacked.Set(name, v)
+		}
+	}
+	return lacked
 }
 
 func (a actions) Names() iter.Seq[string] {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/drover-run/drover/internal/vault"
+	"github.com/drover-run/drover/runtime/internal/bridge"
 	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/source"
 )
@@ -16,7 +17,7 @@ func OpenVerbatim(ctx context.Context, s *config.Settings, o Options) (*Project,
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{Settings: s, Reader: source.NewReader(nil, keys, o.warn)}
+	p := &Project{Settings: s, Python: bridge.NewCatalog(s), Reader: source.NewReader(nil, keys, o.warn)}
 	if p.ExtraVars, err = extraVars(p.Reader, o.ExtraVars); err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/vault"
+	"github.com/drover-run/drover/runtime/internal/bridge"
 	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/inventory"
@@ -48,6 +49,7 @@ type Project struct {
 	Reader    *source.Reader
 	Inventory *inventory.Inventory
 	Plugins   *store.Store
+	Python    *bridge.Catalog
 	Loader    *playbook.Loader
 	ExtraVars vars.Stack
 }
@@ -64,7 +66,7 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{Settings: s}
+	p := &Project{Settings: s, Python: bridge.NewCatalog(s)}
 	if p.Plugins, err = store.Open(store.Options{Native: Native, CacheDir: s.CacheDir, Config: s.File, Modules: o.Plugins, Log: o.Log, Simulation: o.Simulation}); err != nil {
 		return nil, err
 	}
@@ -98,10 +100,10 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 	if p.Inventory, err = p.loadInventory(ctx, o); err != nil {
 		return nil, err
 	}
-	known := actions{p.Plugins}
+	known := actions{p.Plugins, p.Python}
 	p.Loader = playbook.NewLoader(playbook.Options{
 		Reader: p.Reader, Lang: p.Lang, Library: functions, Actions: known, CheckStrategy: known.checkStrategy,
-		Settings: s, ExtraVars: p.ExtraVars, Collections: collectionFolders(s), Warn: o.warn,
+		Settings: s, ExtraVars: p.ExtraVars, Python: p.Python, Warn: o.warn,
 	})
 	return p, nil
 }
@@ -132,7 +134,7 @@ func (p *Project) loadInventory(ctx context.Context, o Options) (*inventory.Inve
 		return nil, problem.At(problem.Pos{File: s.Origin("require_inventory")}, "an inventory is required, and none is named").Fix("name one with -i")
 	}
 	return inventory.Load(ctx, p.Reader, sources, inventory.Options{
-		Mismatch: s.HostPatternMismatch, IgnoreExtensions: s.InventoryIgnoreExtensions, IgnorePatterns: s.InventoryIgnorePatterns,
+		LocalPython: p.Python.Interpreter(), Mismatch: s.HostPatternMismatch, IgnoreExtensions: s.InventoryIgnoreExtensions, IgnorePatterns: s.InventoryIgnorePatterns,
 		VaultIDs: slices.Concat(s.VaultIDs, s.VaultPasswordFiles), Warn: o.warn, Stderr: o.Stderr,
 	})
 }

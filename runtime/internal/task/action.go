@@ -5,13 +5,11 @@ import (
 	"slices"
 
 	"github.com/drover-run/drover/hostfuncs"
-	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/connect"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/vars"
 	"github.com/drover-run/drover/runtime/internal/world"
-	"github.com/drover-run/drover/sdk/abi"
 )
 
 // act evaluates the action's arguments and runs it.
@@ -35,11 +33,11 @@ func (c *call) act() (*result, error) {
 		return res, err
 	}
 
-	action, ok := c.runner.Plugins.Action(name)
-	if !ok {
-		return nil, problem.New("there is no action %q", name).Suggest(name, c.runner.Plugins.Names(abi.Action))
-	}
 	task := c.pluginTask(c.arguments(nil))
+	action, err := c.performer(task.Args)
+	if err != nil {
+		return nil, err
+	}
 	limit := c.Seconds("async", c.job.Task.Async, 0)
 	if c.Err != nil && !c.guess(&c.Err, "it runs all the same") {
 		return nil, c.Err
@@ -53,9 +51,9 @@ func (c *call) act() (*result, error) {
 			return value.Dict{}, err
 		}
 		if limit > 0 {
-			return c.async(ctx, action, task, limit)
+			return c.async(ctx, action(task.Target), task, limit)
 		}
-		return action.Run(ctx, task)
+		return action(task.Target)(ctx, task)
 	})
 	if err != nil {
 		return nil, err

@@ -49,7 +49,7 @@ var (
 	errOverdue     = errors.New("the job ran out of time")
 )
 
-func (c *call) async(ctx context.Context, action *hostfuncs.Action, task hostfuncs.Task, limit time.Duration) (value.Dict, error) {
+func (c *call) async(ctx context.Context, run perform, task hostfuncs.Task, limit time.Duration) (value.Dict, error) {
 	if c.check {
 		return value.Dict{}, problem.New("check mode and async cannot be used on same task.").
 			Fix("add 'when: not ansible_check_mode', or 'check_mode: false'")
@@ -75,7 +75,7 @@ func (c *call) async(ctx context.Context, action *hostfuncs.Action, task hostfun
 		defer close(b.done)
 		ctx, cancel := context.WithTimeoutCause(ctx, limit+jobGrace, errOverdue)
 		defer cancel()
-		b.values, b.err = action.Run(ctx, task)
+		b.values, b.err = run(ctx, task)
 		if cause := context.Cause(ctx); errors.Is(cause, errOverdue) {
 			b.values, b.err = overdue(limit), nil
 		} else if errors.Is(cause, errLeftRunning) {

@@ -28,6 +28,7 @@ type call struct {
 	delegate      string
 	delegateScope *vars.Scope
 	check         bool
+	bridged       bool
 }
 
 func (r *Runner) newCall(ctx context.Context, job *Job, scope lang.Scope, item Item) *call {
@@ -197,7 +198,7 @@ func (c *call) settle(res *result) *result {
 	case event.Unreachable:
 		res.ignore = e.Bool("ignore_unreachable", k.IgnoreUnreachable, false)
 	}
-	res.item, res.check, res.noLog = c.item, c.check, noLog
+	res.item, res.check, res.noLog, res.bridged = c.item, c.check, noLog, c.bridged
 	if c.delegate != c.job.Host.Name {
 		res.delegate = c.delegate
 	}

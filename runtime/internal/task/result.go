@@ -33,6 +33,7 @@ type result struct {
 	ignore   bool
 	check    bool
 	noLog    bool
+	bridged  bool
 }
 
 // failure is the result of an action that could not run, or not to its end.
@@ -100,6 +101,10 @@ func (r *result) shown(job *Job) event.Result {
 	shown := event.Result{
 		Task: job.Info, Host: job.Host.Name, Delegate: r.delegate,
 		Status: r.status, Values: r.values, Diff: r.diff, Show: r.show, Check: r.check, NoLog: r.noLog,
+	}
+	if r.bridged && !job.Info.Bridged {
+		shown.Task = new(*job.Info)
+		shown.Task.Bridged = true
 	}
 	switch {
 	case r.noLog:

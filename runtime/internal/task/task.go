@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/bridge"
 	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/connect"
 	"github.com/drover-run/drover/runtime/internal/event"
@@ -40,6 +41,8 @@ type Runner struct {
 	Simulation
 
 	stats      stats
+	modules    bridge.Shipper
+	noticed    sync.Map // the places of tasks that turned out to be bridged
 	background sync.Map // of *background, by job id
 }
 

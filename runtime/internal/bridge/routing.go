@@ -1,0 +1,140 @@
+package bridge
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/internal/yamldata"
+)
+
+// A routing is the plugin_routing of a collection's meta/runtime.yml.
+type routing = value.Dict
+
+// route returns what its collection says about the plugin with a full name.
+func (c *Catalog) route(k kind, name string) (value.Dict, error) {
+	collection, rest := split(name)
+	if collection == legacy {
+		return value.Dict{}, nil
+	}
+	var path string
+	if collection == builtin {
+		core, err := c.core()
+		if err != nil {
+			return value.Dict{}, nil
+		}
+		path = filepath.Join(core.root, "config", "ansible_builtin_runtime.yml")
+	} else if root := c.Collection(collection); root != "" {
+		path = filepath.Join(root, "meta", "runtime.yml")
+	}
+	routes, err := c.routes.get(path, func() (routing, error) {
+		data, err := os.ReadFile(path)
+		if errors.Is(err, fs.ErrNotExist) {
+			return routing{}, nil
+		} else if err != nil {
+			return routing{}, err
+		}
+		runtime, err := yamldata.Decode(data)
+		return dictAt(runtime, "plugin_routing"), problem.Locate(problem.Pos{File: path}, err)
+	})
+	return dictAt(routes, string(k), rest), err
+}
+
+func dictAt(v any, keys ...string) value.Dict {
+	d, _ := v.(value.Dict)
+	for _, key := range keys {
+		d, _ = d.At(key).(value.Dict)
+	}
+	return d
+}
+
+// maxRedirects ends a circle of them.
+const maxRedirects = 20
+
+// follow returns the full name that a plugin's redirects end at, and its file,
+// which is "" if there is none.
+func (c *Catalog) follow(k kind, name string) (final, path string, err error) {
+	for range maxRedirects {
+		collection, rest := split(name)
+		// ansible-core's long table only holds the names that it has no file for.
+		if collection == legacy || collection == builtin {
+			if path := c.file(k, name); path != "" {
+				return collection + "." + rest, path, nil
+			}
+		}
+		if collection == legacy {
+			name = builtin + "." + rest
+			continue
+		}
+		route, err := c.route(k, name)
+		if err != nil {
+			return "", "", err
+		}
+		if route.Has("tombstone") {
+			advice, _ := dictAt(route, "tombstone").At("warning_text").(string)
+			return "", "", problem.New("%s has been removed from %s", rest, collection).Fix("%s", advice)
+		}
+		next, ok := route.At("redirect").(string)
+		if !ok {
+			return name, c.file(k, name), nil
+		}
+		name = next
+	}
+	return "", "", problem.New("the redirects of %s go round in a circle", name).Fix("mend its collection's meta/runtime.yml")
+}
+
+// Own reports whether a module with a full name is the project's or a
+// collection's, and so comes before a built-in action of the same short name.
+func (c *Catalog) Own(name string) bool {
+	collection, _ := split(name)
+	return collection != builtin && (c.file(modules, name) != "" || c.file(actions, name) != "" && !c.ignored(name))
+}
+
+// Module finds the module that a full name means. If there is none, it returns
+// nil, and the name that redirects led to.
+func (c *Catalog) Module(name string) (m *Module, final string, err error) {
+	final, path, err := c.follow(modules, name)
+	if err != nil {
+		return nil, "", err
+	}
+	plugin, err := c.actionPlugin(name, final, path)
+	if path == "" && plugin == "" || err != nil {
+		return nil, final, err
+	}
+	m, err = c.modules.get(path+"\x00"+plugin, func() (*Module, error) { return newModule(c, final, path, plugin), nil })
+	return m, final, err
+}
+
+// actionPlugin returns the file of the action plugin that Ansible would run on
+// the controller in a module's place, or "".
+func (c *Catalog) actionPlugin(name, final, module string) (string, error) {
+	names := slices.Compact([]string{name, final})
+	for _, name := range names {
+		if path := c.file(actions, name); path != "" {
+			return path, nil
+		}
+	}
+	if collection, _ := split(final); module == "" || collection == legacy || collection == builtin {
+		return "", nil
+	}
+	route, err := c.route(modules, final)
+	if err != nil {
+		return "", err
+	}
+	if shared, ok := route.At("action_plugin").(string); ok {
+		final = shared
+	}
+	_, path, err := c.follow(actions, final)
+	return path, err
+}
+
+// ignored reports whether the settings say to run without a plugin.
+func (c *Catalog) ignored(name string) bool {
+	return slices.Contains(c.settings.IgnorePlugins, name) ||
+		slices.Contains(c.settings.IgnorePlugins, name[strings.LastIndexByte(name, '.')+1:])
+}
