@@ -1,7 +1,7 @@
 GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build plugins test lint bench
+.PHONY: build plugins fixtures test lint bench
 
 build: plugins
 	$(GO) build -o bin/ ./cmd/...
@@ -17,6 +17,11 @@ lint:
 	$(GO) vet ./...
 	GOOS=wasip1 GOARCH=wasm $(GO) vet ./sdk/... ./plugins/cmd/core ./plugins/cmd/extras
 	$(GOLANGCI_LINT) run
+	$(MAKE) -C examples/plugins lint
+
+# Rebuilds the example modules that are kept in examples/plugins/built.
+fixtures:
+	$(MAKE) -C examples/plugins
 
 # ROWS=converge,loop runs only those rows. MITOGEN=DIR adds Mitogen from a copy of it.
 bench: build

@@ -1,0 +1,102 @@
+package examples_test
+
+import (
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/drover-run/drover/internal/testenv"
+)
+
+// examples names the examples of each language. Each has a script in testdata/plugins,
+// which finds its module in $MODULES. For chroot, see [TestChroot].
+var examples = map[string][]string{
+	"rust": {"canary", "consul_value", "slug"},
+	"c":    {"slowest", "one_by_one"},
+	"zig":  {"shard"},
+	"go":   {"zones"},
+}
+
+func runExamples(t *testing.T, modules string, names ...string) {
+	t.Helper()
+	var scripts []string
+	for _, name := range names {
+		scripts = append(scripts, "testdata/plugins/"+name+".txtar")
+	}
+	run(t, []string{"MODULES=" + modules}, scripts...)
+}
+
+// build compiles a language's examples, and returns their folder.
+func build(t *testing.T, lang string) string {
+	t.Helper()
+	needToolchain(t, lang)
+	out := t.TempDir()
+	if output, err := exec.CommandContext(t.Context(), "make", "-C", "plugins", lang, "OUT="+out).CombinedOutput(); err != nil {
+		t.Fatalf("%v:\n%s", err, output)
+	}
+	return out
+}
+
+func fixtures(t testing.TB) string { return testenv.Path(t, "examples/plugins/built") }
+
+func TestExamples(t *testing.T) {
+	t.Parallel()
+	for lang, names := range examples {
+		t.Run(lang, func(t *testing.T) {
+			t.Parallel()
+			runExamples(t, build(t, lang), names...)
+		})
+	}
+}
+
+// TestFixtures holds the host to the ABI: modules that were built earlier still run.
+func TestFixtures(t *testing.T) {
+	t.Parallel()
+	for _, lang := range []string{"rust", "c", "zig"} {
+		runExamples(t, fixtures(t), examples[lang]...)
+	}
+}
+
+func TestChroot(t *testing.T) {
+	t.Parallel()
+	testenv.Tool(t, "busybox", "apt-get install busybox")
+	if !testenv.Throwaway(t) {
+		return
+	}
+	t.Run("fixture", func(t *testing.T) { runExamples(t, fixtures(t), "chroot") })
+	t.Run("source", func(t *testing.T) { runExamples(t, build(t, "c"), "chroot") })
+}
+
+// TestNew builds and runs each kind of new plugin in each language.
+func TestNew(t *testing.T) {
+	t.Parallel()
+	scripts, err := filepath.Glob("testdata/new/*.txtar")
+	if err != nil || len(scripts) != 4 {
+		t.Fatalf("found %v, %v; want a script for each kind", scripts, err)
+	}
+	for _, lang := range []string{"go", "rust", "c"} {
+		t.Run(lang, func(t *testing.T) {
+			t.Parallel()
+			needToolchain(t, lang)
+			run(t, []string{"LANGUAGE=" + lang}, scripts...)
+		})
+	}
+}
+
+func TestNewRefuses(t *testing.T) {
+	t.Parallel()
+	run(t, nil, "testdata/refused.txtar")
+}
+
+// TestSDKs puts the same questions to a module from each SDK, which uses all of it.
+func TestSDKs(t *testing.T) {
+	t.Parallel()
+	for lang, source := range map[string][2]string{"rust": {"probe.rs", "src/lib.rs"}, "c": {"probe.c", "plugin.c"}} {
+		t.Run(lang, func(t *testing.T) {
+			t.Parallel()
+			needToolchain(t, lang)
+			from := testenv.Path(t, "examples/testdata/sdk/"+source[0])
+			run(t, []string{"LANGUAGE=" + lang, "FROM=" + from, "TO=" + source[1]}, "testdata/sdk/probe.txtar")
+		})
+	}
+}
