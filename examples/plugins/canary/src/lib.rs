@@ -56,7 +56,8 @@ impl Strategy for Canary {
         if self.wave > 0
             && let Err(cause) = self.gate(rollout).await
         {
-            rollout.stop(format!("after wave {}, {cause}", self.wave));
+            let remedy = if cause.remedy.is_empty() { String::new() } else { format!("; {}", cause.remedy) };
+            rollout.stop(format!("after wave {}, {cause}{remedy}", self.wave));
             return Ok(());
         }
         self.start_wave(rollout);
@@ -92,7 +93,9 @@ impl Canary {
         {
             let question = format!("Wave {} is done. Go on, with {} left?", self.wave, rollout.left());
             if !(Ask { name: name.clone(), question }).await?.approved {
-                return Err(format!("the next was not approved; to approve in advance, use --approve {name}").into());
+                return Err(
+                    Error::new("the next was not approved").fix(format!("to approve in advance, use --approve {name}"))
+                );
             }
         }
         Ok(())
