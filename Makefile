@@ -1,7 +1,7 @@
 GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 
-.PHONY: build plugins fixtures test lint bench
+.PHONY: build plugins fixtures docs test lint bench
 
 build: plugins
 	$(GO) build -o bin/ ./cmd/...
@@ -9,6 +9,9 @@ build: plugins
 # Rebuilds the built-in Wasm modules if their sources have changed.
 plugins:
 	$(GO) run ./tools/buildplugins
+
+docs: plugins
+	$(GO) generate ./runtime/internal/manual
 
 test:
 	$(GO) test -timeout 14m ./...

@@ -172,13 +172,15 @@ func TestAnAsyncJobOutlivesItsConnectionAndItsRun(t *testing.T) {
       delay: 0.1
     - {command: sleep 60, async: 1, poll: 1, register: overdue, ignore_errors: true}
     - {shell: echo out; exit 3, async: 60, poll: 1, register: polled, ignore_errors: true}
-    - {copy: {content: x, dest: "{{ workdir }}/any"}, async: 60, poll: 1, register: copied}
+    - {file: {path: "{{ workdir }}/any", state: touch}, async: 60, poll: 1, register: touched}
+    - {copy: {content: x, dest: "{{ workdir }}/any"}, async: 60, register: copied, ignore_errors: true}
     - assert:
         that:
           - status.stdout == 'late' and status.rc == 0
           - "'did not complete' in overdue.msg"
           - polled.rc == 3 and polled.stdout == 'out' and polled is failed
-          - copied is changed and copied is finished`,
+          - touched is changed and touched is finished
+          - "'does not support async' in copied.msg"`,
 	} {
 		book := write(t, "site.yml", "- hosts: all\n  gather_facts: false\n  tasks:"+tasks)
 		if out := run(t, runtime.Options{Playbooks: []string{book}, Inventory: []string{fleet.Inventory}}); out.code != 0 {

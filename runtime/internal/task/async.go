@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path"
+	"slices"
 	"sync"
 	"time"
 
@@ -18,7 +19,7 @@ import (
 	"github.com/drover-run/drover/transport"
 )
 
-// Any action can be async. It runs on as usual, on the controller, against a
+// An async action runs on as usual, on the controller, against a
 // target that turns each of its commands into a job which outlives the
 // connection. Only command and shell have nothing to do after their one command,
 // so only they can be left behind: async_status then reads the target's record,
@@ -44,6 +45,10 @@ type background struct {
 	err     error
 }
 
+// needController lists the actions that move the controller's files, which Ansible
+// refuses to run as a job.
+var needController = []string{"assemble", "copy", "fetch", "script", "template", "unarchive"}
+
 var (
 	errLeftRunning = errors.New("left running")
 	errOverdue     = errors.New("the job ran out of time")
@@ -55,6 +60,9 @@ func (c *call) async(ctx context.Context, run perform, task hostfuncs.Task, limi
 			Fix("add 'when: not ansible_check_mode', or 'check_mode: false'")
 	}
 	name := c.job.Task.Action.Name
+	if slices.Contains(needController, name) {
+		return value.DictOf("failed", true, "msg", "This action ("+name+") does not support async."), nil
+	}
 	b := &background{
 		Target: task.Target, world: c.runner.World,
 		id:  fmt.Sprintf("j%d.%d", rand.Int64N(1e12), rand.IntN(1e6)),
