@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -26,8 +27,9 @@ func TestMain(m *testing.M) {
 // run runs scripts with more variables. Besides testscript's own commands, a script has:
 //
 //	exits CODE PROGRAM ARGS...   exec, which must end with that exit code
-//	make                         run make with the user's toolchains and their caches
+//	make [TARGET]                run make with the user's toolchains and their caches
 //	expand FILE...               replace ${NAME} in files
+//	[NAME=value]                 a condition: this is among vars
 //	$SERVER                      the host and port of a [server]
 func run(t *testing.T, vars []string, scripts ...string) {
 	t.Helper()
@@ -36,6 +38,7 @@ func run(t *testing.T, vars []string, scripts ...string) {
 		Files:               scripts,
 		RequireExplicitExec: true,
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "make": runMake, "expand": expand},
+		Condition:           func(name string) (bool, error) { return slices.Contains(vars, name), nil },
 		Setup: func(e *testscript.Env) error {
 			e.Vars = append(e.Vars, vars...)
 			e.Setenv("DROVER_CACHE_DIR", cache)
@@ -58,8 +61,8 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-func runMake(ts *testscript.TestScript, _ bool, _ []string) {
-	cmd := exec.Command("make")
+func runMake(ts *testscript.TestScript, _ bool, targets []string) {
+	cmd := exec.Command("make", targets...)
 	cmd.Dir, cmd.Env = ts.MkAbs("."), append(os.Environ(), "GOPROXY=off", "CARGO_NET_OFFLINE=true")
 	if output, err := cmd.CombinedOutput(); err != nil || strings.Contains(string(output), "warning") {
 		ts.Fatalf("make: %v\n%s", err, output)

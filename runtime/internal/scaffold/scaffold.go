@@ -97,12 +97,14 @@ func (p *Plugin) Write() error {
 }
 
 // templatePlace drops the ending that hides a template from the Go tool. A language
-// has a source for each kind, named after it.
+// has a source for each kind, named after it, and Go has a test too.
 func (p *Plugin) templatePlace(name string) string {
 	switch name = strings.TrimSuffix(name, ".in"); {
 	case name == string(p.Kind):
 		return p.Source
-	case slices.Contains(kinds, name):
+	case name == string(p.Kind)+"_test":
+		return "plugin_test.go"
+	case slices.Contains(kinds, strings.TrimSuffix(name, "_test")):
 		return ""
 	}
 	return name
