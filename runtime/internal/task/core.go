@@ -81,9 +81,9 @@ func direct(c *call, args value.Dict) (*result, error) {
 	res := &result{directs: true, args: args}
 	switch c.job.Task.Action.Name {
 	case "include_tasks":
-		res.values = value.DictOf("include", args.At("file"), "include_args", args.Delete("file"))
+		res.values = value.DictOf("include", args.At("file"), "include_args", value.Dict{}, "failed", false, "changed", false)
 	case "include_role":
-		res.values = value.DictOf("include_args", args)
+		res.values = value.DictOf("include_args", args, "failed", false, "changed", false)
 	case "meta":
 		if args.At("action") == "reset_connection" {
 			_, err := c.outside(c.resetConnection)

@@ -60,20 +60,18 @@ func skip(condition any) *result {
 
 func (r *result) failed() bool { return r.status == event.Failed || r.status == event.Unreachable }
 
-func (r *result) is(key string) bool { return value.Truthy(r.values.At(key)) }
+// is takes its key as a value, so that a constant one is not boxed at each call.
+func (r *result) is(key any) bool { return value.Truthy(r.values.At(key)) }
 
 // complete gives an action's values the keys that every result has.
 func (r *result) complete() {
-	b := value.NewBuilder(r.values.Len() + 2)
-	b.SetAll(r.values)
 	if !r.values.Has("failed") {
 		rc, _ := value.Int(r.values.At("rc"))
-		b.Set("failed", rc != 0)
+		r.values = r.values.Set("failed", rc != 0)
 	}
 	if !r.values.Has("changed") {
-		b.Set("changed", false)
+		r.values = r.values.Set("changed", false)
 	}
-	r.values = b.Dict()
 	r.classify()
 }
 
