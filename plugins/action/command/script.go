@@ -20,7 +20,7 @@ func (c *script) Declare(s *sdk.Spec) {
 	s.CheckMode()
 	s.Script(&c.line, "cmd", "The script's path on the controller, and then its arguments.").FreeForm()
 	s.OneOf("cmd")
-	c.guard.declare(s)
+	c.declare(s)
 	s.String(&c.executable, "executable", "The program, with any options, that is to run the script.")
 	s.Bool(&c.decrypt, "decrypt", "Decrypt a vaulted script.").Default(true)
 	s.Returns("rc", "The exit status. Any but 0 fails the task.")

@@ -32,7 +32,7 @@ func (t *textFile) declare(s *sdk.Spec) {
 	s.CheckMode()
 	s.Path(&t.path, "path", "The file. A link is followed.").Required().Aliases("dest", "destfile", "name")
 	s.String(&t.encoding, "encoding", "The file's encoding.").Default(defaultEncoding)
-	t.Editor.Declare(s)
+	t.Declare(s)
 }
 
 const defaultEncoding = "utf-8"

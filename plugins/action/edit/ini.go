@@ -171,7 +171,7 @@ type setting struct {
 func parseSetting(line, option string) (s setting, ok bool) {
 	const blanks = " \t"
 	line = strings.TrimLeft(strings.TrimSuffix(line, "\n"), blanks)
-	if s.disabled = !strings.HasPrefix(line, option) && line != "" && strings.Contains("#;", line[:1]); s.disabled {
+	if s.disabled = !strings.HasPrefix(line, option) && line != "" && strings.ContainsAny(line[:1], "#;"); s.disabled {
 		line = strings.TrimLeft(line[1:], blanks)
 	}
 	rest, ok := strings.CutPrefix(line, option)
@@ -275,7 +275,7 @@ func (f *iniFile) set(section []string) (lines []string, msg string) {
 // isRemark reports whether a line is blank or a comment.
 func isRemark(line string) bool {
 	line = strings.TrimLeft(line, " \t")
-	return line == "" || strings.Contains("#;\n", line[:1])
+	return line == "" || strings.ContainsAny(line[:1], "#;\n")
 }
 
 func (f *iniFile) unset(section []string) (lines []string, msg string) {

@@ -53,6 +53,7 @@ type found struct {
 // A plan is what file decides.
 type plan struct {
 	ops     []abi.Op
+	undo    []abi.Op // after a failure
 	diff    files.Change
 	key     string    // under which the result names the path
 	about   abi.Entry // the path that the result describes, as it was
@@ -81,6 +82,7 @@ func (f *file) Run(h *sdk.Host, r *sdk.Result) error {
 	after := abi.Stat{Path: p.about.Path, Entry: p.about}
 	if len(p.ops) > 0 && !h.Check {
 		if err := files.Apply(h, append(p.ops, &after)...); err != nil {
+			_ = h.Do(p.undo...) // the first failure is the news
 			files.Describe(r, p.about)
 			return err
 		}

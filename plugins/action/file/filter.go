@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/sdk"
@@ -170,7 +171,7 @@ func (f *filter) decode(read *abi.Read) (text, problem string) {
 		return strings.ToValidUTF8(read.Data, "\ufffd"), ""
 	case sdk.Help(&abi.Recode{From: f.encoding}) != nil:
 		return "", "unknown encoding: " + f.encoding
-	case sdk.Help(&recode) != nil:
+	case sdk.Help(&recode) != nil || !utf8.ValidString(recode.Recoded):
 		return "", "Failed to read the file " + read.Path + " due to an encoding error. current encoding: " + f.encoding
 	}
 	return recode.Recoded, ""

@@ -27,7 +27,7 @@ func (f *find) Declare(s *sdk.Spec) {
 	s.Bool(&f.recurse, "recurse", "Search their subdirectories too.")
 	s.Int(&f.depth, "depth", "With recurse, how many levels to search.")
 	s.Bool(&f.follow, "follow", "With recurse, enter the directories that links point to.")
-	f.filter.declare(s)
+	f.declare(s)
 	sdk.Opt(s.Int, &f.limit, "limit", "The most paths to return.")
 	s.Bool(&f.checksum, "get_checksum", "Give each file's checksum.")
 	declareAlgorithm(s, &f.algorithm)
@@ -41,7 +41,7 @@ func (f *find) Run(h *sdk.Host, r *sdk.Result) error {
 	if f.limit.Set && f.limit.Value <= 0 {
 		return sdk.Errorf("limit cannot be %d (use None for unlimited)", f.limit.Value)
 	}
-	if err := f.filter.prepare(); err != nil {
+	if err := f.prepare(); err != nil {
 		return err
 	}
 	skipped := abi.Dict{}

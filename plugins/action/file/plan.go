@@ -131,6 +131,8 @@ func (f *file) touch(p *plan, n files.Node) error {
 	}
 	if !n.Exists() {
 		p.become(n, "touch", &abi.Exec{Argv: []string{"touch", files.Operand(n.Path)}})
+		// Only if it is still empty: it is not to stay with the wrong owner or mode.
+		p.undo = []abi.Op{&abi.Exec{Script: "f=" + sdk.Quote(files.Operand(n.Path)) + `; [ -s "$f" ] || rm -f "$f"`}}
 		n = n.Fresh(abi.File)
 		for _, t := range []*stamp{&f.accessed, &f.modified} {
 			if t.text == now {

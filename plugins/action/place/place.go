@@ -33,7 +33,7 @@ func (p *placer) declare(s *sdk.Spec) {
 	s.Bool(&p.force, "force", "Replace a file that differs. If false, only a missing file is written.").Default(true)
 	s.Bool(&p.follow, "follow", "If dest is a link, write what it points to. If false, the file replaces the link.")
 	s.Mode(&p.directoryMode, "directory_mode", "The permissions of the directories that are made. Those that exist keep theirs.")
-	p.Editor.Declare(s)
+	p.Declare(s)
 	declareReturns(s)
 }
 

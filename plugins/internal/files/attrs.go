@@ -116,7 +116,7 @@ func (a *Attrs) planFlags(n Node, c *Change) {
 		return
 	}
 	sign, letters := "=", a.Flags
-	if strings.Contains("+-=", a.Flags[:1]) {
+	if strings.ContainsAny(a.Flags[:1], "+-=") {
 		sign, letters = a.Flags[:1], a.Flags[1:]
 	}
 	missing := strings.Trim(letters, n.Flags) != ""

@@ -41,7 +41,7 @@ func ApplyMode(mode string, current, umask int, directory bool) (int, error) {
 // applyClause applies one part of a symbolic mode, such as ug+r-w.
 func applyClause(clause string, mode, umask int, directory bool) (int, bool) {
 	actions := strings.TrimLeft(clause, "ugoa")
-	if actions == "" || !strings.Contains("+-=", actions[:1]) {
+	if actions == "" || !strings.ContainsAny(actions[:1], "+-=") {
 		return 0, false
 	}
 	who := 0

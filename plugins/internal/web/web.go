@@ -17,7 +17,7 @@ import (
 	"github.com/drover-run/drover/sdk/abi"
 )
 
-// A Request's zero value, with a URL, is a GET that checks certificates and
+// A Request with nothing but a URL is a GET that checks certificates and
 // follows redirects.
 type Request struct {
 	URL, Method string

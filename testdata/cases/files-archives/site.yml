@@ -36,6 +36,7 @@
           - run.stat.mode == '0700'
           - kept == 'edited' and restored is changed and lookup('file', w ~ '/tar/app/a b') == 'conf'
 
+    # Ansible unpacks some of these.
     - name: An archive that is cut off, or that leads outside, changes nothing
       unarchive: {src: "{{ w }}/{{ item[0] }}", dest: "{{ w }}/{{ item[1] }}", remote_src: true, extra_opts: "{{ item[2:] }}"}
       loop: [[cut.tgz, dry], [dots.tar, dry], [dots.tar, dry, -P], [door.tar, trap]]

@@ -25,6 +25,7 @@
     - {fetch: {src: "{{ w }}/d/a.log", dest: "{{ w }}/got"}, loop: [1, 2], register: fetched}
     - fetch: {src: "{{ w }}/d/a.log", dest: "{{ w }}/flat/", flat: true}
     - {fetch: {src: "{{ w }}/no", dest: "{{ w }}/got", fail_on_missing: false}, register: missing}
+    # Ansible allows this one, and writes outside dest.
     - {fetch: {src: "/../../..{{ w }}/d/a.log", dest: "{{ w }}/got"}, register: escaping, ignore_errors: true}
     - {script: "{{ w }}/s.sh 'a b' c", register: ran}
     - {script: {cmd: "{{ w }}/s.sh", creates: "{{ w }}/d"}, register: guarded}

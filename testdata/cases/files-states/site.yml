@@ -43,6 +43,7 @@
         - {args: {path: "{{ w }}/full", state: link, src: "{{ w }}/f", force: true}, msg: "the directory {{ w }}/full is not empty, refusing to convert it"}
         - {args: {path: "{{ w }}/f", mode: u=q}, msg: mode must be in octal or symbolic form}
         - {args: {path: "{{ w }}/f", owner: no-such-user}, msg: "chown failed: failed to look up user no-such-user"}
+        - {args: {path: "{{ w }}/unowned", state: touch, owner: no-such-user}, msg: "chown failed: failed to look up user no-such-user"}
 
     - {lineinfile: {path: "{{ w }}/link", line: z, validate: "grep -q absent %s"}, register: invalid, ignore_errors: true}
     - {lineinfile: {path: "{{ w }}/f/below", line: z, create: true}, register: below_file, ignore_errors: true}
@@ -55,7 +56,7 @@
           - invalid is failed and below_file is failed
           - (w ~ '/link') is link and lookup('file', w ~ '/f') == 'hi\nz'
           - lookup('file', edited.backup) == 'hi'
-          - (w ~ '/full/x') is file and (w ~ '/a') is not exists
+          - (w ~ '/full/x') is file and (w ~ '/a') is not exists and (w ~ '/unowned') is not exists
           - removed.diff.before.path_content.files == [w ~ '/a/t']
 
     - copy: {dest: "{{ workdir }}/done", content: "done\n"}
