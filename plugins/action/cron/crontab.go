@@ -46,9 +46,11 @@ func editCrontab(h *sdk.Host, r *sdk.Result, user string, transform func(files.T
 		if !h.Check {
 			write := tool.Script(install, user, sdk.SHA1(old.Data))
 			write.Stdin = &abi.Content{Data: text.Data}
-			if _, err := tool.Output(h, "crontab failed", write); write.Status == overtaken {
+			if _, err := tool.Output(h, "Failed to install new cronfile", write); write.Status == overtaken {
 				continue
 			} else if err != nil {
+				r.Set("rc", write.Status)
+				r.Set("stderr", write.Stderr)
 				return err
 			}
 		}

@@ -53,9 +53,10 @@
     - {timezone: {name: Mars/Olympus}, register: r, failed_when: "'is not available' not in r.msg"}
 
     - copy: {dest: /etc/locale.gen, content: "# en_GB ISO-8859-1\n# en_IE ISO-8859-1\n"}
-    - {<<: *thrice, locale_gen: {name: en_IE}}
+    - {<<: *thrice, locale_gen: {name: en_IE}, loop: [check], tags: drover} # Ansible foresees no change
+    - {<<: *thrice, locale_gen: {name: en_IE}, loop: [first, again]}
     - {shell: locale -a | grep -x en_IE}
-    - {<<: *thrice, community.general.locale_gen: {name: [en_IE], state: absent}}
+    - {<<: *thrice, community.general.locale_gen: {name: [en_IE], state: absent}, loop: [first, again]}
     - {locale_gen: {name: xx_YY}, register: r, failed_when: "'not available' not in r.msg"}
 
     - {<<: *thrice, alternatives: {name: answer, link: /usr/local/bin/answer, path: /usr/bin/true}}

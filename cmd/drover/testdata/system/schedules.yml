@@ -33,7 +33,7 @@
         r.stdout_lines != ['#Ansible: theirs', '* * * * * /bin/true', '#Ansible: filed', '* * * * * daemon /bin/true', '644']
     - {<<: *thrice, cron: {name: filed, cron_file: filed, state: absent}}
     - {stat: {path: /etc/cron.d/filed}, register: r, failed_when: r.stat.exists}
-    - {cron: {name: bad, job: /bin/true, minute: 99}, register: r, failed_when: "'bad minute' not in r.msg"}
+    - {cron: {name: bad, job: /bin/true, minute: 99}, register: r, failed_when: "'bad minute' not in r.stderr"}
 
     - vars:
         one: AAAAC3NzaC1lZDI1NTE5AAAAIGRyb3Zlci10ZXN0LWtleS1udW1iZXItb25lLTAwMDAx
