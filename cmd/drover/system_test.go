@@ -1,6 +1,10 @@
 package main
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"regexp"
 	"testing"
 
 	"github.com/drover-run/drover/internal/testenv"
@@ -20,7 +24,16 @@ func runSystem(t *testing.T, playbook, program, packages string) {
 	if !testenv.Throwaway(t) {
 		return
 	}
-	if output, err := drover(t, "testdata/system", "run", "--diff", playbook).CombinedOutput(); err != nil || !changedCount.Match(output) {
+	keys := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/ann.keys" {
+			w.WriteHeader(http.StatusNotFound)
+		}
+		fmt.Fprintln(w, "ssh-rsa AAAAfetched")
+	}))
+	defer keys.Close()
+	if output, err := drover(t, "testdata/system", "run", "--diff", "-e", "keys_url="+keys.URL, playbook).CombinedOutput(); err != nil || !changedCount.Match(output) {
 		t.Fatalf("%v:\n%s", err, output)
+	} else if secret := regexp.MustCompile(`\$6\$salt|open sesame`).Find(output); secret != nil {
+		t.Errorf("the output shows %s:\n%s", secret, output)
 	}
 }

@@ -32,6 +32,11 @@ const lookup = `lookup() {
 say() {
 	[ -z "$2" ] || printf '%s\n' "$2" | while IFS= read -r line; do printf '%s %s\n' "$1" "$line"; done
 }
+`
+
+// dialect finds whose programs change the accounts. Other systems' have the same names
+// and other meanings.
+const dialect = `[ "$(uname -s)" = Linux ] || { echo "users and groups are managed only on Linux" >&2; exit 1; }
 command -v useradd >/dev/null || say busybox yes
 `
 

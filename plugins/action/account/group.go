@@ -15,7 +15,7 @@ type group struct {
 }
 
 func (a *group) Declare(s *sdk.Spec) {
-	s.Doc("Adds or removes a group, or changes its id. BusyBox's addgroup and delgroup are untried.")
+	s.Doc("Adds or removes a group on Linux, or changes its id. BusyBox's addgroup and delgroup are untried.")
 	s.CheckMode()
 	s.String(&a.name, "name", "The group.").Required()
 	s.String(&a.state, "state", "Whether it should exist.").Choices("absent", "present").Default("present")
@@ -70,7 +70,7 @@ func (a *group) Run(h *sdk.Host, r *sdk.Result) error {
 }
 
 func (a *group) observe(h *sdk.Host) (e entry, busybox bool, err error) {
-	found, err := ask(h, `say group "$(lookup group "$1")"`, a.name)
+	found, err := ask(h, dialect+`say group "$(lookup group "$1")"`, a.name)
 	return found.named("group", a.name), found.has("busybox"), err
 }
 

@@ -83,7 +83,7 @@ type person struct {
 }
 
 // observeUser takes a name, a home, a key's file, "groups" or nothing, and groups to find.
-const observeUser = `passwd=$(lookup passwd "$1")
+const observeUser = dialect + `passwd=$(lookup passwd "$1")
 say passwd "$passwd"
 say shadow "$(lookup shadow "$1")"
 home=${passwd%:*}

@@ -63,6 +63,7 @@ func New(o Options) map[string]*lang.Func {
 		f := &lang.Func{Params: d.options, Rest: true, Raw: d.raw, Run: func(c *lang.Call) (any, error) { return w.run(d, c) }}
 		funcs[name], funcs["ansible.builtin."+name], funcs["ansible.legacy."+name] = f, f, f
 	}
+	funcs["community.general.flattened"] = funcs["flattened"]
 	return funcs
 }
 
@@ -75,6 +76,7 @@ func definitions() map[string]definition {
 		"file":                {run: file, options: options("lstrip", false, "rstrip", true)},
 		"fileglob":            {run: fileglob},
 		"first_found":         {run: firstFound, options: options("files", nil, "paths", nil, "skip", false), raw: true},
+		"flattened":           {run: func(c *call) ([]any, error) { return flattened(c.Rest), nil }},
 		"indexed_items":       {run: indexedItems},
 		"ini":                 {run: ini, options: iniOptions()},
 		"inventory_hostnames": {run: inventoryHostnames},

@@ -24,6 +24,20 @@ func flatten(terms []any) []any {
 	return flat
 }
 
+// flattened opens lists at every depth. As in Ansible, the text None or null ends its list.
+func flattened(terms []any) (flat []any) {
+	for _, term := range terms {
+		if text, _ := term.(string); text == "None" || text == "null" {
+			break
+		} else if inner, ok := term.([]any); ok {
+			flat = append(flat, flattened(inner)...)
+		} else {
+			flat = append(flat, term)
+		}
+	}
+	return flat
+}
+
 func indexedItems(c *call) ([]any, error) {
 	results := flatten(c.Rest)
 	for i, item := range results {

@@ -57,7 +57,9 @@
       register: r
       failed_when: r.stdout_lines != ['!$6$salt$second:', 'crew mail users', 'ann:x:4301:4101::/srv/ann:/bin/sh', '4301']
     - {<<: *thrice, user: {name: ann, password_lock: false}}
-    - {<<: *thrice, user: {name: ann, groups: ""}}
+    - {<<: *thrice, user: {name: ann, groups: "", hidden: "{{ omit }}", local: false}}
+    - {<<: *thrice, user: {name: blank, password: "", create_home: false}}
+    - {shell: "getent shadow blank | grep ^blank::"}
     - user: {name: ann, groups: nowhere}
       register: r
       failed_when: "'Group nowhere does not exist' not in r.msg"
@@ -100,6 +102,19 @@
     - {command: cat /srv/ann/.ssh/authorized_keys, register: r, failed_when: "r.stdout != 'ssh-rsa AAAAthree c'"}
     - {<<: *thrice, authorized_key: {user: ann, key: ssh-rsa AAAAthree}}
     - {authorized_key: {user: ann, key: rubbish}, register: r, failed_when: "'invalid key specified' not in r.msg"}
+
+    - name: Keys come from a server
+      when: keys_url is defined
+      block:
+        - {<<: *thrice, authorized_key: {user: ann, key: "{{ keys_url }}/ann.keys"}}
+        - {command: grep AAAAfetched /srv/ann/.ssh/authorized_keys}
+        - {authorized_key: {user: ann, key: "{{ keys_url }}/none"}, register: r, failed_when: "'Error getting key' not in r.msg"}
+
+    - name: A password cannot smuggle in a line for another user
+      tags: drover
+      user: {name: ann, password: "$6$a$b\nroot:$6$a$b"}
+      register: r
+      failed_when: "'neither a colon nor a line break' not in r.msg"
 
     - name: A link in a home hands over nothing that its user could not read
       tags: drover

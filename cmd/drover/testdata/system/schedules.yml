@@ -35,6 +35,12 @@
     - {stat: {path: /etc/cron.d/filed}, register: r, failed_when: r.stat.exists}
     - {cron: {name: bad, job: /bin/true, minute: 99}, register: r, failed_when: "'bad minute' not in r.stderr"}
 
+    - name: Writers of one crontab lose none of each other's jobs
+      tags: drover
+      block:
+        - {cron: {name: "job {{ item }}", job: /bin/true, user: games}, loop: "{{ range(8) }}", loop_control: {parallel: 8}}
+        - {shell: crontab -u games -l | grep -c Ansible, register: r, failed_when: "r.stdout != '8'"}
+
     - vars:
         one: AAAAC3NzaC1lZDI1NTE5AAAAIGRyb3Zlci10ZXN0LWtleS1udW1iZXItb25lLTAwMDAx
         two: AAAAC3NzaC1lZDI1NTE5AAAAIGRyb3Zlci10ZXN0LWtleS1udW1iZXItdHdvLTAwMDAy
