@@ -51,6 +51,9 @@ func TestExampleRolling(t *testing.T) {
 		if exitCode(err) != run.exit || changedCount.Match(output) != run.changes {
 			t.Fatalf("%+v: %v:\n%s", run, err, output)
 		}
+		if before, _, restarted := strings.Cut(string(output), "Start the shop"); restarted && !strings.Contains(before, "Leave the pool") {
+			t.Fatalf("%s: a server restarted while in the pool:\n%s", run.vars, output)
+		}
 		got := fmt.Sprint(read("h1/log/shop.log"), read("h2/log/shop.log"), read("h3/log/shop.log"), slices.Sorted(slices.Values(read("pool"))))
 		if want := strings.Join([]string{run.canary, run.other, run.other, "[h1 h2 h3]"}, " "); got != want {
 			t.Fatalf("%s: the logs and the pool are %s, want %s:\n%s", run.vars, got, want, output)

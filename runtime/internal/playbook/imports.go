@@ -98,7 +98,7 @@ func wrap(block *Task, handlers []*Task) []*Task {
 }
 
 func roleAsHandler(pos problem.Pos) *problem.Problem {
-	return problem.At(pos, "a role cannot be a handler").Fix("use include_tasks, with a file that includes the role")
+	return problem.At(pos, "a role cannot be a handler").Fix("use include_tasks with the role's task file, or put the handler in that role")
 }
 
 var includeKeywords = strings.Fields(`
