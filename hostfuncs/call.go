@@ -73,9 +73,16 @@ func (c *call) failed(err error) error {
 	return fatal{fmt.Errorf("%v failed: %w", c.plugin, err)}
 }
 
+// buffers hold messages on their way to a guest. A larger message gets its own.
+var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
+
+const bufferSize = 4 << 10
+
 // send is deliver for one message.
 func (c *call) send(ctx context.Context, m abi.Named) ([]*batch, error) {
-	message, err := abi.Append(make([]byte, 0, 256), c.id, 0, m)
+	buffer := buffers.Get().(*[bufferSize]byte)
+	defer buffers.Put(buffer)
+	message, err := abi.Append(buffer[:0], c.id, 0, m)
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +114,7 @@ func (c *call) deliver(ctx context.Context, messages []byte) (batches []*batch, 
 		if err != nil {
 			return nil, err
 		}
-		if len(b.steps) > 0 {
+		if b != nil {
 			batches = append(batches, b)
 		}
 	}
@@ -117,8 +124,8 @@ func (c *call) deliver(ctx context.Context, messages []byte) (batches []*batch, 
 	return batches, nil
 }
 
-func (c *call) read(ctx context.Context, submitted string) (*batch, error) {
-	b := &batch{call: c}
+// read obeys the commands of one submit, and returns its operations, if any.
+func (c *call) read(ctx context.Context, submitted string) (b *batch, _ error) {
 	for submitted != "" {
 		e, rest, err := abi.Next(submitted)
 		switch {
@@ -133,6 +140,9 @@ func (c *call) read(ctx context.Context, submitted string) (*batch, error) {
 		case e.Op == 0:
 			err = c.obey(e)
 		default:
+			if b == nil {
+				b = &batch{call: c}
+			}
 			err = b.add(ctx, e)
 		}
 		if err != nil {

@@ -25,11 +25,11 @@ func (f *Filter) Apply(inputs []any, arguments value.Dict) ([]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	converted, _, err := wire.ToGuest(inputs)
+	converted, err := wire.ListToGuest(inputs)
 	if err != nil {
 		return nil, err
 	}
-	finish, err := c.once(&abi.RunFilter{Plugin: f.name, Args: exported, Inputs: converted.([]any)})
+	finish, err := c.once(&abi.RunFilter{Plugin: f.name, Args: exported, Inputs: converted})
 	switch {
 	case err != nil:
 		return nil, err
@@ -40,8 +40,13 @@ func (f *Filter) Apply(inputs []any, arguments value.Dict) ([]any, error) {
 	case len(finish.Outputs) != len(inputs):
 		return nil, c.broke(rule.Results, "it gave %d outputs for %d inputs", len(finish.Outputs), len(inputs))
 	}
-	if _, err := wire.FromGuest(finish.Outputs, wire.NoHandles); err != nil {
-		return nil, c.failed(rule.Results.Mark(err))
+	for i, output := range finish.Outputs {
+		if _, isText := output.(string); isText && len(inputs) == 1 {
+			break // it is nearly all of its message, so a copy would free nothing
+		}
+		if finish.Outputs[i], err = wire.FromGuest(output, wire.NoHandles); err != nil {
+			return nil, c.failed(rule.Results.Mark(err))
+		}
 	}
 	return finish.Outputs, nil
 }

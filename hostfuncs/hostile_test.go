@@ -20,6 +20,7 @@ func TestHostileActions(t *testing.T) {
 		"endless loop in a call": {`ACTION=for (;;) sink++`, "it ran for 200ms without returning"},
 		"endless without a loop": {`ACTION=wide(100)`, "it ran for 200ms without returning"},
 		"endless and heavy":      {`ACTION=__builtin_wasm_memory_grow(0, 4096); for (;;) __builtin_memset((char *)(8 << 20), sink, sink + (200 << 20))`, "it ran for 200ms"},
+		"endless in input":       {`ACTION=for (;;) input(in), input(in), input(in)`, "it ran for 200ms"},
 		"endless in WASI":        {`ACTION=__builtin_wasm_memory_grow(0, 1024); for (;;) random_get((char *)(8 << 20), 50 << 20)`, "it ran for 200ms"},
 		"recursion":              {`ACTION=deep(0)`, "it crashed"},
 		"memory":                 {`ACTION=while (__builtin_wasm_memory_grow(0, 16) != -1); __builtin_trap()`, "memory near the limit of 512 MiB"},

@@ -238,7 +238,9 @@ func (b *batch) reply(ctx context.Context) ([]*batch, error) {
 	c := b.call
 	c.inFlight -= len(b.steps)
 	c.weight -= b.weight
-	replies := make([]byte, 0, 512)
+	buffer := buffers.Get().(*[bufferSize]byte)
+	defer buffers.Put(buffer)
+	replies := buffer[:0]
 	for _, s := range b.steps {
 		var err error
 		if replies, err = abi.AppendReply(replies, c.id, s.id, s.op); err != nil {

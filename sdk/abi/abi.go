@@ -84,7 +84,9 @@ func (e Envelope) Read(m Message) error { return e.read(m, request) }
 func (e Envelope) ReadReply(op Op) error { return e.read(replyTo{op}, reply) }
 
 func (e Envelope) read(m Message, wanted part) error {
-	f := Fields{reading: true, wanted: wanted, in: decoder{data: e.body}}
+	f := spareFields.Get().(*Fields)
+	defer f.recycle()
+	f.reading, f.wanted, f.in.data = true, wanted, e.body
 	f.readMap(m)
 	return f.in.err
 }
@@ -101,7 +103,9 @@ func AppendReply(buf []byte, call, id int, op Op) ([]byte, error) {
 }
 
 func appendEnvelope(buf []byte, call, op int, name string, m Message, wanted part) ([]byte, error) {
-	f := Fields{wanted: wanted, out: encoder{buf: buf}}
+	f := spareFields.Get().(*Fields)
+	defer f.recycle()
+	f.wanted, f.out.buf = wanted, buf
 	f.out.head(majorArray, 4)
 	f.out.int(int64(call))
 	f.out.int(int64(op))

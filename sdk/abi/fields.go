@@ -3,6 +3,7 @@ package abi
 import (
 	"math"
 	"slices"
+	"sync"
 	"time"
 )
 
@@ -32,6 +33,18 @@ type Fields struct {
 type located struct {
 	name string
 	at   int
+}
+
+// spareFields saves each message the largest of its allocations.
+var spareFields = sync.Pool{New: func() any { return new(Fields) }}
+
+func (f *Fields) recycle() {
+	const mostKept = 64
+	if index := f.index[:cap(f.index)]; len(index) <= mostKept {
+		clear(index) // its names point into the message
+		*f = Fields{index: index[:0]}
+		spareFields.Put(f)
+	}
 }
 
 // Reply says that the fields named after it belong to the operation's reply.

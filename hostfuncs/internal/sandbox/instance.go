@@ -25,6 +25,9 @@ const (
 	maxPrinted = 64 << 10 // the rest is dropped
 )
 
+// briefCopy is the most bytes that an import copies without a look at the clock.
+const briefCopy = 1 << 10
+
 var errClosed = errors.New("it has been closed")
 
 // ErrAnotherCall marks the error of a delivery to a guest that was already gone.
@@ -106,9 +109,7 @@ func (in *Instance) Deliver(messages []byte) (Output, error) {
 }
 
 func (in *Instance) enter(run func() error) error {
-	if in.program.Time > 0 {
-		in.deadline = time.Now().Add(in.program.Time)
-	}
+	in.deadline = time.Time{}
 	err := run()
 	if err != nil {
 		err = in.explain(err)
@@ -117,9 +118,15 @@ func (in *Instance) enter(run func() error) error {
 	return err
 }
 
-// checkClock stops a guest that is late. Every import calls it.
+// checkClock stops a guest that is late. The meter calls it within microseconds, and
+// so does every import that can take longer. The first call starts the clock, so a
+// short entry never reads it.
 func (in *Instance) checkClock() {
-	if in.program.Time > 0 && time.Until(in.deadline) <= 0 {
+	switch {
+	case in.program.Time == 0:
+	case in.deadline.IsZero():
+		in.deadline = time.Now().Add(in.program.Time)
+	case time.Until(in.deadline) <= 0:
 		panic(violation{rule.Time.Errorf("it ran for %v without returning, which is the limit", in.program.Time)})
 	}
 }
@@ -159,10 +166,16 @@ func (in *Instance) end(cause error) {
 }
 
 func (in *Instance) input(mem api.Memory, stack []uint64) {
+	if len(in.pending) > briefCopy {
+		in.checkClock()
+	}
 	copy(view(mem, stack[0], uint64(len(in.pending))), in.pending)
 }
 
 func (in *Instance) submit(mem api.Memory, stack []uint64) {
+	if uint32(stack[1]) > briefCopy {
+		in.checkClock()
+	}
 	if uint32(stack[1]) == tick {
 		return
 	}
@@ -174,6 +187,7 @@ func (in *Instance) submit(mem api.Memory, stack []uint64) {
 }
 
 func (in *Instance) helper(mem api.Memory, stack []uint64) {
+	in.checkClock()
 	ctx := in.ctx
 	if in.program.Time > 0 {
 		var cancel context.CancelFunc

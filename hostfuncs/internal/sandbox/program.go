@@ -153,9 +153,7 @@ func (p *Program) link(ctx context.Context) error {
 	one, two := []api.ValueType{api.ValueTypeI32}, []api.ValueType{api.ValueTypeI32, api.ValueTypeI32}
 	export := func(name string, params, results []api.ValueType, run func(*Instance, api.Memory, []uint64)) {
 		host.NewFunctionBuilder().WithGoModuleFunction(api.GoModuleFunc(func(ctx context.Context, m api.Module, stack []uint64) {
-			in := ctx.Value(instanceKey{}).(*Instance)
-			in.checkClock()
-			run(in, m.Memory(), stack)
+			run(ctx.Value(instanceKey{}).(*Instance), m.Memory(), stack)
 		}), params, results).Export(name)
 	}
 	export("input", one, nil, (*Instance).input)

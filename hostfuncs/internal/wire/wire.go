@@ -20,9 +20,16 @@ func ToGuest(v any) (converted any, size int, err error) {
 
 // DictToGuest is [ToGuest] for a dict.
 func DictToGuest(d value.Dict) (abi.Dict, error) {
-	converted, _, err := ToGuest(d)
-	dict, _ := converted.(abi.Dict)
-	return dict, err
+	var e exporter
+	dict := e.dict(d, 0)
+	return dict, e.err
+}
+
+// ListToGuest is [ToGuest] for a list.
+func ListToGuest(items []any) ([]any, error) {
+	var e exporter
+	list := e.list(items, 0)
+	return list, e.err
 }
 
 // An exporter counts as it goes, because values share their parts, and a small
@@ -41,23 +48,35 @@ func (e *exporter) convert(v any, depth int) any {
 	if e.err != nil {
 		return nil
 	}
-	switch v := v.(type) {
+	switch typed := v.(type) {
 	case nil, bool, int, float64, abi.Handle:
 		return v
 	case string:
-		e.size += len(v)
+		e.size += len(typed)
 		return v
 	case value.Dict:
-		dict := make(abi.Dict, 0, v.Len())
-		for key, item := range v.All() {
-			dict = append(dict, abi.Pair{Key: e.convert(key, depth+1), Value: e.convert(item, depth+1)})
-		}
-		return dict
+		return e.dict(typed, depth)
 	}
-	items, ok := value.List(v)
-	if !ok {
-		return value.Str(v)
+	if items, ok := value.List(v); ok {
+		return e.list(items, depth)
 	}
+	return value.Str(v)
+}
+
+func (e *exporter) dict(d value.Dict, depth int) abi.Dict {
+	if d.Len() == 0 {
+		return nil
+	}
+	// The loop's body is a closure, which would move e to the heap.
+	inner, dict := *e, make(abi.Dict, 0, d.Len())
+	for key, item := range d.All() {
+		dict = append(dict, abi.Pair{Key: inner.convert(key, depth+1), Value: inner.convert(item, depth+1)})
+	}
+	*e = inner
+	return dict
+}
+
+func (e *exporter) list(items []any, depth int) []any {
 	list := make([]any, len(items))
 	for i, item := range items {
 		list[i] = e.convert(item, depth+1)
