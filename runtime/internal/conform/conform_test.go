@@ -113,3 +113,14 @@ func TestNothingRealIsReached(t *testing.T) {
 		t.Errorf("the mark: %v; the verdict: %+v", err, v)
 	}
 }
+
+func TestTheExamplesPass(t *testing.T) {
+	t.Parallel()
+	modules, err := filepath.Glob(filepath.Join(testenv.Path(t, "examples/plugins/built"), "*.wasm"))
+	if len(modules) == 0 {
+		t.Fatal("there are no examples:", err)
+	}
+	for _, module := range modules {
+		passes(t, module, Options{Store: store.Options{CacheDir: t.TempDir()}})
+	}
+}
