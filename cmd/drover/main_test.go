@@ -85,7 +85,7 @@ var warmEnvironment = sync.OnceValues(func() ([]string, error) {
 	}
 	env := []string{"DROVER=" + program, "DROVER_CACHE_DIR=" + filepath.Join(cache, "drover-test"), "LC_ALL=C.UTF-8"}
 	warm := exec.Command(program, "run", "testdata/warm.yml")
-	warm.Env = append([]string{"PATH=" + os.Getenv("PATH")}, env...)
+	warm.Env = append([]string{"PATH=" + os.Getenv("PATH"), "DROVER_JOURNAL=false"}, env...)
 	if output, err := warm.CombinedOutput(); err != nil {
 		return nil, fmt.Errorf("compile the plugins: %w\n%s", err, output)
 	}

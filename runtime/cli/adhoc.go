@@ -34,7 +34,10 @@ func adhocCommand(a *app) *cobra.Command {
   drover adhoc web -a uptime -o
   drover adhoc db -b -m file -a 'path=/srv/backup state=directory'`,
 		Args: needs("a pattern of hosts", 1),
-		RunE: func(cmd *cobra.Command, args []string) error { return a.adhoc(cmd.Context(), args[0], o) },
+		RunE: func(cmd *cobra.Command, args []string) error {
+			a.noteCommand(cmd, "adhoc", args)
+			return a.adhoc(cmd.Context(), args[0], o)
+		},
 	}
 	flags := cmd.Flags()
 	a.settingFlag(flags, single, "module-name", "m", "module_name", "the `action` to run (default command)")

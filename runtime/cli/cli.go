@@ -18,8 +18,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/output"
 	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/secret"
 )
 
 // Ansible's exit codes, other than those that a run itself gives.
@@ -44,6 +46,11 @@ type app struct {
 	preload   bool // tasks are going to run
 	started   bool // the command line was understood
 	closers   []func()
+
+	args   []string // after the program's name
+	header journal.Header
+	resume resuming
+	mask   *secret.Set
 }
 
 // Main runs the command that args, as in [os.Args], ask for, and returns the exit
@@ -54,7 +61,7 @@ func Main(args []string) int {
 	}
 	ctx, interrupt := watchSignals()
 	defer interrupt.close()
-	a := &app{screen: output.NewScreen(os.Stdout, os.Stderr), interrupt: interrupt, flags: map[string]config.Flag{}}
+	a := &app{screen: output.NewScreen(os.Stdout, os.Stderr), interrupt: interrupt, flags: map[string]config.Flag{}, args: args[1:]}
 	interrupt.announce(a.screen)
 
 	root := a.root(filepath.Base(args[0]))
@@ -145,7 +152,7 @@ func (a *app) showError(err error) {
 		}
 		return
 	}
-	text := err.Error()
+	text := a.mask.Text(err.Error())
 	if dir, err := os.Getwd(); err == nil && dir != "/" {
 		text = strings.TrimPrefix(text, dir+"/")
 	}

@@ -34,6 +34,7 @@ func evalCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			v, _ = a.mask.Value(v)
 			text, err := showValue(v)
 			if err != nil {
 				return err
@@ -48,6 +49,7 @@ func evalCommand(a *app) *cobra.Command {
 	a.inventoryFlags(flags)
 	a.extraVarsFlags(flags)
 	a.vaultFlags(flags)
+	a.showSecretsFlag(flags)
 	a.verbosityFlag(flags)
 	return cmd
 }

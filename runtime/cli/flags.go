@@ -72,6 +72,10 @@ func (a *app) vaultFlags(flags *pflag.FlagSet) {
 	a.settingFlag(flags, toggle, "ask-vault-password", "J", "ask_vault_pass", "ask for the vault password")
 }
 
+func (a *app) showSecretsFlag(flags *pflag.FlagSet) {
+	a.settingFlag(flags, toggle, "show-secrets", "", "show_secrets", "print vault values and passwords, instead of masking them")
+}
+
 func (a *app) connectionFlags(flags *pflag.FlagSet) {
 	a.settingFlag(flags, single, "forks", "f", "forks", "the `number` of hosts to work on at once, or auto (default 5 for YAML, auto for TOML)")
 	a.settingFlag(flags, single, "connection", "c", "connection", "the connection `plugin` (default ssh)")

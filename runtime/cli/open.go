@@ -49,7 +49,7 @@ func (a *app) open(ctx context.Context) (*project.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.closers = append(a.closers, p.Close)
+	a.closers, a.mask = append(a.closers, p.Close), p.Mask()
 	return p, nil
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -23,9 +24,24 @@ func runCommand(a *app) *cobra.Command {
 		Short: "Run playbooks, in YAML or TOML",
 		Example: `  drover run site.yml -i inventory.ini
   drover run site.toml -i production -l web --check --diff
-  drover run deploy.yml -e version=1.4 -t app -f auto`,
-		Args: needs("a playbook", -1),
-		RunE: func(cmd *cobra.Command, paths []string) error {
+  drover run deploy.yml -e version=1.4 -t app -f auto
+  drover run --resume last`,
+		Args: func(cmd *cobra.Command, paths []string) error {
+			switch {
+			case a.resume.name != "":
+				return nil
+			case a.resume.consent || cmd.Flags().Changed("resume"):
+				return errors.New(`name the run to resume, as in --resume last`)
+			}
+			return needs("a playbook", -1)(cmd, paths)
+		},
+		RunE: func(cmd *cobra.Command, paths []string) (err error) {
+			a.noteCommand(cmd, "run", paths)
+			if a.resume.name != "" {
+				if paths, err = a.reopen(cmd.Flags(), paths); err != nil {
+					return err
+				}
+			}
 			return a.run(cmd.Context(), paths, options, list)
 		},
 	}
@@ -39,6 +55,7 @@ func runCommand(a *app) *cobra.Command {
 	flags.StringArrayVar(&options.Approve, "approve", nil, "answer yes to the strategy's question with this `name`")
 	flags.Var(&options.Slice, "slice", "run only slice I of N equal slices of the hosts")
 	flags.BoolVar(&options.SliceAnyway, "slice-anyway", false, "slice even a play that coordinates its hosts")
+	a.resumeFlags(flags)
 	flags.BoolVar(&list.hosts, "list-hosts", false, "list each play's hosts, and run nothing")
 	flags.BoolVar(&list.tasks, "list-tasks", false, "list each play's tasks, and run nothing")
 	flags.BoolVar(&list.tags, "list-tags", false, "list each play's tags, and run nothing")
@@ -58,6 +75,7 @@ func (a *app) executionFlags(flags *pflag.FlagSet, options *engine.Options) {
 	a.connectionFlags(flags)
 	a.becomeFlags(flags)
 	a.vaultFlags(flags)
+	a.showSecretsFlag(flags)
 	a.settingFlag(flags, repeated, "module-path", "M", "library", "a `folder` of Python modules")
 	flags.StringArrayVar(&a.plugins, "plugin", nil, "also use the plugins in this Wasm `file`; may be repeated")
 	flags.BoolVar(&options.FlushCache, "flush-cache", false, "forget the hosts' cached facts first")
@@ -70,6 +88,9 @@ func (a *app) run(ctx context.Context, paths []string, options engine.Options, l
 		return err
 	}
 	s := p.Settings
+	if err := a.resume.checkExtraVars(p); err != nil {
+		return err
+	}
 	books, err := p.Playbooks(ctx, paths)
 	if err != nil {
 		return err
@@ -99,8 +120,7 @@ func (a *app) execute(ctx context.Context, p *project.Project, books []*playbook
 			printer.Print(e)
 		}
 	}
-	a.interrupt.gentle.Store(true)
-	code, err := engine.Run(ctx, p, books, options)
+	code, err := a.runRecorded(ctx, p, books, options)
 	if err != nil {
 		code = max(code, exitError)
 	}

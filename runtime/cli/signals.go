@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"strings"
 	"sync/atomic"
 	"syscall"
 
@@ -17,6 +18,7 @@ type interrupt struct {
 	stop    context.CancelFunc
 	cancel  context.CancelFunc
 	gentle  atomic.Bool
+	hint    atomic.Pointer[string] // how to resume
 	signals chan os.Signal
 	pipes   chan os.Signal
 }
@@ -25,6 +27,7 @@ func watchSignals() (context.Context, *interrupt) {
 	i := &interrupt{signals: make(chan os.Signal, 2), pipes: make(chan os.Signal, 1)}
 	ctx, cancel := context.WithCancel(context.Background())
 	i.cancel = cancel
+	i.hint.Store(new(string))
 	i.stopped, i.stop = context.WithCancel(ctx)
 	signal.Notify(i.signals, os.Interrupt, syscall.SIGTERM)
 	// Catching SIGPIPE makes a write to a closed pipe an ordinary error. Ignoring
@@ -38,7 +41,7 @@ func (i *interrupt) announce(screen *output.Screen) {
 	go func() {
 		if _, open := <-i.signals; open && i.gentle.Load() {
 			i.stop()
-			screen.Notice("\nStopping once the running tasks finish. Press Ctrl-C again to kill them.")
+			screen.Notice(strings.TrimSuffix("\nStopping once the running tasks finish. Press Ctrl-C again to kill them.\n"+*i.hint.Load(), "\n"))
 			<-i.signals
 		}
 		signal.Stop(i.signals) // one more kills drover itself

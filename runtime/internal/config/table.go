@@ -22,6 +22,9 @@ func (s *Settings) table() []setting {
 		{"collections_scan_sys_path", boolean(&s.ScanPython), "collections_scan_sys_path", "COLLECTIONS_SCAN_SYS_PATH", "true", "Also find the collections that were installed with Ansible."},
 		{"playbook_dir", path(&s.PlaybookDir), "playbook_dir", "PLAYBOOK_DIR", "", "The folder that commands without a playbook take as its folder."},
 		{"cache_dir", path(&s.CacheDir), "", "DROVER_CACHE_DIR", "", "Where compiled plugins are kept, if not in the user's cache folder."},
+		{"journal", boolean(&s.Journal), "", "DROVER_JOURNAL", "true", "Keep a [journal](runs.md) of each run."},
+		{"journal_dir", path(&s.JournalDir), "", "DROVER_JOURNAL_DIR", "", "Where journals are kept, if not in `$XDG_STATE_HOME/drover/runs`."},
+		{"show_secrets", boolean(&s.ShowSecrets), "", "DROVER_SHOW_SECRETS", "false", "Print vault values and passwords, instead of masking them."},
 
 		{"python_modules", boolean(&s.PythonModules), "", "DROVER_PYTHON_MODULES", "true", "Run Ansible's modules for the actions that drover lacks. See [the bridge](ansible.md#python-modules)."},
 		{"python_plugins", boolean(&s.PythonPlugins), "", "DROVER_PYTHON_PLUGINS", "false", "Run Python filters, tests and lookups on this machine, outside the sandbox."},

@@ -10,6 +10,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/sched"
+	"github.com/drover-run/drover/runtime/internal/world"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -59,9 +60,10 @@ func (b *batch) run(ctx context.Context) ending {
 	interrupt := func() { b.halt(stopped, "", "") }
 	defer context.AfterFunc(b.runner.Stopping, interrupt)()
 
+	// What a strategy reads is never replayed, so that its gates are real each time.
 	guest := &rollout{batch: b, Batch: b.sched}
 	err := b.sched.Run(b.runner.Stopping,
-		func() (sched.Strategy, error) { return guest.start(ctx) },
+		func() (sched.Strategy, error) { return guest.start(world.Unrecorded(ctx)) },
 		func(place *sched.Host) abi.HostOutcome { return b.cursors[place.Index()].walk(ctx, place) })
 	guest.close()
 	if b.runner.Stopping.Err() != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/sched"
+	"github.com/drover-run/drover/runtime/internal/secret"
 )
 
 // block runs a block, once for each item of its loop. F is the frame inside it.
@@ -22,7 +23,7 @@ func (c *cursor) block(f *frame, step sched.Step, t *playbook.Task) flow {
 	}
 	e, scope := c.evaluator(f)
 	pause := e.Seconds("pause", t.Loop.Pause, 0)
-	items, err := c.runner.Items(c.ctx, t, scope)
+	items, err := c.runner.Items(secret.Watch(c.ctx), t, scope)
 	if lang.IsUndefined(err) {
 		// The condition may be there to guard against exactly this.
 		guard := e
@@ -88,7 +89,9 @@ func (c *cursor) retryBlock(f *frame, step sched.Step, t *playbook.Task) flow {
 		case last:
 			return c.failAt(f, judge, t, problem.At(t.Pos, "the block's until was still false after %d tries", try+1))
 		}
-		c.emit(event.Retry{Left: policy.Retries - try, Result: event.Result{Task: c.describe(e, f, judge, t), Host: c.host.Name}})
+		if info := c.describe(e, f, judge, t); !c.track.Replaying() {
+			c.emit(event.Retry{Left: policy.Retries - try, Result: event.Result{Task: info, Host: c.host.Name}})
+		}
 		if !c.rest(policy.Delay) {
 			return ended
 		}
@@ -97,6 +100,9 @@ func (c *cursor) retryBlock(f *frame, step sched.Step, t *playbook.Task) flow {
 
 // rest waits without holding a fork, and reports whether the run goes on.
 func (c *cursor) rest(d time.Duration) bool {
+	if c.track.Replaying() {
+		return true
+	}
 	var err error
 	c.place.Idle(func() { err = c.options.World.Sleep(c.runner.Stopping, d) })
 	return err == nil

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/sched"
 	"github.com/drover-run/drover/runtime/internal/task"
@@ -16,6 +17,7 @@ type cursor struct {
 	host  *host
 	ctx   context.Context
 	place *sched.Host
+	track *journal.Track
 	begun bool
 	ran   int // tasks that were not skipped
 
@@ -50,7 +52,8 @@ const (
 
 // walk takes the host through the whole play.
 func (c *cursor) walk(ctx context.Context, place *sched.Host) abi.HostOutcome {
-	c.ctx, c.place = ctx, place
+	c.ctx, c.place = c.options.Journal.Between(ctx, c.host.Name), place
+	c.track = c.options.Journal.Track(c.host.Name)
 	end := c.sections()
 	c.shared.close(c.host)
 	switch {
@@ -66,7 +69,7 @@ func (c *cursor) walk(ctx context.Context, place *sched.Host) abi.HostOutcome {
 
 func (c *cursor) sections() flow {
 	var start sched.Step
-	if c.gathering != nil && (c.Settings.Gathering != "smart" || !c.host.Facts().Gathered()) {
+	if c.gathering != nil && (c.Settings.Gathering != "smart" || !c.gathered()) {
 		if next := c.task(c.top, start.Child(0), c.gathering); next != onward {
 			return next
 		}

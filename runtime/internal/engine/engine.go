@@ -15,6 +15,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/connect"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/facts"
+	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
 	"github.com/drover-run/drover/runtime/internal/prompt"
@@ -32,6 +33,7 @@ type Options struct {
 	World    world.World     // the real one if nil
 	// Simulation goes with a World that is one.
 	Simulation Simulation
+	Journal    *journal.Writer // nothing is recorded if nil
 	// Closing Stop lets running tasks finish, and starts no other. To kill them
 	// too, end Run's context.
 	Stop <-chan struct{}
@@ -85,10 +87,13 @@ type run struct {
 // Run runs playbooks in order, and returns the exit code that Ansible would. An
 // error is a fault that ended the whole run, as opposed to a host's failure.
 func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o Options) (exitCode int, err error) {
+	defer func() { err = p.Mask().Error(err) }()
 	r, err := newRun(p, o)
 	if err != nil {
 		return ExitError, err
 	}
+	p.Reader.Secrets().Add(o.Passwords.Connection)
+	p.Reader.Secrets().Add(o.Passwords.Become)
 	stopping, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() {
@@ -134,13 +139,18 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 	return ExitOK, nil
 }
 
+func (o Options) world() world.World {
+	switch {
+	case o.World != nil:
+		return o.World
+	case o.Prompter != nil:
+		return world.Real{Prompter: o.Prompter}
+	}
+	return world.Real{Prompter: prompt.Nobody{}}
+}
+
 func newRun(p *project.Project, o Options) (*run, error) {
-	if o.Prompter == nil {
-		o.Prompter = prompt.Nobody{}
-	}
-	if o.World == nil {
-		o.World = world.Real{Prompter: o.Prompter}
-	}
+	o.World = o.world()
 	r := &run{Project: p, options: o, hosts: map[string]*host{}, seeking: o.StartAt != ""}
 	r.stepping.Store(o.Step)
 	r.constant = r.constants()
@@ -165,6 +175,10 @@ func (r *run) prepare() error {
 
 func (r *run) playbook(ctx context.Context, book *playbook.Playbook) error {
 	for _, written := range book.Plays {
+		if !r.options.Journal.NextPlay() {
+			return nil
+		}
+		ctx := r.options.Journal.Between(ctx, "")
 		p, err := r.newPlay(ctx, written, book.Native)
 		if err != nil {
 			return err
@@ -180,6 +194,7 @@ func (r *run) emit(e event.Event) {
 	if r.options.Events == nil {
 		return
 	}
+	e = r.Mask().Event(e, r.Settings.Verbosity > 0)
 	r.emitting.Lock()
 	defer r.emitting.Unlock()
 	r.options.Events(e)

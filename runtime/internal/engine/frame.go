@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
@@ -20,6 +21,9 @@ type frame struct {
 	includes int        // how deeply they nest here
 	handler  bool
 	parallel bool // the task runs several items at once
+
+	digests *journal.Digests
+	digest  journal.Digest // of the task and all around it
 }
 
 // A roleUse is a role inside those that depend on it or include it.
@@ -34,6 +38,7 @@ func (f *frame) enter(t *playbook.Task) *frame {
 	inner := &frame{
 		pos: t.Pos, keywords: task.Inherit(&f.keywords, &t.Keywords), role: f.role,
 		vars: f.vars.With(t.Vars), params: f.params, includes: f.includes, handler: f.handler,
+		digests: f.digests, digest: f.digests.Task(f.digest, t),
 	}
 	inner.parallel = t.Loop != nil && t.Loop.Parallel != nil
 	if t.Block == nil || t.Block.Role == nil {

@@ -135,6 +135,7 @@ func (c *cursor) include(outer *frame, step sched.Step, job *task.Job, list []in
 
 	inner := outer.with(t.Vars)
 	inner.includes++
+	inner.digest = inner.digests.Task(inner.digest, t)
 	if t.Action.Apply != nil {
 		inner = inner.enter(t.Action.Apply)
 	}
@@ -153,6 +154,9 @@ func (c *cursor) include(outer *frame, step sched.Step, job *task.Job, list []in
 }
 
 func (c *cursor) announce(t *event.Task, in inclusion, hosts []string) {
+	if c.track.Replaying() {
+		return
+	}
 	c.emit(event.Included{Task: t, Name: in.name, Hosts: hosts, Looped: in.item.Looped(), Label: in.label})
 }
 

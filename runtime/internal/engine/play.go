@@ -17,6 +17,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
+	"github.com/drover-run/drover/runtime/internal/world"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -53,9 +54,10 @@ type play struct {
 
 // outline returns a play with nothing evaluated yet.
 func (r *run) outline(written *playbook.Play, native bool) *play {
+	digests := r.options.Journal.Digests()
 	p := &play{
 		run: r, Play: written, native: native, forks: r.forks(native),
-		top:   &frame{pos: written.Pos, keywords: written.Keywords},
+		top:   &frame{pos: written.Pos, keywords: written.Keywords, digests: digests, digest: digests.Play(written)},
 		magic: &runMagic{r, written.Dir},
 	}
 	p.exposed.Store(new(exposedRoles).with(written.Roles, r.Settings.PrivateRoleVars))
@@ -91,7 +93,7 @@ func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) 
 		return nil, problem.At(p.Pos, "there is no strategy %q", p.strategyName).
 			Fix("add its module with drover plugin add").Suggest(p.strategyName, r.Plugins.Names(abi.Strategy))
 	}
-	return p, problem.Locate(p.Pos, p.chooseHosts(strings.Join(pattern, ","), order))
+	return p, problem.Locate(p.Pos, p.chooseHosts(ctx, strings.Join(pattern, ","), order))
 }
 
 // evaluator evaluates in a frame, without a host.
@@ -104,7 +106,7 @@ func percent(e *task.Evaluator, keyword, text string) float64 {
 	return e.Float(keyword, strings.TrimSuffix(strings.TrimSpace(text), "%"), 0)
 }
 
-func (p *play) chooseHosts(pattern, order string) error {
+func (p *play) chooseHosts(ctx context.Context, pattern, order string) error {
 	matched, err := p.Inventory.Match(pattern)
 	if err != nil {
 		return err
@@ -120,7 +122,7 @@ func (p *play) chooseHosts(pattern, order string) error {
 	case "sorted", "reverse_sorted":
 		slices.SortFunc(hosts, func(a, b *host) int { return strings.Compare(a.Name, b.Name) })
 	case "shuffle":
-		rand.Shuffle(len(hosts), func(i, j int) { hosts[i], hosts[j] = hosts[j], hosts[i] })
+		world.Dice(ctx, rand.Uint64).Shuffle(len(hosts), func(i, j int) { hosts[i], hosts[j] = hosts[j], hosts[i] })
 	default:
 		return problem.New("there is no order %q", order).Fix("give inventory, reverse_inventory, sorted, reverse_sorted or shuffle")
 	}
@@ -159,11 +161,11 @@ func (p *play) runBatches(ctx context.Context) (goOn bool, err error) {
 		p.startAt = p.findStart(ctx)
 	}
 	if len(batches) == 0 {
-		p.emit(event.PlayStart{Name: p.name, Pos: p.Pos, Strategy: p.strategyName})
+		p.announceBatch(nil)
 		return true, nil
 	}
 	for _, hosts := range batches {
-		p.emit(event.PlayStart{Name: p.name, Pos: p.Pos, Strategy: p.strategyName, Hosts: names(hosts)})
+		p.announceBatch(names(hosts))
 		if p.seeking && p.startAt == nil {
 			return true, nil
 		}
@@ -177,6 +179,12 @@ func (p *play) runBatches(ctx context.Context) (goOn bool, err error) {
 	}
 	p.seeking = false
 	return true, nil
+}
+
+func (p *play) announceBatch(hosts []string) {
+	start := event.PlayStart{Name: p.name, Pos: p.Pos, Strategy: p.strategyName, Hosts: hosts}
+	p.options.Journal.NextBatch(start)
+	p.emit(start)
 }
 
 // batches cuts the play's hosts by serial. Its last entry repeats.

@@ -12,8 +12,10 @@ import (
 	"github.com/drover-run/drover/runtime/internal/lookup"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/prompt"
+	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
+	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // loadVars asks the play's prompts, and reads the vars_files that need no host.
@@ -24,9 +26,13 @@ func (p *play) loadVars(ctx context.Context) error {
 		if _, given := p.ExtraVars.Find(question.Name); given {
 			continue
 		}
+		ctx := secret.Watch(ctx)
 		answer, err := p.ask(ctx, question)
 		if err != nil {
 			return problem.Locate(question.Pos, err)
+		}
+		if secret.Touched(ctx) {
+			answer = lang.Secret(answer)
 		}
 		answers.Put(question.Name, vars.Var{Value: answer, Pos: question.Pos})
 	}
@@ -94,7 +100,7 @@ func (p *play) ask(ctx context.Context, q playbook.Prompt) (any, error) {
 		return nil, e.Err
 	}
 
-	answer, err := p.askTwice(question, q)
+	answer, err := p.answer(ctx, question, q)
 	switch {
 	case errors.Is(err, prompt.ErrNoTerminal):
 		p.warn("Not prompting as we are not in interactive mode")
@@ -117,14 +123,42 @@ func (p *play) ask(ctx context.Context, q playbook.Prompt) (any, error) {
 	return e.Value(p.Lang.Expression("answer | password_hash(scheme, salt=salt, salt_size=size)", lang.Jinja, q.Pos)), e.Err
 }
 
+// answer returns what the operator says to a prompt. A resumed run has the answer
+// already, unless it is private.
+func (p *play) answer(ctx context.Context, question string, q playbook.Prompt) (string, error) {
+	said, err := world.Input(ctx, "prompt", q.Name, func() (any, error) {
+		answer, err := p.askTwice(question, q)
+		if errors.Is(err, prompt.ErrNoTerminal) {
+			return nil, nil
+		}
+		if q.Private && answer != "" {
+			p.Reader.Secrets().Add(answer)
+			secret.Touch(ctx)
+		}
+		return answer, err
+	})
+	if err != nil {
+		return "", err
+	}
+	answer, answered := said.(string)
+	before, _ := world.Input(secret.Watch(ctx), "answered", q.Name, func() (any, error) { return answered, nil })
+	switch {
+	case answered:
+		return answer, nil
+	case before == true:
+		return "", problem.New("the run had an answer for %s, which is private and was not kept", q.Name).Fix("resume it on a terminal, or pass it with -e")
+	}
+	return "", prompt.ErrNoTerminal
+}
+
 func (p *play) askTwice(question string, q playbook.Prompt) (string, error) {
-	ctx, world := p.runner.Stopping, p.options.World
+	ctx, operator := p.runner.Stopping, p.options.World
 	for {
-		answer, err := world.Ask(ctx, question+": ", !q.Private)
+		answer, err := operator.Ask(ctx, question+": ", !q.Private)
 		if err != nil || !q.Confirm {
 			return answer, err
 		}
-		again, err := world.Ask(ctx, "confirm "+question+": ", !q.Private)
+		again, err := operator.Ask(ctx, "confirm "+question+": ", !q.Private)
 		if err != nil || again == answer {
 			return answer, err
 		}

@@ -71,7 +71,7 @@ func (r *rollout) Sleep(ctx context.Context, d time.Duration) error {
 
 func (r *rollout) Ask(ctx context.Context, name, question string) (bool, error) {
 	b := r.batch
-	if slices.Contains(b.options.Approve, name) {
+	if slices.Contains(b.options.Approve, name) || b.options.Journal.Rehearsing() {
 		return true, nil
 	}
 	// The question is a plugin's text, so it is shown quoted.

@@ -7,9 +7,11 @@ import (
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/sched"
+	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
 	"github.com/drover-run/drover/sdk/abi"
@@ -35,21 +37,23 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 		return next
 	}
 	if shared := c.shared.take(c.host, step); shared != nil {
+		c.track.Follow(c.journalSite(f, nil, true))
 		return c.follow(step, t, shared)
 	}
-	job, out, took := c.perform(f, step, t, e.Err)
-	if out == nil {
-		return onward
+	done, next := c.perform(f, step, t, once, e.Err)
+	if done.out == nil {
+		return next
 	}
 
-	included := c.resolveIncludes(outer, job, &out)
+	included := c.resolveIncludes(outer, done.job, &done.out)
+	out := done.out
 	if t.Action.Name == "meta" && !out.Broken() {
 		c.explainMeta(metaAction(t), out)
 	}
 	if once {
 		c.broadcast(step, out)
 	}
-	next := c.record(f, step, t, out, took)
+	next = c.record(f, step, t, done)
 	if fatal && !once {
 		next = c.settle(f, step, t, next)
 	}
@@ -59,7 +63,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	case t.Action.Name == "meta":
 		return c.meta(f, step, metaAction(t))
 	}
-	return c.include(outer, step, job, included)
+	return c.include(outer, step, done.job, included)
 }
 
 // enter waits for the host's turn at a step.
@@ -90,29 +94,48 @@ func (c *cursor) job(f *frame, step sched.Step, t *playbook.Task) (*task.Job, er
 	}, e.Err
 }
 
-// perform runs a task, unless err keeps it from running. There is no outcome if
-// the operator passes over it.
-func (c *cursor) perform(f *frame, step sched.Step, t *playbook.Task, err error) (*task.Job, *task.Outcome, time.Duration) {
+// A performance is one run of a task on a host.
+type performance struct {
+	job   *task.Job
+	out   *task.Outcome
+	began time.Time
+	took  time.Duration
+}
+
+// perform runs a task, unless err keeps it from running. There is no outcome if the
+// operator passes over it or the journal stops the host, and next then says which.
+func (c *cursor) perform(f *frame, step sched.Step, t *playbook.Task, once bool, err error) (r performance, next flow) {
 	job, jobErr := c.job(f, step, t)
-	if c.stepping.Load() && !c.consents(step, job.Info) {
-		return job, nil, 0
+	if r.job = job; c.stepping.Load() && !c.consents(step, job.Info) {
+		return r, onward
 	}
-	c.emit(event.TaskStart{Task: job.Info, Host: c.host.Name})
+	var verdict journal.Verdict
+	if job.Entry, verdict = c.track.Begin(c.journalSite(f, job.Info, once)); verdict != journal.Go {
+		return r, c.obey(verdict)
+	}
+	if !job.Entry.Replayed() {
+		c.emit(event.TaskStart{Task: job.Info, Host: c.host.Name})
+	}
+	r.began = c.options.World.Now()
 	if err := cmp.Or(jobErr, err); err != nil {
-		return job, c.runner.Fail(c.ctx, job, err), 0
+		r.out = c.runner.Fail(c.ctx, job, err)
+	} else {
+		r.out = c.runner.Run(c.ctx, job)
+		r.took = c.options.World.Now().Sub(r.began)
 	}
-	began := c.options.World.Now()
-	out := c.runner.Run(c.ctx, job)
-	return job, out, c.options.World.Now().Sub(began)
+	return r, onward
 }
 
 // failAt fails the host at a task or block, for a cause that is not its action.
 func (c *cursor) failAt(f *frame, step sched.Step, t *playbook.Task, cause error) flow {
-	job, out, _ := c.perform(f, step, t, cause)
-	if out == nil {
-		out = c.runner.Fail(c.ctx, job, cause)
+	done, next := c.perform(f, step, t, false, cause)
+	if next != onward {
+		return next
 	}
-	return c.record(f, step, t, out, 0)
+	if done.out == nil {
+		done.out = c.runner.Fail(c.ctx, done.job, cause)
+	}
+	return c.record(f, step, t, done)
 }
 
 var outcomes = [...]abi.HostOutcome{
@@ -121,7 +144,8 @@ var outcomes = [...]abi.HostOutcome{
 }
 
 // record applies an outcome to the host, reports it, and says where the host goes.
-func (c *cursor) record(f *frame, step sched.Step, t *playbook.Task, out *task.Outcome, took time.Duration) flow {
+func (c *cursor) record(f *frame, step sched.Step, t *playbook.Task, done performance) flow {
+	out := done.out
 	c.host.Apply(out.Update)
 	c.share.Observe(out.Update)
 	for delegate, update := range out.Delegated {
@@ -138,11 +162,13 @@ func (c *cursor) record(f *frame, step sched.Step, t *playbook.Task, out *task.O
 	if out.Status != event.Skipped && out.Status != event.Unreachable {
 		c.markRole(f.role)
 	}
-	c.emit(event.TaskDone{Result: out.Result, Looped: out.Looped, Ignored: out.Ignored, Rescued: rescued, Took: took})
+	if next := c.report(&done, rescued); next != onward {
+		return next
+	}
 	if out.Ignored {
-		c.place.Note(abi.OK, took)
+		c.place.Note(abi.OK, done.took)
 	} else {
-		c.place.Note(outcomes[out.Status], took)
+		c.place.Note(outcomes[out.Status], done.took)
 	}
 
 	switch {
@@ -194,10 +220,14 @@ func (c *cursor) explainFailure(t *playbook.Task, out *task.Outcome) {
 	if t.Register != "" {
 		described = described.Set("register", t.Register)
 	}
-	c.host.Apply(vars.Update{Set: vars.Layer{
+	update := vars.Update{Set: vars.Layer{
 		"ansible_failed_task":   {Value: lang.Dict(described), Pos: t.Pos},
 		"ansible_failed_result": {Value: lang.Dict(out.Register), Pos: t.Pos},
-	}})
+	}}
+	if out.Secret {
+		update.Conceal()
+	}
+	c.host.Apply(update)
 }
 
 func orEmpty(v any) any {
@@ -225,14 +255,14 @@ func (c *cursor) settle(f *frame, step sched.Step, t *playbook.Task, next flow) 
 
 // describe names a task as output shows it.
 func (c *cursor) describe(e task.Evaluator, f *frame, step sched.Step, t *playbook.Task) *event.Task {
-	info := &event.Task{Step: string(step), Name: title(e, t.Name), Action: "block", Pos: t.Pos, Handler: f.handler}
+	info := &event.Task{Step: string(step), Name: c.shownTitle(e, t.Name), Action: "block", Pos: t.Pos, Handler: f.handler}
 	if t.Action != nil {
 		info.Action, info.Bridged = t.Action.Name, t.Action.Bridged
 	}
 	switch {
 	case info.Name != "":
 	case info.Action == "include_role":
-		info.Name = t.Action.Written + " : " + title(e, argument(t, "name"))
+		info.Name = t.Action.Written + " : " + c.shownTitle(e, argument(t, "name"))
 		return info
 	case t.Action != nil:
 		info.Name = t.Action.Written
@@ -243,6 +273,20 @@ func (c *cursor) describe(e task.Evaluator, f *frame, step sched.Step, t *playbo
 		info.Name = f.role.Name + " : " + info.Name
 	}
 	return info
+}
+
+// shownTitle is a title that may be shown and stored. One that reads a secret stays
+// as it was written.
+func (c *cursor) shownTitle(e task.Evaluator, name any) string {
+	if lang.Constant(name) {
+		return title(e, name)
+	}
+	e.Context = secret.Watch(e.Context)
+	text := title(e, name)
+	if template, ok := name.(*lang.Template); ok && secret.Touched(e.Context) {
+		return template.Source()
+	}
+	return c.Mask().Text(text)
 }
 
 // title evaluates a name. One that can't be yet, such as a looped task's that

@@ -152,7 +152,7 @@ func (p *iniParser) variable(text string) vars.Var {
 	if !ok {
 		v = text
 	}
-	return vars.Var{Value: p.reader.Literal(v, p.pos).Value(), Pos: p.pos}
+	return vars.Var{Value: p.reader.Literal(v, p.pos).Variable(), Pos: p.pos}
 }
 
 // shellWords splits a line that is not blank as Python's shlex does, in which,

@@ -129,10 +129,12 @@ func (l *loader) file(ctx context.Context, path string, info fs.FileInfo) error 
 	}
 	l.origin = vars.Layer{"inventory_file": {Value: abs}, "inventory_dir": {Value: filepath.Dir(abs)}}
 	defer func() { l.done = append(l.done, abs) }()
-	data, err := l.reader.Bytes(path)
+	data, parser, err := l.reader.Source(path)
 	if err != nil {
 		return err
 	}
+	defer func(usual *source.Reader) { l.reader = usual }(l.reader)
+	l.reader = parser
 	data = source.Clean(data)
 	// The executable bit alone does not tell: some file systems set it on everything.
 	shebang := bytes.HasPrefix(data, []byte("#!"))

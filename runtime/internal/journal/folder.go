@@ -1,6 +1,8 @@
 package journal
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -102,4 +104,66 @@ func held(file *os.File) bool {
 		_ = syscall.Flock(int(file.Fd()), syscall.LOCK_UN) // closing would, too
 	}
 	return errors.Is(err, syscall.EWOULDBLOCK)
+}
+
+// List returns the runs, oldest first, without their plays. It reads only the ends
+// of each journal, and passes over one that has no header.
+func (f Folder) List() ([]*Run, error) {
+	ids, err := f.ids()
+	var runs []*Run
+	for _, id := range ids {
+		if run := f.glance(id); run != nil {
+			runs = append(runs, run)
+		}
+	}
+	return runs, err
+}
+
+func (f Folder) glance(id string) *Run {
+	file, err := os.Open(f.path(id))
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	r := newReader(id)
+	first, _ := bufio.NewReader(file).ReadBytes('\n')
+	info, err := file.Stat()
+	if err != nil || r.header(first) != nil {
+		return nil
+	}
+	tail := make([]byte, min(info.Size(), 256))
+	n, _ := file.ReadAt(tail, info.Size()-int64(len(tail)))
+	tail = bytes.TrimSpace(tail[:n])
+	if last := tail[bytes.LastIndexByte(tail, '\n')+1:]; is(last, isEnd) {
+		_ = r.line(last) // a torn end is none
+	}
+	r.run.Running, r.run.Gap = held(file), info.Mode().Perm() == incomplete
+	return r.run
+}
+
+// How much is kept, besides the newest run and those that are running.
+const (
+	maxRuns  = 200
+	maxBytes = 1 << 30
+)
+
+// prune makes room for a new run. What cannot be deleted stays.
+func (f Folder) prune() {
+	ids, _ := f.ids()
+	slices.Reverse(ids)
+	var size int64
+	for i, id := range ids {
+		if info, err := os.Stat(f.path(id)); err == nil {
+			size += info.Size()
+		}
+		if i == 0 || i+1 < maxRuns && size <= maxBytes {
+			continue
+		}
+		if file, err := os.Open(f.path(id)); err == nil {
+			if !held(file) {
+				_ = os.Remove(file.Name())
+			}
+			file.Close()
+		}
+	}
 }

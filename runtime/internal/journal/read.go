@@ -16,27 +16,26 @@ import (
 	"github.com/drover-run/drover/runtime/internal/event"
 )
 
-// A key names one run of a task on a host, in a way that holds from one sitting
-// to the next: neither timing nor an edit elsewhere in the playbook changes it.
-type key struct {
-	play   int
-	host   string
-	digest uint64 // of the task as written; 0 for what is read outside any task
-	nth    int    // how often the host has met such a task in this play
-}
-
 // A reader builds a [Run] from records.
 type reader struct {
 	run   *Run
 	since time.Time // the last header's
+	boot  string
 	play  *Play
 	plays map[[2]int]*Play
 	tasks map[int]*record
-	shown map[key]int // where in its Play each task is
+	shown map[key]outcome
+	past  *history // nil unless the run is to be resumed
+}
+
+// An outcome is where in a [Run] one task is.
+type outcome struct {
+	play  *Play
+	index int
 }
 
 func newReader(id string) *reader {
-	return &reader{run: &Run{ID: id}, plays: map[[2]int]*Play{}, shown: map[key]int{}}
+	return &reader{run: &Run{ID: id}, plays: map[[2]int]*Play{}, shown: map[key]outcome{}}
 }
 
 var errDamaged = errors.New("damaged record")
@@ -64,7 +63,13 @@ func (r *reader) read(file *os.File) error {
 	if r.run.Version == 0 {
 		return problem.At(place, "the journal has no header").Fix("the run was killed before it began, so start it again")
 	}
-	r.run.Gap = r.run.Gap || torn
+	// Records that were written but not yet on the disk do not outlast a power cut.
+	restarted := r.run.End == nil && r.boot != bootID()
+	info, err := file.Stat()
+	r.run.Gap = r.run.Gap || torn || restarted || err != nil || info.Mode().Perm() == incomplete
+	for _, play := range r.run.Plays {
+		play.Tasks = slices.DeleteFunc(play.Tasks, func(t Task) bool { return t.Host == "" })
+	}
 	return nil
 }
 
@@ -91,14 +96,33 @@ func (r *reader) line(line []byte) error {
 		r.beginPlay(rec)
 	case isTask:
 		r.tasks[rec.Task] = rec
-	case isDone:
-		task := r.tasks[rec.Task]
-		if task == nil || r.play == nil {
-			return errDamaged
-		}
-		return r.done(key{r.play.Number, rec.Host, task.Digest, rec.Nth}, task, rec)
+	case isInput, isStart, isResult, isDone:
+		return r.aboutTask(rec)
 	}
 	return nil
+}
+
+func (r *reader) aboutTask(rec *record) error {
+	task := r.tasks[rec.Task]
+	k, batch := key{play: rec.Play, host: rec.Host}, 0
+	switch {
+	case task != nil && r.play != nil:
+		k, batch = key{r.play.Number, rec.Host, task.Digest, rec.Nth}, r.play.Batch
+		if task.Once {
+			k.host = ""
+		}
+	case rec.Task != 0 || rec.Is != isInput:
+		return errDamaged
+	}
+	if rec.Is == isDone {
+		if err := r.done(k, task, rec); err != nil {
+			return err
+		}
+	}
+	if r.past == nil {
+		return nil
+	}
+	return r.past.note(k, batch, task, rec)
 }
 
 func (r *reader) header(line []byte) error {
@@ -115,7 +139,7 @@ func (r *reader) header(line []byte) error {
 		r.run.Resumes = append(r.run.Resumes, h)
 	}
 	r.run.End, r.run.Gap = nil, r.run.Gap || h.Gap
-	r.since, r.play, r.tasks = h.Started, nil, map[int]*record{}
+	r.since, r.boot, r.play, r.tasks = h.Started, h.Boot, nil, map[int]*record{}
 	return nil
 }
 
@@ -143,7 +167,10 @@ func (r *reader) done(k key, task, rec *record) error {
 	}
 	t.Output, _ = output.(value.Dict)
 	t.Diffs, _ = diffs.([]any)
+	if old, ok := r.shown[k]; ok {
+		old.play.Tasks[old.index] = Task{} // read drops it
+	}
+	r.shown[k] = outcome{r.play, len(r.play.Tasks)}
 	r.play.Tasks = append(r.play.Tasks, t)
-	r.shown[k] = len(r.play.Tasks) - 1
 	return nil
 }

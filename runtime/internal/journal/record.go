@@ -1,7 +1,9 @@
 package journal
 
 import (
+	"encoding/hex"
 	"encoding/json"
+	"strconv"
 	"time"
 )
 
@@ -23,6 +25,15 @@ const (
 // statuses are the names of [event.Status].
 var statuses = []string{"ok", "changed", "skipped", "failed", "unreachable"}
 
+// A key names one run of a task on a host, in a way that holds from one sitting to
+// the next: neither timing nor an edit further on in the playbook changes it.
+type key struct {
+	play   int
+	host   string // "" if the task runs once for all
+	digest Digest // 0 for what is read outside any task
+	nth    int    // how often the host has met the same digest in this play
+}
+
 // A record is any line but a header or an end, as it is read.
 type record struct {
 	Is string
@@ -31,7 +42,7 @@ type record struct {
 	Name, Place, Strategy, Action string
 	Hosts                         []string
 	Handler, Once                 bool
-	Digest                        uint64 `json:",string"`
+	Digest                        Digest `json:",string"`
 
 	// Which task, and which action or input of it.
 	Task, Nth     int
@@ -41,15 +52,67 @@ type record struct {
 	Args          uint32
 	Count         int
 
-	Value             json.RawMessage
-	Error             string
-	Unreachable, Lost bool
-	Status, Delegate  string
-	Ignored, Rescued  bool
-	Withheld, Cut     bool
-	Redo              []int
-	At, Took          int64 // microseconds; At is since the last header
-	Output, Diffs     json.RawMessage
+	Value            json.RawMessage
+	Error, Fault     string
+	Withheld, Lost   bool
+	Status, Delegate string
+	Ignored, Rescued bool
+	Cut              bool
+	Redo             []int
+	At, Took         int64 // microseconds; At is since the last header
+	Output, Diffs    json.RawMessage
 }
 
 func micros(n int64) time.Duration { return time.Duration(n) * time.Microsecond }
+
+// A line is a record as it is written. That is by hand, since a task may take a
+// few microseconds in all. A field with a zero value is left out.
+type line []byte
+
+func (l line) begin(kind string) line { return append(append(append(l, `{"is":"`...), kind...), '"') }
+
+func (l line) end() line { return append(l, '}', '\n') }
+
+func (l line) name(name string) line {
+	return append(append(append(l, ',', '"'), name...), '"', ':')
+}
+
+func (l line) number(name string, n int64) line {
+	if n == 0 {
+		return l
+	}
+	return strconv.AppendInt(l.name(name), n, 10)
+}
+
+func (l line) count(name string, n int) line { return l.number(name, int64(n)) }
+
+func (l line) flag(name string, set bool) line {
+	if !set {
+		return l
+	}
+	return append(l.name(name), "true"...)
+}
+
+func (l line) text(name, text string) line {
+	if text == "" {
+		return l
+	}
+	return appendText(l.name(name), text)
+}
+
+func (l line) step(step string) line {
+	return append(hex.AppendEncode(append(l.name("step"), '"'), []byte(step)), '"')
+}
+
+func (l line) json(name string, encoded []byte) line {
+	if len(encoded) == 0 {
+		return l
+	}
+	return append(l.name(name), encoded...)
+}
+
+// object appends a record whose fields are those of a struct.
+func (l line) object(kind string, v any) line {
+	fields, _ := json.Marshal(v) // a Header and an End always encode
+	return append(append(append(l.begin(kind), ','), fields[1:]...), '\n')
+}

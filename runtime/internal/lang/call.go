@@ -5,13 +5,17 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // Engine returns the engine that made the call.
 func (c *Call) Engine() *Engine { return c.run.engine }
+
+func (c *Call) now() time.Time { return world.Time(c.Context, c.run.engine.options.Now) }
 
 // Warn shows the user a warning.
 func (c *Call) Warn(text string) { c.run.engine.options.Warn(text) }

@@ -29,7 +29,7 @@ type Options struct {
 	AllowBrokenConditionals bool
 	Warn                    func(text string)
 	// ReadFile reads a template file. The default is [os.ReadFile].
-	ReadFile func(path string) ([]byte, error)
+	ReadFile func(ctx context.Context, path string) ([]byte, error)
 	// Managed is ansible_managed. The default is "Ansible managed".
 	Managed string
 	Now     func() time.Time
@@ -50,7 +50,7 @@ func New(o Options) *Engine {
 		o.Warn = func(string) {}
 	}
 	if o.ReadFile == nil {
-		o.ReadFile = os.ReadFile
+		o.ReadFile = func(_ context.Context, path string) ([]byte, error) { return os.ReadFile(path) }
 	}
 	if o.Managed == "" {
 		o.Managed = "Ansible managed"

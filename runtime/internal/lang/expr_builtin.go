@@ -67,7 +67,7 @@ func builtins() map[string]*Func {
 		"toBase64":   textual(func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }),
 		"fromBase64": method(fromBase64),
 
-		"now":      define(func(c *Call) (any, error) { return zoned(c.run.engine.options.Now()), nil }),
+		"now":      define(func(c *Call) (any, error) { return zoned(c.now()), nil }),
 		"date":     variadic(method(date)),
 		"duration": method(duration),
 

@@ -48,7 +48,7 @@ func (e *Engine) RenderValue(ctx context.Context, path string, s Scope, options 
 	if err != nil {
 		return nil, problem.Locate(whole, err)
 	}
-	data, err := e.options.ReadFile(path)
+	data, err := e.options.ReadFile(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -174,7 +174,7 @@ func (r *run) search(folders []string, name string) (*unit, error) {
 	}
 	for _, folder := range folders {
 		path := filepath.Join(folder, name)
-		data, err := r.engine.options.ReadFile(path)
+		data, err := r.engine.options.ReadFile(r.ctx, path)
 		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.EISDIR) {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"iter"
 
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // A Kind is one of the three namespaces of functions.
@@ -45,6 +46,14 @@ type Func struct {
 	Run func(c *Call) (any, error)
 	// RunEach, if set, serves map: it is Run for each of inputs, in one call.
 	RunEach func(c *Call, inputs []any) ([]any, error)
+}
+
+// Outside returns run as a function that reads something outside the run, such as
+// a file, so that its result is an input: see [world.Input].
+func Outside(name string, run func(*Call) (any, error)) func(*Call) (any, error) {
+	return func(c *Call) (any, error) {
+		return world.Input(c.Context, name, []any{c.Args, c.Rest}, func() (any, error) { return run(c) })
+	}
 }
 
 // A Param is one parameter of a [Func].

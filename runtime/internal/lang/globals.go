@@ -117,7 +117,7 @@ func (ns *namespace) attribute(r *run, name string) (any, bool, error) {
 }
 
 func now(c *Call) (any, error) {
-	at := c.run.engine.options.Now().Local()
+	at := c.now().Local()
 	if value.Truthy(c.Args[0]) {
 		at = at.UTC()
 	}

@@ -37,7 +37,10 @@ func (d *lazyDict) all() value.Dict {
 }
 
 // A deferred is a leaf that some other package computes.
-type deferred struct{ get func() (any, error) }
+type deferred struct {
+	get    func() (any, error)
+	secret bool
+}
 
 // A bound is a value that belongs to another scope than the current one, such as
 // another host's. It is evaluated there, once.
@@ -78,7 +81,10 @@ func Parts(v any) any {
 }
 
 // Deferred returns a value that calls get whenever it is read.
-func Deferred(get func() (any, error)) any { return &deferred{get} }
+func Deferred(get func() (any, error)) any { return &deferred{get: get} }
+
+// Secret returns a value that gives v, and tells [secret.Watch] that it was read.
+func Secret(v any) any { return &deferred{func() (any, error) { return v, nil }, true} }
 
 // Constant reports whether [Engine.Eval] has nothing to do to v. A tuple is not
 // constant: it may hold anything, and is stored as a list.

@@ -8,6 +8,7 @@ import (
 	"github.com/expr-lang/expr/vm"
 
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/secret"
 )
 
 // The limits on one evaluation.
@@ -163,6 +164,9 @@ func (r *run) resolve(v any) (any, error) {
 	case *Template:
 		return r.recall(v)
 	case *deferred:
+		if v.secret {
+			secret.Touch(r.ctx)
+		}
 		got, err := v.get()
 		if err != nil {
 			return orUndefined(nil, err)

@@ -22,6 +22,9 @@ var fileFilters = []definition{
 	{"fileglob", `pathname`, fileglob},
 }
 
+// readsFiles names the functions that look at the controller's files.
+var readsFiles = []string{"realpath", "fileglob", "exists", "link_exists", "file", "directory", "link", "same_file", "mount", "vaulted_file"}
+
 var fileTests = []definition{
 	{"exists", `path`, fileIs(os.Stat, func(fs.FileMode) bool { return true })},
 	{"link_exists", `path`, fileIs(os.Lstat, func(fs.FileMode) bool { return true })},

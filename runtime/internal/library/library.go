@@ -57,6 +57,9 @@ func (l *library) index(tables ...[]definition) map[string]*lang.Func {
 		for name := range strings.FieldsSeq(d.names) {
 			funcs[name] = f
 		}
+		if name, _, _ := strings.Cut(d.names, " "); slices.Contains(readsFiles, name) {
+			f.Run = lang.Outside(name, f.Run)
+		}
 	}
 	return funcs
 }

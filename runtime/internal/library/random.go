@@ -9,6 +9,7 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/library/pyrandom"
+	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 var randomFilters = []definition{
@@ -22,7 +23,7 @@ type dice struct {
 	source *rand.Rand
 }
 
-func (d *dice) below(n uint64) uint64 {
+func (d *dice) draw() uint64 {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.source == nil {
@@ -30,7 +31,7 @@ func (d *dice) below(n uint64) uint64 {
 		cryptorand.Read(seed[:])
 		d.source = rand.New(rand.NewChaCha8(seed))
 	}
-	return d.source.Uint64N(n)
+	return d.source.Uint64()
 }
 
 // picker returns the function that picks a number below n.
@@ -41,7 +42,7 @@ func (c *call) picker(seed any) func(n uint64) uint64 {
 			return source.Below
 		}
 	}
-	return c.lib.dice.below
+	return world.Dice(c.Context, c.lib.dice.draw).Uint64N
 }
 
 func random(c *call) any {
@@ -79,10 +80,11 @@ func shuffle(c *call) any {
 	if err != nil {
 		return c.Args[0] // Ansible passes on what it cannot shuffle
 	}
-	below := c.lib.dice.below
+	var seed any
 	if c.flag(1) { // to this filter, 0 and "" are no seed
-		below = c.picker(c.Args[1])
+		seed = c.Args[1]
 	}
+	below := c.picker(seed)
 	items = slices.Clone(items)
 	for i := len(items) - 1; i > 0; i-- {
 		j := below(uint64(i + 1))

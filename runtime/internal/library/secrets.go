@@ -4,6 +4,8 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/internal/vault"
 	"github.com/drover-run/drover/runtime/internal/library/crypt"
+	"github.com/drover-run/drover/runtime/internal/secret"
+	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 var secretFilters = []definition{
@@ -39,7 +41,7 @@ func passwordHash(c *call) any {
 			return c.failf("salt_size must be at most %d", scheme.SaltSize)
 		}
 		salt = string(mapped(make([]byte, size), func(byte) byte {
-			return crypt.Alphabet[c.lib.dice.below(uint64(len(crypt.Alphabet)))]
+			return crypt.Alphabet[c.picker(nil)(uint64(len(crypt.Alphabet)))]
 		}))
 	}
 	if c.flag(5) {
@@ -56,15 +58,17 @@ func encrypt(c *call) any {
 	if c.flag(4) {
 		return c.failf("wrap_object is not supported: write the result under a !vault tag instead")
 	}
-	plain, secret := []byte(c.text(0)), vault.NewSecret(c.text(3), c.text(1))
+	plain, key := []byte(c.text(0)), vault.NewSecret(c.text(3), c.text(1))
 	if c.Args[2] == nil {
-		sealed, err := vault.Encrypt(plain, secret)
-		return c.check(string(sealed), err)
+		return c.check(world.Input(c.Context, "vault", nil, func() (any, error) { // for its random salt
+			sealed, err := vault.Encrypt(plain, key)
+			return string(sealed), err
+		}))
 	}
 	if !c.flag(2) {
 		return c.failf("the salt is empty")
 	}
-	sealed, err := vault.EncryptSalted(plain, secret, []byte(c.str(2)))
+	sealed, err := vault.EncryptSalted(plain, key, []byte(c.str(2)))
 	return c.check(string(sealed), err)
 }
 
@@ -73,6 +77,7 @@ func decrypt(c *call) any {
 	if !vault.Encrypted([]byte(text)) {
 		return text
 	}
+	secret.Touch(c.Context)
 	plain, err := keys.Decrypt([]byte(text))
 	return c.check(string(plain), err)
 }

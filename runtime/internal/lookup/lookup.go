@@ -40,6 +40,7 @@ type definition struct {
 	run     func(c *call) ([]any, error)
 	options []lang.Param
 	raw     bool // see [lang.Func]
+	outside bool // see [lang.Outside]; not the environment, which is too often secret to record
 	effects bool // it may change something
 }
 
@@ -61,6 +62,9 @@ func New(o Options) map[string]*lang.Func {
 			d.run = func(*call) ([]any, error) { return nil, errors.New("a simulation does not run it") }
 		}
 		f := &lang.Func{Params: d.options, Rest: true, Raw: d.raw, Run: func(c *lang.Call) (any, error) { return w.run(d, c) }}
+		if d.outside {
+			f.Run = lang.Outside(name, f.Run)
+		}
 		funcs[name], funcs["ansible.builtin."+name], funcs["ansible.legacy."+name] = f, f, f
 	}
 	funcs["community.general.flattened"] = funcs["flattened"]
@@ -70,29 +74,29 @@ func New(o Options) map[string]*lang.Func {
 func definitions() map[string]definition {
 	return map[string]definition{
 		"config":              {run: setting, options: options("on_missing", "error", "show_origin", false, "plugin_type", nil, "plugin_name", nil)},
-		"csvfile":             {run: csvfile, options: options("file", "ansible.csv", "delimiter", "TAB", "col", 1, "keycol", 0, "default", nil, "encoding", "utf-8")},
+		"csvfile":             {run: csvfile, outside: true, options: options("file", "ansible.csv", "delimiter", "TAB", "col", 1, "keycol", 0, "default", nil, "encoding", "utf-8")},
 		"dict":                {run: dict},
 		"env":                 {run: env, options: options("default", ""), raw: true},
-		"file":                {run: file, options: options("lstrip", false, "rstrip", true)},
-		"fileglob":            {run: fileglob},
-		"first_found":         {run: firstFound, options: options("files", nil, "paths", nil, "skip", false), raw: true},
+		"file":                {run: file, outside: true, options: options("lstrip", false, "rstrip", true)},
+		"fileglob":            {run: fileglob, outside: true},
+		"first_found":         {run: firstFound, outside: true, options: options("files", nil, "paths", nil, "skip", false), raw: true},
 		"flattened":           {run: func(c *call) ([]any, error) { return flattened(c.Rest), nil }},
 		"indexed_items":       {run: indexedItems},
-		"ini":                 {run: ini, options: iniOptions()},
+		"ini":                 {run: ini, outside: true, options: iniOptions()},
 		"inventory_hostnames": {run: inventoryHostnames},
 		"items":               {run: items},
-		"lines":               {run: lines, effects: true},
+		"lines":               {run: lines, outside: true, effects: true},
 		"list":                {run: list},
 		"nested":              {run: nested},
-		"password":            {run: password, options: options("length", 20, "chars", nil, "encrypt", nil, "ident", nil, "seed", nil)},
-		"pipe":                {run: pipe, effects: true},
-		"random_choice":       {run: randomChoice},
+		"password":            {run: password, outside: true, options: options("length", 20, "chars", nil, "encrypt", nil, "ident", nil, "seed", nil)},
+		"pipe":                {run: pipe, outside: true, effects: true},
+		"random_choice":       {run: randomChoice, outside: true},
 		"sequence":            {run: sequence, options: options("start", 1, "end", nil, "count", nil, "stride", 1, "format", "%d")},
 		"subelements":         {run: subelements, options: options("skip_missing", false)},
 		"template":            {run: template, options: templateOptions()},
 		"together":            {run: together},
 		"unvault":             {run: unvault},
-		"url":                 {run: fetch, options: urlOptions(), effects: true},
+		"url":                 {run: fetch, outside: true, options: urlOptions(), effects: true},
 		"varnames":            {run: varnames},
 		"vars":                {run: variables, options: options("default", nil)},
 	}

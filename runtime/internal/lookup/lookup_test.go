@@ -34,7 +34,7 @@ type fixture struct {
 	scope        vars.Layer
 }
 
-var secret = vault.NewSecret("", "pw")
+var vaultKey = vault.NewSecret("", "pw")
 
 func setUp(t *testing.T) *fixture {
 	t.Parallel()
@@ -46,7 +46,7 @@ func setUp(t *testing.T) *fixture {
 	if err := txtar.Write(archive, f.dir); err != nil {
 		t.Fatal(err)
 	}
-	reader := source.NewReader(nil, &vault.Keyring{Secrets: []vault.Secret{secret}}, nil)
+	reader := source.NewReader(nil, &vault.Keyring{Secrets: []vault.Secret{vaultKey}}, nil)
 	hosts, err := inventory.Load(t.Context(), reader, []string{"h1,h2"}, inventory.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -124,7 +124,7 @@ func TestRefusals(t *testing.T) {
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
 	f := setUp(t)
-	sealed, err := vault.Encrypt([]byte("[global]\nk=v\n"), secret)
+	sealed, err := vault.Encrypt([]byte("[global]\nk=v\n"), vaultKey)
 	if err != nil {
 		t.Fatal(err)
 	}

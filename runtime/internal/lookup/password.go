@@ -16,11 +16,13 @@ import (
 	"github.com/drover-run/drover/internal/vault"
 	"github.com/drover-run/drover/runtime/internal/library/crypt"
 	"github.com/drover-run/drover/runtime/internal/library/pyrandom"
+	"github.com/drover-run/drover/runtime/internal/secret"
 )
 
 const maxPassword = 1 << 20
 
 func password(c *call) ([]any, error) {
+	secret.Touch(c.Context)
 	given := c.Args
 	return c.each(func(term string) ([]any, error) {
 		c.Args = given // a term's options end with it

@@ -22,6 +22,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/lookup"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/prompt"
+	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/source"
 	"github.com/drover-run/drover/runtime/internal/store"
 	"github.com/drover-run/drover/runtime/internal/vars"
@@ -52,6 +53,8 @@ type Project struct {
 	Python    *bridge.Catalog
 	Loader    *playbook.Loader
 	ExtraVars vars.Stack
+
+	options Options
 }
 
 // Open reads the passwords, the extra variables and the inventory.
@@ -67,6 +70,12 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 		return nil, err
 	}
 	p := &Project{Settings: s, Python: bridge.NewCatalog(s)}
+	log := o.Log
+	o.Log = func(m event.Message) {
+		m.Text = p.Mask().Text(m.Text)
+		log(m)
+	}
+	p.options = o
 	if p.Plugins, err = store.Open(store.Options{Native: Native, CacheDir: s.CacheDir, Config: s.File, Modules: o.Plugins, Log: o.Log, Simulation: o.Simulation}); err != nil {
 		return nil, err
 	}
@@ -83,7 +92,7 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 	functions := new(lateLibrary)
 	p.Lang = lang.New(lang.Options{
 		Library: functions, AllowBrokenConditionals: s.AllowBrokenConditionals, Managed: s.Managed, Warn: o.warn,
-		ReadFile: func(path string) ([]byte, error) { return p.Reader.Bytes(path) },
+		ReadFile: func(ctx context.Context, path string) ([]byte, error) { return p.Reader.Bytes(ctx, path) },
 	})
 	p.Reader = source.NewReader(p.Lang, keys, o.warn)
 	functions.Library = library.New(library.Options{
@@ -106,6 +115,20 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 		Settings: s, ExtraVars: p.ExtraVars, Python: p.Python, Warn: o.warn,
 	})
 	return p, nil
+}
+
+// Mask returns the secrets to hide from the user, who may have asked to see them.
+func (p *Project) Mask() *secret.Set {
+	if p.Settings.ShowSecrets || p.Reader == nil {
+		return nil
+	}
+	return p.Reader.Secrets()
+}
+
+// ResetInventory undoes what a run has added to the inventory.
+func (p *Project) ResetInventory(ctx context.Context) (err error) {
+	p.Inventory, err = p.loadInventory(ctx, p.options)
+	return err
 }
 
 type lateLibrary struct{ lang.Library }

@@ -49,9 +49,9 @@ type Node struct {
 	Items  []*Node
 	Fields []Field // in the file's order
 
-	reader *Reader
-	once   sync.Once
-	value  any
+	reader           *Reader
+	once, concealing sync.Once
+	value, concealed any
 }
 
 // A Field is one entry of a map. Its Pos is the key's.
@@ -136,20 +136,25 @@ func (n *Node) Value() any {
 	return n.value
 }
 
-func (n *Node) compile() any {
-	switch n.Kind {
-	case List:
+// container returns a list or a map, given how to make its members.
+func (n *Node) container(member func(*Node) any) any {
+	if n.Kind == List {
 		items := make([]any, len(n.Items))
 		for i, item := range n.Items {
-			items[i] = item.Value()
+			items[i] = member(item)
 		}
 		return lang.List(items)
-	case Map:
-		b := value.NewBuilder(len(n.Fields))
-		for _, f := range n.Fields {
-			b.Set(f.Key, f.Value())
-		}
-		return lang.Dict(b.Dict())
+	}
+	b := value.NewBuilder(len(n.Fields))
+	for _, f := range n.Fields {
+		b.Set(f.Key, member(f.Node))
+	}
+	return lang.Dict(b.Dict())
+}
+
+func (n *Node) compile() any {
+	if n.Kind != Scalar {
+		return n.container((*Node).Value)
 	}
 	text, ok := n.Scalar.(string)
 	switch {
@@ -162,10 +167,7 @@ func (n *Node) compile() any {
 	case n.Tag == Expr:
 		return n.reader.engine.Expression(text, lang.Expr, n.Pos)
 	case n.Tag == Vault:
-		return lang.Deferred(sync.OnceValues(func() (any, error) {
-			plain, err := n.reader.keys.Decrypt([]byte(text))
-			return string(plain), problem.Locate(n.Pos, err)
-		}))
+		return n.sealed(text)
 	}
 	return n.reader.engine.Text(text, n.Syntax, n.Pos)
 }
@@ -188,7 +190,7 @@ func (n *Node) Layer() (vars.Layer, error) {
 	}
 	layer := make(vars.Layer, len(n.Fields))
 	for _, f := range n.Fields {
-		layer[f.Name()] = vars.Var{Value: f.Value(), Pos: f.Pos}
+		layer[f.Name()] = vars.Var{Value: f.Variable(), Pos: f.Pos}
 	}
 	return layer, nil
 }

@@ -15,10 +15,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/vault"
 	"github.com/drover-run/drover/internal/yamldata"
 	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
 
@@ -28,7 +28,12 @@ type Reader struct {
 	engine *lang.Engine
 	keys   *vault.Keyring
 	warn   func(string)
+	*cache
+	secrets *secret.Set
+	vaulted bool // it parses a file that was: see [Reader.Source]
+}
 
+type cache struct {
 	mu    sync.Mutex
 	files map[string]*file
 }
@@ -39,7 +44,7 @@ func NewReader(e *lang.Engine, keys *vault.Keyring, warn func(string)) *Reader {
 	if warn == nil {
 		warn = func(string) {}
 	}
-	return &Reader{engine: e, keys: keys, warn: warn, files: map[string]*file{}}
+	return &Reader{engine: e, keys: keys, warn: warn, cache: &cache{files: map[string]*file{}}, secrets: new(secret.Set)}
 }
 
 // A file is one version of a file.
@@ -62,11 +67,11 @@ func (r *Reader) open(path string) (*file, error) {
 	}
 	f := &file{info: info}
 	f.node = sync.OnceValues(func() (*Node, error) {
-		data, err := r.Bytes(path)
+		data, parser, err := r.Source(path)
 		if err != nil {
 			return nil, err
 		}
-		return r.Parse(data, path)
+		return parser.Parse(data, path)
 	})
 	f.layer = sync.OnceValues(func() (vars.Layer, error) {
 		n, err := f.node()
@@ -87,21 +92,6 @@ func (r *Reader) File(path string) (*Node, error) {
 	}
 	return f.node()
 }
-
-// Bytes returns a file's contents, decrypted if it is vaulted.
-func (r *Reader) Bytes(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, unreadable(path, err)
-	}
-	if vault.Encrypted(data) {
-		data, err = r.keys.Decrypt(data)
-	}
-	return data, problem.Locate(problem.Pos{File: path}, err)
-}
-
-// Decrypt returns the plaintext of vaulted data.
-func (r *Reader) Decrypt(data []byte) ([]byte, error) { return r.keys.Decrypt(data) }
 
 // unreadable leaves the place to the caller, who knows what asked for the file.
 func unreadable(path string, err error) error {

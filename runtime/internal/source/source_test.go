@@ -16,14 +16,14 @@ import (
 )
 
 var (
-	engine = lang.New(lang.Options{})
-	secret = vault.NewSecret("", "pw")
-	keys   = &vault.Keyring{Secrets: []vault.Secret{secret}}
+	engine   = lang.New(lang.Options{})
+	password = vault.NewSecret("", "pw")
+	keys     = &vault.Keyring{Secrets: []vault.Secret{password}}
 )
 
 func encrypt(t *testing.T, plain string) string {
 	t.Helper()
-	data, err := vault.Encrypt([]byte(plain), secret)
+	data, err := vault.Encrypt([]byte(plain), password)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -38,6 +38,7 @@ type Store struct {
 	options Options
 	core    *hostfuncs.Module
 	modules []*hostfuncs.Module
+	hashes  map[string]string
 	names   map[abi.Kind]map[string]*entry
 }
 
@@ -48,7 +49,7 @@ type entry struct {
 }
 
 func newStore(o Options) *Store {
-	return &Store{options: o, names: map[abi.Kind]map[string]*entry{
+	return &Store{options: o, hashes: map[string]string{}, names: map[abi.Kind]map[string]*entry{
 		abi.Action: {}, abi.Strategy: {}, abi.Connection: {}, abi.Filter: {},
 	}}
 }
@@ -87,7 +88,7 @@ func (s *Store) open() error {
 func (s *Store) newModule(o hostfuncs.Options) *hostfuncs.Module {
 	o.CacheDir, o.Log, o.Simulation = s.options.CacheDir, s.log, s.options.Simulation
 	module := hostfuncs.NewModule(o)
-	s.modules = append(s.modules, module)
+	s.modules, s.hashes[o.Name] = append(s.modules, module), strings.TrimSpace(o.Hash)
 	return module
 }
 
@@ -187,6 +188,9 @@ func (s *Store) Filter(name string) (*hostfuncs.Filter, bool) {
 
 // Names yields every name of every plugin of a kind, in no order.
 func (s *Store) Names(kind abi.Kind) iter.Seq[string] { return maps.Keys(s.names[kind]) }
+
+// Hashes returns each module's SHA-256, by its name. A built-in's is of its sources.
+func (s *Store) Hashes() map[string]string { return s.hashes }
 
 // Preload starts loading what every play needs, in the background.
 func (s *Store) Preload() { go s.core.Preload(abi.Strategy) }

@@ -7,9 +7,9 @@ import (
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/connect"
+	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/vars"
-	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // act evaluates the action's arguments and runs it.
@@ -17,6 +17,7 @@ func (c *call) act() (*result, error) {
 	if err := c.nameAction(); err != nil {
 		return nil, err
 	}
+	noLog, unclear := c.hidden()
 	name := c.job.Task.Action.Name
 	if core, ok := coreActions[name]; ok {
 		args := c.arguments(core.unevaluated)
@@ -33,7 +34,10 @@ func (c *call) act() (*result, error) {
 		return res, err
 	}
 
-	task := c.pluginTask(c.arguments(nil))
+	if unclear != nil {
+		c.fail(unclear)
+	}
+	task := c.pluginTask(c.arguments(nil), noLog)
 	action, err := c.performer(task.Args)
 	if err != nil {
 		return nil, err
@@ -45,7 +49,8 @@ func (c *call) act() (*result, error) {
 	if limit > 0 {
 		c.guess(new(errNoJobs), "it is timed like any other task")
 	}
-	values, err := c.outside(func(ctx context.Context) (value.Dict, error) {
+	act := journal.Act{Args: []any{task.Args, value.Strings(task.Env)}, Fleeting: limit > 0 && !isCommand(name) && c.poll() <= 0}
+	values, err := c.outside(act, func(ctx context.Context) (value.Dict, error) {
 		var err error
 		if task.Target, err = c.target(); err != nil {
 			return value.Dict{}, err
@@ -80,12 +85,6 @@ func (c *call) nameAction() (err error) {
 		job.Task, c.job = &t, &job
 	}
 	return err
-}
-
-// outside sends an action's work through the run's seam.
-func (c *call) outside(perform func(context.Context) (value.Dict, error)) (value.Dict, error) {
-	id := world.Call{Task: c.job.Info, Host: c.job.Host.Name, Item: c.item.Index, Attempt: c.attempt}
-	return c.runner.World.Act(c.Context, id, perform)
 }
 
 // fromTarget sorts out a plugin's result, which the run must not trust.
@@ -128,7 +127,7 @@ func (c *call) arguments(unevaluated []any) value.Dict {
 	return args
 }
 
-func (c *call) pluginTask(args value.Dict) hostfuncs.Task {
+func (c *call) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
 	e := &Evaluator{Context: c.Context, Lang: c.Lang, Scope: c.Scope, Pos: c.Pos}
 	host := c.host()
 	// A plugin that asks how to reach the task's own host never means its delegate.
@@ -142,7 +141,7 @@ func (c *call) pluginTask(args value.Dict) hostfuncs.Task {
 		Check:     c.check,
 		Diff:      c.Bool("diff", c.job.Keywords.Diff, c.runner.Diff),
 		Verbosity: c.runner.Settings.Verbosity,
-		NoLog:     c.Bool("no_log", c.job.Keywords.NoLog, c.runner.Settings.NoLog),
+		NoLog:     noLog,
 		Env:       c.environment(),
 		Project:   &files{e, c.runner.Reader},
 		Variables: &Variables{Lang: c.Lang, Scope: own, Host: host},

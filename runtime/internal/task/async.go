@@ -67,8 +67,8 @@ func (c *call) async(ctx context.Context, run perform, task hostfuncs.Task, limi
 		Target: task.Target, world: c.runner.World,
 		id:  fmt.Sprintf("j%d.%d", rand.Int64N(1e12), rand.IntN(1e6)),
 		dir: c.asyncDir(), deadline: c.runner.World.Now().Add(limit),
-		poll:    c.Seconds("poll", c.job.Task.Poll, time.Duration(c.runner.Settings.PollInterval)*time.Second),
-		command: name == "command" || name == "shell",
+		poll:    c.poll(),
+		command: isCommand(name),
 		started: make(chan struct{}), polled: make(chan struct{}, 1), done: make(chan struct{}),
 	}
 	if c.Err != nil {
@@ -109,6 +109,12 @@ func (c *call) async(ctx context.Context, run perform, task hostfuncs.Task, limi
 		return value.Dict{}, b.err
 	}
 	return b.state(false).Set("changed", true), nil
+}
+
+func isCommand(action string) bool { return action == "command" || action == "shell" }
+
+func (c *call) poll() time.Duration {
+	return c.Seconds("poll", c.job.Task.Poll, time.Duration(c.runner.Settings.PollInterval)*time.Second)
 }
 
 // jobGrace is how long past its limit a job may take to report that it was killed.

@@ -11,6 +11,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/vars"
+	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // A call is a task without its loop, or one item of it.
@@ -33,7 +34,7 @@ type call struct {
 
 func (r *Runner) newCall(ctx context.Context, job *Job, scope lang.Scope, item Item) *call {
 	c := &call{runner: r, job: job, item: item, written: scope}
-	c.Evaluator = Evaluator{Context: ctx, Lang: r.Lang, Scope: c, Pos: job.Task.Pos}
+	c.Evaluator = Evaluator{Context: job.Entry.Turn(ctx, item.number()), Lang: r.Lang, Scope: c, Pos: job.Task.Pos}
 	return c
 }
 
@@ -67,8 +68,8 @@ func (c *call) run() *result {
 			return c.settle(res)
 		}
 		res.values = res.values.Set("retries", policy.Retries+1)
-		c.runner.Emit(event.Retry{Result: c.settle(res).shown(c.job), Left: policy.Retries - c.attempt})
-		if err := c.runner.World.Sleep(c.runner.Stopping, policy.Delay); err != nil {
+		c.runner.tell(c.job, event.Retry{Result: c.settle(res).shown(c.job), Left: policy.Retries - c.attempt})
+		if err := c.runner.wait(c.job, policy.Delay); err != nil {
 			return c.settle(failure(err))
 		}
 	}
@@ -136,8 +137,6 @@ func (c *call) blame(res *result, key string, err error) {
 	}
 }
 
-var errTimedOut = errors.New("timed out")
-
 func (c *call) actInTime() (*result, error) {
 	limit := c.Seconds("timeout", c.job.Keywords.Timeout, c.runner.Settings.TaskTimeout)
 	if c.Err != nil {
@@ -147,15 +146,16 @@ func (c *call) actInTime() (*result, error) {
 		return c.act()
 	}
 	outer := c.Context
-	ctx, cancel := c.runner.Clock.WithTimeout(outer, limit, errTimedOut)
+	ctx, cancel := c.runner.Clock.WithTimeout(outer, limit, world.ErrTimedOut)
 	defer func() { cancel(); c.Context = outer }()
 	c.Context = ctx
 	res, err := c.act()
-	if !errors.Is(context.Cause(ctx), errTimedOut) || err == nil && !res.is("failed") {
+	late := errors.Is(context.Cause(ctx), world.ErrTimedOut) && (err != nil || res.is("failed"))
+	if !late && !errors.Is(err, world.ErrTimedOut) {
 		return res, err
 	}
 	period := int(limit / time.Second)
-	c.fail(errTimedOut)
+	c.fail(world.ErrTimedOut)
 	return &result{kind: "it timed out", values: value.DictOf(
 		"timedout", value.DictOf("period", period), "failed", true,
 		"msg", fmt.Sprintf("Task failed: Timed out after %d second(s).", period))}, nil
@@ -178,9 +178,8 @@ func (c *call) after(res *result) Evaluator {
 // settle applies the keywords that say what becomes of a result.
 func (c *call) settle(res *result) *result {
 	k, e := c.job.Keywords, c.Evaluator
-	e.Err = nil
-	// If no_log can't be evaluated, hiding is the safe mistake.
-	noLog := e.Bool("no_log", k.NoLog, c.runner.Settings.NoLog) || e.Err != nil
+	var noLog bool
+	noLog, e.Err = c.hidden()
 	if res.status == event.Changed {
 		res.notify = e.Texts("notify", k.Notify)
 	}
@@ -204,7 +203,7 @@ func (c *call) settle(res *result) *result {
 	}
 	if warnings, ok := value.List(res.values.At("warnings")); ok && !noLog {
 		for _, warning := range warnings {
-			c.runner.Emit(event.Message{Level: event.Warning, Text: value.Str(warning)})
+			c.runner.tell(c.job, event.Message{Level: event.Warning, Text: value.Str(warning)})
 		}
 	}
 	return res

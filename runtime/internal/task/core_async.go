@@ -11,6 +11,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/pyjson"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -24,7 +25,7 @@ func asyncStatus(c *call, args value.Dict) (*result, error) {
 	case mode != "status" && mode != "cleanup":
 		return nil, problem.New("value of mode must be one of: status, cleanup, got: %s", mode)
 	}
-	values, err := c.outside(func(ctx context.Context) (value.Dict, error) {
+	values, err := c.outside(journal.Act{Args: []any{args}}, func(ctx context.Context) (value.Dict, error) {
 		v, ok := c.runner.background.Load(id)
 		if !ok {
 			return c.leftJob(ctx, id, dir, mode == "cleanup")

@@ -6,6 +6,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/inventory"
+	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
 
@@ -22,6 +23,9 @@ func addHost(c *call, args value.Dict) (*result, error) {
 	}
 	if c.Err != nil {
 		return nil, c.Err
+	}
+	if secret.Touched(c.Context) {
+		layer.Conceal()
 	}
 	changed, err := c.runner.Inventory.AddHost(name, groups, layer)
 	return &result{values: value.DictOf("changed", changed, "add_host",

@@ -10,7 +10,9 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/prompt"
+	"github.com/drover-run/drover/runtime/internal/secret"
 )
 
 func pause(c *call, args value.Dict) (*result, error) {
@@ -25,7 +27,7 @@ func pause(c *call, args value.Dict) (*result, error) {
 		return nil, c.Err
 	}
 
-	values, err := c.outside(func(ctx context.Context) (value.Dict, error) {
+	values, err := c.outside(journal.Act{Args: []any{args}}, func(ctx context.Context) (value.Dict, error) {
 		ctx, cancel := c.untilStopped(ctx)
 		defer cancel()
 		start := c.runner.World.Now()
@@ -71,6 +73,10 @@ func (c *call) await(ctx context.Context, question string, echo bool) (string, e
 	if errors.Is(err, prompt.ErrNoTerminal) {
 		c.runner.Emit(event.Message{Level: event.Warning, Text: "Not waiting for response to prompt as stdin is not interactive"})
 		return "", nil
+	}
+	if !echo {
+		c.runner.Reader.Secrets().Add(answer)
+		secret.Touch(ctx)
 	}
 	return answer, err
 }

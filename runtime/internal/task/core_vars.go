@@ -35,7 +35,7 @@ func includeVars(c *call, args value.Dict) (*result, error) {
 			return nil, err
 		}
 		layer.Absorb(own)
-		written, _ := lang.Parts(node.Value()).(value.Dict)
+		written, _ := lang.Parts(node.Variable()).(value.Dict)
 		ordered = ordered.Merge(written)
 	}
 	if name := c.Text("name", args.At("name"), ""); name != "" {

@@ -36,7 +36,7 @@ func (f *files) Content(path string, decrypt bool) (transport.Content, error) {
 	defer file.Close()
 	head := make([]byte, 32)
 	if n, _ := io.ReadFull(file, head); decrypt && vault.Encrypted(head[:n]) {
-		plain, err := f.reader.Bytes(path)
+		plain, err := f.reader.Bytes(f.Context, path)
 		return inMemory(plain), err
 	}
 	info, err := file.Stat()

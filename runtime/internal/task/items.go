@@ -10,6 +10,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/lookup"
 	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
 
@@ -18,6 +19,7 @@ type Items struct {
 	list              []any
 	name, indexName   any // strings, boxed once
 	extended, withAll bool
+	secret            bool // the list was made from one
 }
 
 // An Item is one turn of a loop. The zero Item stands for no loop.
@@ -51,6 +53,7 @@ func (r *Runner) Items(ctx context.Context, t *playbook.Task, scope lang.Scope) 
 	if err != nil {
 		return nil, problem.Locate(t.Pos, err)
 	}
+	items.secret = secret.Touched(ctx)
 	var ok bool
 	if items.list, ok = value.List(list); !ok {
 		return nil, problem.At(t.Pos, "The `loop` value must resolve to a 'list', not '%s'.", value.TypeName(list)).
@@ -76,6 +79,14 @@ func (s *Items) At(i int) Item { return Item{s, i} }
 // Looped reports whether there is a loop at all.
 func (i Item) Looped() bool { return i.of != nil }
 
+// number counts turns from 1, and is 0 without a loop.
+func (i Item) number() int {
+	if i.of == nil {
+		return 0
+	}
+	return i.Index + 1
+}
+
 // Value returns the list's element, or nil without a loop.
 func (i Item) Value() any {
 	if i.of == nil {
@@ -89,6 +100,9 @@ func (i Item) Layer(pos problem.Pos) vars.Layer {
 	var layer vars.Layer
 	for name, v := range i.variables() {
 		layer.Put(value.Str(name), vars.Var{Value: v, Pos: pos})
+	}
+	if i.Looped() && i.of.secret {
+		layer.Conceal()
 	}
 	return layer
 }

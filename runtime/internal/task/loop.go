@@ -36,7 +36,7 @@ type looping struct {
 // loop runs each item of a job, and returns their summary.
 func (r *Runner) loop(ctx context.Context, job *Job, out *Outcome) *result {
 	c := r.newCall(ctx, job, job.Scope, Item{})
-	items, err := r.Items(ctx, job.Task, c)
+	items, err := r.Items(c.Context, job.Task, c)
 	if lang.IsUndefined(err) {
 		// The condition may be there to guard against exactly this.
 		if hold, broken := c.All(job.Keywords.When); !hold && c.Err == nil {
@@ -139,7 +139,7 @@ func (l *looping) sideBySide(pause time.Duration, width int) iter.Seq[turn] {
 // pace waits before item i, and tells if the run is stopping.
 func (l *looping) pace(i int, pause time.Duration) error {
 	if i > 0 && pause > 0 {
-		return l.World.Sleep(l.Stopping, pause)
+		return l.wait(l.job, pause)
 	}
 	return context.Cause(l.Stopping)
 }
@@ -195,8 +195,10 @@ func (l *looping) record(t turn) {
 	if t.noLog {
 		t.label = "(censored due to no_log)"
 	}
+	shown := t.shown(l.job)
+	l.job.Entry.Item(t.item.number(), shown, l.cutShort(l.ctx, t.result))
 	if !t.directs || t.status != event.OK {
-		l.Emit(event.ItemDone{Result: t.shown(l.job), Label: t.label})
+		l.tell(l.job, event.ItemDone{Result: shown, Label: t.label})
 	} else {
 		l.out.Directives[len(l.out.Directives)-1].Label = t.label
 	}

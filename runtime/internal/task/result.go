@@ -16,6 +16,7 @@ type result struct {
 	status event.Status
 	diff   any
 	show   bool
+	cause  error  // of a failure that is not the action's own
 	kind   string // of a failure, in words that hold no value
 
 	// What the action asks for.
@@ -48,6 +49,7 @@ func failure(err error) *result {
 	return &result{
 		values: value.DictOf("failed", true, "msg", err.Error(), "changed", false),
 		status: event.Failed,
+		cause:  err,
 		kind:   "the task's arguments or conditions could not be used",
 	}
 }

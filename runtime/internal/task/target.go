@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"iter"
+	"strings"
 
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/connect"
 	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/vars"
+	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // host returns the host that the task acts on, after delegation.
@@ -58,7 +61,14 @@ func (c *call) target() (hostfuncs.Target, error) {
 		if !ok {
 			return nil, false, nil
 		}
-		v, err := c.Lang.Eval(c.Context, v, scope)
+		var err error
+		if !lang.Constant(v) {
+			// It is the connection that reads these, not the task.
+			v, err = c.Lang.Eval(secret.Watch(world.Unrecorded(c.Context)), v, scope)
+		}
+		if password, ok := v.(string); ok && (strings.HasSuffix(name, "_pass") || strings.HasSuffix(name, "_password")) {
+			c.runner.Reader.Secrets().Add(password)
+		}
 		return v, err == nil && v != lang.Omit, err
 	}
 	target, err := c.runner.Pool.Target(c.Context, request)
@@ -106,7 +116,7 @@ func (c *call) Names() iter.Seq[string] { return c.written.Names() }
 // assume gives the first of some variables that is set, or else a keyword's value,
 // or else a setting's.
 func (c *call) assume(keyword, setting any, names ...string) (any, bool) {
-	e := Evaluator{Context: c.runner.Stopping, Lang: c.Lang, Scope: c.actedOn()}
+	e := Evaluator{Context: c.Context, Lang: c.Lang, Scope: c.actedOn()}
 	for _, name := range names {
 		if v, ok := e.Scope.Lookup(name); ok {
 			keyword = v

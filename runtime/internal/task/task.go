@@ -16,8 +16,10 @@ import (
 	"github.com/drover-run/drover/runtime/internal/connect"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/inventory"
+	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/source"
 	"github.com/drover-run/drover/runtime/internal/store"
 	"github.com/drover-run/drover/runtime/internal/vars"
@@ -54,6 +56,7 @@ type Job struct {
 	Host     *vars.Host
 	Scope    lang.Scope
 	Place    Place
+	Entry    *journal.Entry // nil without a journal
 }
 
 // A Place is the play around a [Job].
@@ -72,6 +75,7 @@ type Outcome struct {
 	Looped       bool
 	Ignored      bool       // failed or unreachable, but the host goes on
 	Register     value.Dict // uncensored
+	Secret       bool       // it read a secret or has no_log, so what it sets is secret too
 
 	Update    vars.Update
 	Delegated map[*vars.Host]*vars.Update // under delegate_facts
@@ -95,6 +99,7 @@ func (o *Outcome) Broken() bool {
 
 // Run runs a job to its end. Whatever goes wrong is the task's failure.
 func (r *Runner) Run(ctx context.Context, job *Job) *Outcome {
+	ctx = secret.Watch(ctx)
 	out := &Outcome{}
 	last := r.replayed(ctx, job)
 	switch {
@@ -115,14 +120,24 @@ func (r *Runner) Run(ctx context.Context, job *Job) *Outcome {
 	if job.Task.Register != "" {
 		out.Update.Set.Put(job.Task.Register, vars.Var{Value: lang.Dict(last.values), Pos: job.Task.Pos})
 	}
+	if !out.Looped {
+		job.Entry.Item(0, out.Result, r.cutShort(ctx, last))
+	}
+	if out.Secret = secret.Touched(ctx); out.Secret {
+		out.Update.Conceal()
+		for _, update := range out.Delegated {
+			update.Conceal()
+		}
+	}
 	return out
 }
 
 // Fail returns the outcome of a job that err kept from running.
 func (r *Runner) Fail(ctx context.Context, job *Job, err error) *Outcome {
+	ctx = secret.Watch(ctx)
 	c := r.newCall(ctx, job, job.Scope, Item{})
 	res := c.settle(failure(err))
-	return &Outcome{Result: res.shown(job), Ignored: res.ignore, Register: res.values}
+	return &Outcome{Result: res.shown(job), Ignored: res.ignore, Register: res.values, Secret: secret.Touched(ctx)}
 }
 
 // absorb adds the effects of one item, or of a task without a loop.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/facts"
+	"github.com/drover-run/drover/runtime/internal/lang"
 )
 
 // A Host holds the variables that a host acquires during a run. They outlast
@@ -14,9 +15,10 @@ type Host struct {
 	Name  string
 	cache *facts.Cache
 
-	mu       sync.RWMutex
-	set      Layer
-	included Layer
+	mu          sync.RWMutex
+	set         Layer
+	included    Layer
+	secretFacts map[any]bool
 }
 
 // NewHost returns a host with no variables yet, whose facts live in cache.
@@ -27,6 +29,13 @@ type Update struct {
 	Set      Layer // by set_fact and register
 	Included Layer // by include_vars
 	Facts    value.Dict
+	secret   bool
+}
+
+// Conceal makes each of u's values a [lang.Secret].
+func (u *Update) Conceal() {
+	u.Set.Conceal()
+	u.secret = true
 }
 
 // Apply adds u to the host's variables.
@@ -38,6 +47,24 @@ func (h *Host) Apply(u Update) {
 	defer h.mu.Unlock()
 	h.set.Absorb(u.Set)
 	h.included.Absorb(u.Included)
+	if u.secret {
+		for name := range u.Facts.All() {
+			if h.secretFacts == nil {
+				h.secretFacts = map[any]bool{}
+			}
+			h.secretFacts[name] = true
+		}
+	}
+}
+
+// guarded returns the value of a fact, or of ansible_facts, as a secret if it is one.
+func (h *Host) guarded(name string, v any) any {
+	h.mu.RLock()
+	defer h.mu.RUnlock()
+	if h.secretFacts[name] || name == "ansible_facts" && len(h.secretFacts) > 0 {
+		return lang.Secret(v)
+	}
+	return v
 }
 
 // Facts returns the host's cached facts.

@@ -7,6 +7,7 @@ import (
 	"maps"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/lang"
 )
 
 // A Var is a variable's value as written, and where.
@@ -82,5 +83,12 @@ func (l *Layer) Put(name string, v Var) {
 func (l *Layer) Absorb(other Layer) {
 	for name, v := range other {
 		l.Put(name, v)
+	}
+}
+
+// Conceal makes each variable a [lang.Secret], in a Layer that is not shared yet.
+func (l Layer) Conceal() {
+	for name, v := range l {
+		l[name] = Var{lang.Secret(v.Value), v.Pos}
 	}
 }

@@ -53,7 +53,7 @@ func (s *Scope) Find(name string) (Var, bool) {
 		return v, true
 	}
 	if v, ok := s.fact(name); ok {
-		return Var{Value: v}, true
+		return Var{Value: s.Host.guarded(name, v)}, true
 	}
 	return find(name, s.Inventory, s.RoleDefaults, s.PlayDefaults)
 }

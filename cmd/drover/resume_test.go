@@ -1,0 +1,94 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// Each task appends "NAME HOST" to the file ran.
+const killedPlaybook = `
+- hosts: all
+  connection: local
+  gather_facts: false
+  strategy: "{{ 'free' if loose | bool else 'linear' }}"
+  vars: {note: "{{ inventory_hostname }} >>ran"}
+  tasks:
+    - {name: draw, shell: "echo draw {{ note }}; echo $$", register: drawn, notify: restart}
+    - set_fact: {token: "{{ drawn.stdout }}-{{ 1000000 | random }}"}
+    - {name: save, shell: "echo {{ token }} >{{ inventory_hostname }}.token; echo save {{ note }}"}
+    - {name: item, shell: "echo item{{ item }} {{ note }}", loop: [1, 2, 3]}
+    - {name: check, shell: "grep -x -e {{ token }} {{ inventory_hostname }}.token && echo check {{ note }}"}
+  handlers:
+    - {name: restart, shell: "echo restart {{ note }}"}
+`
+
+func TestKillAndResume(t *testing.T) {
+	t.Parallel()
+	tasks, hosts := []string{"draw", "save", "item1", "item2", "item3", "check", "restart"}, []string{"a", "b", "c"}
+	named := regexp.MustCompile(`"(\w+)" was started, and its end was not recorded, on (.*)`)
+	for seed := range uint64(6) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			dir, dice := t.TempDir(), rand.New(rand.NewPCG(seed, 8))
+			write(t, filepath.Join(dir, "site.yml"), killedPlaybook)
+			ran := func() string {
+				data, _ := os.ReadFile(filepath.Join(dir, "ran"))
+				return string(data)
+			}
+
+			unknown := map[string]int{} // how often each task was named, by "NAME HOST"
+			args := []string{"site.yml", "-i", strings.Join(hosts, ",")}
+			first := 1 + dice.IntN(10)
+			for _, killAt := range []int{first, first + 1 + dice.IntN(10), -1} {
+				cmd := drover(t, dir, append([]string{"run", "-e", fmt.Sprint("loose=", seed%2)}, args...)...)
+				cmd.Env = append(cmd.Env, "XDG_STATE_HOME="+dir)
+				var output strings.Builder
+				cmd.Stdout, cmd.Stderr = &output, &output
+				if err := cmd.Start(); err != nil {
+					t.Fatal(err)
+				}
+				ended := make(chan error, 1)
+				go func() { ended <- cmd.Wait() }()
+				if killAt > 0 {
+					// Past the lines that the last sitting's commands may still write.
+					killAt = max(killAt, strings.Count(ran(), "\n")+len(hosts)+1)
+					for len(ended) == 0 && strings.Count(ran(), "\n") < killAt {
+						time.Sleep(time.Millisecond)
+					}
+					time.Sleep(time.Duration(dice.IntN(5000)) * time.Microsecond)
+					_ = cmd.Process.Kill() // it may have ended
+				}
+				err := <-ended
+				for _, match := range named.FindAllStringSubmatch(output.String(), -1) {
+					for host := range strings.SplitSeq(match[2], ", ") {
+						unknown[match[1]+" "+host]++
+					}
+				}
+				if err == nil || strings.Contains(output.String(), "nothing to resume") {
+					break
+				} else if exitCode(err) != -1 {
+					t.Fatalf("%v\n%s", err, &output)
+				}
+				args = []string{"--resume", "last", "--rerun-unknown"}
+			}
+
+			lines := strings.Split(ran(), "\n")
+			for _, host := range hosts {
+				for _, task := range tasks {
+					others := slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return line == task+" "+host })
+					runs, doubts := len(lines)-len(others), unknown[strings.TrimRight(task, "123")+" "+host]
+					if runs < 1 || runs > 1+doubts {
+						t.Errorf("%s ran %d times on %s, and was named as unknown %d times", task, runs, host, doubts)
+					}
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,5 @@
+//go:build !darwin
+
+package journal
+
+func bootID() string { return contents("/proc/sys/kernel/random/boot_id") }

@@ -1,0 +1,145 @@
+package journal
+
+import (
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"sync"
+
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/vars"
+)
+
+// A Digest tells whether two things are the same. It is FNV-1a, so it holds from
+// one process to the next, and it guards against accidents only.
+type Digest uint64
+
+const (
+	digestBasis Digest = 14695981039346656037
+	digestPrime Digest = 1099511628211
+)
+
+func (d Digest) number(n uint64) Digest {
+	for range 8 {
+		d, n = (d^Digest(n&0xff))*digestPrime, n>>8
+	}
+	return d
+}
+
+func (d Digest) text(text string) Digest {
+	for i := range len(text) {
+		d = (d ^ Digest(text[i])) * digestPrime
+	}
+	return d.number(uint64(len(text)))
+}
+
+// short gives the 32 bits that are kept of arguments. It is never 0, which stands
+// for arguments that are secret.
+func (d Digest) short() uint32 { return max(1, uint32(d^d>>32)) }
+
+// With mixes in a value, evaluated or as written. A secret counts as any other.
+func (d Digest) With(v any) Digest {
+	left := maxDigested
+	return d.value(v, &left)
+}
+
+// maxDigested is how many parts of a value count. YAML's aliases can make a small
+// file stand for far more.
+const maxDigested = 1 << 20
+
+func (d Digest) value(v any, left *int) Digest {
+	if *left--; *left < 0 {
+		return d
+	}
+	switch v := lang.Parts(v).(type) {
+	case string:
+		return d.text(v)
+	case int:
+		return d.text("int").number(uint64(v))
+	case float64:
+		return d.text("float").number(math.Float64bits(v))
+	case nil, bool, value.Time:
+		return d.text(value.TypeName(v)).text(value.Str(v))
+	case *lang.Template:
+		return d.text("template").text(v.Source())
+	case value.Tuple:
+		return d.value([]any(v), left)
+	case []any:
+		for _, item := range v {
+			d = d.value(item, left)
+		}
+		return d.text("list").number(uint64(len(v)))
+	case value.Dict:
+		for key, item := range v.All() {
+			d = d.value(key, left).value(item, left)
+		}
+		return d.text("dict").number(uint64(v.Len()))
+	case vars.Layer:
+		for _, name := range slices.Sorted(maps.Keys(v)) {
+			d = d.text(name).value(v[name].Value, left)
+		}
+	}
+	return d
+}
+
+// written mixes in a part of the playbook's model, whatever fields it has. Where it
+// stands, and the tasks inside a block, are left out.
+func (d Digest) written(v reflect.Value) Digest {
+	switch part := v.Interface().(type) {
+	case *playbook.Block:
+		if part.Role != nil {
+			return d.text(part.Role.Name).With(part.Role.Params)
+		}
+		return d
+	case *playbook.LateAction:
+		return d.With(part.Name)
+	case *playbook.Action:
+		// The rest says how the action is carried out, which depends on what is installed.
+		return d.written(reflect.ValueOf(playbook.Action{Name: part.Name, Args: part.Args, Apply: part.Apply, Late: part.Late}))
+	}
+	switch v.Kind() {
+	case reflect.Pointer:
+		return d.written(v.Elem())
+	case reflect.Struct:
+		for field, part := range v.Fields() {
+			if field.IsExported() && field.Name != "Pos" && !part.IsZero() {
+				d = d.text(field.Name).written(part)
+			}
+		}
+		return d
+	case reflect.Slice:
+		for i := range v.Len() {
+			d = d.written(v.Index(i))
+		}
+		return d
+	}
+	return d.With(v.Interface())
+}
+
+// Digests works out each task's digest once. A nil one gives 0.
+type Digests struct{ tasks sync.Map }
+
+// Play returns the digest of what a play's tasks inherit from it.
+func (s *Digests) Play(p *playbook.Play) Digest {
+	if s == nil {
+		return 0
+	}
+	return digestBasis.written(reflect.ValueOf(p.Keywords))
+}
+
+// Task returns the digest of a task or a block that stands in outer.
+func (s *Digests) Task(outer Digest, t *playbook.Task) Digest {
+	if s == nil {
+		return 0
+	}
+	own, ok := s.tasks.Load(t)
+	if !ok {
+		own = digestBasis.written(reflect.ValueOf(t))
+		s.tasks.Store(t, own)
+	}
+	digest, _ := own.(Digest)
+	return outer.number(uint64(digest))
+}

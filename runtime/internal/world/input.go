@@ -1,0 +1,63 @@
+package world
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/drover-run/drover/internal/value"
+)
+
+// ErrTimedOut is the error of an action that outlasted its task's timeout.
+var ErrTimedOut = errors.New("timed out")
+
+// A Recorder sees what expressions read from outside the run, and may answer from
+// an earlier one. It travels in a context, under [RecorderKey], since that tells
+// which host, task and item is reading.
+type Recorder interface {
+	Input(ctx context.Context, name string, args any, read func() (any, error)) (any, error)
+}
+
+// RecorderKey is the key of a context's [Recorder].
+type RecorderKey struct{}
+
+// Input returns what read finds outside the run. Name and args say what is asked for.
+func Input(ctx context.Context, name string, args any, read func() (any, error)) (any, error) {
+	if r, ok := ctx.Value(RecorderKey{}).(Recorder); ok {
+		return r.Input(ctx, name, args, read)
+	}
+	return read()
+}
+
+// Unrecorded returns a context whose inputs are simply read.
+func Unrecorded(ctx context.Context) context.Context {
+	return context.WithValue(ctx, RecorderKey{}, nil)
+}
+
+// Time reads a clock, as an input.
+func Time(ctx context.Context, clock func() time.Time) time.Time {
+	v, _ := Input(ctx, "now", nil, func() (any, error) { return value.Time{At: clock(), Zoned: true}, nil })
+	now, _ := v.(value.Time)
+	return now.At
+}
+
+// Dice returns a source of randomness whose seed, drawn by draw, is an input.
+func Dice(ctx context.Context, draw func() uint64) *rand.Rand {
+	const words = 4
+	v, _ := Input(ctx, "random", nil, func() (any, error) {
+		seed := make([]any, words)
+		for i := range seed {
+			seed[i] = int(draw())
+		}
+		return seed, nil
+	})
+	var seed [8 * words]byte
+	if drawn, _ := v.([]any); len(drawn) == words {
+		for i := range seed {
+			word, _ := drawn[i/8].(int)
+			seed[i] = byte(word >> (i % 8 * 8))
+		}
+	}
+	return rand.New(rand.NewChaCha8(seed))
+}
