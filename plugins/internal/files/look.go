@@ -13,7 +13,7 @@ import (
 func Look(h *sdk.Host, path string, others ...abi.Op) (Text, error) {
 	read := abi.Read{Path: path}
 	err := h.Do(append(others, &read)...)
-	if read.Err != nil && err == error(read.Err) && errors.Is(err, abi.ErrNotFound) {
+	if first, _ := errors.AsType[*abi.Error](err); first == read.Err && errors.Is(err, abi.ErrNotFound) {
 		return Text{}, nil
 	}
 	return Text{read.Data, true}, err

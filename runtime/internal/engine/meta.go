@@ -29,7 +29,7 @@ func (c *cursor) meta(f *frame, step sched.Step, action string) flow {
 		c.cache.Clear(c.host.Name)
 	case "clear_host_errors":
 		// They take part again from the next play on.
-		for _, h := range c.batch.hosts.members {
+		for _, h := range c.hosts.members {
 			if h.health() != onward {
 				c.left.Store(h, true)
 				c.setHealth(h, onward)
