@@ -60,6 +60,14 @@ func (a *app) adhoc(ctx context.Context, pattern string, o adhocOptions) error {
 		return err
 	}
 	s := p.Settings
+	shape := *s
+	if shape.StdoutCallback = "minimal"; o.oneLine {
+		shape.StdoutCallback = "oneline"
+	}
+	printers, err := a.printers(&shape, o.Options, o.listHosts)
+	if err != nil {
+		return err
+	}
 	if err := a.checkHosts(p, o.Limit, pattern != "localhost" && pattern != "127.0.0.1"); err != nil {
 		return err
 	}
@@ -89,11 +97,6 @@ func (a *app) adhoc(ctx context.Context, pattern string, o adhocOptions) error {
 		return err
 	}
 
-	shape := *s
-	if shape.StdoutCallback = "minimal"; o.oneLine {
-		shape.StdoutCallback = "oneline"
-	}
-	printers := []output.Printer{output.NewPrinter(a.screen, &shape, o.Check)}
 	if o.tree != "" {
 		if err := os.MkdirAll(o.tree, 0o777); err != nil {
 			return fmt.Errorf("--tree: %w", err)

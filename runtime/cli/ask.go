@@ -28,7 +28,7 @@ func (a asker) Ask(ctx context.Context, question string, echo bool) (string, err
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(a.interrupt.stopped, cancel)()
-	_ = a.screen.Flush() // Main reports a failure
+	defer a.screen.Aside()()
 	return a.console().Ask(ctx, output.Text(question), echo)
 }
 

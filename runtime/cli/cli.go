@@ -45,6 +45,8 @@ type app struct {
 	plugins   []string
 	preload   bool // tasks are going to run
 	started   bool // the command line was understood
+	linked    bool // it goes by one of Ansible's names
+	view      view
 	closers   []func()
 
 	args   []string // after the program's name
@@ -67,7 +69,7 @@ func Main(args []string) int {
 	root := a.root(filepath.Base(args[0]))
 	root.SetArgs(append([]string{}, args[1:]...)) // given nil, cobra would read os.Args
 	cmd, err := root.ExecuteContextC(ctx)
-	code := a.report(cmd, err)
+	code := a.finish(a.report(cmd, err))
 	if err := a.screen.Flush(); err != nil && !errors.Is(err, syscall.EPIPE) {
 		a.screen.Error("some output was lost: " + err.Error())
 		code = max(code, exitError)
@@ -89,7 +91,7 @@ func (a *app) root(program string) *cobra.Command {
 	for _, newCommand := range commands {
 		cmd := newCommand(a)
 		if cmd.Name() == ansibleCommands[program] {
-			root = a.standIn(cmd, program)
+			root, a.linked = a.standIn(cmd, program), true
 			break
 		}
 		root.AddCommand(cmd)

@@ -25,6 +25,7 @@ func runCommand(a *app) *cobra.Command {
 		Example: `  drover run site.yml -i inventory.ini
   drover run site.toml -i production -l web --check --diff
   drover run deploy.yml -e version=1.4 -t app -f auto
+  drover run site.yml --stream --profile --junit results.xml
   drover run --resume last`,
 		Args: func(cmd *cobra.Command, paths []string) error {
 			switch {
@@ -72,6 +73,7 @@ func (a *app) executionFlags(flags *pflag.FlagSet, options *engine.Options) {
 	flags.BoolVarP(&options.Check, "check", "C", false, "change nothing, and report what would change")
 	a.settingFlag(flags, toggle, "diff", "D", "diff", "show what changes in files")
 	a.verbosityFlag(flags)
+	a.viewFlags(flags, options)
 	a.connectionFlags(flags)
 	a.becomeFlags(flags)
 	a.vaultFlags(flags)
@@ -88,6 +90,10 @@ func (a *app) run(ctx context.Context, paths []string, options engine.Options, l
 		return err
 	}
 	s := p.Settings
+	printers, err := a.printers(s, options, list != listing{})
+	if err != nil {
+		return err
+	}
 	if err := a.resume.checkExtraVars(p); err != nil {
 		return err
 	}
@@ -101,7 +107,6 @@ func (a *app) run(ctx context.Context, paths []string, options engine.Options, l
 	if list != (listing{}) {
 		return a.list(ctx, p, books, list, options.Slice)
 	}
-	printers := []output.Printer{output.NewPrinter(a.screen, s, options.Check)}
 	if s.RetryFiles {
 		printers = append(printers, &retryFiles{a.screen, s.RetryFilesDir, books})
 	}

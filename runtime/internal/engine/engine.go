@@ -42,6 +42,7 @@ type Options struct {
 	Check      bool
 	Diff       bool
 	Step       bool
+	Stream     bool // give [event.Output]
 	FlushCache bool
 	StartAt    string
 	Approve    []string // a strategy's questions, answered in advance
@@ -108,7 +109,7 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 	r.runner = &task.Runner{
 		Settings: p.Settings, Lang: p.Lang, Reader: p.Reader, Inventory: p.Inventory, Plugins: p.Plugins,
 		Pool: pool, World: r.options.World, Emit: r.emit, Stopping: stopping, Check: o.Check, Diff: o.Diff,
-		Simulation: o.Simulation.Simulation,
+		Stream: o.Stream, Simulation: o.Simulation.Simulation,
 	}
 	defer r.runner.Close(ctx)
 	if err := r.prepare(); err != nil {

@@ -182,7 +182,7 @@ func (p *play) runBatches(ctx context.Context) (goOn bool, err error) {
 }
 
 func (p *play) announceBatch(hosts []string) {
-	start := event.PlayStart{Name: p.name, Pos: p.Pos, Strategy: p.strategyName, Hosts: hosts}
+	start := event.PlayStart{Name: p.name, Pos: p.Pos, Strategy: p.strategyName, Forks: p.forks, Hosts: hosts}
 	p.options.Journal.NextBatch(start)
 	p.emit(start)
 }

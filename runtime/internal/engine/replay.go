@@ -64,8 +64,8 @@ func (c *cursor) obey(v journal.Verdict) flow {
 func (c *cursor) report(r *performance, rescued bool) flow {
 	out := r.out
 	end := journal.Ending{
-		TaskDone: event.TaskDone{Result: out.Result, Looped: out.Looped, Ignored: out.Ignored, Rescued: rescued, Took: r.took},
-		Began:    r.began, Secret: out.Secret, Keeps: keeps(out),
+		TaskDone: event.TaskDone{Result: out.Result, Looped: out.Looped, Ignored: out.Ignored, Rescued: rescued, Secret: out.Secret, Took: r.took},
+		Began:    r.began, Keeps: keeps(out),
 	}
 	took, news, verdict := r.job.Entry.End(&end)
 	if r.took = took; news {

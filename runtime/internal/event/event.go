@@ -20,6 +20,7 @@ type PlayStart struct {
 	Name     string
 	Pos      problem.Pos
 	Strategy string
+	Forks    int
 	Hosts    []string
 }
 
@@ -51,6 +52,19 @@ const (
 	Unreachable
 )
 
+func (s Status) String() string {
+	return [...]string{"ok", "changed", "skipped", "failed", "unreachable"}[s]
+}
+
+// Output is lines that a command has just written, in a run that asks for them.
+// Only the last of a command's may lack its line break.
+type Output struct {
+	Task   *Task
+	Host   string
+	Stderr bool
+	Text   string
+}
+
 // A Result is what a task, or one item of its loop, gave on a host.
 type Result struct {
 	Task     *Task
@@ -77,6 +91,7 @@ type TaskDone struct {
 	Looped  bool
 	Ignored bool // failed or unreachable, but told to go on
 	Rescued bool // failed inside a block that has a rescue
+	Secret  bool // it read a secret or has no_log, so its output is not to be stored
 	Took    time.Duration
 }
 
@@ -138,6 +153,7 @@ type Recap struct {
 
 func (PlayStart) event() {}
 func (TaskStart) event() {}
+func (Output) event()    {}
 func (ItemDone) event()  {}
 func (TaskDone) event()  {}
 func (Retry) event()     {}

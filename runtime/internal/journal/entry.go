@@ -74,7 +74,6 @@ func (e *Entry) Item(item int, r event.Result, cut bool) {
 type Ending struct {
 	event.TaskDone // not masked
 	Began          time.Time
-	Secret         bool // it read a secret, or has no_log
 	Keeps          bool // it set variables
 }
 

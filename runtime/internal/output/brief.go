@@ -19,9 +19,11 @@ type brief struct {
 func (p *brief) Print(e event.Event) {
 	switch e := e.(type) {
 	case event.ItemDone:
-		p.diff(e.Result)
+		p.printDiff(e.Result)
+	case event.Output:
+		p.output(e)
 	case event.TaskDone:
-		p.diff(e.Result)
+		p.printDiff(e.Result)
 		if !steers(e.Result) {
 			p.result(e.Result)
 		}
@@ -29,6 +31,12 @@ func (p *brief) Print(e event.Event) {
 		p.halted(e)
 	case event.Message:
 		p.screen.Message(e, p.settings.Verbosity)
+	}
+}
+
+func (p *brief) printDiff(r event.Result) {
+	for _, line := range p.diff(r) {
+		p.screen.line(line)
 	}
 }
 

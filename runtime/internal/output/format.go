@@ -38,14 +38,43 @@ func visible(r event.Result, verbosity int) value.Dict {
 func (f format) values(r event.Result, spread bool) string {
 	values := visible(r, f.settings.Verbosity)
 	if f.yaml {
-		if text, err := yamldata.Encode(values, yamldata.Options{Indent: 4, Width: -1, SortKeys: true, Literal: true}); err == nil {
-			return "\n    " + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n    ")
-		}
+		return toYAML(values)
 	}
 	if spread || f.settings.Verbosity > 2 {
 		return toJSON(values, 4)
 	}
 	return toJSON(values, 0)
+}
+
+func toYAML(values value.Dict) string {
+	text, err := yamldata.Encode(values, yamldata.Options{Indent: 4, Width: -1, SortKeys: true, Literal: true})
+	if err != nil {
+		return toJSON(values, 4)
+	}
+	return "\n    " + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n    ")
+}
+
+// readable leaves out the values that are empty, or only repeat others.
+func readable(values value.Dict) value.Dict {
+	for _, stream := range []string{"stdout", "stderr"} {
+		if text, ok := values.Get(stream); text == "" {
+			values = values.Delete(stream, stream+"_lines")
+		} else if ok {
+			values = values.Delete(stream + "_lines")
+		}
+	}
+	return values
+}
+
+// output prints what a command has just written, each line after its host's name.
+func (f format) output(e event.Output) {
+	prefix := e.Host + " | "
+	if e.Stderr {
+		prefix = e.Host + " ! "
+	}
+	for line := range strings.Lines(e.Text) {
+		f.screen.line(span{grey, prefix}, span{plain, strings.TrimRight(line, "\r\n")})
+	}
 }
 
 // toJSON never fails: what JSON cannot hold is shown as Python would print it.

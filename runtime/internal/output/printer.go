@@ -12,6 +12,12 @@ import (
 // A Printer shows events, which it takes one at a time.
 type Printer interface{ Print(event.Event) }
 
+// A Finisher is a Printer with something left to do when the run is over.
+type Finisher interface {
+	Printer
+	Finish(exitCode int) error
+}
+
 // NewPrinter returns the Printer that settings ask for. Check says that the whole
 // run is in check mode.
 func NewPrinter(screen *Screen, settings *config.Settings, check bool) Printer {
@@ -23,19 +29,44 @@ func NewPrinter(screen *Screen, settings *config.Settings, check bool) Printer {
 	case "oneline":
 		return &brief{format: f, oneLine: true}
 	}
-	return &full{format: f, check: check, running: map[string]bool{}, itemFailed: map[string]bool{}}
+	p := &full{format: f, check: check, running: map[string]bool{}, itemFailed: map[string]bool{}}
+	p.say = func(r event.Result, m remark) { p.print(r.Task, who(r), m) }
+	return p
 }
 
 // full has the shape of Ansible's default callback.
 type full struct {
 	format
 	check bool
+	say   func(event.Result, remark)
+	// forReading lays failures out for people, and not as scripts know them.
+	forReading bool
 
 	begun      bool
 	step       string // of the last banner
 	bannered   bool
 	running    map[string]bool // by host
 	itemFailed map[string]bool // by host, in its current task
+}
+
+// A remark is what there is to say of a result, apart from whose it is.
+type remark struct {
+	before     []span // whole lines
+	colour     colour
+	lead, tail string // around the host's name
+	failure    string // if it is one: what equal failures have in common
+}
+
+func (p *full) print(t *event.Task, who string, m remark) {
+	p.heading(t)
+	for _, line := range m.before {
+		p.screen.line(line)
+	}
+	if line := (span{m.colour, m.lead + who + m.tail}); m.failure != "" && p.settings.DisplayFailedStderr {
+		p.screen.errorLine(line)
+	} else {
+		p.screen.line(line)
+	}
 }
 
 func (p *full) Print(e event.Event) {
@@ -52,7 +83,14 @@ func (p *full) Print(e event.Event) {
 	case event.ItemDone:
 		p.item(e)
 	case event.TaskDone:
+		p.job(e.Result)
 		p.task(e)
+		if e.Ignored {
+			p.screen.line(span{cyan, "...ignoring"})
+		}
+	case event.Output:
+		p.heading(e.Task)
+		p.output(e)
 	case event.Retry:
 		p.retry(e)
 	case event.Included:
@@ -67,7 +105,7 @@ func (p *full) Print(e event.Event) {
 	case event.Message:
 		p.screen.Message(e, p.settings.Verbosity)
 	case event.Recap:
-		p.recap(e)
+		p.recap(e, p.tallies)
 	}
 }
 
@@ -108,16 +146,12 @@ func (p *full) heading(t *event.Task) {
 		marks += " [BRIDGED]"
 	}
 	p.screen.banner(kind + " [" + strings.TrimSpace(t.Name) + "]" + marks)
-	if p.settings.Verbosity > 1 {
-		p.path(t)
+	if p.settings.Verbosity > 1 && t.Pos.File != "" {
+		p.screen.line(path(t))
 	}
 }
 
-func (p *full) path(t *event.Task) {
-	if t.Pos.File != "" {
-		p.screen.line(span{grey, "task path: " + t.Pos.String()})
-	}
-}
+func path(t *event.Task) span { return span{grey, "task path: " + t.Pos.String()} }
 
 func who(r event.Result) string {
 	if r.Delegate != "" && r.Delegate != r.Host {
@@ -138,18 +172,22 @@ func (p *full) hidden(r event.Result) bool {
 	return steers(r) || r.Status == event.OK && !p.settings.DisplayOK || r.Status == event.Skipped && !p.settings.DisplaySkipped
 }
 
+func itemLabel(e event.ItemDone) string {
+	if e.NoLog {
+		return "(item=(censored due to no_log))"
+	}
+	return "(item=" + value.Str(e.Label) + ")"
+}
+
 func (p *full) item(e event.ItemDone) {
 	if p.hidden(e.Result) {
 		return
 	}
-	label := "(item=" + value.Str(e.Label) + ")"
-	if e.NoLog {
-		label = "(item=(censored due to no_log))"
-	}
+	label := itemLabel(e)
 	switch {
 	case failed(e.Result):
 		p.itemFailed[e.Host] = true
-		p.failure(e.Result, "failed: "+who(e.Result)+" "+label)
+		p.failure(e.Result, "failed: ", " "+label)
 	case e.Status == event.Skipped:
 		p.success(e.Result, " => "+label+" ")
 	default:
@@ -161,67 +199,56 @@ func (p *full) task(e event.TaskDone) {
 	told := p.itemFailed[e.Host]
 	delete(p.itemFailed, e.Host)
 	delete(p.running, e.Host)
-	p.job(e.Result)
 	switch {
 	case e.Status == event.Unreachable:
-		p.failure(e.Result, "fatal: "+who(e.Result)+": UNREACHABLE!")
+		p.failure(e.Result, "fatal: ", ": UNREACHABLE!")
 	case e.Status == event.Failed && !told:
-		p.failure(e.Result, "fatal: "+who(e.Result)+": FAILED!")
+		p.failure(e.Result, "fatal: ", ": FAILED!")
 	case e.Status == event.Failed || p.hidden(e.Result):
 	case !e.Looped || e.Status == event.Skipped:
 		p.success(e.Result, "")
 	}
-	if e.Ignored {
-		p.screen.line(span{cyan, "...ignoring"})
-	}
 }
 
 func (p *full) success(r event.Result, item string) {
-	p.heading(r.Task)
-	p.diff(r)
-	word, tint := "ok: ", green
-	switch r.Status {
-	case event.Changed:
-		word, tint = "changed: ", yellow
-	case event.Skipped:
-		word, tint, r.Delegate = "skipping: ", cyan, ""
+	m := remark{before: p.diff(r), colour: tints[r.Status], lead: r.Status.String() + ": ", tail: item}
+	if r.Status == event.Skipped {
+		m.lead, r.Delegate = "skipping: ", ""
 	}
-	text := word + who(r) + item
 	// A host's facts are long, and nobody who adds one -v is asking for them.
 	if r.Show || p.settings.Verbosity > 0 && (r.Task.Action != "gather_facts" || p.settings.Verbosity > 2) {
-		text += " => " + p.values(r, r.Show)
+		m.tail += " => " + p.values(r, r.Show)
 	}
-	p.screen.line(span{tint, text})
+	p.say(r, m)
 }
 
-func (p *full) failure(r event.Result, lead string) {
-	p.heading(r.Task)
+func (p *full) failure(r event.Result, lead, tail string) {
+	m := remark{colour: tints[r.Status], lead: lead}
 	// Without its values, the place is all that tells one censored task from another.
-	if p.settings.Verbosity <= 1 && (r.NoLog || p.settings.ShowTaskPathOnFailure) {
-		p.path(r.Task)
+	if p.settings.Verbosity <= 1 && r.Task.Pos.File != "" && (r.NoLog || p.settings.ShowTaskPathOnFailure || p.forReading) {
+		m.before = []span{path(r.Task)}
 	}
-	line := span{red, lead + " => " + p.values(r, r.Show)}
-	if r.Status == event.Unreachable {
-		line.colour = alarm
-	}
-	if p.settings.DisplayFailedStderr {
-		p.screen.errorLine(line)
+	if p.forReading {
+		values := readable(visible(r, p.settings.Verbosity))
+		m.tail, m.failure = tail+" => "+toYAML(values), tail+toJSON(values.Delete("start", "end", "delta"), 0)
 	} else {
-		p.screen.line(line)
+		m.tail = tail + " => " + p.values(r, r.Show)
+		m.failure = m.tail
 	}
+	p.say(r, m)
 }
 
 func (p *full) retry(e event.Retry) {
-	p.heading(e.Task)
 	if e.Job != "" {
+		p.heading(e.Task)
 		p.screen.line(span{grey, "ASYNC POLL on " + e.Host + ": jid=" + e.Job + " started=True finished=False"})
 		return
 	}
-	text := fmt.Sprintf("FAILED - RETRYING: %s: %s (%d retries left).", who(e.Result), e.Task.Name, e.Left)
+	m := remark{colour: grey, lead: "FAILED - RETRYING: ", tail: fmt.Sprintf(": %s (%d retries left).", e.Task.Name, e.Left)}
 	if p.settings.Verbosity > 1 {
-		text += "Result was: " + p.values(e.Result, false)
+		m.tail += "Result was: " + p.values(e.Result, false)
 	}
-	p.screen.line(span{grey, text})
+	p.say(e.Result, m)
 }
 
 // job tells the end of an async job that was waited for.
@@ -238,22 +265,30 @@ func (p *full) job(r event.Result) {
 	p.screen.line(span{grey, "ASYNC " + word + " on " + r.Host + ": jid=" + id})
 }
 
-func (p *full) included(e event.Included) {
-	text := "included: " + e.Name + " for " + strings.Join(e.Hosts, ", ")
-	if e.Looped {
-		text += " => (item=" + value.Str(e.Label) + ")"
+func includedItem(e event.Included) string {
+	if !e.Looped {
+		return ""
 	}
+	return " => (item=" + value.Str(e.Label) + ")"
+}
+
+func (p *full) included(e event.Included) {
+	text := "included: " + e.Name + " for " + strings.Join(e.Hosts, ", ") + includedItem(e)
 	if p.settings.DisplayOK {
 		p.heading(e.Task)
 	}
 	p.screen.line(span{cyan, text})
 }
 
-func (p *full) recap(e event.Recap) {
-	p.screen.banner("PLAY RECAP")
-	for _, t := range e.Hosts {
+func (p *full) tallies(hosts []event.Tally) {
+	for _, t := range hosts {
 		p.screen.line(recapLine(t)...)
 	}
+}
+
+func (p *full) recap(e event.Recap, tallies func([]event.Tally)) {
+	p.screen.banner("PLAY RECAP")
+	tallies(e.Hosts)
 	p.screen.Println("")
 	if p.settings.ShowCustomStats && e.Stats.Len() > 0 {
 		p.stats(e.Stats)
@@ -262,12 +297,14 @@ func (p *full) recap(e event.Recap) {
 		p.screen.banner("DRY RUN")
 	}
 	if p.settings.Verbosity > 1 {
-		p.screen.line(span{grey, fmt.Sprintf("%d handshakes, %d round trips", e.Handshakes, e.RoundTrips)})
+		p.screen.line(span{grey, traffic(e)})
 	}
 }
 
+const recapNameWidth = 26
+
 func recapLine(t event.Tally) []span {
-	host := span{green, fmt.Sprintf("%-26s", t.Host)}
+	host := span{green, fmt.Sprintf("%-*s", recapNameWidth, t.Host)}
 	if t.Failed+t.Unreachable > 0 {
 		host.colour = red
 	} else if t.Changed > 0 {

@@ -16,8 +16,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/term"
-
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/event"
 )
 
@@ -26,6 +25,7 @@ type colour string
 
 const (
 	plain   colour = ""
+	bold    colour = "1"
 	red     colour = "0;31"
 	green   colour = "0;32"
 	yellow  colour = "0;33"
@@ -34,6 +34,8 @@ const (
 	alarm   colour = "1;31"
 	magenta colour = "1;35"
 )
+
+var tints = [...]colour{event.OK: green, event.Changed: yellow, event.Skipped: cyan, event.Failed: red, event.Unreachable: alarm}
 
 // Lines wait this long for company, so that a long loop costs few writes.
 const (
@@ -53,28 +55,25 @@ type Screen struct {
 	timer    *time.Timer
 	warned   map[string]bool
 	broken   error
+	reserved bool // standard output is for data alone
+
+	footer      footer
+	beforeAside func() // set before any question is asked
 }
 
 // NewScreen returns a Screen without colour.
 func NewScreen(stdout, stderr io.Writer) *Screen {
 	s := &Screen{out: stdout, err: stderr, width: 79, warned: map[string]bool{}}
-	if f, ok := stdout.(*os.File); ok {
-		if columns, _, err := term.GetSize(int(f.Fd())); err == nil {
-			s.width = max(s.width, columns-1)
-		}
-	}
+	columns, _ := s.size()
+	s.width = max(s.width, columns-1)
 	return s
 }
 
 // UseColour colours what goes to a terminal or, if forced, everything.
 func (s *Screen) UseColour(force bool) {
-	capable := func(w io.Writer) bool {
-		f, ok := w.(*os.File)
-		return force || ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
-	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.colours.out, s.colours.err = capable(s.out), capable(s.err)
+	s.colours.out, s.colours.err = force || isTerminal(s.out), force || isTerminal(s.err)
 }
 
 // CopyTo also writes each line to log, after the time and without colour.
@@ -127,8 +126,9 @@ func (s *Screen) Notice(text string) { s.errorLine(span{plain, text}) }
 func (s *Screen) Write(text []byte) (int, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.flush()
-	_, _ = s.err.Write(appendText(nil, string(text)))
+	if len(text) > 0 {
+		s.writeError(appendText(nil, string(text)))
+	}
 	return len(text), nil
 }
 
@@ -136,11 +136,34 @@ func (s *Screen) line(spans ...span) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.record(spans)
+	if s.reserved {
+		s.writeError(appendLine(nil, spans, s.colours.err))
+	} else {
+		s.queue(spans)
+	}
+}
+
+// reserve keeps standard output for [Screen.data].
+func (s *Screen) reserve() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.reserved = true
+}
+
+func (s *Screen) data(line string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	spans := []span{{plain, line}}
+	s.record(spans)
+	s.queue(spans)
+}
+
+func (s *Screen) queue(spans []span) {
 	idle := len(s.pending) == 0
 	s.pending = appendLine(s.pending, spans, s.colours.out)
 	switch {
 	case len(s.pending) >= flushSize:
-		s.flush()
+		s.flush(false)
 	case s.timer == nil:
 		s.timer = time.AfterFunc(flushDelay, func() { _ = s.Flush() })
 	case idle:
@@ -152,8 +175,14 @@ func (s *Screen) errorLine(spans ...span) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.record(spans)
-	s.flush()
-	_, _ = s.err.Write(appendLine(nil, spans, s.colours.err))
+	s.writeError(appendLine(nil, spans, s.colours.err))
+}
+
+func (s *Screen) writeError(text []byte) {
+	s.flush(true)
+	_, _ = s.err.Write(text)
+	s.footer.midLine = text[len(text)-1] != '\n'
+	s.flush(false)
 }
 
 func (s *Screen) record(spans []span) {
@@ -170,13 +199,14 @@ func (s *Screen) record(spans []span) {
 func (s *Screen) Flush() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.flush()
+	s.flush(false)
 	return s.broken
 }
 
-func (s *Screen) flush() {
-	if len(s.pending) > 0 && s.broken == nil {
-		_, s.broken = s.out.Write(s.pending)
+func (s *Screen) flush(withoutFooter bool) {
+	s.footer.midLine = s.footer.midLine && len(s.pending) == 0
+	if output := s.footer.around(s.pending, withoutFooter); len(output) > 0 && s.broken == nil {
+		_, s.broken = s.out.Write(output)
 	}
 	s.pending = s.pending[:0]
 }
@@ -219,6 +249,14 @@ func appendText(line []byte, text string) []byte {
 		}
 	}
 	return append(line, text[done:]...)
+}
+
+// shortPlace gives a place from the current folder, if it is under it.
+func shortPlace(pos problem.Pos) string {
+	if dir, err := os.Getwd(); err == nil && dir != "/" {
+		return strings.TrimPrefix(pos.String(), dir+"/")
+	}
+	return pos.String()
 }
 
 func (s *Screen) banner(title string) {

@@ -18,6 +18,9 @@ func (s *Set) Event(e event.Event, verbose bool) event.Event {
 	case event.PlayStart:
 		e.Name = s.Text(e.Name)
 		return e
+	case event.Output:
+		e.Text = s.Text(e.Text)
+		return e
 	case event.ItemDone:
 		e.Result = s.result(e.Result, verbose)
 		e.Label, _ = s.Value(e.Label)

@@ -55,6 +55,7 @@ func (c *call) act() (*result, error) {
 		if task.Target, err = c.target(); err != nil {
 			return value.Dict{}, err
 		}
+		defer c.stream(&task)()
 		if limit > 0 {
 			return c.async(ctx, action(task.Target), task, limit)
 		}

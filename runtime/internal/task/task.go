@@ -40,6 +40,7 @@ type Runner struct {
 	// while a started action goes on until Run's own context ends.
 	Stopping    context.Context
 	Check, Diff bool
+	Stream      bool // commands' output is emitted as it comes
 	Simulation
 
 	stats      stats
