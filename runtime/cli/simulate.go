@@ -87,7 +87,7 @@ func (a *app) simulate(ctx context.Context, paths []string, f simulateFlags) err
 		return err
 	}
 	for _, line := range report.Lines(s.Verbosity > 0) {
-		a.screen.Println(line)
+		a.screen.Println(p.Mask().Text(line))
 	}
 	return exit{report.ExitCode, err}
 }

@@ -199,7 +199,8 @@ func (k *kit) judge(ctx context.Context, d *abi.Declaration) Verdict {
 		refusal = cmp.Or(refusal, first)
 	}
 	cause, _, _ := strings.Cut(refusal.Error(), "\n")
-	v.Notes = append(k.stage.notes, fmt.Sprintf("it got no further than %.200q; --arg gives it other arguments", cause))
+	v.Notes = k.stage.notes
+	v.Notes = append(v.Notes, fmt.Sprintf("it got no further than %.200q; --arg gives it other arguments", cause))
 	return v
 }
 
