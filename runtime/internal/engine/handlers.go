@@ -108,7 +108,7 @@ func (c *cursor) notify(t *playbook.Task, names []string) bool {
 }
 
 // findHandlers returns the indexes of the handler with a name, and of all that
-// listen to it, and the names that there are.
+// listen to it, and the names that there are. "ROLE : " may come before either.
 func (c *cursor) findHandlers(name string) (found []int, known []string) {
 	table := c.handlers.Load().handlers
 	winners := map[string]int{}
@@ -120,11 +120,14 @@ func (c *cursor) findHandlers(name string) (found []int, known []string) {
 	for i, h := range table {
 		own, role := c.handlerName(h)
 		known = append(append(known, own), h.task.Listen...)
-		if own != "" && (name == own || role != nil && (name == role.Name+" : "+own || name == shortName(role)+" : "+own)) {
+		answers := func(to string) bool {
+			return name == to || role != nil && (name == role.Name+" : "+to || name == shortName(role)+" : "+to)
+		}
+		if own != "" && answers(own) {
 			claim("", i)
 		}
 		switch {
-		case !slices.Contains(h.task.Listen, name):
+		case !slices.ContainsFunc(h.task.Listen, answers):
 		case own == "":
 			found = append(found, i)
 		default:

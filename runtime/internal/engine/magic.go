@@ -2,6 +2,8 @@ package engine
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"iter"
 	"path/filepath"
 	"slices"
@@ -117,7 +119,7 @@ var playNames = []string{
 	"hostvars", "ansible_play_name", "ansible_search_path",
 	"ansible_role_names", "ansible_play_role_names", "ansible_dependent_role_names", "role_names",
 	"ansible_play_hosts_all", "ansible_play_hosts", "ansible_play_batch", "play_hosts",
-	"role_name", "role_path", "ansible_role_name", "ansible_collection_name",
+	"role_name", "role_path", "role_uuid", "ansible_role_name", "ansible_collection_name",
 	"ansible_parent_role_names", "ansible_parent_role_paths",
 }
 
@@ -139,7 +141,7 @@ func (m *taskMagic) Lookup(name string) (any, bool) {
 		return m.play.exposed.Load().names(name), true
 	case "ansible_play_hosts_all", "ansible_play_hosts", "ansible_play_batch", "play_hosts":
 		return m.hosts(name)
-	case "role_name", "role_path", "ansible_role_name", "ansible_collection_name", "ansible_parent_role_names", "ansible_parent_role_paths":
+	case "role_name", "role_path", "role_uuid", "ansible_role_name", "ansible_collection_name", "ansible_parent_role_names", "ansible_parent_role_paths":
 		return m.role(name)
 	}
 	return m.play.magic.Lookup(name)
@@ -168,6 +170,9 @@ func (m *taskMagic) role(name string) (any, bool) {
 		return shortName(use.Role), true
 	case name == "role_path":
 		return use.Path, true
+	case name == "role_uuid":
+		id := sha256.Sum256([]byte(use.Key))
+		return fmt.Sprintf("%x-%x-%x-%x-%x", id[:4], id[4:6], id[6:8], id[8:10], id[10:16]), true
 	case name == "ansible_role_name":
 		return use.Name, true
 	case name == "ansible_collection_name" && use.Collection == "":

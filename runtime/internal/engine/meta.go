@@ -78,7 +78,5 @@ func (c *cursor) explainMeta(action string, out *task.Outcome) {
 		}
 		out.Values = out.Values.Set("skip_reason", said)
 	}
-	if c.Settings.Verbosity >= 2 {
-		c.emit(event.Message{Level: event.Notice, Text: "META: " + cmp.Or(said, action)})
-	}
+	out.Values = out.Values.Set("msg", cmp.Or(said, action))
 }

@@ -79,7 +79,7 @@ func (in *inbox) close(h *host) {
 }
 
 // follow makes another host's run of a task this one's, unseen and uncounted.
-func (c *cursor) follow(step sched.Step, t *playbook.Task, out *task.Outcome) flow {
+func (c *cursor) follow(f *frame, step sched.Step, t *playbook.Task, out *task.Outcome) flow {
 	if !out.Broken() {
 		c.place.Note(abi.Skipped, 0)
 		if out.Status != event.Skipped {
@@ -91,6 +91,6 @@ func (c *cursor) follow(step sched.Step, t *playbook.Task, out *task.Outcome) fl
 	c.mu.Lock()
 	c.fatal = true
 	c.mu.Unlock()
-	c.explainFailure(t, out)
+	c.explainFailure(f, t, out)
 	return c.fall(step)
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/drover-run/drover/runtime/internal/sched"
 	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/task"
-	"github.com/drover-run/drover/runtime/internal/vars"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -38,7 +37,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	}
 	if shared := c.shared.take(c.host, step); shared != nil {
 		c.track.Follow(c.journalSite(f, nil, true))
-		return c.follow(step, t, shared)
+		return c.follow(f, step, t, shared)
 	}
 	done, next := c.perform(f, step, t, once, e.Err)
 	if done.out == nil {
@@ -180,7 +179,7 @@ func (c *cursor) record(f *frame, step sched.Step, t *playbook.Task, done perfor
 		c.setHealth(c.host, unreachable)
 		return unreachable
 	}
-	c.explainFailure(t, out)
+	c.explainFailure(f, t, out)
 	return c.fall(step)
 }
 
@@ -200,41 +199,6 @@ func (c *cursor) fall(step sched.Step) flow {
 		c.lose(c.host, step)
 	}
 	return failed
-}
-
-// explainFailure tells a rescue what it is rescuing.
-func (c *cursor) explainFailure(t *playbook.Task, out *task.Outcome) {
-	if c.rescuers == 0 {
-		return
-	}
-	described := value.DictOf("name", orEmpty(t.Name), "register", nil, "action", "block", "args", value.Dict{},
-		"tags", lang.List(t.Tags), "no_log", out.NoLog, "delegate_to", t.DelegateTo)
-	if t.Action != nil {
-		var args value.Dict
-		for _, written := range t.Action.Args {
-			d, _ := lang.Parts(written).(value.Dict)
-			args = args.Merge(d)
-		}
-		described = described.Set("action", cmp.Or(t.Action.Written, t.Action.Name)).Set("args", lang.Dict(args))
-	}
-	if t.Register != "" {
-		described = described.Set("register", t.Register)
-	}
-	update := vars.Update{Set: vars.Layer{
-		"ansible_failed_task":   {Value: lang.Dict(described), Pos: t.Pos},
-		"ansible_failed_result": {Value: lang.Dict(out.Register), Pos: t.Pos},
-	}}
-	if out.Secret {
-		update.Conceal()
-	}
-	c.host.Apply(update)
-}
-
-func orEmpty(v any) any {
-	if v == nil {
-		return ""
-	}
-	return v
 }
 
 // settle is the end of a task under any_errors_fatal. A host that failed makes it

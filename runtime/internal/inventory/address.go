@@ -19,9 +19,9 @@ const (
 	letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 )
 
-// splitPort splits NAME:PORT and [ADDRESS]:PORT. Anything else is all name, with
+// SplitPort splits NAME:PORT and [ADDRESS]:PORT. Anything else is all name, with
 // port 0. The name may hold ranges.
-func splitPort(address string) (name string, port int) {
+func SplitPort(address string) (name string, port int) {
 	colon := strings.LastIndexByte(address, ':')
 	number, err := strconv.ParseUint(address[colon+1:], 10, 16)
 	if colon < 1 || err != nil || number == 0 {

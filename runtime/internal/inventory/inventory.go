@@ -155,12 +155,8 @@ func (i *Inventory) Group(name string) (Group, bool) {
 // AddHost adds a host, written NAME or NAME:PORT, or adds groups and variables to
 // one that exists.
 func (i *Inventory) AddHost(name string, groups []string, v vars.Layer) (changed bool, err error) {
-	name, port := splitPort(name)
 	if name == "" || slices.Contains(groups, "") {
 		return false, problem.New("a host's or a group's name cannot be empty")
-	}
-	if port != 0 {
-		v = merged(v, vars.Layer{"ansible_port": {Value: port}})
 	}
 	return i.change(func(g *graph) (bool, error) {
 		h, changed := g.addHost(name, nil)

@@ -275,7 +275,7 @@ func TestChangesOutliveRefresh(t *testing.T) {
 	before, _ := i.Host("a")
 	for _, want := range []bool{true, false} {
 		version := i.Version()
-		added, err1 := i.AddHost("new:2222", []string{"made"}, vars.Layer{"size": {Value: 4}})
+		added, err1 := i.AddHost("new", []string{"made"}, vars.Layer{"ansible_port": {Value: 2222}})
 		grouped, err2 := i.AddToGroup("a", "gold", []string{"top"}, Turn{})
 		if added != want || grouped != want || (i.Version() > version) != want || err1 != nil || err2 != nil {
 			t.Errorf("got %v, %v, %v, %v; want changed = %v", added, grouped, err1, err2, want)

@@ -165,7 +165,7 @@ func looksLikeYAML(data []byte) bool {
 
 // addHosts defines the hosts that a name with ranges and a port stands for.
 func (l *loader) addHosts(g *group, written string, layer vars.Layer, pos problem.Pos) error {
-	name, port := splitPort(written)
+	name, port := SplitPort(written)
 	names, err := expand(name)
 	if err != nil {
 		return problem.Locate(pos, err)

@@ -82,7 +82,7 @@ func nonBlank(texts []string) []string {
 // that are part of no address and no subscript.
 func splitPattern(pattern string) []string {
 	pattern = strings.TrimSpace(pattern)
-	if _, port := splitPort(pattern); strings.Contains(pattern, ",") || port != 0 || isIPv6(strings.TrimLeft(pattern, "!&")) {
+	if _, port := SplitPort(pattern); strings.Contains(pattern, ",") || port != 0 || isIPv6(strings.TrimLeft(pattern, "!&")) {
 		return nonBlank(strings.Split(pattern, ","))
 	}
 	var terms []string

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/expr-lang/expr/conf"
@@ -36,6 +37,10 @@ func (e *Engine) compileExpr(src *source, bare bool) (*unit, error) {
 			if open < 0 {
 				open = len(text) - done
 			}
+			if at := findStatement(text[done : done+open]); at >= 0 {
+				b.refuse(b.between(done+at, done+at+2), problem.New("syntax error: expr has no {%% %%}").
+					Fix("use a ? b : c, map() or a template file; for the text itself, write { raw = … }"))
+			}
 			u.body = append(u.body, statement{b.between(done, done+open), printText(text[done : done+open])})
 			done += open
 			continue
@@ -53,6 +58,24 @@ func (e *Engine) compileExpr(src *source, bare bool) (*unit, error) {
 		done = end + 2
 	}
 	return u, b.err
+}
+
+// findStatement finds a tag such as {% if, which whoever is used to Jinja would
+// not want copied out as text, or gives -1. A {%s} for printf is none.
+func findStatement(text string) int {
+	for at := 0; ; at += 2 {
+		i := strings.Index(text[at:], "{%")
+		if i < 0 {
+			return -1
+		}
+		at += i
+		rest := strings.TrimLeft(text[at+2:], "-+ \t")
+		word := rest[:len(rest)-len(strings.TrimLeftFunc(rest, unicode.IsLetter))]
+		switch word {
+		case "if", "for", "set", "raw", "macro", "include", "import", "from", "filter", "with", "extends", "block", "call":
+			return at
+		}
+	}
 }
 
 // closingBraces finds the }} that is outside every string and brace, or gives -1.

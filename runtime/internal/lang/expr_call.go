@@ -72,6 +72,10 @@ func (b *exprBuilder) function(at site, name string, args []ast.Node) ast.Node {
 	switch name {
 	case "named":
 		return b.refuse(at, errors.New("named() can only be the last argument of a call"))
+	case "default", "d":
+		if len(args) <= 2 { // a third asks to replace what is empty, which works
+			return b.refuse(at, problem.New("%s() cannot be given an undefined value in expr", name).Fix("write value ?? fallback"))
+		}
 	case "defined":
 		if len(args) != 1 {
 			return b.refuse(at, errors.New("defined() takes one argument"))

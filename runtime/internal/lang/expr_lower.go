@@ -7,6 +7,7 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 )
 
@@ -71,6 +72,9 @@ func (b *exprBuilder) tolerant(n ast.Node) ast.Node {
 	case *ast.IdentifierNode:
 		if slices.Contains(b.lets, n.Value) {
 			return &ast.IdentifierNode{Value: "let " + n.Value}
+		}
+		if word, ok := jinjaLiterals[n.Value]; ok {
+			return b.refuse(at, problem.New("expr has no %s", n.Value).Fix("write %s", word))
 		}
 		return variableNode(at, n.Value, exprGlobals)
 	case *ast.VariableDeclaratorNode:
@@ -208,3 +212,6 @@ func (b *exprBuilder) binary(at site, n *ast.BinaryNode) ast.Node {
 	}
 	return at.do(op, b.lower(n.Left), b.lower(n.Right))
 }
+
+// jinjaLiterals cannot be variables' names, and expr spells them differently.
+var jinjaLiterals = map[string]string{"True": "true", "False": "false", "None": "nil"}

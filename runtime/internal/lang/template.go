@@ -33,7 +33,7 @@ type Template struct {
 
 // Text returns src itself if it has no expression in it, and otherwise a *Template.
 func (e *Engine) Text(src string, s Syntax, pos problem.Pos) any {
-	if s == Expr && !strings.Contains(src, "{{") || s == Jinja && !hasTags(src, jinja.Defaults()) {
+	if s == Expr && !strings.Contains(src, "{{") && findStatement(src) < 0 || s == Jinja && !hasTags(src, jinja.Defaults()) {
 		return src
 	}
 	return &Template{engine: e, text: src, pos: pos, syntax: s}

@@ -169,8 +169,10 @@ func compareVersions(c *call) any {
 	switch {
 	case c.Args[3] != nil && c.Args[4] != nil:
 		return c.failf("give strict or version_type, not both")
-	case !c.flag(0) || !c.flag(1):
-		return c.failf("a version cannot be empty")
+	case !c.flag(0):
+		return c.failf("the input version value cannot be empty")
+	case !c.flag(1):
+		return c.failf("the version to compare against cannot be empty")
 	case c.flag(3):
 		compare = version.Strict
 	case c.flag(4):

@@ -208,6 +208,9 @@ func (p *full) task(e event.TaskDone) {
 	case !e.Looped || e.Status == event.Skipped:
 		p.success(e.Result, "")
 	}
+	if said, ok := e.Values.At("msg").(string); ok && e.Task.Action == "meta" && !failed(e.Result) && p.settings.Verbosity > 1 {
+		p.screen.line(span{plain, "META: " + said})
+	}
 }
 
 func (p *full) success(r event.Result, item string) {

@@ -18,6 +18,9 @@ func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords gramma
 	// An import's arguments are used now, so nothing can handle their failure.
 	_, static := imports[c.spec.Name]
 	lenient := !static && tolerant(t, n, at)
+	if n.Syntax == lang.Expr {
+		t.Action.TextModes = c.spec.Modes
+	}
 	extra := n.Field("args")
 	if !extra.Null() && extra.Kind != source.Map && lang.Constant(extra.Value()) {
 		b.mistyped(source.Field{Key: "args", Pos: extra.Pos, Node: extra}, "a map of arguments")

@@ -114,6 +114,8 @@ type Action struct {
 	// action's own. Free-form text is already under the argument that takes it,
 	// such as cmd, file or name; meta's is under "action".
 	Args []any
+	// TextModes are the arguments that must not come to a number: see [NumericMode].
+	TextModes []string
 	// Apply is an include's apply, as a block with no body.
 	Apply *Task
 	// Late is set when the name is a template. Name and Args are then empty.

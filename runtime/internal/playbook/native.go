@@ -63,19 +63,21 @@ func misplaced(f source.Field, table string) *problem.Problem {
 	return p.Fix("indent it as far as %s", table)
 }
 
-// numericModes refuses a mode that is a number. TOML reads 644 as decimal, which
-// is the mode 01204, and 0o644 cannot be told from 420.
+// numericModes refuses the modes that are written as numbers.
 func (b *builder) numericModes(args *source.Node, spec Spec) {
 	for _, f := range args.Fields {
-		n, isNumber := f.Scalar.(int)
-		if !isNumber || f.Syntax != lang.Expr || !slices.Contains(spec.Modes, f.Name()) {
-			continue
-		}
-		p := problem.At(f.Pos, "%s is the number %d, and a mode must be text", f.Name(), n)
-		if digits := strings.Trim(strconv.Itoa(n), "01234567"); digits == "" && n >= 512 {
-			b.add(p.Fix(`write %s = "%04d"`, f.Name(), n))
-		} else {
-			b.add(p.Fix(`write it in octal and in quotes, as in %s = "0644"`, f.Name()))
+		if n, isNumber := f.Scalar.(int); isNumber && f.Syntax == lang.Expr && slices.Contains(spec.Modes, f.Name()) {
+			b.report(f.Pos, NumericMode(f.Name(), n))
 		}
 	}
+}
+
+// NumericMode is the error for a TOML task's mode that is a number. TOML reads 644
+// as decimal, which is the mode 01204, and 0o644 cannot be told from 420.
+func NumericMode(argument string, n int) error {
+	p := problem.New("%s is the number %d, and a mode must be text", argument, n)
+	if digits := strings.Trim(strconv.Itoa(n), "01234567"); digits == "" && n >= 512 {
+		return p.Fix(`write %s = "%04d"`, argument, n)
+	}
+	return p.Fix(`write it in octal and in quotes, as in %s = "0644"`, argument)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/connect"
 	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
 
@@ -26,6 +27,9 @@ func (c *call) act() (*result, error) {
 		}
 		if err := core.check(name, args); err != nil {
 			return nil, err
+		}
+		if name != "async_status" && c.Seconds("async", c.job.Task.Async, 0) > 0 {
+			return &result{values: noAsync(name)}, nil
 		}
 		res, err := core.run(c, args)
 		if c.Err != nil && err == nil {
@@ -124,6 +128,11 @@ func (c *call) arguments(unevaluated []any) value.Dict {
 			}
 		}
 		args = args.Merge(c.Dict("args", written))
+	}
+	for _, name := range action.TextModes {
+		if n, isNumber := args.At(name).(int); isNumber {
+			c.fail(playbook.NumericMode(name, n))
+		}
 	}
 	return args
 }

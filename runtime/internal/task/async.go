@@ -49,6 +49,10 @@ type background struct {
 // refuses to run as a job.
 var needController = []string{"assemble", "copy", "fetch", "script", "template", "unarchive"}
 
+func noAsync(action string) value.Dict {
+	return value.DictOf("failed", true, "msg", "This action ("+action+") does not support async.")
+}
+
 var (
 	errLeftRunning = errors.New("left running")
 	errOverdue     = errors.New("the job ran out of time")
@@ -61,7 +65,7 @@ func (c *call) async(ctx context.Context, run perform, task hostfuncs.Task, limi
 	}
 	name := c.job.Task.Action.Name
 	if slices.Contains(needController, name) {
-		return value.DictOf("failed", true, "msg", "This action ("+name+") does not support async."), nil
+		return noAsync(name), nil
 	}
 	b := &background{
 		Target: task.Target, world: c.runner.World,

@@ -81,7 +81,12 @@ func (f *specFaults) options(spec, given value.Dict, within string) value.Dict {
 	if unknown := slices.DeleteFunc(texts(given.Keys()), func(name string) bool { return slices.Contains(known, name) }); len(unknown) > 0 {
 		slices.Sort(known)
 		slices.Sort(unknown)
-		f.add(within, "%s. Supported parameters include: %s.", strings.Join(unknown, ", "), strings.Join(known, ", "))
+		if within != "" {
+			for i, name := range unknown {
+				unknown[i] = strings.ReplaceAll(within, " -> ", ".") + "." + name
+			}
+		}
+		f.add("", "%s. Supported parameters include: %s.", strings.Join(unknown, ", "), strings.Join(known, ", "))
 	}
 	return named
 }

@@ -11,12 +11,15 @@ import (
 )
 
 func addHost(c *call, args value.Dict) (*result, error) {
-	name := c.Text("name", first(args, "name", "hostname", "host"), "")
+	name, port := inventory.SplitPort(c.Text("name", first(args, "name", "hostname", "host"), ""))
 	if name == "" {
 		return nil, problem.New("name, host or hostname needs to be provided")
 	}
 	groups := c.names("groups", first(args, "groupname", "groups", "group"))
 	variables := args.Delete("name", "hostname", "groupname", "groups")
+	if port != 0 {
+		variables = variables.Set("ansible_ssh_port", port)
+	}
 	var layer vars.Layer
 	for key, v := range variables.All() {
 		layer.Put(value.Str(key), vars.Var{Value: v, Pos: c.Pos})

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"context"
 	"errors"
 	"slices"
 
@@ -45,6 +46,10 @@ func failure(err error) *result {
 			status: event.Unreachable,
 			kind:   "the host could not be reached",
 		}
+	}
+	if errors.Is(err, context.Canceled) {
+		const killed = "the task was killed, and may have done part of its work"
+		return &result{values: value.DictOf("failed", true, "msg", killed, "changed", false), status: event.Failed, kind: killed}
 	}
 	return &result{
 		values: value.DictOf("failed", true, "msg", err.Error(), "changed", false),

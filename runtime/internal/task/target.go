@@ -34,6 +34,26 @@ func (c *call) actedOn() lang.Scope {
 	return c.delegateScope
 }
 
+// delegated returns the delegate's variables as the task sees them: with
+// inventory_hostname still its own host, as in Ansible.
+func (c *call) delegated() lang.Scope {
+	return lang.Bind(c.actedOn(), "inventory_hostname", c.job.Host.Name)
+}
+
+// connectionScope returns the scope in which a connection variable is evaluated.
+// What the inventory says of a delegate is about the delegate. Ansible differs,
+// and so sends "{{ inventory_hostname }}.example.com" to the wrong machine.
+func (c *call) connectionScope(name string) lang.Scope {
+	if c.delegateScope == nil {
+		return c.written
+	}
+	set, _ := c.delegateScope.Find(name)
+	if listed, ok := c.delegateScope.Inventory.Find(name); ok && listed.Pos == set.Pos {
+		return c.actedOn()
+	}
+	return c.delegated()
+}
+
 // target resolves how to reach the host that the task acts on.
 func (c *call) target() (hostfuncs.Target, error) {
 	k := c.job.Keywords
@@ -55,8 +75,8 @@ func (c *call) target() (hostfuncs.Target, error) {
 		return nil, c.Err
 	}
 
-	scope := c.actedOn()
 	request.Variable = func(name string) (any, bool, error) {
+		scope := c.connectionScope(name)
 		v, ok := scope.Lookup(name)
 		if !ok {
 			return nil, false, nil
@@ -94,6 +114,12 @@ func (c *call) Lookup(name string) (any, bool) {
 	}
 	k, s := c.job.Keywords, c.runner.Settings
 	switch name {
+	case "ansible_delegated_vars":
+		if c.delegateScope != nil {
+			there := *c
+			there.written = c.delegated()
+			return lang.Dict(value.DictOf(c.delegate, lang.View{Scope: &there})), true
+		}
 	case "ansible_host", "ansible_ssh_host":
 		return c.assume(nil, c.host().Name, "ansible_host", "ansible_ssh_host")
 	case "ansible_ssh_private_key_file":
@@ -116,10 +142,10 @@ func (c *call) Names() iter.Seq[string] { return c.written.Names() }
 // assume gives the first of some variables that is set, or else a keyword's value,
 // or else a setting's.
 func (c *call) assume(keyword, setting any, names ...string) (any, bool) {
-	e := Evaluator{Context: c.Context, Lang: c.Lang, Scope: c.actedOn()}
+	e := Evaluator{Context: c.Context, Lang: c.Lang, Scope: c.written}
 	for _, name := range names {
-		if v, ok := e.Scope.Lookup(name); ok {
-			keyword = v
+		if v, ok := c.actedOn().Lookup(name); ok {
+			keyword, e.Scope = v, c.connectionScope(name)
 			break
 		}
 	}
