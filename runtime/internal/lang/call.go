@@ -236,7 +236,11 @@ func (c *Call) end(fn callee, err error) error {
 	case fn.kind == builtin:
 		return fmt.Errorf("%s(): %w", fn.name, err)
 	}
-	return fmt.Errorf("the %s %s failed: %w", fn.kind, fn.name, err)
+	who := fmt.Sprintf("the %s %s failed: ", fn.kind, fn.name)
+	if strings.HasPrefix(err.Error(), who) {
+		return err // the sandbox has named a guest that crashed
+	}
+	return fmt.Errorf("%s%w", who, err)
 }
 
 // prepare fills c with the arguments a, matched to fn's parameters.
