@@ -35,7 +35,17 @@ func (a *knownHosts) Run(h *sdk.Host, r *sdk.Result) error {
 	if err != nil {
 		return err
 	}
-	done, err := new(files.Editor).Edit(h, r, a.path, func(old files.Text) (files.Text, error) { return a.plan(old, host, keys), nil })
+	var before, after files.Text
+	done, err := new(files.Editor).Edit(h, r, a.path, func(old files.Text) (files.Text, error) {
+		before, after = old, a.plan(old, host, keys)
+		return after, nil
+	})
+	// Playbooks read this action's diff, so it is one dict, and there even without --diff.
+	header := a.path
+	if !before.Exists {
+		header = "/dev/null"
+	}
+	r.Set("diff", abi.DictOf("before_header", header, "after_header", a.path, "before", before.Data, "after", after.Data))
 	files.Describe(r, done.Entry)
 	r.Set("state", a.state)
 	return err

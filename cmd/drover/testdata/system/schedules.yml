@@ -48,6 +48,10 @@
         known_hosts: {path: /srv/known}
       block:
         - {<<: *thrice, known_hosts: {name: A.test, key: "a.test,192.0.2.1 ssh-ed25519 {{ one }}"}}
+        - assert:
+            that:
+              - r.results[1].diff.before_header == '/dev/null' and r.results[1].diff.after_header == '/srv/known'
+              - r.results[2].diff.before == r.results[1].diff.after and one in r.results[2].diff.after
         - {<<: *thrice, known_hosts: {name: "[b.test]:2222", key: "[b.test]:2222 ssh-ed25519 {{ one }}", hash_host: true}}
         - {<<: *thrice, known_hosts: {name: a.test, key: "@cert-authority *.test ssh-ed25519 {{ one }}"}}
         - {<<: *thrice, known_hosts: {name: a.test, key: "a.test ssh-ed25519 {{ two }}"}}
