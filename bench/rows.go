@@ -26,6 +26,7 @@ var rows = []row{
 	{"commands", func(l *lab) error { return commands(l, 20, l.runners) }},
 	{"commands-500", func(l *lab) error { return commands(l, 500, l.runners[:1]) }},
 	{"facts", facts},
+	{"bridge", bridge},
 	{"loop", loop("loop.yml", 50_000, 50_000)},
 	{"include", loop("include_loop.yml", 50_000, 1000)},
 	{"append", loop("append.yml", 10_000, 200)},
@@ -122,6 +123,14 @@ func facts(l *lab) error {
 		return err
 	}
 	return l.compare("facts.yml, 20 hosts", "facts.yml", f)
+}
+
+func bridge(l *lab) error {
+	f, err := l.fleet(1)
+	if err != nil {
+		return err
+	}
+	return l.compare("bridge.yml, 1 host", "bridge.yml", f)
 }
 
 // loop measures drover at n and ten times n, and Ansible at the n that it can

@@ -48,6 +48,16 @@ func (p *plugin) Declaration() *abi.Declaration {
 	return schema.Declaration
 }
 
+// Grants returns the name of the plugin's module, what that says it needs, and
+// what it holds. A built-in one needs none.
+func (p *plugin) Grants() (module string, needs, granted abi.Grants) {
+	o := &p.module.options
+	if manifest, err := p.module.Manifest(); err == nil && !o.Builtin {
+		needs = manifest.Needs
+	}
+	return o.Name, needs, o.Grants
+}
+
 // Check finds the faults in arguments that are certain before they are
 // evaluated: unknown names, and bad values among those that are constant.
 func (p *plugin) Check(given value.Dict, constant func(any) bool) error {

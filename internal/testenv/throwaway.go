@@ -28,7 +28,8 @@ func Throwaway(t *testing.T) bool {
 	}
 	self, err := os.Executable()
 	check(t, err)
-	cmd := exec.Command(tool, insideThrowaway+"=1", "CI="+os.Getenv("CI"), self, "-test.run=^"+t.Name()+"$", "-test.v", "-test.timeout=5m", "-test.parallel=8")
+	path := "PATH=/usr/sbin:/usr/bin:/sbin:/bin:" + os.Getenv("PATH") // for tools that are not the system's
+	cmd := exec.Command(tool, insideThrowaway+"=1", "CI="+os.Getenv("CI"), path, self, "-test.run=^"+t.Name()+"$", "-test.v", "-test.timeout=5m", "-test.parallel=8")
 	cmd.Env = append(os.Environ(), "THROWAWAY_SHARE="+filepath.Dir(self))
 	out, err := cmd.CombinedOutput()
 	switch {

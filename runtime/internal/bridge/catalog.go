@@ -2,7 +2,8 @@
 // ansible-core. None of Ansible's code is part of drover.
 //
 // A [Catalog] finds modules and collections where Ansible would. A [Shipper]
-// sends a [Module] to its targets and runs it there. Goroutines may share each.
+// sends a [Module] to its targets and runs it there. [Functions] gives templates
+// the filters, tests and lookups. Goroutines may share each.
 package bridge
 
 import (
@@ -78,7 +79,11 @@ func (c *Catalog) AddCollections(dir string) { c.add(&c.roots, filepath.Join(dir
 
 // AddPlugins adds the plugins that come with a playbook or a role in dir. As in
 // Ansible, they serve everything that is loaded later.
-func (c *Catalog) AddPlugins(dir string) { c.add(&c.homes, dir) }
+// The error names those among them that would change a run, and cannot take part.
+func (c *Catalog) AddPlugins(dir string) error {
+	c.add(&c.homes, dir)
+	return c.refuseImplicit(dir)
+}
 
 func (c *Catalog) add(list *[]string, dir string) {
 	c.mu.Lock()

@@ -36,7 +36,7 @@ func (m *Module) Check() error {
 	case m.Path == "":
 		return problem.New("%s is the Python action plugin %s, which drover cannot run", name, m.plugin).
 			Fix(`write it as a Wasm action ("drover plugin new"), or run this play with ansible-playbook`)
-	case m.plugin != "" && !m.catalog.ignored(m.Name):
+	case m.plugin != "" && !m.catalog.settings.Ignores(m.Name):
 		return problem.New("%s needs the Python action plugin %s, which drover cannot run", name, m.plugin).
 			Fix("if the module works without it, put ignore_plugins = [%q] in drover.toml", name)
 	case !m.catalog.settings.PythonModules:

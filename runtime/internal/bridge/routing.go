@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
@@ -92,7 +91,7 @@ func (c *Catalog) follow(k kind, name string) (final, path string, err error) {
 // collection's, and so comes before a built-in action of the same short name.
 func (c *Catalog) Own(name string) bool {
 	collection, _ := split(name)
-	return collection != builtin && (c.file(modules, name) != "" || c.file(actions, name) != "" && !c.ignored(name))
+	return collection != builtin && (c.file(modules, name) != "" || c.file(actions, name) != "" && !c.settings.Ignores(name))
 }
 
 // Module finds the module that a full name means. If there is none, it returns
@@ -131,10 +130,4 @@ func (c *Catalog) actionPlugin(name, final, module string) (string, error) {
 	}
 	_, path, err := c.follow(actions, final)
 	return path, err
-}
-
-// ignored reports whether the settings say to run without a plugin.
-func (c *Catalog) ignored(name string) bool {
-	return slices.Contains(c.settings.IgnorePlugins, name) ||
-		slices.Contains(c.settings.IgnorePlugins, name[strings.LastIndexByte(name, '.')+1:])
 }

@@ -151,7 +151,7 @@ func (l *loader) apply() {
 			l.set(row, in)
 		}
 	}
-	l.s.Strategy = Strategy(l.s.Strategy)
+	l.s.Strategy = l.s.StrategyFor(l.s.Strategy)
 	if l.Getenv("NO_COLOR") != "" {
 		l.s.NoColor, l.s.origins["nocolor"] = true, "$NO_COLOR"
 	}
@@ -160,9 +160,12 @@ func (l *loader) apply() {
 	}
 }
 
-// Strategy returns the strategy that a name stands for. Mitogen's are Ansible's,
-// over a faster transport.
-func Strategy(name string) string {
+// StrategyFor returns the strategy that a name stands for. Mitogen's are Ansible's,
+// over a faster transport, and one in ignore_plugins is linear.
+func (s *Settings) StrategyFor(name string) string {
+	if s.Ignores(name) {
+		return "linear"
+	}
 	if plain, ok := strings.CutPrefix(ShortName(name), "mitogen_"); ok {
 		return plain
 	}
@@ -223,11 +226,15 @@ var cosmetic = []string{
 	"counter_enabled", "default_without_diff", "timestamp", "timer", "profile_tasks", "profile_roles",
 }
 
+// Ignores reports whether a Python plugin is in ignore_plugins, with or without its collection.
+func (s *Settings) Ignores(plugin string) bool {
+	return slices.Contains(s.IgnorePlugins, plugin) || slices.Contains(s.IgnorePlugins, ShortName(plugin))
+}
+
 func (l *loader) refusePython() {
 	check := func(setting, kind, name string) {
 		short := ShortName(name)
-		if kind == "callback" && slices.Contains(cosmetic, short) ||
-			slices.Contains(l.s.IgnorePlugins, name) || slices.Contains(l.s.IgnorePlugins, short) {
+		if kind == "callback" && slices.Contains(cosmetic, short) || l.s.Ignores(name) {
 			return
 		}
 		l.fail(l.s.Origin(setting), "%s: drover cannot run the Python %s plugin %s", setting, kind, name).

@@ -149,6 +149,9 @@ func (e *Engine) find(kind Kind, name string) (*Func, error) {
 	if fn, ok := e.options.Library.Find(kind, name); ok {
 		return fn, nil
 	}
+	if err := e.options.Missing(kind, name); err != nil {
+		return nil, err
+	}
 	return nil, problem.New("there is no %s named '%s'", kind, name).Suggest(name, e.options.Library.Names(kind))
 }
 

@@ -25,6 +25,8 @@ import (
 // Options configure an [Engine]. Only Library is required.
 type Options struct {
 	Library Library
+	// Missing may say why the Library lacks a function, and otherwise gives nil.
+	Missing func(kind Kind, name string) error
 	// AllowBrokenConditionals lets a condition give any value, whose truth counts.
 	AllowBrokenConditionals bool
 	Warn                    func(text string)
@@ -48,6 +50,9 @@ type Engine struct {
 func New(o Options) *Engine {
 	if o.Warn == nil {
 		o.Warn = func(string) {}
+	}
+	if o.Missing == nil {
+		o.Missing = func(Kind, string) error { return nil }
 	}
 	if o.ReadFile == nil {
 		o.ReadFile = func(_ context.Context, path string) ([]byte, error) { return os.ReadFile(path) }
@@ -145,6 +150,9 @@ func (e *Engine) Query(ctx context.Context, lookup string, terms any, s Scope) (
 	items, err := r.query(lookup, terms)
 	return items, r.finish(t, err)
 }
+
+// Missing says why there is no function of a name, if that is not simply unknown.
+func (e *Engine) Missing(kind Kind, name string) error { return e.options.Missing(kind, name) }
 
 func (r *run) query(lookup string, terms any) ([]any, error) {
 	terms, err := r.resolve(terms)

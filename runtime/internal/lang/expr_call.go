@@ -83,11 +83,20 @@ func (b *exprBuilder) function(at site, name string, args []ast.Node) ast.Node {
 		return at.do(func(_ *run, args []any) (any, error) { return needed(args[0]) == nil, nil }, b.tolerant(args[0]))
 	}
 	name = strings.TrimPrefix(name, "jinja.")
+	if name == "lookup" || name == "query" || name == "q" {
+		b.src.survey.lookup(at, "", "")
+	}
 	fn, ok := b.engine.jinjaFunction(name)
 	switch {
 	case !ok:
+		for _, kind := range []Kind{Filter, Test, Lookup} {
+			if err := b.engine.options.Missing(kind, strings.TrimPrefix(name, kind.String()+".")); err != nil {
+				return b.refuse(at, err)
+			}
+		}
 		return b.refuse(at, problem.New("there is no function named '%s'", name).Suggest(name, b.engine.functionNames()))
 	case fn.kind == Lookup:
+		b.src.survey.lookup(at, fn.name, "")
 		return at.call(b.arguments(args), func(r *run, a arguments) (any, error) {
 			var options value.Dict
 			for i, name := range a.names {

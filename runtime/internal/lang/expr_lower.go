@@ -52,6 +52,7 @@ func (b *exprBuilder) tolerant(n ast.Node) ast.Node {
 	if b.lowered++; b.lowered > maxExprNodes {
 		return b.refuse(at, fmt.Errorf("the expression has more than %d parts, which is the limit", maxExprNodes))
 	}
+	b.src.survey.native(n)
 	switch n := n.(type) {
 	case *ast.NilNode:
 		return constant(nil)
@@ -76,6 +77,7 @@ func (b *exprBuilder) tolerant(n ast.Node) ast.Node {
 		if word, ok := jinjaLiterals[n.Value]; ok {
 			return b.refuse(at, problem.New("expr has no %s", n.Value).Fix("write %s", word))
 		}
+		b.src.survey.variable(at, n.Value)
 		return variableNode(at, n.Value, exprGlobals)
 	case *ast.VariableDeclaratorNode:
 		declared := &ast.VariableDeclaratorNode{Name: "let " + n.Name, Value: b.lower(n.Value)}

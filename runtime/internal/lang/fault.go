@@ -11,9 +11,10 @@ import (
 
 // A source is the text of a template, and where that is.
 type source struct {
-	text string
-	pos  problem.Pos
-	file bool // the text is the whole of pos.File, so its lines are the file's
+	text   string
+	pos    problem.Pos
+	file   bool    // the text is the whole of pos.File, so its lines are the file's
+	survey *Survey // nil unless it is compiled for one
 }
 
 // A site is a part of a source. The zero site is nowhere.

@@ -61,6 +61,7 @@ func (b *jinjaBuilder) compile(x jinja.Expr) *program {
 		return nil
 	case *jinja.Name:
 		b.used[x.Name] = true
+		b.src.survey.variable(b.at(x), x.Name)
 		return &program{site: b.at(x), name: x.Name}
 	}
 	return b.program(b.at(x), b.lower(x))
@@ -79,6 +80,7 @@ func (b *jinjaBuilder) lower(x jinja.Expr) ast.Node {
 		return nil
 	}
 	at := b.at(x)
+	b.src.survey.expression(at, x)
 	switch x := x.(type) {
 	case *jinja.Const:
 		return b.literal(at, x.Value)

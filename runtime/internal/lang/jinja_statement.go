@@ -50,6 +50,7 @@ func (e *Engine) compileJinja(src *source, options jinja.Options) (*unit, error)
 func (b *jinjaBuilder) body(tree []jinja.Stmt) body {
 	compiled := make(body, len(tree))
 	for i, s := range tree {
+		b.src.survey.statement(b.at(s), s)
 		compiled[i] = statement{b.at(s), b.statement(s)}
 	}
 	return compiled

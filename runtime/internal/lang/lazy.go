@@ -101,6 +101,16 @@ func Constant(v any) bool {
 // Check returns every syntax error in v, without evaluating anything.
 func Check(v any) error {
 	var faults []error
+	EachTemplate(v, func(t *Template) {
+		if _, err := t.compiled(); err != nil {
+			faults = append(faults, report(t, err))
+		}
+	})
+	return errors.Join(faults...)
+}
+
+// EachTemplate visits the templates in v, at any depth.
+func EachTemplate(v any, visit func(*Template)) {
 	seen := map[any]bool{} // YAML aliases can repeat a container without end
 	var walk func(v any)
 	walk = func(v any) {
@@ -115,9 +125,7 @@ func Check(v any) error {
 		}
 		switch v := Parts(v).(type) {
 		case *Template:
-			if _, err := v.compiled(); err != nil {
-				faults = append(faults, report(v, err))
-			}
+			visit(v)
 		case []any:
 			for _, item := range v {
 				walk(item)
@@ -129,7 +137,6 @@ func Check(v any) error {
 		}
 	}
 	walk(v)
-	return errors.Join(faults...)
 }
 
 // mapMembers returns a list, tuple or dict with change applied to each member.

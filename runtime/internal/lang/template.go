@@ -74,18 +74,18 @@ func (t *Template) compiled() (*unit, error) {
 	return t.unit, t.err
 }
 
-func (t *Template) compile() {
-	src := &source{text: t.text, pos: t.pos}
+func (t *Template) compile() { t.unit, t.err = t.build(&source{text: t.text, pos: t.pos}) }
+
+func (t *Template) build(src *source) (*unit, error) {
 	switch {
 	case t.syntax == Expr:
-		t.unit, t.err = t.engine.compileExpr(src, t.bare)
+		return t.engine.compileExpr(src, t.bare)
 	case t.bare:
-		t.unit, t.err = t.engine.compileJinjaExpression(src)
-	default:
-		options := jinja.Defaults()
-		options.RawStrings = true
-		t.unit, t.err = t.engine.compileJinja(src, options)
+		return t.engine.compileJinjaExpression(src)
 	}
+	options := jinja.Defaults()
+	options.RawStrings = true
+	return t.engine.compileJinja(src, options)
 }
 
 // A unit is a compiled template: either one expression, or statements.

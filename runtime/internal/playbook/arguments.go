@@ -17,7 +17,7 @@ func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords gramma
 	before := len(b.problems)
 	// An import's arguments are used now, so nothing can handle their failure.
 	_, static := imports[c.spec.Name]
-	lenient := !static && tolerant(t, n, at)
+	lenient := !static && b.tolerant(t, n, at)
 	if n.Syntax == lang.Expr {
 		t.Action.TextModes = c.spec.Modes
 	}

@@ -37,7 +37,10 @@ type Options struct {
 	// CheckStrategy, if set, says why a play cannot name a strategy.
 	CheckStrategy func(name string) error
 	Python        *bridge.Catalog // finds collections, and modules in Python
-	Warn          func(string)
+	// Survey, if set, is given every fault, and a load returns what it could read
+	// all the same. An included file is then judged as strictly as any other.
+	Survey func(error)
+	Warn   func(string)
 }
 
 // A Loader reads playbooks, and what they include as they run. Goroutines may
@@ -180,6 +183,7 @@ type builder struct {
 
 	problems Problems
 	seen     map[string]bool
+	faults   int // with the repeated ones
 	tasks    int
 
 	// What the current play's import_role tasks have brought in.
@@ -231,6 +235,7 @@ func (b *builder) report(pos problem.Pos, err error) {
 		}
 		return
 	}
+	b.faults++
 	err = problem.Locate(pos, err)
 	if text := err.Error(); !b.seen[text] {
 		b.seen[text] = true
@@ -266,8 +271,11 @@ func (b *builder) err() error {
 	if err := b.ctx.Err(); err != nil {
 		return err
 	}
-	if len(b.problems) > 0 {
+	if b.Survey == nil && len(b.problems) > 0 {
 		return b.problems
+	}
+	for _, err := range b.problems {
+		b.Survey(err)
 	}
 	return nil
 }

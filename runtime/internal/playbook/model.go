@@ -102,6 +102,10 @@ type Task struct {
 	ChangedWhen, FailedWhen []any // conditions
 	Async, Poll             any
 	Listen                  []string
+
+	// Faulty is only ever set under [Options.Survey]. Such a task may be neither
+	// an action nor a block.
+	Faulty bool
 }
 
 // An Action is what a task does.

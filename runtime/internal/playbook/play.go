@@ -9,7 +9,6 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/source"
 	"github.com/drover-run/drover/runtime/internal/vars"
@@ -119,7 +118,7 @@ func overlay(weak, strong vars.Layer) vars.Layer {
 func (b *builder) play(n *source.Node, outer imported) *Play {
 	file := outer.files[len(outer.files)-1]
 	p := &Play{Pos: n.Pos, Dir: filepath.Dir(file)}
-	b.Python.AddPlugins(p.Dir)
+	b.report(n.Pos, b.Python.AddPlugins(p.Dir))
 	if f, ok := field(n, "collections"); ok {
 		p.Collections = b.names(f)
 	}
@@ -187,13 +186,19 @@ func (b *builder) playKeywords(p *Play, n *source.Node, at place) {
 		b.add(problem.At(f.Pos, "user is an old name for remote_user, and this play has both").Fix("remove user"))
 	}
 	if name, ok := p.Strategy.(string); ok {
-		p.Strategy = config.Strategy(name)
+		name = b.Settings.StrategyFor(name)
+		p.Strategy = name
 		if b.CheckStrategy != nil {
-			b.report(n.Field("strategy").Pos, b.CheckStrategy(config.Strategy(name)))
+			b.report(n.Field("strategy").Pos, b.CheckStrategy(name))
 		}
 	}
-	b.checkTemplates(n.Pos, append(p.values(), p.Hosts, p.GatherFacts, p.GatherSubset, p.GatherTimeout, p.FactPath,
-		p.Strategy, p.StrategyOptions, p.Serial, p.Order, p.MaxFailPercentage, p.ForceHandlers)...)
+	b.checkTemplates(n.Pos, p.Values()...)
+}
+
+// Values returns what may hold templates among a play's keywords, but for its name.
+func (p *Play) Values() []any {
+	return append(p.values(), p.Hosts, p.GatherFacts, p.GatherSubset, p.GatherTimeout, p.FactPath,
+		p.Strategy, p.StrategyOptions, p.Serial, p.Order, p.MaxFailPercentage, p.ForceHandlers)
 }
 
 // list returns the items under one of n's keys.

@@ -92,7 +92,7 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 		b.report(use.Pos, err)
 		return nil, nil
 	}
-	b.Python.AddPlugins(role.Path)
+	b.report(use.Pos, b.Python.AddPlugins(role.Path))
 	meta := b.roleMeta(role.Path)
 	role.Key = fmt.Sprintf("%q", []any{role.Name, role.Path, use.TasksFrom, use.VarsFrom, use.DefaultsFrom, use.HandlersFrom, fmt.Sprint(use.included), use.identity})
 	role.Params = use.params

@@ -78,6 +78,7 @@ func (b *builder) block(n *source.Node, at place) *Task {
 
 func (b *builder) task(n *source.Node, at place) *Task {
 	t := &Task{Pos: n.Pos}
+	defer func(before int) { t.Faulty = b.faults > before }(b.faults)
 	g := b.step(t, n, at).with(b.repetition(t, n), grammar{
 		"notify":       anything(&t.Notify),
 		"register":     b.register(t),
@@ -118,15 +119,24 @@ func (b *builder) task(n *source.Node, at place) *Task {
 
 // tolerant reports whether a bad argument or template is left to fail at run
 // time, as it does in Ansible, because the playbook may be counting on that.
-func tolerant(t *Task, n *source.Node, at place) bool {
-	return n.Syntax == lang.Jinja && (at.dynamic || at.handled || mayBeTrue(t.IgnoreErrors) || len(t.FailedWhen) > 0)
+func (b *builder) tolerant(t *Task, n *source.Node, at place) bool {
+	return n.Syntax == lang.Jinja && (at.dynamic && b.Survey == nil || at.handled || mayBeTrue(t.IgnoreErrors) || len(t.FailedWhen) > 0)
 }
 
 // checkTask reports the syntax errors in a task's keywords.
 func (b *builder) checkTask(t *Task, n *source.Node, at place) {
-	if tolerant(t, n, at) {
+	if b.tolerant(t, n, at) {
 		return
 	}
+	values := t.Values()
+	if n.Syntax == lang.Expr { // Ansible shows a name that it cannot evaluate as it is
+		values = append(values, t.Name)
+	}
+	b.checkTemplates(t.Pos, values...)
+}
+
+// Values returns what may hold templates among a task's keywords, but for its name.
+func (t *Task) Values() []any {
 	values := slices.Concat(t.values(), t.ChangedWhen, t.FailedWhen, []any{t.Async, t.Poll})
 	if l := t.Loop; l != nil {
 		values = slices.Concat(values, l.BreakWhen, []any{l.Items, l.Var, l.IndexVar, l.Label, l.Pause, l.Parallel})
@@ -134,10 +144,7 @@ func (b *builder) checkTask(t *Task, n *source.Node, at place) {
 	if r := t.Retry; r != nil {
 		values = slices.Concat(values, r.Until, []any{r.Retries, r.Delay})
 	}
-	if n.Syntax == lang.Expr { // Ansible shows a name that it cannot evaluate as it is
-		values = append(values, t.Name)
-	}
-	b.checkTemplates(t.Pos, values...)
+	return values
 }
 
 func (b *builder) register(t *Task) func(source.Field) {
@@ -198,6 +205,10 @@ func (b *builder) loop(t *Task, f source.Field) {
 	case t.Loop != nil:
 		b.add(problem.At(f.Pos, "%s is this task's second loop", f.Name()).Fix("keep one, and put the other on a block around it"))
 	case isWith && !b.hasLookup(f.Name()):
+		if err := b.Lang.Missing(lang.Lookup, lookup); err != nil {
+			b.report(f.Pos, err)
+			return
+		}
 		b.add(problem.At(f.Pos, "%s: there is no lookup %q", f.Name(), lookup).
 			Fix("use loop, with filters to make its list").Suggest(f.Name(), b.loopKeywords()))
 	case isWith:

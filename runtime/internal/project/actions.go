@@ -112,6 +112,9 @@ func (a actions) checkStrategy(name string) error {
 	if _, ok := a.plugins.Strategy(name); ok {
 		return nil
 	}
+	if err := a.python.RefuseStrategy(name); err != nil {
+		return err
+	}
 	var names []string
 	for full := range a.plugins.Names(abi.Strategy) {
 		names = append(names, abi.ShortName(full))

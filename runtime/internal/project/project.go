@@ -54,7 +54,8 @@ type Project struct {
 	Loader    *playbook.Loader
 	ExtraVars vars.Stack
 
-	options Options
+	options   Options
+	functions *bridge.Functions
 }
 
 // Open reads the passwords, the extra variables and the inventory.
@@ -89,13 +90,17 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 	}
 
 	// Lookups read files, files hold templates, and templates call lookups.
-	functions := new(lateLibrary)
+	functions := &bridge.Functions{
+		Catalog: p.Python, Inert: o.Simulation != nil, Stderr: o.Stderr,
+		Notice: func(text string) { o.Log(event.Message{Level: event.Notice, Text: text}) },
+	}
+	p.functions = functions
 	p.Lang = lang.New(lang.Options{
-		Library: functions, AllowBrokenConditionals: s.AllowBrokenConditionals, Managed: s.Managed, Warn: o.warn,
+		Library: functions, Missing: functions.Missing, AllowBrokenConditionals: s.AllowBrokenConditionals, Managed: s.Managed, Warn: o.warn,
 		ReadFile: func(ctx context.Context, path string) ([]byte, error) { return p.Reader.Bytes(ctx, path) },
 	})
 	p.Reader = source.NewReader(p.Lang, keys, o.warn)
-	functions.Library = library.New(library.Options{
+	functions.Native = library.New(library.Options{
 		Plugins: p.Plugins.Filters(),
 		Lookups: lookup.New(lookup.Options{
 			Reader: p.Reader, Settings: s, Stderr: o.Stderr, Inert: o.Simulation != nil,
@@ -130,8 +135,6 @@ func (p *Project) ResetInventory(ctx context.Context) (err error) {
 	p.Inventory, err = p.loadInventory(ctx, p.options)
 	return err
 }
-
-type lateLibrary struct{ lang.Library }
 
 // VaultOptions says where the settings' vault passwords come from.
 func VaultOptions(s *config.Settings, o Options) vault.Options {
@@ -182,4 +185,7 @@ func (p *Project) Playbooks(ctx context.Context, paths []string) ([]*playbook.Pl
 }
 
 // Close frees the plugins.
-func (p *Project) Close() { p.Plugins.Close() }
+func (p *Project) Close() {
+	p.Plugins.Close()
+	p.functions.Close()
+}

@@ -90,7 +90,7 @@ func steer(play *playbook.Play, s *config.Settings, o Options) error {
 		own = s.Strategy
 	}
 	if o.Strategy != "" {
-		play.Strategy = config.Strategy(o.Strategy)
+		play.Strategy = s.StrategyFor(o.Strategy)
 		if name, _ := own.(string); config.ShortName(name) != config.ShortName(o.Strategy) {
 			play.StrategyOptions = nil
 		}

@@ -1,0 +1,88 @@
+package check
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/drover-run/drover/internal/problem"
+)
+
+// A Report is all that a check found, in the order of files and lines.
+type Report struct {
+	Findings []Finding `json:"findings"`
+	Tasks    Tally     `json:"tasks"`
+}
+
+// A Tally counts tasks and handlers by how they would run.
+type Tally struct {
+	Native     int `json:"native"`
+	Bridged    int `json:"bridged"`
+	Unrunnable int `json:"unrunnable"`
+	// Unfollowed are the includes, among the native, whose target only a run can tell.
+	Unfollowed int `json:"unfollowed_includes"`
+}
+
+// A Severity is how much a finding matters.
+type Severity string
+
+// The severities, which sort from the worst.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+)
+
+// A Finding is one fault.
+type Finding struct {
+	Severity Severity `json:"severity"`
+	File     string   `json:"file,omitempty"`
+	Line     int      `json:"line,omitempty"`
+	Within   string   `json:"within,omitempty"` // the place in a file that has no lines
+	Message  string   `json:"message"`
+	Fix      string   `json:"fix,omitempty"`
+}
+
+// String gives the finding as a compiler would: "site.yml:14: error: ...".
+func (f Finding) String() string {
+	pos := problem.Pos{File: f.File, Line: f.Line, Within: f.Within}
+	return problem.At(pos, "%s: %s", f.Severity, f.Message).Fix("%s", f.Fix).Error()
+}
+
+// Count returns how many findings have a severity.
+func (r *Report) Count(severity Severity) (n int) {
+	for _, f := range r.Findings {
+		if f.Severity == severity {
+			n++
+		}
+	}
+	return n
+}
+
+// findings holds each fault once, by its text, at the worst that it was seen.
+type findings map[string]Finding
+
+func (all findings) add(severity Severity, err error) {
+	text := err.Error()
+	if old, ok := all[text]; ok && old.Severity <= severity {
+		return
+	}
+	var pos problem.Pos
+	for inner := err; inner != nil && pos == (problem.Pos{}); inner = errors.Unwrap(inner) {
+		if p, ok := inner.(*problem.Problem); ok { //nolint:errorlint // each link of the chain is looked at
+			pos = p.Pos
+		}
+	}
+	message, fix, _ := strings.Cut(strings.TrimPrefix(text, pos.String()+": "), "\n  fix: ")
+	all[text] = Finding{severity, pos.File, pos.Line, pos.Within, message, fix}
+}
+
+func (all findings) sorted() []Finding {
+	list := slices.AppendSeq([]Finding{}, maps.Values(all))
+	slices.SortFunc(list, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line),
+			cmp.Compare(len(a.Within), len(b.Within)), cmp.Compare(a.Within, b.Within), cmp.Compare(a.Message, b.Message))
+	})
+	return list
+}
