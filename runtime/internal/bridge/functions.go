@@ -16,6 +16,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/secret"
 )
 
 // Functions is a [lang.Library] that adds the project's Python filters, tests and
@@ -183,6 +184,8 @@ func (f *Functions) load(k kind, name string) *lang.Func {
 			return nil, loadErr
 		case f.Inert && k == lookups:
 			return nil, problem.New("a simulation does not run Python lookups")
+		case k == lookups:
+			secret.Touch(c.Context) // most of them read a password store
 		}
 		announce()
 		request := f.request(k, name).Merge(value.DictOf(

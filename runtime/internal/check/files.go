@@ -116,7 +116,7 @@ func (c *checker) template(path string, options value.Dict, pos problem.Pos, at 
 		return
 	}
 	before := c.errorsSeen
-	survey := c.Lang.SurveyFile(path, options)
+	survey := c.Lang.SurveyFile(c.ctx, path, options)
 	c.absorb(survey, pos, at)
 	if len(survey.Templates) > 0 {
 		c.declare(survey.Bound()...)

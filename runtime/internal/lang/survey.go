@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -40,12 +41,12 @@ func (t *Template) Survey() *Survey {
 }
 
 // SurveyFile looks at a template file. The options are as for [Engine.Render].
-func (e *Engine) SurveyFile(path string, options value.Dict) *Survey {
+func (e *Engine) SurveyFile(ctx context.Context, path string, options value.Dict) *Survey {
 	s, pos := &Survey{engine: e}, problem.Pos{File: path}
 	syntax, err := syntaxOptions(options)
 	var data []byte
 	if err == nil {
-		data, err = e.options.ReadFile(path)
+		data, err = e.options.ReadFile(ctx, path)
 	}
 	if err != nil {
 		s.Faults = append(s.Faults, problem.Locate(pos, err))
