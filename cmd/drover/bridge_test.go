@@ -43,7 +43,8 @@ func TestBridgeAgreesWithAnsible(t *testing.T) {
 	if !testenv.Throwaway(t) {
 		return
 	}
-	if output, err := exec.Command("useradd", "-m", "app").CombinedOutput(); err != nil {
+	// Without that folder, Ansible's wrapper adds a warning of its own to the first result.
+	if output, err := exec.Command("sh", "-c", "useradd -m app && sudo -u app mkdir -p ~app/.ansible/tmp").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
 	fleet, report := testenv.StartFleet(t, 1), filepath.Join(t.TempDir(), "report")
