@@ -178,7 +178,7 @@ func (f *Functions) load(k kind, name string) *lang.Func {
 	announce := sync.OnceFunc(func() {
 		f.Notice(fmt.Sprintf("The %s %s is Python, and runs on this machine outside the sandbox", k, name))
 	})
-	return &lang.Func{Rest: true, Named: true, Run: func(c *lang.Call) (any, error) {
+	run := func(c *lang.Call) (any, error) {
 		switch {
 		case loadErr != nil:
 			return nil, loadErr
@@ -194,7 +194,11 @@ func (f *Functions) load(k kind, name string) *lang.Func {
 			written, _ := c.Scope.Lookup(name)
 			return c.Force(written)
 		})
-	}}
+	}
+	if k == lookups {
+		run = lang.Outside(name, run)
+	}
+	return &lang.Func{Rest: true, Named: true, Run: run}
 }
 
 func (f *Functions) request(k kind, name string) value.Dict {
