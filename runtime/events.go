@@ -5,7 +5,8 @@ import (
 	"github.com/drover-run/drover/runtime/internal/event"
 )
 
-// An Event is one of the types below, by value. None holds a no_log value.
+// An Event is one of the types below, by value. None holds a no_log value, and
+// vault values are masked.
 type Event = event.Event
 
 // The events, in the order in which a play gives them.

@@ -1,8 +1,8 @@
 // Package runtime runs playbooks from a Go program, as the drover command does.
 // Call [Run], and read what happens from its events.
 //
-// A run reads drover.toml, ansible.cfg and the environment like the command, and
-// prints nothing. Later releases may add options, events and fields.
+// A run reads drover.toml, ansible.cfg and the environment like the command, but
+// prints nothing and keeps no journal. Later releases may add options, events and fields.
 package runtime
 
 import (
@@ -90,6 +90,9 @@ func (o Options) settings() (*config.Settings, error) {
 		return nil, err
 	}
 	for name := range o.Settings {
+		if name == "journal_dir" || name == "journal" && s.Journal {
+			return nil, problem.New("the setting %q is not supported here, since only the drover command keeps a journal", name).Fix("record the events instead")
+		}
 		if s.Origin(name) == "" {
 			return nil, problem.New("there is no setting %q", name).Fix("drover config lists them")
 		}

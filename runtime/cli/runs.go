@@ -176,7 +176,11 @@ func playLines(play *journal.Play) (lines []string) {
 		if i == 0 || t.Step != tasks[i-1].Step || t.Name != tasks[i-1].Name {
 			lines = append(lines, "  "+t.Name+"  "+t.Place)
 		}
-		lines = append(lines, fmt.Sprintf("    %-*s  %-11s  %.3fs", width, t.Host, taskState(t), t.Took.Seconds()))
+		outcome := fmt.Sprintf("    %-*s  %-11s  %.3fs", width, t.Host, taskState(t), t.Took.Seconds())
+		if t.Bridged {
+			outcome += "  bridged"
+		}
+		lines = append(lines, outcome)
 		for _, line := range failureLines(t) {
 			lines = append(lines, "      "+line)
 		}

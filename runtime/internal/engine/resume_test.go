@@ -14,6 +14,7 @@ import (
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/engine"
+	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/world"
 	"github.com/drover-run/drover/transport"
@@ -277,5 +278,34 @@ func TestLostConnectionIsUnknown(t *testing.T) {
 	var second ledger
 	if _, unknowns := tr.resume(second.world()); len(unknowns) != 1 || unknowns[0].Host != "a" || len(second.runs) != 2 {
 		t.Errorf("unknown: %v; ran %v", unknowns, &second)
+	}
+}
+
+// BenchmarkJournal shows what the journal adds to the cheapest tasks.
+func BenchmarkJournal(b *testing.B) {
+	const loop = `loop: "{{ range(50000) | list }}"`
+	for name, task := range map[string]string{
+		"loop":    `{set_fact: {last: "{{ item }}"}, ` + loop + `}`,
+		"append":  `{set_fact: {all: "{{ all | d([]) + [item] }}"}, ` + loop + `}`,
+		"include": `{include_tasks: inner.yml, ` + loop + `}`,
+	} {
+		tr := open(b, "a", "-- inner.yml --\n- set_fact: {last: \"{{ item }}\"}\n-- site.yml --\n- {hosts: all, gather_facts: false, tasks: ["+task+"]}")
+		for _, recorded := range []bool{false, true} {
+			b.Run(fmt.Sprintf("%s/journal=%v", name, recorded), func(b *testing.B) {
+				for b.Loop() {
+					o := engine.Options{Events: func(event.Event) {}}
+					if recorded {
+						var err error
+						if o.Journal, err = tr.folder().Create(tr.journalOptions()); err != nil {
+							b.Fatal(err)
+						}
+					}
+					r := tr.run("site.yml", o)
+					if o.Journal.Close(r.code); r.code != 0 {
+						b.Fatal(r.code, r.err)
+					}
+				}
+			})
+		}
 	}
 }

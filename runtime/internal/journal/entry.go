@@ -121,7 +121,8 @@ func (e *Entry) End(end *Ending) (took time.Duration, news bool, v Verdict) {
 	defer w.mu.Unlock()
 	w.put(w.about(isDone, e).step(end.Task.Step).text("status", statuses[end.Status]).
 		number("at", end.Began.Sub(w.started).Microseconds()).number("took", end.Took.Microseconds()).
-		text("delegate", w.secrets.Text(end.Delegate)).flag("ignored", end.Ignored).flag("rescued", end.Rescued).
+		text("delegate", w.secrets.Text(end.Delegate)).flag("bridged", end.Task.Bridged).
+		flag("ignored", end.Ignored).flag("rescued", end.Rescued).
 		flag("cut", len(e.cut) > 0).json("redo", encoded).flag("withheld", end.Secret).flag("lost", e.unstored && end.Keeps).
 		json("output", output).json("diffs", diffs), e.acted || end.Status >= event.Failed)
 	return end.Took, true, Go

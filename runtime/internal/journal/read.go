@@ -163,7 +163,7 @@ func (r *reader) done(k key, task, rec *record) error {
 	t := Task{
 		Step: string(step), Name: task.Name, Action: task.Action, Place: task.Place, Handler: task.Handler,
 		Host: rec.Host, Delegate: rec.Delegate, Status: event.Status(status), Ignored: rec.Ignored, Rescued: rec.Rescued,
-		Start: r.since.Add(micros(rec.At)), Took: micros(rec.Took), Withheld: rec.Withheld,
+		Start: r.since.Add(micros(rec.At)), Took: micros(rec.Took), Withheld: rec.Withheld, Bridged: rec.Bridged,
 	}
 	t.Output, _ = output.(value.Dict)
 	t.Diffs, _ = diffs.([]any)

@@ -57,7 +57,7 @@ type record struct {
 	Withheld, Lost   bool
 	Status, Delegate string
 	Ignored, Rescued bool
-	Cut              bool
+	Cut, Bridged     bool
 	Redo             []int
 	At, Took         int64 // microseconds; At is since the last header
 	Output, Diffs    json.RawMessage

@@ -81,6 +81,7 @@ type Task struct {
 
 	Host     string
 	Delegate string
+	Bridged  bool // ran one of Ansible's modules
 	Status   event.Status
 	Ignored  bool
 	Rescued  bool

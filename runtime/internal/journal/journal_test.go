@@ -1,0 +1,107 @@
+package journal
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/event"
+)
+
+func TestValuesComeBackExactly(t *testing.T) {
+	at := time.Date(2026, 3, 14, 9, 15, 2, 7000, time.FixedZone("", 3600))
+	for _, v := range []any{
+		nil, true, math.MinInt64, 1.0, 1e-7, math.Copysign(0, -1), math.Inf(-1), math.NaN(),
+		"", "é\"\\\n\x00\x7f\u2028", "\xff\xfe", []any{}, value.Tuple{1, "a"},
+		value.Time{At: at, Zoned: true}, value.Time{At: at.UTC().Truncate(24 * time.Hour), DateOnly: true},
+		value.Dict{}, value.DictOf("b", 1, "a", []any{2.5}), value.DictOf(1, "x", "1", "y"), value.DictOf("$bytes", "AAAA"),
+	} {
+		encoded, ok := appendValue(nil, []any{v})
+		got, err := decodeValue(encoded)
+		if !ok || err != nil || !json.Valid(encoded) || value.Repr(got) != value.Repr([]any{v}) {
+			t.Errorf("%s: stored as %s, read as %s, %v", value.Repr(v), encoded, value.Repr(got), err)
+		}
+	}
+}
+
+func TestReadWhatWasWritten(t *testing.T) {
+	folder := Folder(t.TempDir())
+	w, err := folder.Create(Options{Header: Header{Command: "run", Operands: []string{"site.yml"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.NextPlay()
+	w.NextBatch(event.PlayStart{Name: "web", Hosts: []string{"a"}})
+	result := event.Result{
+		Task: &event.Task{Step: "\x01\xfe", Name: "copy"}, Host: "a", Status: event.Failed,
+		Values: value.DictOf("stdout", strings.Repeat("x", 2*maxText)+"why"), Diff: value.DictOf("after", "new"),
+	}
+	e, _ := w.Track("a").Begin(Site{Info: result.Task, Digest: 1})
+	e.Item(0, result, false)
+	e.End(&Ending{TaskDone: event.TaskDone{Result: result, Took: time.Second}, Began: w.started.Add(time.Minute)})
+	if run, err := folder.Read(w.ID); err != nil || !run.Running || len(run.Plays[0].Tasks) != 1 {
+		t.Fatalf("while it runs: %+v, %v", run, err)
+	}
+	w.Close(2)
+
+	run, err := folder.Read(w.ID[len(w.ID)-6:])
+	if err != nil || run.Running || run.Gap || run.End.Exit != 2 || run.Operands[0] != "site.yml" {
+		t.Fatalf("got %+v, %v", run, err)
+	}
+	got := run.Plays[0].Tasks[0]
+	stdout := value.Str(got.Output.At("stdout"))
+	if got.Step != "\x01\xfe" || got.Host != "a" || got.Status != event.Failed || got.Took != time.Second ||
+		got.Start.Sub(run.Started) != time.Minute || value.Repr(got.Diffs) != "[{'after': 'new'}]" ||
+		len(stdout) > maxText+10 || !strings.HasSuffix(stdout, "why") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestGaps(t *testing.T) {
+	header := fmt.Sprintf(`{"is":"run","version":1,"boot":%q}`+"\n", bootID())
+	const play, end, elsewhen = `{"is":"play","play":1}` + "\n", `{"is":"end"}` + "\n", `{"is":"run","version":1,"boot":"other"}` + "\n"
+	for text, gap := range map[string]bool{
+		header + play:                                               false,
+		header + `{"is":"pl`:                                        false,
+		header + "{\"is\":\"pl\n" + header:                          false,
+		header + `{"is":"newer"}` + "\n" + end:                      false,
+		elsewhen + end:                                              false,
+		elsewhen + play:                                             true,
+		header + "\x00\x00\n" + play:                                true,
+		header + play + `{"is":"done","task":7}` + "\n" + end:       true,
+		header + `{"is":"run","version":1,"gap":true}` + "\n" + end: true,
+	} {
+		folder := Folder(t.TempDir())
+		if err := os.WriteFile(folder.path("20260101-000000-000000"), []byte(text), whole); err != nil {
+			t.Fatal(err)
+		}
+		if run, err := folder.Read("last"); err != nil || run.Gap != gap {
+			t.Errorf("%q: got %+v, %v; want a gap: %v", text, run, err, gap)
+		}
+	}
+}
+
+func TestPruningSparesWhatRuns(t *testing.T) {
+	folder := Folder(t.TempDir())
+	running, err := folder.Create(Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer running.Close(0)
+	for range maxRuns + 5 {
+		w, err := folder.Create(Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		w.Close(0)
+	}
+	runs, err := folder.List()
+	if err != nil || len(runs) != maxRuns+1 || runs[0].ID != running.ID || !runs[0].Running || runs[1].End == nil {
+		t.Errorf("%d runs are left, %v", len(runs), err)
+	}
+}
