@@ -88,7 +88,7 @@ func BenchmarkUnusedModules(b *testing.B) {
 			dir := b.TempDir()
 			drover := func(args ...string) {
 				cmd := exec.CommandContext(b.Context(), "drover", args...)
-				cmd.Dir, cmd.Env = dir, []string{"DROVER_CACHE_DIR=" + cacheDir(b)}
+				cmd.Dir, cmd.Env = dir, []string{"DROVER_CACHE_DIR=" + cacheDir(b), "DROVER_JOURNAL=false"}
 				if output, err := cmd.CombinedOutput(); err != nil {
 					b.Fatalf("%v:\n%s", err, output)
 				}

@@ -51,7 +51,7 @@ func (a *app) listPlay(ctx context.Context, p *project.Project, number int, play
 		return err
 	}
 	pattern := strings.Join(outline.Hosts, ",")
-	a.screen.Println(fmt.Sprintf("\n  play #%d (%s): %s\tTAGS: %s", number, pattern, cmp.Or(outline.Name, pattern), tagList(outline.Tags)))
+	a.screen.Println(fmt.Sprintf("\n  play #%d (%s): %s\tTAGS: %s", number, pattern, a.mask.Text(cmp.Or(outline.Name, pattern)), tagList(outline.Tags)))
 	if what.hosts {
 		hosts, err := p.Inventory.Match(pattern)
 		if err != nil {
@@ -70,7 +70,7 @@ func (a *app) listPlay(ctx context.Context, p *project.Project, number int, play
 		}
 		tags = append(tags, t.Tags...)
 		if what.tasks {
-			a.screen.Println("      " + t.Name + "\tTAGS: " + tagList(t.Tags))
+			a.screen.Println("      " + a.mask.Text(t.Name) + "\tTAGS: " + tagList(t.Tags))
 		}
 	}
 	if what.tags {

@@ -195,7 +195,7 @@ func taskState(t journal.Task) string {
 	case t.Rescued:
 		return "rescued"
 	}
-	return [...]string{"ok", "changed", "skipped", "failed", "unreachable"}[t.Status]
+	return t.Status.String()
 }
 
 func failureLines(t journal.Task) (lines []string) {

@@ -118,6 +118,7 @@ const withheldMessage = "The journal does not keep this task's output, since it 
 
 // result returns the fields of a result record, which hold no more than a replay needs.
 func (w *Writer) result(ctx context.Context, a Act, values value.Dict, err error) line {
+	values = editEnvironment(values, withoutOwnVariables)
 	var status value.Dict
 	for _, name := range []string{"changed", "failed", "skipped", "unreachable"} {
 		if values.Has(name) {
@@ -203,9 +204,10 @@ func recordedFault(text, fault string) error {
 
 // earlierActs indexes the actions that a task began in earlier sittings.
 type earlierActs struct {
-	bySlot  map[actKey]*act   // by item and attempt
-	byArgs  map[actKey][]*act // by attempt and arguments
-	claimed map[*act]bool
+	bySlot   map[actKey]*act   // by item and attempt
+	byArgs   map[actKey][]*act // by attempt and arguments
+	claimed  map[*act]bool
+	recalled map[int]bool // by item: its last action was only replayed
 }
 
 func (e *Entry) recall(p *past) {
@@ -213,7 +215,7 @@ func (e *Entry) recall(p *past) {
 	if p == nil || len(p.acts) == 0 {
 		return
 	}
-	e.earlier = &earlierActs{map[actKey]*act{}, map[actKey][]*act{}, map[*act]bool{}}
+	e.earlier = &earlierActs{map[actKey]*act{}, map[actKey][]*act{}, map[*act]bool{}, map[int]bool{}}
 	for _, a := range p.order {
 		if p.acts[a.actKey] != a {
 			continue
@@ -225,6 +227,17 @@ func (e *Entry) recall(p *past) {
 	}
 }
 
+// Recalled reports whether an item's result came from the journal, so that it has
+// been reported before.
+func (e *Entry) Recalled(item int) bool {
+	if e == nil || e.earlier == nil {
+		return false
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.earlier.recalled[item]
+}
+
 // claim returns the earlier action that k repeats, if there is one. It fails if the
 // task had finished without it, since the task is then not what it was.
 func (e *Entry) claim(k actKey) (*act, error) {
@@ -234,7 +247,11 @@ func (e *Entry) claim(k actKey) (*act, error) {
 	if old != nil {
 		e.earlier.claimed[old] = true
 	}
-	if old != nil && old.state == answered {
+	recalled := old != nil && old.state == answered
+	if e.earlier != nil {
+		e.earlier.recalled[k.item] = recalled
+	}
+	if recalled {
 		return old, nil
 	}
 	if e.track.w.rehearsal || e.replayed && !e.past.verified {

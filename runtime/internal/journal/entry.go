@@ -17,7 +17,7 @@ type Entry struct {
 	site     Site
 	key      key
 	replayed bool
-	number   int // of its task record; the Writer's lock guards it
+	met      *meetings
 
 	mu       sync.Mutex
 	earlier  *earlierActs
@@ -119,7 +119,7 @@ func (e *Entry) End(end *Ending) (took time.Duration, news bool, v Verdict) {
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.put(w.about(isDone, e).step(end.Task.Step).text("status", statuses[end.Status]).
+	w.put(w.about(isDone, e).step(end.Task.Step).text("status", end.Status.String()).
 		number("at", end.Began.Sub(w.started).Microseconds()).number("took", end.Took.Microseconds()).
 		text("delegate", w.secrets.Text(end.Delegate)).flag("bridged", end.Task.Bridged).
 		flag("ignored", end.Ignored).flag("rescued", end.Rescued).

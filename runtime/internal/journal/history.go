@@ -155,7 +155,8 @@ func (p *past) begin(k actKey) {
 }
 
 func (a *act) answer(rec *record, v any) {
-	a.values, _ = v.(value.Dict)
+	values, _ := v.(value.Dict)
+	a.values = editEnvironment(values, withOwnVariables)
 	a.state, a.withheld = answered, rec.Withheld
 	if rec.Error != "" {
 		a.err = recordedFault(rec.Error, rec.Fault)
@@ -168,7 +169,8 @@ func (a *act) answer(rec *record, v any) {
 }
 
 func (h *history) done(p *past, batch int, rec *record) {
-	p.status, p.took, p.lost = event.Status(slices.Index(statuses, rec.Status)), micros(rec.Took), rec.Lost
+	p.status, _ = parseStatus(rec.Status)
+	p.took, p.lost = micros(rec.Took), rec.Lost
 	fatal := p.status >= event.Failed && !rec.Ignored && !rec.Rescued
 	if fatal || rec.Cut {
 		// If it was being run again for a result that was lost, that still is.

@@ -13,7 +13,6 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/event"
 )
 
 // A reader builds a [Run] from records.
@@ -156,13 +155,13 @@ func (r *reader) done(k key, task, rec *record) error {
 	step, err1 := hex.DecodeString(rec.Step)
 	output, err2 := decodeValue(rec.Output)
 	diffs, err3 := decodeValue(rec.Diffs)
-	status := slices.Index(statuses, rec.Status)
-	if errors.Join(err1, err2, err3) != nil || status < 0 {
+	status, known := parseStatus(rec.Status)
+	if errors.Join(err1, err2, err3) != nil || !known {
 		return errDamaged
 	}
 	t := Task{
 		Step: string(step), Name: task.Name, Action: task.Action, Place: task.Place, Handler: task.Handler,
-		Host: rec.Host, Delegate: rec.Delegate, Status: event.Status(status), Ignored: rec.Ignored, Rescued: rec.Rescued,
+		Host: rec.Host, Delegate: rec.Delegate, Status: status, Ignored: rec.Ignored, Rescued: rec.Rescued,
 		Start: r.since.Add(micros(rec.At)), Took: micros(rec.Took), Withheld: rec.Withheld, Bridged: rec.Bridged,
 	}
 	t.Output, _ = output.(value.Dict)

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"strconv"
 	"time"
+
+	"github.com/drover-run/drover/runtime/internal/event"
 )
 
 // version is the format's. It changes when an older reader would misread a journal.
@@ -22,8 +24,14 @@ const (
 	isEnd    = "end"    // an End
 )
 
-// statuses are the names of [event.Status].
-var statuses = []string{"ok", "changed", "skipped", "failed", "unreachable"}
+func parseStatus(name string) (_ event.Status, ok bool) {
+	for s := event.OK; s <= event.Unreachable; s++ {
+		if s.String() == name {
+			return s, true
+		}
+	}
+	return 0, false
+}
 
 // A key names one run of a task on a host, in a way that holds from one sitting to
 // the next: neither timing nor an edit further on in the playbook changes it.

@@ -11,7 +11,7 @@ type Track struct {
 	w    *Writer
 	host string
 	play int
-	met  map[Digest]int
+	met  map[Digest]*meetings
 
 	ahead  []*past // finished tasks that the host is still to be seen meeting, in order
 	behind int     // how many finished tasks it has not met in this sitting
@@ -32,7 +32,7 @@ func (w *Writer) Track(host string) *Track {
 		w.tracks[host] = t
 	}
 	if t.play != w.play {
-		t.play, t.met = w.play, map[Digest]int{}
+		t.play, t.met = w.play, map[Digest]*meetings{}
 	}
 	return t
 }
@@ -61,19 +61,32 @@ const (
 	Differs         // the run is not as it was: see [Writer.Difference]
 )
 
-func (t *Track) key(s Site) key {
-	k := key{t.play, t.host, s.Digest, t.met[s.Digest]}
-	t.met[s.Digest]++
-	if s.Once {
+// meetings are those of one host with equal tasks in one play.
+type meetings struct {
+	count int
+	// The task record of the last, which saves a loop from looking it up each time.
+	// The Writer's lock guards both.
+	task   taskKey
+	number int
+}
+
+func (t *Track) meet(s Site) (key, *meetings) {
+	m := t.met[s.Digest]
+	if m == nil {
+		m = new(meetings)
+		t.met[s.Digest] = m
+	}
+	k := key{t.play, t.host, s.Digest, m.count}
+	if m.count++; s.Once {
 		k.host, k.digest = "", k.digest.number(uint64(t.w.batch))
 	}
-	return k
+	return k, m
 }
 
 // Follow notes a run-once task that another host has run.
 func (t *Track) Follow(s Site) {
 	if t != nil {
-		t.key(s)
+		t.meet(s)
 	}
 }
 
@@ -82,7 +95,8 @@ func (t *Track) Begin(s Site) (*Entry, Verdict) {
 	if t == nil {
 		return nil, Go
 	}
-	e := &Entry{track: t, site: s, key: t.key(s)}
+	e := &Entry{track: t, site: s}
+	e.key, e.met = t.meet(s)
 	if t.w.past == nil {
 		return e, Go
 	}

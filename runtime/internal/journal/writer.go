@@ -169,17 +169,16 @@ func (w *Writer) NextBatch(p event.PlayStart) {
 
 // about begins a record of an entry, after one that numbers its task if none has.
 func (w *Writer) about(kind string, e *Entry) line {
-	info := e.site.Info
-	if e.number == 0 {
-		k := taskKey{e.key.digest, info.Name, info.Pos}
-		if e.number = w.tasks[k]; e.number == 0 {
-			e.number = len(w.tasks) + 1
-			w.tasks[k] = e.number
-			w.put(w.buffer.begin(isTask).count("task", e.number).text("digest", strconv.FormatUint(uint64(k.digest), 10)).
+	info, m := e.site.Info, e.met
+	if k := (taskKey{e.key.digest, info.Name, info.Pos}); m.number == 0 || m.task != k {
+		if m.task, m.number = k, w.tasks[k]; m.number == 0 {
+			m.number = len(w.tasks) + 1
+			w.tasks[k] = m.number
+			w.put(w.buffer.begin(isTask).count("task", m.number).text("digest", strconv.FormatUint(uint64(k.digest), 10)).
 				text("name", w.secrets.Text(info.Name)).text("action", info.Action).text("place", info.Pos.String()).
 				flag("handler", info.Handler).flag("once", e.site.Once), false)
 		}
 	}
-	return w.buffer.begin(kind).count("task", e.number).text("host", e.track.host).count("nth", e.key.nth).
+	return w.buffer.begin(kind).count("task", m.number).text("host", e.track.host).count("nth", e.key.nth).
 		flag("aftermath", e.site.Aftermath)
 }

@@ -197,10 +197,11 @@ func (l *looping) record(t turn) {
 	}
 	shown := t.shown(l.job)
 	l.job.Entry.Item(t.item.number(), shown, l.cutShort(l.ctx, t.result))
-	if !t.directs || t.status != event.OK {
-		l.tell(l.job, event.ItemDone{Result: shown, Label: t.label})
-	} else {
+	switch {
+	case t.directs && t.status == event.OK:
 		l.out.Directives[len(l.out.Directives)-1].Label = t.label
+	case t.failed() || !l.job.Entry.Recalled(t.item.number()):
+		l.tell(l.job, event.ItemDone{Result: shown, Label: t.label})
 	}
 
 	l.changed = l.changed || t.is("changed")

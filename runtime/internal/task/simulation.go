@@ -59,6 +59,8 @@ func (c *call) guess(err *error, assumption string) bool {
 	e := c.Evaluator
 	if e.Err = nil; e.Bool("no_log", c.job.Keywords.NoLog, c.runner.Settings.NoLog) || e.Err != nil {
 		g.Cause = errHidden
+	} else if !c.runner.Settings.ShowSecrets {
+		g.Cause = c.runner.Reader.Secrets().Error(g.Cause)
 	}
 	c.runner.Guess(g)
 	*err = nil
