@@ -1,7 +1,8 @@
 GO ?= go
 GOLANGCI_LINT ?= golangci-lint
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: build plugins fixtures docs test lint bench
+.PHONY: dist build plugins fixtures docs test lint bench
 
 build: plugins
 	$(GO) build -o bin/ ./cmd/...
@@ -12,6 +13,10 @@ plugins:
 
 docs: plugins
 	$(GO) generate ./runtime/internal/manual
+
+# Archives, Debian packages and checksums, in dist/.
+dist: plugins
+	GO='$(GO)' tools/dist $(PLATFORMS)
 
 test:
 	$(GO) test -timeout 14m ./...

@@ -1,4 +1,4 @@
-// Package cli is drover's command line. [Main] is all that it offers.
+// Package cli is drover's command line. [Main] runs it.
 //
 // Each command has a file, which adds it to commands. Flags that stand for
 // settings go through package config, so that they take their place in its
@@ -79,6 +79,10 @@ func Main(args []string) int {
 	}
 	return code
 }
+
+// Commands returns the tree of commands, to make documentation from. Only [Main]
+// can run them.
+func Commands() *cobra.Command { return new(app).root("drover") }
 
 func (a *app) root(program string) *cobra.Command {
 	root := &cobra.Command{

@@ -32,14 +32,19 @@ func docCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func (a *app) document(names []string, markdown bool) (string, error) {
+// openPlugins opens the project's plugins, and nothing else of it.
+func (a *app) openPlugins() (*store.Store, error) {
 	s, err := a.settings()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	plugins, err := store.Open(store.Options{
+	return store.Open(store.Options{
 		Native: project.Native, CacheDir: s.CacheDir, Config: s.File, Modules: a.plugins, Log: a.projectOptions(s).Log,
 	})
+}
+
+func (a *app) document(names []string, markdown bool) (string, error) {
+	plugins, err := a.openPlugins()
 	if err != nil {
 		return "", err
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -20,13 +19,6 @@ var ansibleCommands = map[string]string{
 
 // ansibleVersion is the ansible-core whose results drover gives.
 const ansibleVersion = "2.20.3"
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
 
 // standIn makes cmd the whole program, under one of Ansible's names.
 func (a *app) standIn(cmd *cobra.Command, program string) *cobra.Command {

@@ -18,11 +18,12 @@ const holdFor = 5 * time.Second
 // fold has the default shape, but says what is equal on several hosts once.
 type fold struct {
 	*full
-	progress *progress
-	now      func() time.Time
-	lockstep bool
-	held     map[string]*heldStep
-	failures map[string]bool // those shown in full, in this batch
+	progress  *progress
+	now       func() time.Time
+	lockstep  bool
+	held      map[string]*heldStep
+	failures  map[string]bool // those shown in full, in this batch
+	justShown bool            // the current event was one
 }
 
 // A heldStep is a step's remarks that are not yet printed.
@@ -59,8 +60,11 @@ func (f *fold) Print(e event.Event) {
 			f.full.Print(e)
 		}
 	case event.TaskDone:
+		f.justShown = false
 		f.task(e)
-		if e.Ignored {
+		if e.Ignored && f.justShown {
+			f.screen.line(span{cyan, "...ignoring"})
+		} else if e.Ignored {
 			f.hold(e.Result, remark{colour: cyan, lead: "...ignoring "})
 		}
 		if step := e.Task.Step; f.progress.complete(step) {
@@ -92,7 +96,7 @@ func (f *fold) say(r event.Result, m remark) {
 		return
 	}
 	if key := r.Task.Step + m.failure; !f.failures[key] {
-		f.failures[key] = true
+		f.failures[key], f.justShown = true, true
 		f.print(r.Task, who(r), m)
 		return
 	}
@@ -171,6 +175,7 @@ func counted(hosts []string) string {
 }
 
 // tallies prints a line for each set of hosts with the same counts, failures last.
+// It leaves out the zeros.
 func (f *fold) tallies(all []event.Tally) {
 	var order []event.Tally
 	hosts := map[event.Tally][]string{}
@@ -184,7 +189,7 @@ func (f *fold) tallies(all []event.Tally) {
 	slices.SortStableFunc(order, func(a, b event.Tally) int { return cmp.Compare(a.Failed+a.Unreachable, b.Failed+b.Unreachable) })
 	for _, t := range order {
 		t.Host = f.names(hosts[t], t.Failed+t.Unreachable > 0) + counted(hosts[t])
-		line := recapLine(t)
+		line := recapLine(t, false)
 		if len(t.Host) > recapNameWidth {
 			f.screen.line(line[0])
 			line[0].text = strings.Repeat(" ", recapNameWidth)

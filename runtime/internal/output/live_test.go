@@ -101,7 +101,7 @@ func TestEqualResultsAreFolded(t *testing.T) {
 	s.expect(t, "ok: [web[001:490]] (490 hosts)\nchanged: [web[491:495]] (5 hosts)\nfatal: [web[497:500]] (4 hosts): FAILED! full (as above)\n")
 
 	s.printer.Print(event.Recap{Hosts: []event.Tally{{Host: "a", Failed: 1}, {Host: "b", OK: 1}, {Host: "c", OK: 1}}})
-	if got := strings.Join(strings.Fields(s.take()), " "); !strings.HasPrefix(got, "PLAY RECAP b, c : ok=1 ") || !strings.Contains(got, " a : ok=0 ") {
+	if got := strings.Join(strings.Fields(s.take()), " "); got != "PLAY RECAP b, c : ok=1 a : failed=1" {
 		t.Errorf("the recap is %q", got)
 	}
 }

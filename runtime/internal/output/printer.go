@@ -285,7 +285,7 @@ func (p *full) included(e event.Included) {
 
 func (p *full) tallies(hosts []event.Tally) {
 	for _, t := range hosts {
-		p.screen.line(recapLine(t)...)
+		p.screen.line(recapLine(t, true)...)
 	}
 }
 
@@ -306,7 +306,7 @@ func (p *full) recap(e event.Recap, tallies func([]event.Tally)) {
 
 const recapNameWidth = 26
 
-func recapLine(t event.Tally) []span {
+func recapLine(t event.Tally, zeros bool) []span {
 	host := span{green, fmt.Sprintf("%-*s", recapNameWidth, t.Host)}
 	if t.Failed+t.Unreachable > 0 {
 		host.colour = red
@@ -322,7 +322,9 @@ func recapLine(t event.Tally) []span {
 		{"ok", t.OK, green}, {"changed", t.Changed, yellow}, {"unreachable", t.Unreachable, alarm}, {"failed", t.Failed, red},
 		{"skipped", t.Skipped, cyan}, {"rescued", t.Rescued, green}, {"ignored", t.Ignored, magenta},
 	} {
-		if c.count == 0 {
+		if c.count == 0 && !zeros {
+			continue
+		} else if c.count == 0 {
 			c.colour = plain
 		}
 		line = append(line, span{plain, " "}, span{c.colour, fmt.Sprintf("%s=%-4d", c.name, c.count)})

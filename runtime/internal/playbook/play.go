@@ -150,8 +150,8 @@ func (b *builder) play(n *source.Node, outer imported) *Play {
 	return p
 }
 
-func (b *builder) playKeywords(p *Play, n *source.Node, at place) {
-	g := b.inherited(&p.Keywords, &p.Vars, at).with(grammar{
+func (b *builder) playGrammar(p *Play, at place) grammar {
+	return b.inherited(&p.Keywords, &p.Vars, at).with(grammar{
 		"name":                b.scalar(&p.Name),
 		"hosts":               b.hosts(&p.Hosts),
 		"user":                b.scalar(&p.RemoteUser),
@@ -170,6 +170,10 @@ func (b *builder) playKeywords(p *Play, n *source.Node, at place) {
 		"validate_argspec":    later,
 		"roles":               later, "pre_tasks": later, "tasks": later, "post_tasks": later, "handlers": later,
 	})
+}
+
+func (b *builder) playKeywords(p *Play, n *source.Node, at place) {
+	g := b.playGrammar(p, at)
 	for _, f := range g.read(n) {
 		fault := unknownKeyword(f, g, "a play")
 		if _, isAction := b.Actions.Find(builtinName(f.Name())); isAction && f.Key != "include" {
@@ -264,16 +268,20 @@ func (b *builder) prompts(f source.Field) []Prompt {
 		}
 		b.variableName(n.Pos, name)
 		p := Prompt{Pos: n.Pos, Name: name, Private: true}
-		b.strictly(grammar{
-			"name": later, "prompt": b.scalar(&p.Text), "default": anything(&p.Default),
-			"private": b.fixed(&p.Private), "confirm": b.fixed(&p.Confirm),
-			"encrypt": b.scalar(&p.Encrypt), "salt": b.scalar(&p.Salt), "salt_size": b.number(&p.SaltSize),
-			"unsafe": b.fixed(new(bool)), // an answer is never evaluated
-		}, n, "vars_prompt")
+		b.strictly(b.promptGrammar(&p), n, "vars_prompt")
 		b.checkTemplates(n.Pos, p.Text, p.Default)
 		prompts = append(prompts, p)
 	}
 	return prompts
+}
+
+func (b *builder) promptGrammar(p *Prompt) grammar {
+	return grammar{
+		"name": later, "prompt": b.scalar(&p.Text), "default": anything(&p.Default),
+		"private": b.fixed(&p.Private), "confirm": b.fixed(&p.Confirm),
+		"encrypt": b.scalar(&p.Encrypt), "salt": b.scalar(&p.Salt), "salt_size": b.number(&p.SaltSize),
+		"unsafe": b.fixed(new(bool)), // an answer is never evaluated
+	}
 }
 
 // validatePlay returns the task that validate_argspec asks for. Its spec is in

@@ -31,7 +31,7 @@ func (b *builder) listedRole(n *source.Node, at place) (tasks, handlers []*Task)
 		name = cmp.Or(n.Field("role"), n.Field("name"))
 		t := use.block
 		params := without(n)
-		params.Fields = b.step(t, n, at).with(grammar{"role": later, "name": later}).read(n)
+		params.Fields = b.roleGrammar(t, n, at).read(n)
 		b.checkTask(t, n, at)
 		use.params, _ = params.Layer() // a map always gives one
 		use.identity = fingerprint(params, n.Field("vars"), n.Field("when")) + tagsIdentity(t.Tags, n)
@@ -45,6 +45,10 @@ func (b *builder) listedRole(n *source.Node, at place) (tasks, handlers []*Task)
 		return nil, nil
 	}
 	return b.useRole(use, at)
+}
+
+func (b *builder) roleGrammar(t *Task, n *source.Node, at place) grammar {
+	return b.step(t, n, at).with(grammar{"role": later, "name": later})
 }
 
 // tagsIdentity is the same for "a,b" and [a, b].

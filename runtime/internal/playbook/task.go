@@ -47,11 +47,15 @@ func (b *builder) taskList(nodes []*source.Node, at place) []*Task {
 	return tasks
 }
 
-func (b *builder) block(n *source.Node, at place) *Task {
-	t := &Task{Pos: n.Pos, Block: &Block{}}
-	g := b.step(t, n, at).with(b.repetition(t, n), grammar{
+func (b *builder) blockGrammar(t *Task, n *source.Node, at place) grammar {
+	return b.step(t, n, at).with(b.repetition(t, n), grammar{
 		"notify": anything(&t.Notify), "block": later, "rescue": later, "always": later,
 	})
+}
+
+func (b *builder) block(n *source.Node, at place) *Task {
+	t := &Task{Pos: n.Pos, Block: &Block{}}
+	g := b.blockGrammar(t, n, at)
 	for _, f := range g.read(n) {
 		p := unknownKeyword(f, g, "a block")
 		if _, isAction := b.Actions.Find(builtinName(f.Name())); isAction {
@@ -76,9 +80,7 @@ func (b *builder) block(n *source.Node, at place) *Task {
 	return t
 }
 
-func (b *builder) task(n *source.Node, at place) *Task {
-	t := &Task{Pos: n.Pos}
-	defer func(before int) { t.Faulty = b.faults > before }(b.faults)
+func (b *builder) taskGrammar(t *Task, n *source.Node, at place) grammar {
 	g := b.step(t, n, at).with(b.repetition(t, n), grammar{
 		"notify":       anything(&t.Notify),
 		"register":     b.register(t),
@@ -91,6 +93,13 @@ func (b *builder) task(n *source.Node, at place) *Task {
 	if at.handlers {
 		g["listen"] = func(f source.Field) { t.Listen = b.names(f) }
 	}
+	return g
+}
+
+func (b *builder) task(n *source.Node, at place) *Task {
+	t := &Task{Pos: n.Pos}
+	defer func(before int) { t.Faulty = b.faults > before }(b.faults)
+	g := b.taskGrammar(t, n, at)
 	rest := g.read(n)
 	inner := at.inside(t)
 	c, ok := b.findCall(n, rest, g, inner)
@@ -220,6 +229,20 @@ func (b *builder) loop(t *Task, f source.Field) {
 	}
 }
 
+func (b *builder) loopGrammar(l *Loop) grammar {
+	variable := func(into *any) func(source.Field) {
+		return b.typed(into, "a variable's name", func(v any) bool {
+			name, _ := v.(string)
+			return isIdentifier(name)
+		})
+	}
+	return grammar{
+		"loop_var": variable(&l.Var), "index_var": variable(&l.IndexVar), "label": anything(&l.Label),
+		"pause": b.number(&l.Pause), "parallel": b.number(&l.Parallel), "break_when": b.conditions(&l.BreakWhen),
+		"extended": b.boolean(&l.Extended), "extended_allitems": b.boolean(&l.ExtendedAllItems),
+	}
+}
+
 func (b *builder) loopControl(t *Task, f source.Field) {
 	l := t.Loop
 	if l == nil {
@@ -232,17 +255,7 @@ func (b *builder) loopControl(t *Task, f source.Field) {
 		b.mistyped(f, "a map")
 		return
 	}
-	variable := func(into *any) func(source.Field) {
-		return b.typed(into, "a variable's name", func(v any) bool {
-			name, _ := v.(string)
-			return isIdentifier(name)
-		})
-	}
-	g := grammar{
-		"loop_var": variable(&l.Var), "index_var": variable(&l.IndexVar), "label": anything(&l.Label),
-		"pause": b.number(&l.Pause), "parallel": b.number(&l.Parallel), "break_when": b.conditions(&l.BreakWhen),
-		"extended": b.boolean(&l.Extended), "extended_allitems": b.boolean(&l.ExtendedAllItems),
-	}
+	g := b.loopGrammar(l)
 	for _, unknown := range g.read(f.Node) {
 		if slices.Contains(slippery, unknown.Name()) {
 			b.add(misplaced(unknown, "loop_control"))

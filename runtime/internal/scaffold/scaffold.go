@@ -1,5 +1,6 @@
 // Package scaffold writes a new plugin's folder: its source, its SDK, a Makefile,
 // and a playbook with the grants to try it. Call [New], then [Plugin.Write].
+// [Project] writes a new project.
 //
 // A folder is made of the templates of its kind and those of its language.
 package scaffold

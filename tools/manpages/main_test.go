@@ -1,0 +1,27 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestWrite(t *testing.T) {
+	dir := t.TempDir()
+	if err := write(dir); err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{
+		"man/drover.1":               "drover-run(1)",
+		"man/drover-run.1":           "--junit",
+		"man/drover-vault-encrypt.1": "EXAMPLE",
+		"completions/drover.bash":    "__start_drover",
+		"completions/_drover":        "#compdef drover",
+		"completions/drover.fish":    "complete -c drover",
+	} {
+		if text, err := os.ReadFile(filepath.Join(dir, name)); !strings.Contains(string(text), want) {
+			t.Errorf("%s lacks %q: %v", name, want, err)
+		}
+	}
+}
