@@ -2,11 +2,12 @@ package output
 
 import (
 	"bytes"
+	"fmt"
 	"io"
 	"os"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
+	"github.com/clipperhouse/displaywidth"
 	"golang.org/x/term"
 )
 
@@ -20,7 +21,12 @@ type footer struct {
 	midLine bool   // another program's last line is unfinished
 }
 
-const eraseFooter = "\r" + ansi.EraseScreenBelow
+// These are spelt out because the libraries that name them import go-runewidth,
+// which fills a table of all Unicode at every start.
+const (
+	eraseFooter = "\r\x1b[J"
+	cursorUp    = "\r\x1b[%dA"
+)
 
 func isTerminal(w io.Writer) bool {
 	f, ok := w.(*os.File)
@@ -57,10 +63,10 @@ func (s *Screen) setFooter(lines [][]span) {
 			spans[i].text = oneLine.Replace(spans[i].text)
 		}
 		line := bytes.TrimSuffix(appendLine(nil, spans, s.colours.out), []byte("\n"))
-		text = append(append(text, '\n'), ansi.Truncate(string(line), columns-1, "...")...)
+		text = append(append(text, '\n'), displaywidth.Options{ControlSequences: true}.TruncateString(string(line), columns-1, "...")...)
 	}
 	if len(lines) > 0 {
-		text = append(text, "\r"+ansi.CursorUp(len(lines))...)
+		text = fmt.Appendf(text, cursorUp, len(lines))
 	}
 	s.footer.text = text
 	s.flush(false)

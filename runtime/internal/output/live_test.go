@@ -152,7 +152,7 @@ func TestTheFooterMakesWay(t *testing.T) {
 	s.expect(t, "Password: ")
 	s.screen.Println("")
 	s.screen.setFooter([][]span{{{plain, "\x1b a\n" + strings.Repeat("b", 99)}}})
-	if got, want := s.out.String(), "\n\n\\u001b a "+strings.Repeat("b", 67)+"...\r\x1b[A"; got != want {
+	if got, want := s.out.String(), "\n\n\\u001b a "+strings.Repeat("b", 67)+"...\r\x1b[1A"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
