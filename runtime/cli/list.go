@@ -64,8 +64,12 @@ func (a *app) listPlay(ctx context.Context, p *project.Project, number int, play
 		a.screen.Println("    tasks:")
 	}
 	var tags []string
+	wanted := p.Settings.Tags
+	if what.tags && len(wanted)+len(p.Settings.SkipTags) == 0 {
+		wanted = []string{"all", "never"} // the tags to ask for include those of tasks that wait to be asked
+	}
 	for _, t := range outline.Tasks {
-		if !playbook.Selected(t.Tags, p.Settings.Tags, p.Settings.SkipTags) {
+		if !playbook.Selected(t.Tags, wanted, p.Settings.SkipTags) {
 			continue
 		}
 		tags = append(tags, t.Tags...)
