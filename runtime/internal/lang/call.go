@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/world"
 )
 
@@ -18,7 +19,15 @@ func (c *Call) Engine() *Engine { return c.run.engine }
 func (c *Call) now() time.Time { return world.Time(c.Context, c.run.engine.options.Now) }
 
 // Warn shows the user a warning.
-func (c *Call) Warn(text string) { c.run.engine.options.Warn(text) }
+func (c *Call) Warn(text string) { c.run.warn(text) }
+
+// warn shows a warning that may quote values.
+func (r *run) warn(text string) {
+	if secret.Hidden(r.ctx) {
+		text = "a lookup or a filter gave a warning, which no_log hides"
+	}
+	r.engine.options.Warn(text)
+}
 
 // Force evaluates all of v and drops its omitted members. It fails with an
 // [Undefined] if any part of v is one. Plain data costs nothing.

@@ -217,7 +217,7 @@ func (r *run) lookup(fn callee, terms []any, options value.Dict, wantList bool) 
 	case onError == nil || onError == "strict" || isFatal(err):
 		return nil, err
 	case onError == "warn":
-		r.engine.options.Warn(err.Error())
+		r.warn(err.Error())
 	}
 	if wantList {
 		return []any{}, nil

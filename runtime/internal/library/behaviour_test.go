@@ -45,6 +45,8 @@ func TestDifferencesFromAnsible(t *testing.T) {
 		[fruit, fruit] | to_yaml ⟹ '- {Fig: 3, apple: 2, pear: 1}\n- {Fig: 3, apple: 2, pear: 1}\n'
 		'a.b' | splitext | type_debug ⟹ 'list'
 		'<' | e | e ⟹ '&amp;lt;'
+		'' is version('1') ⟹ error version value cannot be empty
+		'1' is version('') ⟹ error to compare against cannot be empty
 		'a' is escaped ⟹ error not supported
 		'a' is vault_encrypted ⟹ error not supported
 		'a' | vault('s', wrap_object=true) ⟹ error wrap_object is not supported

@@ -40,3 +40,11 @@ func Touched(ctx context.Context) bool {
 	w, ok := ctx.Value(watchKey{}).(*watch)
 	return ok && w.read.Load()
 }
+
+type noLogKey struct{}
+
+// NoLog returns the context of a task whose values nobody may see.
+func NoLog(ctx context.Context) context.Context { return context.WithValue(ctx, noLogKey{}, true) }
+
+// Hidden reports whether ctx comes from [NoLog].
+func Hidden(ctx context.Context) bool { return ctx.Value(noLogKey{}) != nil }

@@ -101,6 +101,9 @@ func (o *Outcome) Broken() bool {
 // Run runs a job to its end. Whatever goes wrong is the task's failure.
 func (r *Runner) Run(ctx context.Context, job *Job) *Outcome {
 	ctx = secret.Watch(ctx)
+	if noLog := job.Keywords.NoLog; noLog != false && (noLog != nil || r.Settings.NoLog) {
+		ctx = secret.NoLog(ctx)
+	}
 	out := &Outcome{}
 	last := r.replayed(ctx, job)
 	switch {
