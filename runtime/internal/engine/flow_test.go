@@ -89,6 +89,15 @@ func TestFlow(t *testing.T) {
     - {name: o, ping: , run_once: true, register: r}
     - {name: y, assert: {that: r is defined}}`,
 			trace: "x@a o@a y@a x@b y@b x@c y@c"},
+		"end_play out of lockstep asks every host": {play: `
+  strategy: host_pinned
+  tasks: [{name: m, meta: end_play, when: inventory_hostname == 'b'}, {name: y, ping: }]`,
+			trace: "m@a~ y@a m@b"},
+		"one changed item notifies for all that ran": {play: `
+  handlers: [{name: h1, ping: }, {name: h2, ping: }, {name: h3, ping: }]
+  tasks:
+    - {name: x, ping: , loop: [1, 2, 3], when: item < 3, changed_when: "item == 1 and inventory_hostname == 'b'", notify: "h{{ item }}"}`,
+			trace: "x@a x@b x@c h1@b h2@b"},
 		"a block loops": {play: `
   serial: 1
   tasks:

@@ -12,11 +12,13 @@ import (
 )
 
 // runsOnce reports whether a task acts for its whole batch, without being told to.
-func runsOnce(t *playbook.Task) bool {
-	if t.Action.Name == "meta" {
-		return slices.Contains([]string{"end_play", "end_batch", "refresh_inventory", "clear_host_errors"}, metaAction(t))
+func (c *cursor) runsOnce(t *playbook.Task) bool {
+	if t.Action.Name != "meta" {
+		return task.RunsOnce(t.Action.Name)
 	}
-	return task.RunsOnce(t.Action.Name)
+	// Out of lockstep, which host comes first is chance, so each has its say.
+	return abi.ShortName(c.strategyName) == "linear" &&
+		slices.Contains([]string{"end_play", "end_batch", "refresh_inventory", "clear_host_errors"}, metaAction(t))
 }
 
 // An inbox holds the results of run-once tasks that other hosts ran. A host takes

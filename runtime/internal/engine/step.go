@@ -25,7 +25,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	}
 	// Run-once is a throttle of one: whoever comes first leaves its result for the
 	// others before any of them gets in.
-	once := e.Bool("run_once", f.keywords.RunOnce, false) || runsOnce(t)
+	once := e.Bool("run_once", f.keywords.RunOnce, false) || c.runsOnce(t)
 	throttle := sched.Throttle{Task: t, Limit: e.Int("throttle", f.keywords.Throttle, 0)}
 	if once {
 		throttle.Limit = 1

@@ -180,7 +180,8 @@ func (c *call) settle(res *result) *result {
 	k, e := c.job.Keywords, c.Evaluator
 	var noLog bool
 	noLog, e.Err = c.hidden()
-	if res.status == event.Changed {
+	// A change in any item of a loop notifies the handlers of all that ran.
+	if res.status == event.Changed || res.status == event.OK && c.item.Looped() {
 		res.notify = e.Texts("notify", k.Notify)
 	}
 	if c.delegateScope != nil && e.Bool("delegate_facts", k.DelegateFacts, false) {

@@ -72,6 +72,9 @@ func (r *Runner) loop(ctx context.Context, job *Job, out *Outcome) *result {
 	for t := range turns {
 		l.record(t)
 	}
+	if !l.changed {
+		out.Notify = nil
+	}
 	return l.summary()
 }
 
