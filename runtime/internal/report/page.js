@@ -128,6 +128,20 @@ function drawChart() {
   for (const state of ["ignored", "rescued"]) layer(state, 2, (s) => s.state === state);
   layer("straggler", 3, (s) => s.straggler);
   for (const state of ["failed", "unreachable"]) layer(state, 4, (s) => s.state === state);
+  if (row < 12) nameStragglers(pen, use, width, row);
+}
+
+// Among thin rows, the name at the side of a bar may be a neighbour's.
+function nameStragglers(pen, use, width, row) {
+  use("straggler");
+  let last = -Infinity;
+  view.rows.forEach((r, i) => {
+    const y = axis + (i + 0.5) * row + 9;
+    const long = r.spans.find((s) => s.straggler && xOf(s.end, width) - xOf(s.start, width) > pen.measureText(r.name).width);
+    if (!long || y - last < 12) return;
+    pen.fillText(r.name, xOf(long.end, width) - 4, y);
+    last = y;
+  });
 }
 
 function drawLabels(pen, use, width, row) {

@@ -171,7 +171,7 @@ func (p Page) addStep(d *data, play int, tasks []journal.Task) {
 			millis(t.Start.Sub(d.began)), millis(t.Took), d.text(failure), d.text(diff), straggler,
 		})
 	}
-	d.Steps = append(d.Steps, step{play, tasks[0].Name, tasks[0].Place, millis(median)})
+	d.Steps = append(d.Steps, step{play, tasks[0].Name, strings.TrimPrefix(tasks[0].Place, p.Run.Dir+"/"), millis(median)})
 }
 
 // stragglerMargin keeps the jitter of quick tasks from making stragglers.

@@ -25,7 +25,7 @@ func thousandHosts() Page {
 	play := &journal.Play{Name: markup}
 	began := time.Unix(1e9, 0)
 	for i := range 1000 {
-		first := journal.Task{Step: "1", Name: "Install", Host: fmt.Sprint("h", i), Start: began, Took: time.Second, Status: event.Changed}
+		first := journal.Task{Step: "1", Name: "Install", Place: "/project/site.yml:3", Host: fmt.Sprint("h", i), Start: began, Took: time.Second, Status: event.Changed}
 		second := journal.Task{Step: "2", Name: markup, Host: first.Host, Start: began.Add(4 * time.Second), Took: time.Second}
 		switch i {
 		case 7:
@@ -36,7 +36,7 @@ func thousandHosts() Page {
 		play.Tasks = append(play.Tasks, first, second)
 	}
 	return Page{
-		Run:   &journal.Run{ID: "1", Header: journal.Header{Started: began}, Plays: []*journal.Play{play}},
+		Run:   &journal.Run{ID: "1", Header: journal.Header{Started: began, Dir: "/project"}, Plays: []*journal.Play{play}},
 		Facts: [][]string{{"command", markup}},
 		Describe: func(t journal.Task) (state, failure, diff string) {
 			return t.Status.String(), map[event.Status]string{event.Failed: markup}[t.Status], map[event.Status]string{event.Changed: "+" + markup}[t.Status]
@@ -84,7 +84,7 @@ func TestPage(t *testing.T) {
 		"2000 results on 1000 hosts.": true, "barrier 2": true, "Stragglers (1)": true, "<td>h7</td>": true,
 		"Failures (1)": true, "<pre>" + html.EscapeString(markup) + "</pre>": true,
 		"changed on 1000 hosts": true, `<span class="added">+` + html.EscapeString(markup): true,
-		"<img": false, "<b>": false,
+		">site.yml:3<": true, "<img": false, "<b>": false,
 	})
 
 	file, err := os.Open(picture)
