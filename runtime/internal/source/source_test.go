@@ -142,7 +142,11 @@ func TestVarsAt(t *testing.T) {
 		stack, err := NewReader(engine, keys, nil).VarsAt(dir, name)
 		var got []string
 		for _, layer := range stack {
-			got = append(got, value.Str(layer["v"].Value))
+			v, err := engine.Eval(t.Context(), layer["v"].Value, layer)
+			if err != nil {
+				t.Fatal(err)
+			}
+			got = append(got, value.Str(v))
 		}
 		if err == nil && strings.Join(got, " ") != want || err != nil && (want == "" || !strings.Contains(err.Error(), want)) {
 			t.Errorf("%s: got %q, %v; want %q", name, got, err, want)
