@@ -54,8 +54,8 @@ func vaultCommand(a *app) *cobra.Command {
 	a.vaultFlags(root.PersistentFlags())
 	a.verbosityFlag(root.PersistentFlags())
 	v := &vaultRun{app: a}
-	add := func(use, short string, args cobra.PositionalArgs, run func(context.Context, []string) error) *cobra.Command {
-		cmd := &cobra.Command{Use: use, Short: short, Args: args, RunE: func(cmd *cobra.Command, args []string) (err error) {
+	add := func(use, short, example string, args cobra.PositionalArgs, run func(context.Context, []string) error) *cobra.Command {
+		cmd := &cobra.Command{Use: use, Short: short, Example: "  drover vault " + example, Args: args, RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if v.set, err = a.settings(); err != nil {
 				return err
 			}
@@ -64,13 +64,13 @@ func vaultCommand(a *app) *cobra.Command {
 		root.AddCommand(cmd)
 		return cmd
 	}
-	create := add("create FILE", "Write a new encrypted file in $EDITOR", needs("the file to create", 1), v.create)
-	decrypt := add("decrypt [FILE...]", "Decrypt files in place, or standard input", nil, v.decrypt)
-	edit := add("edit FILE...", "Change encrypted files in $EDITOR", needs("the file to edit", -1), v.edit)
-	encrypt := add("encrypt [FILE...]", "Encrypt files in place, or standard input", nil, v.encrypt)
-	text := add("encrypt_string [TEXT...]", "Encrypt one value, to paste into YAML", nil, v.encryptString)
-	rekey := add("rekey FILE...", "Change the password of encrypted files", needs("the file to rekey", -1), v.rekey)
-	add("view FILE...", "Show encrypted files", needs("the file to view", -1), v.view)
+	create := add("create FILE", "Write a new encrypted file in $EDITOR", "create secrets.yml", needs("the file to create", 1), v.create)
+	decrypt := add("decrypt [FILE...]", "Decrypt files in place, or standard input", "decrypt secrets.yml", nil, v.decrypt)
+	edit := add("edit FILE...", "Change encrypted files in $EDITOR", "edit secrets.yml", needs("the file to edit", -1), v.edit)
+	encrypt := add("encrypt [FILE...]", "Encrypt files in place, or standard input", "encrypt secrets.yml --vault-id prod@prompt", nil, v.encrypt)
+	text := add("encrypt_string [TEXT...]", "Encrypt one value, to paste into YAML", "encrypt_string --stdin-name db_password", nil, v.encryptString)
+	rekey := add("rekey FILE...", "Change the password of encrypted files", "rekey secrets.yml", needs("the file to rekey", -1), v.rekey)
+	add("view FILE...", "Show encrypted files", "view secrets.yml", needs("the file to view", -1), v.view)
 
 	for _, cmd := range []*cobra.Command{create, edit, encrypt, text, rekey} {
 		a.settingFlag(cmd.Flags(), single, "encrypt-vault-id", "", "vault_encrypt_identity", "the `label` of the password to encrypt with, when there are several")
