@@ -52,7 +52,10 @@ func (a *knownHosts) Run(h *sdk.Host, r *sdk.Result) error {
 }
 
 func (a *knownHosts) wanted(h host) ([]record, error) {
-	if strings.ContainsAny(h.name, ", \t\r\n") {
+	if strings.Contains(h.name, ",") {
+		return nil, sdk.Errorf("Comma separated list of names is not supported. Please pass a single name to lookup in the known_hosts file.").Fix("loop over the hosts")
+	}
+	if strings.ContainsAny(h.name, " \t\r\n") {
 		return nil, sdk.Errorf("name must be one host, not %q", a.name).Fix("loop over the hosts")
 	}
 	var keys []record

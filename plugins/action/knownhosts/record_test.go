@@ -3,6 +3,7 @@ package knownhosts
 import (
 	"crypto/sha1"
 	"fmt"
+	"strings"
 	"testing"
 
 	"golang.org/x/crypto/ssh/knownhosts"
@@ -22,6 +23,14 @@ func TestMatches(t *testing.T) {
 	} {
 		if h.matches(hosts) != want {
 			t.Errorf("%s: want %v", hosts, want)
+		}
+	}
+}
+
+func TestANameIsOneHost(t *testing.T) {
+	for name, want := range map[string]string{"a.test,b.test": "Comma separated", "a.test b.test": "must be one host"} {
+		if _, err := new(knownHosts).wanted(host{name: name}); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q gives %v, want %q", name, err, want)
 		}
 	}
 }
