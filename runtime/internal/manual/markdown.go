@@ -11,7 +11,8 @@ const introduction = `# Actions
 
 This page is made by ` + "`go generate ./runtime/internal/manual`" + ` from the actions' own declarations; ` + "`drover doc ACTION`" + ` shows the same,
 for a project's own modules too. Arguments, results and changes are those of ansible-core 2.20 and its
-collections. An argument that is not listed, or is listed as refused, fails the task by its name. An
+collections. An argument that is not listed, or is listed as refused, fails the task by its name, unless
+[the real module](ansible.md#python-modules) can take over. An
 action honours check mode unless it says otherwise, and says where it is untried on the real thing.
 
 | action | what it does |
