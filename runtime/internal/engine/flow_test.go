@@ -98,6 +98,9 @@ func TestFlow(t *testing.T) {
   tasks:
     - {name: x, ping: , loop: [1, 2, 3], when: item < 3, changed_when: "item == 1 and inventory_hostname == 'b'", notify: "h{{ item }}"}`,
 			trace: "x@a x@b x@c h1@b h2@b"},
+		"a play's run_once leaves each host its own facts": {play: `
+- {hosts: all, run_once: true, tasks: [{name: x, ping: }]}`,
+			trace: "Gathering Facts@a Gathering Facts@b Gathering Facts@c x@a"},
 		"a block loops": {play: `
   serial: 1
   tasks:

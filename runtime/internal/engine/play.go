@@ -145,6 +145,7 @@ func (p *play) gatherTask(e *task.Evaluator) *playbook.Task {
 		}
 	}
 	t := &playbook.Task{Pos: p.Pos, Name: "Gathering Facts", Action: &playbook.Action{Name: "gather_facts", Args: []any{args}}}
+	t.RunOnce = false // whatever the play says: one host's facts are not another's
 	if len(p.Tags) == 0 {
 		t.Tags = []any{"always"}
 	}
