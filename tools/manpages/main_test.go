@@ -15,7 +15,8 @@ func TestWrite(t *testing.T) {
 	for name, want := range map[string]string{
 		"man/drover.1":               "drover-run(1)",
 		"man/drover-run.1":           "--junit",
-		"man/drover-vault-encrypt.1": "EXAMPLE",
+		"man/drover-init.1":          "EXAMPLE",
+		"man/drover-vault-encrypt.1": "Encrypt files",
 		"completions/drover.bash":    "__start_drover",
 		"completions/_drover":        "#compdef drover",
 		"completions/drover.fish":    "complete -c drover",
