@@ -115,7 +115,7 @@ func orNull(text string) any {
 }
 
 func taskFields(t *event.Task) value.Dict {
-	return value.DictOf("step", hex.EncodeToString([]byte(t.Step)), "name", t.Name, "action", t.Action,
+	return value.DictOf("step", hex.EncodeToString([]byte(t.Step)), "name", t.Name, "action", t.Action, "bridged", t.Bridged,
 		"file", t.Pos.File, "line", t.Pos.Line, "handler", t.Handler)
 }
 
