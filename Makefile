@@ -23,7 +23,7 @@ test:
 
 lint:
 	$(GO) vet ./...
-	GOOS=wasip1 GOARCH=wasm $(GO) vet ./sdk/... ./plugins/cmd/core ./plugins/cmd/extras
+	GOOS=wasip1 GOARCH=wasm $(GO) vet ./sdk ./sdk/abi ./sdk/internal/... ./plugins/cmd/core ./plugins/cmd/extras
 	$(GOLANGCI_LINT) run
 	$(MAKE) -C examples/plugins lint
 

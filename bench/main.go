@@ -13,6 +13,7 @@ import (
 	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 func main() {
@@ -24,7 +25,7 @@ func main() {
 	hosts := flag.Int("hosts", 0, "how many of the fleet's hosts the floor uses")
 	flag.Parse()
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	var err error
 	if *floor != "" {
 		err = runFloor(*floor, *hosts)

@@ -2,6 +2,7 @@ package files
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/sdk"
@@ -13,7 +14,7 @@ import (
 func Look(h *sdk.Host, path string, others ...abi.Op) (Text, error) {
 	read := abi.Read{Path: path}
 	err := h.Do(append(others, &read)...)
-	if first, _ := errors.AsType[*abi.Error](err); first == read.Err && errors.Is(err, abi.ErrNotFound) {
+	if !slices.ContainsFunc(others, func(op abi.Op) bool { return op.Result().Err != nil }) && errors.Is(err, abi.ErrNotFound) {
 		return Text{}, nil
 	}
 	return Text{read.Data, true}, err

@@ -101,7 +101,7 @@ func (t *turn) Value(key any) any {
 // Input implements [world.Recorder]. What it reads is written only before an
 // action or at the task's end, when it is known whether the task is secret.
 func (t *turn) Input(ctx context.Context, name string, args any, read func() (any, error)) (any, error) {
-	return t.entry.inputs.read(ctx, inputKey{item: t.item, name: name, args: digestBasis.With(args).short()}, read)
+	return t.entry.read(ctx, inputKey{item: t.item, name: name, args: digestBasis.With(args).short()}, read)
 }
 
 // between records what is read outside tasks: by one host, or by the play itself.

@@ -76,12 +76,13 @@ func (j *JSON) write(kind string, fields value.Dict) {
 	if err != nil {
 		text, err = pyjson.Encode(encodable(line), strictJSON)
 	}
-	if err != nil && fields.Has("result") { // it is too long, or too deep
-		j.write(kind, fields.Delete("result", "diff").Set("omitted", err.Error()))
-	} else if err != nil {
-		j.screen.Warn("a " + kind + " event is left out: " + err.Error())
-	} else {
+	switch {
+	case err == nil:
 		j.screen.data(text)
+	case fields.Has("result"): // it is too long, or too deep
+		j.write(kind, fields.Delete("result", "diff").Set("omitted", err.Error()))
+	default:
+		j.screen.Warn("a " + kind + " event is left out: " + err.Error())
 	}
 }
 
