@@ -12,9 +12,9 @@ import (
 // What a run costs. docs/scale.md says how these were measured.
 const (
 	BaseMemory    = 128 << 20 // the program, its plugins and a project
-	MemoryPerHost = 300 << 10 // an SSH connection, its shell and a task in flight
+	MemoryPerHost = 400 << 10 // an SSH connection, its shell and a task in flight
 	// HostsPerCore keeps the controller's share of one task on every host near a second.
-	HostsPerCore = 2000
+	HostsPerCore = 1000
 	// FilesPerHost is the most that one host holds open: a local shell's pipes.
 	FilesPerHost = 4
 	baseFiles    = 128
