@@ -160,7 +160,7 @@ func TestAnAsyncJobOutlivesItsConnectionAndItsRun(t *testing.T) {
 	t.Parallel()
 	fleet := testenv.StartFleet(t, 1)
 	for _, tasks := range []string{`
-    - {shell: "until [ -e {{ workdir }}/go ]; do sleep 0.1; done; echo late", async: 120, poll: 0, register: job}
+    - {shell: "until [ -e {{ workdir }}/go ]; do sleep 0.1; done; echo late; printf 'a\\rb' >&2", async: 120, poll: 0, register: job}
     - meta: reset_connection
     - {async_status: {jid: "{{ job.ansible_job_id }}"}, register: status, failed_when: status is finished}
     - copy: {content: "{{ job.ansible_job_id }}", dest: "{{ workdir }}/id"}`, `
@@ -177,6 +177,7 @@ func TestAnAsyncJobOutlivesItsConnectionAndItsRun(t *testing.T) {
     - assert:
         that:
           - status.stdout == 'late' and status.rc == 0
+          - status.stderr_lines == ['a', 'b']
           - "'did not complete' in overdue.msg"
           - polled.rc == 3 and polled.stdout == 'out' and polled is failed
           - touched is changed and touched is finished

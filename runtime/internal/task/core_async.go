@@ -10,6 +10,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/pyjson"
+	"github.com/drover-run/drover/internal/pystr"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/transport"
@@ -91,13 +92,7 @@ func (c *call) leftJob(ctx context.Context, id, dir string, clean bool) (value.D
 }
 
 func withOutput(stdout, stderr string) value.Dict {
-	lines := func(text string) []any {
-		list := []any{}
-		for line := range strings.Lines(text) {
-			list = append(list, strings.TrimRight(line, "\r\n"))
-		}
-		return list
-	}
+	lines := func(text string) []any { return value.Strings(pystr.SplitLines(text, false)) }
 	return value.DictOf("stdout", stdout, "stderr", stderr, "stdout_lines", lines(stdout), "stderr_lines", lines(stderr))
 }
 
