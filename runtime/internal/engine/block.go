@@ -31,9 +31,6 @@ func (c *cursor) block(f *frame, step sched.Step, t *playbook.Task) flow {
 			return onward
 		}
 	}
-	if err == nil && t.Loop.Parallel != nil {
-		err = problem.At(t.Pos, "a block's items cannot run in parallel").Fix("move loop and loop_control to a task")
-	}
 	if err = cmp.Or(e.Err, err); err != nil {
 		return c.failAt(f, step, t, err)
 	}
