@@ -53,7 +53,7 @@ func (a *Action) run(ctx context.Context, task *Task) (value.Dict, error) {
 	c.task, c.reconnects = task, schema.Reconnects
 	finish, err := c.run(ctx, &abi.RunAction{
 		Plugin: a.name, Args: exported, Host: task.Host,
-		Check: task.Check, Diff: task.Diff, Become: task.Target.Becomes(), Verbosity: task.Verbosity,
+		Check: task.Check, Diff: task.Diff, Become: task.Target.Becomes(), Windows: task.Target.Windows(), Verbosity: task.Verbosity,
 	})
 	switch {
 	case err != nil:
@@ -66,12 +66,12 @@ func (a *Action) run(ctx context.Context, task *Task) (value.Dict, error) {
 	return c.result(finish, bound.Warnings)
 }
 
-// expandPaths replaces ~ and $NAME in the arguments that are paths.
+// expandPaths replaces ~ and $NAME, or on Windows %NAME%, in the arguments that are paths.
 func (a *Action) expandPaths(ctx context.Context, task *Task, schema *args.Schema, values []any) error {
 	var ops []transport.Op
 	var places []*any
 	add := func(place *any) {
-		if path := (*place).(string); expandable(path) {
+		if path := (*place).(string); task.expandable(path) {
 			ops, places = append(ops, &transport.Expand{Text: path, Env: task.Env}), append(places, place)
 		}
 	}

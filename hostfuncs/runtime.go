@@ -35,6 +35,8 @@ type Target interface {
 	Becomes() bool
 	// Connection is the short name of the plugin that reaches it.
 	Connection() string
+	// Windows reports whether that plugin reaches it through PowerShell.
+	Windows() bool
 }
 
 // A Project gives a task the controller's files. Guests see only handles.

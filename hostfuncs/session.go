@@ -39,6 +39,7 @@ func (c *call) openSSH(_ context.Context, op *abi.OpenSSH) error {
 	t := transport.SSH{
 		Host: op.Host, Port: op.Port, User: op.User, KeyFile: op.KeyFile, Args: op.Args, TrustAnyHost: op.TrustAnyHost,
 		Timeout: op.Timeout, Retries: op.Retries, Transfer: op.Transfer, Shell: op.Shell, Program: op.Program, System: op.System,
+		Subsystem: op.Subsystem,
 	}
 	if err := errors.Join(c.credential(op.Password, &t.Password), c.credential(op.Key, &t.Key), c.credential(op.Passphrase, &t.Passphrase)); err != nil {
 		return err

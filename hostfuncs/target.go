@@ -123,7 +123,7 @@ func (c *call) glob(op *abi.Glob) (plan, error) {
 }
 
 func (c *call) expand(op *abi.Expand) (plan, error) {
-	if op.Expanded = op.Text; !expandable(op.Text) {
+	if op.Expanded = op.Text; !c.task.expandable(op.Text) {
 		return plan{}, nil
 	}
 	t := &transport.Expand{Text: op.Text, Env: c.task.Env}
@@ -133,7 +133,12 @@ func (c *call) expand(op *abi.Expand) (plan, error) {
 	})}, c.needTarget(mayRead)
 }
 
-func expandable(path string) bool { return strings.HasPrefix(path, "~") || strings.Contains(path, "$") }
+func (t *Task) expandable(path string) bool {
+	if t.Target.Windows() {
+		return strings.Contains(path, "%")
+	}
+	return strings.HasPrefix(path, "~") || strings.Contains(path, "$")
+}
 
 func (c *call) write(op *abi.Write) (plan, error) {
 	t := &transport.Write{Path: op.Path, From: op.From, Validate: op.Validate, Backup: op.Backup, Unsafe: op.Unsafe}

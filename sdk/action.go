@@ -25,6 +25,7 @@ type Host struct {
 	Check     bool // report what would change, and change nothing
 	Diff      bool // the operator wants [Result.Diff]
 	Become    bool // operations run as another user than the one logged in
+	Windows   bool // it is reached through PowerShell; see [Spec.Platform]
 	Verbosity int
 }
 
@@ -78,7 +79,7 @@ func (r *Result) Fact(name string, v any) {
 func runAction(c *Call, start abi.Envelope, f *abi.Finish) {
 	var m abi.RunAction
 	must(start.Read(&m))
-	host := Host{Call: c, Name: m.Host, Check: m.Check, Diff: m.Diff, Become: m.Become, Verbosity: m.Verbosity}
+	host := Host{Call: c, Name: m.Host, Check: m.Check, Diff: m.Diff, Become: m.Become, Windows: m.Windows, Verbosity: m.Verbosity}
 	var r Result
 	f.Err = bind(abi.Action, m.Plugin, m.Args).(Actor).Run(&host, &r)
 	if r.Changed {

@@ -190,6 +190,10 @@ func (s *Spec) CheckMode() { s.describe(func(d *abi.Declaration) { d.CheckMode =
 // [abi.ErrUnreachable] from its operations. Other actions end at that point.
 func (s *Spec) Reconnects() { s.describe(func(d *abi.Declaration) { d.Reconnects = true }) }
 
+// Platform says which targets an action can act on, or a connection reaches.
+// Without it that is [abi.POSIX].
+func (s *Spec) Platform(p abi.Platform) { s.describe(func(d *abi.Declaration) { d.Platform = p }) }
+
 func (s *Spec) rule(r abi.Rule) {
 	s.describe(func(d *abi.Declaration) { d.Rules = append(d.Rules, r) })
 }

@@ -122,6 +122,8 @@ func (b *batch) addNext(ctx context.Context, ops []Op) error {
 		return b.addRaw(ctx, op)
 	case *Dial:
 		return b.addDial(ctx, op)
+	case *PowerShell:
+		return b.refuse(ctx, op, fmt.Errorf("this connection leads to a POSIX shell, not to PowerShell: %w", errors.ErrUnsupported))
 	}
 	return nil
 }
@@ -133,7 +135,7 @@ func (b *batch) refuse(ctx context.Context, op Op, cause error) error {
 	}
 	op.outcome().Err = cause
 	switch op.(type) {
-	case *Write, *Mkdir, *Remove, *Link, *Change:
+	case *Write, *Mkdir, *Remove, *Link, *Change, *PowerShell:
 		return errStop
 	}
 	return nil

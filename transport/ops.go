@@ -85,6 +85,17 @@ type Raw struct {
 	Status int
 }
 
+// PowerShell runs a script in the PowerShell that a Windows session keeps, in a
+// scope of its own. Any error in it stops it, and ends the batch. Other sessions
+// give [errors.ErrUnsupported].
+type PowerShell struct {
+	Script string
+	Params string   // a JSON object of its named parameters, or ""
+	Env    []string // as in [Exec]
+	Outcome
+	Output string // a JSON array of what it wrote
+}
+
 // Dial opens a TCP connection from the target. The caller closes Conn. A session
 // that can't gives [errors.ErrUnsupported].
 type Dial struct {

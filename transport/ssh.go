@@ -36,6 +36,9 @@ type SSH struct {
 	Program      string // the system's ssh
 	// System makes Program carry the session, rather than drover's own client.
 	System bool
+	// Subsystem, if set, names the one that serves PowerShell remoting. The session
+	// then needs no POSIX shell.
+	Subsystem string
 }
 
 // SSH returns a session with the target t.

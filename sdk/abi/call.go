@@ -19,6 +19,7 @@ type RunAction struct {
 	Host        string
 	Check, Diff bool
 	Become      bool // operations run as another user than the one logged in
+	Windows     bool // the target is of the platform [Windows]
 	Verbosity   int
 }
 
@@ -33,6 +34,7 @@ func (m *RunAction) Fields(f *Fields) {
 	f.Bool("check", &m.Check)
 	f.Bool("diff", &m.Diff)
 	f.Bool("become", &m.Become)
+	f.Bool("windows", &m.Windows)
 	f.Int("verbosity", &m.Verbosity)
 }
 

@@ -59,10 +59,11 @@ type Declaration struct {
 	Args       []Arg
 	Rules      []Rule
 	Returns    []Return
-	FreeForm   string // the argument that takes a task's free-form text
-	Open       bool   // arguments that are not declared are passed on as they are
-	CheckMode  bool   // without it, the action is skipped in check mode
-	Reconnects bool   // an unreachable target fails the operations, not the call
+	FreeForm   string   // the argument that takes a task's free-form text
+	Open       bool     // arguments that are not declared are passed on as they are
+	CheckMode  bool     // without it, the action is skipped in check mode
+	Reconnects bool     // an unreachable target fails the operations, not the call
+	Platform   Platform // what an action acts on, or a connection reaches
 }
 
 // Fields implements [Message].
@@ -78,6 +79,7 @@ func (m *Declaration) Fields(f *Fields) {
 	f.Bool("open", &m.Open)
 	f.Bool("check_mode", &m.CheckMode)
 	f.Bool("reconnects", &m.Reconnects)
+	f.String("platform", (*string)(&m.Platform))
 }
 
 // ShortName returns a plugin's name without its collection.

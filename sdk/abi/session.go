@@ -20,6 +20,7 @@ type OpenSSH struct {
 	Shell                     string // the target's POSIX shell; /bin/sh if empty
 	Program                   string // the system's ssh
 	System                    bool   // Program carries the session
+	Subsystem                 string // PowerShell's, for a [Windows] target
 	Outcome
 	Session Handle
 }
@@ -44,6 +45,7 @@ func (m *OpenSSH) Fields(f *Fields) {
 	f.String("shell", &m.Shell)
 	f.String("program", &m.Program)
 	f.Bool("system", &m.System)
+	f.String("subsystem", &m.Subsystem)
 	f.Reply()
 	f.Handle("session", &m.Session)
 }

@@ -25,6 +25,7 @@ type Host struct {
 	Files            map[string]string
 	Variables, Facts abi.Dict // of an action's target
 	Check, Diff      bool
+	Windows          bool
 
 	// Answer fills in the reply to every other operation, such as [*abi.Exec],
 	// [*abi.HTTP] and [*abi.Ask], and to helpers other than Hash and the parsing of
@@ -42,7 +43,7 @@ type Host struct {
 func (h *Host) Action(name string, args abi.Dict) (result abi.Dict, err error) {
 	c := h.begin()
 	defer c.end()
-	start := &abi.RunAction{Host: "test", Check: h.Check, Diff: h.Diff}
+	start := &abi.RunAction{Host: "test", Check: h.Check, Diff: h.Diff, Windows: h.Windows}
 	d, err := c.bind(abi.Action, name, args, &start.Args)
 	if err != nil {
 		return nil, err
@@ -79,8 +80,8 @@ func (h *Host) Filter(name string, input any, args abi.Dict) (output any, err er
 }
 
 // Connection opens a session, and returns the operation that made it: an
-// [*abi.OpenProcess], [*abi.OpenSSH] or [*abi.OpenLocal]. A connection that carries
-// the session itself runs until Answer fails its [*abi.Accept].
+// [*abi.OpenProcess], [*abi.OpenSSH], [*abi.OpenWinRM] or [*abi.OpenLocal]. A connection
+// that carries the session itself runs until Answer fails its [*abi.Accept].
 func (h *Host) Connection(name string, args abi.Dict) (opened abi.Op, err error) {
 	c := h.begin()
 	defer c.end()

@@ -36,6 +36,9 @@ func (c *call) perform(op abi.Op) (err error) {
 		if op.Keep {
 			op.Out, op.ErrOut, op.Stdout, op.Stderr = c.keep(op.Stdout), c.keep(op.Stderr), "", ""
 		}
+	case *abi.PowerShell:
+		op.Params = c.resolve(op.Params).(abi.Dict)
+		return c.answer(op)
 	case *abi.Load:
 		op.Data = c.content(op.Content)
 	case *abi.Now:
@@ -51,6 +54,8 @@ func (c *call) perform(op abi.Op) (err error) {
 	case *abi.OpenProcess:
 		op.Session = c.keep(op)
 	case *abi.OpenSSH:
+		op.Session = c.keep(op)
+	case *abi.OpenWinRM:
 		op.Session = c.keep(op)
 	case *abi.OpenLocal:
 		op.Session = c.keep(op)

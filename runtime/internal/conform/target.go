@@ -28,6 +28,7 @@ type target struct {
 }
 
 func (*target) Becomes() bool                     { return false }
+func (*target) Windows() bool                     { return false }
 func (*target) Connection() string                { return "ssh" }
 func (t *target) Reset(ctx context.Context) error { return t.stage.wait(ctx, t.latency) }
 

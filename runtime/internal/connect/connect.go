@@ -77,7 +77,7 @@ func (p *Pool) Target(_ context.Context, r Request) (hostfuncs.Target, error) {
 	}
 	declared := plugin.Declaration()
 	args := p.arguments(declared, vars)
-	t := &target{connection: abi.ShortName(declared.Name)}
+	t := &target{connection: abi.ShortName(declared.Name), windows: declared.Platform == abi.Windows}
 	t.become = p.become(vars, loginUser(t.connection, declared, args))
 	if vars.err != nil {
 		return nil, vars.err
@@ -167,6 +167,7 @@ func (l *link) close() {
 type target struct {
 	*link
 	connection string
+	windows    bool
 	become     *transport.Become
 }
 
@@ -200,4 +201,5 @@ func Account(of hostfuncs.Target) any {
 }
 
 func (t *target) Becomes() bool      { return t.become != nil }
+func (t *target) Windows() bool      { return t.windows }
 func (t *target) Connection() string { return t.connection }

@@ -31,6 +31,7 @@ type target struct{ err error }
 func (t target) Do(context.Context, ...transport.Op) error { return t.err }
 func (target) Reset(context.Context) error                 { return nil }
 func (target) Becomes() bool                               { return false }
+func (target) Windows() bool                               { return false }
 func (target) Connection() string                          { return "local" }
 
 func TestNames(t *testing.T) {

@@ -1,0 +1,38 @@
+package hostfuncs
+
+import (
+	"fmt"
+
+	"github.com/drover-run/drover/hostfuncs/internal/wire"
+	"github.com/drover-run/drover/internal/pyjson"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/sdk/abi"
+	"github.com/drover-run/drover/transport"
+)
+
+// This file holds the operation that runs scripts in a Windows target's PowerShell.
+
+func init() { operation(actions, (*call).powerShell) }
+
+func (c *call) powerShell(op *abi.PowerShell) (plan, error) {
+	if err := c.needTarget(mayExec); err != nil {
+		return plan{}, err
+	}
+	params, err := wire.DictFromGuest(op.Params, func(h abi.Handle) (string, error) { return c.load(&abi.Content{Handle: h}) })
+	if err != nil {
+		return plan{changes: true}, err
+	}
+	t := &transport.PowerShell{Script: op.Script, Env: c.task.Env}
+	if t.Params, err = pyjson.Encode(params, pyjson.Options{}); err != nil {
+		return plan{changes: true}, err
+	}
+	return plan{remote: t, failure: &t.Err, changes: true, then: onSuccess(func() error {
+		output, err := pyjson.Decode([]byte(t.Output))
+		if err != nil {
+			return fmt.Errorf("the script's output: %w", err)
+		}
+		items, _ := value.List(output)
+		op.Output, err = wire.ListToGuest(items)
+		return err
+	})}, nil
+}
