@@ -28,11 +28,13 @@ that it finds. It exits 0 if there are only warnings, and 4 if there is an error
 			if format != "text" && format != "json" {
 				return exit{exitUsage, problem.New("--output cannot be %q", format).Fix("use text or json")}
 			}
+			var found []error
+			a.survey = func(err error) { found = append(found, err) }
 			p, err := a.open(cmd.Context())
 			if err != nil {
 				return err
 			}
-			report, err := check.Playbooks(cmd.Context(), p, paths)
+			report, err := check.Playbooks(cmd.Context(), p, paths, found)
 			if err != nil {
 				return err
 			}

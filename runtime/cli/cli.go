@@ -47,6 +47,7 @@ type app struct {
 	started   bool // the command line was understood
 	linked    bool // it goes by one of Ansible's names
 	view      view
+	survey    func(error) // if set, takes the settings' Python plugins, which otherwise end the command
 	closers   []func()
 
 	args   []string // after the program's name

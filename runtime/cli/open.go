@@ -16,7 +16,7 @@ func (a *app) settings() (*config.Settings, error) {
 	if err != nil {
 		return nil, problem.New("the current folder is gone: %w", err).Fix("change to one that exists")
 	}
-	s, err := config.Load(config.Sources{Dir: dir, Getenv: os.Getenv, Flags: a.flags})
+	s, err := config.Load(config.Sources{Dir: dir, Getenv: os.Getenv, Flags: a.flags, Survey: a.survey})
 	if err != nil {
 		return nil, exit{exitSettings, err}
 	}

@@ -15,9 +15,9 @@ import (
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
 
-// Playbooks checks playbooks, and all that they bring in. The project's loader is
-// of no use for a run afterwards.
-func Playbooks(ctx context.Context, p *project.Project, paths []string) (*Report, error) {
+// Playbooks checks playbooks, and all that they bring in, and adds the errors
+// that were found in the settings. The project's loader is of no use for a run afterwards.
+func Playbooks(ctx context.Context, p *project.Project, paths []string, found []error) (*Report, error) {
 	c := &checker{
 		Project: p, ctx: ctx, loading: Error,
 		findings: findings{}, variables: newVariables(),
@@ -25,6 +25,9 @@ func Playbooks(ctx context.Context, p *project.Project, paths []string) (*Report
 	}
 	p.Loader.Survey = func(err error) { c.add(c.loading, err) }
 	p.Loader.Warn = func(text string) { c.add(Warning, errors.New(text)) }
+	for _, err := range found {
+		c.add(Error, err)
+	}
 	c.define(p.ExtraVars...)
 	for _, path := range paths {
 		c.loading = Error

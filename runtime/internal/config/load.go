@@ -18,6 +18,9 @@ type Sources struct {
 	Dir    string // the current folder, absolute
 	Getenv func(name string) string
 	Flags  map[string]Flag // by the setting's name in drover.toml
+	// Survey, if set, is given each Python plugin that would stop a run, and the
+	// settings load all the same.
+	Survey func(error)
 }
 
 // A Flag is what the command line gave for a setting.
@@ -51,7 +54,13 @@ func Load(from Sources) (*Settings, error) {
 	}
 	l.apply()
 	l.refuse()
-	l.refusePython()
+	others := len(l.problems)
+	if l.refusePython(); l.Survey != nil {
+		for _, err := range l.problems[others:] {
+			l.Survey(err)
+		}
+		l.problems = l.problems[:others]
+	}
 	l.noteUnknown()
 	if err := errors.Join(l.problems...); err != nil {
 		return nil, err

@@ -14,7 +14,6 @@ import (
 // readArguments fills in the arguments of t's action, and checks them.
 func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords grammar, at place) {
 	t.Action.Module, t.Action.StandIn, t.Action.Bridged = c.spec.Module, c.spec.StandIn, c.spec.Module != nil
-	before := len(b.problems)
 	// An import's arguments are used now, so nothing can handle their failure.
 	_, static := imports[c.spec.Name]
 	lenient := !static && b.tolerant(t, n, at)
@@ -30,6 +29,9 @@ func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords gramma
 		t.Action.Args = append(t.Action.Args, extra.Value())
 		extra = nil
 	}
+	before := b.faults
+	skippable := !static && at.conditional
+	misspelt := false
 	for _, written := range slices.Concat([]*source.Node{extra}, c.args) {
 		fields, whole, err := argumentFields(written, c)
 		if err != nil && lenient {
@@ -56,15 +58,18 @@ func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords gramma
 			t.Action.Bridged = t.Action.Bridged || standIn(constantPart(args)) != nil
 			c.spec.Required = nil
 		} else if !lenient {
-			b.checkArguments(n.Pos, fields, args, c, keywords)
+			b.ifReached(n, skippable, func(b *builder) { misspelt = !b.checkArguments(n.Pos, fields, args, c, keywords) || misspelt })
 		}
 	}
-	if !lenient {
-		b.checkTemplates(n.Pos, t.Action.Args...)
-		if len(b.problems) == before { // else the missing one is likely there, misspelt
+	if lenient {
+		return
+	}
+	complete := !misspelt && b.faults == before // else a missing argument is likely there
+	b.ifReached(n, skippable, func(b *builder) {
+		if b.checkTemplates(n.Pos, t.Action.Args...); complete {
 			b.checkRequired(t, c, at)
 		}
-	}
+	})
 }
 
 func constantPart(args value.Dict) value.Dict {
@@ -189,25 +194,32 @@ func (b *builder) apply(f source.Field, at place) *Task {
 	return t
 }
 
-func (b *builder) checkArguments(pos problem.Pos, fields []source.Field, args value.Dict, c call, keywords grammar) {
+// checkArguments reports whether the action knows every argument's name.
+func (b *builder) checkArguments(pos problem.Pos, fields []source.Field, args value.Dict, c call, keywords grammar) (known bool) {
+	known = true
 	for _, f := range fields {
-		name := f.Name()
-		if c.spec.Open || slices.Contains(c.spec.Args, name) || !args.Has(f.Key) {
+		if c.spec.Open || slices.Contains(c.spec.Args, f.Name()) || !args.Has(f.Key) {
 			continue
 		}
-		args = args.Delete(f.Key)
-		_, isKeyword := keywords[name]
-		switch near := problem.Nearest(name, slices.Values(c.spec.Args)); {
-		case name != "name" && isKeyword || strings.HasPrefix(name, "with_") || name == "listen":
-			b.add(misplaced(f, c.written))
-		case near != "":
-			b.add(problem.At(f.Pos, "%s has no argument %q", c.written, name).Fix("did you mean %q?", near))
-		default:
-			b.add(problem.At(f.Pos, "%s has no argument %q", c.written, name).
-				Fix("it takes %s", cmp.Or(strings.Join(slices.Sorted(slices.Values(c.spec.Args)), ", "), "none")))
+		if text, _ := f.Text(); strings.Contains(text, "omit") && !lang.Constant(f.Value()) {
+			b.needless(f.Syntax, unknownArgument(f, c, keywords)) // it may never be passed
+		} else {
+			b.add(unknownArgument(f, c, keywords))
 		}
+		args, known = args.Delete(f.Key), false
 	}
 	if c.spec.Check != nil {
 		b.report(pos, c.spec.Check(args))
 	}
+	return known
+}
+
+func unknownArgument(f source.Field, c call, keywords grammar) *problem.Problem {
+	name := f.Name()
+	if _, isKeyword := keywords[name]; name != "name" && isKeyword || strings.HasPrefix(name, "with_") || name == "listen" {
+		return misplaced(f, c.written)
+	}
+	return problem.At(f.Pos, "%s has no argument %q", c.written, name).
+		Fix("it takes %s", cmp.Or(strings.Join(slices.Sorted(slices.Values(c.spec.Args)), ", "), "none")).
+		Suggest(name, slices.Values(c.spec.Args))
 }

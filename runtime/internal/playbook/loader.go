@@ -21,8 +21,8 @@ import (
 // The limits of one load. Imports multiply, so a few small files can ask for
 // more tasks than any machine holds.
 const (
-	maxTasks    = 100_000
-	maxImports  = 100 // one inside another
+	maxTasks    = 500_000 // DebOps, the largest that we know, has about 120,000
+	maxImports  = 100     // one inside another
 	maxProblems = 200
 )
 
@@ -210,6 +210,7 @@ type place struct {
 	handlers    bool
 	dynamic     bool // in something that was included
 	handled     bool // a failure here is rescued or ignored
+	conditional bool // a when may keep every host away
 }
 
 // inside returns the place of a block's tasks.
@@ -218,6 +219,7 @@ func (at place) inside(t *Task) place {
 	at.vars = at.vars.With(t.Vars)
 	at.collections = slices.Concat(t.Collections, at.collections)
 	at.handled = at.handled || mayBeTrue(t.IgnoreErrors)
+	at.conditional = at.conditional || len(t.When) > 0
 	return at
 }
 
@@ -253,8 +255,29 @@ func (b *builder) add(p *problem.Problem) { b.report(p.Pos, p) }
 func (b *builder) needless(syntax lang.Syntax, p *problem.Problem) {
 	if syntax == lang.Expr {
 		b.add(p)
-	} else if _, again := b.warned.LoadOrStore(p.Error(), true); !again {
-		b.Warn(p.Error())
+	} else {
+		b.warn(p.Error())
+	}
+}
+
+// ifReached runs checks of what Ansible looks at only once a host gets there.
+// Real projects carry such faults in branches that nobody takes, so in YAML that
+// may be skipped they warn, and fail only the host that does get there.
+func (b *builder) ifReached(n *source.Node, skippable bool, check func(*builder)) {
+	if !skippable || n.Syntax == lang.Expr || b.Survey != nil {
+		check(b)
+		return
+	}
+	aside := b.newBuilder(b.ctx)
+	check(aside)
+	for _, err := range aside.problems {
+		b.warn("a host that gets here will fail: " + err.Error())
+	}
+}
+
+func (b *builder) warn(text string) {
+	if _, again := b.warned.LoadOrStore(text, true); !again {
+		b.Warn(text)
 	}
 }
 

@@ -298,6 +298,32 @@ func TestHandledFaultsWaitForTheRun(t *testing.T) {
 	}
 }
 
+func TestFaultsThatNoHostMayReachOnlyWarn(t *testing.T) {
+	for task, want := range map[string]string{
+		"copy: {dets: x}, when: rare":                       `no argument "dets"`,
+		"block: [copy: {dets: x}], when: rare":              `no argument "dets"`,
+		"block: [{shell: x, when: 'a )'}], when: rare":      "syntax error",
+		"shell: '{{ a ) }}', when: rare":                    "syntax error",
+		"shell: x, when: 'a )', loop: '{{ perhaps }}'":      "syntax error",
+		"copy: {dest: x, dets: '{{ item.old | d(omit) }}'}": `no argument "dets"`,
+	} {
+		f := newFixture(t, yamlTask(task))
+		if _, err := f.load(t); err != nil || len(f.warnings) != 1 || !strings.Contains(f.warnings[0], want) {
+			t.Errorf("%s: got %v and the warnings %q, want one with %q", task, err, f.warnings, want)
+		}
+	}
+	for _, with := range []files{
+		yamlTask("shell: x, when: 'a )'"),
+		yamlTask("copy: {dest: x, dets: omit}"),
+		yamlTask("import_tasks: {fiel: a.yml}, when: rare"),
+		tomlTask("when = 'rare'\ncopy = { dets = 'x' }"),
+	} {
+		if _, err := newFixture(t, with).load(t); err == nil {
+			t.Errorf("%v loaded", with)
+		}
+	}
+}
+
 func TestLimits(t *testing.T) {
 	chain := func(depth, width int) files {
 		with := and(yamlTask("import_tasks: 0.yml"), files{fmt.Sprint(depth, ".yml"): strings.Repeat("- 1\n", 1000)})
@@ -313,7 +339,7 @@ func TestLimits(t *testing.T) {
 	}
 	doubling := chain(40, 2)
 	doubling["40.yml"] = "[" + strings.Repeat("1,", 99) + "]"
-	if _, err := newFixture(t, doubling).load(t); !strings.Contains(fmt.Sprint(err), "more than 100000 tasks") {
+	if _, err := newFixture(t, doubling).load(t); !strings.Contains(fmt.Sprint(err), "more than 500000 tasks") {
 		t.Errorf("got %.200v", err)
 	}
 }

@@ -137,11 +137,14 @@ func (b *builder) checkTask(t *Task, n *source.Node, at place) {
 	if b.tolerant(t, n, at) {
 		return
 	}
-	values := t.Values()
 	if n.Syntax == lang.Expr { // Ansible shows a name that it cannot evaluate as it is
-		values = append(values, t.Name)
+		b.checkTemplates(t.Pos, t.Name)
 	}
-	b.checkTemplates(t.Pos, values...)
+	// An empty loop never evaluates its condition.
+	b.ifReached(n, at.conditional || t.Loop != nil, func(b *builder) { b.checkTemplates(t.Pos, t.When...) })
+	rest := *t
+	rest.When = nil
+	b.ifReached(n, at.conditional || len(t.When) > 0, func(b *builder) { b.checkTemplates(t.Pos, rest.Values()...) })
 }
 
 // Values returns what may hold templates among a task's keywords, but for its name.
