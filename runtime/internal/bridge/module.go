@@ -96,8 +96,8 @@ func (m *Module) read() (*code, error) {
 			return nil, problem.New("%s is a Python module, and %w", m.shortName(), err).Fix(installCore)
 		}
 	case isFile(strings.TrimSuffix(m.Path, ".py")+".ps1") || strings.HasSuffix(m.Path, ".ps1"):
-		return nil, problem.New("%s is a PowerShell module, and drover does not manage Windows", m.shortName()).
-			Fix("run this play with ansible-playbook")
+		return nil, problem.New("%s is a PowerShell module, which drover cannot run", m.shortName()).
+			Fix("use win_powershell, or run this play with ansible-playbook")
 	case len(c.interpreter) == 0:
 		return nil, problem.New("the module %s does not name its interpreter", m.Path).Fix("begin it with a line such as #!/bin/sh")
 	case bytes.Contains(text, []byte(argsMark)):

@@ -46,12 +46,13 @@ func builtinName(name string) string {
 	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
 }
 
-// resolve finds the action that a task names, and makes sure that it can run.
+// resolve finds the action that a task names, and makes sure that it can run. If
+// only Ansible can run it, there is both a Spec and a fault.
 func (b *builder) resolve(name string, pos problem.Pos, at place) (Spec, *problem.Problem) {
 	spec, fault := b.find(name, pos, at)
 	if fault == nil && spec.Module != nil {
 		if err := spec.Module.Check(); err != nil {
-			return Spec{}, &problem.Problem{Pos: pos, Cause: err}
+			fault = &problem.Problem{Pos: pos, Cause: err}
 		}
 	}
 	return spec, fault

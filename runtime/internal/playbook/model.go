@@ -122,7 +122,7 @@ type Action struct {
 	TextModes []string
 	// Apply is an include's apply, as a block with no body.
 	Apply *Task
-	// Late is set when the name is a template. Name and Args are then empty.
+	// Late is set when the name is a template, or only Ansible has the action. Args are then empty.
 	Late *LateAction
 	// Module is set when the action is one of Ansible's modules.
 	Module *bridge.Module

@@ -294,6 +294,11 @@ func (b *builder) findCall(n *source.Node, rest []source.Field, g grammar, at pl
 		if c.late == nil {
 			c.spec, fault = b.resolve(c.written, f.Pos, at)
 		}
+		if fault != nil && c.spec.Module != nil {
+			// A host that gets here resolves the name again, and meets the same fault.
+			b.ifReached(n, at.conditional, func(b *builder) { b.add(fault) })
+			c.late, fault = c.written, nil
+		}
 		if fault != nil {
 			f.Key = c.written
 			unknown, faults = append(unknown, f), append(faults, fault)
