@@ -15,6 +15,7 @@ type slurp struct{ src string }
 
 func (p *slurp) Declare(s *sdk.Spec) {
 	s.Doc("Reads a file on the target into the result.")
+	s.Platform(abi.AnyPlatform)
 	s.CheckMode()
 	s.Path(&p.src, "src", "The file.").Required().Aliases("path")
 	s.Returns("content", "Its bytes, in base64.")
@@ -47,6 +48,7 @@ type fetch struct {
 
 func (f *fetch) Declare(s *sdk.Spec) {
 	s.Doc("Copies a file from the target to the controller. Nothing is written outside dest.")
+	s.Platform(abi.AnyPlatform)
 	s.Path(&f.src, "src", "The file on the target.").Required()
 	s.Destination(&f.dest, "dest", "A directory on the controller. The file goes to dest/HOST/src.").Required()
 	s.Bool(&f.flat, "flat", "dest is the file itself or, with a final /, the directory that holds it.")
@@ -56,16 +58,21 @@ func (f *fetch) Declare(s *sdk.Spec) {
 	s.Returns("checksum", "Its SHA-1. Also md5sum.")
 }
 
-// below returns where in dest the file goes.
-func (f *fetch) below(host string) (string, error) {
-	switch name := files.Base(f.src); {
+// below returns where in dest the file goes. A Windows path keeps its drive, as in
+// HOST/C:/Users.
+func (f *fetch) below(host string, windows bool) (string, error) {
+	src := f.src
+	if windows {
+		src = strings.ReplaceAll(src, `\`, "/")
+	}
+	switch name := files.Base(src); {
 	case f.flat && !strings.HasSuffix(f.dest.Name, "/"):
 		return "", nil
 	case f.flat && name != "..":
 		return name, nil
 	}
 	// One host must not overwrite another's files either.
-	inside := path.Join(host, f.src)
+	inside := path.Join(host, src)
 	if f.flat || !strings.HasPrefix(inside, host+"/") || strings.HasPrefix(inside, "../") {
 		return "", sdk.Errorf("Detected directory traversal, expected to be contained in '%s' but got '%s'", f.dest.Name, f.src).
 			Fix("give src as an absolute path, without ..")
@@ -88,7 +95,7 @@ func (f *fetch) Run(h *sdk.Host, r *sdk.Result) error {
 	if err != nil {
 		return err
 	}
-	below, err := f.below(files.Str(host))
+	below, err := f.below(files.Str(host), h.Windows)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ var Plugins = []sdk.Plugin{
 	sdk.Action[stat]("ansible.builtin.stat"),
 	sdk.Action[find]("ansible.builtin.find"),
 	sdk.Action[tempfile]("ansible.builtin.tempfile"),
-	sdk.Action[slurp]("ansible.builtin.slurp"),
+	sdk.Action[slurp]("ansible.builtin.slurp", "ansible.windows.slurp"),
 	sdk.Action[fetch]("ansible.builtin.fetch"),
 }
 

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/drover-run/drover/plugins/internal/content"
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
@@ -44,7 +45,7 @@ func (a *assemble) Run(h *sdk.Host, r *sdk.Result) error {
 	a.force = true
 	r.Set("src", a.src.Name)
 	r.Set("msg", "OK")
-	err = a.place(h, r, textSource(text))
+	err = a.place(h, r, content.Text(text))
 	if diffs, _ := r.At("diff").([]abi.Dict); len(diffs) == 1 {
 		r.Set("diff", diffs[0]) // unlike copy's, Ansible's is no list here
 	}

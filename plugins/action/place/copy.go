@@ -3,6 +3,7 @@ package place
 import (
 	"strings"
 
+	"github.com/drover-run/drover/plugins/internal/content"
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
@@ -49,7 +50,7 @@ func (c *copier) Run(h *sdk.Host, r *sdk.Result) error {
 	if look.Entry.Kind == abi.Directory {
 		return c.controllerTree(h, r)
 	}
-	src := source{Entry: look.Entry, content: look.Content}
+	src := content.Source{Entry: look.Entry, Content: look.Content}
 	src.Path = files.Base(c.src.Name)
 	if err := c.verify(r, src); err != nil {
 		return err
@@ -57,7 +58,7 @@ func (c *copier) Run(h *sdk.Host, r *sdk.Result) error {
 	return c.place(h, r, src)
 }
 
-func (c *copier) verify(r *sdk.Result, src source) error {
+func (c *copier) verify(r *sdk.Result, src content.Source) error {
 	if c.checksum == "" || strings.EqualFold(c.checksum, src.Checksum) {
 		return nil
 	}
@@ -67,7 +68,7 @@ func (c *copier) verify(r *sdk.Result, src source) error {
 }
 
 func (c *copier) fromText(h *sdk.Host, r *sdk.Result) error {
-	src := textSource(files.Str(c.content))
+	src := content.Text(files.Str(c.content))
 	if err := c.verify(r, src); err != nil {
 		return err
 	}
@@ -99,7 +100,7 @@ func (c *copier) fromTarget(h *sdk.Host, r *sdk.Result) error {
 	default:
 		return sdk.Errorf("Cannot copy invalid source '%s': not a file", path)
 	}
-	src := source{Entry: look.Entry, remote: path}
+	src := content.Source{Entry: look.Entry, Remote: path}
 	src.Path = files.Base(path)
 	if err := c.verify(r, src); err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/drover-run/drover/plugins/internal/content"
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
@@ -43,27 +44,12 @@ func declareReturns(s *sdk.Spec) {
 	s.Returns("backup_file", "The old file's copy, if one was made.")
 }
 
-// A source is something to place. Its Path is the name that it takes in a directory.
-type source struct {
-	abi.Entry
-	content abi.Content // or else
-	remote  string      // a path on the target
-}
-
-// textSource has no name, and for a mode to preserve, that of a private file.
-func textSource(text string) source {
-	return source{Entry: abi.Entry{Checksum: sdk.SHA1(text), Size: len(text), Mode: 0o600}, content: abi.Content{Data: text}}
-}
-
 // A sighting is the observation of a destination. Until it is made, there is no
 // telling whether dest is the file or its directory, so it covers both.
 type sighting struct {
 	probes []*files.Probe
 	reads  []*abi.Read // for a diff
 }
-
-// diffLimit is the size of the largest file whose difference is shown.
-const diffLimit = 104448
 
 func (p *placer) sight(h *sdk.Host, name string) (sighting, []abi.Op) {
 	paths := []string{p.dest}
@@ -90,7 +76,7 @@ func (p *placer) sightAll(h *sdk.Host, paths []string) (sighting, []abi.Op) {
 	ops := files.Ops(s.probes...)
 	if h.Diff {
 		for _, path := range paths {
-			s.reads = append(s.reads, &abi.Read{Path: path, Limit: diffLimit})
+			s.reads = append(s.reads, content.Old(path))
 			ops = append(ops, s.reads[len(s.reads)-1])
 		}
 	}
@@ -113,7 +99,7 @@ func (s *step) ops() []abi.Op {
 }
 
 // plan decides for the file at path, which was found as n by following links.
-func (p *placer) plan(src source, path string, n files.Node) (step, error) {
+func (p *placer) plan(src content.Source, path string, n files.Node) (step, error) {
 	link := n.LinkTarget != ""
 	switch {
 	case (n.Exists() || link) && !p.force:
@@ -134,7 +120,7 @@ func (p *placer) plan(src source, path string, n files.Node) (step, error) {
 		return s, err
 	}
 	if s.write, err = p.Write(change); err == nil {
-		s.write.Content, s.write.From = src.content, src.remote
+		s.write.Content, s.write.From = src.Content, src.Remote
 	}
 	return s, err
 }
@@ -147,14 +133,14 @@ func (p *placer) mkdir(n files.Node, mode string) (abi.Op, error) {
 }
 
 // place observes dest and puts one file there.
-func (p *placer) place(h *sdk.Host, r *sdk.Result, src source) error {
+func (p *placer) place(h *sdk.Host, r *sdk.Result, src content.Source) error {
 	seen, ops := p.sight(h, src.Path)
 	_ = h.Do(ops...) // settle looks at the errors that matter
 	return p.settle(h, r, src, seen)
 }
 
 // settle is the rest of place, for a caller that has made the observation.
-func (p *placer) settle(h *sdk.Host, r *sdk.Result, src source, seen sighting) error {
+func (p *placer) settle(h *sdk.Host, r *sdk.Result, src content.Source, seen sighting) error {
 	which := 0
 	if seen.probes[0].Entry.Kind == abi.Directory {
 		which = len(seen.probes) - 1
@@ -234,37 +220,12 @@ func apply(h *sdk.Host, r *sdk.Result, s step, ops []abi.Op) error {
 }
 
 // showDiff adds to r how a step changes a file, which was read as old.
-func showDiff(h *sdk.Host, r *sdk.Result, s step, src source, old *abi.Read) error {
-	if s.write == nil {
-		if s.change.Needed() {
-			r.Diff(s.path, s.change.Before, s.change.After)
-		}
-		return nil
+func showDiff(h *sdk.Host, r *sdk.Result, s step, src content.Source, old *abi.Read) error {
+	if s.write != nil {
+		return src.Diff(h, r, s.path, old)
 	}
-	load, read := abi.Load{Content: src.content}, abi.Read{Path: src.remote}
-	var op abi.Op = &load
-	if src.remote != "" {
-		op = &read
+	if s.change.Needed() {
+		r.Diff(s.path, s.change.Before, s.change.After)
 	}
-	if src.Size <= diffLimit {
-		if err := h.Do(op); err != nil {
-			return err
-		}
-	}
-	diff := abi.DictOf("before_header", s.path, "after_header", s.path)
-	side := func(key, prefix, text string, tooLarge bool) {
-		switch {
-		case tooLarge:
-			diff.Set(prefix+"_larger", diffLimit)
-		case strings.Contains(text, "\x00"):
-			diff.Set(prefix+"_binary", 1)
-		default:
-			diff.Set(key, text)
-		}
-	}
-	side("before", "dst", old.Data, errors.Is(old.Err, abi.ErrTooLarge))
-	side("after", "src", load.Data+read.Data, src.Size > diffLimit)
-	diffs, _ := r.At("diff").([]abi.Dict)
-	r.Set("diff", append(diffs, diff))
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/drover-run/drover/plugins/internal/content"
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
@@ -22,9 +23,9 @@ func (c *copier) controllerTree(h *sdk.Host, r *sdk.Result) error {
 	if err := h.Do(&walk); err != nil {
 		return err
 	}
-	tree := []source{{Entry: abi.Entry{Kind: abi.Directory}}}
+	tree := []content.Source{{Entry: abi.Entry{Kind: abi.Directory}}}
 	for _, e := range walk.Entries {
-		tree = append(tree, source{Entry: e, content: abi.Content{Handle: c.src.Handle, Below: e.Path, Raw: walk.Raw}})
+		tree = append(tree, content.Source{Entry: e, Content: abi.Content{Handle: c.src.Handle, Below: e.Path, Raw: walk.Raw}})
 	}
 	if !strings.HasSuffix(c.dest, "/") {
 		c.dest += "/"
@@ -38,9 +39,9 @@ func (c *copier) targetTree(h *sdk.Host, r *sdk.Result, path string, top abi.Ent
 		return err
 	}
 	top.Path = ""
-	tree := []source{{Entry: top}}
+	tree := []content.Source{{Entry: top}}
 	for _, e := range list.Entries {
-		tree = append(tree, source{Entry: e, remote: files.Join(path, e.Path)})
+		tree = append(tree, content.Source{Entry: e, Remote: files.Join(path, e.Path)})
 	}
 	whole := c.Attrs
 	if whole.Mode == files.Preserve {
@@ -55,7 +56,7 @@ func (c *copier) targetTree(h *sdk.Host, r *sdk.Result, path string, top abi.Ent
 
 // placeTree observes all of a tree in one round trip, and changes it in another.
 // It looks only at the tree's own paths, for root may hold much else.
-func (c *copier) placeTree(h *sdk.Host, r *sdk.Result, root string, tree []source) error {
+func (c *copier) placeTree(h *sdk.Host, r *sdk.Result, root string, tree []content.Source) error {
 	paths := make([]string, len(tree))
 	for i, src := range tree {
 		paths[i] = cmp.Or(strings.TrimSuffix(files.Join(root, src.Path), "/"), "/")
@@ -88,7 +89,7 @@ func (c *copier) placeTree(h *sdk.Host, r *sdk.Result, root string, tree []sourc
 }
 
 // planEntry decides for one member of a tree. The step is set for a file.
-func (c *copier) planEntry(src source, path string, n files.Node) ([]abi.Op, step, error) {
+func (c *copier) planEntry(src content.Source, path string, n files.Node) ([]abi.Op, step, error) {
 	switch src.Kind {
 	case abi.File:
 		p := c.placer
@@ -113,7 +114,7 @@ func (c *copier) planEntry(src source, path string, n files.Node) ([]abi.Op, ste
 	return nil, step{}, sdk.Errorf("%s in %s is a %s, which cannot be copied", src.Path, c.src.Name, src.Kind).Fix("remove it from the source")
 }
 
-func (c *copier) planDirectory(src source, n files.Node) ([]abi.Op, error) {
+func (c *copier) planDirectory(src content.Source, n files.Node) ([]abi.Op, error) {
 	switch {
 	case n.Kind == abi.Directory && src.Path == "" && n.Path == strings.TrimSuffix(c.dest, "/") && !c.remote:
 		return nil, nil // dest itself was there before, and is no part of the copy

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/plugins/filter/internal/input"
+	"github.com/drover-run/drover/plugins/internal/winpath"
 	"github.com/drover-run/drover/sdk"
 )
 
@@ -51,36 +52,10 @@ func (commonpath) Apply(v any) (any, error) {
 	return strings.Join(common, "/"), nil
 }
 
-// splitDrive parts a Windows path after its drive letter or its \\server\share.
-func splitDrive(path string) (drive, rest string) {
-	const longShare = `\\?\UNC\`
-	plain, end := strings.ReplaceAll(path, "/", `\`), 0
-	switch {
-	case strings.HasPrefix(strings.ToUpper(plain), longShare):
-		end = len(longShare)
-	case strings.HasPrefix(plain, `\\`):
-		end = 2
-	case len(plain) > 1 && plain[1] == ':' && plain[0] != '\\':
-		return path[:2], path[2:]
-	default:
-		return "", path
-	}
-	parts := strings.SplitN(plain[end:], `\`, 3)
-	if len(parts) < 3 {
-		return path, ""
-	}
-	end += len(parts[0]) + 1 + len(parts[1])
-	return path[:end], path[end:]
-}
-
 func splitWindows(v any) (dir, name string, err error) {
 	path, err := input.Text(v)
-	drive, rest := splitDrive(path)
-	cut := strings.LastIndexAny(rest, `\/`) + 1
-	if dir = strings.TrimRight(rest[:cut], `\/`); dir == "" {
-		dir = rest[:min(cut, 1)]
-	}
-	return drive + dir, rest[cut:], err
+	dir, name = winpath.Split(path)
+	return dir, name, err
 }
 
 type winBasename struct{}
@@ -109,6 +84,6 @@ func (winSplitdrive) Declare(s *sdk.Spec) {
 
 func (winSplitdrive) Apply(v any) (any, error) {
 	path, err := input.Text(v)
-	drive, rest := splitDrive(path)
+	drive, rest := winpath.SplitDrive(path)
 	return []string{drive, rest}, err
 }
