@@ -1,7 +1,6 @@
 package sdk
 
 import (
-	"iter"
 	"runtime"
 	"slices"
 	"strings"
@@ -21,9 +20,8 @@ type Call struct {
 	waiting map[int]abi.Op
 	events  []abi.HostEvent // reported to a strategy, and not yet taken
 
-	resume func() (struct{}, bool)
-	cancel func()
-	yield  func(struct{}) bool
+	worker    *worker
+	cancelled bool
 }
 
 var (
@@ -45,10 +43,11 @@ func receive(messages string) {
 		case c == nil:
 			begin(e)
 		case e.Name == "cancel":
-			c.cancel()
+			c.cancelled = true
+			c.worker.resume()
 		default:
 			c.deliver(e)
-			c.resume()
+			c.worker.resume()
 		}
 	}
 }
@@ -73,13 +72,10 @@ func begin(e abi.Envelope) {
 type body func(c *Call, start abi.Envelope, f *abi.Finish)
 
 func (c *Call) spawn(start abi.Envelope, work body) {
-	calls[c.id], c.waiting = c, map[int]abi.Op{}
-	c.resume, c.cancel = iter.Pull(func(yield func(struct{}) bool) {
-		defer delete(calls, c.id)
-		c.yield = yield
-		c.run(start, work)
-	})
-	c.resume()
+	w := hire()
+	calls[c.id], c.worker, c.waiting = c, w, w.waiting
+	w.job = job{c, start, work}
+	w.resume()
 }
 
 // cancelled is the panic that unwinds a call which the host has given up.
@@ -126,7 +122,10 @@ func (c *Call) deliver(e abi.Envelope) {
 
 // park waits for the host's next message to this call.
 func (c *Call) park() {
-	if !c.yield(struct{}{}) {
+	if !c.cancelled {
+		c.worker.yield(struct{}{})
+	}
+	if c.cancelled {
 		panic(cancelled{})
 	}
 }

@@ -38,6 +38,22 @@ func (d *decoder) first() byte {
 // peek returns the next item's major type.
 func (d *decoder) peek() byte { return d.first() & majorMask }
 
+// long is the least number that does not fit in an item's first byte.
+const long = 24
+
+// short is head for the usual item, whose number is in its first byte. Of any other
+// it reads nothing, and returns long. It is small enough to be inlined: in a Go
+// guest a call costs more than this work.
+func (d *decoder) short() (first byte, n uint64) {
+	if d.at < len(d.data) {
+		if first = d.data[d.at]; first&^majorMask < long {
+			d.at++
+			return first, uint64(first &^ majorMask)
+		}
+	}
+	return 0, long
+}
+
 // head reads an item's first byte and the number that goes with it.
 func (d *decoder) head() (first byte, n uint64) {
 	first = d.first()
@@ -46,14 +62,14 @@ func (d *decoder) head() (first byte, n uint64) {
 	}
 	d.at++
 	info := first &^ majorMask
-	if info < 24 {
+	if info < long {
 		return first, uint64(info)
 	}
 	if info > 27 {
 		d.fail("an indefinite length or a reserved encoding")
 		return byteNull, 0
 	}
-	for _, b := range []byte(d.take(1 << (info - 24))) {
+	for _, b := range []byte(d.take(1 << (info - long))) {
 		n = n<<8 | uint64(b)
 	}
 	return first, n
@@ -121,12 +137,20 @@ func (d *decoder) bool() bool {
 }
 
 func (d *decoder) text() string {
-	first, n := d.head()
-	if major := first & majorMask; major != majorText && major != majorBytes {
-		d.fail("expected a string")
-		return ""
+	first, n := d.short()
+	if n == long {
+		first, n = d.head()
 	}
-	return d.take(n)
+	switch major := first & majorMask; {
+	case major != majorText && major != majorBytes:
+		d.fail("expected a string")
+	case n > uint64(len(d.data)-d.at):
+		d.fail("it ends too early")
+	default:
+		d.at += int(n)
+		return d.data[d.at-int(n) : d.at]
+	}
+	return ""
 }
 
 func (d *decoder) handle() Handle {
@@ -139,23 +163,30 @@ func (d *decoder) handle() Handle {
 // raw steps over one item and returns its bytes. It bounds the number of items,
 // and with it the memory that reading them can take.
 func (d *decoder) raw() string {
-	start := d.at
-	d.items = 0
+	start, items := d.at, 0
 	for pending := 1; pending > 0 && d.err == nil; pending-- {
-		if d.items++; d.items > MaxItems {
+		if items++; items > MaxItems {
 			d.fail("it has more than " + strconv.Itoa(MaxItems) + " items")
 		}
-		switch first, n := d.head(); first & majorMask {
-		case majorBytes, majorText:
-			d.take(n)
-		case majorArray:
-			pending += d.fits(n)
-		case majorMap:
-			pending += 2 * d.fits(n)
-		case majorTag:
+		first, n := d.short()
+		if n == long {
+			first, n = d.head()
+		}
+		switch major := first & majorMask; {
+		case major == majorTag:
 			pending++
+		case major < majorBytes || major > majorMap:
+		case n > uint64(len(d.data)-d.at):
+			d.fail("it ends too early")
+		case major == majorArray:
+			pending += int(n)
+		case major == majorMap:
+			pending += 2 * int(n)
+		default:
+			d.at += int(n)
 		}
 	}
+	d.items = items
 	return d.data[start:d.at]
 }
 

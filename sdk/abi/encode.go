@@ -35,7 +35,7 @@ type encoder struct {
 
 func (e *encoder) head(major byte, n uint64) {
 	switch {
-	case n < 24:
+	case n < long:
 		e.buf = append(e.buf, major|byte(n))
 	case n <= math.MaxUint8:
 		e.buf = append(e.buf, major|24, byte(n))
@@ -79,7 +79,11 @@ func (e *encoder) text(s string) {
 }
 
 func (e *encoder) string(major byte, s string) {
-	e.head(major, uint64(len(s)))
+	if len(s) < long { // most are, and this spares them a call
+		e.buf = append(e.buf, major|byte(len(s)))
+	} else {
+		e.head(major, uint64(len(s)))
+	}
 	e.buf = append(e.buf, s...)
 }
 

@@ -5,7 +5,6 @@ package command
 import (
 	"errors"
 	"strings"
-	"time"
 
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
@@ -155,19 +154,10 @@ func (p *process) run(h *sdk.Host, r *sdk.Result, run *abi.Exec) error {
 	if err := h.Do(&now, run); err != nil {
 		return p.notStarted(h, r, run)
 	}
-	zone := time.FixedZone("", now.Offset)
-	r.Set("start", run.Began.In(zone).Format(timeLayout))
-	r.Set("end", run.Ended.In(zone).Format(timeLayout))
+	r.Set("start", timestamp(run.Began, now.Offset))
+	r.Set("end", timestamp(run.Ended, now.Offset))
 	r.Set("delta", delta(run.Ended.Sub(run.Began)))
 	return finished(r, run)
-}
-
-const timeLayout = "2006-01-02 15:04:05.000000"
-
-func delta(d time.Duration) string {
-	micros := d.Microseconds()
-	seconds := micros / 1e6
-	return sdk.Sprintf("%d:%02d:%02d.%06d", seconds/3600, seconds/60%60, seconds%60, micros%1e6)
 }
 
 func finished(r *sdk.Result, run *abi.Exec) error {
