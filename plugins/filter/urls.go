@@ -9,12 +9,13 @@ import (
 	"github.com/drover-run/drover/sdk/abi"
 )
 
+const urlParts = "fragment, hostname, netloc, password, path, port, query, scheme or username"
+
 type urlsplit struct{ part string }
 
 func (f *urlsplit) Declare(s *sdk.Spec) {
 	s.Doc("The parts of a URL, or one of them.")
-	s.String(&f.part, "query", "The one part to return.").
-		Choices("", "fragment", "hostname", "netloc", "password", "path", "port", "query", "scheme", "username")
+	s.String(&f.part, "query", "The one part to return: "+urlParts+".")
 }
 
 func (f *urlsplit) Apply(v any) (any, error) {
@@ -38,10 +39,13 @@ func (f *urlsplit) Apply(v any) (any, error) {
 	hostname, port, err := cutPort(hostPort)
 	parts := abi.DictOf("fragment", fragment, "hostname", hostname, "netloc", netloc, "password", password,
 		"path", path, "port", port, "query", query, "scheme", scheme, "username", username)
-	if f.part != "" {
-		return parts.At(f.part), err
+	if f.part == "" {
+		return parts, err
 	}
-	return parts, err
+	if part, ok := parts.Get(f.part); ok {
+		return part, err
+	}
+	return nil, sdk.Errorf("unknown URL component %q: use %s", f.part, urlParts)
 }
 
 func cutScheme(url string) (scheme, rest string) {

@@ -41,7 +41,7 @@ func (c *call) set(name string, v any) {
 		for i, p := range c.params {
 			names[i] = p.Name
 		}
-		c.fail(problem.New("unknown option %q", name).Fix("use %s", strings.Join(names, ", ")).Suggest(name, slices.Values(names)))
+		c.fail(problem.New("%q is not a valid option", name).Fix("use %s", strings.Join(names, ", ")).Suggest(name, slices.Values(names)))
 		return
 	}
 	c.Args = slices.Clone(c.Args)

@@ -1,9 +1,9 @@
 package lookup
 
 import (
-	"encoding/csv"
 	"errors"
-	"io"
+	"fmt"
+	"io/fs"
 	"strings"
 	"unicode/utf8"
 
@@ -81,63 +81,13 @@ func (c *call) table() (text, path string, err error) {
 		return "", "", problem.New("unknown encoding %q", c.text("encoding")).Fix("use a name such as utf-8, utf-16 or latin-1")
 	}
 	data, path, err := c.read(c.text("file"))
-	if err == nil {
+	if missing, ok := errors.AsType[*problem.Problem](err); ok && errors.Is(err, fs.ErrNotExist) {
+		missing.Cause = fmt.Errorf("%w: No such file or directory", missing.Cause)
+	} else if err == nil {
 		data, _, err = transform.Bytes(unicode.BOMOverride(encoding.NewDecoder()), data)
 	}
 	if text = string(data); err == nil && strings.ContainsRune(text, utf8.RuneError) {
 		err = problem.At(problem.Pos{File: path}, "this is not %s text", name).Fix("set the option encoding")
 	}
 	return text, path, err
-}
-
-func csvfile(c *call) ([]any, error) {
-	return c.each(func(term string) ([]any, error) {
-		key := c.inline(term)
-		delimiter := c.text("delimiter")
-		if delimiter == "TAB" || delimiter == `\t` {
-			delimiter = "\t"
-		}
-		if key == "" || utf8.RuneCountInString(delimiter) != 1 {
-			return nil, problem.New("expected a key to look for, and a delimiter of one character").Fix("write 'KEY file=data.csv delimiter=,'")
-		}
-		text, path, err := c.table()
-		if err != nil {
-			return nil, err
-		}
-		rows := csv.NewReader(strings.NewReader(text))
-		rows.Comma, _ = utf8.DecodeRuneInString(delimiter)
-		rows.FieldsPerRecord, rows.LazyQuotes, rows.ReuseRecord = -1, true, true
-		cell, found, err := findCell(rows, path, key, c.integer("keycol"), c.integer("col"))
-		switch {
-		case found || err != nil:
-			return []any{cell}, err
-		case c.option("default") == nil:
-			return nil, nil
-		}
-		return flatten([]any{c.option("default")}), nil
-	})
-}
-
-func findCell(rows *csv.Reader, path, key string, keyColumn, column int) (cell string, found bool, err error) {
-	for {
-		row, err := rows.Read()
-		if errors.Is(err, io.EOF) {
-			return "", false, nil
-		} else if err != nil {
-			return "", false, problem.Locate(problem.Pos{File: path}, err)
-		}
-		cellAt := func(n int) (string, error) {
-			if n >= len(row) || n < -len(row) {
-				line, _ := rows.FieldPos(0)
-				return "", problem.At(problem.Pos{File: path, Line: line}, "this row has no column %d", n).Fix("columns count from 0; check the delimiter too")
-			}
-			return row[(n+len(row))%len(row)], nil
-		}
-		if cell, err = cellAt(keyColumn); err != nil {
-			return "", false, err
-		} else if cell == key {
-			cell, err = cellAt(column)
-			return cell, true, err
-		}
-	}
 }

@@ -17,6 +17,9 @@ func iniOptions() []lang.Param {
 func ini(c *call) ([]any, error) {
 	return c.each(func(term string) ([]any, error) {
 		key := c.inline(term)
+		if key == "" {
+			return nil, errNoKey
+		}
 		text, path, err := c.table()
 		if err != nil {
 			return nil, err
@@ -31,7 +34,7 @@ func ini(c *call) ([]any, error) {
 		}
 		own, ok := f.sections[name]
 		if !ok && name != "DEFAULT" {
-			return nil, problem.At(problem.Pos{File: path}, "there is no section [%s]", name).Fix("set the option section")
+			return nil, problem.At(problem.Pos{File: path}, "No section [%s]", name).Fix("set the option section")
 		}
 		section := f.sections["DEFAULT"].Merge(own)
 		keys := []any{f.key(key)}
@@ -129,7 +132,7 @@ func (f *iniFile) parse(text, section string) error {
 				return problem.At(pos, "this line is not key=value").Fix("for keys without values, set allow_no_value=true")
 			}
 			if key = f.key(strings.TrimSpace(line)); entries.Has(key) {
-				return problem.At(pos, "the key %s occurs twice", key).Fix("if they differ in case, set case_sensitive=true")
+				return problem.At(pos, "Duplicate option in its section: %s", key).Fix("if they differ in case, set case_sensitive=true")
 			}
 			f.sections[section] = entries.Set(key, v)
 		}

@@ -141,7 +141,7 @@ func (c *call) generate() string {
 			c.fail(err)
 			return ""
 		}
-		below = func(n int) int { return int(seeded.Below(uint64(n))) }
+		below = func(n int) int { return int(seeded.Uint64N(uint64(n))) }
 	}
 	return draw(alphabet, length, below)
 }
