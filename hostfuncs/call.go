@@ -11,6 +11,7 @@ import (
 
 	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/hostfuncs/internal/sandbox"
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
@@ -70,7 +71,7 @@ func (c *call) failed(err error) error {
 	if masked := c.mask(err.Error()); masked != err.Error() {
 		err = rule.Of(err).Mark(errors.New(masked))
 	}
-	return fatal{fmt.Errorf("%v failed: %w", c.plugin, err)}
+	return fatal{&problem.Failure{Of: fmt.Sprint(c.plugin), Err: err}}
 }
 
 // buffers hold messages on their way to a guest. A larger message gets its own.

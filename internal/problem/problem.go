@@ -74,3 +74,13 @@ func (p *Problem) Error() string {
 	}
 	return text
 }
+
+// A Failure is an error that says which plugin or function it came from, so that
+// no caller need say it again.
+type Failure struct {
+	Of  string // such as "the filter quote"
+	Err error
+}
+
+func (f *Failure) Unwrap() error { return f.Err }
+func (f *Failure) Error() string { return f.Of + " failed: " + f.Err.Error() }

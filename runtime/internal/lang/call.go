@@ -2,6 +2,7 @@ package lang
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -240,19 +241,16 @@ func (r *run) invokeOnce(fn callee, inputs []any, a arguments) ([]any, error) {
 // end gives c back, and says which function an error came from.
 func (c *Call) end(fn callee, err error) error {
 	c.run.calls.pop()
-	switch {
-	case c.failed != nil:
+	if err == nil || c.failed != nil {
 		return c.failed
-	case err == nil || IsUndefined(err) || blamed(err):
+	}
+	switch _, named := errors.AsType[*problem.Failure](err); {
+	case named || IsUndefined(err) || blamed(err):
 		return err
 	case fn.kind == builtin:
 		return fmt.Errorf("%s(): %w", fn.name, err)
 	}
-	who := fmt.Sprintf("the %s %s failed: ", fn.kind, fn.name)
-	if strings.HasPrefix(err.Error(), who) {
-		return err // the sandbox has named a guest that crashed
-	}
-	return fmt.Errorf("%s%w", who, err)
+	return &problem.Failure{Of: fmt.Sprintf("the %s %s", fn.kind, fn.name), Err: err}
 }
 
 // prepare fills c with the arguments a, matched to fn's parameters.
