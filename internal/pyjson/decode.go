@@ -161,10 +161,13 @@ func (d *decoder) number() (any, error) {
 		f, _ := strconv.ParseFloat(d.text[start:d.at], 64) // too large is infinite, in Python too
 		return f, nil
 	}
-	n, err := strconv.Atoi(d.text[start:d.at])
+	if n, err := strconv.Atoi(d.text[start:d.at]); err == nil {
+		return n, nil
+	}
+	n, err := value.ParseWhole(d.text[start:d.at], 10)
 	if err != nil {
 		d.at = start
-		return nil, d.fail("the integer does not fit in 64 bits")
+		return nil, d.fail(err.Error())
 	}
 	return n, nil
 }

@@ -83,8 +83,8 @@ func (e *encoder) scalar(v any) (string, error) {
 		return "null", nil
 	case bool:
 		return strconv.FormatBool(v), nil
-	case int:
-		return strconv.Itoa(v), nil
+	case int, value.Big:
+		return value.Str(v), nil
 	case float64:
 		switch {
 		case !math.IsNaN(v) && !math.IsInf(v, 0):

@@ -43,7 +43,7 @@ func TestDecodeRefuses(t *testing.T) {
 		`"a`:                      "never closed",
 		`"\x"`:                    "invalid escape",
 		"\"\n\"":                  "control character",
-		`99999999999999999999`:    "64 bits",
+		strings.Repeat("9", 5000): "16384 bits",
 		strings.Repeat("[", 2000): "nests more than",
 	} {
 		if _, err := Decode([]byte(in)); err == nil || !strings.Contains(err.Error(), want) {

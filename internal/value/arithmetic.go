@@ -9,10 +9,10 @@ import (
 	"strings"
 )
 
-// ErrOverflow stands for the integers that Python has and drover has not.
-var ErrOverflow = errors.New("the integer does not fit in 64 bits, which is the limit")
-
-var errZero = errors.New("division by zero")
+var (
+	errZero     = errors.New("division by zero")
+	errTooLarge = errors.New("the result is too large for a float")
+)
 
 // Add is Python's +. Adding to a list costs only the items added.
 func Add(a, b any) (any, error) {
@@ -20,7 +20,6 @@ func Add(a, b any) (any, error) {
 		if sum := x + y; sum > x == (y > 0) {
 			return sum, nil
 		}
-		return nil, ErrOverflow
 	}
 	switch x := a.(type) {
 	case string:
@@ -54,6 +53,9 @@ func Add(a, b any) (any, error) {
 			return deltaOf(Add(int(x), int(y)))
 		}
 	}
+	if x, y, ok := exacts(a, b); ok {
+		return Whole(new(big.Int).Add(x, y))
+	}
 	if x, y, ok := floats(a, b); ok {
 		return x + y, nil
 	}
@@ -73,7 +75,9 @@ func Sub(a, b any) (any, error) {
 		if difference := x - y; difference < x == (y > 0) {
 			return difference, nil
 		}
-		return nil, ErrOverflow
+	}
+	if x, y, ok := exacts(a, b); ok {
+		return Whole(new(big.Int).Sub(x, y))
 	}
 	if x, y, ok := floats(a, b); ok {
 		return x - y, nil
@@ -103,7 +107,9 @@ func Mul(a, b any) (any, error) {
 		if product, ok := multiply(x, y); ok {
 			return product, nil
 		}
-		return nil, ErrOverflow
+	}
+	if x, y, ok := exacts(a, b); ok {
+		return Whole(new(big.Int).Mul(x, y))
 	}
 	if x, y, ok := floats(a, b); ok {
 		return x * y, nil
@@ -156,25 +162,22 @@ func Div(a, b any) (any, error) {
 		}
 	}
 	x, y, ok := floats(a, b)
+	if max(math.Abs(x), math.Abs(y)) >= 1<<53 && x != 0 { // converting such an integer first would round twice
+		if i, j, ok := exacts(a, b); ok {
+			return exactDiv(i, j)
+		}
+	}
 	switch {
 	case !ok:
 		return nil, unsupported("/", a, b)
 	case y == 0:
 		return nil, errZero
 	}
-	// Converting a large integer first would round twice.
-	if i, j, ok := integers(a, b); ok && i != 0 && max(math.Abs(x), math.Abs(y)) >= 1<<53 {
-		quotient, _ := big.NewRat(int64(i), int64(j)).Float64()
-		return quotient, nil
-	}
 	return x / y, nil
 }
 
 // FloorDiv is Python's //.
 func FloorDiv(a, b any) (any, error) {
-	if a == any(math.MinInt64) && b == any(-1) {
-		return nil, ErrOverflow
-	}
 	quotient, _, err := divMod("//", a, b)
 	return quotient, err
 }
@@ -189,19 +192,18 @@ func Mod(a, b any) (any, error) {
 }
 
 func divMod(operator string, a, b any) (quotient, remainder any, err error) {
+	if i, j, ok := integers(a, b); ok && i >= 0 && j > 0 {
+		return i / j, i % j, nil
+	}
+	if i, j, ok := exacts(a, b); ok {
+		return exactDivMod(i, j)
+	}
 	x, y, ok := floats(a, b)
 	switch {
 	case !ok:
 		return nil, nil, unsupported(operator, a, b)
 	case y == 0:
 		return nil, nil, errZero
-	}
-	if i, j, ok := integers(a, b); ok {
-		q, r := i/j, i%j
-		if r != 0 && r < 0 != (j < 0) {
-			q, r = q-1, r+j
-		}
-		return q, r, nil
 	}
 	r := math.Mod(x, y)
 	q := math.Round((x - r) / y)
@@ -216,8 +218,8 @@ func divMod(operator string, a, b any) (quotient, remainder any, err error) {
 
 // Pow is Python's **.
 func Pow(a, b any) (any, error) {
-	if base, exponent, ok := integers(a, b); ok && exponent >= 0 {
-		return power(base, exponent)
+	if base, exponent, ok := exacts(a, b); ok && exponent.Sign() >= 0 {
+		return exactPower(base, exponent)
 	}
 	x, y, ok := floats(a, b)
 	if !ok {
@@ -230,7 +232,7 @@ func Pow(a, b any) (any, error) {
 	case x < 0 && y != math.Trunc(y):
 		return nil, errors.New("a fractional power of a negative number is complex, which is not supported")
 	case math.IsInf(result, 0) && !math.IsInf(x, 0) && !math.IsInf(y, 0):
-		return nil, errors.New("the result is too large for a float")
+		return nil, errTooLarge
 	}
 	return result, nil
 }
@@ -257,26 +259,10 @@ func floatPower(x, y float64) float64 {
 	return f
 }
 
-func power(base, exponent int) (any, error) {
-	result, fits := 1, true
-	for ; exponent > 0 && fits; exponent >>= 1 {
-		if exponent&1 == 1 {
-			result, fits = multiply(result, base)
-		}
-		if exponent > 1 && fits {
-			base, fits = multiply(base, base)
-		}
-	}
-	if !fits {
-		return nil, ErrOverflow
-	}
-	return result, nil
-}
-
 // Neg is Python's unary -.
 func Neg(v any) (any, error) {
 	switch v := v.(type) {
-	case bool, int:
+	case bool, int, Big:
 		return Sub(0, v)
 	case float64:
 		return -v, nil

@@ -151,7 +151,7 @@ func formatOne(v any, layout string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	n, whole := Integer(v)
+	n, whole := Exact(v)
 	f, number := Number(v)
 	verbIn := func(set string) bool { return strings.IndexByte(set, s.verb) >= 0 }
 	switch {

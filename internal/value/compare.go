@@ -37,6 +37,9 @@ func Equal(a, b any) bool {
 	case interface{ Equal(any) bool }:
 		return a.Equal(b)
 	}
+	if b, ok := b.(Big); ok {
+		return b.Equal(a)
+	}
 	x, ok := Number(a)
 	y, both := Number(b)
 	return ok && both && x == y && compareNumbers(a, b) == 0
@@ -86,7 +89,15 @@ func Truthy(v any) bool {
 // Compare orders a and b as Python's < does, or says why they have no order.
 func Compare(a, b any) (int, error) {
 	switch a := a.(type) {
+	case Big:
+		if order, ok := a.compare(b); ok {
+			return order, nil
+		}
 	case bool, int, float64:
+		if b, ok := b.(Big); ok {
+			order, _ := b.compare(a)
+			return -order, nil
+		}
 		if _, ok := Number(b); ok {
 			return compareNumbers(a, b), nil
 		}

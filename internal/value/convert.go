@@ -69,10 +69,13 @@ func Integer(v any) (int, bool) {
 	return 0, false
 }
 
-// Number returns a bool, an int or a float as a float.
+// Number returns a bool, an integer or a float as a float, if one can be that large.
 func Number(v any) (float64, bool) {
-	if f, ok := v.(float64); ok {
-		return f, true
+	switch v := v.(type) {
+	case float64:
+		return v, true
+	case Big:
+		return v.float()
 	}
 	n, ok := Integer(v)
 	return float64(n), ok

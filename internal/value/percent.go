@@ -3,7 +3,6 @@ package value
 import (
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 	"unicode/utf8"
 )
@@ -149,7 +148,7 @@ func (p *percent) count() (n int, err error) {
 }
 
 func (s spec) percent(v any) (string, error) {
-	n, whole := Integer(v)
+	n, whole := Exact(v)
 	f, number := Number(v)
 	wanted := "a real number"
 	switch s.verb {
@@ -158,8 +157,9 @@ func (s spec) percent(v any) (string, error) {
 		return s.text(text), err
 	case 'd', 'i', 'u':
 		if number && !whole {
-			if n, whole = Int(math.Trunc(f)); !whole {
-				return "", ErrOverflow
+			truncated, err := Truncate(f)
+			if n, whole = Exact(truncated); err != nil {
+				return "", err
 			}
 		}
 		if whole {

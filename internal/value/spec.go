@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
 	"unicode"
@@ -47,7 +48,7 @@ func (s spec) pad(prefix, body string, align byte) string {
 	return fill(missing) + prefix + body
 }
 
-func (s spec) integer(n int) (string, error) {
+func (s spec) integer(n *big.Int) (string, error) {
 	base, prefix, group := 10, "", 4
 	switch s.verb {
 	case 'b':
@@ -57,14 +58,14 @@ func (s spec) integer(n int) (string, error) {
 	case 'x', 'X':
 		base, prefix = 16, "0x"
 	case 'c':
-		if n < 0 || n > unicode.MaxRune {
+		if !n.IsUint64() || n.Uint64() > unicode.MaxRune {
 			return "", errors.New("%c arg not in range(0x110000)")
 		}
-		return s.pad("", string(rune(n)), '>'), nil
+		return s.pad("", string(rune(n.Uint64())), '>'), nil
 	default:
 		group = 3
 	}
-	digits := strings.TrimPrefix(strconv.FormatInt(int64(n), base), "-")
+	digits := strings.TrimPrefix(n.Text(base), "-")
 	digits = strings.Repeat("0", max(0, s.precision-len(digits))) + digits
 	if !s.alternate {
 		prefix = ""
@@ -72,7 +73,7 @@ func (s spec) integer(n int) (string, error) {
 	if s.verb == 'X' {
 		prefix, digits = strings.ToUpper(prefix), strings.ToUpper(digits)
 	}
-	return s.number(s.signOf(n < 0)+prefix, digits, "", group), nil
+	return s.number(s.signOf(n.Sign() < 0)+prefix, digits, "", group), nil
 }
 
 func (s spec) float(f float64) string {

@@ -58,7 +58,10 @@ func (d Delta) repr() string {
 }
 
 func deltaOf(microseconds any, err error) (any, error) {
-	n, _ := microseconds.(int)
+	n, fits := microseconds.(int)
+	if err == nil && !fits {
+		err = ErrOverflow
+	}
 	return Delta(n), err
 }
 

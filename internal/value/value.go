@@ -1,7 +1,7 @@
 // Package value holds the data that playbooks compute with. A value is an any
 // that holds one of:
 //
-//	nil, bool, int, float64, string, []any, [Tuple], [Dict], [Time]
+//	nil, bool, int, [Big], float64, string, []any, [Tuple], [Dict], [Time]
 //
 // A [Delta] exists only inside an expression.
 //

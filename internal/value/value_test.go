@@ -1,7 +1,6 @@
 package value
 
 import (
-	"errors"
 	"math"
 	"math/big"
 	"testing"
@@ -9,7 +8,7 @@ import (
 
 // The string forms and formats are compared with Ansible's in package lang.
 
-func TestIntegerArithmeticIsRightOrRefused(t *testing.T) {
+func TestIntegerArithmeticIsExact(t *testing.T) {
 	edges := []int{0, 1, -1, 2, -2, 3, 7, -7, 62, 63, 64, 3037000499, 3037000500, -3037000500, 1 << 32, 1 << 62, math.MaxInt64, math.MinInt64, math.MinInt64 + 1}
 	floorDiv := func(z, x, y *big.Int) *big.Int {
 		if y.Sign() < 0 { // big's Div is Euclidean, which rounds down only for a positive divisor
@@ -37,7 +36,7 @@ func TestIntegerArithmeticIsRightOrRefused(t *testing.T) {
 				}
 				want := op.exact(new(big.Int), big.NewInt(int64(x)), big.NewInt(int64(y)))
 				got, err := op.ours(x, y)
-				if want.IsInt64() && got != int(want.Int64()) || !want.IsInt64() && !errors.Is(err, ErrOverflow) {
+				if _, small := got.(int); err != nil || Str(got) != want.String() || small != want.IsInt64() {
 					t.Errorf("%d %s %d: got %v, %v; want %v", x, op.name, y, got, err, want)
 				}
 			}

@@ -8,7 +8,7 @@ import (
 	"github.com/drover-run/drover/internal/value"
 )
 
-// The answers are ansible-core 2.20's, but for the integer beyond 64 bits.
+// The answers are ansible-core 2.20's.
 func TestDecode(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                   "None",
@@ -20,7 +20,7 @@ func TestDecode(t *testing.T) {
 		"[089, 0o17, 8080:80, 22:22, -1:00]": "['089', '0o17', '8080:80', 1342, -60]",
 		"[1.10, 1., .5, -.5, ._, 1:30.5]":    "[1.1, 1.0, 0.5, '-.5', '._', 90.5]",
 		"[1e3, 1.0e3, 1.0e+3, -.inf, .NaN]":  "['1e3', '1.0e3', 1000.0, -inf, nan]",
-		"18446744073692774399":               "'18446744073692774399'",
+		"18446744073692774399":               "18446744073692774399",
 		"2024-1-2":                           "'2024-1-2'",
 		`[!!str 12, !!int "1", !!float 1, !!bool yEs, !!binary aGk=, ! 12]`: "['12', 1, 1.0, True, 'hi', 12]",
 		"{on: 1, 2: two}":                          "{True: 1, 2: 'two'}",

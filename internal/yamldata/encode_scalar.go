@@ -19,8 +19,8 @@ func spell(v any) (string, error) {
 		return "null", nil
 	case bool:
 		return strconv.FormatBool(v), nil
-	case int:
-		return strconv.Itoa(v), nil
+	case int, value.Big:
+		return value.Str(v), nil
 	case value.Time:
 		return v.ISO(" "), nil
 	case float64:

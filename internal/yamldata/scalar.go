@@ -83,21 +83,9 @@ func scalar(text, tag string, bare bool) (any, error) {
 	return v, nil
 }
 
-// MaxDigits bounds the quadratic work of converting a long integer.
-const MaxDigits = 4300
-
-// Integer returns n as a value. One beyond 64 bits becomes its decimal digits, so
-// that it is still written out exactly.
-func Integer(n *big.Int) any {
-	if n.IsInt64() {
-		return int(n.Int64())
-	}
-	return n.String()
-}
-
 func parseInt(text string) (any, bool) {
 	digits, negative := unsigned(text)
-	if len(digits) > MaxDigits {
+	if len(digits) > value.MaxBits {
 		return nil, false
 	}
 	sum, place := new(big.Int), new(big.Int)
@@ -112,7 +100,8 @@ func parseInt(text string) (any, bool) {
 	if negative {
 		sum.Neg(sum)
 	}
-	return Integer(sum), true
+	n, err := value.Whole(sum)
+	return n, err == nil
 }
 
 func parseFloat(text string) (any, bool) {

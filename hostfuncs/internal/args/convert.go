@@ -88,7 +88,7 @@ func toList(v any) (any, bool) {
 	switch v := v.(type) {
 	case string:
 		return value.Strings(strings.Split(v, ",")), true
-	case int, float64, bool:
+	case int, value.Big, float64, bool:
 		return []any{value.Str(v)}, true
 	}
 	return value.List(v)

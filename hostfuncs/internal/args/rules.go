@@ -67,7 +67,7 @@ func (s *Schema) require(rule abi.Rule, values []any) error {
 // same compares a scalar from a declaration with an argument's value.
 func same(declared, v any) bool {
 	switch declared.(type) {
-	case string, int, bool, float64:
+	case string, int, value.Big, bool, float64:
 		return value.Equal(declared, v)
 	}
 	return false

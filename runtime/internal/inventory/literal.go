@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"math"
-	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
@@ -128,14 +127,11 @@ func (p *literalParser) number() (any, bool) {
 		f, err := strconv.ParseFloat(sign+decimal, 64)
 		return f, err == nil || math.IsInf(f, 0)
 	}
-	if strings.HasPrefix(decimal, "0") && strings.Trim(decimal, "0") != "" || len(m[0]) > yamldata.MaxDigits {
+	if strings.HasPrefix(decimal, "0") && strings.Trim(decimal, "0") != "" {
 		return nil, false // 0644 is no number in Python
 	}
-	n, ok := new(big.Int).SetString(sign+prefixed+decimal, 0)
-	if !ok {
-		return nil, false
-	}
-	return yamldata.Integer(n), true
+	n, err := value.ParseWhole(sign+prefixed+decimal, 0)
+	return n, err == nil
 }
 
 // text reads one quoted string, or consumes nothing.

@@ -61,7 +61,7 @@ func (d Digest) value(v any, left *int) Digest {
 		return d.text("int").number(uint64(v))
 	case float64:
 		return d.text("float").number(math.Float64bits(v))
-	case nil, bool, value.Time:
+	case nil, bool, value.Big, value.Time:
 		return d.text(value.TypeName(v)).text(value.Str(v))
 	case *lang.Template:
 		return d.text("template").text(v.Source())

@@ -24,6 +24,8 @@ func appendValue(b []byte, v any) (_ []byte, ok bool) {
 		return strconv.AppendBool(b, v), true
 	case int:
 		return strconv.AppendInt(b, int64(v), 10), true
+	case value.Big:
+		return append(b, v.String()...), true
 	case float64:
 		if math.IsInf(v, 0) || math.IsNaN(v) {
 			return appendTagged(b, "$float", strconv.FormatFloat(v, 'g', -1, 64))

@@ -16,6 +16,7 @@ import (
 	"context"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/drover-run/drover/internal/problem"
@@ -44,6 +45,7 @@ type Engine struct {
 	builtins map[string]*Func
 	methods  methodTables
 	files    fileCache
+	vaulted  sync.Map // its keys are of type textIdentity
 }
 
 // New returns an Engine.

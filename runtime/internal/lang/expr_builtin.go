@@ -93,8 +93,8 @@ func builtins() map[string]*Func {
 
 // number reads an int or a float. Unlike Python, expr takes no bool for one.
 func (c *Call) number(v any) float64 {
-	if n, ok := v.(int); ok {
-		return float64(n)
+	if f, ok := value.Number(v); ok && v != true && v != false {
+		return f
 	}
 	return argumentAs[float64](c, v, "a number")
 }
@@ -128,22 +128,14 @@ func (c *Call) itemOrNil(i int) any {
 	return item
 }
 
-func wholeNumber(f float64) (any, error) {
-	if n, ok := value.Int(f); ok {
-		return n, nil
-	}
-	return nil, value.ErrOverflow
-}
-
 func toInt(c *Call) (any, error) {
 	switch v := c.Args[0].(type) {
-	case int:
+	case int, value.Big:
 		return v, nil
 	case string:
-		n, err := strconv.Atoi(v)
-		return n, errors.Unwrap(err) // without the text, which may be a secret
+		return value.ParseWhole(v, 10)
 	}
-	return wholeNumber(math.Trunc(c.number(c.Args[0])))
+	return value.Truncate(c.number(c.Args[0]))
 }
 
 func toFloat(c *Call) (any, error) {
@@ -164,10 +156,10 @@ func absolute(c *Call) (any, error) {
 // rounder gives an int where expr gives a float, so that the result can be an index.
 func rounder(round func(float64) float64) *Func {
 	return define(func(c *Call) (any, error) {
-		if n, ok := c.Args[0].(int); ok {
-			return n, nil
+		if value.TypeName(c.Args[0]) == "int" {
+			return c.Args[0], nil
 		}
-		return wholeNumber(round(c.number(c.Args[0])))
+		return value.Truncate(round(c.number(c.Args[0])))
 	}, required("number"))
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"regexp"
 	"strings"
 	"sync/atomic"
@@ -62,7 +63,7 @@ func arithmetic(name string, operator func(a, b any) (any, error)) operation {
 	return plainly(func(a, b any) (any, error) {
 		for _, v := range [...]any{a, b} {
 			switch v.(type) {
-			case int, float64, value.Time, value.Delta:
+			case int, value.Big, float64, value.Time, value.Delta:
 			default:
 				return nil, mismatch(name, a, b)
 			}
@@ -79,14 +80,18 @@ func both[T any](a, b any) (x, y T, ok bool) {
 
 // remainder has the sign of a, as in Go.
 func remainder(a, b any) (any, error) {
-	x, y, ok := both[int](a, b)
-	switch {
-	case !ok:
+	if x, y, ok := both[int](a, b); ok && y != 0 {
+		return x % y, nil
+	}
+	if value.TypeName(a) != "int" || value.TypeName(b) != "int" {
 		return nil, mismatch("%", a, b)
-	case y == 0:
+	}
+	x, _ := value.Exact(a)
+	y, _ := value.Exact(b)
+	if y.Sign() == 0 {
 		return nil, errors.New("division by zero")
 	}
-	return x % y, nil
+	return value.Whole(new(big.Int).Rem(x, y))
 }
 
 func inclusiveRange(a, b any) (any, error) {

@@ -43,7 +43,9 @@ type Func struct {
 	// an undefined argument is the call's result. A list that Run builds from
 	// raw values or from tuples must go through [List], and a dict through [Dict].
 	Raw bool
-	Run func(c *Call) (any, error)
+	// Sealed takes, in Jinja, an input that cannot be decrypted as its ciphertext.
+	Sealed bool
+	Run    func(c *Call) (any, error)
 	// RunEach, if set, serves map: it is Run for each of inputs, in one call.
 	RunEach func(c *Call, inputs []any) ([]any, error)
 }

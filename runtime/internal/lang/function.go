@@ -180,6 +180,9 @@ func (c *Call) integer(i int) int {
 	if n, ok := value.Integer(c.Args[i]); ok {
 		return n
 	}
+	if _, ok := c.Args[i].(value.Big); ok {
+		c.failed = value.ErrOverflow
+	}
 	return argumentAs[int](c, c.Args[i], "an integer")
 }
 

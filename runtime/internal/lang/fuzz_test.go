@@ -38,7 +38,7 @@ func FuzzEval(f *testing.F) {
 
 func plain(v any) bool {
 	switch v := v.(type) {
-	case nil, bool, int, float64, string, value.Time:
+	case nil, bool, int, value.Big, float64, string, value.Time:
 		return true
 	case []any:
 		for _, item := range v {

@@ -226,6 +226,9 @@ func (b *jinjaBuilder) filter(at site, x *jinja.Filter) ast.Node {
 	fn, err := b.engine.find(kind, x.Name)
 	switch {
 	case err == nil:
+		if fn.Sealed {
+			args.list[0] = b.orSealed(at, args.list[0])
+		}
 		return at.invoking(callee{kind, x.Name, fn}, args)
 	case b.conditional:
 		return at.fail(err)

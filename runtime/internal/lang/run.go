@@ -61,6 +61,7 @@ type frame struct {
 	mutable bool
 	boxes   map[string]any   // the variables that a mutable template has read
 	loaded  map[string]*unit // the files that it has included
+	escaped map[textIdentity]bool
 }
 
 // A stack lends out values that keep their buffers from one use to the next.

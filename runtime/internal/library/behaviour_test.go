@@ -44,19 +44,16 @@ func TestDifferencesFromAnsible(t *testing.T) {
 		['c', 'a'] | symmetric_difference(['b', 'a']) ⟹ ['c', 'b']
 		[fruit, fruit] | to_yaml ⟹ '- {Fig: 3, apple: 2, pear: 1}\n- {Fig: 3, apple: 2, pear: 1}\n'
 		'a.b' | splitext | type_debug ⟹ 'list'
-		'<' | e | e ⟹ '&amp;lt;'
+		'<' | e | upper | e ⟹ '&amp;LT;'
 		'' is version('1') ⟹ error version value cannot be empty
 		'1' is version('') ⟹ error to compare against cannot be empty
-		'a' is escaped ⟹ error not supported
-		'a' is vault_encrypted ⟹ error not supported
 		'a' | vault('s', wrap_object=true) ⟹ error wrap_object is not supported
 		1 | to_yaml(canonical=true) ⟹ error unsupported argument "canonical"
 		1 | to_json(profile='legacy') ⟹ error unsupported argument "profile"
 		'a' | regex_search('a', ignore_case=true) ⟹ error did you mean "ignorecase"
 		'a' | comment(decorator='x') ⟹ error decorator
 		1 | human_readable(unit='x') ⟹ error unit cannot be "x"
-		'99999999999999999999' | int ⟹ error 64 bits
-		1e19 | int ⟹ error 64 bits
+		'a' | center(2**64) ⟹ error 64 bits
 		'99999999999999999999x' | int ⟹ 0
 		'::/0' | ipaddr('size') ⟹ '340282366920938463463374607431768211456'
 		'10.1.0.0/16' | ansible.netcommon.ipsubnet(8, 0) ⟹ error cannot be divided

@@ -1,6 +1,7 @@
 package library
 
 import (
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -65,10 +66,24 @@ func (c *call) text(i int) string {
 
 func (c *call) integer(i int) int {
 	n, ok := value.Integer(c.Args[i])
-	if !ok {
+	if _, huge := c.Args[i].(value.Big); huge {
+		c.fail(value.ErrOverflow)
+	} else if !ok {
 		c.mistyped(i, "an integer")
 	}
 	return n
+}
+
+// exactOr returns argument i, an integer of any size, or fallback if it is none.
+func (c *call) exactOr(i int, fallback int64) *big.Int {
+	n, ok := value.Exact(c.Args[i])
+	if ok {
+		return n
+	}
+	if c.Args[i] != nil {
+		c.mistyped(i, "an integer")
+	}
+	return big.NewInt(fallback)
 }
 
 // integerOr returns argument i, or fallback if it is none.

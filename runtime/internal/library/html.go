@@ -9,11 +9,22 @@ import (
 )
 
 var htmlFilters = []definition{
-	{"escape e forceescape", `s`, onText(html.EscapeString)},
+	{"escape e", `s`, escape},
+	{"forceescape", `value`, forceEscape},
+	{"safe", `value`, func(c *call) any { return c.Escaped(c.str(0)) }},
 	{"striptags", `value`, onText(stripTags)},
 	{"xmlattr", `~d, autospace=true`, xmlattr},
 	{"urlize", `value, trim_url_limit=null, nofollow=false, target=null, rel=null, extra_schemes=null`, urlize},
 }
+
+func escape(c *call) any {
+	if c.IsEscaped(c.Args[0]) {
+		return c.Args[0]
+	}
+	return forceEscape(c)
+}
+
+func forceEscape(c *call) any { return c.Escaped(html.EscapeString(c.str(0))) }
 
 func stripTags(s string) string {
 	s = removeSpans(removeSpans(s, "<!--", "-->"), "<", ">")

@@ -57,7 +57,9 @@ func (l *library) index(tables ...[]definition) map[string]*lang.Func {
 		for name := range strings.FieldsSeq(d.names) {
 			funcs[name] = f
 		}
-		if name, _, _ := strings.Cut(d.names, " "); slices.Contains(readsFiles, name) {
+		name, _, _ := strings.Cut(d.names, " ")
+		f.Sealed = slices.Contains(takesCiphertext, name)
+		if slices.Contains(readsFiles, name) {
 			f.Run = lang.Outside(name, f.Run)
 		}
 	}

@@ -43,8 +43,8 @@ func parseFloat(v any) (float64, bool) {
 	return f, true
 }
 
-// parseInt is Python's int(s, base). Its errors are those of strconv.
-func parseInt(s string, base int) (int, error) {
+// parseInt is Python's int(s, base). Text that is no integer gives [strconv.ErrSyntax].
+func parseInt(s string, base int) (any, error) {
 	const alphabet = "0123456789abcdefghijklmnopqrstuvwxyz"
 	s = strings.ToLower(strings.TrimSpace(s))
 	sign := ""
@@ -64,34 +64,33 @@ func parseInt(s string, base int) (int, error) {
 		return 0, strconv.ErrSyntax
 	}
 	s = strings.ReplaceAll(s, "_", "")
-	// ParseInt reports an overflow before it has seen a later character that is no digit.
 	if base < 2 || base > len(alphabet) || strings.Trim(s, alphabet[:base]) != "" {
 		return 0, strconv.ErrSyntax
 	}
-	n, err := strconv.ParseInt(sign+s, base, 0)
-	return int(n), err
+	if n, err := strconv.ParseInt(sign+s, base, 0); err == nil {
+		return int(n), nil
+	}
+	return value.ParseWhole(sign+s, base)
 }
 
 func toInt(c *call) any {
 	if n, ok := value.Integer(c.Args[0]); ok {
 		return n
 	}
-	if s, ok := c.Args[0].(string); ok {
-		switch n, err := parseInt(s, c.integer(2)); {
-		case err == nil:
-			return n
-		case errors.Is(err, strconv.ErrRange):
-			return c.fail(value.ErrOverflow)
+	switch v := c.Args[0].(type) {
+	case value.Big:
+		return v
+	case string:
+		if n, err := parseInt(v, c.integer(2)); !errors.Is(err, strconv.ErrSyntax) {
+			return c.check(n, err)
 		}
 	}
-	f, ok := parseFloat(c.Args[0])
-	switch {
-	case !ok || math.IsNaN(f) || math.IsInf(f, 0):
-		return c.Args[1]
-	case math.Abs(f) >= 1<<63:
-		return c.fail(value.ErrOverflow)
+	if f, ok := parseFloat(c.Args[0]); ok {
+		if n, err := value.Truncate(f); err == nil {
+			return n
+		}
 	}
-	return int(f)
+	return c.Args[1]
 }
 
 func toFloat(c *call) any {
@@ -102,17 +101,14 @@ func toFloat(c *call) any {
 }
 
 func abs(c *call) any {
-	n, ok := value.Integer(c.Args[0])
+	n, ok := value.Exact(c.Args[0])
 	if span, isDelta := c.Args[0].(value.Delta); isDelta {
 		return max(span, -span)
 	}
-	switch {
-	case !ok:
+	if !ok {
 		return math.Abs(c.number(0))
-	case n < 0:
-		return c.check(value.Neg(n))
 	}
-	return n
+	return c.check(value.Whole(new(big.Int).Abs(n)))
 }
 
 func round(c *call) any {
@@ -126,12 +122,8 @@ func round(c *call) any {
 	}
 	const widest = 400 // no float has a digit this far from the point
 	places = min(max(places, -widest), widest)
-	if n, ok := value.Integer(c.Args[0]); ok {
-		rounded := roundHalfEven(big.NewRat(int64(n), 1), places).Num()
-		if !rounded.IsInt64() {
-			return c.fail(value.ErrOverflow)
-		}
-		return int(rounded.Int64())
+	if n, ok := value.Exact(c.Args[0]); ok {
+		return c.check(value.Whole(roundHalfEven(new(big.Rat).SetInt(n), places).Num()))
 	}
 	if math.IsNaN(f) || math.IsInf(f, 0) {
 		return f

@@ -2,6 +2,7 @@ package library
 
 import (
 	cryptorand "crypto/rand"
+	"math/big"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -34,22 +35,27 @@ func (d *dice) draw() uint64 {
 	return d.source.Uint64()
 }
 
-// picker returns the function that picks a number below n.
-func (c *call) picker(seed any) func(n uint64) uint64 {
+// A picker draws numbers.
+type picker interface {
+	Uint32() uint32
+	Uint64N(n uint64) uint64
+}
+
+func (c *call) picker(seed any) picker {
 	if seed != nil {
 		source, err := pyrandom.New(seed)
 		if c.fail(err); err == nil {
-			return source.Below
+			return source
 		}
 	}
-	return world.Dice(c.Context, c.lib.dice.draw).Uint64N
+	return world.Dice(c.Context, c.lib.dice.draw)
 }
 
 func random(c *call) any {
-	below := c.picker(c.Args[3])
+	pick := c.picker(c.Args[3])
 	top := c.open(c.Args[0])
-	if end, ok := value.Integer(top); ok {
-		return randomInRange(c, below, c.integerOr(1, 0), end, c.integerOr(2, 0))
+	if end, ok := value.Exact(top); ok {
+		return randomInRange(c, pick, c.exactOr(1, 0), end, c.exactOr(2, 1))
 	}
 	if _, isDict := top.(value.Dict); isDict {
 		return c.mistyped(0, "an integer, a list or a string")
@@ -61,18 +67,25 @@ func random(c *call) any {
 	case len(items) == 0:
 		return c.failf("there is nothing to choose from, as the sequence is empty")
 	}
-	return items[below(uint64(len(items)))]
+	return items[pick.Uint64N(uint64(len(items)))]
 }
 
-func randomInRange(c *call, below func(uint64) uint64, start, end, step int) any {
-	if step == 0 {
-		step = 1
+func randomInRange(c *call, pick picker, start, end, step *big.Int) any {
+	one := big.NewInt(1)
+	if step.Sign() == 0 {
+		step = one
 	}
-	if start == end || start < end != (step > 0) {
+	if end.Cmp(start) != step.Sign() {
 		return c.failf("there is nothing to choose from %d up to %d in steps of %d", start, end, step)
 	}
-	width, stride := uint64(max(start, end)-min(start, end)), uint64(max(step, -step))
-	return start + step*int(below((width-1)/stride+1))
+	n := new(big.Int).Sub(end, start)
+	n.Abs(n).Sub(n, one).Quo(n, new(big.Int).Abs(step)).Add(n, one)
+	if n.IsUint64() {
+		n.SetUint64(pick.Uint64N(n.Uint64()))
+	} else {
+		n = pyrandom.Below(pick.Uint32, n)
+	}
+	return c.check(value.Whole(n.Mul(n, step).Add(n, start)))
 }
 
 func shuffle(c *call) any {
@@ -84,7 +97,7 @@ func shuffle(c *call) any {
 	if c.flag(1) { // to this filter, 0 and "" are no seed
 		seed = c.Args[1]
 	}
-	below := c.picker(seed)
+	below := c.picker(seed).Uint64N
 	items = slices.Clone(items)
 	for i := len(items) - 1; i > 0; i-- {
 		j := below(uint64(i + 1))

@@ -14,6 +14,9 @@ var secretFilters = []definition{
 	{"unvault", `vault, secret, vault_id="filter_default"`, decrypt},
 }
 
+// takesCiphertext lists the functions for [lang.Func.Sealed].
+var takesCiphertext = []string{"unvault", "vault_encrypted"}
+
 func passwordHash(c *call) any {
 	scheme := crypt.SHA512
 	switch c.choice(1, "sha512", "sha256", "md5", "blowfish", "bcrypt", "sha512_crypt", "sha256_crypt", "md5_crypt") {
@@ -41,7 +44,7 @@ func passwordHash(c *call) any {
 			return c.failf("salt_size must be at most %d", scheme.SaltSize)
 		}
 		salt = string(mapped(make([]byte, size), func(byte) byte {
-			return crypt.Alphabet[c.picker(nil)(uint64(len(crypt.Alphabet)))]
+			return crypt.Alphabet[c.picker(nil).Uint64N(uint64(len(crypt.Alphabet)))]
 		}))
 	}
 	if c.flag(5) {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/library/version"
@@ -28,8 +27,8 @@ var typeTests = []definition{
 	{"callable", `~obj`, func(c *call) any { return lang.Callable(c.Args[0]) }},
 	{"filter", `value`, func(c *call) any { return c.known(lang.Filter) }},
 	{"test", `value`, func(c *call) any { return c.known(lang.Test) }},
-	{"escaped", `?value`, untracked("which text has been escaped", "escape text once, where it is written out")},
-	{"vault_encrypted", `?value`, untracked("which values came from a vault", "test the file with vaulted_file")},
+	{"escaped", `~value`, func(c *call) any { return c.IsEscaped(c.Args[0]) }},
+	{"vault_encrypted", `~value`, func(c *call) any { return c.IsVaulted(c.Args[0]) }},
 }
 
 var valueTests = []definition{
@@ -70,13 +69,6 @@ func isType(names ...string) func(*call) any {
 func (c *call) known(kind lang.Kind) bool {
 	_, ok := c.lib.Find(kind, c.str(0))
 	return ok
-}
-
-// untracked refuses a test of a mark that Ansible keeps on a string.
-func untracked(what, remedy string) func(*call) any {
-	return func(c *call) any {
-		return c.fail(problem.New("this test is not supported, as drover does not record %s", what).Fix("%s", remedy))
-	}
 }
 
 // contains evaluates a list's items one by one, as forcing it would drop an omit.
@@ -140,7 +132,9 @@ func isTruthy(c *call) bool {
 
 // leaves reports whether dividing the input by divisor leaves remainder.
 func (c *call) leaves(divisor any, remainder int) bool {
-	c.number(0)
+	if _, ok := c.Args[0].(value.Big); !ok {
+		c.number(0)
+	}
 	return value.Equal(c.check(value.Mod(c.Args[0], divisor)), remainder)
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 var textFilters = []definition{
-	{"string safe", `value`, onText(func(s string) string { return s })},
+	{"string", `value`, onText(func(s string) string { return s })},
 	{"lower", `s`, onText(pystr.Lower)},
 	{"upper", `s`, onText(pystr.Upper)},
 	{"capitalize", `s`, onText(pystr.Capitalize)},

@@ -131,7 +131,7 @@ func (s *Set) Value(v any) (masked any, found bool) {
 		if text := s.Text(t); text != t {
 			return text, true
 		}
-	case int, float64:
+	case int, value.Big, float64:
 		if digits := value.Str(v); len(digits) >= short && s.has(digits) {
 			return Mask, true
 		}

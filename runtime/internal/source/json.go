@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/internal/yamldata"
 )
 
@@ -43,7 +44,7 @@ func (p *jsonParser) node(depth int) (*yamldata.Node, error) {
 	}
 	switch token := token.(type) {
 	case json.Number:
-		n.Scalar = jsonNumber(string(token))
+		n.Scalar, err = jsonNumber(string(token))
 	case json.Delim:
 		if token == '[' {
 			err = p.list(n, depth+1)
@@ -99,13 +100,10 @@ func unwrap(n *yamldata.Node, key, tag string) {
 	}
 }
 
-func jsonNumber(text string) any {
+func jsonNumber(text string) (any, error) {
 	if strings.ContainsAny(text, ".eE") {
 		f, _ := strconv.ParseFloat(text, 64) // out of range is infinite, as in Python
-		return f
+		return f, nil
 	}
-	if n, err := strconv.Atoi(text); err == nil {
-		return n
-	}
-	return text // see [yamldata.Integer]
+	return value.ParseWhole(text, 10)
 }

@@ -47,8 +47,11 @@ func (r *Reader) Decrypt(data []byte) ([]byte, error) { return r.keys.Decrypt(da
 func (n *Node) sealed(ciphertext string) any {
 	return lang.Secret(lang.Deferred(sync.OnceValues(func() (any, error) {
 		plain, err := n.reader.keys.Decrypt([]byte(ciphertext))
+		if err != nil {
+			return nil, &lang.SealedError{Ciphertext: n.reader.engine.Vaulted(ciphertext), Err: problem.Locate(n.Pos, err)}
+		}
 		n.reader.secrets.Add(string(plain))
-		return string(plain), problem.Locate(n.Pos, err)
+		return n.reader.engine.Vaulted(string(plain)), nil
 	})))
 }
 
@@ -72,7 +75,7 @@ func (n *Node) conceal() any {
 	switch v := n.Value().(type) {
 	case nil, bool:
 		return v
-	case int, float64:
+	case int, value.Big, float64:
 		if !secrets.AddNumber(v) {
 			return v
 		}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/drover-run/drover/internal/value"
 )
 
 // token reads one token of an expression, or reports false after one space.
@@ -75,11 +77,11 @@ func (l *lexer) number() any {
 			fail(Span{start, l.pos}, "an integer cannot start with 0: quote it, or write 0o%s for octal", digits[1:])
 		}
 	}
-	n, err := strconv.ParseInt(l.src[start:l.pos], 0, 64)
+	n, err := value.ParseWhole(l.src[start:l.pos], 0)
 	if err != nil {
-		fail(Span{start, l.pos}, "the integer does not fit in 64 bits, which is the limit")
+		fail(Span{start, l.pos}, "%v", err)
 	}
-	return int(n)
+	return n
 }
 
 func (l *lexer) quoted(raw bool) string {

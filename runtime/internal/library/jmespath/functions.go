@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,7 +59,7 @@ func typeOf(v any) string {
 		return "null"
 	case bool:
 		return "boolean"
-	case int, float64:
+	case int, value.Big, float64:
 		return "number"
 	case string:
 		return "string"
@@ -115,8 +116,9 @@ func (s *search) alike(items []any, types string) []any {
 }
 
 func absolute(s *search, a []any) any {
-	if n, ok := s.Open(a[0]).(int); ok {
-		return max(n, -n)
+	if n, ok := value.Exact(s.Open(a[0])); ok {
+		size, _ := value.Whole(new(big.Int).Abs(n)) // no larger than n
+		return size
 	}
 	return math.Abs(s.Open(a[0]).(float64))
 }
@@ -124,13 +126,14 @@ func absolute(s *search, a []any) any {
 func whole(round func(float64) float64) func(*search, []any) any {
 	return func(s *search, a []any) any {
 		f, ok := s.Open(a[0]).(float64)
-		switch {
-		case !ok:
+		if !ok {
 			return a[0]
-		case math.Abs(f) < 1<<63:
-			return int(round(f))
 		}
-		return s.fail("%w", value.ErrOverflow)
+		n, err := value.Truncate(round(f))
+		if err != nil {
+			return s.fail("%w", err)
+		}
+		return n
 	}
 }
 
@@ -262,10 +265,10 @@ func toArray(s *search, a []any) any {
 
 func toNumber(s *search, a []any) any {
 	switch v := s.Open(a[0]).(type) {
-	case int, float64:
+	case int, value.Big, float64:
 		return v
 	case string:
-		if n, err := strconv.Atoi(strings.TrimSpace(v)); err == nil {
+		if n, err := value.ParseWhole(strings.TrimSpace(v), 10); err == nil {
 			return n
 		}
 		if f, err := strconv.ParseFloat(strings.TrimSpace(v), 64); err == nil {

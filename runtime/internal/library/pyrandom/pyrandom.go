@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"math/big"
 	"math/bits"
 	"slices"
 
@@ -30,8 +31,8 @@ func New(seed any) (*Source, error) {
 		digest := sha512.Sum512([]byte(text))
 		return seeded(append([]byte(text), digest[:]...)), nil
 	}
-	if n, ok := value.Integer(seed); ok {
-		return seeded(binary.BigEndian.AppendUint64(nil, uint64(max(n, -n)))), nil
+	if n, ok := value.Exact(seed); ok {
+		return seeded(append([]byte{0}, n.Bytes()...)), nil
 	}
 	if f, ok := seed.(float64); ok && !math.IsNaN(f) && !math.IsInf(f, 0) {
 		return seeded(binary.BigEndian.AppendUint64(nil, uint64(hashFloat(f)))), nil
@@ -85,7 +86,8 @@ func seeded(number []byte) *Source {
 
 func (s *Source) spread(i int) uint32 { return s.state[i-1] ^ s.state[i-1]>>30 }
 
-func (s *Source) word() uint32 {
+// Uint32 returns the next 32 bits.
+func (s *Source) Uint32() uint32 {
 	i := s.next
 	s.next = (i + 1) % words
 	y := s.state[i]&(1<<31) | s.state[s.next]&(1<<31-1)
@@ -97,14 +99,28 @@ func (s *Source) word() uint32 {
 	return y ^ y>>18
 }
 
-// Below returns a number from 0 to n-1, as randrange, choice and shuffle draw it.
-func (s *Source) Below(n uint64) uint64 {
+// Uint64N returns a number from 0 to n-1, as randrange, choice and shuffle draw it.
+func (s *Source) Uint64N(n uint64) uint64 {
 	for size := bits.Len64(n); ; {
-		drawn := uint64(s.word() >> max(32-size, 0))
+		drawn := uint64(s.Uint32() >> max(32-size, 0))
 		if size > 32 {
-			drawn |= uint64(s.word()>>(64-size)) << 32
+			drawn |= uint64(s.Uint32()>>(64-size)) << 32
 		}
 		if drawn < n {
+			return drawn
+		}
+	}
+}
+
+// Below is Uint64N for an n of any size, and any source of bits.
+func Below(word func() uint32, n *big.Int) *big.Int {
+	for {
+		drawn := new(big.Int)
+		for place := 0; place < n.BitLen(); place += 32 {
+			part := big.NewInt(int64(word() >> max(place+32-n.BitLen(), 0)))
+			drawn.Or(drawn, part.Lsh(part, uint(place)))
+		}
+		if drawn.Cmp(n) < 0 {
 			return drawn
 		}
 	}
