@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -19,6 +20,10 @@ type lab struct {
 	root    string // of the repository
 	runners []runner
 	fleets  map[int]*fleet
+
+	plainLoop  figures // what the other loops are held against
+	appendices []string
+	verdicts   []verdict
 }
 
 // A runner is one way to run a playbook.
@@ -28,7 +33,7 @@ type runner struct {
 	env     []string
 }
 
-func (r runner) isDrover() bool { return r.name == "drover" }
+func (r runner) isDrover() bool { return strings.HasPrefix(r.name, "drover") }
 
 func newLab(ctx context.Context, mitogen string, alone bool) (*lab, error) {
 	root, err := os.Getwd()
@@ -69,12 +74,25 @@ func (l *lab) workload(name string) string { return filepath.Join(l.root, "bench
 func (l *lab) play(r runner, workload string, args ...string) func() (*exec.Cmd, error) {
 	return func() (*exec.Cmd, error) {
 		sockets, err := os.MkdirTemp(l.dir, "cp")
-		cmd := exec.CommandContext(l.ctx, r.command[0], append(append(r.command[1:], l.workload(workload)), args...)...)
+		cmd := exec.CommandContext(l.ctx, r.command[0], slices.Concat(r.command[1:], []string{l.workload(workload)}, args)...)
 		cmd.Env = append(append(os.Environ(), r.env...), "LC_ALL=C.UTF-8",
 			"ANSIBLE_CONFIG="+l.workload("tuned.cfg"), "ANSIBLE_SSH_CONTROL_PATH_DIR="+sockets,
 			"XDG_STATE_HOME="+filepath.Join(l.dir, "state"))
 		return cmd, err
 	}
+}
+
+func (l *lab) program(name string, args ...string) func() (*exec.Cmd, error) {
+	return func() (*exec.Cmd, error) { return exec.CommandContext(l.ctx, name, args...), nil }
+}
+
+// output runs a program that is not measured.
+func (l *lab) output(name string, args ...string) (string, error) {
+	out, err := exec.CommandContext(l.ctx, name, args...).CombinedOutput()
+	if err != nil {
+		return "", fmt.Errorf("%s: %w: %s", name, err, out)
+	}
+	return string(out), nil
 }
 
 // A fleet is hosts served by OpenSSH.
@@ -85,8 +103,8 @@ func (l *lab) fleet(hosts int) (*fleet, error) {
 		return f, nil
 	}
 	dir := filepath.Join(l.dir, "fleet"+strconv.Itoa(hosts))
-	if out, err := exec.CommandContext(l.ctx, filepath.Join(l.root, "tools/fleet"), "up", dir, strconv.Itoa(hosts)).CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("start the fleet: %w: %s", err, out)
+	if _, err := l.output(filepath.Join(l.root, "tools/fleet"), "up", dir, strconv.Itoa(hosts)); err != nil {
+		return nil, err
 	}
 	l.fleets[hosts] = &fleet{dir, filepath.Join(dir, "inventory.ini")}
 	return l.fleets[hosts], nil

@@ -1,6 +1,7 @@
 // Command bench measures drover beside its peers on one fleet of loopback hosts,
-// and prints a table. Run it through "make bench", on an idle Linux machine with
-// ansible-playbook on PATH. docs/performance.md describes the method.
+// and prints the figures and then each target as met or missed. Run it through
+// "make bench", on an idle Linux machine with ansible-playbook on PATH.
+// docs/performance.md describes the method.
 package main
 
 import (
@@ -49,14 +50,23 @@ func run(ctx context.Context, only, mitogen string, alone bool) (err error) {
 	}
 	defer func() { err = errors.Join(err, l.close()) }()
 
-	fmt.Println("| row | run by | wall | CPU | peak memory | round trips | times drover's wall |")
-	fmt.Println("| --- | --- | ---: | ---: | ---: | ---: | ---: |")
+	fmt.Println("| row | run by | wall | CPU | peak memory | round trips | forks | times drover's wall |")
+	fmt.Println("| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: |")
+	// A row that fails must not cost the others their turn.
 	for _, r := range chosen {
-		if err := r.run(l); err != nil {
-			return fmt.Errorf("%s: %w", r.name, err)
+		if failure := r.run(l); failure != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", r.name, failure))
+			l.verdicts = append(l.verdicts, verdict{"the row " + r.name, "", "**failed**"})
+		}
+		if ctx.Err() != nil {
+			break
 		}
 	}
-	return nil
+	for _, text := range l.appendices {
+		fmt.Print("\n", text)
+	}
+	l.printVerdicts()
+	return err
 }
 
 func choose(only string) ([]row, error) {

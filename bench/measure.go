@@ -19,14 +19,27 @@ type trial struct {
 	command func() (*exec.Cmd, error)
 	before  func() error // may be nil
 	fleet   *fleet       // may be nil
-	// scale multiplies the wall time in the ratio, for a peer that ran a smaller job.
+	// scale is how many times smaller a job this is than the group's first, or 0.
 	scale float64
 }
 
+// figures are what a trial came to.
 type figures struct {
+	trial
 	wall, cpu time.Duration
 	memory    int64 // bytes
 	trips     string
+	forks     int // on the whole machine, threads too
+}
+
+// scaled returns the wall time as if it grew in step with the job.
+func (f figures) scaled() time.Duration { return time.Duration(float64(f.wall) * cmp.Or(f.scale, 1)) }
+
+func (f figures) note() string {
+	if f.scale == 0 {
+		return ""
+	}
+	return fmt.Sprintf(", its time multiplied by %g for a smaller n", f.scale)
 }
 
 // A run that is over this quickly is repeated, and its median counts.
@@ -35,24 +48,33 @@ const (
 	repeats = 5
 )
 
-// measure runs a trial, prints its line, and returns its wall time. Against is
-// drover's for the same row, or 0.
-func (l *lab) measure(t trial, against time.Duration) (time.Duration, error) {
-	var runs []figures
-	for len(runs) == 0 || runs[0].wall < quick && len(runs) < repeats {
-		f, err := l.once(t)
-		if err != nil {
-			return 0, fmt.Errorf("%s: %w", t.by, err)
+// table measures a group of trials, and prints each against the first. Quick ones
+// take turns, so that the machine's moods fall on all alike.
+func (l *lab) table(trials ...trial) ([]figures, error) {
+	runs := make([][]figures, len(trials))
+	for range repeats {
+		for i, t := range trials {
+			if len(runs[i]) > 0 && runs[i][0].wall >= quick {
+				continue
+			}
+			f, err := l.once(t)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", t.by, err)
+			}
+			runs[i] = append(runs[i], f)
 		}
-		runs = append(runs, f)
 	}
-	slices.SortFunc(runs, func(a, b figures) int { return cmp.Compare(a.wall, b.wall) })
-	f, ratio := runs[len(runs)/2], ""
-	if against > 0 {
-		ratio = fmt.Sprintf("%.2f", f.wall.Seconds()*cmp.Or(t.scale, 1)/against.Seconds())
+	var group []figures
+	for i, all := range runs {
+		slices.SortFunc(all, func(a, b figures) int { return cmp.Compare(a.wall, b.wall) })
+		f, times := all[len(all)/2], ""
+		if group = append(group, f); i > 0 {
+			times = fmt.Sprintf("%.2f", ratio(f.scaled(), group[0].wall))
+		}
+		fmt.Printf("| %s | %s | %.3f s | %.2f s | %d MB | %s | %d | %s |\n",
+			f.row, f.by+f.note(), f.wall.Seconds(), f.cpu.Seconds(), f.memory/1e6, f.trips, f.forks, times)
 	}
-	fmt.Printf("| %s | %s | %.3f s | %.2f s | %d MB | %s | %s |\n", t.row, t.by, f.wall.Seconds(), f.cpu.Seconds(), f.memory/1e6, f.trips, ratio)
-	return f.wall, nil
+	return group, nil
 }
 
 func (l *lab) once(t trial) (figures, error) {
@@ -76,13 +98,22 @@ func (l *lab) once(t trial) (figures, error) {
 	if t.fleet != nil {
 		sessions = t.fleet.sessions()
 	}
+	forksBefore, err := forksSoFar()
+	if err != nil {
+		return figures{}, err
+	}
 	began := time.Now()
 	err = cmd.Run()
-	f := figures{wall: time.Since(began)}
+	f := figures{trial: t, wall: time.Since(began)}
 	tail := ending(log)
 	if err != nil {
 		return f, fmt.Errorf("%w; its output ends:\n%s", err, tail)
 	}
+	forksAfter, err := forksSoFar()
+	if err != nil {
+		return f, err
+	}
+	f.forks = forksAfter - forksBefore
 	f.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
 		f.memory = usage.Maxrss * 1024

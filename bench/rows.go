@@ -1,48 +1,44 @@
 package main
 
 import (
-	"crypto/rand"
 	"fmt"
-	"io"
-	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"time"
 )
 
-// A row is one comparison, which can be run alone.
+// A row is one comparison, which can be run alone. It judges its own targets.
 type row struct {
 	name string
 	run  func(*lab) error
 }
 
 var rows = []row{
-	{"empty", func(l *lab) error { return l.compare("empty.yml", "empty.yml", nil) }},
+	{"empty", empty},
 	{"converge-first", convergeFirst},
 	{"converge", convergeSecond},
-	{"commands", func(l *lab) error { return commands(l, 20, l.runners) }},
-	{"commands-500", func(l *lab) error { return commands(l, 500, l.runners[:1]) }},
+	{"commands", commands},
+	{"commands-500", commands500},
 	{"facts", facts},
 	{"bridge", bridge},
-	{"loop", loop("loop.yml", 50_000, 50_000)},
-	{"include", loop("include_loop.yml", 50_000, 1000)},
-	{"append", loop("append.yml", 10_000, 200)},
-	{"combine", loop("combine.yml", 50_000, 1000)},
+	{"forks", forks},
+	{"loop", plainLoop},
+	{"include", loop{workload: "include_loop.yml", n: 50_000, peerN: 500, times: 4, megabytes: 200}.run},
+	{"append", loop{workload: "append.yml", n: 10_000, peerN: 100, times: 2, megabytes: 200}.run},
+	{"combine", loop{workload: "combine.yml", n: 50_000, peerN: 500, times: 4, megabytes: 250}.run},
 	{"schedule", schedule},
+	{"journal", journal},
 	{"latency", latency},
 	{"large-file", largeFile},
 	{"small-files", smallFiles},
 	{"plugins", plugins},
+	{"million", million},
 }
 
-// compare has every runner run a workload, on a fleet if there is one.
-func (l *lab) compare(name, workload string, f *fleet, args ...string) error {
-	return l.table(l.trials(l.runners, name, workload, f, args...))
-}
-
+// trials has each of runners run a workload, on a fleet if there is one.
 func (l *lab) trials(runners []runner, name, workload string, f *fleet, args ...string) []trial {
 	var trials []trial
 	for _, r := range runners {
@@ -60,19 +56,22 @@ func (l *lab) trials(runners []runner, name, workload string, f *fleet, args ...
 	return trials
 }
 
-// table measures trials, each against the first.
-func (l *lab) table(trials []trial) error {
-	var first time.Duration
-	for i, t := range trials {
-		wall, err := l.measure(t, first)
-		if err != nil {
-			return err
-		}
-		if i == 0 {
-			first = wall
-		}
+// compare measures trials, and holds the first to being some times as fast as
+// Ansible's and as Mitogen's. Zero is no target for Mitogen.
+func (l *lab) compare(trials []trial, ansible, mitogen float64) ([]figures, error) {
+	group, err := l.table(trials...)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	if l.beats(group, "Ansible", ansible); mitogen > 0 {
+		l.beats(group, "Mitogen", mitogen)
+	}
+	return group, nil
+}
+
+func empty(l *lab) error {
+	_, err := l.compare(l.trials(l.runners, "empty.yml", "empty.yml", nil), 4, 0)
+	return err
 }
 
 func convergeFirst(l *lab) error {
@@ -84,7 +83,8 @@ func convergeFirst(l *lab) error {
 	for i := range trials {
 		trials[i].before = f.wipe
 	}
-	return l.table(trials)
+	_, err = l.compare(trials, 30, 10)
+	return err
 }
 
 func convergeSecond(l *lab) error {
@@ -96,58 +96,112 @@ func convergeSecond(l *lab) error {
 	if _, err := l.once(trials[0]); err != nil {
 		return err
 	}
-	return l.table(trials)
+	_, err = l.compare(trials, 50, 15)
+	return err
 }
 
-func commands(l *lab, hosts int, runners []runner) error {
+// commandTrials end with the floor's.
+func (l *lab) commandTrials(runners []runner, hosts int) ([]trial, error) {
 	f, err := l.fleet(hosts)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	name := fmt.Sprintf("commands.yml, %d hosts", hosts)
 	self, err := os.Executable()
+	return append(l.trials(runners, name, "commands.yml", f, "-f", strconv.Itoa(max(hosts, 50))),
+		trial{row: name, by: "the floor", command: l.program(self, "-floor", f.dir, "-hosts", strconv.Itoa(hosts))}), err
+}
+
+func commands(l *lab) error {
+	trials, err := l.commandTrials(l.runners, 20)
 	if err != nil {
 		return err
 	}
-	trials := l.trials(runners, name, "commands.yml", f, "-f", strconv.Itoa(max(hosts, 50)))
-	return l.table(append(trials, trial{row: name, by: "the floor", command: l.program(self, "-floor", f.dir, "-hosts", strconv.Itoa(hosts))}))
+	group, err := l.compare(trials, 60, 25)
+	if err == nil {
+		l.within(group[0], 2, group[len(group)-1])
+	}
+	return err
 }
 
-func (l *lab) program(name string, args ...string) func() (*exec.Cmd, error) {
-	return func() (*exec.Cmd, error) { return exec.CommandContext(l.ctx, name, args...), nil }
+func commands500(l *lab) error {
+	trials, err := l.commandTrials(l.runners[:1], 500)
+	if err != nil {
+		return err
+	}
+	group, err := l.table(trials...)
+	if err == nil {
+		l.within(group[0], 2, group[1])
+		l.fits(group[0], 300)
+	}
+	return err
 }
 
 func facts(l *lab) error {
 	f, err := l.fleet(20)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = l.compare(l.trials(l.runners, "facts.yml, 20 hosts", "facts.yml", f), 8, 0)
 	}
-	return l.compare("facts.yml, 20 hosts", "facts.yml", f)
+	return err
 }
 
 func bridge(l *lab) error {
 	f, err := l.fleet(1)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = l.compare(l.trials(l.runners, "bridge.yml, 1 host", "bridge.yml", f), 1, 0)
 	}
-	return l.compare("bridge.yml, 1 host", "bridge.yml", f)
+	return err
 }
 
-// loop measures drover at n and ten times n, and Ansible at the n that it can
-// finish. Its time is scaled as if it grew in step with n, which flatters it.
-func loop(workload string, n, peerN int) func(*lab) error {
-	return func(l *lab) error {
-		at := func(runners []runner, n int) []trial {
-			return l.trials(runners, fmt.Sprintf("%s, n = %d", workload, n), workload, nil, "-e", "n="+strconv.Itoa(n))
-		}
-		peers := at(l.runners[1:], peerN)
-		for i := range peers {
-			if peers[i].scale = float64(n) / float64(peerN); peerN != n {
-				peers[i].by += fmt.Sprintf(", scaled to %d", n)
-			}
-		}
-		return l.table(slices.Concat(at(l.runners[:1], n), at(l.runners[:1], 10*n), peers))
+// A loop is measured at n and ten times n, and under Ansible at peerN. It may take
+// some times as long as loop.yml does.
+type loop struct {
+	workload         string
+	n, peerN         int
+	times, megabytes float64
+}
+
+var plain = loop{workload: "loop.yml", n: 50_000, peerN: 5000}
+
+func (o loop) at(l *lab, runners []runner, n int) []trial {
+	return l.trials(runners, fmt.Sprintf("%s, n = %d", o.workload, n), o.workload, nil, "-e", "n="+strconv.Itoa(n))
+}
+
+func (o loop) measure(l *lab) ([]figures, error) {
+	peers := o.at(l, l.runners[1:], o.peerN)
+	for i := range peers {
+		peers[i].scale = float64(o.n) / float64(o.peerN)
 	}
+	group, err := l.table(slices.Concat(o.at(l, l.runners[:1], o.n), o.at(l, l.runners[:1], 10*o.n), peers)...)
+	if err == nil {
+		l.within(group[1], 12, group[0])
+	}
+	return group, err
+}
+
+func plainLoop(l *lab) error {
+	group, err := plain.measure(l)
+	if err == nil {
+		l.plainLoop = group[0]
+		l.beats(group, "Ansible", 500)
+	}
+	return err
+}
+
+func (o loop) run(l *lab) error {
+	if l.plainLoop.wall == 0 {
+		group, err := l.table(plain.at(l, l.runners[:1], plain.n)...)
+		if err != nil {
+			return err
+		}
+		l.plainLoop = group[0]
+	}
+	group, err := o.measure(l)
+	if err == nil {
+		l.within(group[0], o.times, l.plainLoop)
+		l.fits(group[0], o.megabytes)
+	}
+	return err
 }
 
 func schedule(l *lab) error {
@@ -159,11 +213,34 @@ func schedule(l *lab) error {
 		}
 		trials = append(trials, l.trials(l.runners[:1], fmt.Sprintf("schedule.yml, %d hosts", hosts), "schedule.yml", nil, "-i", inventory)...)
 	}
-	return l.table(trials)
+	group, err := l.table(trials...)
+	if err == nil {
+		l.within(group[1], 12, group[0])
+		l.fits(group[1], 1000)
+	}
+	return err
+}
+
+func journal(l *lab) error {
+	f, err := l.fleet(20)
+	if err != nil {
+		return err
+	}
+	without := l.runners[0]
+	without.name, without.env = "drover without its journal", []string{"DROVER_JOURNAL=false"}
+	both := []runner{l.runners[0], without}
+	for _, trials := range [][]trial{plain.at(l, both, 200_000), l.trials(both, "commands.yml, 20 hosts", "commands.yml", f)} {
+		group, err := l.table(trials...)
+		if err != nil {
+			return err
+		}
+		l.within(group[0], 1.1, group[1])
+	}
+	return nil
 }
 
 func latency(l *lab) error {
-	const roundTrip = 50 * time.Millisecond
+	const roundTrip, operations = 50 * time.Millisecond, 13
 	f, err := l.fleet(1)
 	if err != nil {
 		return err
@@ -173,87 +250,56 @@ func latency(l *lab) error {
 		return err
 	}
 	defer stop()
-	slow := []string{"-e", "ansible_port=" + port}
-	trials := slices.Concat(
-		l.trials(l.runners[:1], "converge.yml, second run, 50 ms away", "converge.yml", f, slow...),
-		l.trials(l.runners[:1], "the same under sudo", "converge.yml", f, append(slow, "-b", "--become-user", "root", "-e", "ansible_become_allow_same_user=true")...),
-		l.trials(l.runners[:1], "ping.yml, 50 ms away", "ping.yml", f, slow...))
-	if _, err := l.once(trials[0]); err != nil {
-		return err
-	}
-	return l.table(trials)
-}
-
-// sshArgs returns the options and the host with which OpenSSH's own programs reach
-// a fleet's first host.
-func sshArgs(f *fleet) (options []string, host string, err error) {
-	addresses, err := f.addresses()
-	if err != nil {
-		return nil, "", err
-	}
-	host, port, err := net.SplitHostPort(addresses[0])
-	return []string{"-F", os.DevNull, "-o", "Port=" + port, "-i", filepath.Join(f.dir, "client_key"),
-		"-o", "UserKnownHostsFile=" + filepath.Join(f.dir, "known_hosts")}, host, err
-}
-
-// transfer compares the copy of source with a peer that puts it in a folder.
-func (l *lab) transfer(name, source, peer string, command func(options []string, host, dest string) []string) error {
-	f, err := l.fleet(1)
-	if err != nil {
-		return err
-	}
-	options, host, err := sshArgs(f)
-	if err != nil {
-		return err
-	}
-	argv := command(options, host, filepath.Join(f.dir, "work/h1"))
-	trials := append(l.trials(l.runners[:1], name, "copy.yml", f, "-e", "source="+source),
-		trial{row: name, by: peer, command: l.program(argv[0], argv[1:]...)})
-	for i := range trials {
-		trials[i].before = f.wipe
-	}
-	return l.table(trials)
-}
-
-func largeFile(l *lab) error {
-	source := filepath.Join(l.dir, "large")
-	if err := writeRandom(source, 200e6); err != nil {
-		return err
-	}
-	return l.transfer("one file of 200 MB", source, "scp", func(options []string, host, dest string) []string {
-		return slices.Concat([]string{"scp"}, options, []string{source, host + ":" + dest})
-	})
-}
-
-func smallFiles(l *lab) error {
-	source := filepath.Join(l.dir, "small")
-	for i := range 2000 {
-		if err := writeRandom(filepath.Join(source, strconv.Itoa(i/100), strconv.Itoa(i)), 1000); err != nil {
+	sudo := []string{"-b", "--become-user", "root", "-e", "ansible_become_allow_same_user=true"}
+	for _, flags := range [][]string{nil, sudo} {
+		how := ""
+		if flags != nil {
+			how = " under sudo"
+		}
+		slow := append([]string{"-e", "ansible_port=" + port}, flags...)
+		trials := slices.Concat(
+			l.trials(l.runners[:1], "converge.yml, second run"+how+", 50 ms away", "converge.yml", f, slow...),
+			l.trials(l.runners[:1], "ping.yml"+how+", 50 ms away", "ping.yml", f, slow...),
+			l.trials(l.runners[:1], "converge.yml, second run"+how+", no delay", "converge.yml", f, flags...),
+			l.trials(l.runners[:1], "ping.yml"+how+", no delay", "ping.yml", f, flags...))
+		if _, err := l.once(trials[2]); err != nil {
 			return err
 		}
+		group, err := l.table(trials...)
+		if err != nil {
+			return err
+		}
+		// ping.yml is the login and one operation. What the other operations take with
+		// no delay is work, and the rest is waiting.
+		far, near := group[0].wall-group[1].wall, group[2].wall-group[3].wall
+		waits := 1 + ratio(far-near, roundTrip)
+		l.judge(fmt.Sprintf("%s: waits for the login and %d round trips", group[0].row, operations),
+			fmt.Sprintf("%.1f, and %d ms of work", waits, near.Milliseconds()), waits < operations+0.5)
+		l.atMost(group[0].row+", work included", float64((far - (operations-1)*roundTrip).Milliseconds()), 0, "ms more than those")
 	}
-	return l.transfer("2,000 files of 1 KB", source, "tar through ssh", func(options []string, host, dest string) []string {
-		return slices.Concat([]string{"sh", "-c", `tar -C "$0" -c small | ssh "$@"`, l.dir}, options, []string{host, "tar", "-C", dest, "-x"})
-	})
+	return nil
 }
 
-func writeRandom(path string, size int64) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.Create(path)
+// plugins runs the Go benchmarks of the sandbox, whose unit is the call.
+func plugins(l *lab) error {
+	out, err := l.output("go", "test", "-run", "^$", "-bench", ".", "./examples")
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	_, err = io.CopyN(file, rand.Reader, size)
-	return err
-}
-
-// plugins prints the Go benchmarks of the sandbox, whose unit is the call.
-func plugins(l *lab) error {
-	cmd := exec.CommandContext(l.ctx, "go", "test", "-run", "^$", "-bench", ".", "./examples/...")
-	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
-	fmt.Println()
-	return cmd.Run()
+	var micros [4]float64
+	for i, pattern := range []string{`RustStrategy.*\s(\S+) ns/event`, `RustFilter.*\s(\S+) ns/op`, `pinned=0.*\s(\S+) ns/op`, `pinned=[1-9].*\s(\S+) ns/op`} {
+		found := regexp.MustCompile(pattern).FindStringSubmatch(out)
+		if found == nil {
+			return fmt.Errorf("nothing matches %s in:\n%s", pattern, out)
+		}
+		nanos, err := strconv.ParseFloat(found[1], 64)
+		if err != nil {
+			return err
+		}
+		micros[i] = nanos / 1000
+	}
+	l.atMost("a Rust strategy, with 10,000 hosts", micros[0], 20, "µs an event")
+	l.atMost("a Rust filter", micros[1], 5, "µs a call")
+	l.atMost("a run with modules that it does not use", micros[3]/micros[2], 1.1, "times as long as one with none")
+	return nil
 }
