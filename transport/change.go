@@ -59,11 +59,18 @@ func mkdirText(ops ...*Mkdir) string {
 			folders = append(folders, dir+name)
 		}
 	}
-	// Children before parents, so that a mode without x does not shut them out.
 	slices.Sort(folders)
 	folders = slices.Compact(folders)
-	slices.Reverse(folders)
-	return "_dset() { " + ops[0].Attrs.text(true, `"$@"`) + "; } && _dmkdir " + shell.Join(folders...)
+	var create string
+	if a := ops[0].Attrs; a.Mode != nil && *a.Mode&0o7300 == 0o300 && a == (Attrs{Mode: a.Mode}) {
+		// Parents come first, so mkdir gives each the mode, and no chmod is needed.
+		create = fmt.Sprintf(`mkdir -p -m %05o "$@"`, *a.Mode)
+	} else {
+		// Children before parents, so that a mode without x does not shut them out.
+		slices.Reverse(folders)
+		create = `mkdir -p "$@" && ` + a.text(true, `"$@"`)
+	}
+	return "_dmake() { " + create + "; } && _dmkdir " + shell.Join(folders...)
 }
 
 func removeText(ops ...*Remove) string {

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -59,9 +58,7 @@ type app struct {
 // Main runs the command that args, as in [os.Args], ask for, and returns the exit
 // code. If args[0] is the name of one of Ansible's commands, it acts as that one.
 func Main(args []string) int {
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(400) // a run is short, and its heap small
-	}
+	paceCollector(0)
 	ctx, interrupt := watchSignals()
 	defer interrupt.close()
 	a := &app{screen: output.NewScreen(os.Stdout, os.Stderr), interrupt: interrupt, flags: map[string]config.Flag{}, args: args[1:]}

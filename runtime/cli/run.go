@@ -117,6 +117,7 @@ func (a *app) execute(ctx context.Context, p *project.Project, books []*playbook
 	if options.Passwords, err = a.passwords(ctx, p.Settings); err != nil {
 		return err
 	}
+	paceCollector(len(p.Inventory.Hosts()))
 	options.Diff = p.Settings.Diff
 	options.Prompter = a.prompter(options.Step)
 	options.Stop = a.interrupt.stopped.Done()

@@ -46,11 +46,11 @@ var texts = sync.OnceValue(func() (texts []string) {
 
 // Text returns the library's definitions.
 func (l Library) Text() string {
-	var text strings.Builder
+	var files []string
 	for i, file := range texts() {
 		if l&(1<<i) != 0 {
-			text.WriteString(file)
+			files = append(files, file)
 		}
 	}
-	return text.String()
+	return strings.Join(files, "")
 }

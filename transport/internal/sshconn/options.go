@@ -37,6 +37,8 @@ const (
 		verifyhostkeydns visualhostkey warnweakcrypto xauthlocation `
 )
 
+var accepted = strings.Fields(honoured + harmless)
+
 // unsupported are the options that a configuration file may set only to their
 // default, with that default. Whatever else a file holds changes nothing that a
 // task can see, or fails with its own cause.
@@ -111,7 +113,7 @@ func (o options) parseOption(text string) error {
 	if err != nil {
 		return problem.New("ssh's option %q: %w", text, err)
 	}
-	if _, judgedLater := unsupported[name]; !judgedLater && synonyms[name] == "" && !slices.Contains(strings.Fields(honoured+harmless), name) {
+	if _, judgedLater := unsupported[name]; !judgedLater && synonyms[name] == "" && !slices.Contains(accepted, name) {
 		return unsupportedOption(strings.TrimSpace(text)[:len(name)])
 	}
 	o.setProxy(name, words)
@@ -126,6 +128,9 @@ func (o options) setProxy(name string, words []string) {
 	o.set(name, words)
 }
 
+// backslashes are literal before anything but a quote, as in DOMAIN\user.
+var backslashes = strings.NewReplacer(`\\`, `\\`, `\"`, `\"`, `\'`, `\'`, `\ `, `\ `, `\`, `\\`)
+
 // parseLine splits "Name value" or "Name=value".
 func parseLine(line string) (name string, words []string, err error) {
 	line = strings.TrimSpace(line)
@@ -138,9 +143,10 @@ func parseLine(line string) (name string, words []string, err error) {
 	if strings.HasSuffix(name, "command") {
 		return name, []string{value}, nil
 	}
-	// A backslash is literal before anything but a quote, as in DOMAIN\user.
-	value = strings.NewReplacer(`\\`, `\\`, `\"`, `\"`, `\'`, `\'`, `\ `, `\ `, `\`, `\\`).Replace(value)
-	if words, err = shlex.Split(value); err == nil && len(words) == 0 {
+	if value != "" && !strings.ContainsAny(value, "\"'\\# \t\r\n") { // most are, and shlex takes kilobytes
+		return name, []string{value}, nil
+	}
+	if words, err = shlex.Split(backslashes.Replace(value)); err == nil && len(words) == 0 {
 		err = fmt.Errorf("%s lacks a value", line[:i])
 	}
 	return name, words, err

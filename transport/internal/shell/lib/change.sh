@@ -16,14 +16,14 @@ _dtouch() {
 	TZ=UTC0 touch -c $_da -d "$_db" "$@" 2>/dev/null || TZ=UTC0 touch -c $_da -t "$_dc" "$@"
 }
 
-# _dmkdir PATH...: create those that are not folders yet, and give them to _dset.
+# _dmkdir PATH...: give those that are not folders yet to _dmake.
 _dmkdir() {
 	_dn=0 _dfiles=
 	for _dp; do
 		_dn=$((_dn + 1))
 		[ -d "$_dp" ] || _dfiles="$_dfiles \"\${$_dn}\""
 	done
-	[ -z "$_dfiles" ] || eval "mkdir -p $_dfiles && _dset $_dfiles"
+	[ -z "$_dfiles" ] || eval "_dmake $_dfiles"
 }
 
 # _drename NEW PATH: mv would move NEW into a folder that PATH is, or links to.
