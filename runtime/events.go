@@ -20,7 +20,7 @@ type (
 	// ItemDone is the Result of one item of a loop, with its Label.
 	ItemDone = event.ItemDone
 	// TaskDone is a task's Result on a host, with how long it Took, and whether a
-	// failure was Ignored or Rescued.
+	// failure was Ignored or Rescued. If it read a Secret, don't store its Values.
 	TaskDone = event.TaskDone
 	// Included says that Hosts enter the file or role of a Name.
 	Included = event.Included
@@ -30,8 +30,8 @@ type (
 	Halted = event.Halted
 	// Message is Text for the operator, at a Level.
 	Message = event.Message
-	// Recap ends a playbook, with a Tally for each of its Hosts, and its counts of
-	// Handshakes and RoundTrips.
+	// Recap ends a playbook, with a Tally for each of its Hosts, its counts of
+	// Handshakes and RoundTrips, and whether failures have CutShort its plays.
 	Recap = event.Recap
 )
 

@@ -1,5 +1,6 @@
 // Package runtime runs playbooks from a Go program, as the drover command does.
-// Call [Run], and read what happens from its events.
+// Call [Run], and read what happens from its events. To share a fleet between
+// machines, list it with [Hosts], and give each a part within its [Capacity].
 //
 // A run reads drover.toml, ansible.cfg and the environment like the command, but
 // prints nothing and keeps no journal. Later releases may add options, events and fields.
@@ -7,95 +8,75 @@ package runtime
 
 import (
 	"context"
-	"os"
+	"slices"
 	"sync"
 
-	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/capacity"
 	"github.com/drover-run/drover/runtime/internal/engine"
-	"github.com/drover-run/drover/runtime/internal/project"
 )
-
-// Options say what to run. Only Playbooks is required.
-type Options struct {
-	Playbooks []string // TOML or YAML files, run in order
-	Inventory []string // as -i takes them
-	ExtraVars []string // as -e takes them
-	Limit     string   // as --limit
-	Slice     string   // as --slice, such as "2/3"
-	Check     bool     // change nothing, and report what would change
-
-	// Settings beat the environment and the files, as flags do. Each goes by its
-	// name in drover.toml, such as "forks", "diff" or "tags".
-	Settings map[string]string
-
-	// Events is called with one event at a time, in order. The run waits for it.
-	Events func(Event)
-	// Closing Stop lets running tasks finish and starts no other. To kill them too,
-	// cancel Run's context.
-	Stop <-chan struct{}
-}
 
 // Run runs playbooks to their end, and returns the exit code of "drover run": 0,
 // 2 if a host failed, or 4 if one was unreachable. An error is what kept the run
 // from starting or from going on; a host's failure is an event, and no error.
 func Run(ctx context.Context, o Options) (exitCode int, err error) {
-	var one sync.Mutex
-	emit := func(e Event) {
-		if o.Events != nil {
-			one.Lock()
-			defer one.Unlock()
-			o.Events(e)
-		}
-	}
-	settings, err := o.settings()
-	if err != nil {
-		return engine.ExitError, err
-	}
-	for _, text := range settings.Warnings {
-		emit(Message{Level: Warning, Text: text})
-	}
-	p, err := project.Open(ctx, settings, project.Options{ExtraVars: o.ExtraVars, Preload: true, Log: func(m Message) { emit(m) }})
+	emit := o.emitter()
+	p, err := o.open(ctx, emit, true)
 	if err != nil {
 		return engine.ExitError, err
 	}
 	defer p.Close()
 	books, err := p.Playbooks(ctx, o.Playbooks)
 	if err != nil {
-		return engine.ExitUnparsable, err
+		return engine.ExitUnparsable, p.Mask().Error(err)
 	}
-	options := engine.Options{Events: emit, Stop: o.Stop, Limit: o.Limit, Check: o.Check, Diff: settings.Diff}
+	options := engine.Options{Events: emit, Stop: o.Stop, Limit: o.Limit, Check: o.Check, Diff: p.Settings.Diff, SliceAnyway: o.SliceAnyway}
+	options.Slice.Hosts = o.Hosts
 	if o.Slice != "" {
 		if err := options.Slice.Set(o.Slice); err != nil {
 			return engine.ExitError, err
 		}
 	}
+	if options.Passwords, err = passwords(ctx, p.Settings); err != nil {
+		return engine.ExitError, err
+	}
 	return engine.Run(ctx, p, books, options)
 }
 
-func (o Options) settings() (*config.Settings, error) {
-	dir, err := os.Getwd()
+// Hosts returns the sorted names of the hosts in o's inventory, within its Limit
+// and before any slicing. It reads no playbook, and reaches no host.
+func Hosts(ctx context.Context, o Options) ([]string, error) {
+	p, err := o.open(ctx, o.emitter(), false)
 	if err != nil {
 		return nil, err
 	}
-	flags := map[string]config.Flag{}
-	for name, v := range o.Settings {
-		flags[name] = config.Flag{Name: "Options.Settings[" + name + "]", Values: []string{v}}
+	defer p.Close()
+	if err := p.Inventory.Limit(o.Limit); err != nil {
+		return nil, err
 	}
-	if len(o.Inventory) > 0 {
-		flags["inventory"] = config.Flag{Name: "Options.Inventory", Values: o.Inventory}
-	}
-	s, err := config.Load(config.Sources{Dir: dir, Getenv: os.Getenv, Flags: flags})
+	hosts, err := p.Inventory.Match("all")
 	if err != nil {
 		return nil, err
 	}
-	for name := range o.Settings {
-		if name == "journal_dir" || name == "journal" && s.Journal {
-			return nil, problem.New("the setting %q is not supported here, since only the drover command keeps a journal", name).Fix("record the events instead")
-		}
-		if s.Origin(name) == "" {
-			return nil, problem.New("there is no setting %q", name).Fix("drover config lists them")
+	names := make([]string, len(hosts))
+	for i, h := range hosts {
+		names[i] = h.Name
+	}
+	slices.Sort(names)
+	return names, nil
+}
+
+// Capacity returns how many hosts this machine can drive at once, as "drover
+// capacity" prints it.
+func Capacity() int { return capacity.This().Hosts() }
+
+// emitter returns Events in a form that any goroutine may call.
+func (o Options) emitter() func(Event) {
+	var one sync.Mutex
+	return func(e Event) {
+		if o.Events != nil {
+			one.Lock()
+			defer one.Unlock()
+			o.Events(e)
 		}
 	}
-	return s, nil
 }

@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"io"
 	"os"
-	"os/exec"
 	"strings"
 	"sync"
 
@@ -14,8 +11,8 @@ import (
 	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/connect"
 	"github.com/drover-run/drover/runtime/internal/output"
+	"github.com/drover-run/drover/runtime/internal/project"
 	"github.com/drover-run/drover/runtime/internal/prompt"
-	"github.com/drover-run/drover/runtime/internal/source"
 )
 
 // An asker puts questions below what was printed, and gives up at Ctrl-C.
@@ -89,40 +86,7 @@ func (a *app) password(ctx context.Context, from passwordSource, question string
 		}
 		return answer, nil
 	case from.file != "":
-		return a.readPassword(ctx, from.file)
+		return project.ReadPassword(ctx, from.file, a.screen)
 	}
 	return "", nil
-}
-
-const maxPassword = 1 << 20
-
-// readPassword reads a file, standard input for "-", or what a program prints.
-func (a *app) readPassword(ctx context.Context, path string) (string, error) {
-	from := io.Reader(os.Stdin)
-	if path != "-" {
-		file, err := os.Open(path)
-		if err != nil {
-			return "", problem.New("cannot read a password: %w", err).Fix("name a file that holds it, or a program that prints it")
-		}
-		defer file.Close()
-		from = file
-		if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 {
-			program := exec.CommandContext(ctx, path)
-			program.Stdin, program.Stderr = os.Stdin, a.screen
-			printed, err := program.Output()
-			if err != nil {
-				return "", problem.New("the password program %s failed: %w", path, err).Fix("if it is a plain file, run chmod -x on it")
-			}
-			from = bytes.NewReader(printed)
-		}
-	}
-	data, err := io.ReadAll(io.LimitReader(from, maxPassword+1))
-	password := strings.TrimSpace(string(source.Clean(data)))
-	switch {
-	case err != nil:
-		return "", problem.New("cannot read a password: %w", err)
-	case password == "" || len(data) > maxPassword:
-		return "", problem.New("%s gave no password, or more than 1 MiB", path).Fix("put the password on its first line")
-	}
-	return password, nil
 }

@@ -82,6 +82,7 @@ type run struct {
 	seeking  bool        // the task to start at is still ahead
 	stepping atomic.Bool // ask before each task
 	stopped  bool        // a strategy stopped the run
+	cutShort bool        // a play ended the playbook before its last batch
 	crowd    int         // the most hosts that the default forks held back
 }
 
@@ -175,7 +176,7 @@ func (r *run) prepare() error {
 }
 
 func (r *run) playbook(ctx context.Context, book *playbook.Playbook) error {
-	for _, written := range book.Plays {
+	for i, written := range book.Plays {
 		if !r.options.Journal.NextPlay() {
 			return nil
 		}
@@ -185,6 +186,7 @@ func (r *run) playbook(ctx context.Context, book *playbook.Playbook) error {
 			return err
 		}
 		if goOn, err := p.runBatches(ctx); !goOn || err != nil {
+			r.cutShort = r.cutShort || i < len(book.Plays)-1
 			return err
 		}
 	}
@@ -205,7 +207,10 @@ func (r *run) warn(text string) { r.emit(event.Message{Level: event.Warning, Tex
 
 func (r *run) recap(pool *connect.Pool) {
 	r.hintAtForks()
-	recap := event.Recap{Stats: r.runner.Stats()}
+	if r.cutShort && r.share.Sliced() {
+		r.warn("this slice ended before the playbook did, so its other hosts miss what the other slices may go on to")
+	}
+	recap := event.Recap{Stats: r.runner.Stats(), CutShort: r.cutShort}
 	recap.Handshakes, recap.RoundTrips = pool.Stats()
 	for _, name := range slices.Sorted(maps.Keys(r.hosts)) {
 		if tally := r.hosts[name].tally; tally != (event.Tally{}) {

@@ -151,7 +151,7 @@ func (m *taskMagic) hosts(name string) (any, bool) {
 	switch {
 	case m.batch == nil:
 		return nil, false
-	case m.play.share != nil:
+	case m.play.share.Sliced():
 		return slicedHosts(name), true
 	case name == "ansible_play_hosts_all":
 		return m.play.hosts.all, true

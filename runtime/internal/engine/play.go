@@ -165,7 +165,7 @@ func (p *play) runBatches(ctx context.Context) (goOn bool, err error) {
 		p.announceBatch(nil)
 		return true, nil
 	}
-	for _, hosts := range batches {
+	for i, hosts := range batches {
 		p.announceBatch(names(hosts))
 		if p.seeking && p.startAt == nil {
 			return true, nil
@@ -173,6 +173,7 @@ func (p *play) runBatches(ctx context.Context) (goOn bool, err error) {
 		b := p.newBatch(hosts)
 		switch end := b.run(ctx); {
 		case b.fault != nil || end >= tooManyFailed:
+			p.cutShort = i < len(batches)-1
 			return false, b.fault
 		case end == endPlay:
 			return true, nil

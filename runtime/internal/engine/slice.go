@@ -7,15 +7,17 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/slice"
+	"github.com/drover-run/drover/runtime/internal/task"
 )
 
 // cut takes this run's share of the hosts, and refuses the plays that must not be
 // sliced before any of them begins.
 func (r *run) cut(ctx context.Context, books []*playbook.Playbook) error {
 	var err error
-	if r.share, err = r.options.Slice.Cut(r.Inventory); r.share == nil {
+	if r.share, err = r.options.Slice.Cut(r.Inventory); err != nil || !r.share.Sliced() {
 		return err
 	}
 	var errs []error
@@ -43,7 +45,7 @@ func (r *run) checkLocal(ctx context.Context, written *playbook.Play) error {
 }
 
 func (r *run) refuseLocal(pos problem.Pos, patterns []string) error {
-	if r.share == nil || r.options.SliceAnyway {
+	if !r.share.Sliced() || r.options.SliceAnyway {
 		return nil
 	}
 	for _, pattern := range patterns {
@@ -58,7 +60,7 @@ func (r *run) refuseLocal(pos problem.Pos, patterns []string) error {
 
 // checkIncluded holds what an include brings in to the same rules.
 func (r *run) checkIncluded(in *playbook.Included) error {
-	if r.share == nil {
+	if !r.share.Sliced() {
 		return nil
 	}
 	tasks := slices.Concat(in.Tasks, in.Handlers)
@@ -67,6 +69,17 @@ func (r *run) checkIncluded(in *playbook.Included) error {
 		return nil
 	}
 	return slice.CheckTasks(tasks)
+}
+
+// observe tells the share what a task gave a host, or its delegates.
+func (r *run) observe(t *playbook.Task, out *task.Outcome) {
+	r.share.Observe(out.Update)
+	for _, update := range out.Delegated {
+		r.share.Observe(*update)
+	}
+	if out.Status < event.Skipped {
+		r.share.Ran(t)
+	}
 }
 
 // slicedHosts stands for ansible_play_hosts and its like, which one slice can't know.

@@ -146,7 +146,7 @@ var outcomes = [...]abi.HostOutcome{
 func (c *cursor) record(f *frame, step sched.Step, t *playbook.Task, done performance) flow {
 	out := done.out
 	c.host.Apply(out.Update)
-	c.share.Observe(out.Update)
+	c.observe(t, out)
 	for delegate, update := range out.Delegated {
 		delegate.Apply(*update)
 	}

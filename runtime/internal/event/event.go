@@ -149,6 +149,7 @@ type Recap struct {
 	Stats      value.Dict // from set_stats, by host; "_run" holds the run's own
 	Handshakes int
 	RoundTrips int
+	CutShort   bool // plays, or batches of one, were left out
 }
 
 func (PlayStart) event() {}

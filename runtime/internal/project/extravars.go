@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/source"
 	"github.com/drover-run/drover/runtime/internal/vars"
@@ -26,6 +28,19 @@ func extraVars(r *source.Reader, options []string) (vars.Stack, error) {
 		stack = stack.With(layer)
 	}
 	return stack, nil
+}
+
+// givenVars returns the variables that a program gave as values.
+func givenVars(r *source.Reader, o Options) vars.Layer {
+	layer := vars.Layer{}
+	for name, v := range o.Data.All() {
+		layer[value.Str(name)] = vars.Var{Value: v}
+	}
+	for name, text := range o.Secrets {
+		r.Secrets().Add(text)
+		layer[name] = vars.Var{Value: lang.Secret(text)}
+	}
+	return layer
 }
 
 func extraLayer(r *source.Reader, text, where string) (vars.Layer, error) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/internal/vault"
 	"github.com/drover-run/drover/runtime/internal/bridge"
 	"github.com/drover-run/drover/runtime/internal/config"
@@ -31,8 +32,11 @@ import (
 // Options are what the settings do not say. The zero Options work.
 type Options struct {
 	ExtraVars []string // as -e takes them
-	Plugins   []string // Wasm modules to use beside the installed ones
-	Preload   bool     // tasks will run, so start loading the built-in plugins
+	// Data and Secrets are variables that beat those, and hold no template.
+	Data    value.Dict
+	Secrets map[string]string
+	Plugins []string // Wasm modules to use beside the installed ones
+	Preload bool     // tasks will run, so start loading the built-in plugins
 	// Simulation, if set, answers plugins, and keeps lookups from having effects.
 	Simulation hostfuncs.Simulation
 
@@ -111,6 +115,7 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 	if p.ExtraVars, err = extraVars(p.Reader, o.ExtraVars); err != nil {
 		return nil, err
 	}
+	p.ExtraVars = p.ExtraVars.With(givenVars(p.Reader, o))
 	if p.Inventory, err = p.loadInventory(ctx, o); err != nil {
 		return nil, err
 	}

@@ -39,11 +39,28 @@ func CheckTasks(tasks []*playbook.Task) error {
 	var errs []error
 	for t := range all(tasks) {
 		errs = append(errs, checkKeywords(t.Pos, &t.Keywords)...)
-		if t.Action != nil && t.Action.Name == "add_host" {
-			errs = append(errs, Refuse(t.Pos, "add_host, which runs once,"))
+		if what := inventoryChange(t.Action); what != "" {
+			errs = append(errs, Refuse(t.Pos, what+", which changes the inventory,"))
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// inventoryChange names an action after which slices would disagree on the
+// inventory: groups would lack the others' hosts, and a new host be everyone's.
+func inventoryChange(a *playbook.Action) string {
+	refreshes := func(written any) bool {
+		args, _ := lang.Parts(written).(value.Dict)
+		return args.At("action") == "refresh_inventory"
+	}
+	switch {
+	case a == nil:
+	case a.Name == "add_host" || a.Name == "group_by":
+		return a.Name
+	case a.Name == "meta" && slices.ContainsFunc(a.Args, refreshes):
+		return "refresh_inventory"
+	}
+	return ""
 }
 
 func checkKeywords(pos problem.Pos, k *playbook.Keywords) (errs []error) {

@@ -1,6 +1,7 @@
 package slice
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -16,40 +17,68 @@ import (
 
 // A Share is one run's part of an inventory. A nil Share is all of it.
 type Share struct {
-	others map[string]int // the slice of each host that another run has
+	sliced bool              // other runs have the other hosts; if not, they are only left out
+	others map[string]string // where each of those is, as "slice 2"
 
 	mu       sync.RWMutex
 	acquired map[string]bool // names that hosts get from tasks
+	// unread has the tasks that bring in variables whose names only running them
+	// tells. It is false for those that this run has learnt the names from.
+	unread map[*playbook.Task]bool
 }
 
 // Has reports whether a host is this run's.
-func (s *Share) Has(host string) bool { return s == nil || s.others[host] == 0 }
+func (s *Share) Has(host string) bool { return s == nil || s.others[host] == "" }
+
+// Sliced reports whether other runs work on the rest of the hosts.
+func (s *Share) Sliced() bool { return s != nil && s.sliced }
 
 // Expect notes the variables that tasks will register or set.
 func (s *Share) Expect(tasks []*playbook.Task) {
-	if s == nil {
+	if !s.Sliced() {
 		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for t := range all(tasks) {
 		s.acquired[t.Register] = true
-		if t.Action == nil || t.Action.Name != "set_fact" {
+		if _, known := s.unread[t]; known || t.Action == nil {
 			continue
 		}
-		for _, written := range t.Action.Args {
-			args, _ := lang.Parts(written).(value.Dict)
-			for name := range args.All() {
-				s.acquired[value.Str(name)] = true
+		switch t.Action.Name {
+		case "include_vars", "include_tasks", "include_role":
+			s.unread[t] = true
+		case "set_fact":
+			for _, written := range t.Action.Args {
+				args, isMap := lang.Parts(written).(value.Dict)
+				for name := range args.All() {
+					s.acquired[value.Str(name)] = true
+				}
+				if !isMap || args.Has(playbook.FactNames) {
+					s.unread[t] = true
+				}
 			}
 		}
+	}
+}
+
+// Ran notes that a task has succeeded on one of this run's hosts. If its arguments
+// are the same for every host, it brings in nothing else for the other runs' hosts.
+func (s *Share) Ran(t *playbook.Task) {
+	if !s.Sliced() {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.unread[t] {
+		s.unread[t] = slices.ContainsFunc(t.Action.Args, func(args any) bool { return !lang.Constant(args) })
 	}
 }
 
 // Observe notes the variables that one of this run's hosts got. The other runs'
 // hosts will have got them too.
 func (s *Share) Observe(u vars.Update) {
-	if s == nil {
+	if !s.Sliced() {
 		return
 	}
 	s.mu.Lock()
@@ -65,7 +94,7 @@ func (s *Share) Observe(u vars.Update) {
 // View returns a host's variables as hostvars may show them. For another run's
 // host, what only that run can know is an error that no default hides.
 func (s *Share) View(scope *vars.Scope) lang.Scope {
-	if s.Has(scope.Host.Name) {
+	if !s.Sliced() || s.Has(scope.Host.Name) {
 		return scope
 	}
 	return &foreign{scope, s}
@@ -85,16 +114,32 @@ func (f *foreign) Lookup(name string) (any, bool) {
 		return v, ok
 	}
 	f.share.mu.RLock()
-	acquired := f.share.acquired[name]
-	f.share.mu.RUnlock()
-	if acquired || !ok && strings.HasPrefix(name, "ansible_") && !connect.Reserved(name) && !f.Host.Facts().Gathered() {
+	defer f.share.mu.RUnlock()
+	switch {
+	case f.share.acquired[name]:
+		return f.unknown(name), true
+	case ok || connect.Reserved(name):
+		return v, ok
+	case strings.HasPrefix(name, "ansible_") && !f.Host.Facts().Gathered():
 		return f.unknown(name), true
 	}
-	return v, ok
+	if t := f.share.firstUnread(); t != nil {
+		return f.unknown(name + ", which the " + t.Action.Name + " at " + t.Pos.String() + " may set,"), true
+	}
+	return nil, false
+}
+
+func (s *Share) firstUnread() (first *playbook.Task) {
+	for t, unread := range s.unread {
+		if unread && (first == nil || cmp.Or(cmp.Compare(t.Pos.File, first.Pos.File), t.Pos.Line-first.Pos.Line) < 0) {
+			first = t
+		}
+	}
+	return first
 }
 
 func (f *foreign) unknown(name string) any {
-	return Unknown(problem.New("%s of %s is not known here, since that host is in slice %d", name, f.Host.Name, f.share.others[f.Host.Name]).
+	return Unknown(problem.New("%s is not known here for %s, since that host is in %s", name, f.Host.Name, f.share.others[f.Host.Name]).
 		Fix("use inventory variables, or facts in a cache that the slices share; or run this play unsliced"))
 }
 
