@@ -31,9 +31,8 @@ type fleet struct {
 	advanced []int
 }
 
-func (f *fleet) Advance(hosts []int, _ []byte) error {
+func (f *fleet) Advance(hosts []int, _ []byte) {
 	f.advanced = append(f.advanced, hosts...)
-	return nil
 }
 
 func (f *fleet) Status(string) {}

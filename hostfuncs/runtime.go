@@ -62,13 +62,13 @@ type Variables interface {
 
 // A Scheduler runs one batch of hosts as a strategy directs. Hosts are indexes
 // into the batch. Its methods are called only from within a call that the
-// scheduler itself made, and an error from one is the strategy's fault.
+// scheduler itself made.
 type Scheduler interface {
 	// Advance lets parked hosts go on. They park again before their first step
 	// that sorts at or after until: so nil means one step, and [End] means all.
-	Advance(hosts []int, until []byte) error
+	Advance(hosts []int, until []byte)
 	// Fail makes parked hosts fail where they stand, as a failed task would.
-	Fail(hosts []int, reason string) error
+	Fail(hosts []int, reason string)
 	// Stop lets running tasks finish, starts no other, and fails the run.
 	Stop(reason string)
 	Status(text string)

@@ -150,7 +150,7 @@ func (r *Rollout) Close() {
 func init() {
 	command(strategies, func(c *call, m *abi.Advance) error { return c.rollout.advance(m) })
 	command(strategies, func(c *call, m *abi.Fail) error {
-		return c.rollout.release(m.Hosts, func() error { return c.rollout.scheduler.Fail(m.Hosts, c.line(m.Reason)) })
+		return c.rollout.release(m.Hosts, func() { c.rollout.scheduler.Fail(m.Hosts, c.line(m.Reason)) })
 	})
 	command(strategies, func(c *call, m *abi.Stop) error {
 		if !c.rollout.stopped {
@@ -186,11 +186,11 @@ func (r *Rollout) advance(m *abi.Advance) error {
 	default:
 		return r.call.broke(rule.Messages, "it advanced hosts until %.64q, which is not one, end, or step with a step", m.Until)
 	}
-	return r.release(m.Hosts, func() error { return r.scheduler.Advance(m.Hosts, until) })
+	return r.release(m.Hosts, func() { r.scheduler.Advance(m.Hosts, until) })
 }
 
 // release hands parked hosts back to the scheduler.
-func (r *Rollout) release(hosts []int, hand func() error) error {
+func (r *Rollout) release(hosts []int, hand func()) error {
 	for _, host := range hosts {
 		if err := r.checkHost(host); err != nil {
 			return err
@@ -201,9 +201,7 @@ func (r *Rollout) release(hosts []int, hand func() error) error {
 		r.states[host] = moving
 		r.moving++
 	}
-	if err := hand(); err != nil {
-		return r.call.failed(err)
-	}
+	hand()
 	return nil
 }
 

@@ -23,21 +23,20 @@ func (s *script) note(format string, args ...any) {
 	s.calls = append(s.calls, fmt.Sprintf(format, args...))
 }
 
-func (s *script) end(hosts []int) error {
+func (s *script) end(hosts []int) {
 	for _, host := range hosts {
 		s.events = append(s.events, abi.HostEvent{Host: host, Done: true})
 	}
-	return nil
 }
 
-func (s *script) Advance(hosts []int, _ []byte) error {
+func (s *script) Advance(hosts []int, _ []byte) {
 	s.note("advance %v", hosts)
-	return s.end(hosts)
+	s.end(hosts)
 }
 
-func (s *script) Fail(hosts []int, reason string) error {
+func (s *script) Fail(hosts []int, reason string) {
 	s.note("fail %v %s", hosts, reason)
-	return s.end(hosts)
+	s.end(hosts)
 }
 
 func (s *script) Stop(reason string) { s.note("stop %s", reason) }

@@ -170,6 +170,10 @@ func TestAnAsyncJobOutlivesItsConnectionAndItsRun(t *testing.T) {
       until: status is finished
       retries: 600
       delay: 0.1
+    - {command: {argv: [echo, $HOME], strip_empty_ends: false}, async: 60, poll: 0, register: job}
+    - {async_status: {jid: "{{ job.ansible_job_id }}"}, register: whole, until: whole is finished, retries: 600, delay: 0.1}
+    - {shell: exit 4, async: 60, poll: 0, register: job}
+    - {async_status: {jid: "{{ job.ansible_job_id }}"}, register: bad, until: bad is finished, retries: 600, delay: 0.1, ignore_errors: true}
     - {command: sleep 60, async: 1, poll: 1, register: overdue, ignore_errors: true}
     - {shell: echo out; exit 3, async: 60, poll: 1, register: polled, ignore_errors: true}
     - {file: {path: "{{ workdir }}/any", state: touch}, async: 60, poll: 1, register: touched}
@@ -178,6 +182,8 @@ func TestAnAsyncJobOutlivesItsConnectionAndItsRun(t *testing.T) {
         that:
           - status.stdout == 'late' and status.rc == 0
           - status.stderr_lines == ['a', 'b']
+          - whole.cmd == ['echo', '$HOME'] and whole.stdout[0] == '/' and whole.stdout != whole.stdout | trim and whole is changed
+          - bad is failed and bad.rc == 4 and bad.cmd == 'exit 4' and bad.start <= bad.end
           - "'did not complete' in overdue.msg"
           - polled.rc == 3 and polled.stdout == 'out' and polled is failed
           - touched is changed and touched is finished

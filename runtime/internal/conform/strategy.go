@@ -135,16 +135,6 @@ func (r *rollout) walk(ctx context.Context, h *sched.Host) abi.HostOutcome {
 	return abi.OK
 }
 
-func (r *rollout) Advance(hosts []int, until []byte) error {
-	r.Batch.Advance(hosts, until)
-	return nil
-}
-
-func (r *rollout) Fail(hosts []int, reason string) error {
-	r.Batch.Fail(hosts, reason)
-	return nil
-}
-
 func (r *rollout) Stop(reason string) {
 	if r.host == nil && r.answers == willing {
 		r.stage.note("it stopped a rollout in which nothing went wrong: %.200q", reason)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/event"
@@ -33,6 +34,9 @@ type batch struct {
 	hosts   *roster
 	cursors []*cursor // of the hosts that had not failed before
 
+	listed  atomic.Pointer[roster] // ansible_play_hosts: the play's, and those of add_host
+	pardons atomic.Uint32          // counts the runs of clear_host_errors
+
 	mu       sync.Mutex
 	ending   ending
 	reason   string
@@ -44,6 +48,7 @@ type batch struct {
 
 func (p *play) newBatch(hosts []*host) *batch {
 	b := &batch{play: p, hosts: newRoster(hosts)}
+	b.listed.Store(p.hosts)
 	for _, h := range hosts {
 		if h.health() == onward {
 			b.cursors = append(b.cursors, &cursor{batch: b, host: h, startAt: p.startAt})
@@ -136,4 +141,40 @@ func (b *batch) lose(h *host, step sched.Step) {
 	if size := len(b.hosts.members); float64(failures)/float64(size) > b.maxFail/100 {
 		b.halt(tooManyFailed, fmt.Sprintf("%d of %d hosts failed, more than max_fail_percentage allows", failures, size), step)
 	}
+}
+
+// pardon forgets the batch's failures. A host that is still in an always goes on
+// after it, and the others take part again from the next play on.
+func (b *batch) pardon() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.failures = 0
+	b.pardons.Add(1)
+	for _, h := range b.hosts.members {
+		if h.health() != onward {
+			b.left.Store(h, true)
+			b.setHealth(h, onward)
+		}
+	}
+}
+
+// list counts what add_host added among the play's hosts, as Ansible does whatever
+// the play's pattern, though no task of this play runs there.
+func (b *batch) list(added []string) {
+	if len(added) == 0 || b.native {
+		return
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	members := slices.Clip(b.listed.Load().members)
+	known := make(map[*host]bool, len(members))
+	for _, h := range members {
+		known[h] = true
+	}
+	for _, name := range added {
+		if h := b.host(name); !known[h] {
+			members, known[h] = append(members, h), true
+		}
+	}
+	b.listed.Store(newRoster(members))
 }

@@ -118,10 +118,15 @@ func (c *cursor) parts(f *frame, step sched.Step, b *playbook.Block) flow {
 	rescues := len(b.Rescue) > 0
 	next := c.catching(rescues, func() flow { return c.tasks(f, step.Child(bodyPart), b.Body) })
 	if next == failed && rescues {
-		next = c.tasks(f, step.Child(rescuePart), b.Rescue)
+		next = c.rescue(f, step.Child(rescuePart), b)
 	}
 	if next == onward || next == failed {
-		if after := c.tasks(f, step.Child(alwaysPart), b.Always); next == onward || after != roleEnded {
+		pardons := c.pardons.Load()
+		after := c.tasks(f, step.Child(alwaysPart), b.Always)
+		if c.pardons.Load() != pardons {
+			next = onward
+		}
+		if next == onward || after != roleEnded {
 			next = max(next, after)
 		}
 	}

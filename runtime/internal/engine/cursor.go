@@ -23,6 +23,7 @@ type cursor struct {
 
 	startAt  *playbook.Task // skip all before it
 	rescuers int            // blocks around the host that would catch a failure
+	followed *playbook.Task // the run_once task whose failure elsewhere the host shares
 	roles    map[string]roleState
 	pending  pendingHandlers
 	shared   inbox

@@ -129,6 +129,8 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 		switch exitCode = r.exitCode(); {
 		case stopping.Err() != nil:
 			return ExitInterrupted, errInterrupted
+		case errors.As(err, new(refusal)):
+			return ExitUnparsable, err
 		case err != nil:
 			return ExitError, err
 		case exitCode != ExitOK:

@@ -26,7 +26,7 @@ func PlayScope(ctx context.Context, p *project.Project, written *playbook.Play, 
 	if !slices.Contains(play.hosts.members, h) {
 		return play.name, nil, nil
 	}
-	c := &cursor{batch: &batch{play: play, hosts: play.hosts}, host: h, ctx: ctx}
+	c := &cursor{batch: play.newBatch(play.hosts.members), host: h, ctx: ctx}
 	scope, err := c.scope(play.top, h)
 	return play.name, scope, err
 }

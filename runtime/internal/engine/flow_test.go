@@ -54,6 +54,65 @@ func TestFlow(t *testing.T) {
   tasks: [{name: down, ping: }, {name: m, meta: clear_host_errors}, {name: y, ping: }]
 - {hosts: b, gather_facts: false, tasks: [{name: z, ping: }]}`,
 			trace: "down@a down@b? down@c m@a y@a y@c z@b"},
+		"clear_host_errors in an always lets the failed host go on": {play: `
+  tasks:
+    - {name: x, fail: , when: inventory_hostname == 'c'}
+    - block: [{name: y, fail: , when: inventory_hostname == 'b'}, {name: n, ping: }]
+      always: [{name: m, meta: clear_host_errors}]
+    - {name: z, ping: }`,
+			trace: "x@a~ x@b~ x@c! y@a~ y@b! n@a m@a z@a z@b"},
+		"a failure after clear_host_errors counts": {play: `
+  tasks:
+    - block: [{name: x, fail: }]
+      always: [{name: m, meta: clear_host_errors}, {name: y, fail: , when: inventory_hostname == 'b'}]
+    - {name: z, ping: }`,
+			trace: "x@a! x@b! x@c! m@a y@a~ y@b! y@c~ z@a z@c", code: 2},
+		"a failed run_once is rescued only where it ran": {play: `
+  tasks:
+    - block: [{name: x, fail: , run_once: true}]
+      rescue: [{name: r, ping: }]
+      always: [{name: w, ping: }]
+    - {name: z, ping: }`,
+			trace: "x@a! r@a w@a w@b w@c z@a", code: 2},
+		"an outer rescue gets the hosts that did not run it": {play: `
+  tasks:
+    - block:
+        - {block: [{name: x, fail: , run_once: true}], rescue: [{name: r, ping: }]}
+      rescue: [{name: o, ping: }]
+    - block: [block: [{name: y, fail: , run_once: true}]]
+      rescue: [{name: s, ping: }]`,
+			trace: "x@a! r@a o@b o@c y@a! s@a s@b s@c"},
+		"a missing include is rescued": {play: `
+  serial: 1
+  tasks:
+    - {block: [{name: i, include_tasks: absent.yml}], rescue: [{name: r, ping: }]}
+    - {block: [{name: j, include_role: {name: absent}}], rescue: [{name: m, meta: end_play}]}`,
+			trace: "i@a! r@a j@a! m@a"},
+		"a faulty include ends the run": {play: `
+  tasks:
+    - {block: [{name: i, include_tasks: slip.yml}], rescue: [{name: r, ping: }]}
+-- slip.yml --
+- pnig:`,
+			code: 4, err: `slip.yml:1: there is no action "pnig"`},
+		"a faulty included role ends the run": {play: `
+  tasks:
+    - {block: [{name: i, include_role: {name: r}}], rescue: [{name: r, ping: }]}
+-- roles/r/tasks/main.yml --
+- {ping: `,
+			code: 4, err: `main.yml`},
+		"add_host adds to the play's hosts, but not to its batch": {play: `
+  tasks:
+    - {name: x, add_host: {name: "{{ item }}"}, loop: [d, b, d]}
+    - name: y
+      assert: {that: ["ansible_play_hosts | join == 'abcd'", "ansible_play_hosts_all | join == 'abcd'", "ansible_play_batch | join == 'abc'"]}`,
+			trace: "x@a y@a y@b y@c"},
+		"environment lists the keyword's levels": {play: `
+  environment: {A: "{{ 1 + 1 }}"}
+  run_once: true
+  tasks:
+    - {name: x, environment: {B: b}, assert: {that: "environment == [{'A': 2}, {'B': 'b'}]"}}
+    - {name: y, vars: {environment: live}, assert: {that: "environment == 'live'"}}`,
+			trace: "x@a y@a"},
 		"force_handlers runs them on failed hosts": {play: `
   force_handlers: true
   handlers: [{name: h, ping: }]
@@ -181,18 +240,6 @@ func TestFlow(t *testing.T) {
 	}
 }
 
-func TestIncludeCycleNamesItsPlace(t *testing.T) {
-	t.Parallel()
-	r := open(t, "a", `-- site.yml --
-- {hosts: all, gather_facts: false, tasks: [include_tasks: again.yml]}
--- again.yml --
-- include_tasks: again.yml
-`).run("site.yml", engine.Options{})
-	if msg := r.lastMessage(); r.code != engine.ExitFailed || !strings.Contains(msg, "again.yml:1: includes nest more than 1000 deep") {
-		t.Errorf("exit %d: %s", r.code, msg)
-	}
-}
-
 func TestTargetsCannotSetConnectionVariables(t *testing.T) {
 	t.Parallel()
 	r := open(t, "a", `-- site.yml --
@@ -230,5 +277,30 @@ func TestNoLogKeepsValuesOutOfEvents(t *testing.T) {
 	shown := r.shown()
 	if strings.Contains(shown, "hunter2") || !strings.Contains(shown, "'rc': 3") {
 		t.Errorf("the events should show the exit code and no value:\n%s", shown)
+	}
+}
+
+func TestEndPlayLetsHostsWithAForkTakeTheirTask(t *testing.T) {
+	t.Parallel()
+	tr := open(t, "a\nb\nc\nd", `-- site.yml --
+- {hosts: all, gather_facts: false, strategy: free, tasks: [{name: x, debug: }, {name: m, meta: end_play}, {name: y, debug: }]}
+`)
+	for range 20 {
+		if trace := tr.run("site.yml", engine.Options{}).trace(); strings.Count(trace, "x@") != 4 || strings.Contains(trace, "y@") {
+			t.Fatal(trace)
+		}
+	}
+}
+
+func TestAMissingHandlerPointsAtNamesThatNeedAHost(t *testing.T) {
+	t.Parallel()
+	r := open(t, "a", `-- site.yml --
+- hosts: all
+  gather_facts: false
+  tasks: [{debug: , changed_when: true, notify: "restart {{ inventory_hostname }}"}]
+  handlers: [{name: "restart {{ inventory_hostname }}", debug: }]
+`).run("site.yml", engine.Options{})
+	if r.code != engine.ExitError || !strings.Contains(r.shown(), "restart {{ inventory_hostname }}") || !strings.Contains(r.shown(), "is unusable") {
+		t.Errorf("exit %d: %s", r.code, r.shown())
 	}
 }

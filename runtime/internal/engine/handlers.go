@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/sched"
+	"github.com/drover-run/drover/runtime/internal/task"
 )
 
 // A handlerTable is a play's handlers in the order in which they run. Includes add
@@ -39,12 +41,12 @@ func (t *handlerTable) with(list []*playbook.Task, base *frame) *handlerTable {
 
 func (t *handlerTable) add(list, blocks []*playbook.Task, base *frame) {
 	t.groups++
-	for _, task := range list {
-		if task.Block == nil {
-			t.handlers = append(t.handlers, &handler{task, blocks, base, t.groups})
+	for _, entry := range list {
+		if entry.Block == nil {
+			t.handlers = append(t.handlers, &handler{entry, blocks, base, t.groups})
 			continue
 		}
-		t.add(task.Block.Body, append(slices.Clip(blocks), task), base)
+		t.add(entry.Block.Body, append(slices.Clip(blocks), entry), base)
 		t.groups++
 	}
 }
@@ -96,6 +98,7 @@ func (c *cursor) notify(t *playbook.Task, names []string) bool {
 			c.emit(event.Notified{Handler: name, Host: c.host.Name})
 			continue
 		}
+		c.warnOfUnusable()
 		missing := problem.At(t.Pos, "The requested handler '%s' was not found in either the main handlers list nor in the listening handlers list", name).
 			Fix("define it, or correct notify").Suggest(name, slices.Values(known))
 		if c.Settings.ErrorOnMissingHandler {
@@ -145,7 +148,22 @@ func (c *cursor) handlerName(h *handler) (string, *playbook.Role) {
 	if name, ok := h.task.Name.(string); ok || h.task.Name == nil {
 		return name, role
 	}
-	return title(c.play.evaluator(c.ctx, h.frame(c.pending.base(h)).enter(h.task)), h.task.Name), role
+	return title(c.handlerEvaluator(h), h.task.Name), role
+}
+
+// handlerEvaluator has no host, since all hosts know a handler by one name.
+func (c *cursor) handlerEvaluator(h *handler) task.Evaluator {
+	return c.play.evaluator(c.ctx, h.frame(c.pending.base(h)).enter(h.task))
+}
+
+// warnOfUnusable tells of the handlers that a missing name may have been meant for.
+func (c *cursor) warnOfUnusable() {
+	for _, h := range c.handlers.Load().handlers {
+		e := c.handlerEvaluator(h)
+		if e.Text("name", h.task.Name, ""); e.Err != nil && len(h.task.Listen) == 0 {
+			c.warn(fmt.Sprintf("Handler '%v' is unusable, since its name is worked out without a host: %v", written(h.task.Name), e.Err))
+		}
+	}
 }
 
 // flush runs the host's notified handlers, once each and in the table's order. One

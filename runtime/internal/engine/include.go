@@ -1,10 +1,12 @@
 package engine
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/sched"
@@ -25,12 +27,26 @@ type inclusion struct {
 	rank    int // its place among what all hosts include at this step
 }
 
-// resolveIncludes loads what an include asks for. If it can't, the outcome
-// becomes a failure.
-func (c *cursor) resolveIncludes(f *frame, job *task.Job, out **task.Outcome) []inclusion {
+// A refusal is a fault in what an include brings in. It ends the run as it would in
+// the playbook itself: a rescue is there for a host's failure, not for a slip of the pen.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
+// refuse makes a refusal of a load's error, unless that is only of a missing file or role.
+func refuse(err error) error {
+	if faults, ok := errors.AsType[playbook.Problems](err); ok && faults.Missing() {
+		return err
+	}
+	return refusal{err}
+}
+
+// resolveIncludes loads what an include asks for. If that is missing, the outcome
+// becomes a failure. The error is a [refusal].
+func (c *cursor) resolveIncludes(f *frame, job *task.Job, out **task.Outcome) ([]inclusion, error) {
 	t, directives := job.Task, (*out).Directives
 	if len(directives) == 0 || t.Action.Name == "meta" {
-		return nil
+		return nil, nil
 	}
 	load := c.loadTasks
 	if t.Action.Name == "include_role" {
@@ -50,19 +66,22 @@ func (c *cursor) resolveIncludes(f *frame, job *task.Job, out **task.Outcome) []
 				break
 			}
 			if err = c.checkIncluded(list[i].Included); err != nil {
-				c.abort(err) // no rescue may carry on past a refusal
+				err = refusal{err}
 			}
+		}
+		if _, refused := errors.AsType[refusal](err); refused {
+			return nil, err
 		}
 		if err != nil {
 			*out = c.runner.Fail(c.ctx, job, problem.Locate(t.Pos, err))
 			// As in Ansible, ignore_errors does not excuse what could not be loaded.
 			(*out).Ignored = false
-			return nil
+			return nil, nil
 		}
 		list[i].item, list[i].label, list[i].rank = d.Item, d.Label, i
 	}
 	c.host.tally.OK += len(list)
-	return list
+	return list, nil
 }
 
 func (c *cursor) loadTasks(f *frame, t *playbook.Task, args value.Dict) (inclusion, error) {
@@ -77,7 +96,7 @@ func (c *cursor) loadTasks(f *frame, t *playbook.Task, args value.Dict) (inclusi
 	}
 	included, err := c.Loader.Tasks(c.ctx, path, in)
 	if err != nil {
-		return inclusion{}, err
+		return inclusion{}, refuse(err)
 	}
 	return inclusion{Included: included, name: path, exposed: included.Roles}, nil
 }
@@ -92,7 +111,9 @@ func (c *cursor) loadRole(f *frame, t *playbook.Task, args value.Dict) (inclusio
 		AllowDuplicates: e.Bool("allow_duplicates", args.At("allow_duplicates"), true),
 		Validate:        e.Bool("rolespec_validate", args.At("rolespec_validate"), true),
 	}
-	public := e.Bool("public", args.At("public"), false)
+	// Only a private_role_vars that was set to false opens included roles too.
+	open := !c.Settings.PrivateRoleVars && c.Settings.Origin("private_role_vars") != config.FromDefault
+	public := e.Bool("public", args.At("public"), open)
 	if e.Err != nil {
 		return inclusion{}, e.Err
 	}
@@ -101,7 +122,7 @@ func (c *cursor) loadRole(f *frame, t *playbook.Task, args value.Dict) (inclusio
 	}
 	included, err := c.Loader.Role(c.ctx, ref, f.with(t.Vars).context(c.play))
 	if err != nil {
-		return inclusion{}, err
+		return inclusion{}, refuse(err)
 	}
 	in := inclusion{Included: included, name: ref.Name, exposed: included.Roles}
 	if public {

@@ -154,9 +154,9 @@ func (m *taskMagic) hosts(name string) (any, bool) {
 	case m.play.share.Sliced():
 		return slicedHosts(name), true
 	case name == "ansible_play_hosts_all":
-		return m.play.hosts.all, true
+		return m.batch.listed.Load().all, true
 	case name == "ansible_play_hosts":
-		return m.play.hosts.remaining(m.play), true
+		return m.batch.listed.Load().remaining(m.play), true
 	}
 	return m.batch.hosts.remaining(m.play), true
 }

@@ -28,13 +28,7 @@ func (c *cursor) meta(f *frame, step sched.Step, action string) flow {
 	case "clear_facts":
 		c.cache.Clear(c.host.Name)
 	case "clear_host_errors":
-		// They take part again from the next play on.
-		for _, h := range c.hosts.members {
-			if h.health() != onward {
-				c.left.Store(h, true)
-				c.setHealth(h, onward)
-			}
-		}
+		c.pardon()
 	case "refresh_inventory":
 		if err := c.Inventory.Refresh(c.ctx); err != nil {
 			c.abort(problem.Locate(f.pos, err))

@@ -17,9 +17,11 @@ func (c *cursor) runsOnce(t *playbook.Task) bool {
 		return task.RunsOnce(t.Action.Name)
 	}
 	// Out of lockstep, which host comes first is chance, so each has its say.
-	return abi.ShortName(c.strategyName) == "linear" &&
+	return c.lockstep() &&
 		slices.Contains([]string{"end_play", "end_batch", "refresh_inventory", "clear_host_errors"}, metaAction(t))
 }
+
+func (p *play) lockstep() bool { return abi.ShortName(p.strategyName) == "linear" }
 
 // An inbox holds the results of run-once tasks that other hosts ran. A host takes
 // each only on reaching its step, so that a slow host's earlier tasks don't see it.
@@ -93,6 +95,9 @@ func (c *cursor) follow(f *frame, step sched.Step, t *playbook.Task, out *task.O
 	c.mu.Lock()
 	c.fatal = true
 	c.mu.Unlock()
+	if c.lockstep() && !c.native && c.rescuers > 0 {
+		c.followed = t
+	}
 	c.explainFailure(f, t, out)
 	return c.fall(step)
 }

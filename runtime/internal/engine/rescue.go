@@ -2,13 +2,28 @@ package engine
 
 import (
 	"cmp"
+	"slices"
 
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/sched"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
+
+// rescue runs a block's rescue. As in Ansible, when a run_once task of the block's
+// own failed, that is only for the host that ran it: for the others the block fails.
+func (c *cursor) rescue(f *frame, step sched.Step, b *playbook.Block) flow {
+	followed := c.followed
+	if c.followed = nil; !slices.Contains(b.Body, followed) {
+		return c.tasks(f, step, b.Rescue)
+	}
+	c.warn(problem.At(followed.Pos, "this run_once task failed, and its block rescues only the host that ran it: for the others the block fails").
+		Fix("to rescue every host, put the task in a block of its own inside this one").Error())
+	return c.fall(step)
+}
 
 // explainFailure tells a rescue what it is rescuing.
 func (c *cursor) explainFailure(f *frame, t *playbook.Task, out *task.Outcome) {

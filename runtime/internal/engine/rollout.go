@@ -39,16 +39,6 @@ func (r *rollout) close() {
 	}
 }
 
-func (r *rollout) Advance(hosts []int, until []byte) error {
-	r.Batch.Advance(hosts, until)
-	return nil
-}
-
-func (r *rollout) Fail(hosts []int, reason string) error {
-	r.Batch.Fail(hosts, reason)
-	return nil
-}
-
 func (r *rollout) Stop(reason string) {
 	r.batch.stopped = true
 	r.batch.halt(stopped, fmt.Sprintf("strategy %s stopped the run: %s", r.batch.strategyName, reason), "")

@@ -44,7 +44,11 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 		return next
 	}
 
-	included := c.resolveIncludes(outer, done.job, &done.out)
+	included, err := c.resolveIncludes(outer, done.job, &done.out)
+	if err != nil {
+		c.abort(err)
+		return ended
+	}
 	out := done.out
 	if t.Action.Name == "meta" && !out.Broken() {
 		c.explainMeta(metaAction(t), out)
@@ -89,7 +93,7 @@ func (c *cursor) job(f *frame, step sched.Step, t *playbook.Task) (*task.Job, er
 	e, scope := c.evaluator(f)
 	return &task.Job{
 		Task: t, Keywords: &f.keywords, Info: c.describe(e, f, step, t),
-		Host: c.host.Host, Scope: scope, Place: site{c, f},
+		Host: c.host.Host, Scope: scope, Place: site{c, f}, Native: c.native,
 	}, e.Err
 }
 
@@ -147,6 +151,7 @@ func (c *cursor) record(f *frame, step sched.Step, t *playbook.Task, done perfor
 	out := done.out
 	c.host.Apply(out.Update)
 	c.observe(t, out)
+	c.list(out.Added)
 	for delegate, update := range out.Delegated {
 		delegate.Apply(*update)
 	}

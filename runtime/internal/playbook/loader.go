@@ -208,6 +208,7 @@ type place struct {
 	useVars     vars.Layer // of the roles that depend on this one
 	collections []string
 	handlers    bool
+	notified    bool // each task here is a handler of its own, not a part of one
 	dynamic     bool // in something that was included
 	handled     bool // a failure here is rescued or ignored
 	conditional bool // a when may keep every host away

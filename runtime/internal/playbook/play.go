@@ -144,7 +144,7 @@ func (b *builder) play(n *source.Node, outer imported) *Play {
 	p.PreTasks = append(b.validatePlay(p, n, file, at), b.taskList(b.list(n, "pre_tasks"), at)...)
 	p.Tasks = append(p.Tasks, b.taskList(b.list(n, "tasks"), at)...)
 	p.PostTasks = b.taskList(b.list(n, "post_tasks"), at)
-	at.handlers = true
+	at.handlers, at.notified = true, true
 	p.Handlers = slices.Concat(roleHandlers, b.taskList(b.list(n, "handlers"), at), b.handlers)
 	p.Roles = append(p.Roles, b.roles...)
 	return p

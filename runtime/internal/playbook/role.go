@@ -134,7 +134,7 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 		t.Block.Body = append(t.Block.Body, b.validateRole(role, use, meta)...)
 	}
 	t.Block.Body = append(t.Block.Body, b.roleTasks("tasks", use.TasksFrom, use.Pos, at)...)
-	at.handlers = true
+	at.handlers, at.notified = true, true
 	handlers = append(handlers, b.roleTasks("handlers", use.HandlersFrom, use.Pos, at)...)
 	return []*Task{t}, wrap(t, handlers)
 }

@@ -66,6 +66,10 @@ func (b *builder) block(n *source.Node, at place) *Task {
 	if n.Field("block") == nil {
 		b.add(problem.At(n.Pos, "rescue and always need a block beside them").Fix("put the tasks that may fail under block, in the same entry"))
 	}
+	if at.notified {
+		idle := b.noEffect("a block of handlers", "move the block to a file, and make an include_tasks of that the handler")
+		grammar{"rescue": idle, "always": idle, "loop": idle, "until": idle, "retries": idle}.read(n)
+	}
 	if t.Loop != nil && t.Loop.Parallel != nil {
 		b.add(problem.At(n.Field("loop_control").Pos, "a block's items cannot run in parallel").Fix("put the loop on each of its tasks"))
 	}

@@ -195,8 +195,8 @@ func (b *Batch) Await(work func(context.Context), resume func() error) {
 	})
 }
 
-// Halt lets running steps finish, and refuses all others with [ErrHalted]. Hosts
-// that only wait for a fork at the step spared, if any, still take it.
+// Halt lets the steps that have a fork finish, and refuses all others with
+// [ErrHalted]. Hosts that only wait for one at the step spared, if any, still take it.
 func (b *Batch) Halt(spared Step) {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -38,6 +38,7 @@ type Host struct {
 	running  bool // holds a fork and its throttle
 	parked   bool
 	done     bool
+	late     bool  // the batch was halted before it was woken
 	verdict  error // why it was woken without a fork
 	fatal    int   // how many of the batch's fatal failures it has taken
 }
@@ -73,7 +74,7 @@ func (h *Host) Enter(step Step, throttle Throttle) error {
 	h.running = true
 	h.become(Running)
 	switch {
-	case b.halted && step != b.spared:
+	case h.late && step != b.spared:
 		return ErrHalted
 	case h.fatal < len(b.fatal) && step != b.fatal[len(b.fatal)-1]:
 		h.fatal = len(b.fatal)
@@ -163,7 +164,12 @@ func (h *Host) become(state State) {
 	}
 }
 
-func (h *Host) signal() { h.wake.Ring() }
+// signal wakes the host. Whether it is too late is settled here, so that it does not
+// depend on how soon the goroutine runs.
+func (h *Host) signal() {
+	h.late = h.batch.halted
+	h.wake.Ring()
+}
 
 // wait blocks, without the batch's lock, until the host is signalled.
 func (h *Host) wait() {

@@ -83,12 +83,11 @@ type move struct {
 	until string
 }
 
-func (f *fleet) Advance(hosts []int, until []byte) error {
+func (f *fleet) Advance(hosts []int, until []byte) {
 	f.orders = append(f.orders, fmt.Sprint(hosts)+strings.Replace(string(until), hostfuncs.End, "end", 1))
 	for _, host := range hosts {
 		f.queue = append(f.queue, move{host, string(until)})
 	}
-	return nil
 }
 
 func (f *fleet) event(host int) abi.HostEvent {

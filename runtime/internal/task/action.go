@@ -53,7 +53,7 @@ func (c *call) act() (*result, error) {
 	if limit > 0 {
 		c.guess(new(errNoJobs), "it is timed like any other task")
 	}
-	act := journal.Act{Args: []any{task.Args, value.Strings(task.Env)}, Fleeting: limit > 0 && !isCommand(name) && c.poll() <= 0}
+	act := journal.Act{Args: []any{task.Args, value.Strings(task.Env)}, Fleeting: limit > 0 && !c.isCommand() && c.poll() <= 0}
 	values, err := c.outside(act, func(ctx context.Context) (value.Dict, error) {
 		var err error
 		if task.Target, err = c.target(); err != nil {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/internal/pyjson"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/world"
@@ -32,7 +31,7 @@ type background struct {
 	id, dir  string
 	deadline time.Time
 	poll     time.Duration
-	command  bool // the action is one command
+	note     string // for async_status, if the action is one command
 	// leave ends the action once its command has started.
 	leave context.CancelCauseFunc
 
@@ -72,8 +71,10 @@ func (c *call) async(ctx context.Context, run perform, task hostfuncs.Task, limi
 		id:  fmt.Sprintf("j%d.%d", rand.Int64N(1e12), rand.IntN(1e6)),
 		dir: c.asyncDir(), deadline: c.runner.World.Now().Add(limit),
 		poll:    c.poll(),
-		command: isCommand(name),
 		started: make(chan struct{}), polled: make(chan struct{}, 1), done: make(chan struct{}),
+	}
+	if c.isCommand() {
+		b.note = commandNote(name, task.Args)
 	}
 	if c.Err != nil {
 		return value.Dict{}, c.Err
@@ -103,10 +104,10 @@ func (c *call) async(ctx context.Context, run perform, task hostfuncs.Task, limi
 		c.job.Place.Idle(func() { c.follow(b) })
 		return b.values.Merge(b.state(true)), b.err
 	}
-	if b.command {
+	if b.note != "" {
 		<-b.done
 	}
-	if !b.command || !errors.Is(b.err, errLeftRunning) {
+	if b.note == "" || !errors.Is(b.err, errLeftRunning) {
 		c.runner.background.Store(b.id, b)
 	}
 	if b.finished() && b.err != nil && !errors.Is(b.err, errLeftRunning) {
@@ -115,7 +116,9 @@ func (c *call) async(ctx context.Context, run perform, task hostfuncs.Task, limi
 	return b.state(false).Set("changed", true), nil
 }
 
-func isCommand(action string) bool { return action == "command" || action == "shell" }
+func (c *call) isCommand() bool {
+	return !c.bridged && slices.Contains(commands, c.job.Task.Action.Name)
+}
 
 func (c *call) poll() time.Duration {
 	return c.Seconds("poll", c.job.Task.Poll, time.Duration(c.runner.Settings.PollInterval)*time.Second)
@@ -173,8 +176,8 @@ func (b *background) Do(ctx context.Context, ops ...transport.Op) error {
 	defer b.mu.Unlock()
 	b.jobs++
 	exec.Job = &transport.Job{ID: fmt.Sprintf("%s-%d", b.id, b.jobs), Dir: b.dir}
-	if b.command {
-		exec.Job.ID, exec.Job.Note = b.id, commandNote(exec)
+	if b.note != "" {
+		exec.Job.ID, exec.Job.Note = b.id, b.note
 	}
 	left := max(b.deadline.Sub(b.world.Now()), time.Second)
 	timedByJob := exec.Timeout == 0 || left < exec.Timeout
@@ -184,7 +187,7 @@ func (b *background) Do(ctx context.Context, ops ...transport.Op) error {
 	if err := b.Target.Do(ctx, ops...); err != nil || exec.Err != nil {
 		return err
 	}
-	if b.command && b.poll <= 0 {
+	if b.note != "" && b.poll <= 0 {
 		b.leave(errLeftRunning)
 		return errLeftRunning
 	}
@@ -240,16 +243,6 @@ func (b *background) await(ctx context.Context, exec *transport.Exec) (*transpor
 			}
 		}
 	}
-}
-
-// commandNote records a command with its job, for async_status to show.
-func commandNote(exec *transport.Exec) string {
-	var cmd any = exec.Script
-	if exec.Script == "" {
-		cmd = value.Strings(exec.Argv)
-	}
-	note, _ := pyjson.Encode(cmd, pyjson.Options{}) // text and lists of it always encode
-	return note
 }
 
 // Wait waits for the async actions that only the controller can finish.

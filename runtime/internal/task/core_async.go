@@ -3,14 +3,10 @@ package task
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
-	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/internal/pyjson"
-	"github.com/drover-run/drover/internal/pystr"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/transport"
@@ -46,7 +42,7 @@ func asyncStatus(c *call, args value.Dict) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fromTarget(withOutput("", "").Merge(values)), nil
+	return fromTarget(value.DictOf("stdout", "", "stderr", "", "stdout_lines", []any{}, "stderr_lines", []any{}).Merge(values)), nil
 }
 
 // leftJob reads the target's record of a command that was left running.
@@ -55,8 +51,9 @@ func (c *call) leftJob(ctx context.Context, id, dir string, clean bool) (value.D
 	if err != nil {
 		return value.Dict{}, err
 	}
-	var stdout, stderr boundedText
-	poll := &transport.Poll{ID: id, Dir: dir, Stdout: &stdout, Stderr: &stderr, Clean: clean}
+	job := &endedJob{Target: target}
+	poll := &job.poll
+	*poll = transport.Poll{ID: id, Dir: dir, Stdout: &job.stdout, Stderr: &job.stderr, Clean: clean}
 	if err := target.Do(ctx, poll); err != nil {
 		return value.Dict{}, err
 	}
@@ -77,35 +74,6 @@ func (c *call) leftJob(ctx context.Context, id, dir string, clean bool) (value.D
 	case poll.State == transport.Lost:
 		return failed(errLost.Error()), nil
 	}
-
-	const layout = "2006-01-02 15:04:05.000000"
-	cmd, _ := pyjson.Decode([]byte(poll.Note))
-	msg := ""
-	if poll.Status != 0 {
-		msg = "non-zero return code"
-	}
-	return jobState(id, poll.Path, true).
-		Merge(withOutput(strings.TrimRight(stdout.String(), "\r\n"), strings.TrimRight(stderr.String(), "\r\n"))).
-		Merge(value.DictOf("changed", true, "rc", poll.Status, "cmd", cmd, "msg", msg,
-			"start", poll.Started.Format(layout), "end", poll.Ended.Format(layout),
-			"delta", value.Delta(poll.Ended.Sub(poll.Started).Microseconds()).String())), nil
-}
-
-func withOutput(stdout, stderr string) value.Dict {
-	lines := func(text string) []any { return value.Strings(pystr.SplitLines(text, false)) }
-	return value.DictOf("stdout", stdout, "stderr", stderr, "stdout_lines", lines(stdout), "stderr_lines", lines(stderr))
-}
-
-// maxJobOutput is the most that async_status keeps of each of a job's outputs.
-const maxJobOutput = 64 << 20
-
-type boundedText struct{ text strings.Builder }
-
-func (b *boundedText) String() string { return b.text.String() }
-
-func (b *boundedText) Write(p []byte) (int, error) {
-	if b.text.Len()+len(p) > maxJobOutput {
-		return 0, fmt.Errorf("the job printed more than %d MiB: redirect its output to a file", maxJobOutput>>20)
-	}
-	return b.text.Write(p)
+	values, err := job.result(ctx, c.runner.Plugins)
+	return values.Merge(jobState(id, poll.Path, true)), err
 }

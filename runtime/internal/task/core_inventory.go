@@ -31,8 +31,12 @@ func addHost(c *call, args value.Dict) (*result, error) {
 		layer.Conceal()
 	}
 	changed, err := c.runner.Inventory.AddHost(name, groups, layer)
-	return &result{values: value.DictOf("changed", changed, "add_host",
-		value.DictOf("host_name", name, "groups", value.Strings(groups), "host_vars", variables))}, err
+	res := &result{values: value.DictOf("changed", changed, "add_host",
+		value.DictOf("host_name", name, "groups", value.Strings(groups), "host_vars", variables))}
+	if changed {
+		res.added = name
+	}
+	return res, err
 }
 
 // names reads a list, or text with commas.

@@ -15,6 +15,9 @@ import (
 	"github.com/drover-run/drover/runtime/internal/secret"
 )
 
+// timeLayout is how results show a moment.
+const timeLayout = "2006-01-02 15:04:05.000000"
+
 func pause(c *call, args value.Dict) (*result, error) {
 	minutes, seconds := args.At("minutes"), args.At("seconds")
 	if minutes != nil && seconds != nil {
@@ -43,11 +46,10 @@ func pause(c *call, args value.Dict) (*result, error) {
 		if seconds == nil {
 			took, unit = took/60, "minutes"
 		}
-		const layout = "2006-01-02 15:04:05.000000"
 		return value.DictOf(
 			"changed", false, "rc", 0, "stderr", "",
 			"stdout", "Paused for "+value.Str(math.Round(took*100)/100)+" "+unit,
-			"start", start.Format(layout), "stop", stop.Format(layout), "delta", int(stop.Sub(start).Seconds()),
+			"start", start.Format(timeLayout), "stop", stop.Format(timeLayout), "delta", int(stop.Sub(start).Seconds()),
 			"echo", echo, "user_input", answer), err
 	})
 	return &result{values: values}, err

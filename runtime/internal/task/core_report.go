@@ -52,8 +52,9 @@ func debug(c *call, args value.Dict) (*result, error) {
 	return &result{show: true, values: value.DictOf(expression.Source(), v)}, nil
 }
 
+// valuePath allows no braces in a key, where they would be evaluated.
 var valuePath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*[A-Za-z_]\w*(\.\w+|\[(-?\d+|\w+|'[^'\\]*'|"[^"\\]*")\])*\s*$`)
+	return regexp.MustCompile(`^\s*[A-Za-z_]\w*(\.\w+|\[(-?\d+|\w+|'[\pL\w ./:@+-]*'|"[\pL\w ./:@+-]*")\])*\s*$`)
 })
 
 func innermost(err error) error {

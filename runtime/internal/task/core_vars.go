@@ -2,6 +2,7 @@ package task
 
 import (
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -105,30 +106,46 @@ func (c *call) varsFilesIn(root string, args value.Dict) ([]string, error) {
 	role, _ := c.Scope.Lookup("role_path")
 	rolePath, _ := role.(string)
 
+	all, err := filesBelow(root, depth, nil)
 	var paths []string
-	err = filepath.WalkDir(root+"/", func(path string, entry fs.DirEntry, err error) error {
-		below := strings.Count(strings.TrimPrefix(path, root), "/")
-		switch {
+	for _, path := range all {
+		switch ok, err := wanted(filepath.Base(path)); {
 		case err != nil:
-			return err
-		case entry.IsDir() && path != root+"/" && depth > 0 && below >= depth:
-			return fs.SkipDir
-		case entry.IsDir() || rolePath != "" && path == filepath.Join(rolePath, "vars", "main.yml"):
-			return nil
-		}
-		if ok, err := wanted(entry.Name()); !ok {
-			return err
-		}
-		if slices.Contains(extensions, strings.TrimPrefix(filepath.Ext(path), ".")) {
+			return nil, err
+		case !ok || rolePath != "" && path == filepath.Join(rolePath, "vars", "main.yml"):
+		case slices.Contains(extensions, strings.TrimPrefix(filepath.Ext(path), ".")):
 			paths = append(paths, path)
-		} else if !lenient {
-			return problem.New("%s does not have a valid extension: %s", path, strings.Join(extensions, ", ")).
+		case !lenient:
+			return nil, problem.New("%s does not have a valid extension: %s", path, strings.Join(extensions, ", ")).
 				Fix("set ignore_unknown_extensions: true, or list it under ignore_files")
 		}
-		return nil
-	})
+	}
 	// A folder's own files come before those of the folders in it.
 	slices.SortStableFunc(paths, func(a, b string) int { return strings.Compare(filepath.Dir(a), filepath.Dir(b)) })
+	return paths, err
+}
+
+// filesBelow lists the files in so many levels of a folder, or in all for 0. It
+// follows links, except to one of the folders that it is inside.
+func filesBelow(dir string, levels int, inside []fs.FileInfo) ([]string, error) {
+	self, err := os.Stat(dir)
+	if err != nil || slices.ContainsFunc(inside, func(outer fs.FileInfo) bool { return os.SameFile(outer, self) }) {
+		return nil, err
+	}
+	entries, err := os.ReadDir(dir)
+	var paths []string
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if info, err := os.Stat(path); err != nil || !info.IsDir() {
+			paths = append(paths, path) // reading it will say what is wrong
+		} else if levels != 1 {
+			below, err := filesBelow(path, levels-1, append(inside, self))
+			if err != nil {
+				return nil, err
+			}
+			paths = append(paths, below...)
+		}
+	}
 	return paths, err
 }
 

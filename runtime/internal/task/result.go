@@ -24,6 +24,7 @@ type result struct {
 	set      value.Dict
 	included vars.Layer
 	facts    value.Dict
+	added    string // a host
 	directs  bool
 	args     value.Dict // of a directive
 

@@ -107,13 +107,16 @@ func (c *call) resetConnection(ctx context.Context) (value.Dict, error) {
 }
 
 // Lookup implements [lang.Scope]. A task can read the main connection variables
-// even where nothing sets them, and then gets what its connection would use.
+// and environment even where nothing sets them, and then gets what it would use.
 func (c *call) Lookup(name string) (any, bool) {
 	if v, ok := c.written.Lookup(name); ok {
 		return v, true
 	}
 	k, s := c.job.Keywords, c.runner.Settings
 	switch name {
+	case "environment":
+		// In TOML this is a name like any other, and an error if nothing defines it.
+		return lang.List(k.Environment), !c.job.Native
 	case "ansible_delegated_vars":
 		if c.delegateScope != nil {
 			there := *c

@@ -58,6 +58,7 @@ type Job struct {
 	Scope    lang.Scope
 	Place    Place
 	Entry    *journal.Entry // nil without a journal
+	Native   bool           // the playbook is TOML
 }
 
 // A Place is the play around a [Job].
@@ -81,6 +82,7 @@ type Outcome struct {
 	Update    vars.Update
 	Delegated map[*vars.Host]*vars.Update // under delegate_facts
 	Notify    []string
+	Added     []string // the hosts that add_host made or changed
 	// Directives are for the engine to carry out: one for each item of an
 	// include, or one for a meta task.
 	Directives []Directive
@@ -163,6 +165,9 @@ func (o *Outcome) absorb(job *Job, res *result) {
 	update.Facts = update.Facts.Merge(res.facts)
 	if res.directs && res.status == event.OK {
 		o.Directives = append(o.Directives, Directive{Args: res.args, Item: res.item})
+	}
+	if res.added != "" {
+		o.Added = append(o.Added, res.added)
 	}
 	o.notify(res.notify)
 }
