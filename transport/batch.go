@@ -133,12 +133,19 @@ func (b *batch) refuse(ctx context.Context, op Op, cause error) error {
 	if err := b.flush(ctx); err != nil {
 		return err
 	}
-	op.outcome().Err = cause
-	switch op.(type) {
-	case *Write, *Mkdir, *Remove, *Link, *Change, *PowerShell:
+	if op.outcome().Err = cause; halts(op) {
 		return errStop
 	}
 	return nil
+}
+
+// halts reports whether op is a change, whose failure ends its batch.
+func halts(op Op) bool {
+	switch op.(type) {
+	case *Write, *Mkdir, *Remove, *Link, *Change, *PowerShell:
+		return true
+	}
+	return false
 }
 
 func (b *batch) add(needs shell.Library, text string, read reader) {

@@ -12,6 +12,8 @@ import (
 	"github.com/google/shlex"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/transport/internal/powershell"
+	"github.com/drover-run/drover/transport/internal/psrp"
 	"github.com/drover-run/drover/transport/internal/shell"
 	"github.com/drover-run/drover/transport/internal/sshconn"
 )
@@ -59,6 +61,15 @@ func (d *Dialer) SSH(t SSH) (Session, error) {
 	} else {
 		target := sshconn.Target{Host: t.Host, Args: args, Password: t.Password, Key: t.Key, Passphrase: t.Passphrase, Program: t.Program, Retries: t.Retries}
 		c = sshCarrier{d.network.Client(target), sh}
+	}
+	if t.Subsystem != "" {
+		return newWindowsSession(d, func(ctx context.Context) (powershell.Runspace, error) {
+			stream, err := c.subsystem(ctx, t.Subsystem)
+			if err != nil {
+				return nil, err
+			}
+			return psrp.Open(ctx, psrp.OverStream(stream))
+		}, c.disconnect), nil
 	}
 	s := newSession(d, c, sh, t.Timeout)
 	switch t.Transfer {

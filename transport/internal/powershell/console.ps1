@@ -1,0 +1,19 @@
+# Makes a runspace of a PowerShell's standard streams. Only ASCII travels, so code pages don't matter.
+# A request is a line: a script and its input, both in base64. The answer is a line "#drover:out" for
+# each output, and then "#drover:end" with the error, if any. An "end" also says that this has started.
+$consoleIn = [IO.StreamReader]::new([Console]::OpenStandardInput(), [Text.Encoding]::ASCII, $false, 65536)
+$consoleOut = [IO.StreamWriter]::new([Console]::OpenStandardOutput(), [Text.Encoding]::ASCII, 65536)
+$consoleOut.AutoFlush = $true
+$consoleOut.WriteLine('#drover:end')
+while ($consoleLine = $consoleIn.ReadLine()) {
+    $consoleScript, $consoleInput = $consoleLine.Split(' ')
+    $consoleError = ''
+    try {
+        $consoleScript = [scriptblock]::Create([Text.Encoding]::UTF8.GetString([Convert]::FromBase64String($consoleScript)))
+        . $consoleScript ([Convert]::FromBase64String($consoleInput)) |
+            & { process { $consoleOut.WriteLine('#drover:out ' + [Convert]::ToBase64String($_)) } }
+    } catch {
+        $consoleError = [Convert]::ToBase64String([Text.Encoding]::UTF8.GetBytes("$_"))
+    }
+    $consoleOut.WriteLine("#drover:end $consoleError")
+}
