@@ -8,13 +8,33 @@ import (
 	"path/filepath"
 )
 
-// Find returns the first program of that name on PATH that is not a drover.
+// Find returns the first program of that name on PATH that is not a drover, or else
+// the one that was installed with ansible-galaxy, whose name drover never takes.
 func Find(name string) (path string, ok bool) {
+	if path, ok = onPath(name); ok {
+		return path, true
+	}
+	galaxy, ok := onPath("ansible-galaxy")
+	galaxy, err := filepath.EvalSymlinks(galaxy)
+	if !ok || err != nil {
+		return "", false
+	}
+	return program(filepath.Join(filepath.Dir(galaxy), name))
+}
+
+func program(path string) (string, bool) {
+	if _, err := exec.LookPath(path); err != nil || isDrover(path) {
+		return "", false
+	}
+	return path, true
+}
+
+func onPath(name string) (path string, ok bool) {
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		if !filepath.IsAbs(dir) {
 			continue // as in os/exec: never a program that the current folder supplies
 		}
-		if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && !isDrover(path) {
+		if path, ok := program(filepath.Join(dir, name)); ok {
 			return path, true
 		}
 	}

@@ -26,4 +26,14 @@ func TestFindSkipsDrover(t *testing.T) {
 	if path, _ := Find("ansible"); filepath.Dir(path) != genuine {
 		t.Errorf("found %q, want the one in %s", path, genuine)
 	}
+	if err := errors.Join(
+		os.WriteFile(filepath.Join(genuine, "ansible-galaxy"), nil, 0o700),
+		os.Symlink(filepath.Join(genuine, "ansible-galaxy"), filepath.Join(thisOne, "ansible-galaxy")),
+	); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", thisOne)
+	if path, _ := Find("ansible"); filepath.Dir(path) != genuine {
+		t.Errorf("found %q, want the one beside ansible-galaxy in %s", path, genuine)
+	}
 }

@@ -11,16 +11,31 @@ import (
 // DefaultLabel is the vault id of a password that was given none.
 const DefaultLabel = "default"
 
+// ErrLocked is the lack of the password that data was encrypted with.
+var ErrLocked = errors.New("no vault password fits")
+
+// ErrAmbiguous is the lack of a choice among the passwords that could encrypt.
+var ErrAmbiguous = errors.New("several vault ids could encrypt")
+
+// A locked is [ErrLocked], and begins with the words that scripts know from Ansible.
+type locked string
+
+func (l locked) Error() string { return string(l) }
+func (locked) Unwrap() error   { return ErrLocked }
+
 // A Secret is a password and its vault id.
 type Secret struct {
 	Label string
+	// Salt, if set, stands for the random one. Two texts under one password and salt
+	// reveal how they differ.
+	Salt string
 	// A function, so that no way of printing a Secret shows the password.
 	password func() string
 }
 
 // NewSecret returns a Secret.
 func NewSecret(label, password string) Secret {
-	return Secret{label, func() string { return password }}
+	return Secret{Label: label, password: func() string { return password }}
 }
 
 // A Keyring is the passwords of a run. A nil Keyring has none. Goroutines may
@@ -45,14 +60,14 @@ func (k *Keyring) Unlock(data []byte) ([]byte, Secret, error) {
 		return nil, Secret{}, err
 	}
 	if k == nil || len(k.Secrets) == 0 {
-		return nil, Secret{}, problem.New("this is vault-encrypted, and no vault password was given").Fix(howToGive)
+		return nil, Secret{}, problem.New("%w", locked("Attempting to decrypt, but no vault password was given")).Fix(howToGive)
 	}
 	for _, s := range k.candidates(e.label) {
 		if plain, ok, err := e.open(s); ok || err != nil {
-			return plain, Secret{e.label, s.password}, err
+			return plain, Secret{Label: e.label, password: s.password}, err
 		}
 	}
-	wrong := problem.New("decryption failed: no vault password fits (encrypted for vault id %q; given: %s)", e.label, k.labels())
+	wrong := problem.New("%w (encrypted for vault id %q; given: %s)", locked("Decryption failed: no vault password fits"), e.label, k.labels())
 	if slices.ContainsFunc(k.Secrets, func(s Secret) bool { return strings.HasPrefix(s.password(), bom) }) {
 		return nil, Secret{}, wrong.Fix("a password file starts with a byte order mark, which counts as part of the password; save it without one")
 	}
@@ -81,7 +96,7 @@ func (k *Keyring) Choose(label string) (Secret, error) {
 	case k == nil || len(k.Secrets) == 0:
 		return Secret{}, &problem.Problem{Cause: errors.New("encrypting needs a vault password"), Remedy: howToGive}
 	case label == "" && len(k.Secrets) > 1:
-		return Secret{}, problem.New("several vault ids could encrypt: %s", k.labels()).Fix("choose one with --encrypt-vault-id")
+		return Secret{}, problem.New("%w: %s", ErrAmbiguous, k.labels()).Fix("choose one with --encrypt-vault-id")
 	case label == "":
 		return k.Secrets[0], nil
 	}

@@ -25,6 +25,7 @@ type Options struct {
 	DefaultLabel  string   // "" means [DefaultLabel]
 	MatchLabel    bool     // see [Keyring]
 	Confirm       bool     // prompt twice, for a password that will encrypt
+	Chosen        string   // the label of that password, if there is a choice
 
 	Prompt func(ctx context.Context, question string) (string, error) // without echo
 	Warn   func(text string)
@@ -54,6 +55,7 @@ func Open(ctx context.Context, o Options) (*Keyring, error) {
 
 	k := &Keyring{MatchLabel: o.MatchLabel}
 	var failures []error
+	fatal := o.Warn == nil
 	for _, id := range ids {
 		if strings.ContainsAny(id.label, ";\r\n") {
 			return nil, problem.New("vault id %q cannot go in a vault's header", id.label).Fix("use a label without semicolons or line breaks")
@@ -66,12 +68,14 @@ func Open(ctx context.Context, o Options) (*Keyring, error) {
 			}
 		} else if password, err = o.read(ctx, id.label, id.source, k); err != nil {
 			failures = append(failures, problem.Locate(problem.Pos{File: id.source}, err))
+			// Never encrypt with whichever one was left.
+			fatal = fatal || o.Confirm && (o.Chosen == "" || o.Chosen == id.label)
 			continue
 		}
 		k.Secrets = append(k.Secrets, NewSecret(id.label, password))
 	}
-	if len(failures) > 0 && (len(k.Secrets) == 0 || o.Confirm || o.Warn == nil) {
-		return nil, errors.Join(failures...) // never encrypt with whichever one was left
+	if len(failures) > 0 && (len(k.Secrets) == 0 || fatal) {
+		return nil, errors.Join(failures...)
 	}
 	for _, err := range failures {
 		o.Warn(err.Error())

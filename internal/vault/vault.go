@@ -34,15 +34,11 @@ func Encrypted(data []byte) bool {
 
 // Encrypt returns plain in format 1.2 if s has a label of its own, else in 1.1.
 func Encrypt(plain []byte, s Secret) ([]byte, error) {
-	salt := make([]byte, saltSize)
-	rand.Read(salt)
-	return EncryptSalted(plain, s, salt)
-}
-
-// EncryptSalted is Encrypt with a given salt, so that the result repeats. Two
-// texts under one password and salt reveal how they differ.
-func EncryptSalted(plain []byte, s Secret, salt []byte) ([]byte, error) {
-	e := envelope{label: s.Label, salt: salt}
+	e := envelope{label: s.Label, salt: []byte(s.Salt)}
+	if s.Salt == "" {
+		e.salt = make([]byte, saltSize)
+		rand.Read(e.salt)
+	}
 	stream, macKey, err := derive(s, e.salt)
 	if err != nil {
 		return nil, err

@@ -61,8 +61,10 @@ func (a *app) adhoc(ctx context.Context, pattern string, o adhocOptions) error {
 	}
 	s := p.Settings
 	shape := *s
-	if shape.StdoutCallback = "minimal"; o.oneLine {
+	if o.oneLine {
 		shape.StdoutCallback = "oneline"
+	} else if !s.AdHocCallbacks {
+		shape.StdoutCallback = "minimal"
 	}
 	printers, err := a.printers(&shape, o.Options, o.listHosts)
 	if err != nil {

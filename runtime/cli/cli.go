@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/drover-run/drover/internal/vault"
 	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/output"
@@ -132,7 +133,7 @@ func (a *app) report(cmd *cobra.Command, err error) int {
 		code, err = e.code, e.err
 	} else if err == nil {
 		return 0
-	} else if problems, ok := errors.AsType[playbook.Problems](err); ok && !problems.Missing() {
+	} else if problems, ok := errors.AsType[playbook.Problems](err); ok && !problems.Missing() && !errors.Is(problems[0], vault.ErrLocked) {
 		code = exitUnparsable
 	}
 	switch {

@@ -81,7 +81,7 @@ func (a *app) showInventory(ctx context.Context, o inventoryOptions, group strin
 	if len(p.Inventory.Hosts()) == 0 {
 		a.screen.Warn("the inventory has no hosts; name one with -i")
 	}
-	l := show.Listing{Inventory: p.Inventory, Reader: p.Reader, ExtraVars: p.ExtraVars, PlaybookDir: cmp.Or(s.PlaybookDir, "."), Export: o.export}
+	l := show.Listing{Inventory: p.Inventory, Reader: p.Reader, ExtraVars: p.ExtraVars, PlaybookDir: cmp.Or(s.PlaybookDir, "."), Export: o.export, MergeDicts: s.MergesDicts()}
 	if o.yaml {
 		l.Format = show.YAML
 	}

@@ -20,6 +20,9 @@ func (a *app) settings() (*config.Settings, error) {
 	if err != nil {
 		return nil, exit{exitSettings, err}
 	}
+	if a.linked && s.Origin("require_every_inventory") == config.FromDefault {
+		s.RequireEveryInventory = false
+	}
 	if s.ForceColor || !s.NoColor {
 		a.screen.UseColour(s.ForceColor)
 	}

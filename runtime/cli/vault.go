@@ -98,12 +98,21 @@ func openKeyring(ctx context.Context, o vault.Options) (*vault.Keyring, error) {
 
 // secretFrom returns the password to encrypt with.
 func secretFrom(ctx context.Context, o vault.Options, label string) (vault.Secret, error) {
-	o.Confirm = true
+	o.Confirm, o.Chosen = true, label
 	keys, err := openKeyring(ctx, o)
 	if err != nil {
 		return vault.Secret{}, err
 	}
-	return keys.Choose(label)
+	secret, err := keys.Choose(label)
+	if errors.Is(err, vault.ErrAmbiguous) {
+		err = exit{exitSettings, err}
+	}
+	return secret, err
+}
+
+func (v *vaultRun) seal(plain []byte, secret vault.Secret) ([]byte, error) {
+	secret.Salt = v.set.VaultSalt
+	return vault.Encrypt(plain, secret)
 }
 
 func (v *vaultRun) secret(ctx context.Context) (vault.Secret, error) {
@@ -119,7 +128,7 @@ func (v *vaultRun) encrypt(ctx context.Context, paths []string) error {
 		if vault.Encrypted(data) {
 			return nil, problem.New("this is already encrypted").Fix("change it with edit, or its password with rekey")
 		}
-		return vault.Encrypt(data, secret)
+		return v.seal(data, secret)
 	})
 }
 
@@ -176,7 +185,7 @@ func (v *vaultRun) rekey(ctx context.Context, paths []string) error {
 		if err != nil {
 			return nil, err
 		}
-		return vault.Encrypt(plain, secret)
+		return v.seal(plain, secret)
 	})
 }
 

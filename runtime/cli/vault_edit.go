@@ -72,7 +72,7 @@ func (v *vaultRun) editFile(path string, keys *vault.Keyring) error {
 // saveEdit loses nobody's work. If the file changed while the editor was open, or
 // cannot be written, the edit is kept elsewhere, encrypted.
 func (v *vaultRun) saveEdit(path string, before, plain []byte, secret vault.Secret) error {
-	data, err := vault.Encrypt(plain, secret)
+	data, err := v.seal(plain, secret)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/internal/vault"
 )
 
 // stringOptions are the flags of encrypt_string.
@@ -42,7 +41,7 @@ func (v *vaultRun) encryptString(ctx context.Context, args []string) error {
 		if t.text == "" {
 			return problem.New("the text to encrypt is empty")
 		}
-		data, err := vault.Encrypt([]byte(t.text), secret)
+		data, err := v.seal([]byte(t.text), secret)
 		if err != nil {
 			return err
 		}

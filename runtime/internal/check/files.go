@@ -171,7 +171,7 @@ func (c *checker) includeVars(t *playbook.Task, args value.Dict, at place) {
 }
 
 func (c *checker) readVars(path string, severity Severity) vars.Layer {
-	layer, err := c.Reader.Vars(path)
+	layer, err := c.Reader.PlayVars(path)
 	if err != nil {
 		c.add(severity, err)
 	}

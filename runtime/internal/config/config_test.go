@@ -161,8 +161,8 @@ func TestRefusals(t *testing.T) {
 		env  map[string]string
 		want string
 	}{
-		{cfg("hash_behaviour=merge"), nil, "ansible.cfg:2: drover does not support this value of [defaults] hash_behaviour"},
-		{nil, map[string]string{"ANSIBLE_HASH_BEHAVIOUR": "merge"}, "$ANSIBLE_HASH_BEHAVIOUR: drover does not support"},
+		{cfg("playbook_vars_root=all"), nil, "ansible.cfg:2: drover does not support this value of [defaults] playbook_vars_root"},
+		{nil, map[string]string{"ANSIBLE_PLAYBOOK_VARS_ROOT": "all"}, "$ANSIBLE_PLAYBOOK_VARS_ROOT: drover does not support"},
 		{cfg("[sudo_become_plugin]\npassword=s3cret"), nil, "[sudo_become_plugin] password"},
 		{cfg("forks=many"), nil, `forks: "many" is neither auto nor`},
 		{cfg("forks=0"), nil, "above 0"},

@@ -50,6 +50,8 @@ type Settings struct {
 	Tags, SkipTags          []string
 	InjectFactsAsVars       bool
 	PrivateRoleVars         bool
+	HashBehaviour           string // replace or merge
+	DuplicateKey            string // warn, error or ignore
 	AllowBrokenConditionals bool
 	StrictKeywords          bool
 	Managed                 string
@@ -59,6 +61,9 @@ type Settings struct {
 	InventoryIgnoreExtensions []string
 	InventoryIgnorePatterns   []string
 	RequireInventory          bool
+	RequireEveryInventory     bool
+	InventoryExtraVars        bool
+	GroupNames                string // ignore, never, always, silently, true or false
 
 	Connection             string
 	RemoteUser             string
@@ -89,6 +94,7 @@ type Settings struct {
 	VaultIDs             []string // each is SOURCE or LABEL@SOURCE
 	VaultIdentity        string   // the label of a password that has none
 	VaultEncryptIdentity string
+	VaultSalt            string
 	VaultIDMatch         bool
 
 	FactCache        string // memory or jsonfile
@@ -102,6 +108,7 @@ type Settings struct {
 	MaxDiffSize           int
 	ResultFormat          string // json or yaml
 	StdoutCallback        string
+	AdHocCallbacks        bool
 	Callbacks             []string
 	VarsPlugins           []string
 	DisplayOK             bool
@@ -118,6 +125,9 @@ type Settings struct {
 	origins    map[string]string
 	passedOver []Entry
 }
+
+// MergesDicts reports whether hash_behaviour is merge.
+func (s *Settings) MergesDicts() bool { return s.HashBehaviour == "merge" }
 
 // An Entry is one setting's value, and where that came from.
 type Entry struct {

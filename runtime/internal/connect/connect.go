@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/drover-run/drover/hostfuncs"
@@ -198,6 +199,16 @@ func Account(of hostfuncs.Target) any {
 		return of
 	}
 	return account{t.link, cmp.Or(t.become, &transport.Become{}).User}
+}
+
+// Describe says how a target is reached, without its passwords.
+func Describe(of hostfuncs.Target) string {
+	text := "connection " + of.Connection()
+	if t, ok := of.(*target); ok && t.become != nil {
+		b := t.become
+		text += ", as " + b.User + " through " + strings.TrimSpace(cmp.Or(b.Exe, b.Method)+" "+b.Flags)
+	}
+	return text
 }
 
 func (t *target) Becomes() bool      { return t.become != nil }

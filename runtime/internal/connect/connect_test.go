@@ -76,7 +76,7 @@ func TestBecome(t *testing.T) {
 		refusal   string
 	}{
 		"off":                  {variables: given{"ansible_become_password": errors.New("not needed")}},
-		"defaults":             {keywords: yes, want: transport.Become{Method: "sudo", User: "root", Password: "typed too", Flags: "-H"}},
+		"defaults":             {keywords: yes, want: transport.Become{Method: "sudo", User: "root", Password: "typed too", Flags: "-H -S"}},
 		"variable turns off":   {variables: given{"ansible_become": "no"}, keywords: yes},
 		"already that user":    {variables: given{"ansible_user": "root"}, keywords: yes},
 		"already so, at home":  {keywords: Keywords{Connection: "local", Become: new(true), BecomeUser: localUser()}},

@@ -138,7 +138,7 @@ func (p *Pool) become(v *variables, login string) *transport.Become {
 		Flags:    cmp.Or(v.text(own+"flags", "ansible_become_flags"), k.BecomeFlags, s.BecomeFlags),
 	}
 	if b.Flags == "" && method == "sudo" {
-		b.Flags = "-H"
+		b.Flags = "-H -S"
 	}
 	if b.User == login && !s.BecomeAllowSameUser {
 		return nil

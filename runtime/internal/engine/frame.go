@@ -88,7 +88,7 @@ func dependencyLayers(role *playbook.Role, kind func(*playbook.Role) vars.Stack)
 // scope returns the variables of a frame. Without a host, they are those that all
 // hosts have in common.
 func (p *play) scope(f *frame, b *batch, h *host, own vars.Stack) (*vars.Scope, error) {
-	scope := &vars.Scope{Extra: p.ExtraVars}
+	scope := &vars.Scope{Extra: p.ExtraVars, MergeDicts: p.Settings.MergesDicts()}
 	var err error
 	if h != nil {
 		scope, err = p.hostScope(h, p.Dir)

@@ -64,7 +64,7 @@ func (r *run) setHealth(h *host, health flow) {
 
 // hostScope returns a host's own variables, as hostvars shows them.
 func (r *run) hostScope(h *host, dir string) (*vars.Scope, error) {
-	scope := &vars.Scope{Host: h.Host, Extra: r.ExtraVars, InjectFacts: r.Settings.InjectFactsAsVars}
+	scope := &vars.Scope{Host: h.Host, Extra: r.ExtraVars, InjectFacts: r.Settings.InjectFactsAsVars, MergeDicts: r.Settings.MergesDicts()}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if version := r.Inventory.Version(); h.inventory.stack == nil || h.inventory.version != version || h.inventory.dir != dir {

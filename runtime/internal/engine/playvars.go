@@ -63,7 +63,7 @@ func (p *play) readVarsFiles(ctx context.Context, b *batch, h *host) (vars.Stack
 		default:
 			return nil, err
 		}
-		layer, err := p.Reader.Vars(path)
+		layer, err := p.Reader.PlayVars(path)
 		if err != nil {
 			return nil, err
 		}

@@ -38,7 +38,7 @@ func (l *loader) ini(text, path string) error {
 			return problem.Locate(p.pos, err)
 		}
 	}
-	if err := p.current.set(p.layer); err != nil {
+	if err := p.setGroup(p.current, p.layer); err != nil {
 		return err
 	}
 	var first *problem.Problem
@@ -61,7 +61,7 @@ func (p *iniParser) line(line string) error {
 		return problem.New("this line is not UTF-8 text").Fix("save the file as UTF-8")
 	}
 	if name, kind, ok := cutHeader(line); ok {
-		return p.section(name, kind)
+		return p.section(p.groupName(name), kind)
 	}
 	switch {
 	case line[0] == '[' && line[len(line)-1] == ']':
@@ -91,7 +91,7 @@ func (p *iniParser) section(name, kind string) error {
 		return problem.New("the section [%s:%s] is of no known kind", name, kind).
 			Fix("write [%s], [%[1]s:vars] or [%[1]s:children]", name).Suggest(kind, slices.Values(sectionKinds))
 	}
-	if err := p.current.set(p.layer); err != nil {
+	if err := p.setGroup(p.current, p.layer); err != nil {
 		return err
 	}
 	if kind == "vars" && p.graph.groups[name] == nil {
@@ -117,6 +117,7 @@ func (p *iniParser) child(line string) error {
 	if name = strings.TrimSpace(name); strings.ContainsAny(name, ":] \t") {
 		return problem.New("a line under [%s:children] must be one group's name", p.current.name).Fix("list hosts under [%s]", p.current.name)
 	}
+	name = p.groupName(name)
 	if child, ok := p.graph.groups[name]; ok {
 		_, err := p.graph.link(p.current, child, p.pos)
 		return err

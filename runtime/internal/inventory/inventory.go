@@ -25,6 +25,15 @@ type Options struct {
 	// IgnoreExtensions and IgnorePatterns pass over files in a folder, by their
 	// names' endings and by regular expressions.
 	IgnoreExtensions, IgnorePatterns []string
+	// RenameGroups puts _ for whatever a variable's name could not hold in a
+	// group's. WarnOfGroups says when there is any such.
+	RenameGroups, WarnOfGroups bool
+	// MergeDicts is hash_behaviour = merge.
+	MergeDicts bool
+	// ExtraVars gives files of variables, for a plugin whose file asks for them, or
+	// under ShareExtraVars for any.
+	ExtraVars      func() ([][]byte, error)
+	ShareExtraVars bool
 	// VaultIDs go to ansible-inventory, when it reads a plugin's file.
 	VaultIDs []string
 	// LocalPython, if not nil, is the implicit localhost's ansible_python_interpreter.
@@ -32,6 +41,14 @@ type Options struct {
 
 	Warn   func(text string)
 	Stderr io.Writer // for what an inventory script tells the user
+}
+
+// over returns the variables that layer sets, given those that it is laid over.
+func (o *Options) over(lower, layer vars.Layer) vars.Layer {
+	if o.MergeDicts {
+		return layer.Over(lower)
+	}
+	return layer
 }
 
 // A Host is one host. Its pointer stays the same for the whole run.
@@ -43,6 +60,8 @@ type Inventory struct {
 	sources []string
 	options Options
 	version atomic.Uint64
+	// groupName gives the name that a group goes by, given how it was written.
+	groupName func(string) string
 
 	mu      sync.Mutex
 	graph   *graph
@@ -56,7 +75,7 @@ func Load(ctx context.Context, r *source.Reader, sources []string, o Options) (*
 	if o.Warn == nil {
 		o.Warn = func(string) {}
 	}
-	i := &Inventory{reader: r, sources: sources, options: o, graph: newGraph(), warned: map[string]bool{}}
+	i := &Inventory{reader: r, sources: sources, options: o, graph: newGraph(), warned: map[string]bool{}, groupName: groupNamer(o)}
 	if err := i.Refresh(ctx); err != nil {
 		return nil, err
 	}
@@ -66,7 +85,7 @@ func Load(ctx context.Context, r *source.Reader, sources []string, o Options) (*
 // Refresh reads the sources again. What the playbook added stays. After an error
 // the inventory is as it was.
 func (i *Inventory) Refresh(ctx context.Context) error {
-	l := loader{reader: i.reader, options: i.options, graph: newGraph()}
+	l := loader{reader: i.reader, options: i.options, graph: newGraph(), groupName: i.groupName}
 	if err := l.load(ctx, i.sources); err != nil {
 		return err
 	}
@@ -160,9 +179,9 @@ func (i *Inventory) AddHost(name string, groups []string, v vars.Layer) (changed
 	}
 	return i.change(func(g *graph) (bool, error) {
 		h, changed := g.addHost(name, nil)
-		changed = h.set(v) || changed
+		changed = h.set(i.options.over(h.vars, v)) || changed
 		for _, name := range groups {
-			changed = g.topGroup(name).add(h, Turn{}) || changed
+			changed = g.topGroup(i.groupName(name)).add(h, Turn{}) || changed
 		}
 		g.place(h)
 		return changed, nil
@@ -186,11 +205,11 @@ func (i *Inventory) AddToGroup(host, group string, parents []string, turn Turn) 
 		if h == nil { // gone with a refresh
 			return false, nil
 		}
-		child := g.group(group)
+		child := g.group(i.groupName(group))
 		for _, name := range parents {
 			if err == nil && (name != all || group != all) {
 				var linked bool
-				linked, err = g.link(g.topGroup(name), child, problem.Pos{})
+				linked, err = g.link(g.topGroup(i.groupName(name)), child, problem.Pos{})
 				changed = changed || linked
 			}
 		}

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -20,11 +21,20 @@ import (
 
 // A loader reads sources into a graph.
 type loader struct {
-	reader  *source.Reader
-	options Options
-	graph   *graph
-	origin  vars.Layer // of the source being read
-	done    []string   // the files and host lists read so far
+	reader    *source.Reader
+	options   Options
+	graph     *graph
+	groupName func(string) string
+	origin    vars.Layer // of the source being read
+	done      []string   // the files and host lists read so far
+}
+
+// Missing returns an error if a source is no list of hosts, and does not exist.
+func Missing(source string) error {
+	if _, err := os.Stat(source); !errors.Is(err, fs.ErrNotExist) || strings.Contains(source, ",") {
+		return nil
+	}
+	return problem.At(problem.Pos{File: source}, "the inventory does not exist").Fix("check the path; a list of hosts needs a comma, as in: -i %s,", source)
 }
 
 func (l *loader) load(ctx context.Context, sources []string) error {
@@ -34,7 +44,7 @@ func (l *loader) load(ctx context.Context, sources []string) error {
 		case err != nil && strings.Contains(name, ","):
 			err = l.hostList(name)
 		case errors.Is(err, fs.ErrNotExist):
-			err = problem.At(problem.Pos{File: name}, "the inventory does not exist").Fix("check the path; a list of hosts needs a comma, as in: -i %s,", name)
+			err = cmp.Or(Missing(name), err)
 		case err == nil:
 			err = l.source(ctx, name, info)
 		}
@@ -194,20 +204,20 @@ func (l *loader) addHost(g *group, name string, layer vars.Layer, pos problem.Po
 	if len(l.graph.hosts) > maxHosts {
 		return problem.At(pos, "the inventory has more than the limit of %d hosts", maxHosts).Fix("check the ranges")
 	}
-	h.vars = merged(h.vars, layer)
+	h.vars = merged(h.vars, l.options.over(h.vars, layer))
 	g.add(h, Turn{})
 	return nil
 }
 
 const priorityVar = "ansible_group_priority"
 
-func (g *group) set(layer vars.Layer) error {
+func (l *loader) setGroup(g *group, layer vars.Layer) error {
 	if v, ok := layer[priorityVar]; ok {
 		if g.priority, ok = value.Int(v.Value); !ok {
 			return problem.At(v.Pos, "%s must be a whole number", priorityVar).Fix("write one such as 10; the default is 1")
 		}
 		delete(layer, priorityVar)
 	}
-	g.vars = merged(g.vars, layer)
+	g.vars = merged(g.vars, l.options.over(g.vars, layer))
 	return nil
 }

@@ -59,7 +59,7 @@ func (i *Inventory) Limit(pattern string) error {
 		}
 		data, err := os.ReadFile(path)
 		if err != nil {
-			return problem.New("cannot read the limit's file: %w", err).Fix("after @, name a file with one host or pattern on each line")
+			return problem.New("cannot read the limit's file: %w", err).Fix("what follows @ must be a file, with one host or pattern on each line")
 		}
 		terms = append(terms, nonBlank(strings.Split(string(source.Clean(data)), "\n"))...)
 	}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
@@ -52,7 +53,7 @@ func (l *loader) script(ctx context.Context, path string) error {
 }
 
 // plugin has the real Ansible read the file of one of its inventory plugins.
-func (l *loader) plugin(ctx context.Context, plugin, path string) error {
+func (l *loader) plugin(ctx context.Context, plugin, path string, withExtraVars bool) error {
 	program, ok := realansible.Find("ansible-inventory")
 	if !ok {
 		return problem.At(problem.Pos{File: path}, "the inventory plugin %s needs ansible-inventory, which is not on PATH", plugin).
@@ -72,11 +73,34 @@ func (l *loader) plugin(ctx context.Context, plugin, path string) error {
 	for _, id := range l.options.VaultIDs {
 		cmd.Args = append(cmd.Args, "--vault-id="+id)
 	}
+	if withExtraVars && l.options.ExtraVars != nil {
+		dir, err := os.MkdirTemp("", "drover-vars-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+		flags, err := l.extraVarsFlags(dir)
+		if err != nil {
+			return err
+		}
+		cmd.Args = append(cmd.Args, flags...)
+	}
 	root, err := l.output(cmd, path)
 	if err != nil {
 		return err
 	}
 	return tree{l, true}.read(root)
+}
+
+// extraVarsFlags hands the extra variables over as files in dir, which keeps
+// secrets out of the list of processes.
+func (l *loader) extraVarsFlags(dir string) (flags []string, err error) {
+	documents, err := l.options.ExtraVars()
+	for n, document := range documents {
+		path := filepath.Join(dir, strconv.Itoa(n))
+		flags, err = append(flags, "--extra-vars=@"+path), errors.Join(err, os.WriteFile(path, document, 0o600))
+	}
+	return flags, err
 }
 
 // output runs a program on behalf of the source at path, and parses its JSON.

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/source"
 )
 
@@ -15,7 +16,8 @@ func (l *loader) document(ctx context.Context, data []byte, path string) error {
 		return err
 	}
 	if plugin, ok := root.Field("plugin").Text(); ok {
-		return l.plugin(ctx, plugin, path)
+		asks, _ := value.Bool(root.Field("use_extra_vars").Value())
+		return l.plugin(ctx, plugin, path, asks || l.options.ShareExtraVars)
 	}
 	return tree{loader: l}.read(root)
 }
@@ -56,7 +58,7 @@ func (t tree) read(root *source.Node) error {
 func (l *loader) setHost(name string, variables *source.Node) error {
 	layer, err := variables.Layer()
 	if h, ok := l.graph.hosts[name]; ok {
-		h.vars = merged(h.vars, layer)
+		h.vars = merged(h.vars, l.options.over(h.vars, layer))
 	}
 	return err
 }
@@ -68,7 +70,7 @@ func (t tree) group(f source.Field) (*group, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := t.graph.group(name)
+	g := t.graph.group(t.groupName(name))
 	switch {
 	case f.Null():
 		return g, nil
@@ -101,7 +103,7 @@ func (t tree) vars(g *group, n *source.Node) error {
 	if err != nil {
 		return err
 	}
-	return g.set(layer)
+	return t.setGroup(g, layer)
 }
 
 func (t tree) hosts(g *group, n *source.Node) error {

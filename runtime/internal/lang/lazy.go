@@ -241,6 +241,33 @@ func mergeDicts(a, b any) any {
 	return &lazyDict{base, more}
 }
 
+// Overlay lays one variable's value, as written, over another's: key by key wherever
+// both are dicts. Elsewhere upper wins. It evaluates nothing.
+func Overlay(lower, upper any) any {
+	low, wasDict, lowSecret := writtenDict(lower)
+	up, isDict, upSecret := writtenDict(upper)
+	if !wasDict || !isDict {
+		return upper
+	}
+	for key, v := range up.All() {
+		low = low.Set(key, Overlay(low.At(key), v))
+	}
+	if lowSecret || upSecret {
+		return Secret(Dict(low))
+	}
+	return Dict(low)
+}
+
+func writtenDict(v any) (d value.Dict, ok, secret bool) {
+	if hidden, ok := v.(*deferred); ok && hidden.secret {
+		v, _ = hidden.get() // see [Secret]
+		d, ok, _ = writtenDict(v)
+		return d, ok, true
+	}
+	d, ok = Parts(v).(value.Dict)
+	return d, ok, false
+}
+
 func isList(v any) bool {
 	switch v := v.(type) {
 	case []any, *lazyList:

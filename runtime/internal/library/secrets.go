@@ -62,17 +62,20 @@ func encrypt(c *call) any {
 		return c.failf("wrap_object is not supported: write the result under a !vault tag instead")
 	}
 	plain, key := []byte(c.text(0)), vault.NewSecret(c.text(3), c.text(1))
-	if c.Args[2] == nil {
-		return c.check(world.Input(c.Context, "vault", nil, func() (any, error) { // for its random salt
-			sealed, err := vault.Encrypt(plain, key)
-			return string(sealed), err
-		}))
+	key.Salt = c.lib.VaultSalt
+	if c.Args[2] != nil {
+		if key.Salt = c.str(2); !c.flag(2) {
+			return c.failf("the salt is empty")
+		}
 	}
-	if !c.flag(2) {
-		return c.failf("the salt is empty")
+	seal := func() (any, error) {
+		sealed, err := vault.Encrypt(plain, key)
+		return string(sealed), err
 	}
-	sealed, err := vault.EncryptSalted(plain, key, []byte(c.str(2)))
-	return c.check(string(sealed), err)
+	if key.Salt == "" {
+		return c.check(world.Input(c.Context, "vault", nil, seal)) // for its random salt
+	}
+	return c.check(seal())
 }
 
 func decrypt(c *call) any {

@@ -103,6 +103,10 @@ func (p *full) Print(e event.Event) {
 		p.screen.banner("NO MORE HOSTS LEFT")
 		p.halted(e)
 	case event.Message:
+		if e.Level == event.Detail && e.From == "" && p.settings.Verbosity > 0 {
+			p.screen.Println(e.Text) // among the results that it explains
+			return
+		}
 		p.screen.Message(e, p.settings.Verbosity)
 	case event.Recap:
 		p.recap(e, p.tallies)

@@ -216,7 +216,7 @@ func (b *builder) staticVarsFile(file VarsFile, dir string, scope vars.Stack) va
 		}
 		for _, path := range []string{under(filepath.Join(dir, "vars"), value.Str(v)), under(dir, value.Str(v))} {
 			if isFile(path) {
-				layer, err := b.Reader.Vars(path)
+				layer, err := b.Reader.PlayVars(path)
 				b.report(file.Pos, err)
 				return layer
 			}

@@ -1,7 +1,9 @@
 package project
 
 import (
+	"encoding/json"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
@@ -73,4 +75,32 @@ func extraLayer(r *source.Reader, text, where string) (vars.Layer, error) {
 		layer[pair.Name] = vars.Var{Value: blank.WithScalar(pair.Value).Value(), Pos: blank.Pos}
 	}
 	return layer, nil
+}
+
+// extraDocuments gives each value of -e, which [extraVars] has accepted, as the
+// contents of a file for Ansible.
+func extraDocuments(options []string) (documents [][]byte, err error) {
+	for _, text := range options {
+		var document []byte
+		switch text = strings.TrimSpace(text); {
+		case text == "":
+			continue
+		case text[0] == '@':
+			document, err = os.ReadFile(playbook.Path(text[1:]))
+		case text[0] == '{':
+			document = []byte(text)
+		default:
+			pairs, _ := playbook.SplitPairs(text)
+			variables := map[string]string{}
+			for _, pair := range pairs {
+				variables[pair.Name] = pair.Value
+			}
+			document, err = json.Marshal(variables)
+		}
+		if err != nil {
+			return nil, err
+		}
+		documents = append(documents, document)
+	}
+	return documents, nil
 }

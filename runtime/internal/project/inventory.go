@@ -2,10 +2,13 @@ package project
 
 import (
 	"context"
+	"slices"
 
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/vault"
 	"github.com/drover-run/drover/runtime/internal/bridge"
 	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/inventory"
 	"github.com/drover-run/drover/runtime/internal/source"
 )
 
@@ -18,9 +21,36 @@ func OpenVerbatim(ctx context.Context, s *config.Settings, o Options) (*Project,
 		return nil, err
 	}
 	p := &Project{Settings: s, Python: bridge.NewCatalog(s), Reader: source.NewReader(nil, keys, o.warn)}
+	p.Reader.DuplicateKey = s.DuplicateKey
 	if p.ExtraVars, err = extraVars(p.Reader, o.ExtraVars); err != nil {
 		return nil, err
 	}
 	p.Inventory, err = p.loadInventory(ctx, o)
 	return p, err
+}
+
+func (p *Project) loadInventory(ctx context.Context, o Options) (*inventory.Inventory, error) {
+	s := p.Settings
+	implied := s.Origin("inventory") == config.FromDefault
+	sources := slices.DeleteFunc(slices.Clone(s.Inventory), func(name string) bool {
+		err := inventory.Missing(name)
+		if err != nil && !implied && !s.RequireEveryInventory {
+			o.warn("Unable to parse " + err.Error())
+		}
+		return err != nil && (implied || !s.RequireEveryInventory)
+	})
+	if len(sources) == 0 && s.RequireInventory {
+		return nil, problem.At(problem.Pos{File: s.Origin("require_inventory")}, "No inventory was parsed, and one is required").Fix("name one with -i")
+	} else if len(sources) == 0 && !implied {
+		o.warn("No inventory was parsed, so there is only localhost")
+	}
+	return inventory.Load(ctx, p.Reader, sources, inventory.Options{
+		LocalPython: p.Python.Interpreter(), Mismatch: s.HostPatternMismatch, IgnoreExtensions: s.InventoryIgnoreExtensions, IgnorePatterns: s.InventoryIgnorePatterns,
+		RenameGroups:   slices.Contains([]string{"always", "true", "silently"}, s.GroupNames),
+		WarnOfGroups:   s.GroupNames != "ignore" && s.GroupNames != "silently",
+		MergeDicts:     s.MergesDicts(),
+		ExtraVars:      func() ([][]byte, error) { return extraDocuments(o.ExtraVars) },
+		ShareExtraVars: s.InventoryExtraVars,
+		VaultIDs:       slices.Concat(s.VaultIDs, s.VaultPasswordFiles), Warn: o.warn, Stderr: o.Stderr,
+	})
 }

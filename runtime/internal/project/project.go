@@ -7,11 +7,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
-	"slices"
 
 	"github.com/drover-run/drover/hostfuncs"
-	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/internal/vault"
 	"github.com/drover-run/drover/runtime/internal/bridge"
@@ -104,8 +101,9 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 		ReadFile: func(ctx context.Context, path string) ([]byte, error) { return p.Reader.Bytes(ctx, path) },
 	})
 	p.Reader = source.NewReader(p.Lang, keys, o.warn)
+	p.Reader.DuplicateKey = s.DuplicateKey
 	functions.Native = library.New(library.Options{
-		Plugins: p.Plugins.Filters(),
+		Plugins: p.Plugins.Filters(), VaultSalt: s.VaultSalt,
 		Lookups: lookup.New(lookup.Options{
 			Reader: p.Reader, Settings: s, Stderr: o.Stderr, Inert: o.Simulation != nil,
 			Inventory: func() *inventory.Inventory { return p.Inventory },
@@ -150,24 +148,6 @@ func VaultOptions(s *config.Settings, o Options) vault.Options {
 			return o.Prompter.Ask(ctx, question, false)
 		},
 	}
-}
-
-func (p *Project) loadInventory(ctx context.Context, o Options) (*inventory.Inventory, error) {
-	s := p.Settings
-	sources := s.Inventory
-	if s.Origin("inventory") == config.FromDefault {
-		sources = slices.DeleteFunc(slices.Clone(sources), func(path string) bool {
-			_, err := os.Stat(path)
-			return err != nil
-		})
-	}
-	if len(sources) == 0 && s.RequireInventory {
-		return nil, problem.At(problem.Pos{File: s.Origin("require_inventory")}, "an inventory is required, and none is named").Fix("name one with -i")
-	}
-	return inventory.Load(ctx, p.Reader, sources, inventory.Options{
-		LocalPython: p.Python.Interpreter(), Mismatch: s.HostPatternMismatch, IgnoreExtensions: s.InventoryIgnoreExtensions, IgnorePatterns: s.InventoryIgnorePatterns,
-		VaultIDs: slices.Concat(s.VaultIDs, s.VaultPasswordFiles), Warn: o.warn, Stderr: o.Stderr,
-	})
 }
 
 // Playbooks loads every playbook before any runs. The error holds the faults of all.

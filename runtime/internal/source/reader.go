@@ -7,6 +7,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +16,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/vault"
 	"github.com/drover-run/drover/internal/yamldata"
 	"github.com/drover-run/drover/runtime/internal/lang"
@@ -25,6 +27,10 @@ import (
 // A Reader reads files, and parses each once for as long as it is unchanged.
 // Goroutines may share it.
 type Reader struct {
+	// DuplicateKey is what a key that a YAML map has twice gives: "error", "ignore",
+	// or else a warning. Set it before the first use.
+	DuplicateKey string
+
 	engine *lang.Engine
 	keys   *vault.Keyring
 	warn   func(string)
@@ -136,11 +142,20 @@ func (r *Reader) JSON(data []byte, name string) (*Node, error) {
 }
 
 func (r *Reader) parseYAML(data []byte, name string) (*yamldata.Node, error) {
-	return yamldata.Parser{
+	var refused error
+	tree, err := yamldata.Parser{
 		File: name,
 		Tags: []string{tagUnsafe, tagExpr, tagVault, tagOldVault},
 		Duplicate: func(first, last yamldata.Field) {
-			r.warn(fmt.Sprintf("%s:%d: duplicate key %v replaces the one on line %d", name, last.Line, last, first.Line))
+			fault := problem.At(problem.Pos{File: name, Line: last.Line}, "duplicate key %v replaces the one on line %d", last, first.Line)
+			switch r.DuplicateKey {
+			case "error":
+				refused = cmp.Or(refused, error(fault.Fix("keep one of the two")))
+			case "ignore":
+			default:
+				r.warn(fault.Error())
+			}
 		},
 	}.Parse(data)
+	return tree, cmp.Or(err, refused)
 }

@@ -25,6 +25,23 @@ func (r *Reader) Vars(path string) (vars.Layer, error) {
 	return f.layer()
 }
 
+// PlayVars is [Reader.Vars] for one of a play's vars_files, which may also hold a
+// list of maps.
+func (r *Reader) PlayVars(path string) (all vars.Layer, err error) {
+	root, err := r.File(path)
+	if err != nil || root.Null() || root.Kind != List {
+		return r.Vars(path)
+	}
+	for _, item := range root.Items {
+		layer, err := item.Layer()
+		if err != nil {
+			return nil, err
+		}
+		all.Absorb(layer)
+	}
+	return all, nil
+}
+
 // VarsAt returns the variables in the files that [VarsFiles] finds.
 func (r *Reader) VarsAt(dir, name string) (vars.Stack, error) {
 	paths, err := VarsFiles(dir, name)

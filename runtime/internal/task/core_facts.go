@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
@@ -98,7 +99,7 @@ func (s *stats) add(owner string, data value.Dict, aggregate bool) error {
 
 func accumulate(old, v any) (any, error) {
 	if _, ok := old.(value.Dict); ok {
-		return mergeDeep(old, v), nil
+		return lang.Overlay(old, v), nil
 	}
 	return value.Add(old, v)
 }

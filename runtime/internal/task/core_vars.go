@@ -46,26 +46,13 @@ func includeVars(c *call, args value.Dict) (*result, error) {
 	if behaviour == "merge" {
 		for name, v := range layer {
 			if old, ok := c.Scope.Lookup(name); ok {
-				layer[name] = vars.Var{Value: mergeDeep(old, v.Value), Pos: v.Pos}
+				layer[name] = vars.Var{Value: lang.Overlay(old, v.Value), Pos: v.Pos}
 				ordered = ordered.Set(name, layer[name].Value)
 			}
 		}
 	}
-	return &result{included: layer, values: value.DictOf(
+	return &result{included: layer, mergesDicts: c.runner.Settings.MergesDicts(), values: value.DictOf(
 		"ansible_included_var_files", value.Strings(paths), "ansible_facts", lang.Dict(ordered))}, nil
-}
-
-// mergeDeep lays v over old, key by key wherever both are dicts.
-func mergeDeep(old, v any) any {
-	merged, wasDict := lang.Parts(old).(value.Dict)
-	top, isDict := lang.Parts(v).(value.Dict)
-	if !wasDict || !isDict {
-		return v
-	}
-	for key, v := range top.All() {
-		merged = merged.Set(key, mergeDeep(merged.At(key), v))
-	}
-	return lang.Dict(merged)
 }
 
 // varsFiles lists the files that include_vars reads, in order.

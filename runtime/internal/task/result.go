@@ -21,12 +21,13 @@ type result struct {
 	kind   string // of a failure, in words that hold no value
 
 	// What the action asks for.
-	set      value.Dict
-	included vars.Layer
-	facts    value.Dict
-	added    string // a host
-	directs  bool
-	args     value.Dict // of a directive
+	set         value.Dict
+	included    vars.Layer
+	mergesDicts bool // into those included before
+	facts       value.Dict
+	added       string // a host
+	directs     bool
+	args        value.Dict // of a directive
 
 	// What the task's keywords came to.
 	item     Item

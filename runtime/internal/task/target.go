@@ -9,6 +9,7 @@ import (
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/connect"
+	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/vars"
@@ -94,6 +95,9 @@ func (c *call) target() (hostfuncs.Target, error) {
 	target, err := c.runner.Pool.Target(c.Context, request)
 	if err == nil && e.Err != nil && target.Becomes() {
 		return nil, e.Err
+	}
+	if err == nil && c.runner.Settings.Verbosity >= 3 {
+		c.runner.Emit(event.Message{Level: event.Detail, Text: "<" + request.Host + "> " + connect.Describe(target)})
 	}
 	return target, err
 }

@@ -161,7 +161,7 @@ func (o *Outcome) absorb(job *Job, res *result) {
 	for name, v := range res.set.All() {
 		update.Set.Put(value.Str(name), vars.Var{Value: v, Pos: job.Task.Pos})
 	}
-	update.Included.Absorb(res.included)
+	update.Include(res.included, res.mergesDicts)
 	update.Facts = update.Facts.Merge(res.facts)
 	if res.directs && res.status == event.OK {
 		o.Directives = append(o.Directives, Directive{Args: res.args, Item: res.item})

@@ -30,6 +30,16 @@ type Update struct {
 	Included Layer // by include_vars
 	Facts    value.Dict
 	secret   bool
+	merge    bool
+}
+
+// Include adds what include_vars read. With merge, its dicts are laid over those
+// that were included before.
+func (u *Update) Include(l Layer, merge bool) {
+	if u.merge = u.merge || merge; merge {
+		l = l.Over(u.Included)
+	}
+	u.Included.Absorb(l)
 }
 
 // Conceal makes each of u's values a [lang.Secret].
@@ -46,6 +56,9 @@ func (h *Host) Apply(u Update) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.set.Absorb(u.Set)
+	if u.merge {
+		u.Included = u.Included.Over(h.included)
+	}
 	h.included.Absorb(u.Included)
 	if u.secret {
 		for name := range u.Facts.All() {

@@ -25,6 +25,8 @@ type Scope struct {
 
 	// InjectFacts makes each fact a variable too, beside ansible_facts.
 	InjectFacts bool
+	// MergeDicts is hash_behaviour = merge.
+	MergeDicts bool
 }
 
 // Lookup implements [lang.Scope].
@@ -41,6 +43,9 @@ func (s *Scope) Lookup(name string) (any, bool) {
 
 // Find returns the strongest setting of a variable that is not a magic one.
 func (s *Scope) Find(name string) (Var, bool) {
+	if s.MergeDicts {
+		return s.merged(name)
+	}
 	if v, ok := find(name, s.Extra, s.Params); ok {
 		return v, true
 	}

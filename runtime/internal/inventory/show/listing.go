@@ -21,8 +21,9 @@ type Listing struct {
 	ExtraVars   vars.Stack
 	PlaybookDir string
 	// Export shows each variable where it is set, instead of on every host.
-	Export bool
-	Format Format
+	Export     bool
+	MergeDicts bool
+	Format     Format
 }
 
 // Host shows one host's variables.
@@ -139,26 +140,30 @@ func setUnlessEmpty(b *value.Builder, key string, v any) {
 func (l Listing) hostVars(h *inventory.Host) (value.Dict, error) {
 	if l.Export {
 		stack, err := l.Inventory.HostVars(h, l.PlaybookDir)
-		return shown(stack), err
+		return l.shown(stack), err
 	}
 	stack, err := l.Inventory.Vars(h, l.PlaybookDir)
-	return shown(stack.With(l.ExtraVars...)), err
+	return l.shown(stack.With(l.ExtraVars...)), err
 }
 
 func (l Listing) groupVars(name string) (value.Dict, error) {
 	stack, err := l.Inventory.GroupVars(name, l.PlaybookDir)
-	return shown(stack), err
+	return l.shown(stack), err
 }
 
 // shown returns the variables in name order, without those that every host has.
-func shown(stack vars.Stack) value.Dict {
+func (l Listing) shown(stack vars.Stack) value.Dict {
+	find := stack.Find
+	if l.MergeDicts {
+		find = stack.Merged
+	}
 	var b value.Builder
 	for _, name := range slices.Compact(slices.Sorted(stack.Names())) {
 		switch name {
 		case "group_names", "inventory_dir", "inventory_file", "inventory_hostname", "inventory_hostname_short":
 		default:
-			v, _ := stack.Lookup(name)
-			b.Set(name, v)
+			v, _ := find(name)
+			b.Set(name, v.Value)
 		}
 	}
 	return b.Dict()
