@@ -4,8 +4,8 @@
 //
 // The loader turns each string into a value with [Engine.Text] or
 // [Engine.Expression], and each container with [List] or [Dict]. [Engine.Eval]
-// turns such a value into plain data. Only the loader makes a [Template], so text
-// from anywhere else stays text. Engines and Templates are safe for goroutines.
+// turns such a value into plain data. Only the loader's text becomes a [Template], so
+// text from anywhere else stays text. Engines and Templates are safe for goroutines.
 //
 // A Go slice or a [value.Dict] is plain all the way down. Whatever may hold a
 // template, an undefined value or omit has a type of its own, which is why no step
@@ -46,6 +46,7 @@ type Engine struct {
 	methods  methodTables
 	files    fileCache
 	vaulted  sync.Map // its keys are of type textIdentity
+	written  writtenTexts
 }
 
 // New returns an Engine.
@@ -117,7 +118,7 @@ func (r *run) condition(v any) (bool, error) {
 		return holds, nil
 	}
 	if text, ok := v.(string); ok && (!isTemplate || !t.bare) {
-		return textAsCondition(text)
+		return r.textAsCondition(text)
 	}
 	holds, err := r.truthy(v)
 	if err != nil {
@@ -132,17 +133,22 @@ func (r *run) condition(v any) (bool, error) {
 	return holds, nil
 }
 
-// textAsCondition stands where Ansible evaluates a template's result a second
-// time. That text may have come from a target, so only a literal will do.
-func textAsCondition(text string) (bool, error) {
+// textAsCondition evaluates a template's result a second time, as Ansible does. Text
+// that may have come from a target must be a literal.
+func (r *run) textAsCondition(text string) (bool, error) {
 	switch strings.TrimSpace(text) {
 	case "true", "True":
 		return true, nil
 	case "false", "False":
 		return false, nil
+	case "":
+		return r.condition("")
 	}
-	return false, problem.New("the condition gave text, and text is never evaluated").
-		Fix("write the expression itself, without {{ }}; keep a shared one in a variable, as \"{{ a > b }}\"")
+	t, err := r.engine.AsExpression(text)
+	if err != nil {
+		return false, err
+	}
+	return r.condition(t)
 }
 
 // Query runs a lookup as a with_ keyword does: terms is a list of terms, or one.

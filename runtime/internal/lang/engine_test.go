@@ -89,7 +89,7 @@ func TestDepartures(t *testing.T) {
 		{`{{ lipsum() }}`, `!not supported`},
 		{`{{ lookup('list', 1, errors='quiet') }}`, `!errors must be`},
 		{`{% autoescape true %}{% endautoescape %}`, `!not supported`},
-		{`when: {{ 'n > 2' }}`, `!text is never evaluated`},
+		{`when: {{ 'n > 2' }}`, `!only text that stands whole`},
 		{`when: {{ 'false' }}`, `False`},
 	} {
 		v, err := answer(t, tc[0], scope)

@@ -58,6 +58,9 @@ func (e *Engine) Expression(src string, s Syntax, pos problem.Pos) *Template {
 // Source returns the text as it was written.
 func (t *Template) Source() string { return t.text }
 
+// Bare reports whether t is an expression with no {{ }} around it.
+func (t *Template) Bare() bool { return t.bare }
+
 // Syntax returns the syntax that t is written in.
 func (t *Template) Syntax() Syntax { return t.syntax }
 

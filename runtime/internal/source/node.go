@@ -169,7 +169,7 @@ func (n *Node) compile() any {
 	case n.Tag == Vault:
 		return n.sealed(text)
 	}
-	return n.reader.engine.Text(text, n.Syntax, n.Pos)
+	return n.reader.engine.Written(text, n.Syntax, n.Pos)
 }
 
 // Condition is Value for one condition, whose text is a bare expression.

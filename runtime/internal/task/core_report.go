@@ -2,9 +2,6 @@ package task
 
 import (
 	"errors"
-	"regexp"
-	"strings"
-	"sync"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
@@ -18,28 +15,18 @@ func debug(c *call, args value.Dict) (*result, error) {
 	if c.Int("verbosity", args.At("verbosity"), 0) > c.runner.Settings.Verbosity {
 		return &result{values: value.DictOf("skipped_reason", "Verbosity threshold not met.", "skipped", true)}, nil
 	}
-	expression, ok := args.At("var").(*lang.Template)
-	if !ok {
-		if args.At("var") != nil {
-			return nil, problem.New("debug's var must be an expression written in the playbook").Fix("use msg to show a value")
-		}
+	if args.At("var") == nil {
 		msg, given := args.Get("msg")
 		if !given {
 			msg = "Hello world!"
 		}
 		return &result{show: true, values: value.DictOf("msg", msg)}, nil
 	}
-
-	v, err := c.Lang.Eval(c.Context, expression, c.Scope)
-	if name, ok := v.(string); ok && strings.Contains(expression.Source(), "{{") {
-		// The template gave the name of what to show. That is text from anywhere,
-		// so it may be a path to a value but no other expression.
-		if !valuePath().MatchString(name) {
-			return nil, problem.New("debug's var came to %.60q, which is not a variable's name", name).Fix("remove the {{ }}, or use msg")
-		}
-		expression = c.Lang.Expression(name, lang.Jinja, c.Pos)
-		v, err = c.Lang.Eval(c.Context, expression, c.Scope)
+	expression, err := c.shownExpression(args.At("var"))
+	if err != nil {
+		return nil, err
 	}
+	v, err := c.Lang.Eval(c.Context, expression, c.Scope)
 	switch {
 	case lang.IsUndefined(err):
 		// Showing that a variable is undefined is what debug is for.
@@ -52,10 +39,19 @@ func debug(c *call, args value.Dict) (*result, error) {
 	return &result{show: true, values: value.DictOf(expression.Source(), v)}, nil
 }
 
-// valuePath allows no braces in a key, where they would be evaluated.
-var valuePath = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\s*[A-Za-z_]\w*(\.\w+|\[(-?\d+|\w+|'[\pL\w ./:@+-]*'|"[\pL\w ./:@+-]*")\])*\s*$`)
-})
+// shownExpression returns the expression that debug's var is, or that it gives as text.
+func (c *call) shownExpression(v any) (*lang.Template, error) {
+	written, ok := v.(*lang.Template)
+	if ok && !written.Bare() {
+		v, _ = c.Lang.Eval(c.Context, written, c.Scope) // debug meets a failure again
+	}
+	if text, isText := v.(string); isText {
+		return c.Lang.AsExpression(text)
+	} else if !ok {
+		return nil, problem.New("debug's var must be an expression written in the playbook").Fix("use msg to show a value")
+	}
+	return written, nil
+}
 
 func innermost(err error) error {
 	for errors.Unwrap(err) != nil {
