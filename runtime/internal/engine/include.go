@@ -43,8 +43,8 @@ func refuse(err error) error {
 
 // resolveIncludes loads what an include asks for. If that is missing, the outcome
 // becomes a failure. The error is a [refusal].
-func (c *cursor) resolveIncludes(f *frame, job *task.Job, out **task.Outcome) ([]inclusion, error) {
-	t, directives := job.Task, (*out).Directives
+func (c *cursor) resolveIncludes(f *frame, work *task.Work, out **task.Outcome) ([]inclusion, error) {
+	t, directives := work.Task, (*out).Directives
 	if len(directives) == 0 || t.Action.Name == "meta" {
 		return nil, nil
 	}
@@ -73,7 +73,7 @@ func (c *cursor) resolveIncludes(f *frame, job *task.Job, out **task.Outcome) ([
 			return nil, err
 		}
 		if err != nil {
-			*out = c.runner.Fail(c.ctx, job, problem.Locate(t.Pos, err))
+			*out = c.runner.Fail(c.ctx, work, problem.Locate(t.Pos, err))
 			// As in Ansible, ignore_errors does not excuse what could not be loaded.
 			(*out).Ignored = false
 			return nil, nil
@@ -133,11 +133,11 @@ func (c *cursor) loadRole(f *frame, t *playbook.Task, args value.Dict) (inclusio
 
 // include runs what an include loaded. Those tasks inherit from the frame around
 // the include, and from its apply, but of the include itself only its variables.
-func (c *cursor) include(outer *frame, step sched.Step, job *task.Job, list []inclusion) flow {
-	t := job.Task
+func (c *cursor) include(outer *frame, step sched.Step, work *task.Work, list []inclusion) flow {
+	t := work.Task
 	if len(c.cursors) == 1 {
 		for _, in := range list {
-			c.announce(job.Info, in, []string{c.host.Name})
+			c.announce(work.Info, in, []string{c.host.Name})
 		}
 	} else {
 		m := c.meeting(step)
@@ -149,7 +149,7 @@ func (c *cursor) include(outer *frame, step sched.Step, job *task.Job, list []in
 		}
 		m.mu.Lock()
 		for _, g := range m.includes.rank() {
-			c.announce(job.Info, g.inclusion, g.hosts)
+			c.announce(work.Info, g.inclusion, g.hosts)
 		}
 		m.mu.Unlock()
 	}

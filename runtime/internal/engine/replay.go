@@ -67,10 +67,10 @@ func (c *cursor) report(r *performance, rescued bool) flow {
 		TaskDone: event.TaskDone{Result: out.Result, Looped: out.Looped, Ignored: out.Ignored, Rescued: rescued, Secret: out.Secret, Took: r.took},
 		Began:    r.began, Keeps: keeps(out),
 	}
-	took, news, verdict := r.job.Entry.End(&end)
+	took, news, verdict := r.work.Entry.End(&end)
 	if r.took = took; news {
-		if r.job.Entry.Replayed() {
-			c.emit(event.TaskStart{Task: r.job.Info, Host: c.host.Name})
+		if r.work.Entry.Replayed() {
+			c.emit(event.TaskStart{Task: r.work.Info, Host: c.host.Name})
 		}
 		c.emit(end.TaskDone)
 	}

@@ -44,7 +44,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 		return next
 	}
 
-	included, err := c.resolveIncludes(outer, done.job, &done.out)
+	included, err := c.resolveIncludes(outer, done.work, &done.out)
 	if err != nil {
 		c.abort(err)
 		return ended
@@ -66,7 +66,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	case t.Action.Name == "meta":
 		return c.meta(f, step, metaAction(t))
 	}
-	return c.include(outer, step, done.job, included)
+	return c.include(outer, step, done.work, included)
 }
 
 // enter waits for the host's turn at a step.
@@ -89,9 +89,9 @@ func (c *cursor) enter(f *frame, step sched.Step, t *playbook.Task, throttle sch
 	return c.failAt(&strict, step, t, errors.New("strategy "+c.strategyName+" failed this host: "+failure.Reason))
 }
 
-func (c *cursor) job(f *frame, step sched.Step, t *playbook.Task) (*task.Job, error) {
+func (c *cursor) work(f *frame, step sched.Step, t *playbook.Task) (*task.Work, error) {
 	e, scope := c.evaluator(f)
-	return &task.Job{
+	return &task.Work{
 		Task: t, Keywords: &f.keywords, Info: c.describe(e, f, step, t),
 		Host: c.host.Host, Scope: scope, Place: site{c, f}, Native: c.native,
 	}, e.Err
@@ -99,7 +99,7 @@ func (c *cursor) job(f *frame, step sched.Step, t *playbook.Task) (*task.Job, er
 
 // A performance is one run of a task on a host.
 type performance struct {
-	job   *task.Job
+	work  *task.Work
 	out   *task.Outcome
 	began time.Time
 	took  time.Duration
@@ -108,22 +108,22 @@ type performance struct {
 // perform runs a task, unless err keeps it from running. There is no outcome if the
 // operator passes over it or the journal stops the host, and next then says which.
 func (c *cursor) perform(f *frame, step sched.Step, t *playbook.Task, once bool, err error) (r performance, next flow) {
-	job, jobErr := c.job(f, step, t)
-	if r.job = job; c.stepping.Load() && !c.consents(step, job.Info) {
+	work, workErr := c.work(f, step, t)
+	if r.work = work; c.stepping.Load() && !c.consents(step, work.Info) {
 		return r, onward
 	}
 	var verdict journal.Verdict
-	if job.Entry, verdict = c.track.Begin(c.journalSite(f, job.Info, once)); verdict != journal.Go {
+	if work.Entry, verdict = c.track.Begin(c.journalSite(f, work.Info, once)); verdict != journal.Go {
 		return r, c.obey(verdict)
 	}
-	if !job.Entry.Replayed() {
-		c.emit(event.TaskStart{Task: job.Info, Host: c.host.Name})
+	if !work.Entry.Replayed() {
+		c.emit(event.TaskStart{Task: work.Info, Host: c.host.Name})
 	}
 	r.began = c.options.World.Now()
-	if err := cmp.Or(jobErr, err); err != nil {
-		r.out = c.runner.Fail(c.ctx, job, err)
+	if err := cmp.Or(workErr, err); err != nil {
+		r.out = c.runner.Fail(c.ctx, work, err)
 	} else {
-		r.out = c.runner.Run(c.ctx, job)
+		r.out = c.runner.Run(c.ctx, work)
 		r.took = c.options.World.Now().Sub(r.began)
 	}
 	return r, onward
@@ -136,7 +136,7 @@ func (c *cursor) failAt(f *frame, step sched.Step, t *playbook.Task, cause error
 		return next
 	}
 	if done.out == nil {
-		done.out = c.runner.Fail(c.ctx, done.job, cause)
+		done.out = c.runner.Fail(c.ctx, done.work, cause)
 	}
 	return c.record(f, step, t, done)
 }

@@ -19,7 +19,7 @@ func (c *call) act() (*result, error) {
 		return nil, err
 	}
 	noLog, unclear := c.hidden()
-	name := c.job.Task.Action.Name
+	name := c.work.Task.Action.Name
 	if core, ok := coreActions[name]; ok {
 		args := c.arguments(core.unevaluated)
 		if c.Err != nil {
@@ -28,7 +28,7 @@ func (c *call) act() (*result, error) {
 		if err := core.check(name, args); err != nil {
 			return nil, err
 		}
-		if name != "async_status" && c.Seconds("async", c.job.Task.Async, 0) > 0 {
+		if name != "async_status" && c.Seconds("async", c.work.Task.Async, 0) > 0 {
 			return &result{values: noAsync(name)}, nil
 		}
 		res, err := core.run(c, args)
@@ -46,7 +46,7 @@ func (c *call) act() (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	limit := c.Seconds("async", c.job.Task.Async, 0)
+	limit := c.Seconds("async", c.work.Task.Async, 0)
 	if c.Err != nil && !c.guess(&c.Err, "it runs all the same") {
 		return nil, c.Err
 	}
@@ -77,7 +77,7 @@ func (c *call) act() (*result, error) {
 
 // nameAction gives this call its own action, if the task's name is a template.
 func (c *call) nameAction() (err error) {
-	late := c.job.Task.Action.Late
+	late := c.work.Task.Action.Late
 	if late == nil {
 		return nil
 	}
@@ -85,9 +85,9 @@ func (c *call) nameAction() (err error) {
 	if c.Err != nil {
 		return c.Err
 	}
-	job, t := *c.job, *c.job.Task
+	work, t := *c.work, *c.work.Task
 	if t.Action, err = late.Resolve(c.Context, name); err == nil {
-		job.Task, c.job = &t, &job
+		work.Task, c.work = &t, &work
 	}
 	return err
 }
@@ -108,9 +108,9 @@ func fromTarget(values value.Dict) *result {
 // arguments merges module_defaults, args and the action's own arguments. Those
 // named in unevaluated stay as they were written.
 func (c *call) arguments(unevaluated []any) value.Dict {
-	action := c.job.Task.Action
+	action := c.work.Task.Action
 	var args value.Dict
-	for _, defaults := range slices.Backward(c.job.Keywords.ModuleDefaults) {
+	for _, defaults := range slices.Backward(c.work.Keywords.ModuleDefaults) {
 		if defaults.Action == action.Name || defaults.Action == "setup" && c.gathersFacts() {
 			args = c.Dict("module_defaults", defaults.Args)
 			break
@@ -141,7 +141,7 @@ func (c *call) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
 	e := &Evaluator{Context: c.Context, Lang: c.Lang, Scope: c.Scope, Pos: c.Pos}
 	host := c.host()
 	// A plugin that asks how to reach the task's own host never means its delegate.
-	var own lang.Scope = c.runner.newCall(c.Context, c.job, c.written, c.item)
+	var own lang.Scope = c.runner.newCall(c.Context, c.work, c.written, c.item)
 	if c.delegateScope != nil {
 		own = lang.Bind(own, "ansible_delegated_vars", value.DictOf(c.delegate, value.Dict{}))
 	}
@@ -149,7 +149,7 @@ func (c *call) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
 		Args:      args,
 		Host:      host.Name,
 		Check:     c.check,
-		Diff:      c.Bool("diff", c.job.Keywords.Diff, c.runner.Diff),
+		Diff:      c.Bool("diff", c.work.Keywords.Diff, c.runner.Diff),
 		Verbosity: c.runner.Settings.Verbosity,
 		NoLog:     noLog,
 		Env:       c.environment(),
@@ -160,7 +160,7 @@ func (c *call) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
 
 func (c *call) environment() []string {
 	var merged value.Dict
-	for _, level := range c.job.Keywords.Environment {
+	for _, level := range c.work.Keywords.Environment {
 		if c.gathersFacts() {
 			level = c.definedPart(level)
 		}
@@ -198,7 +198,7 @@ func (c *call) definedPart(v any) any {
 }
 
 func (c *call) gathersFacts() bool {
-	name := c.job.Task.Action.Name
+	name := c.work.Task.Action.Name
 	return name == "setup" || name == "gather_facts"
 }
 

@@ -62,7 +62,7 @@ func (c *call) async(ctx context.Context, run perform, task hostfuncs.Task, limi
 		return value.Dict{}, problem.New("check mode and async cannot be used on same task.").
 			Fix("add 'when: not ansible_check_mode', or 'check_mode: false'")
 	}
-	name := c.job.Task.Action.Name
+	name := c.work.Task.Action.Name
 	if slices.Contains(needController, name) {
 		return noAsync(name), nil
 	}
@@ -101,7 +101,7 @@ func (c *call) async(ctx context.Context, run perform, task hostfuncs.Task, limi
 	case <-b.done:
 	}
 	if b.poll > 0 {
-		c.job.Place.Idle(func() { c.follow(b) })
+		c.work.Place.Idle(func() { c.follow(b) })
 		return b.values.Merge(b.state(true)), b.err
 	}
 	if b.note != "" {
@@ -117,11 +117,11 @@ func (c *call) async(ctx context.Context, run perform, task hostfuncs.Task, limi
 }
 
 func (c *call) isCommand() bool {
-	return !c.bridged && slices.Contains(commands, c.job.Task.Action.Name)
+	return !c.bridged && slices.Contains(commands, c.work.Task.Action.Name)
 }
 
 func (c *call) poll() time.Duration {
-	return c.Seconds("poll", c.job.Task.Poll, time.Duration(c.runner.Settings.PollInterval)*time.Second)
+	return c.Seconds("poll", c.work.Task.Poll, time.Duration(c.runner.Settings.PollInterval)*time.Second)
 }
 
 // jobGrace is how long past its limit a job may take to report that it was killed.
@@ -144,7 +144,7 @@ func (c *call) follow(b *background) {
 		case <-b.done:
 			return
 		case <-b.polled:
-			c.runner.Emit(event.Retry{Job: b.id, Result: c.settle(&result{values: b.state(false)}).shown(c.job)})
+			c.runner.Emit(event.Retry{Job: b.id, Result: c.settle(&result{values: b.state(false)}).shown(c.work)})
 		}
 	}
 }

@@ -20,7 +20,7 @@ type perform func(context.Context, hostfuncs.Task) (value.Dict, error)
 // performer chooses between a plugin and one of Ansible's modules. What it
 // returns is given the target as it is, before async wraps it.
 func (c *call) performer(args value.Dict) (func(hostfuncs.Target) perform, error) {
-	action := c.job.Task.Action
+	action := c.work.Task.Action
 	module := action.Module
 	if action.StandIn != nil {
 		module = action.StandIn(args)
@@ -47,7 +47,7 @@ func (c *call) performer(args value.Dict) (func(hostfuncs.Target) perform, error
 // markBridged tells of a task whose heading could not, since only a host's values
 // made it a module's.
 func (c *call) markBridged(module *bridge.Module) {
-	if c.bridged = true; c.job.Info.Bridged {
+	if c.bridged = true; c.work.Info.Bridged {
 		return
 	}
 	if _, again := c.runner.noticed.LoadOrStore(c.Pos, true); !again {

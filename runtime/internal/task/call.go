@@ -18,7 +18,7 @@ import (
 type call struct {
 	Evaluator
 	runner  *Runner
-	job     *Job
+	work    *Work
 	item    Item
 	attempt int
 	// written is the scope without what the connection assumes. The call itself
@@ -32,9 +32,9 @@ type call struct {
 	bridged       bool
 }
 
-func (r *Runner) newCall(ctx context.Context, job *Job, scope lang.Scope, item Item) *call {
-	c := &call{runner: r, job: job, item: item, written: scope}
-	c.Evaluator = Evaluator{Context: job.Entry.Turn(ctx, item.number()), Lang: r.Lang, Scope: c, Pos: job.Task.Pos}
+func (r *Runner) newCall(ctx context.Context, work *Work, scope lang.Scope, item Item) *call {
+	c := &call{runner: r, work: work, item: item, written: scope}
+	c.Evaluator = Evaluator{Context: work.Entry.Turn(ctx, item.number()), Lang: r.Lang, Scope: c, Pos: work.Task.Pos}
 	return c
 }
 
@@ -43,9 +43,9 @@ func (c *call) run() *result {
 	if c.Err == nil && !hold {
 		return c.settle(skip(broken))
 	}
-	c.check = c.Bool("check_mode", c.job.Keywords.CheckMode, c.runner.Check)
+	c.check = c.Bool("check_mode", c.work.Keywords.CheckMode, c.runner.Check)
 	c.findDelegate()
-	policy := c.Retries(c.job.Task.Retry)
+	policy := c.Retries(c.work.Task.Retry)
 	if c.Err != nil && !c.guess(&c.Err, "it runs all the same") {
 		return c.settle(failure(c.Err))
 	}
@@ -68,24 +68,24 @@ func (c *call) run() *result {
 			return c.settle(res)
 		}
 		res.values = res.values.Set("retries", policy.Retries+1)
-		c.runner.tell(c.job, event.Retry{Result: c.settle(res).shown(c.job), Left: policy.Retries - c.attempt})
-		if err := c.runner.wait(c.job, policy.Delay); err != nil {
+		c.runner.tell(c.work, event.Retry{Result: c.settle(res).shown(c.work), Left: policy.Retries - c.attempt})
+		if err := c.runner.wait(c.work, policy.Delay); err != nil {
 			return c.settle(failure(err))
 		}
 	}
 }
 
 func (c *call) findDelegate() {
-	if c.job.Keywords.DelegateTo == nil {
+	if c.work.Keywords.DelegateTo == nil {
 		return
 	}
-	c.delegate = c.Text("delegate_to", c.job.Keywords.DelegateTo, c.job.Host.Name)
+	c.delegate = c.Text("delegate_to", c.work.Keywords.DelegateTo, c.work.Host.Name)
 	if c.delegate == "" {
 		c.fail(problem.New("delegate_to is empty").Fix("name a host, or give omit to stay on this one"))
 		return
 	}
 	var err error
-	if c.delegateScope, err = c.job.Place.Delegate(c.delegate); err != nil {
+	if c.delegateScope, err = c.work.Place.Delegate(c.delegate); err != nil {
 		c.fail(err)
 	}
 }
@@ -107,7 +107,7 @@ func (c *call) once(counted bool) *result {
 		return res
 	}
 
-	if conditions := c.job.Task.ChangedWhen; len(conditions) > 0 {
+	if conditions := c.work.Task.ChangedWhen; len(conditions) > 0 {
 		e := c.after(res)
 		changed, _ := e.All(conditions)
 		if !c.guess(&e.Err, "changed_when is left out") {
@@ -115,7 +115,7 @@ func (c *call) once(counted bool) *result {
 			c.blame(res, "changed_when_result", e.Err)
 		}
 	}
-	if conditions := c.job.Task.FailedWhen; len(conditions) > 0 && c.Err == nil {
+	if conditions := c.work.Task.FailedWhen; len(conditions) > 0 && c.Err == nil {
 		e := c.after(res)
 		failed, _ := e.All(conditions)
 		if !c.guess(&e.Err, "failed_when is left out") {
@@ -138,7 +138,7 @@ func (c *call) blame(res *result, key string, err error) {
 }
 
 func (c *call) actInTime() (*result, error) {
-	limit := c.Seconds("timeout", c.job.Keywords.Timeout, c.runner.Settings.TaskTimeout)
+	limit := c.Seconds("timeout", c.work.Keywords.Timeout, c.runner.Settings.TaskTimeout)
 	if c.Err != nil {
 		return nil, c.Err
 	}
@@ -169,7 +169,7 @@ func (c *call) after(res *result) Evaluator {
 	if res.expose(&set); set != nil {
 		e.Scope = &overlay{set, e.Scope}
 	}
-	if name := c.job.Task.Register; name != "" {
+	if name := c.work.Task.Register; name != "" {
 		e.Scope = lang.Bind(e.Scope, name, lang.Dict(res.values))
 	}
 	return e
@@ -177,7 +177,7 @@ func (c *call) after(res *result) Evaluator {
 
 // settle applies the keywords that say what becomes of a result.
 func (c *call) settle(res *result) *result {
-	k, e := c.job.Keywords, c.Evaluator
+	k, e := c.work.Keywords, c.Evaluator
 	var noLog bool
 	noLog, e.Err = c.hidden()
 	// A change in any item of a loop notifies the handlers of all that ran.
@@ -199,12 +199,12 @@ func (c *call) settle(res *result) *result {
 		res.ignore = e.Bool("ignore_unreachable", k.IgnoreUnreachable, false)
 	}
 	res.item, res.check, res.noLog, res.bridged = c.item, c.check, noLog, c.bridged
-	if c.delegate != c.job.Host.Name {
+	if c.delegate != c.work.Host.Name {
 		res.delegate = c.delegate
 	}
 	if warnings, ok := value.List(res.values.At("warnings")); ok && !noLog {
 		for _, warning := range warnings {
-			c.runner.tell(c.job, event.Message{Level: event.Warning, Text: value.Str(warning)})
+			c.runner.tell(c.work, event.Message{Level: event.Warning, Text: value.Str(warning)})
 		}
 	}
 	return res

@@ -80,7 +80,7 @@ func (a *coreAction) check(name string, args value.Dict) error {
 // direct leaves the work to the engine, which holds the host's cursor.
 func direct(c *call, args value.Dict) (*result, error) {
 	res := &result{directs: true, args: args}
-	switch c.job.Task.Action.Name {
+	switch c.work.Task.Action.Name {
 	case "include_tasks":
 		res.values = value.DictOf("include", args.At("file"), "include_args", value.Dict{}, "failed", false, "changed", false)
 	case "include_role":

@@ -65,7 +65,7 @@ func setStats(c *call, args value.Dict) (*result, error) {
 	}
 	owner := runStats
 	if perHost {
-		owner = c.job.Host.Name
+		owner = c.work.Host.Name
 	}
 	if err := c.runner.stats.add(owner, data, aggregate); err != nil {
 		return nil, err

@@ -64,7 +64,7 @@ func groupBy(c *call, args value.Dict) (*result, error) {
 	if c.Err != nil {
 		return nil, c.Err
 	}
-	turn := inventory.Turn{Task: c.job.Task, Rank: c.job.Place.Rank()}
-	changed, err := c.runner.Inventory.AddToGroup(c.job.Host.Name, group, parents, turn)
+	turn := inventory.Turn{Task: c.work.Task, Rank: c.work.Place.Rank()}
+	changed, err := c.runner.Inventory.AddToGroup(c.work.Host.Name, group, parents, turn)
 	return &result{values: value.DictOf("changed", changed, "add_group", group, "parent_groups", value.Strings(parents))}, err
 }

@@ -71,7 +71,7 @@ func (c *call) await(ctx context.Context, question string, echo bool) (string, e
 	if !echo {
 		question += " (output is hidden)"
 	}
-	answer, err := c.runner.World.Ask(ctx, "["+c.job.Info.Name+"]\n"+question+": ", echo)
+	answer, err := c.runner.World.Ask(ctx, "["+c.work.Info.Name+"]\n"+question+": ", echo)
 	if errors.Is(err, prompt.ErrNoTerminal) {
 		c.runner.Emit(event.Message{Level: event.Warning, Text: "Not waiting for response to prompt as stdin is not interactive"})
 		return "", nil

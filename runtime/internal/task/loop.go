@@ -21,7 +21,7 @@ const maxParallel = 1000
 type looping struct {
 	*Runner
 	ctx   context.Context
-	job   *Job
+	work  *Work
 	items *Items
 	out   *Outcome
 	// seen is what earlier items set. Later ones see it before the host does.
@@ -33,23 +33,23 @@ type looping struct {
 	ran     bool
 }
 
-// loop runs each item of a job, and returns their summary.
-func (r *Runner) loop(ctx context.Context, job *Job, out *Outcome) *result {
-	c := r.newCall(ctx, job, job.Scope, Item{})
-	items, err := r.Items(c.Context, job.Task, c)
+// loop runs each item of a task, and returns their summary.
+func (r *Runner) loop(ctx context.Context, work *Work, out *Outcome) *result {
+	c := r.newCall(ctx, work, work.Scope, Item{})
+	items, err := r.Items(c.Context, work.Task, c)
 	if lang.IsUndefined(err) {
 		// The condition may be there to guard against exactly this.
-		if hold, broken := c.All(job.Keywords.When); !hold && c.Err == nil {
+		if hold, broken := c.All(work.Keywords.When); !hold && c.Err == nil {
 			return c.settle(skip(broken))
 		}
 	}
 	if c.guess(&err, "its loop is taken to have one item") {
-		res := r.newCall(ctx, job, job.Scope, Item{}).run()
-		out.absorb(job, res)
+		res := r.newCall(ctx, work, work.Scope, Item{}).run()
+		out.absorb(work, res)
 		return res
 	}
-	pause := c.Seconds("pause", job.Task.Loop.Pause, 0)
-	width := c.Int("parallel", job.Task.Loop.Parallel, 1)
+	pause := c.Seconds("pause", work.Task.Loop.Pause, 0)
+	width := c.Int("parallel", work.Task.Loop.Parallel, 1)
 	switch {
 	case err != nil:
 		return c.settle(failure(err))
@@ -63,7 +63,7 @@ func (r *Runner) loop(ctx context.Context, job *Job, out *Outcome) *result {
 	}
 
 	out.Looped = true
-	l := &looping{Runner: r, ctx: ctx, job: job, items: items, out: out, seen: vars.Layer{}}
+	l := &looping{Runner: r, ctx: ctx, work: work, items: items, out: out, seen: vars.Layer{}}
 	l.sum.ignore = true
 	turns := l.inTurn(pause)
 	if width > 1 {
@@ -87,11 +87,11 @@ type turn struct {
 
 func (l *looping) inTurn(pause time.Duration) iter.Seq[turn] {
 	return func(yield func(turn) bool) {
-		scope := &overlay{l.seen, l.job.Scope}
+		scope := &overlay{l.seen, l.work.Scope}
 		for i := range l.items.Len() {
-			if l.job.Task.Async != nil {
+			if l.work.Task.Async != nil {
 				// The action may outlive its turn, and read its variables later.
-				scope = &overlay{maps.Clone(l.seen), l.job.Scope}
+				scope = &overlay{maps.Clone(l.seen), l.work.Scope}
 			}
 			t := l.turn(i, scope, l.pace(i, pause))
 			if !yield(t) || t.stop {
@@ -129,7 +129,7 @@ func (l *looping) sideBySide(pause time.Duration, width int) iter.Seq[turn] {
 			done := make(chan turn, 1)
 			begun = append(begun, done)
 			l.Clock.Go(func() {
-				t := l.turn(i, l.job.Scope, err)
+				t := l.turn(i, l.work.Scope, err)
 				free <- t.stop
 				done <- t
 				finished.Ring()
@@ -142,14 +142,14 @@ func (l *looping) sideBySide(pause time.Duration, width int) iter.Seq[turn] {
 // pace waits before item i, and tells if the run is stopping.
 func (l *looping) pace(i int, pause time.Duration) error {
 	if i > 0 && pause > 0 {
-		return l.wait(l.job, pause)
+		return l.wait(l.work, pause)
 	}
 	return context.Cause(l.Stopping)
 }
 
 func (l *looping) turn(i int, outer lang.Scope, interrupted error) turn {
-	item, control := l.items.At(i), l.job.Task.Loop
-	c := l.newCall(l.ctx, l.job, &turnScope{item, outer}, item)
+	item, control := l.items.At(i), l.work.Task.Loop
+	c := l.newCall(l.ctx, l.work, &turnScope{item, outer}, item)
 	t := turn{label: item.Value(), stop: interrupted != nil}
 	if t.stop {
 		t.result = c.settle(failure(interrupted))
@@ -183,11 +183,11 @@ func (l *looping) turn(i int, outer lang.Scope, interrupted error) turn {
 
 // record reports a turn, and adds it to the summary.
 func (l *looping) record(t turn) {
-	l.out.absorb(l.job, t.result)
+	l.out.absorb(l.work, t.result)
 	if t.owner == nil {
 		t.expose(&l.seen)
 	}
-	if name := l.job.Task.Register; name != "" {
+	if name := l.work.Task.Register; name != "" {
 		registered := lang.Dict(t.values)
 		l.seen[name] = vars.Var{Value: registered}
 		l.results = append(l.results, registered)
@@ -198,13 +198,13 @@ func (l *looping) record(t turn) {
 	if t.noLog {
 		t.label = "(censored due to no_log)"
 	}
-	shown := t.shown(l.job)
-	l.job.Entry.Item(t.item.number(), shown, l.cutShort(l.ctx, t.result))
+	shown := t.shown(l.work)
+	l.work.Entry.Item(t.item.number(), shown, l.cutShort(l.ctx, t.result))
 	switch {
 	case t.directs && t.status == event.OK:
 		l.out.Directives[len(l.out.Directives)-1].Label = t.label
-	case t.failed() || !l.job.Entry.Recalled(t.item.number()):
-		l.tell(l.job, event.ItemDone{Result: shown, Label: t.label})
+	case t.failed() || !l.work.Entry.Recalled(t.item.number()):
+		l.tell(l.work, event.ItemDone{Result: shown, Label: t.label})
 	}
 
 	l.changed = l.changed || t.is("changed")

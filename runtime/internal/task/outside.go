@@ -16,13 +16,13 @@ import (
 // outside sends an action's work through the journal and the run's seam. The caller
 // gives a's Args, and says if it is Fleeting.
 func (c *call) outside(a journal.Act, perform func(context.Context) (value.Dict, error)) (value.Dict, error) {
-	t := c.job.Task
+	t := c.work.Task
 	a.Item, a.Attempt, a.Args = c.item.number(), c.attempt, append(a.Args, t.Action.Name, c.delegate, c.check)
 	a.Registers, a.Judged = t.Register != "", len(t.FailedWhen) > 0 || t.Retry != nil
-	a.Notifies, a.Surveys = c.job.Keywords.Notify != nil, c.gathersFacts()
+	a.Notifies, a.Surveys = c.work.Keywords.Notify != nil, c.gathersFacts()
 
-	id := world.Call{Task: c.job.Info, Host: c.job.Host.Name, Item: c.item.Index, Attempt: c.attempt}
-	return c.job.Entry.Act(c.Context, a, func(ctx context.Context) (value.Dict, error) {
+	id := world.Call{Task: c.work.Info, Host: c.work.Host.Name, Item: c.item.Index, Attempt: c.attempt}
+	return c.work.Entry.Act(c.Context, a, func(ctx context.Context) (value.Dict, error) {
 		values, err := c.runner.World.Act(ctx, id, perform)
 		if errors.Is(context.Cause(ctx), world.ErrTimedOut) && (err != nil || value.Truthy(values.At("failed"))) {
 			err = world.ErrTimedOut
@@ -36,7 +36,7 @@ func (c *call) outside(a journal.Act, perform func(context.Context) (value.Dict,
 func (c *call) hidden() (bool, error) {
 	e := c.Evaluator
 	e.Err = nil
-	noLog := e.Bool("no_log", c.job.Keywords.NoLog, c.runner.Settings.NoLog) || e.Err != nil
+	noLog := e.Bool("no_log", c.work.Keywords.NoLog, c.runner.Settings.NoLog) || e.Err != nil
 	if noLog {
 		secret.Touch(c.Context)
 	}
@@ -52,16 +52,16 @@ func (r *Runner) cutShort(ctx context.Context, res *result) bool {
 }
 
 // wait sleeps between a task's tries or items, unless the task is only replayed.
-func (r *Runner) wait(job *Job, d time.Duration) error {
-	if job.Entry.Replayed() {
+func (r *Runner) wait(work *Work, d time.Duration) error {
+	if work.Entry.Replayed() {
 		return context.Cause(r.Stopping)
 	}
 	return r.World.Sleep(r.Stopping, d)
 }
 
 // tell emits an event about a task, unless the task is only replayed.
-func (r *Runner) tell(job *Job, e event.Event) {
-	if !job.Entry.Replayed() {
+func (r *Runner) tell(work *Work, e event.Event) {
+	if !work.Entry.Replayed() {
 		r.Emit(e)
 	}
 }

@@ -104,13 +104,13 @@ func (r *result) classify() {
 const censored = "the output has been hidden due to the fact that 'no_log: true' was specified for this result"
 
 // shown returns r as events may carry it.
-func (r *result) shown(job *Job) event.Result {
+func (r *result) shown(work *Work) event.Result {
 	shown := event.Result{
-		Task: job.Info, Host: job.Host.Name, Delegate: r.delegate,
+		Task: work.Info, Host: work.Host.Name, Delegate: r.delegate,
 		Status: r.status, Values: r.values, Diff: r.diff, Show: r.show, Check: r.check, NoLog: r.noLog,
 	}
-	if r.bridged && !job.Info.Bridged {
-		shown.Task = new(*job.Info)
+	if r.bridged && !work.Info.Bridged {
+		shown.Task = new(*work.Info)
 		shown.Task.Bridged = true
 	}
 	switch {

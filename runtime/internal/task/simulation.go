@@ -34,11 +34,11 @@ var (
 )
 
 // replayed returns nil unless a simulation has the job's result.
-func (r *Runner) replayed(ctx context.Context, job *Job) *result {
+func (r *Runner) replayed(ctx context.Context, work *Work) *result {
 	if r.Replay == nil {
 		return nil
 	}
-	values, replayed, err := r.Replay(ctx, job.Info, job.Host.Name)
+	values, replayed, err := r.Replay(ctx, work.Info, work.Host.Name)
 	res := &result{values: values}
 	switch {
 	case err != nil:
@@ -47,7 +47,7 @@ func (r *Runner) replayed(ctx context.Context, job *Job) *result {
 		return nil
 	}
 	res.complete()
-	return r.newCall(ctx, job, job.Scope, Item{}).settle(res)
+	return r.newCall(ctx, work, work.Scope, Item{}).settle(res)
 }
 
 // guess clears an error if this is a simulation, and reports whether it did.
@@ -55,9 +55,9 @@ func (c *call) guess(err *error, assumption string) bool {
 	if *err == nil || c.runner.Guess == nil {
 		return false
 	}
-	g := Guess{c.job.Info, c.job.Host.Name, *err, assumption}
+	g := Guess{c.work.Info, c.work.Host.Name, *err, assumption}
 	e := c.Evaluator
-	if e.Err = nil; e.Bool("no_log", c.job.Keywords.NoLog, c.runner.Settings.NoLog) || e.Err != nil {
+	if e.Err = nil; e.Bool("no_log", c.work.Keywords.NoLog, c.runner.Settings.NoLog) || e.Err != nil {
 		g.Cause = errHidden
 	} else if !c.runner.Settings.ShowSecrets {
 		g.Cause = c.runner.Reader.Secrets().Error(g.Cause)
@@ -69,11 +69,11 @@ func (c *call) guess(err *error, assumption string) bool {
 
 // condition evaluates when. One that cannot be known lets the host go the longer way.
 func (c *call) condition() (hold bool, broken any) {
-	hold, broken = c.All(c.job.Keywords.When)
+	hold, broken = c.All(c.work.Keywords.When)
 	if c.Err == nil {
 		return hold, broken
 	}
-	switch c.job.Task.Action.Name {
+	switch c.work.Task.Action.Name {
 	case "fail", "assert", "meta":
 		c.guess(&c.Err, "it is skipped")
 		return false, broken

@@ -50,7 +50,7 @@ func (s *stream) close() {
 }
 
 func (s *stream) emit(text []byte, stderr bool) {
-	if job := s.call.job; len(text) > 0 {
-		s.call.runner.Emit(event.Output{Task: job.Info, Host: job.Host.Name, Stderr: stderr, Text: string(text)})
+	if work := s.call.work; len(text) > 0 {
+		s.call.runner.Emit(event.Output{Task: work.Info, Host: work.Host.Name, Stderr: stderr, Text: string(text)})
 	}
 }

@@ -21,7 +21,7 @@ func (c *call) host() *vars.Host {
 	if c.delegateScope != nil {
 		return c.delegateScope.Host
 	}
-	return c.job.Host
+	return c.work.Host
 }
 
 // actedOn returns that host's variables.
@@ -38,7 +38,7 @@ func (c *call) actedOn() lang.Scope {
 // delegated returns the delegate's variables as the task sees them: with
 // inventory_hostname still its own host, as in Ansible.
 func (c *call) delegated() lang.Scope {
-	return lang.Bind(c.actedOn(), "inventory_hostname", c.job.Host.Name)
+	return lang.Bind(c.actedOn(), "inventory_hostname", c.work.Host.Name)
 }
 
 // connectionScope returns the scope in which a connection variable is evaluated.
@@ -57,7 +57,7 @@ func (c *call) connectionScope(name string) lang.Scope {
 
 // target resolves how to reach the host that the task acts on.
 func (c *call) target() (hostfuncs.Target, error) {
-	k := c.job.Keywords
+	k := c.work.Keywords
 	request := connect.Request{Host: c.host().Name, Keywords: connect.Keywords{
 		Connection: c.Text("connection", k.Connection, ""),
 		RemoteUser: c.Text("remote_user", k.RemoteUser, ""),
@@ -116,11 +116,11 @@ func (c *call) Lookup(name string) (any, bool) {
 	if v, ok := c.written.Lookup(name); ok {
 		return v, true
 	}
-	k, s := c.job.Keywords, c.runner.Settings
+	k, s := c.work.Keywords, c.runner.Settings
 	switch name {
 	case "environment":
 		// In TOML this is a name like any other, and an error if nothing defines it.
-		return lang.List(k.Environment), !c.job.Native
+		return lang.List(k.Environment), !c.work.Native
 	case "ansible_delegated_vars":
 		if c.delegateScope != nil {
 			there := *c

@@ -49,8 +49,8 @@ type Runner struct {
 	background sync.Map // of *background, by job id
 }
 
-// A Job is one task on one host.
-type Job struct {
+// Work is one task on one host.
+type Work struct {
 	Task     *playbook.Task
 	Keywords *playbook.Keywords // with those that it inherits
 	Info     *event.Task
@@ -61,7 +61,7 @@ type Job struct {
 	Native   bool           // the playbook is TOML
 }
 
-// A Place is the play around a [Job].
+// A Place is the play around some [Work].
 type Place interface {
 	// Delegate returns the task's scope as another host would see it.
 	Delegate(host string) (*vars.Scope, error)
@@ -100,34 +100,34 @@ func (o *Outcome) Broken() bool {
 	return (o.Status == event.Failed || o.Status == event.Unreachable) && !o.Ignored
 }
 
-// Run runs a job to its end. Whatever goes wrong is the task's failure.
-func (r *Runner) Run(ctx context.Context, job *Job) *Outcome {
+// Run does the work to its end. Whatever goes wrong is the task's failure.
+func (r *Runner) Run(ctx context.Context, work *Work) *Outcome {
 	ctx = secret.Watch(ctx)
-	if noLog := job.Keywords.NoLog; noLog != false && (noLog != nil || r.Settings.NoLog) {
+	if noLog := work.Keywords.NoLog; noLog != false && (noLog != nil || r.Settings.NoLog) {
 		ctx = secret.NoLog(ctx)
 	}
 	out := &Outcome{}
-	last := r.replayed(ctx, job)
+	last := r.replayed(ctx, work)
 	switch {
 	case last != nil:
-		out.absorb(job, last)
-	case job.Task.Loop == nil:
-		last = r.newCall(ctx, job, job.Scope, Item{}).run()
-		out.absorb(job, last)
+		out.absorb(work, last)
+	case work.Task.Loop == nil:
+		last = r.newCall(ctx, work, work.Scope, Item{}).run()
+		out.absorb(work, last)
 	default:
-		last = r.loop(ctx, job, out)
+		last = r.loop(ctx, work, out)
 	}
 
 	// A failure sets nothing, even if it is ignored, and notifies no one.
 	if last.failed() {
 		out.Update, out.Delegated, out.Notify, out.Directives = vars.Update{}, nil, nil, nil
 	}
-	out.Result, out.Ignored, out.Register = last.shown(job), last.failed() && last.ignore, last.values
-	if job.Task.Register != "" {
-		out.Update.Set.Put(job.Task.Register, vars.Var{Value: lang.Dict(last.values), Pos: job.Task.Pos})
+	out.Result, out.Ignored, out.Register = last.shown(work), last.failed() && last.ignore, last.values
+	if work.Task.Register != "" {
+		out.Update.Set.Put(work.Task.Register, vars.Var{Value: lang.Dict(last.values), Pos: work.Task.Pos})
 	}
 	if !out.Looped {
-		job.Entry.Item(0, out.Result, r.cutShort(ctx, last))
+		work.Entry.Item(0, out.Result, r.cutShort(ctx, last))
 	}
 	if out.Secret = secret.Touched(ctx); out.Secret {
 		out.Update.Conceal()
@@ -138,16 +138,16 @@ func (r *Runner) Run(ctx context.Context, job *Job) *Outcome {
 	return out
 }
 
-// Fail returns the outcome of a job that err kept from running.
-func (r *Runner) Fail(ctx context.Context, job *Job, err error) *Outcome {
+// Fail returns the outcome of work that err kept from running.
+func (r *Runner) Fail(ctx context.Context, work *Work, err error) *Outcome {
 	ctx = secret.Watch(ctx)
-	c := r.newCall(ctx, job, job.Scope, Item{})
+	c := r.newCall(ctx, work, work.Scope, Item{})
 	res := c.settle(failure(err))
-	return &Outcome{Result: res.shown(job), Ignored: res.ignore, Register: res.values, Secret: secret.Touched(ctx)}
+	return &Outcome{Result: res.shown(work), Ignored: res.ignore, Register: res.values, Secret: secret.Touched(ctx)}
 }
 
 // absorb adds the effects of one item, or of a task without a loop.
-func (o *Outcome) absorb(job *Job, res *result) {
+func (o *Outcome) absorb(work *Work, res *result) {
 	update := &o.Update
 	if res.owner != nil {
 		if o.Delegated == nil {
@@ -159,7 +159,7 @@ func (o *Outcome) absorb(job *Job, res *result) {
 		}
 	}
 	for name, v := range res.set.All() {
-		update.Set.Put(value.Str(name), vars.Var{Value: v, Pos: job.Task.Pos})
+		update.Set.Put(value.Str(name), vars.Var{Value: v, Pos: work.Task.Pos})
 	}
 	update.Include(res.included, res.mergesDicts)
 	update.Facts = update.Facts.Merge(res.facts)
