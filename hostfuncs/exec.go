@@ -30,11 +30,11 @@ func (c *call) exec(op *abi.Exec) (plan, error) {
 	switch {
 	case !op.Login:
 		t := &transport.Exec{
-			Argv: op.Argv, Script: op.Script, Shell: op.Shell, Dir: op.Dir, Env: slices.Concat(c.task.Env, op.Env),
+			Argv: op.Argv, Script: op.Script, Shell: op.Shell, Profile: op.Profile, Dir: op.Dir, Env: slices.Concat(c.task.Env, op.Env),
 			Stdin: stdin, Stdout: stdout, Stderr: stderr, Timeout: op.Timeout,
 		}
 		p, status = plan{remote: t, failure: &t.Err}, &t.Status
-	case op.Argv != nil || op.Shell != "" || op.Dir != "" || op.Env != nil || stdin != nil || op.Timeout != 0:
+	case op.Argv != nil || op.Shell != "" || op.Profile || op.Dir != "" || op.Env != nil || stdin != nil || op.Timeout != 0:
 		return plan{}, errors.New("a command for the login shell takes nothing but its script")
 	default:
 		t := &transport.Raw{Command: op.Script, Stdout: stdout, Stderr: stderr}

@@ -32,6 +32,7 @@ type Exec struct {
 	Argv           []string // the program and its arguments; or else
 	Script         string   // text for Shell, which is /bin/sh if empty
 	Shell          string
+	Profile        bool // a Shell that is PowerShell loads its profiles
 	Dir            string
 	Env            []string // NAME=value, added to the user's
 	Stdin          Content  // nil for none

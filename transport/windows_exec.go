@@ -40,7 +40,9 @@ func (op *Exec) commandLine() (program, line string, env []string, err error) {
 			if argv, env, err = powershell.Child(op.Script); err != nil {
 				return "", "", nil, err
 			}
-			tail = ""
+			if tail = ""; !op.Profile {
+				argv = slices.Insert(argv, 0, "-NoProfile")
+			}
 		case "cmd":
 			if strings.ContainsAny(strings.TrimSpace(op.Script), "\r\n") {
 				return "", "", nil, &remoteError{text: "cmd would run only the first line of the command: join the lines with &, or use PowerShell"}

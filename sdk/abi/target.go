@@ -28,6 +28,7 @@ type Exec struct {
 	Argv    []string // the program and its arguments; or else
 	Script  string   // text for Shell, which is /bin/sh if empty
 	Shell   string
+	Profile bool // a Shell that is PowerShell loads its profiles
 	Dir     string
 	Env     []string // NAME=value, added to the task's environment
 	Stdin   *Content
@@ -61,6 +62,7 @@ func (m *Exec) Fields(f *Fields) {
 	f.Bool("keep", &m.Keep)
 	f.Bool("trim", &m.Trim)
 	f.Bool("login", &m.Login)
+	f.Bool("profile", &m.Profile)
 	f.Reply()
 	f.Int("status", &m.Status)
 	f.Data("stdout", &m.Stdout)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/drover-run/drover/plugins/internal/program"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -68,7 +69,7 @@ func (c *command) Run(h *sdk.Host, r *sdk.Result) error {
 		}
 	}
 	if len(argv) == 0 {
-		return noCommand(r)
+		return program.Missing(r)
 	}
 	r.Set("cmd", argv)
 	if c.expand {
@@ -111,14 +112,9 @@ func (c *shell) Run(h *sdk.Host, r *sdk.Result) error {
 		c.line = sdk.Quote(c.argv...)
 	}
 	if strings.TrimSpace(c.line) == "" {
-		return noCommand(r)
+		return program.Missing(r)
 	}
 	return c.run(h, r, &abi.Exec{Script: c.line, Shell: c.executable})
-}
-
-func noCommand(r *sdk.Result) error {
-	r.Set("rc", 256)
-	return sdk.Errorf("no command given").Fix("check the variables that the command is made of")
 }
 
 func (p *process) run(h *sdk.Host, r *sdk.Result, run *abi.Exec) error {
@@ -132,8 +128,8 @@ func (p *process) run(h *sdk.Host, r *sdk.Result, run *abi.Exec) error {
 			verb = "Would"
 		}
 		r.Set("rc", 0)
-		r.Set("msg", verb+" not run command since '"+stop.pattern+"' "+stop.reason)
-		r.Set("stdout", "skipped, since "+stop.pattern+" "+stop.reason)
+		r.Set("msg", verb+" not run command since '"+stop.Pattern+"' "+stop.Reason)
+		r.Set("stdout", "skipped, since "+stop.Pattern+" "+stop.Reason)
 		return nil
 	case h.Check:
 		r.Set("rc", 0)
@@ -154,21 +150,8 @@ func (p *process) run(h *sdk.Host, r *sdk.Result, run *abi.Exec) error {
 	if err := h.Do(&now, run); err != nil {
 		return p.notStarted(h, r, run)
 	}
-	r.Set("start", timestamp(run.Began, now.Offset))
-	r.Set("end", timestamp(run.Ended, now.Offset))
-	r.Set("delta", delta(run.Ended.Sub(run.Began)))
-	return finished(r, run)
-}
-
-func finished(r *sdk.Result, run *abi.Exec) error {
-	r.Changed = true
-	r.Set("rc", run.Status)
-	r.Set("stdout", run.Out)
-	r.Set("stderr", run.ErrOut)
-	if run.Status != 0 {
-		return sdk.Errorf("non-zero return code")
-	}
-	return nil
+	program.Timed(r, run, &now)
+	return program.Finished(r, run)
 }
 
 // notStarted explains a program that could not be run. Its rc is the errno.

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
+	"github.com/drover-run/drover/plugins/internal/program"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -19,13 +20,13 @@ func (g *guard) declare(s *sdk.Spec) {
 
 func (g *guard) guarded() bool { return g.creates != "" || g.removes != "" }
 
-// A stop is why a program need not run.
-type stop struct{ pattern, reason string }
-
 // check takes one round trip if there is anything to check, and otherwise none.
-func (g *guard) check(h *sdk.Host) (*stop, error) {
+func (g *guard) check(h *sdk.Host) (*program.Stop, error) {
 	if !g.guarded() {
 		return nil, nil
+	}
+	if h.Windows {
+		return program.WindowsStop(h, g.creates, g.removes)
 	}
 	// The directory is a name, so what would be special in a pattern is not.
 	base := strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(g.dir)
@@ -49,9 +50,9 @@ func (g *guard) check(h *sdk.Host) (*stop, error) {
 	case err != nil:
 		return nil, err
 	case len(creates.Paths) > 0:
-		return &stop{g.creates, "exists"}, nil
+		return &program.Stop{Pattern: g.creates, Reason: "exists"}, nil
 	case g.removes != "" && len(removes.Paths) == 0:
-		return &stop{g.removes, "does not exist"}, nil
+		return &program.Stop{Pattern: g.removes, Reason: "does not exist"}, nil
 	}
 	return nil, nil
 }

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
+	"github.com/drover-run/drover/plugins/internal/program"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -17,6 +18,7 @@ type script struct {
 
 func (c *script) Declare(s *sdk.Spec) {
 	s.Doc("Sends a script to the target, runs it and deletes it. It has no terminal, so its output keeps plain newlines and stderr stays apart.")
+	s.Platform(abi.AnyPlatform)
 	s.CheckMode()
 	s.Script(&c.line, "cmd", "The script's path on the controller, and then its arguments.").FreeForm()
 	s.OneOf("cmd")
@@ -34,15 +36,15 @@ func (c *script) Run(h *sdk.Host, r *sdk.Result) error {
 	case err != nil:
 		return err
 	case len(words) == 0:
-		return noCommand(r)
-	case c.dir != "" && !strings.HasPrefix(c.dir, "/"):
+		return program.Missing(r)
+	case c.dir != "" && !h.Windows && !strings.HasPrefix(c.dir, "/"):
 		return sdk.Errorf("chdir %s must be an absolute path for a Unix-aware remote node", c.dir)
 	}
 	// Unlike command's, these conditions are not relative to chdir.
 	switch stop, err := (&guard{creates: c.creates, removes: c.removes}).check(h); {
 	case err != nil:
 		return err
-	case stop != nil && stop.pattern == c.creates:
+	case stop != nil && stop.Pattern == c.creates:
 		r.Skip(c.creates + " exists, matching creates option")
 		return nil
 	case stop != nil:
@@ -59,11 +61,14 @@ func (c *script) Run(h *sdk.Host, r *sdk.Result) error {
 		}
 		return nil
 	}
+	if h.Windows {
+		return c.runOnWindows(h, r, words[0], content)
+	}
 	run := abi.Exec{Script: c.wrapper(words), Dir: c.dir, Stdin: &content, Keep: true}
 	if err := h.Do(&run); err != nil {
 		return err
 	}
-	return finished(r, &run)
+	return program.Finished(r, &run)
 }
 
 // wrapper returns the shell text that stores its input as the script, and runs it.

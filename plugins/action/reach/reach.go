@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover-run/drover/plugins/internal/program"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -20,7 +21,8 @@ var Plugins = []sdk.Plugin{
 type raw struct{ line, executable string }
 
 func (a *raw) Declare(s *sdk.Spec) {
-	s.Doc("Hands a command line to the login shell, which need not be a POSIX one. It gets no environment from the task.")
+	s.Doc("Hands a command line to the login shell, which need not be a POSIX one. It gets no environment from the task. On Windows that shell is PowerShell.")
+	s.Platform(abi.AnyPlatform)
 	s.String(&a.line, "free_form", "The command line.").FreeForm().Required()
 	s.String(&a.executable, "executable", "A shell for the login shell to run it with.")
 	s.Returns("rc", "The exit status. Any but 0 fails the task.")
@@ -30,26 +32,22 @@ func (a *raw) Declare(s *sdk.Spec) {
 
 func (a *raw) Run(h *sdk.Host, r *sdk.Result) error {
 	run := abi.Exec{Script: a.line, Login: true, Keep: true}
-	if a.executable != "" {
+	if a.executable != "" && h.Windows {
+		run.Shell, run.Login = a.executable, false
+	} else if a.executable != "" {
 		run.Script = a.executable + " -c " + sdk.Quote(a.line)
 	}
 	if err := h.Do(&run); err != nil {
 		return err
 	}
-	r.Changed = true
-	r.Set("rc", run.Status)
-	r.Set("stdout", run.Out)
-	r.Set("stderr", run.ErrOut)
-	if run.Status != 0 {
-		return sdk.Errorf("non-zero return code")
-	}
-	return nil
+	return program.Finished(r, &run)
 }
 
 type waitForConnection struct{ connectTimeout, delay, sleep, timeout int }
 
 func (a *waitForConnection) Declare(s *sdk.Spec) {
 	s.Doc("Waits until drover can log in to the target and its shell answers.")
+	s.Platform(abi.AnyPlatform)
 	s.Int(&a.connectTimeout, "connect_timeout", "Seconds that one try may take.").Default(5)
 	s.Int(&a.delay, "delay", "Seconds to wait before the first.").Default(0)
 	s.Int(&a.sleep, "sleep", "Seconds to wait between tries.").Default(1)

@@ -17,9 +17,11 @@ import (
 
 // Plugins lists this package's plugins, for a module to register.
 var Plugins = []sdk.Plugin{
-	sdk.Action[setup]("ansible.builtin.setup"),
+	sdk.Action[setup]("ansible.builtin.setup", "ansible.windows.setup"),
 	sdk.Action[gatherFacts]("ansible.builtin.gather_facts"),
 }
+
+const defaultFactPath = "/etc/ansible/facts.d"
 
 type setup struct {
 	subsets, filter []string
@@ -35,7 +37,9 @@ func (a *setup) Declare(s *sdk.Spec) {
 		"or a smaller subset such as pkg_mgr. A leading ! leaves one out. The subsets facter and ohai are refused.").Default([]string{"all"})
 	s.Int(&a.timeout, "gather_timeout", "Seconds to wait for the sizes of a mount, and for LVM.").Default(10)
 	s.Strings(&a.filter, "filter", "Shell patterns. Only the facts whose names match one are returned.")
-	s.Path(&a.factPath, "fact_path", "The folder of *.fact files, which become ansible_local.").Default("/etc/ansible/facts.d")
+	s.Path(&a.factPath, "fact_path", "The folder of *.fact files, which become ansible_local. "+
+		"On Windows it has no default, and NAME.ps1 or NAME.json in it becomes ansible_NAME.").Default(defaultFactPath)
+	s.Platform(abi.AnyPlatform)
 	s.Returns("ansible_facts", "The facts.")
 }
 
@@ -43,7 +47,10 @@ func (a *setup) Run(h *sdk.Host, r *sdk.Result) error {
 	if len(a.subsets) == 0 {
 		a.subsets = []string{"all"}
 	}
-	chosen, err := choose(a.subsets)
+	if h.Windows {
+		return a.runOnWindows(h, r)
+	}
+	chosen, err := choose(subsets(), a.subsets)
 	if err != nil {
 		return err
 	}

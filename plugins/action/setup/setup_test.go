@@ -104,7 +104,7 @@ func TestChoose(t *testing.T) {
 		"all !min !mounts !zz":  "distribution user hardware network virtual",
 		"!all !virtual virtual": "distribution user virtual env",
 	} {
-		chosen, err := choose(strings.Fields(terms))
+		chosen, err := choose(subsets(), strings.Fields(terms))
 		got := slices.DeleteFunc(strings.Fields("distribution user hardware network virtual env"), func(name string) bool {
 			return !slices.ContainsFunc(chosen, func(s subset) bool { return s.name == name })
 		})
@@ -113,7 +113,7 @@ func TestChoose(t *testing.T) {
 		}
 	}
 	for _, term := range []string{"zz", "facter"} {
-		if _, err := choose([]string{term}); err == nil || !strings.Contains(err.Error(), term) {
+		if _, err := choose(subsets(), []string{term}); err == nil || !strings.Contains(err.Error(), term) {
 			t.Errorf("%s: got %v", term, err)
 		}
 	}

@@ -36,8 +36,7 @@ func (s subset) names() []string { return append(strings.Fields(s.aliases), s.na
 
 // choose interprets gather_subset. The minimal subsets are in unless left out,
 // and a name that is asked for beats any exclusion.
-func choose(terms []string) ([]subset, error) {
-	all := subsets()
+func choose(all []subset, terms []string) ([]subset, error) {
 	for _, term := range terms {
 		known := func(s subset) bool { return slices.Contains(s.names(), term) }
 		switch {
