@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -78,27 +77,14 @@ func (e *encoder) value(v any, depth int) error {
 }
 
 func (e *encoder) scalar(v any) (string, error) {
-	switch v := v.(type) {
-	case nil:
-		return "null", nil
-	case bool:
-		return strconv.FormatBool(v), nil
-	case int, value.Big:
-		return value.Str(v), nil
-	case float64:
-		switch {
-		case !math.IsNaN(v) && !math.IsInf(v, 0):
-			return value.Repr(v), nil
-		case e.RefuseNaN:
-			return "", fmt.Errorf("strict JSON has no %s", value.Repr(v))
-		case v > 0:
-			return "Infinity", nil
-		case v < 0:
-			return "-Infinity", nil
-		}
-		return "NaN", nil
+	if f, ok := v.(float64); ok && e.RefuseNaN && (math.IsNaN(f) || math.IsInf(f, 0)) {
+		return "", fmt.Errorf("strict JSON has no %s", value.Repr(f))
 	}
-	return "", fmt.Errorf("JSON cannot hold a %s there", value.TypeName(v))
+	text, ok := value.Notation{Infinity: "Infinity", NaN: "NaN"}.Spell(v)
+	if !ok {
+		return "", fmt.Errorf("JSON cannot hold a %s there", value.TypeName(v))
+	}
+	return text, nil
 }
 
 // separate writes what comes before an item.

@@ -28,6 +28,25 @@ func Str(v any) string {
 // holds, so it gives up once its result is longer than [MaxText].
 func Repr(v any) string { return string(appendRepr(nil, v)) }
 
+// A Notation is what a data format, such as JSON or YAML, calls the floats that have
+// no digits.
+type Notation struct{ Infinity, NaN string }
+
+// Spell returns the text of null, a boolean or a number, and false for anything else.
+func (n Notation) Spell(v any) (string, bool) {
+	switch v := v.(type) {
+	case nil:
+		return "null", true
+	case bool:
+		return strconv.FormatBool(v), true
+	case int, Big:
+		return Str(v), true
+	case float64:
+		return n.float(v), true
+	}
+	return "", false
+}
+
 func appendRepr(b []byte, v any) []byte {
 	if len(b) > MaxText {
 		return b
@@ -120,14 +139,16 @@ func appendEscape(b []byte, r rune) []byte {
 	return fmt.Appendf(b, `\U%08x`, r)
 }
 
-func floatRepr(f float64) string {
+func floatRepr(f float64) string { return Notation{Infinity: "inf", NaN: "nan"}.float(f) }
+
+func (n Notation) float(f float64) string {
 	switch size := math.Abs(f); {
 	case math.IsNaN(f):
-		return "nan"
+		return n.NaN
 	case math.IsInf(f, 1):
-		return "inf"
+		return n.Infinity
 	case math.IsInf(f, -1):
-		return "-inf"
+		return "-" + n.Infinity
 	case size >= 1e16 || size != 0 && size < 1e-4:
 		return strconv.FormatFloat(f, 'e', -1, 64)
 	}

@@ -3,7 +3,6 @@ package yamldata
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,26 +13,17 @@ import (
 
 // spell returns the text of a scalar that is not a string.
 func spell(v any) (string, error) {
-	switch v := v.(type) {
-	case nil:
-		return "null", nil
-	case bool:
-		return strconv.FormatBool(v), nil
-	case int, value.Big:
-		return value.Str(v), nil
-	case value.Time:
-		return v.ISO(" "), nil
-	case float64:
-		text := value.Repr(v)
-		if math.IsNaN(v) || math.IsInf(v, 0) {
-			return strings.NewReplacer("inf", ".inf", "nan", ".nan").Replace(text), nil
-		}
-		if !strings.Contains(text, ".") { // YAML 1.1 reads 1e+20 as a string
-			text = strings.Replace(text, "e", ".0e", 1)
-		}
-		return text, nil
+	if t, ok := v.(value.Time); ok {
+		return t.ISO(" "), nil
 	}
-	return "", fmt.Errorf("YAML cannot hold a %s", value.TypeName(v))
+	text, ok := value.Notation{Infinity: ".inf", NaN: ".nan"}.Spell(v)
+	if !ok {
+		return "", fmt.Errorf("YAML cannot hold a %s", value.TypeName(v))
+	}
+	if _, ok := v.(float64); ok && !strings.Contains(text, ".") { // YAML 1.1 reads 1e+20 as a string
+		text = strings.Replace(text, "e", ".0e", 1)
+	}
+	return text, nil
 }
 
 // Tagged is text to be written as a literal block with a tag, as a !vault value is.
