@@ -2,7 +2,6 @@ package inventory
 
 import (
 	"iter"
-	"maps"
 	"slices"
 	"strings"
 
@@ -111,26 +110,13 @@ func (g *graph) keepHandles(old *graph) {
 // set adds variables, and reports whether any was new or different.
 func (h *host) set(layer vars.Layer) bool {
 	old := h.vars
-	h.vars = merged(old, layer)
+	h.vars = vars.Join(old, layer)
 	for name, v := range layer {
 		if before, ok := old[name]; !ok || !value.Equal(before.Value, v.Value) {
 			return true
 		}
 	}
 	return false
-}
-
-// merged changes neither layer, since a range's hosts share theirs.
-func merged(under, over vars.Layer) vars.Layer {
-	switch {
-	case len(under) == 0:
-		return over
-	case len(over) == 0:
-		return under
-	}
-	both := maps.Clone(under)
-	maps.Copy(both, over)
-	return both
 }
 
 // grouped reports whether h is in a group of the user's.

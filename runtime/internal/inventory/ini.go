@@ -71,7 +71,7 @@ func (p *iniParser) line(line string) error {
 		if !ok {
 			return problem.New("a line under [%s:vars] must be name=value", p.current.name).Fix("add the =, or start a new section above it")
 		}
-		p.layer[strings.TrimSpace(name)] = p.variable(strings.TrimSpace(text))
+		p.layer.Put(strings.TrimSpace(name), p.variable(strings.TrimSpace(text)))
 		return nil
 	case p.kind == "children":
 		return p.child(line)
@@ -143,7 +143,7 @@ func (p *iniParser) hostLine(line string) error {
 		if !ok || name == "" { // the word is not shown: it may be half of a password
 			return problem.New("word %d of this host's line is not name=value", n+2).Fix("put no spaces around =, and quote a value that has spaces")
 		}
-		layer[name] = p.variable(text)
+		layer.Put(name, p.variable(text))
 	}
 	return p.addHosts(p.current, words[0], layer, p.pos)
 }

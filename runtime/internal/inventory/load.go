@@ -182,7 +182,7 @@ func (l *loader) addHosts(g *group, written string, layer vars.Layer, pos proble
 	}
 	first := layer
 	if port != 0 {
-		first = merged(vars.Layer{"ansible_port": {Value: port, Pos: pos}}, layer)
+		first = vars.Join(vars.Layer{"ansible_port": {Value: port, Pos: pos}}, layer)
 	}
 	for _, name := range names {
 		own := layer
@@ -204,7 +204,7 @@ func (l *loader) addHost(g *group, name string, layer vars.Layer, pos problem.Po
 	if len(l.graph.hosts) > maxHosts {
 		return problem.At(pos, "the inventory has more than the limit of %d hosts", maxHosts).Fix("check the ranges")
 	}
-	h.vars = merged(h.vars, l.options.over(h.vars, layer))
+	h.vars = vars.Join(h.vars, l.options.over(h.vars, layer))
 	g.add(h, Turn{})
 	return nil
 }
@@ -218,6 +218,6 @@ func (l *loader) setGroup(g *group, layer vars.Layer) error {
 		}
 		delete(layer, priorityVar)
 	}
-	g.vars = merged(g.vars, l.options.over(g.vars, layer))
+	g.vars = vars.Join(g.vars, l.options.over(g.vars, layer))
 	return nil
 }

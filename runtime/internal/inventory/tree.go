@@ -7,6 +7,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/source"
+	"github.com/drover-run/drover/runtime/internal/vars"
 )
 
 // document reads an inventory in YAML, JSON or TOML.
@@ -58,7 +59,7 @@ func (t tree) read(root *source.Node) error {
 func (l *loader) setHost(name string, variables *source.Node) error {
 	layer, err := variables.Layer()
 	if h, ok := l.graph.hosts[name]; ok {
-		h.vars = merged(h.vars, l.options.over(h.vars, layer))
+		h.vars = vars.Join(h.vars, l.options.over(h.vars, layer))
 	}
 	return err
 }

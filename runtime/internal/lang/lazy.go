@@ -190,18 +190,9 @@ func (v View) empty() bool {
 	return true
 }
 
-// entries lists a View's variables without evaluating them. A View of Views keeps
-// its order, which for hostvars is the inventory's. Any other is sorted, since
-// layers of variables have no order of their own.
+// entries lists a View's variables without evaluating them.
 func (v View) entries() value.Dict {
 	names := slices.Collect(v.Scope.Names())
-	if slices.ContainsFunc(names, func(name string) bool {
-		member, _ := v.Scope.Lookup(name)
-		_, isView := member.(View)
-		return !isView
-	}) {
-		slices.Sort(names)
-	}
 	b := value.NewBuilder(len(names))
 	for _, name := range names {
 		if member, ok := v.Scope.Lookup(name); ok {

@@ -6,7 +6,8 @@ import "iter"
 // hold templates, which the engine evaluates where the variable is used.
 type Scope interface {
 	Lookup(name string) (v any, ok bool)
-	// Names yields every name that Lookup knows, perhaps more than once.
+	// Names yields every name that Lookup knows, perhaps more than once. Their order
+	// is the same in every run, and is that of a [View].
 	Names() iter.Seq[string]
 }
 

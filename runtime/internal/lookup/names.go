@@ -1,7 +1,6 @@
 package lookup
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
@@ -36,10 +35,14 @@ func variables(c *call) ([]any, error) {
 	})
 }
 
-// varnames sorts, since variables have no order here.
 func varnames(c *call) ([]any, error) {
-	names := value.Strings(slices.Compact(slices.Sorted(c.Scope.Names())))
-	names = slices.DeleteFunc(names, func(name any) bool { return name == FolderVariable })
+	var names []any
+	seen := map[string]bool{FolderVariable: true}
+	for name := range c.Scope.Names() {
+		if !seen[name] {
+			names, seen[name] = append(names, name), true
+		}
+	}
 	return c.each(func(pattern string) ([]any, error) { return matching(names, pattern, (*pyregexp.Regexp).Search) })
 }
 

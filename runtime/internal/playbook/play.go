@@ -2,7 +2,6 @@ package playbook
 
 import (
 	"cmp"
-	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -80,7 +79,7 @@ func (b *builder) importPlaybook(n *source.Node, key string, outer imported) []*
 	b.strictly(g.with(grammar{key: later, "name": later, "when": b.conditions(&t.When)}), n, "import_playbook")
 	b.checkTemplates(n.Pos, t.values()...)
 
-	outer.vars = overlay(t.Vars, outer.vars)
+	outer.vars = vars.Join(t.Vars, outer.vars)
 	outer.when, outer.tags = slices.Concat(outer.when, t.When), slices.Concat(outer.tags, t.Tags)
 	at.vars = at.vars.With(outer.vars)
 	name, ok := b.staticName(n.Field(key).Value(), n.Pos, "import_playbook", at)
@@ -102,19 +101,6 @@ func (b *builder) noEffect(what, remedy string) func(source.Field) {
 	}
 }
 
-func overlay(weak, strong vars.Layer) vars.Layer {
-	if len(strong) == 0 {
-		return weak
-	}
-	both := maps.Clone(strong)
-	for name, v := range weak {
-		if _, ok := both[name]; !ok {
-			both[name] = v
-		}
-	}
-	return both
-}
-
 func (b *builder) play(n *source.Node, outer imported) *Play {
 	file := outer.files[len(outer.files)-1]
 	p := &Play{Pos: n.Pos, Dir: filepath.Dir(file)}
@@ -128,7 +114,7 @@ func (b *builder) play(n *source.Node, outer imported) *Play {
 	}
 	b.playKeywords(p, n, at)
 	p.Collections = slices.Concat(at.collections, p.Collections)
-	p.Vars = overlay(p.Vars, outer.vars)
+	p.Vars = vars.Join(p.Vars, outer.vars)
 	p.When, p.Tags = outer.when, slices.Concat(p.Tags, outer.tags)
 	at.collections, at.handled = p.Collections, mayBeTrue(p.IgnoreErrors)
 

@@ -112,7 +112,7 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 	// A dependency's own variables beat those given to the role that needs it.
 	for name := range at.useVars {
 		if v, ok := role.Vars.Find(name); ok {
-			t.Vars = overlay(vars.Layer{name: v}, t.Vars)
+			t.Vars = vars.Join(vars.Layer{name: v}, t.Vars)
 		}
 	}
 	at = at.inside(t)
@@ -120,7 +120,7 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 
 	if len(dependencies) > 0 && !b.dependencyCycle(meta.Pos.File, use.Pos, at) {
 		below := at
-		below.files, below.useVars = extend(at.files, meta.Pos.File), overlay(at.useVars, t.Vars)
+		below.files, below.useVars = extend(at.files, meta.Pos.File), vars.Join(at.useVars, t.Vars)
 		for _, entry := range dependencies {
 			body, theirs := b.listedRole(entry, below)
 			for _, dependency := range body {

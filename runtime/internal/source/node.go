@@ -190,7 +190,7 @@ func (n *Node) Layer() (vars.Layer, error) {
 	}
 	layer := make(vars.Layer, len(n.Fields))
 	for _, f := range n.Fields {
-		layer[f.Name()] = vars.Var{Value: f.Variable(), Pos: f.Pos}
+		layer.Put(f.Name(), vars.Var{Value: f.Variable(), Pos: f.Pos})
 	}
 	return layer, nil
 }

@@ -46,7 +46,7 @@ func includeVars(c *call, args value.Dict) (*result, error) {
 	if behaviour == "merge" {
 		for name, v := range layer {
 			if old, ok := c.Scope.Lookup(name); ok {
-				layer[name] = vars.Var{Value: lang.Overlay(old, v.Value), Pos: v.Pos}
+				layer.Put(name, vars.Var{Value: lang.Overlay(old, v.Value), Pos: v.Pos})
 				ordered = ordered.Set(name, layer[name].Value)
 			}
 		}

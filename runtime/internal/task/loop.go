@@ -261,11 +261,11 @@ func (o *overlay) Lookup(name string) (any, bool) {
 
 func (o *overlay) Names() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for name := range o.top {
+		for name := range o.under.Names() {
 			if !yield(name) {
 				return
 			}
 		}
-		o.under.Names()(yield)
+		o.top.Names()(yield)
 	}
 }

@@ -3,8 +3,10 @@
 package vars
 
 import (
+	"cmp"
 	"iter"
 	"maps"
+	"slices"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/lang"
@@ -14,6 +16,7 @@ import (
 type Var struct {
 	Value any // may hold templates
 	Pos   problem.Pos
+	rank  int // how many names its Layer had when it was first put there
 }
 
 // A Layer is the variables set in one place. It never changes once shared.
@@ -25,8 +28,14 @@ func (l Layer) Lookup(name string) (any, bool) {
 	return v.Value, ok
 }
 
-// Names implements [lang.Scope].
-func (l Layer) Names() iter.Seq[string] { return maps.Keys(l) }
+// Names implements [lang.Scope], in the order of [Layer.Put].
+func (l Layer) Names() iter.Seq[string] { return slices.Values(l.names()) }
+
+func (l Layer) names() []string {
+	return slices.SortedFunc(maps.Keys(l), func(a, b string) int {
+		return cmp.Or(cmp.Compare(l[a].rank, l[b].rank), cmp.Compare(a, b))
+	})
+}
 
 // A Stack is layers from the weakest to the strongest.
 type Stack []Layer
@@ -62,7 +71,7 @@ func (s Stack) Lookup(name string) (any, bool) {
 func (s Stack) Names() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for _, l := range s {
-			for name := range l {
+			for name := range l.Names() {
 				if !yield(name) {
 					return
 				}
@@ -76,19 +85,43 @@ func (l *Layer) Put(name string, v Var) {
 	if *l == nil {
 		*l = Layer{}
 	}
+	v.rank = len(*l)
+	if old, ok := (*l)[name]; ok {
+		v.rank = old.rank
+	}
 	(*l)[name] = v
 }
 
 // Absorb puts each of other's variables.
 func (l *Layer) Absorb(other Layer) {
-	for name, v := range other {
-		l.Put(name, v)
+	if len(other) <= 1 { // as after most tasks: there is nothing to sort
+		for name, v := range other {
+			l.Put(name, v)
+		}
+		return
 	}
+	for _, name := range other.names() {
+		l.Put(name, other[name])
+	}
+}
+
+// Join returns the variables of both layers, and changes neither.
+func Join(weak, strong Layer) Layer {
+	switch {
+	case len(weak) == 0:
+		return strong
+	case len(strong) == 0:
+		return weak
+	}
+	both := maps.Clone(weak)
+	both.Absorb(strong)
+	return both
 }
 
 // Conceal makes each variable a [lang.Secret], in a Layer that is not shared yet.
 func (l Layer) Conceal() {
 	for name, v := range l {
-		l[name] = Var{lang.Secret(v.Value), v.Pos}
+		v.Value = lang.Secret(v.Value)
+		l[name] = v
 	}
 }

@@ -41,7 +41,7 @@ func (s *Scope) merged(name string) (Var, bool) {
 
 // Over returns l with its dicts laid over those of lower.
 func (l Layer) Over(lower Layer) (merged Layer) {
-	for name := range l {
+	for name := range l.Names() {
 		v, _ := Stack{lower, l}.Merged(name)
 		merged.Put(name, v)
 	}

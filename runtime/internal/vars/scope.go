@@ -3,7 +3,6 @@ package vars
 import (
 	"iter"
 
-	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
 )
 
@@ -86,24 +85,23 @@ func (s *Scope) fact(name string) (any, bool) {
 
 // Names implements [lang.Scope].
 func (s *Scope) Names() iter.Seq[string] {
-	levels := []lang.Scope{s.PlayDefaults, s.RoleDefaults, s.Inventory, s.Play, s.PlayRoles, s.Role, s.Task, s.Params, s.Extra, s.Magic}
-	var facts value.Dict
+	var facts, included, set Layer
 	if s.Host != nil {
-		included, set := s.Host.layers()
-		levels = append(levels, included, set, Layer{"ansible_facts": {}})
-		facts = s.Host.Facts().Given
+		included, set = s.Host.layers()
+		facts.Put("ansible_facts", Var{})
+		for key := range s.Host.Facts().Given.All() {
+			if name, ok := key.(string); ok && (s.InjectFacts || name == "ansible_local") {
+				facts.Put(name, Var{})
+			}
+		}
 	}
+	levels := []lang.Scope{s.PlayDefaults, s.RoleDefaults, s.Inventory, facts, s.Play, s.PlayRoles, s.Role, s.Task, included, set, s.Params, s.Extra, s.Magic}
 	return func(yield func(string) bool) {
 		for _, level := range levels {
 			for name := range level.Names() {
 				if !yield(name) {
 					return
 				}
-			}
-		}
-		for key := range facts.All() {
-			if name, ok := key.(string); ok && (s.InjectFacts || name == "ansible_local") && !yield(name) {
-				return
 			}
 		}
 	}

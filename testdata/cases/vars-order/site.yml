@@ -1,0 +1,18 @@
+- hosts: localhost
+  gather_facts: false
+  vars: {rule_y: 1, rule_c: 1, rule_z: 2}
+  tasks:
+    - set_fact: {rule_d: 1, rule_x: 1}
+    - set_fact: {rule_a: 1, rule_x: 2}
+
+    - name: Groups and variables come in the order in which they were first set
+      assert:
+        that:
+          - groups | list == ['all', 'ungrouped', 'web', 'db', 'cache']
+          - query('varnames', '^rule_') | map('last') | join == 'zbycdxa'
+          - vars | select('match', 'rule_') | map('last') | join == 'zbycdxa'
+          - hostvars.localhost | select('match', 'rule_') | map('last') | join == 'zbdxa'
+
+    - copy:
+        dest: "{{ workdir }}/done"
+        content: "done\n"
