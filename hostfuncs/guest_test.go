@@ -106,6 +106,7 @@ type machine struct {
 	trips     atomic.Int32
 	down      error
 	becomes   bool
+	windows   bool
 	variables value.Dict
 }
 
@@ -132,7 +133,7 @@ func (m *machine) Do(ctx context.Context, ops ...transport.Op) error {
 
 func (m *machine) Reset(ctx context.Context) error { return m.session.Reset(ctx) }
 func (m *machine) Becomes() bool                   { return m.becomes }
-func (m *machine) Windows() bool                   { return false }
+func (m *machine) Windows() bool                   { return m.windows }
 func (m *machine) Connection() string              { return "local" }
 
 func (m *machine) Find(folder, name string) (string, error) {

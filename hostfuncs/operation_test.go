@@ -3,10 +3,12 @@ package hostfuncs
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -137,6 +139,32 @@ func TestUnreachable(t *testing.T) {
 	}
 	if _, err := g.Action("patient").Run(t.Context(), m.task(t, `batches: [[{op: stat, path: /}]]`)); !errors.Is(err, m.down) {
 		t.Errorf("one that gives up got %v", err)
+	}
+}
+
+func TestPlatforms(t *testing.T) {
+	t.Parallel()
+	g, m := goGuest(t, abi.Grants{Target: everyTargetRight}), newMachine(t)
+	m.windows = true
+	if _, err := g.Action("do").Run(t.Context(), m.task(t, `batches: [[{op: stat, path: /}]]`)); err == nil || m.trips.Load() > 0 {
+		t.Errorf("a POSIX action reached Windows: %v", err)
+	}
+	for _, tc := range []struct {
+		action  string
+		written abi.Platform
+		windows bool
+		want    string
+	}{
+		{"ansible.builtin.copy", abi.POSIX, true, "fix: use win_copy"},
+		{"systemd", abi.POSIX, true, "fix: use win_service"},
+		{"user", abi.POSIX, true, "drover has no win_user"},
+		{"win_copy", abi.Windows, false, "psrp or winrm"},
+		{"win_copy", abi.Windows, true, "<nil>"},
+		{"raw", abi.AnyPlatform, true, "<nil>"},
+	} {
+		if got := fmt.Sprint(CheckPlatform(tc.action, tc.written, &machine{windows: tc.windows})); !strings.Contains(got, tc.want) {
+			t.Errorf("%+v: got %s", tc, got)
+		}
 	}
 }
 

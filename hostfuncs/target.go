@@ -48,6 +48,9 @@ func init() {
 }
 
 func (c *call) needTarget(rights ...string) error {
+	if err := CheckPlatform(c.plugin.name, c.plugin.Declaration().Platform, c.task.Target); err != nil {
+		return fatal{err}
+	}
 	if c.task.Target.Becomes() {
 		rights = append(rights, mayBecome)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/drover-run/drover/internal/pyjson"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/sdk"
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -44,6 +45,9 @@ type Call struct {
 // it from running.
 func (s *Shipper) Run(ctx context.Context, call Call, task hostfuncs.Task) (value.Dict, error) {
 	code, err := call.Module.code()
+	if err == nil {
+		err = hostfuncs.CheckPlatform(call.Module.Name, abi.POSIX, task.Target)
+	}
 	if err != nil {
 		return value.Dict{}, err
 	}

@@ -23,6 +23,8 @@ type counting struct {
 
 func (c *counting) Fact(string) (any, bool) { return nil, false }
 
+func (c *counting) Windows() bool { return false }
+
 func (c *counting) Do(ctx context.Context, ops ...transport.Op) (err error) {
 	op := ops[0].(*transport.Exec)
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", op.Script)

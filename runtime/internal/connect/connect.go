@@ -79,7 +79,7 @@ func (p *Pool) Target(_ context.Context, r Request) (hostfuncs.Target, error) {
 	declared := plugin.Declaration()
 	args := p.arguments(declared, vars)
 	t := &target{connection: abi.ShortName(declared.Name), windows: declared.Platform == abi.Windows}
-	t.become = p.become(vars, loginUser(t.connection, declared, args))
+	t.become = p.become(vars, loginUser(t.connection, declared, args), t.windows)
 	if vars.err != nil {
 		return nil, vars.err
 	}

@@ -84,6 +84,13 @@ func TestBecome(t *testing.T) {
 		"unknown method":       {variables: given{"ansible_become_method": "pbrun"}, keywords: yes, refusal: `"pbrun" is not supported`},
 		"unknown connection":   {variables: given{"ansible_connection": "lokal"}, refusal: "local"},
 		"unevaluable variable": {variables: given{"ansible_host": errors.New("x is undefined")}, refusal: "ansible_host: x is undefined"},
+		"sudo on Windows":      {variables: given{"ansible_connection": "winrm"}, keywords: yes, refusal: `"sudo" is not supported on Windows`},
+		"runas on POSIX":       {variables: given{"ansible_become_method": "runas"}, keywords: yes, refusal: "psrp or winrm"},
+		"runas, the same user": {
+			given{"ansible_connection": "psrp", "ansible_user": "ann", "ansible_runas_user": "ann", "ansible_runas_pass": "own"},
+			Keywords{Become: new(true), BecomeMethod: "runas"},
+			transport.Become{Method: "runas", User: "ann", Password: "own"}, "",
+		},
 		"variables win": {
 			given{"ansible_become": "yes", "ansible_become_method": "ansible.builtin.su", "ansible_become_user": "app", "ansible_become_pass": 1234, "ansible_sudo_pass": "other"},
 			Keywords{BecomeUser: "keyword", BecomeMethod: "doas", BecomeFlags: "-l"},
@@ -110,7 +117,7 @@ func TestBecome(t *testing.T) {
 func TestReserved(t *testing.T) {
 	t.Parallel()
 	plugins := newPool(t, func(*config.Settings) {}).plugins
-	names := []string{"ansible_connection", "ansible_become", "ansible_become_user", "ansible_sudo_pass", "ansible_python_interpreter"}
+	names := []string{"ansible_connection", "ansible_become", "ansible_become_user", "ansible_sudo_pass", "ansible_runas_user", "ansible_python_interpreter"}
 	for _, name := range []string{"ssh", "openssh", "local", "docker", "podman"} {
 		plugin, _ := plugins.Connection(name)
 		for _, arg := range plugin.Declaration().Args {

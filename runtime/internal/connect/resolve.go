@@ -113,7 +113,7 @@ func loginUser(connection string, declared *abi.Declaration, args []any) string 
 }
 
 // become returns nil for a task that stays the login user.
-func (p *Pool) become(v *variables, login string) *transport.Become {
+func (p *Pool) become(v *variables, login string, windows bool) *transport.Become {
 	s, k := p.settings, v.Keywords
 	become := *cmp.Or(k.Become, &s.Become)
 	if set := v.first("ansible_become"); set != nil {
@@ -126,13 +126,21 @@ func (p *Pool) become(v *variables, login string) *transport.Become {
 		return nil
 	}
 	method := abi.ShortName(cmp.Or(v.text("ansible_become_method"), k.BecomeMethod, s.BecomeMethod, "sudo"))
-	if !slices.Contains([]string{"sudo", "su", "doas"}, method) {
+	switch {
+	case windows && method != "runas":
+		v.refuse(problem.New("the become method %q is not supported on Windows", method).Fix("set become_method to runas"))
+	case !windows && method == "runas":
+		v.refuse(problem.New("the become method runas needs the connection psrp or winrm").Fix("use sudo, su or doas"))
+	case !windows && !slices.Contains([]string{"sudo", "su", "doas"}, method):
 		v.refuse(problem.New("the become method %q is not supported", method).Fix("use sudo, su or doas"))
 	}
-	own := "ansible_" + method + "_"
+	own, usual := "ansible_"+method+"_", cmp.Or(s.BecomeUser, "root")
+	if windows && usual == "root" {
+		usual = ""
+	}
 	b := &transport.Become{
 		Method:   method,
-		User:     cmp.Or(v.text(own+"user", "ansible_become_user"), k.BecomeUser, s.BecomeUser, "root"),
+		User:     cmp.Or(v.text(own+"user", "ansible_become_user"), k.BecomeUser, usual),
 		Password: cmp.Or(v.text(own+"pass", "ansible_become_pass", "ansible_become_password"), p.passwords.Become),
 		Exe:      cmp.Or(v.text(own+"exe", "ansible_become_exe"), k.BecomeExe, s.BecomeExe),
 		Flags:    cmp.Or(v.text(own+"flags", "ansible_become_flags"), k.BecomeFlags, s.BecomeFlags),
@@ -140,7 +148,8 @@ func (p *Pool) become(v *variables, login string) *transport.Become {
 	if b.Flags == "" && method == "sudo" {
 		b.Flags = "-H -S"
 	}
-	if b.User == login && !s.BecomeAllowSameUser {
+	// On Windows a second logon has rights that the first lacks, such as to other machines.
+	if b.User == login && !windows && !s.BecomeAllowSameUser {
 		return nil
 	}
 	return b
@@ -162,7 +171,7 @@ func Reserved(name string) bool {
 	}
 	family, _, compound := strings.Cut(rest, "_")
 	switch family {
-	case "ssh", "become", "sudo", "su", "doas", "docker", "podman", "winrm", "psrp", "paramiko", "scp", "sftp":
+	case "ssh", "become", "sudo", "su", "doas", "runas", "docker", "podman", "winrm", "psrp", "paramiko", "scp", "sftp":
 		return compound
 	}
 	return strings.HasPrefix(rest, "private_key") || strings.HasSuffix(rest, "_interpreter")

@@ -1,5 +1,12 @@
 # Plugins' scripts. They share a runspace apart, where neither `exit` nor a global variable can harm this one.
 
+$CallScript = {
+    param($DroverScript, $DroverParameters)
+    $global:DroverReturned = $false
+    & ([scriptblock]::Create($DroverScript)) @DroverParameters
+    $global:DroverReturned = $true
+}.ToString()
+
 function Invoke-Script([string]$Script, $Parameters, [string[]]$Variables) {
     if (-not $Worker) {
         $global:Worker = [runspacefactory]::CreateRunspace([initialsessionstate]::CreateDefault2())
@@ -13,12 +20,12 @@ function Invoke-Script([string]$Script, $Parameters, [string[]]$Variables) {
     $shell = [powershell]::Create()
     try {
         $shell.Runspace = $Worker
-        $null = $shell.AddScript($Script, $true)
-        foreach ($parameter in $Parameters.GetEnumerator()) { $null = $shell.AddParameter($parameter.Key, (ConvertTo-Argument $parameter.Value)) }
+        $null = $shell.AddScript($CallScript, $true).AddArgument($Script).AddArgument((ConvertTo-Argument $Parameters))
         Invoke-Within $Variables '' {
             # The script's error keeps its own words.
             try { $output = $shell.Invoke() } catch { Stop-Step $_.Exception.InnerException.Message }
             if ($shell.Streams.Error.Count) { Stop-Step $shell.Streams.Error[0] }
+            if (-not $state.GetVariable('DroverReturned')) { Stop-Step 'the script was cut short by exit or break: end it with return or throw' }
             Send-Json (ConvertTo-Plain $output 0) o
         }
     } finally { $shell.Dispose() }

@@ -1,0 +1,97 @@
+package windowstest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/drover-run/drover/transport"
+)
+
+func testShell(x *trial) {
+	for _, tc := range []struct {
+		op             transport.Exec
+		stdout, stderr string
+		status         int
+	}{
+		{transport.Exec{
+			Script: "# é\n" + `"$input $env:DROVER_A 日本 $((Get-Item .).Name)"; [Console]::Error.Write('é'); exit 3`,
+			Stdin:  content("😀"), Env: []string{"DROVER_A=é"}, Dir: x.dir,
+		}, "😀 é 日本 shell", "é", 3},
+		{transport.Exec{Script: "'" + strings.Repeat("é", 100_000) + "'.Length; Write-Error 'last' # to the end"}, "100000", "last", 1},
+		{transport.Exec{Script: "throw 'thrown'; 'after'"}, "", "thrown", 1},
+	} {
+		var stdout, stderr strings.Builder
+		tc.op.Stdout, tc.op.Stderr = &stdout, &stderr
+		x.succeed(&tc.op)
+		if tc.op.Status != tc.status || strings.TrimSpace(stdout.String()) != tc.stdout || !strings.Contains(stderr.String(), tc.stderr) {
+			x.Errorf("%.60s: got %d, %q, %q", tc.op.Script, tc.op.Status, &stdout, &stderr)
+		}
+	}
+	for _, err := range x.do(&transport.Exec{Argv: []string{"no-such-program"}}, &transport.Exec{Script: "1", Dir: x.path("missing")}) {
+		if !errors.Is(err, fs.ErrNotExist) {
+			x.Errorf("got %v for what does not exist", err)
+		}
+	}
+}
+
+func testArguments(x *trial) {
+	var stdout strings.Builder
+	argv := []string{x.text(`[IO.Path]::Combine($PSHOME, $(if ($PSEdition -eq 'Core') { 'pwsh' } else { 'powershell' }))`),
+		"-NoProfile", "-ExecutionPolicy", "Bypass", "-File", x.path("echo.ps1")}
+	x.succeed(
+		&transport.Write{Path: x.path("echo.ps1"), Content: content(
+			`[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); ConvertTo-Json ([Environment]::GetCommandLineArgs())`)},
+		&transport.Exec{Argv: append(argv, awkward...), Stdout: &stdout})
+	var got []string
+	x.must(json.Unmarshal([]byte(stdout.String()), &got))
+	if !slices.Equal(got[len(argv):], awkward) {
+		x.Errorf("the program got %q", got)
+	}
+}
+
+func testTimeout(x *trial) {
+	errs := x.do(&transport.Exec{Script: "Start-Sleep 600", Timeout: 50 * time.Millisecond}, &transport.Mkdir{Path: x.path("after")})
+	if !errors.Is(errs[0], transport.ErrTimeout) || strings.Contains(errs[0].Error(), "still") || !errors.Is(errs[1], transport.ErrSkipped) {
+		x.Errorf("got %v", errs)
+	}
+}
+
+type writerFunc func([]byte)
+
+func (f writerFunc) Write(p []byte) (int, error) {
+	f(p)
+	return len(p), nil
+}
+
+// The command is cancelled by its own output, which must therefore come as it is printed.
+func testCancel(x *trial) {
+	ctx, cancel := context.WithTimeout(x.Context(), 5*time.Minute)
+	defer cancel()
+	var printed string
+	err := x.target.Do(ctx, &transport.Exec{Script: "$PID; Start-Sleep 600", Stdout: writerFunc(func(p []byte) {
+		if printed += string(p); strings.Contains(printed, "\n") {
+			cancel()
+		}
+	})}, &transport.Mkdir{Path: x.path("after")})
+	if !errors.Is(err, context.Canceled) || strings.Contains(err.Error(), "still") {
+		x.Fatalf("got %v", err)
+	}
+	x.wantEnded(strings.TrimSpace(printed))
+	x.equal("the folder", x.list(), "")
+}
+
+func (x *trial) wantEnded(pid string) {
+	x.Helper()
+	x.equal("process "+pid, x.text(`param([int]$ID)
+		foreach ($try in 1..600) {
+			# Where it has ended but is not yet reaped, it has no memory.
+			if (-not (Get-Process -Id $ID -ErrorAction Ignore).WorkingSet64) { return 'ended' }
+			Start-Sleep -Milliseconds 50
+		}
+		'running'`, "ID", pid), "ended")
+}
