@@ -35,6 +35,9 @@ func testExec(x *target) {
 		"late output":     {transport.Exec{Script: "(while kill -0 $$; do :; done 2>/dev/null; echo late; echo late >&2) & echo early"}, "early\nlate\n", "late\n", 0},
 		"no descriptors":  {op: transport.Exec{Script: "for n in 3 4 5 6 7 8 9; do [ ! -e /proc/$$/fd/$n ] || echo $n; done"}},
 	} {
+		if x.powerShell && tc.status < 0 {
+			continue
+		}
 		var stdout, stderr bytes.Buffer
 		op := tc.op
 		op.Stdout, op.Stderr = &stdout, &stderr
@@ -84,18 +87,22 @@ func testUnstartable(x *target) {
 	nul, name := &transport.Exec{Argv: []string{"echo", "a\x00b"}}, &transport.Exec{Script: "true", Env: []string{"a;b=c"}}
 	x.do(nul, name)
 	wantError(x.T, nul.Err, "NUL")
-	wantError(x.T, name.Err, "a;b")
+	if !x.powerShell {
+		wantError(x.T, name.Err, "a;b")
+	}
 }
 
 func testSecrets(x *target) {
 	secret := "secret-" + filepath.Base(x.dir)
+	op := &transport.Exec{
+		Script: ": " + secret + "; echo $$ >pid; until [ -e go ]; do sleep 0.02; done",
+		Dir:    x.dir, Env: []string{"A=" + secret}, Stdin: text(secret),
+	}
+	if x.powerShell {
+		op.Shell, op.Script = "pwsh", "'"+secret+"'; $PID >pid; while (-not (Test-Path go)) { sleep 0.02 }"
+	}
 	done := make(chan error)
-	go func() {
-		done <- x.try(&transport.Exec{
-			Script: ": " + secret + "; echo $$ >pid; until [ -e go ]; do sleep 0.02; done",
-			Dir:    x.dir, Env: []string{"A=" + secret}, Stdin: text(secret),
-		})
-	}()
+	go func() { done <- x.try(op) }()
 	x.pid("pid")
 	lines, _ := filepath.Glob("/proc/[0-9]*/cmdline")
 	for _, path := range lines {
@@ -122,6 +129,10 @@ const tree = `echo $$ >top; sleep 600 & echo $! >child; (sleep 600 & echo $! >or
 func (x *target) wantTreeKilled() {
 	x.Helper()
 	for _, name := range []string{"top", "child", "orphan", "leader"} {
+		if name == "orphan" && x.powerShell {
+			x.daemon(name) // a process is found there only through its parent
+			continue
+		}
 		pid := x.pid(name)
 		eventually(x.T, "the "+name+" is killed", func() bool { return !alive(pid) })
 	}
@@ -142,7 +153,7 @@ func testCancel(x *target) {
 	ctx, cancel := context.WithCancel(x.Context())
 	done := make(chan error)
 	go func() {
-		done <- x.session.Do(ctx, x.become, &transport.Exec{Script: tree, Dir: x.dir}, &transport.Mkdir{Path: x.path("after")})
+		done <- x.session.Do(ctx, x.become, &transport.Exec{Script: tree, Shell: "/bin/sh", Dir: x.dir}, &transport.Mkdir{Path: x.path("after")})
 	}()
 	x.pid("leader")
 	cancel()
@@ -158,6 +169,9 @@ func testCancel(x *target) {
 func testRaw(x *target) {
 	var stdout, stderr bytes.Buffer
 	op := &transport.Raw{Command: "cat; echo out; echo err >&2; exit 4", Stdout: &stdout, Stderr: &stderr}
+	if x.powerShell {
+		op.Command = "$input; 'out'; [Console]::Error.WriteLine('err'); exit 4"
+	}
 	x.do(&transport.Stat{Path: "/"}, op, &transport.Stat{Path: "/"})
 	if op.Err != nil || op.Status != 4 || stdout.String() != "out\n" || stderr.String() != "err\n" {
 		x.Errorf("got %v, %d, %q, %q", op.Err, op.Status, &stdout, &stderr)
@@ -165,6 +179,12 @@ func testRaw(x *target) {
 }
 
 func testJob(x *target) {
+	if x.powerShell {
+		op := &transport.Poll{ID: "j1"}
+		x.do(op)
+		equal(x.T, "jobs are refused", errors.Is(op.Err, errors.ErrUnsupported), true)
+		return
+	}
 	jobs := x.path("jobs")
 	start := func(id string, op transport.Exec) error {
 		op.Job, op.Dir = &transport.Job{ID: id, Dir: jobs, Note: "a\nnote"}, x.dir
@@ -210,7 +230,7 @@ func testJob(x *target) {
 
 func testReset(x *target) {
 	pipe := x.sh("echo $PPID >shell; readlink /proc/$$/fd/1")
-	if !exists(pipe) {
+	if !exists(pipe) && !x.powerShell {
 		x.Fatalf("%q is not the shell's pipe", pipe)
 	}
 	must(x.T, x.session.Reset(x.Context()))

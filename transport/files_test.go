@@ -14,6 +14,7 @@ import (
 	"sync"
 	"syscall"
 	"time"
+	"unicode/utf8"
 
 	"github.com/drover-run/drover/transport"
 )
@@ -40,7 +41,11 @@ func testStat(x *target) {
 		{Path: file, Checksum: "sha256"}: {Kind: transport.File, Checksum: fmt.Sprintf("%x", sha256.Sum256([]byte("hello")))},
 	}
 	var ops []transport.Op
-	for op := range cases {
+	for op, want := range cases {
+		if x.powerShell && (want.Kind == transport.FIFO || want.Kind == transport.CharDevice) {
+			delete(cases, op)
+			continue
+		}
 		ops = append(ops, op)
 	}
 	equal(x.T, "round trips", x.roundTrips(func() { x.do(ops...) }), 1)
@@ -56,8 +61,8 @@ func testStat(x *target) {
 	info, err := os.Stat(file)
 	must(x.T, err)
 	e, sys := op.Entry, info.Sys().(*syscall.Stat_t)
-	if e.Mode != 0o4750 || e.Size != 5 || e.Links != 2 || e.Inode != sys.Ino || e.UID != int(sys.Uid) || e.GID != int(sys.Gid) ||
-		e.Modified.Unix() != info.ModTime().Unix() || e.Access != 7 || e.Owner != x.sh("id -un") || e.Path != file {
+	if e.Size != 5 || e.Modified.Unix() != info.ModTime().Unix() || e.Path != file || !x.powerShell &&
+		(e.Mode != 0o4750 || e.Links != 2 || e.Inode != sys.Ino || e.UID != int(sys.Uid) || e.GID != int(sys.Gid) || e.Access != 7 || e.Owner != x.sh("id -un")) {
 		x.Errorf("got %+v", e)
 	}
 }
@@ -90,7 +95,10 @@ func testGlob(x *target) {
 		"a*": "a1,a2", "a[!1]": "a2", "a[0-1]": "a1", "b $?": "b $x", ".*": ".hidden", "broken": "broken", "none*": "", "$(touch oops)": "",
 	} {
 		op := &transport.Glob{Pattern: x.path(pattern)}
-		x.do(op)
+		if x.do(op); x.powerShell && strings.Contains(pattern, "[!") {
+			wantError(x.T, op.Err, "not supported")
+			continue
+		}
 		must(x.T, op.Err)
 		equal(x.T, pattern, strings.ReplaceAll(strings.Join(op.Paths, ","), x.dir+"/", ""), want)
 	}
@@ -98,6 +106,12 @@ func testGlob(x *target) {
 
 func testExpand(x *target) {
 	home := x.sh("echo $HOME")
+	if x.powerShell {
+		op := &transport.Expand{Text: "%HOME% %MINE% %UNSET%", Env: []string{"MINE=%HOME%"}}
+		x.do(op)
+		equal(x.T, op.Text, op.Expanded, home+" %HOME% %UNSET%")
+		return
+	}
 	for text, want := range map[string]string{
 		"plain": "plain", "~": home, "~/a": home + "/a", "a/~": "a/~", "$HOME/${HOME}x": home + "/" + home + "x", "~root/a": x.sh("echo ~root/a"),
 		"$MINE": "$HOME", "$UNSET ${UNSET} $ ${ $1 $IFS $PPID": "$UNSET ${UNSET} $ ${ $1 $IFS $PPID", "~no-such-user/a": "~no-such-user/a", "~$(id)": "~$(id)",
@@ -139,7 +153,7 @@ func testWrite(x *target) {
 	ops := []*transport.Write{
 		replace,
 		{Path: x.path("new"), Content: text("-%s\\n\x00"), If: &transport.Unchanged{}},
-		{Path: x.path("copy"), From: old, Attrs: transport.Attrs{Mode: new(uint32(0o755))}},
+		{Path: x.path("copy"), From: old, Attrs: x.mode(0o755)},
 		{Path: x.path("link"), Content: text("")},
 	}
 	equal(x.T, "round trips", x.roundTrips(func() { x.do(ops[0], ops[1], ops[2], ops[3]) }), 1)
@@ -180,6 +194,9 @@ func testRefusedWrite(x *target) {
 		{Path: old, Content: long}:                                              "changed size",
 	} {
 		after := &transport.Mkdir{Path: x.path("after")}
+		if x.powerShell && op.Attrs != (transport.Attrs{}) {
+			want = "owner or group is not supported"
+		}
 		x.do(op, after)
 		wantError(x.T, op.Err, want)
 		equal(x.T, "the next error", after.Err, transport.ErrSkipped)
@@ -191,7 +208,7 @@ func testRefusedWrite(x *target) {
 func testLarge(x *target) {
 	data := noise(3<<20 + 1)
 	var read, stdout, stderr bytes.Buffer
-	write := &transport.Write{Path: x.path("d/file"), Content: text(data), Attrs: transport.Attrs{Mode: new(uint32(0o640))}}
+	write := &transport.Write{Path: x.path("d/file"), Content: text(data), Attrs: x.mode(0o640)}
 	get := &transport.Read{Path: write.Path, To: &read}
 	missing := &transport.Read{Path: x.path("missing"), To: io.Discard}
 	tee := &transport.Exec{Argv: []string{"tee", "/dev/stderr"}, Stdin: text(data), Stdout: &stdout, Stderr: &stderr}
@@ -234,24 +251,31 @@ func testChanges(x *target) {
 	file := x.put("file", "data", 0o600)
 	x.sh("mkdir -m 2711 old other; touch other/kept; ln -s other gone")
 	when := time.Date(2001, 2, 3, 4, 5, 6, 0, time.UTC)
+	attrs := x.mode(0o640)
+	if attrs.Modified = when; !x.powerShell {
+		attrs.Group = x.sh("id -g")
+	}
 	x.do(
-		&transport.Mkdir{Path: x.path("old/a/b/"), Attrs: transport.Attrs{Mode: new(uint32(0o750))}},
-		&transport.Mkdir{Path: x.path("old"), Attrs: transport.Attrs{Mode: new(uint32(0o700))}},
+		&transport.Mkdir{Path: x.path("old/a/b/"), Attrs: x.mode(0o750)},
+		&transport.Mkdir{Path: x.path("old"), Attrs: x.mode(0o700)},
 		&transport.Link{Path: x.path("link"), Target: "other"},
 		&transport.Link{Path: x.path("link"), Target: "file"},
 		&transport.Link{Path: x.path("hard"), Target: file, Hard: true},
 		&transport.Link{Path: x.path("hard"), Target: file, Hard: true},
-		&transport.Change{Path: x.path("link"), Follow: true, Attrs: transport.Attrs{Mode: new(uint32(0o640)), Modified: when, Group: x.sh("id -g")}},
-		&transport.Change{Path: x.path("link"), Attrs: transport.Attrs{Mode: new(uint32(0o777))}},
+		&transport.Change{Path: x.path("link"), Follow: true, Attrs: attrs},
+		&transport.Change{Path: x.path("link"), Attrs: x.mode(0o777)},
 		&transport.Remove{Path: x.path("gone/")},
 		&transport.Remove{Path: x.path("missing")},
 	)
-	equal(x.T, "the modes", x.sh("stat -c %a old old/a old/a/b file | xargs; ls -A other"), "2711 750 750 640\nkept")
+	if modes := x.sh("stat -c %a old old/a old/a/b file | xargs"); !x.powerShell {
+		equal(x.T, "the modes", modes, "2711 750 750 640")
+	}
+	equal(x.T, "what the removed link led to", x.sh("ls -A other"), "kept")
 	equal(x.T, "the file", x.sh("stat -c '%h %Y' file; readlink link"), fmt.Sprintf("2 %d\nfile", when.Unix()))
 	x.wantOnly("file", "hard", "link", "old", "other")
 
 	mkdir, link := &transport.Mkdir{Path: file}, &transport.Link{Path: x.path("old"), Target: "file"}
-	change := &transport.Change{Path: x.path("missing"), Attrs: transport.Attrs{Mode: new(uint32(0))}}
+	change := &transport.Change{Path: x.path("missing"), Attrs: x.mode(0)}
 	for _, op := range []transport.Op{mkdir, link, change} {
 		x.do(op)
 	}
@@ -273,10 +297,10 @@ func testBulk(x *target) {
 		}
 		write := &transport.Write{Path: x.path(name), Content: text(name)}
 		if i%2 == 1 {
-			write.Attrs.Mode = new(uint32(0o700))
+			write.Attrs = x.mode(0o700)
 		}
 		ops, names = append(ops, write), append(names, fmt.Sprint(i))
-		changes = append(changes, &transport.Change{Path: write.Path, Attrs: transport.Attrs{Mode: new(uint32(0o444))}})
+		changes = append(changes, &transport.Change{Path: write.Path, Attrs: x.mode(0o444)})
 		removes = append(removes, &transport.Remove{Path: x.path(fmt.Sprint(i))})
 	}
 	equal(x.T, "round trips", x.roundTrips(func() { x.do(ops...) }), 1)
@@ -310,7 +334,7 @@ func testTextStaysData(x *target) {
 		for range 1 + random.IntN(4) {
 			name += pieces[random.IntN(len(pieces))]
 		}
-		if !slices.Contains(names, name) {
+		if !slices.Contains(names, name) && (utf8.ValidString(name) || !x.powerShell) {
 			names = append(names, name)
 		}
 	}

@@ -28,6 +28,9 @@ type target struct {
 	session transport.Session
 	become  *transport.Become
 	dir     string
+	// powerShell marks a session that has no modes, owners, signals, special files or
+	// jobs, and whose own language is not sh. Package windowstest has its side of those.
+	powerShell bool
 }
 
 func newTarget(t *testing.T, o transport.Options, open func(*transport.Dialer) (transport.Session, error)) *target {
@@ -60,7 +63,7 @@ func member(f *testenv.Fleet, i int) transport.SSH {
 func (x *target) within(t *testing.T) *target {
 	dir := testenv.PublicDir(t)
 	must(t, os.Chmod(dir, 0o777))
-	return &target{t, x.dialer, x.session, x.become, dir}
+	return &target{t, x.dialer, x.session, x.become, dir, x.powerShell}
 }
 
 func (x *target) as(b transport.Become) *target {
@@ -72,6 +75,11 @@ func (x *target) as(b transport.Become) *target {
 func (x *target) try(ops ...transport.Op) error {
 	ctx, cancel := context.WithTimeout(x.Context(), time.Minute)
 	defer cancel()
+	for _, op := range ops {
+		if e, ok := op.(*transport.Exec); ok && x.powerShell && e.Shell == "" {
+			e.Shell = "/bin/sh"
+		}
+	}
 	return x.session.Do(ctx, x.become, ops...)
 }
 
@@ -93,10 +101,18 @@ func (x *target) sh(script string) string {
 
 func (x *target) path(name string) string { return x.dir + "/" + name }
 
+// mode returns the attributes that set one, if the session has modes.
+func (x *target) mode(mode uint32) transport.Attrs {
+	if x.powerShell {
+		return transport.Attrs{}
+	}
+	return transport.Attrs{Mode: &mode}
+}
+
 // put writes a file through the session, so that its user owns it.
 func (x *target) put(name, data string, mode uint32) string {
 	x.Helper()
-	op := &transport.Write{Path: x.path(name), Content: text(data), Attrs: transport.Attrs{Mode: &mode}}
+	op := &transport.Write{Path: x.path(name), Content: text(data), Attrs: x.mode(mode)}
 	x.do(op)
 	must(x.T, op.Err)
 	return op.Path
@@ -108,7 +124,7 @@ func (x *target) wantFile(name, data string, mode uint32) {
 	must(x.T, err)
 	var stat syscall.Stat_t
 	must(x.T, syscall.Stat(x.path(name), &stat))
-	if string(got) != data || uint64(stat.Mode)&0o7777 != uint64(mode) {
+	if string(got) != data || !x.powerShell && uint64(stat.Mode)&0o7777 != uint64(mode) {
 		x.Errorf("%q has mode %o and %d bytes %.40q; want %o and %d bytes %.40q", name, stat.Mode&0o7777, len(got), got, mode, len(data), data)
 	}
 }

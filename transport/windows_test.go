@@ -12,7 +12,13 @@ func overPSRP(t *testing.T) *target {
 	s := member(testenv.PowerShellFleet(t, 1), 0)
 	s.Subsystem = "powershell"
 	x := overSSH(t, s)
+	x.powerShell = true
 	return x
+}
+
+func TestPSRP(t *testing.T) {
+	t.Parallel()
+	suite(overPSRP(t))
 }
 
 func TestPSRPWindowsSuite(t *testing.T) {
