@@ -63,13 +63,7 @@ func (d *Dialer) SSH(t SSH) (Session, error) {
 		c = sshCarrier{d.network.Client(target), sh}
 	}
 	if t.Subsystem != "" {
-		return newWindowsSession(d, func(ctx context.Context) (powershell.Runspace, error) {
-			stream, err := c.subsystem(ctx, t.Subsystem)
-			if err != nil {
-				return nil, err
-			}
-			return psrp.Open(ctx, psrp.OverStream(stream))
-		}, c.disconnect), nil
+		return newWindowsSession(d, subsystemRunspace(c.subsystem, t.Subsystem), c.disconnect), nil
 	}
 	s := newSession(d, c, sh, t.Timeout)
 	switch t.Transfer {
@@ -82,6 +76,21 @@ func (d *Dialer) SSH(t SSH) (Session, error) {
 		return nil, problem.New("the transfer method %q is unknown", t.Transfer).Fix("use smart, piped, sftp or scp")
 	}
 	return s, nil
+}
+
+// subsystemRunspace returns the way to start a PowerShell as the subsystem name.
+func subsystemRunspace(start func(context.Context, string) (*shell.Stream, error), name string) func(context.Context) (powershell.Runspace, error) {
+	return func(ctx context.Context) (r powershell.Runspace, err error) {
+		stream, err := start(ctx, name)
+		if err == nil {
+			r, err = psrp.Open(ctx, psrp.OverStream(stream))
+		}
+		if _, lost := errors.AsType[*UnreachableError](err); err == nil || lost {
+			return r, err
+		}
+		return nil, problem.New("%w", err).
+			Fix("sshd_config on the target needs a line such as: Subsystem %s c:/progra~1/powershell/7/pwsh.exe -sshs -NoLogo", name)
+	}
 }
 
 // arguments returns the target as ssh's options.

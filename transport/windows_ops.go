@@ -51,7 +51,7 @@ func plan(op Op) (t *task, err error) {
 	case *Mkdir:
 		t = newTask("New-Folder", op.Path, args{"Path": op.Path, "Times": op.Attrs.times()})
 	case *Remove:
-		t = newTask("Remove-Tree", op.Path, args{"Path": strings.TrimRight(op.Path, "/")})
+		t = newTask("Remove-Tree", op.Path, args{"Path": op.Path})
 	case *Link:
 		t = newTask("New-Link", op.Path, args{"Path": op.Path, "Temporary": beside(op.Path), "Target": op.Target, "Hard": op.Hard})
 	case *Change:

@@ -33,7 +33,7 @@ func testValues(x *trial) {
 		`[pscustomobject]@{ a = , 1 }`:    `[{"a":[1]}]`,
 		`[DayOfWeek]1; [version]'1.2'`:    `["Monday","1.2"]`,
 		`[datetime]::new(2020, 1, 2)`:     `["2020-01-02T00:00:00.0000000"]`,
-		`[double]::NaN`:                   `["NaN"]`,
+		`[double]::NaN; -1 / 0.0; 0.5`:    `["NaN","-Infinity",0.5]`,
 		`'é' * 300000 -eq ('é' * 300000)`: `[true]`,
 		`'é' * 300000`:                    `["` + strings.Repeat("é", 300000) + `"]`,
 	} {

@@ -65,7 +65,7 @@ function Lock-Folder([string]$Folder) {
     $waited = [Diagnostics.Stopwatch]::StartNew()
     while ($true) {
         try {
-            return [IO.FileStream]::new([IO.Path]::Combine($Folder, '.drover-lock'), 'OpenOrCreate', 'ReadWrite', 'None', 1, [IO.FileOptions]::DeleteOnClose)
+            return [IO.FileStream]::new([IO.Path]::Combine($Folder, '.drover-lock'), 'OpenOrCreate', [IO.FileAccess]::ReadWrite, 'None', 1, [IO.FileOptions]::DeleteOnClose)
         } catch {
             if ($waited.Elapsed.TotalSeconds -gt 60) { throw }
             [Threading.Thread]::Sleep(10)
@@ -118,16 +118,18 @@ function New-Folder([string]$Path, $Times) {
 
 # Unlike Remove-Item in Windows PowerShell, this never goes through a link or junction.
 function Remove-Tree([string]$Path) {
-    $pending = [Collections.Stack]::new()
-    if ($item = Find-Item $Path) { $pending.Push($item) }
-    while ($pending.Count) {
-        $item = $pending.Peek()
-        if ((Test-Folder $item) -and ($children = $item.GetFileSystemInfos())) {
-            foreach ($child in $children) { $pending.Push($child) }
-            continue
-        }
+    $items = [Collections.Generic.List[IO.FileSystemInfo]]::new()
+    if ($item = Find-Item $Path.TrimEnd([char]'/', [IO.Path]::DirectorySeparatorChar)) { $items.Add($item) }
+    for ($i = 0; $i -lt $items.Count; $i++) {
+        $item = $items[$i]
+        # Windows would drop that last character, and so act on another path.
+        if ($OnWindows -and $item.Name -match '[. ]$') { Stop-Step "it holds '$($item.Name)', whose name Windows does not allow" }
+        if (Test-Folder $item) { $items.AddRange($item.GetFileSystemInfos()) }
+    }
+    $items.Reverse()
+    foreach ($item in $items) {
         if ($OnWindows -and $item.Attributes -band [IO.FileAttributes]::ReadOnly) { $item.Attributes = $item.Attributes -bxor [IO.FileAttributes]::ReadOnly }
-        $pending.Pop().Delete()
+        $item.Delete()
     }
 }
 

@@ -12,6 +12,7 @@ $null = [Threading.ThreadPool]::SetMinThreads(64, 64)
 # .NET Framework would put this encoding's byte order mark before each child's input.
 if ($OnWindows -and [Console]::InputEncoding.GetPreamble().Length) { try { [Console]::InputEncoding = $Utf8 } catch { } }
 if ([IO.Directory]::Exists($HOME)) { [IO.Directory]::SetCurrentDirectory($HOME) }
+Set-Location -LiteralPath ([IO.Directory]::GetCurrentDirectory()) -ErrorAction Ignore
 
 function Invoke-Request([byte[]]$Request) {
     $start = 4 + [BitConverter]::ToInt32($Request, 0)
@@ -99,7 +100,7 @@ function Add-Spool([bool]$First) {
         Clear-Spool
         $name = [IO.Path]::GetTempFileName()
         $options = if ($OnWindows) { 'DeleteOnClose' } else { 'None' }
-        $global:Spool = [IO.FileStream]::new($name, 'Open', 'ReadWrite', 'None', 4096, [IO.FileOptions]$options)
+        $global:Spool = [IO.FileStream]::new($name, 'Open', [IO.FileAccess]::ReadWrite, 'None', 4096, [IO.FileOptions]$options)
         if (-not $OnWindows) { [IO.File]::Delete($name) }
     }
     try { $Data.CopyTo($Spool) } catch { Clear-Spool; throw }

@@ -4,7 +4,8 @@
 function Find-Item([string]$Path) {
     if (-not $Path) { return }
     $item = [IO.FileInfo]::new($Path)
-    if ([int]$item.Attributes -eq -1) { return }
+    # As a property, this would hide its error.
+    if ([int]$item.get_Attributes() -eq -1) { return }
     if ($item.Attributes -band [IO.FileAttributes]::Directory) { [IO.DirectoryInfo]::new($Path) } else { $item }
 }
 
@@ -41,7 +42,8 @@ function Get-Checksum([string]$Path, [string]$Algorithm) {
 function Get-Entry($Item, [bool]$Follow, [string]$Checksum) {
     $entry = @{ Kind = 'absent' }
     if ($target = Get-LinkTarget $Item) {
-        $entry.Kind, $entry.LinkTarget, $entry.Resolved = 'link', $target, (Resolve-Link $Item.FullName)
+        $entry.Kind, $entry.LinkTarget = 'link', $target
+        try { $entry.Resolved = Resolve-Link $Item.FullName } catch { if ($Follow) { throw } }
         if ($Follow) { $entry.Kind, $Item = 'absent', (Find-Item $entry.Resolved) }
     }
     if (-not $Item) { return $entry }

@@ -22,9 +22,8 @@ function Send-Program([string]$Program, [string]$Line, [string[]]$Variables, [st
 function Invoke-Program([string]$Program, [string]$Line, [IO.Stream]$Source, [long]$Timeout) {
     $process = [Diagnostics.Process]::Start((New-StartInfo $Program $Line))
     $running, $lingering = [Diagnostics.Stopwatch]::StartNew(), [Diagnostics.Stopwatch]::new()
-    $stdin = $process.StandardInput.BaseStream
+    if ($Source.Length) { Start-Copy $Source $process.StandardInput.BaseStream } else { $process.StandardInput.Close() }
     $pipes = [Collections.ArrayList]@(
-        @{ Stream = $stdin; Task = $Source.CopyToAsync($stdin) }
         foreach ($pipe in @{ Kind = 'o'; Stream = $process.StandardOutput.BaseStream }, @{ Kind = 'e'; Stream = $process.StandardError.BaseStream }) {
             $pipe.Buffer = [byte[]]::new(65536)
             $pipe.Task = $pipe.Stream.ReadAsync($pipe.Buffer, 0, $pipe.Buffer.Length)
@@ -44,19 +43,29 @@ function Invoke-Program([string]$Program, [string]$Line, [IO.Stream]$Source, [lo
         $lingering.Stop()
         foreach ($pipe in $pipes.ToArray()) {
             if (-not $pipe.Task.IsCompleted) { continue }
-            if ($pipe.Kind -and ($count = $pipe.Task.GetAwaiter().GetResult())) {
+            if ($count = $pipe.Task.GetAwaiter().GetResult()) {
                 Send-Frame $pipe.Kind $pipe.Buffer $count
                 $pipe.Task = $pipe.Stream.ReadAsync($pipe.Buffer, 0, $pipe.Buffer.Length)
             } else {
-                try { $pipe.Stream.Dispose() } catch { } # it need not read its input
+                $pipe.Stream.Dispose()
                 $pipes.Remove($pipe)
             }
         }
     }
-    foreach ($pipe in $pipes) { if ($pipe.Kind) { $null = $pipe.Stream.CopyToAsync([IO.Stream]::Null) } }
+    foreach ($pipe in $pipes) { Start-Copy $pipe.Stream ([IO.Stream]::Null) }
     if ($timedOut) { Stop-Step 'timed out' timeout }
-    $process.ExitCode
+    $process.get_ExitCode()
     if (-not $pipes.Count) { $process.Dispose() }
+}
+
+# Copies a stream and closes the other, on another thread, where no script block can run. In .NET Framework,
+# CopyToAsync would block this one: behind a read in progress, or when the last bytes are flushed.
+function Start-Copy([IO.Stream]$From, [IO.Stream]$To) {
+    $code, $stream = [Linq.Expressions.Expression], [IO.Stream]
+    $sink = $code::Constant($To, $stream)
+    $copy = $code::Call($code::Constant($From, $stream), $stream.GetMethod('CopyTo', [type[]]$stream), [Linq.Expressions.Expression[]]$sink)
+    $both = $code::TryFinally($copy, $code::Call($sink, $stream.GetMethod('Close')))
+    $null = [Threading.Tasks.Task]::Run([Action]$code::Lambda([Action], $both, [Linq.Expressions.ParameterExpression[]]@()).Compile())
 }
 
 function Stop-Tree([Diagnostics.Process]$Process) {

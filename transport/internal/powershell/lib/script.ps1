@@ -50,6 +50,7 @@ function ConvertTo-Plain($Value, [int]$Depth) {
     if ($Depth -gt 64) { Stop-Step "the script's output is nested more than 64 deep" }
     if ($Value -is [datetime] -or $Value -is [DateTimeOffset]) { return $Value.ToString('o') }
     if ($Value -is [string] -or $Value -is [char] -or $Value -is [enum]) { return $Value.ToString() }
+    if (($Value -is [double] -or $Value -is [single]) -and [double]::IsNaN($Value - $Value)) { return "$Value" }
     if ($Value -is [decimal] -or $Value -is [ValueType] -and $Value.GetType().IsPrimitive) { return $Value.psobject.BaseObject }
     if ($Value -is [Collections.IDictionary] -or $Value -is [Management.Automation.PSCustomObject]) {
         $dict = [Collections.Specialized.OrderedDictionary]::new()
