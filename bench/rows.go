@@ -34,6 +34,7 @@ var rows = []row{
 	{"latency", latency},
 	{"large-file", largeFile},
 	{"small-files", smallFiles},
+	{"psrp", psrp},
 	{"plugins", plugins},
 	{"million", million},
 }

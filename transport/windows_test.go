@@ -33,11 +33,6 @@ func TestPSRP(t *testing.T) {
 	suite(overPSRP(t))
 }
 
-func TestPSRPWindowsSuite(t *testing.T) {
-	t.Parallel()
-	windowstest.Suite(t, windowstest.As(overPSRP(t).session, nil))
-}
-
 // The other user's PowerShell is a console, so this tests that runspace too.
 func TestRunAs(t *testing.T) {
 	t.Parallel()

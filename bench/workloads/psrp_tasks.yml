@@ -1,0 +1,9 @@
+- hosts: fleet
+  gather_facts: false
+  vars:
+    ansible_connection: psrp
+    ansible_psrp_protocol: ssh
+  tasks:
+    - win_stat:
+        path: "{{ workdir }}"
+      loop: "{{ range(n | int) | list }}"
