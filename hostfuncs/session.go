@@ -17,6 +17,7 @@ var onSessions = capability{"sessions", "open a session of the kind", func(g *ab
 func init() {
 	connections := []abi.Kind{abi.Connection}
 	immediate(connections, (*call).openSSH)
+	immediate(connections, (*call).openWinRM)
 	immediate(connections, (*call).openLocal)
 	immediate(connections, (*call).openProcess)
 	operation(actions, (*call).reconnect)
@@ -46,6 +47,24 @@ func (c *call) openSSH(_ context.Context, op *abi.OpenSSH) error {
 	}
 	var err error
 	op.Session, err = c.open(func() (transport.Session, error) { return c.dialer.SSH(t) })
+	return err
+}
+
+func (c *call) openWinRM(_ context.Context, op *abi.OpenWinRM) error {
+	if err := c.need(onSessions, "winrm"); err != nil {
+		return err
+	}
+	t := transport.WinRM{
+		URL: op.URL, Auth: op.Auth, User: op.User, CachedTicket: op.CachedTicket, Service: op.Service, Encryption: op.Encryption,
+		CertFile: op.CertFile, KeyFile: op.KeyFile, CAFile: op.CAFile, TrustAnyHost: op.TrustAnyHost, NoChannelBinding: op.NoChannelBinding,
+		Direct: op.Direct, Timeout: op.Timeout, OperationTimeout: op.OperationTimeout, ReadTimeout: op.ReadTimeout,
+		Retries: op.Retries, Backoff: op.Backoff, MaxEnvelope: op.MaxEnvelope,
+	}
+	if err := errors.Join(c.credential(op.Password, &t.Password), c.credential(op.Proxy, &t.Proxy)); err != nil {
+		return err
+	}
+	var err error
+	op.Session, err = c.open(func() (transport.Session, error) { return c.dialer.WinRM(t, op.Configuration) })
 	return err
 }
 

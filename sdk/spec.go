@@ -239,7 +239,8 @@ func (a Arg) Choices(values ...any) Arg {
 // NoLog has the host mask the argument's text wherever the result repeats it.
 func (a Arg) NoLog() Arg { return a.refine(func(d *abi.Arg) { d.NoLog = true }) }
 
-// From names the host variables that feed a connection's argument.
+// From names the host variables that feed a connection's argument. A prefix and *
+// feeds a list with the names of those so begun that feed no other argument.
 func (a Arg) From(variables ...string) Arg {
 	return a.refine(func(d *abi.Arg) { d.Variables = slices.Clone(variables) })
 }

@@ -8,26 +8,19 @@ import (
 	"github.com/drover-run/drover/sdk/abi"
 )
 
-type ssh struct {
-	shell
-	open         abi.OpenSSH
+// SSHOptions are the arguments that every connection through SSH has, apart from
+// where it logs in and as whom.
+type SSHOptions struct {
+	Open         abi.OpenSSH
 	args         [3]string
 	pkcs11       string
 	checkHostKey bool
 	timeout      float64
 }
 
-func (c *ssh) Declare(s *sdk.Spec) {
-	s.Doc("Logs in with drover's own SSH client, which follows OpenSSH's configuration.")
-	c.declareOptions(s)
-}
-
-func (c *ssh) declareOptions(s *sdk.Spec) {
-	o := &c.open
-	s.String(&o.Host, "host", "The name or address.").From("ansible_ssh_host", "ansible_host").Required()
-	s.Int(&o.Port, "port", "The server's port.").From("ansible_ssh_port", "ansible_port")
-	s.String(&o.User, "user", "Whom to log in as.").From("ansible_ssh_user", "ansible_user")
-	s.Secret(&o.Password, "password", "That user's password.").From("ansible_ssh_password", "ansible_ssh_pass", "ansible_password")
+// Declare declares them.
+func (c *SSHOptions) Declare(s *sdk.Spec) {
+	o := &c.Open
 	s.String(&o.KeyFile, "private_key_file", "A key's file.").From("ansible_ssh_private_key_file", "ansible_private_key_file")
 	s.Secret(&o.Key, "private_key", "A key's text.").From("ansible_ssh_private_key", "ansible_private_key")
 	s.Secret(&o.Passphrase, "private_key_passphrase", "What opens an encrypted key.").
@@ -40,25 +33,51 @@ func (c *ssh) declareOptions(s *sdk.Spec) {
 		From("ansible_ssh_host_key_checking", "ansible_host_key_checking").Default(true)
 	s.Float(&c.timeout, "timeout", "Seconds that connecting may take.").From("ansible_ssh_timeout", "ansible_timeout")
 	s.Int(&o.Retries, "retries", "Further tries at connecting.").From("ansible_ssh_retries")
-	s.String(&o.Transfer, "transfer_method", "How large files travel.").
-		From("ansible_ssh_transfer_method").Choices("smart", "piped", "sftp", "scp")
 	s.String(&o.Program, "ssh_executable", "The system's ssh.").From("ansible_ssh_executable")
-	c.declare(s)
 }
 
-func (c *ssh) Connect(call *sdk.Call) (abi.Handle, error) {
-	o := &c.open
+// Connect opens the session.
+func (c *SSHOptions) Connect(call *sdk.Call) (abi.Handle, error) {
+	o := &c.Open
 	o.Args = strings.Join(c.args[:], " ")
 	if c.pkcs11 != "" {
 		o.Args += " -o " + sdk.Quote("PKCS11Provider="+c.pkcs11)
 	}
+	o.TrustAnyHost, o.Timeout = !c.checkHostKey, time.Duration(c.timeout*float64(time.Second))
+	err := call.Do(o)
+	return o.Session, err
+}
+
+type ssh struct {
+	shell
+	options SSHOptions
+}
+
+func (c *ssh) Declare(s *sdk.Spec) {
+	s.Doc("Logs in with drover's own SSH client, which follows OpenSSH's configuration.")
+	c.declareOptions(s)
+}
+
+func (c *ssh) declareOptions(s *sdk.Spec) {
+	o := &c.options.Open
+	s.String(&o.Host, "host", "The name or address.").From("ansible_ssh_host", "ansible_host").Required()
+	s.Int(&o.Port, "port", "The server's port.").From("ansible_ssh_port", "ansible_port")
+	s.String(&o.User, "user", "Whom to log in as.").From("ansible_ssh_user", "ansible_user")
+	s.Secret(&o.Password, "password", "That user's password.").From("ansible_ssh_password", "ansible_ssh_pass", "ansible_password")
+	c.options.Declare(s)
+	s.String(&o.Transfer, "transfer_method", "How large files travel.").
+		From("ansible_ssh_transfer_method").Choices("smart", "piped", "sftp", "scp")
+	c.declare(s)
+}
+
+func (c *ssh) Connect(call *sdk.Call) (abi.Handle, error) {
+	o := &c.options.Open
 	if !o.System && o.Program != "" && o.Program != "ssh" && !strings.HasSuffix(o.Program, "/ssh") {
 		return 0, sdk.Errorf("the ssh connection would not log in through the ssh_executable %s", o.Program).
 			Fix("set ansible_connection to openssh, which does")
 	}
-	o.TrustAnyHost, o.Timeout, o.Shell = !c.checkHostKey, time.Duration(c.timeout*float64(time.Second)), c.posix()
-	err := call.Do(o)
-	return o.Session, err
+	o.Shell = c.posix()
+	return c.options.Connect(call)
 }
 
 type openssh struct{ ssh }
@@ -66,5 +85,5 @@ type openssh struct{ ssh }
 func (c *openssh) Declare(s *sdk.Spec) {
 	s.Doc("Logs in with the system's ssh, for what drover's own client lacks, such as GSSAPI.")
 	c.declareOptions(s)
-	c.open.System = true
+	c.options.Open.System = true
 }

@@ -23,7 +23,7 @@ type Grants struct {
 	Programs  []string // on the controller
 	Folders   []string // on the controller, to read
 	Secrets   []string
-	Sessions  []string // ssh, local, served
+	Sessions  []string // ssh, winrm, local, served
 }
 
 // Fields implements [Message].

@@ -36,22 +36,27 @@ func (m *PowerShell) Fields(f *Fields) {
 }
 
 // OpenWinRM is a connection's, like [OpenSSH]. It makes a session with a
-// WS-Management server.
+// WS-Management server. Only URL and Auth have no default.
 type OpenWinRM struct {
-	URL              string // such as https://host:5986/wsman
-	User             string
-	Password         Handle // an argument of [TypeSecret]
-	Auth             string
-	CertFile         string // the client's certificate
-	KeyFile          string
-	CAFile           string
-	TrustAnyHost     bool
-	Encryption       string // of messages: auto, always or never
-	Timeout          time.Duration
-	OperationTimeout time.Duration
+	URL string // such as https://host:5986/wsman
 	// Configuration names the endpoint of PowerShell remoting to use, such as
 	// Microsoft.PowerShell. Without it, PowerShell is started in a remote shell.
 	Configuration string
+	// Auth is tried in order: ntlm, kerberos, certificate, basic, or plaintext,
+	// which is basic even over HTTP.
+	Auth                                   []string
+	User                                   string
+	Password, Proxy                        Handle // arguments of [TypeSecret]
+	CachedTicket                           bool   // Kerberos uses kinit's tickets even if there is a password
+	Service                                string // the server's name in Kerberos, such as HTTP/host
+	Encryption                             string // of messages: auto, always or never
+	CertFile, KeyFile, CAFile              string
+	TrustAnyHost, NoChannelBinding         bool
+	Direct                                 bool // ignore the environment's proxy
+	Timeout, OperationTimeout, ReadTimeout time.Duration
+	Retries                                int
+	Backoff                                time.Duration
+	MaxEnvelope                            int
 	Outcome
 	Session Handle
 }
@@ -62,17 +67,26 @@ func (*OpenWinRM) MessageName() string { return "open_winrm" }
 // Fields implements [Message].
 func (m *OpenWinRM) Fields(f *Fields) {
 	f.String("url", &m.URL)
+	f.String("configuration", &m.Configuration)
+	f.Strings("auth", &m.Auth)
 	f.String("user", &m.User)
 	f.Handle("password", &m.Password)
-	f.String("auth", &m.Auth)
+	f.Handle("proxy", &m.Proxy)
+	f.Bool("cached_ticket", &m.CachedTicket)
+	f.String("service", &m.Service)
+	f.String("encryption", &m.Encryption)
 	f.String("cert_file", &m.CertFile)
 	f.String("key_file", &m.KeyFile)
 	f.String("ca_file", &m.CAFile)
 	f.Bool("trust_any_host", &m.TrustAnyHost)
-	f.String("encryption", &m.Encryption)
+	f.Bool("no_channel_binding", &m.NoChannelBinding)
+	f.Bool("direct", &m.Direct)
 	f.Duration("timeout", &m.Timeout)
 	f.Duration("operation_timeout", &m.OperationTimeout)
-	f.String("configuration", &m.Configuration)
+	f.Duration("read_timeout", &m.ReadTimeout)
+	f.Int("retries", &m.Retries)
+	f.Duration("backoff", &m.Backoff)
+	f.Int("max_envelope", &m.MaxEnvelope)
 	f.Reply()
 	f.Handle("session", &m.Session)
 }

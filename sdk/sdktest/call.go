@@ -187,7 +187,7 @@ func decode(data string) (e abi.Envelope, m abi.Named, rest string, err error) {
 		new(abi.Remove), new(abi.Link), new(abi.Change), new(abi.Fetch), new(abi.Dial), new(abi.Reset), new(abi.Reconnect), new(abi.Route),
 		new(abi.Arguments), new(abi.Inspect), new(abi.Walk), new(abi.Load), new(abi.Render), new(abi.Locate), new(abi.Run), new(abi.Sleep),
 		new(abi.Now), new(abi.Variables), new(abi.Secret), new(abi.HTTP), new(abi.Accept), new(abi.Emit),
-		new(abi.OpenSSH), new(abi.OpenLocal), new(abi.OpenProcess),
+		new(abi.OpenSSH), new(abi.OpenWinRM), new(abi.OpenLocal), new(abi.OpenProcess),
 		new(abi.Hash), new(abi.Search), new(abi.Replace), new(abi.Parse), new(abi.Format), new(abi.Split), new(abi.Recode),
 	} {
 		if m.MessageName() == e.Name {

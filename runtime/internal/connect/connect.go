@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"strings"
 	"sync"
 
@@ -45,6 +46,7 @@ type Keywords struct {
 type Request struct {
 	Host     string
 	Variable func(name string) (v any, defined bool, err error)
+	Names    func() iter.Seq[string] // of its variables; one may come twice
 	Keywords Keywords
 }
 
@@ -88,7 +90,7 @@ func (p *Pool) Target(_ context.Context, r Request) (hostfuncs.Target, error) {
 }
 
 func (p *Pool) unknown(name string) error {
-	return problem.New("there is no connection %q", name).Fix("use ssh, openssh, local, docker or podman, or install a plugin").
+	return problem.New("there is no connection %q", name).Fix("use ssh, openssh, local, docker, podman, psrp or winrm, or install a plugin").
 		Suggest(abi.ShortName(name), p.plugins.Names(abi.Connection))
 }
 

@@ -48,12 +48,38 @@ func (p *Pool) arguments(declared *abi.Declaration, v *variables) []any {
 	args := make([]any, len(declared.Args))
 	for i := range args {
 		names := declared.Args[i].Variables
+		if len(names) == 1 && strings.HasSuffix(names[0], "*") {
+			args[i] = v.unclaimed(strings.TrimSuffix(names[0], "*"), declared)
+			continue
+		}
 		args[i] = v.first(names...)
 		for j := 0; args[i] == nil && j < len(names); j++ {
 			args[i] = p.fallback(names[j], &v.Request)
 		}
 	}
 	return args
+}
+
+// unclaimed returns a list of the names that have a prefix and a value, and feed
+// none of a connection's arguments. It is nil if there are none.
+func (v *variables) unclaimed(prefix string, declared *abi.Declaration) any {
+	var names []string
+	for name := range v.Names() {
+		claims := func(a abi.Arg) bool { return slices.Contains(a.Variables, name) }
+		if strings.HasPrefix(name, prefix) && !slices.ContainsFunc(declared.Args, claims) && v.first(name) != nil {
+			names = append(names, name)
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	slices.Sort(names)
+	names = slices.Compact(names)
+	list := make([]any, len(names))
+	for i, name := range names {
+		list[i] = name
+	}
+	return list
 }
 
 // fallback returns what the keywords or settings give in place of a variable.

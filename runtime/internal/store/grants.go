@@ -32,7 +32,7 @@ func grantKeys(g *abi.Grants) []grantKey {
 		{"programs", &g.Programs, nil},
 		{"folders", &g.Folders, nil},
 		{"secrets", &g.Secrets, nil},
-		{"sessions", &g.Sessions, []string{"ssh", "local", "served"}},
+		{"sessions", &g.Sessions, []string{"ssh", "winrm", "local", "served"}},
 	}
 }
 

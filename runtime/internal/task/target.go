@@ -76,6 +76,7 @@ func (c *call) target() (hostfuncs.Target, error) {
 		return nil, c.Err
 	}
 
+	request.Names = func() iter.Seq[string] { return c.actedOn().Names() }
 	request.Variable = func(name string) (any, bool, error) {
 		scope := c.connectionScope(name)
 		v, ok := scope.Lookup(name)
