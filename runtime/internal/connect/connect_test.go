@@ -2,6 +2,8 @@ package connect
 
 import (
 	"errors"
+	"iter"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,7 +20,8 @@ import (
 type given map[string]any
 
 func request(host string, variables given, k Keywords) Request {
-	return Request{Host: host, Keywords: k, Variable: func(name string) (any, bool, error) {
+	names := func() iter.Seq[string] { return maps.Keys(variables) }
+	return Request{Host: host, Keywords: k, Names: names, Variable: func(name string) (any, bool, error) {
 		v, ok := variables[name]
 		err, _ := v.(error)
 		return v, ok && err == nil, err

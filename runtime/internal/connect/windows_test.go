@@ -1,7 +1,6 @@
 package connect
 
 import (
-	"maps"
 	"os"
 	"testing"
 
@@ -40,9 +39,13 @@ func windowsVariables(t *testing.T) given {
 	if err != nil {
 		t.Fatal(err)
 	}
-	variables, err := pyjson.Decode(text)
+	decoded, err := pyjson.Decode(text)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return maps.Collect(variables.(value.Dict).All())
+	variables := given{}
+	for name, v := range decoded.(value.Dict).All() {
+		variables[value.Str(name)] = v
+	}
+	return variables
 }
