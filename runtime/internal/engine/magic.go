@@ -37,7 +37,7 @@ func (r *run) constants() vars.Layer {
 		"ansible_verbosity":         {Value: s.Verbosity},
 		"ansible_run_tags":          {Value: value.Strings(tags)},
 		"ansible_skip_tags":         {Value: value.Strings(s.SkipTags)},
-		"ansible_inventory_sources": {Value: value.Strings(s.Inventory)},
+		"ansible_inventory_sources": {Value: value.Strings(r.Inventory.Sources())},
 		"ansible_config_file":       {Value: configFile},
 		// No Python runs the playbook, but many name this as localhost's interpreter.
 		"ansible_playbook_python": {Value: cmp.Or[any](r.Python.Interpreter(), "/usr/bin/python3")},

@@ -7,7 +7,9 @@ import (
 	"context"
 	"io"
 	"iter"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -80,6 +82,17 @@ func Load(ctx context.Context, r *source.Reader, sources []string, o Options) (*
 		return nil, err
 	}
 	return i, nil
+}
+
+// Sources returns the sources that were loaded, with each path made absolute.
+func (i *Inventory) Sources() []string {
+	sources := slices.Clone(i.sources)
+	for n, name := range sources {
+		if abs, err := filepath.Abs(name); err == nil && !strings.Contains(name, ",") {
+			sources[n] = abs
+		}
+	}
+	return sources
 }
 
 // Refresh reads the sources again. What the playbook added stays. After an error

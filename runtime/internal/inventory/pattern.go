@@ -16,10 +16,10 @@ import (
 func (i *Inventory) Match(pattern string) ([]*Host, error) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	set, err := i.evaluate(splitPattern(pattern), i.mismatch)
+	set, err := i.evaluate(splitPattern(pattern), i.graph.hostOrder, i.mismatch)
 	if err == nil && i.limit != nil {
 		var allowed hostSet
-		allowed, err = i.evaluate(i.limit, nil)
+		allowed, err = i.evaluate(i.limit, i.graph.hostOrder, nil)
 		set.keep(allowed.list, true)
 	}
 	if err != nil {
@@ -29,7 +29,8 @@ func (i *Inventory) Match(pattern string) ([]*Host, error) {
 }
 
 // MatchAll is Match for a list of patterns, without the limit, and with no
-// complaint about one that matches nothing.
+// complaint about one that matches nothing. As in Ansible's inventory_hostnames, a
+// wildcard finds hosts in the order of the group all, not in that of the sources.
 func (i *Inventory) MatchAll(patterns ...string) ([]*Host, error) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
@@ -37,7 +38,7 @@ func (i *Inventory) MatchAll(patterns ...string) ([]*Host, error) {
 	for _, pattern := range patterns {
 		terms = append(terms, splitPattern(pattern)...)
 	}
-	set, err := i.evaluate(terms, nil)
+	set, err := i.evaluate(terms, i.graph.groups[all].allHosts(), nil)
 	return handles(set.list), err
 }
 
@@ -64,7 +65,7 @@ func (i *Inventory) Limit(pattern string) error {
 		terms = append(terms, nonBlank(strings.Split(string(source.Clean(data)), "\n"))...)
 	}
 	i.limit = terms
-	set, err := i.evaluate(terms, i.mismatch)
+	set, err := i.evaluate(terms, i.graph.hostOrder, i.mismatch)
 	if err == nil && len(set.list) == 0 && len(i.graph.hosts) > 0 {
 		return problem.New("--limit %s leaves no hosts to target", pattern).Fix("see the hosts with: drover inventory --graph")
 	}
@@ -99,8 +100,9 @@ func splitPattern(pattern string) []string {
 }
 
 // evaluate joins the plain terms, then applies those with &, then those with !.
-// It tells mismatch, if not nil, of each term that names nothing.
-func (i *Inventory) evaluate(terms []string, mismatch func(term string) error) (hostSet, error) {
+// Wildcards try the candidates in turn. It tells mismatch, if not nil, of each term
+// that names nothing.
+func (i *Inventory) evaluate(terms []string, candidates []*host, mismatch func(term string) error) (hostSet, error) {
 	var plain, filters []string
 	for _, term := range terms {
 		if term[0] == '&' || term[0] == '!' {
@@ -119,7 +121,7 @@ func (i *Inventory) evaluate(terms []string, mismatch func(term string) error) (
 		if n >= len(plain) {
 			operator, term = term[:1], term[1:]
 		}
-		hosts, known, err := i.graph.match(term)
+		hosts, known, err := i.graph.match(term, candidates)
 		if err == nil && !known && mismatch != nil {
 			err = mismatch(term)
 		}
@@ -159,12 +161,12 @@ func (i *Inventory) mismatch(term string) error {
 }
 
 // match returns the hosts of one term, and whether it names any host or group.
-func (g *graph) match(term string) (hosts []*host, known bool, err error) {
+func (g *graph) match(term string, candidates []*host) (hosts []*host, known bool, err error) {
 	if h, ok := g.hosts[term]; ok {
 		return []*host{h}, true, nil
 	}
 	name, part, subscripted := cutSubscript(term)
-	if hosts, known, err = g.enumerate(name); err != nil || !subscripted || len(hosts) == 0 {
+	if hosts, known, err = g.enumerate(name, candidates); err != nil || !subscripted || len(hosts) == 0 {
 		return hosts, known, err
 	}
 	if part.first < 0 {
@@ -204,9 +206,9 @@ func cutSubscript(term string) (name string, part subscript, ok bool) {
 	return term[:open], part, true
 }
 
-// enumerate gives the hosts of the groups that name matches, then the hosts that
-// it matches.
-func (g *graph) enumerate(name string) (hosts []*host, known bool, err error) {
+// enumerate gives the hosts of the groups that name matches, then the candidates
+// that it matches.
+func (g *graph) enumerate(name string, candidates []*host) (hosts []*host, known bool, err error) {
 	var set hostSet
 	if !strings.HasPrefix(name, "~") && !strings.ContainsAny(name, "*?[") {
 		if found, ok := g.groups[name]; ok {
@@ -224,15 +226,15 @@ func (g *graph) enumerate(name string) (hosts []*host, known bool, err error) {
 	if err != nil {
 		return nil, false, problem.New("invalid host pattern %q: %w", name, err).Fix("separate patterns with commas, so that a colon can be part of one")
 	}
-	for _, candidate := range g.groupOrder {
-		if m, err := re.Match(candidate.name); err != nil {
+	for _, group := range g.groupOrder {
+		if m, err := re.Match(group.name); err != nil {
 			return nil, false, err
 		} else if m != nil {
 			known = true
-			set.add(candidate.allHosts()...)
+			set.add(group.allHosts()...)
 		}
 	}
-	for _, h := range g.hostOrder {
+	for _, h := range candidates {
 		if m, err := re.Match(h.Name); err != nil {
 			return nil, false, err
 		} else if m != nil {

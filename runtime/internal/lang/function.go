@@ -29,7 +29,12 @@ var receiver = Param{Name: "self", Required: true}
 
 func (*function) TypeName() string { return "function" }
 
-func (*function) attribute(*run, string) (any, bool, error) { return nil, false, nil }
+func (f *function) attribute(r *run, name string) (any, bool, error) {
+	if f.name == "dict" && name == "fromkeys" { // in Python, dict is the class
+		return r.attribute(value.Dict{}, name)
+	}
+	return nil, false, nil
+}
 
 func (f *function) call(r *run, a arguments) (any, error) {
 	if f.self == nil {

@@ -243,6 +243,7 @@ func dictMethods() map[string]*Func {
 		"items":      lister(func(key, v any) any { return value.Tuple{key, v} }),
 		"get":        raw(method(dictGet, required("key"), optional("default", nil))),
 		"copy":       copyMethod(),
+		"fromkeys":   raw(method(dictFromKeys, required("iterable"), optional("value", nil))),
 		"update":     open(mutator(dictUpdate)),
 		"setdefault": mutator(dictSetDefault, required("key"), optional("default", nil)),
 		"pop":        mutator(dictPop, required("key"), optional("default", noDefault{})),
@@ -268,6 +269,21 @@ func dictGet(c *Call) (any, error) {
 		v = c.Args[2]
 	}
 	return v, err
+}
+
+func dictFromKeys(c *Call) (any, error) {
+	keys, err := c.run.items(c.Args[1])
+	if err != nil {
+		return nil, err
+	}
+	b := value.NewBuilder(len(keys))
+	for _, key := range keys {
+		if key, err = c.run.key(key); err != nil {
+			return nil, err
+		}
+		b.Set(key, c.Args[2])
+	}
+	return Dict(b.Dict()), nil
 }
 
 func dictUpdate(c *Call, b *box) (any, error) {

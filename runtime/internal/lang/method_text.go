@@ -61,20 +61,24 @@ func textMethods() map[string]*Func {
 		"format_map": method(func(c *Call) (any, error) {
 			return value.FormatBraces(c.text(0), nil, argumentAs[value.Dict](c, c.Args[1], "a dict"))
 		}, required("mapping")),
-		"encode": method(encode, optional("encoding", "utf-8"), optional("errors", "strict")),
+		"encode":    method(encode, optional("encoding", "utf-8"), optional("errors", "strict")),
+		"maketrans": method(translation, required("x"), optional("y", nil), optional("z", "")),
+		"translate": method(translate, required("table")),
 
 		"isdigit": classTest(func(r rune) bool {
 			return unicode.IsDigit(r) || strings.ContainsRune("⁰¹²³⁴⁵⁶⁷⁸⁹₀₁₂₃₄₅₆₇₈₉", r)
 		}),
-		"isdecimal": classTest(unicode.IsDigit),
-		"isnumeric": classTest(unicode.IsNumber),
-		"isalpha":   classTest(unicode.IsLetter),
-		"isalnum":   classTest(func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }),
-		"isspace":   classTest(pystr.IsSpace),
-		"isascii":   textual(pystr.IsASCII),
-		"islower":   textual(func(s string) bool { return s == pystr.Lower(s) && s != pystr.Upper(s) }),
-		"isupper":   textual(func(s string) bool { return s == pystr.Upper(s) && s != pystr.Lower(s) }),
-		"istitle":   textual(func(s string) bool { return s == pystr.Title(s) && s != pystr.Lower(s) }),
+		"isdecimal":    classTest(unicode.IsDigit),
+		"isnumeric":    classTest(unicode.IsNumber),
+		"isalpha":      classTest(unicode.IsLetter),
+		"isalnum":      classTest(func(r rune) bool { return unicode.IsLetter(r) || unicode.IsNumber(r) }),
+		"isspace":      classTest(pystr.IsSpace),
+		"isprintable":  textual(func(s string) bool { return strings.TrimLeftFunc(s, unicode.IsPrint) == "" }),
+		"isidentifier": textual(isIdentifier),
+		"isascii":      textual(pystr.IsASCII),
+		"islower":      textual(func(s string) bool { return s == pystr.Lower(s) && s != pystr.Upper(s) }),
+		"isupper":      textual(func(s string) bool { return s == pystr.Upper(s) && s != pystr.Lower(s) }),
+		"istitle":      textual(func(s string) bool { return s == pystr.Title(s) && s != pystr.Lower(s) }),
 	}
 }
 
@@ -90,6 +94,12 @@ func textPair[T any](f func(a, b string) T) *Func {
 
 func classTest(in func(rune) bool) *Func {
 	return textual(func(s string) bool { return s != "" && strings.TrimLeftFunc(s, in) == "" })
+}
+
+func isIdentifier(s string) bool {
+	starts := func(r rune) bool { return r == '_' || unicode.In(r, unicode.L, unicode.Nl) }
+	continues := func(r rune) bool { return starts(r) || unicode.In(r, unicode.Mn, unicode.Mc, unicode.Nd, unicode.Pc) }
+	return strings.IndexFunc(s, starts) == 0 && strings.TrimLeftFunc(s, continues) == ""
 }
 
 func swapCase(s string) string {

@@ -41,6 +41,10 @@ func timeMethods() map[string]*Func {
 		"date": timely(func(_ *Call, t value.Time) any {
 			return value.Time{At: time.Date(t.At.Year(), t.At.Month(), t.At.Day(), 0, 0, 0, 0, time.UTC), DateOnly: true}
 		}),
+		"toordinal": timely(func(_ *Call, t value.Time) any {
+			const day = 24 * 60 * 60
+			return int(naive(t.At).At.Unix()-time.Time{}.Unix())/day + 1
+		}),
 		"astimezone": timely(func(_ *Call, t value.Time) any { return value.Time{At: t.Instant().Local(), Zoned: true} }),
 		"replace":    method(replaceFields, append(fields, optional("tzinfo", noDefault{}))...),
 	}

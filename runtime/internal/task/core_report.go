@@ -43,7 +43,9 @@ func debug(c *call, args value.Dict) (*result, error) {
 func (c *call) shownExpression(v any) (*lang.Template, error) {
 	written, ok := v.(*lang.Template)
 	if ok && !written.Bare() {
-		v, _ = c.Lang.Eval(c.Context, written, c.Scope) // debug meets a failure again
+		if v = c.Value(written); c.Err != nil {
+			return nil, c.Err
+		}
 	}
 	if text, isText := v.(string); isText {
 		return c.Lang.AsExpression(text)

@@ -15,6 +15,15 @@ import (
 )
 
 func includeVars(c *call, args value.Dict) (*result, error) {
+	res, err := c.readVars(args)
+	if err != nil {
+		res = failure(err)
+		res.values = res.values.Merge(value.DictOf("message", err.Error(), "ansible_included_var_files", []any{}, "ansible_facts", value.Dict{}))
+	}
+	return res, nil
+}
+
+func (c *call) readVars(args value.Dict) (*result, error) {
 	paths, err := c.varsFiles(args)
 	if err != nil {
 		return nil, err

@@ -138,6 +138,10 @@ func (c *call) Lookup(name string) (any, bool) {
 		return c.assume(k.RemoteUser, s.RemoteUser, "ansible_user", "ansible_ssh_user")
 	case "ansible_port", "ansible_ssh_port":
 		return c.assume(k.Port, s.Port, "ansible_port", "ansible_ssh_port")
+	case "ansible_timeout":
+		return c.assume(nil, int(s.Timeout.Seconds()), "ansible_ssh_timeout")
+	case "ansible_shell_executable":
+		return "/bin/sh", true
 	case "ansible_connection":
 		return c.assume(k.Connection, cmp.Or(s.Connection, "ssh"), name)
 	}

@@ -33,8 +33,13 @@
       register: not_shown
       ignore_errors: true
 
+    - debug: {var: "{{ absent }}"}
+      register: nothing_named
+      ignore_errors: true
+
     - assert:
         that:
+          - nothing_named is failed
           - evaluated.results | map(attribute='skipped', default=false) | list == [false, true, false, false, true]
           - shown['size > 2']
           - refused.results | map(attribute='item') | unique == [large]

@@ -9,6 +9,8 @@
       assert:
         that:
           - groups | list == ['all', 'ungrouped', 'web', 'db', 'cache']
+          - query('inventory_hostnames', '?1') == ['w1', 'd1', 'c1']
+          - ansible_inventory_sources | reject('abs') | length == 0
           - query('varnames', '^rule_') | map('last') | join == 'zbycdxa'
           - vars | select('match', 'rule_') | map('last') | join == 'zbycdxa'
           - hostvars.localhost | select('match', 'rule_') | map('last') | join == 'zbdxa'
