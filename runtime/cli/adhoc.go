@@ -110,7 +110,7 @@ func (a *app) adhoc(ctx context.Context, pattern string, o adhocOptions) error {
 
 func takesCommand(action string) bool {
 	switch config.ShortName(action) {
-	case "command", "shell", "raw", "script":
+	case "command", "shell", "raw", "script", "win_command", "win_shell":
 		return true
 	}
 	return false

@@ -68,7 +68,7 @@ func (p *brief) result(r event.Result) {
 // isCommand reports whether a result is best shown as what a command printed.
 func isCommand(r event.Result) bool {
 	switch r.Task.Action {
-	case "command", "shell", "raw":
+	case "command", "shell", "raw", "win_command", "win_shell":
 		return r.Status != event.Unreachable && !r.NoLog && (failed(r) || !r.Values.Has("ansible_job_id"))
 	}
 	return false

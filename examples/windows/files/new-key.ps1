@@ -1,0 +1,3 @@
+param([string] $Name)
+
+Set-Content -LiteralPath $Name -Value ([Guid]::NewGuid())
