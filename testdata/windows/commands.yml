@@ -25,7 +25,7 @@
 - assert:
     that:
       - r is failed and r.rc == 3 and r.stderr == 'complaint' and r.delta is match('0:')
-      - "r.stdout | b64decode | from_json == {'words': words, 'stdin': 'some input\r\n', 'here': odd_name}"
+      - "r.stdout | b64decode | from_json == {'words': words, 'stdin': 'some input\\r\\n', 'here': odd_name}"
   vars: *words
 
 - name: A command line stays as it is written
@@ -53,6 +53,7 @@
   loop:
     - creates: "{{ dir }}/tree/sub/[two].txt"
     - creates: "{{ dir }}/tree/sub/[t*.txt"
+    - creates: "{{ dir }}/t?ee/*/[two].txt"
     - creates: env:PATH
     - removes: "{{ dir }}/[o]ne.txt"
     - removes: "{{ dir }}/*.none"

@@ -4,9 +4,9 @@
     - win_file: {path: "{{ dir }}/a/b", state: directory}
       register: folder
     - win_copy: {src: tree/one.txt, dest: "{{ dir }}/"}
-      register: file
+      register: one
     - win_copy: {src: tree, dest: "{{ dir }}"}
-      register: tree
+      register: whole
     - win_copy: {src: tree/, dest: "{{ dir }}/flat"}
       register: flat
     - win_copy: {content: "{{ odd }}", dest: "{{ dir }}/odd.txt"}
@@ -18,5 +18,5 @@
   register: top
 - assert:
     that:
-      - "[folder, file, tree, flat, text, rendered] | map(attribute='changed') | unique == [round.changes]"
+      - "[folder, one, whole, flat, text, rendered] | map(attribute='changed') | unique == [round.changes]"
       - top.stat.exists != (round.check and round.changes)

@@ -1,6 +1,6 @@
 - assert:
     that:
-      - ansible_powershell_version >= 5 and ansible_hostname and ansible_user_id
+      - ansible_powershell_version >= 5 and ansible_hostname != '' and ansible_user_id != ''
       - (ansible_os_family == 'Windows') == (ansible_system == 'Win32NT')
       - ansible_date_time.iso8601 is match('\d{4}-\d\d-\d\dT') and ansible_date_time.tz_offset is match('[-+]\d\d:\d\d$')
       - ansible_interfaces is sequence and ansible_ip_addresses is sequence

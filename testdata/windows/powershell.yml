@@ -31,7 +31,7 @@
     script: |
       $global:Left = 1
       [DayOfWeek]::Monday
-      [DateTime]::new(2024, 1, 2, 3, 4, 5, 'Utc')
+      [DateTime]::new(2024, 1, 2, 3, 4, 5, [DateTimeKind]::Utc)
       @{ a = @{ b = @{ c = @{ d = 1 } } } }
       (Get-Location).Path
       Write-Error bad

@@ -132,7 +132,8 @@ func (p *placer) placeFile(h *sdk.Host, r *sdk.Result, src content.Source) error
 		}
 		path = winpath.Join(p.dest, src.Path)
 	}
-	wanted := []placement{{src: folder, path: cmp.Or(dir, "."), required: name != ""}, {src: src, path: path}}
+	// In check mode, an earlier task may only have pretended to make the directory.
+	wanted := []placement{{src: folder, path: cmp.Or(dir, "."), required: name != "" && !h.Check}, {src: src, path: path}}
 	if err := p.settle(h, r, wanted); err != nil {
 		return err
 	}

@@ -1,14 +1,14 @@
 package program
 
 import (
+	_ "embed"
+
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
-// Brackets are common in names, so a path is tried as it is before it is taken for a
-// pattern. Test-Path knows the registry and the other providers too.
-const existsScript = `param([string] $Path)
-(Test-Path -LiteralPath $Path) -or ($Path -match '[*?]' -and (Test-Path -Path ($Path -replace '[][\x60]', ([char]96 + '$0'))))`
+//go:embed exists.ps1
+var existsScript string
 
 // WindowsStop returns nil if a program is to run on Windows. In creates and removes,
 // which may be empty, only * and ? are wildcards.
