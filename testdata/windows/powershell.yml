@@ -37,6 +37,7 @@
       Write-Error bad
       Write-Warning careful
       Write-Verbose wordy -Verbose
+      @{ a = 1 } | Out-Host
       Write-Host shown
       [Console]::Error.Write('aside')
       $Ansible.Diff = @{ before = 'a'; after = 'b' }
@@ -52,6 +53,7 @@
       - r.output[2].a.b.c == 'System.Collections.Hashtable' and r.output[3].endswith(odd_name)
       - r.error | map(attribute='exception.message') == ['bad'] and r.warning == ['careful'] and r.verbose == ['wordy']
       - r.host_out.splitlines()[-1] == 'shown' and r.host_err == 'aside' and r.information[0].tags == ['PSHOST']
+      - r.host_out is search('Name +Value')
       - r is changed and r.diff.after == 'b' and not scratch.stat.exists
 
 - name: What fails a task keeps the output before it, and no variable outlives a task
@@ -63,9 +65,13 @@
     - {script: Read-Host, action: stop, says: no one is there}
   register: r
   failed_when: item.says not in r.msg | default('') or r.output != [true]
-- win_powershell: {script: "if ("}
+- name: A script may not even start
+  win_powershell: {script: "{{ item.script }}"}
+  loop:
+    - {script: "if (", says: "if ("}
+    - {script: "param([Parameter(Mandatory)] $Name)", says: no one is there}
   register: r
-  failed_when: "'Missing' not in r.msg | default('')"
+  failed_when: item.says not in r.msg | default('')
 
 - name: In check mode only a script that supports it runs
   win_powershell: {script: "{{ item.head }} $WhatIfPreference.ToString(), $Ansible.CheckMode"}

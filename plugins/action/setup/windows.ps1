@@ -27,6 +27,12 @@ function Get-Interface([Net.NetworkInformation.NetworkInterface] $Adapter) {
         if (-not $Adapter.Supports($family)) { continue }
         $link = $ip."Get${family}Properties"()
         $interface.interface_index, $interface.mtu = $link.Index, $link.Mtu
+        $kind = @{ IPv4 = 'InterNetwork'; IPv6 = 'InterNetworkV6' }[$family]
+        # As in Ansible, it is a list only if there are several.
+        $addresses = foreach ($unicast in $ip.UnicastAddresses | Where-Object { $_.Address.AddressFamily -eq $kind }) {
+            [ordered]@{ address = "$($unicast.Address)"; prefix = "$($unicast.PrefixLength)" }
+        }
+        if ($addresses) { $interface[$family.ToLowerInvariant()] = $addresses }
     }
     $interface
 }

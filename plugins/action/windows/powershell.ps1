@@ -101,6 +101,7 @@ $ansible = [PSCustomObject]@{
     CheckMode = $Check; Verbosity = $Verbosity; Tmpdir = $scratch.FullName
 }
 $env:PSExecutionPolicyPreference = 'Bypass'
+if ($PSStyle) { $PSStyle.OutputRendering = 'PlainText' }
 $runspace = [RunspaceFactory]::CreateRunspace($scriptHost)
 $shell = [PowerShell]::Create()
 $consoleOut, $consoleError = [Console]::Out, [Console]::Error

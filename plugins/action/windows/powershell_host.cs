@@ -29,9 +29,10 @@ namespace Drover
         public override void NotifyBeginApplication() { }
         public override void NotifyEndApplication() { }
 
+        // Any but a RuntimeException would end the process, if the script's own parameter is asked for.
         static Exception Unattended()
         {
-            return new InvalidOperationException("The script asked a question, and no one is there to answer. Give the value as a parameter, or pass -Confirm:$false.");
+            return new HostException("The script asked a question, and no one is there to answer. Give the value as a parameter, or pass -Confirm:$false.");
         }
 
         class Recorder : PSHostUserInterface
