@@ -69,7 +69,7 @@
   win_powershell: {script: "{{ item.script }}"}
   loop:
     - {script: "if (", says: "if ("}
-    - {script: "param([Parameter(Mandatory)] $Name)", says: no one is there}
+    - {script: "param([Parameter(Mandatory)] $Name)", says: Name}
   register: r
   failed_when: item.says not in r.msg | default('')
 

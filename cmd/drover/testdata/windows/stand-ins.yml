@@ -1,4 +1,5 @@
-# Checks what needs the service manager or CIM, against their stand-ins.
+# Checks what needs the service manager or CIM, against their stand-ins, and what
+# needs a home folder to spare.
 - hosts: all
   vars:
     app: "it's $(throw 1) `n [a] é"
@@ -14,6 +15,14 @@
     - win_stat: {path: "{{ ansible_user_dir }}", get_size: false}
       register: r
       failed_when: r.stat.sharename != 'home'
+
+    - win_file: {path: "{{ ansible_user_dir }}/.config/powershell", state: directory}
+    - win_copy: {content: $greeting = 'hello', dest: "{{ ansible_user_dir }}/.config/powershell/profile.ps1"}
+    - win_shell: '"[$greeting]"'
+      args: {no_profile: "{{ item.skip }}"}
+      loop: [{skip: false, says: "[hello]"}, {skip: true, says: "[]"}]
+      register: r
+      failed_when: r.stdout_lines != [item.says]
 
     - name: A service is foreseen, created, and then left alone
       win_service:
