@@ -66,12 +66,14 @@
   register: r
   failed_when: item.says not in r.msg | default('') or r.output != [true]
 - name: A script may not even start
-  win_powershell: {script: "{{ item.script }}"}
+  win_powershell: {script: "{{ item.script | default(omit) }}", path: "{{ item.path | default(omit) }}", remote_src: true, chdir: "{{ item.dir | default(omit) }}"}
   loop:
-    - {script: "if (", says: "if ("}
-    - {script: "param([Parameter(Mandatory)] $Name)", says: Name}
+    - {script: "if (", says: '(?s).*if \('}
+    - {script: "param([Parameter(Mandatory)] $Name)", says: ".*: Name"}
+    - {script: "1", dir: "{{ dir }}/none", says: "chdir: Cannot find"}
+    - {path: "{{ dir }}/none.ps1", says: Cannot find}
   register: r
-  failed_when: item.says not in r.msg | default('')
+  failed_when: r.msg | default('') is not match(item.says)
 
 - name: In check mode only a script that supports it runs
   win_powershell: {script: "{{ item.head }} $WhatIfPreference.ToString(), $Ansible.CheckMode"}

@@ -101,7 +101,6 @@ $ansible = [PSCustomObject]@{
     CheckMode = $Check; Verbosity = $Verbosity; Tmpdir = $scratch.FullName
 }
 $env:PSExecutionPolicyPreference = 'Bypass'
-if ($PSStyle) { $PSStyle.OutputRendering = 'PlainText' }
 $runspace = [RunspaceFactory]::CreateRunspace($scriptHost)
 $shell = [PowerShell]::Create()
 $consoleOut, $consoleError = [Console]::Out, [Console]::Error
@@ -109,11 +108,12 @@ try {
     $runspace.Open()
     $shell.Runspace = $runspace
     $runspace.SessionStateProxy.SetVariable('Ansible', $ansible)
-    $runspace.SessionStateProxy.SetVariable('ErrorActionPreference', [Management.Automation.ActionPreference] $OnError)
     if ($Location) {
-        $null = $shell.AddCommand('Set-Location').AddParameters(@{ LiteralPath = $Location; ErrorAction = 'Stop' }).Invoke()
+        $null = $shell.AddCommand('Set-Location').AddParameter('LiteralPath', $Location).Invoke()
+        if ($shell.HadErrors) { throw "chdir: $($shell.Streams.Error[0])" }
         $shell.Commands.Clear()
     }
+    $runspace.SessionStateProxy.SetVariable('ErrorActionPreference', [Management.Automation.ActionPreference] $OnError)
 
     $null = if ($Path) { $shell.AddCommand($Path) } else { $shell.AddScript($Script) }
     if ($Parameters) { $null = $shell.AddParameters($Parameters) }
@@ -142,7 +142,7 @@ try {
         verbose     = @(foreach ($record in $streams.Verbose) { $record.Message })
         debug       = @(foreach ($record in $streams.Debug) { $record.Message })
         information = @(foreach ($record in $streams.Information) { Get-Information $record })
-        host_out    = $scriptHost.Out.ToString()
+        host_out    = $scriptHost.Out.ToString() -replace '\x1b\[[0-9;]*m' # PowerShell 7 colours its tables
         host_err    = $scriptHost.Err.ToString()
     }
     $diff = Get-Plain $ansible.Diff $Depth

@@ -23,7 +23,10 @@ function Invoke-Script([string]$Script, $Parameters, [string[]]$Variables) {
         $null = $shell.AddScript($CallScript, $true).AddArgument($Script).AddArgument((ConvertTo-Argument $Parameters))
         Invoke-Within $Variables '' {
             # The script's error keeps its own words.
-            try { $output = $shell.Invoke() } catch { Stop-Step $_.Exception.InnerException.Message }
+            try { $output = $shell.Invoke() } catch {
+                $cause = $_.Exception.InnerException
+                Stop-Step $(if ($cause -is [Management.Automation.ActionPreferenceStopException]) { $cause.ErrorRecord } else { $cause.Message })
+            }
             if ($shell.Streams.Error.Count) { Stop-Step $shell.Streams.Error[0] }
             if (-not $state.GetVariable('DroverReturned')) { Stop-Step 'the script was cut short by exit or break: end it with return or throw' }
             Send-Json (ConvertTo-Plain $output 0) o
