@@ -29,17 +29,29 @@ func psrp(l *lab) error {
 	}
 	l.atMost("a task over psrp, after the first", ratio((group[1].wall-group[0].wall)/more, group[2].wall), 0.2, "times as long as starting pwsh")
 
+	var copies []figures
+	for _, megabytes := range []int64{50, 150} {
+		copied, err := l.psrpCopy(f, megabytes)
+		if err != nil {
+			return err
+		}
+		copies = append(copies, copied...)
+	}
+	l.atMost(copies[1].row, float64(copies[1].memory-copies[0].memory)/1e6, 40, "MB more memory than one of 50 MB")
+	return nil
+}
+
+// psrpCopy measures the copy of one file, and checks that it arrived whole.
+func (l *lab) psrpCopy(f *fleet, megabytes int64) ([]figures, error) {
 	source := filepath.Join(l.dir, "psrp")
-	if err := writeRandom(source, 50e6); err != nil {
-		return err
+	if err := writeRandom(source, megabytes*1e6); err != nil {
+		return nil, err
 	}
-	copying := l.trials(l.runners[:1], "one file of 50 MB over psrp", "psrp_copy.yml", f, "-e", "source="+source)[0]
-	copying.before = f.wipe
-	large, err := l.table(copying)
-	if err != nil {
-		return err
+	t := l.trials(l.runners[:1], fmt.Sprintf("one file of %d MB over psrp", megabytes), "psrp_copy.yml", f, "-e", "source="+source)[0]
+	t.before = f.wipe
+	group, err := l.table(t)
+	if err == nil {
+		_, err = l.output("cmp", source, filepath.Join(f.dir, "work/h1/large"))
 	}
-	l.atMost(large[0].row, float64(large[0].memory-group[0].memory)/1e6, 40, "MB more than one task")
-	_, err = l.output("cmp", source, filepath.Join(f.dir, "work/h1/large"))
-	return err
+	return group, err
 }
