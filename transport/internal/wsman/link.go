@@ -87,8 +87,11 @@ func (l *link) post(ctx context.Context, envelope []byte) (reply []byte, err err
 	if err != nil {
 		return nil, lostError{err}
 	}
-	if response.StatusCode == http.StatusUnauthorized && l.authorization != "" {
-		return nil, l.rejected(response)
+	if response.StatusCode == http.StatusUnauthorized {
+		if l.authorization != "" {
+			return nil, l.rejected(response)
+		}
+		return nil, unsentError{l.unexpected(response)}
 	}
 	switch mediaType, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); {
 	case l.sealer == nil && mediaType == soapType:
@@ -143,10 +146,18 @@ func (l *link) unexpected(response *http.Response) error {
 		return p.Fix("redirects are not followed; name the server itself")
 	case status == http.StatusRequestEntityTooLarge:
 		return p.Fix("raise the server's MaxEnvelopeSizekb to %d", l.client.MaxEnvelope>>10)
-	case l.sealer == nil && !l.client.secure() && status != http.StatusNotFound:
-		return p.Fix("check the port; Windows takes unencrypted messages only if its AllowUnencrypted is set")
+	case l.inTheClear() && status != http.StatusNotFound:
+		return p.Fix("check the port; " + unencryptedHint)
+	case status == http.StatusUnauthorized:
+		return p.Fix("the login did not last; see that no proxy or balancer shares connections to the server")
 	}
 	return p.Fix("check the port and the path")
+}
+
+const unencryptedHint = "Windows takes unencrypted messages only if its AllowUnencrypted is set"
+
+func (l *link) inTheClear() bool {
+	return !l.client.secure() && (l.authorization != "" || !l.client.encrypts())
 }
 
 func within(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {

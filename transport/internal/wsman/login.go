@@ -88,6 +88,8 @@ func (l *link) rejected(response *http.Response) error {
 	remedy := "check the user and the password"
 	if l.method == certificate {
 		remedy = "check that the server trusts the certificate, and maps it to a user"
+	} else if l.inTheClear() {
+		remedy += "; " + unencryptedHint
 	}
 	return loginError{problem.New("the server rejected the credentials").
 		Fix("%s; the server offers %.200q", remedy, strings.Join(offered, ", "))}
