@@ -25,6 +25,7 @@ type git struct {
 	recursive, trackSubmodules, verify              bool
 	anyHostKey, newHostKey                          bool
 	signers                                         []string
+	login                                           login
 
 	h *sdk.Host
 	r *sdk.Result
@@ -33,7 +34,7 @@ type git struct {
 func (g *git) Declare(s *sdk.Spec) {
 	s.Doc("Clones a git repository, or brings a checkout to a version.")
 	s.CheckMode()
-	s.String(&g.repo, "repo", "The repository's address. Git shows it in process lists, so it should hold no password.").Required().Aliases("name")
+	s.String(&g.repo, "repo", "The repository's address. A user and password in it stay out of process lists, but are kept in the checkout's configuration.").Required().Aliases("name")
 	s.Path(&g.dest, "dest", "The checkout's directory. Only with clone off may it be left out.")
 	s.String(&g.version, "version", "A branch, a tag or a commit. HEAD is the repository's default branch.").Default("HEAD")
 	s.String(&g.remote, "remote", "The name for the repository in the checkout.").Default("origin")
@@ -121,6 +122,9 @@ func (g *git) prepare() (err error) {
 			return sdk.Errorf("git would take %s for an option", word).Fix("check repo, version, remote and refspec")
 		}
 	}
+	if g.repo, g.login = cutLogin(g.repo); strings.ContainsAny(g.login.address+g.login.user+g.login.password, "\r\n\x00") {
+		return sdk.Errorf("the address of %s has a line break in it", g.repo).Fix("trim the variables that repo is made of")
+	}
 	if strings.HasPrefix(g.repo, "~") {
 		g.repo, err = files.Expand(g.h, g.repo)
 	}
@@ -130,7 +134,7 @@ func (g *git) prepare() (err error) {
 	return err
 }
 
-func (g *git) cloneTo(want target) (string, error) {
+func (g *git) cloneTo(want target) (after string, err error) {
 	argv := []string{"clone", "--origin", g.remote}
 	if g.bare {
 		argv = []string{"clone", "--bare"}
@@ -160,6 +164,7 @@ func (g *git) cloneTo(want target) (string, error) {
 		return "", err
 	}
 	g.r.Changed = true
+	defer func() { err = cmp.Or(err, g.storeLogin()) }()
 	var steps []string
 	if g.bare && g.remote != "origin" {
 		steps = append(steps, g.command("remote", "add", g.remote, g.repo))
@@ -173,9 +178,10 @@ func (g *git) cloneTo(want target) (string, error) {
 	return g.checkOut(want, true)
 }
 
-func (g *git) updateTo(local checkout, want target) (string, error) {
-	g.r.Set("remote_url_changed", local.url != "" && !sameAddress(local.url, g.repo))
-	g.r.Changed = g.r.Changed || local.modified || !sameAddress(local.url, g.repo)
+func (g *git) updateTo(local checkout, want target) (after string, err error) {
+	moved := !sameAddress(local.url, cmp.Or(g.login.address, g.repo))
+	g.r.Set("remote_url_changed", local.url != "" && moved)
+	g.r.Changed = g.r.Changed || local.modified || moved
 	switch {
 	case local.modified && !g.force:
 		g.r.Changed = false
@@ -189,6 +195,7 @@ func (g *git) updateTo(local checkout, want target) (string, error) {
 		}
 		return want.commit, nil
 	}
+	defer func() { err = cmp.Or(err, g.storeLogin()) }()
 	var steps []string
 	if local.modified {
 		steps = append(steps, g.command("reset", "--hard", "HEAD"))
@@ -196,7 +203,7 @@ func (g *git) updateTo(local checkout, want target) (string, error) {
 	switch {
 	case local.url == "":
 		steps = append(steps, g.command("remote", "add", g.remote, g.repo))
-	case !sameAddress(local.url, g.repo):
+	case !sameAddress(local.url, g.repo): // also for as long as a login must stay out of it
 		steps = append(steps, g.command("remote", "set-url", g.remote, g.repo))
 	}
 	steps = append(steps, g.fetch(g.refspecs(want)...))

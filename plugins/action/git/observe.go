@@ -2,6 +2,7 @@ package git
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
@@ -120,7 +121,7 @@ func (t target) revision(remote string, bare bool) string {
 
 // command returns the shell text that runs git.
 func (g *git) command(args ...string) string {
-	return sdk.Quote(append([]string{cmp.Or(g.program, "git")}, args...)...)
+	return sdk.Quote(slices.Concat([]string{cmp.Or(g.program, "git")}, g.login.options(), args)...)
 }
 
 func (g *git) enter() string { return "cd " + sdk.Quote(files.Operand(g.dest)) + " && " }
@@ -145,7 +146,7 @@ func (g *git) exec(script string) *abi.Exec {
 	if g.umask != "" {
 		prelude += "umask " + g.umask + "\n"
 	}
-	return &abi.Exec{Script: prelude + script}
+	return &abi.Exec{Script: prelude + script, Env: g.login.environment()}
 }
 
 // run performs steps in the checkout, in one round trip and
