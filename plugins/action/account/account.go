@@ -24,9 +24,11 @@ var Plugins = []sdk.Plugin{
 }
 
 // lookup defines "lookup DATABASE [KEY]", which prints entries, and "say TAG TEXT",
-// which prints each line of a text behind a tag, for [parseAnswers].
-const lookup = `lookup() {
-	getent -- "$@" 2>/dev/null || key=$2 awk -F: 'BEGIN { key = ENVIRON["key"] "" }
+// which prints each line of a text behind a tag, for [parseAnswers]. While
+// $only_etc is set, lookup asks no directory service.
+const lookup = `only_etc=
+lookup() {
+	[ -z "$only_etc" ] && getent -- "$@" 2>/dev/null || key=$2 awk -F: 'BEGIN { key = ENVIRON["key"] "" }
 		key == "" || $1 == key || FILENAME == "/etc/group" && $3 == key' "/etc/$1" 2>/dev/null
 }
 say() {
@@ -114,9 +116,20 @@ func checkName(argument, name string) error {
 	return checkField(argument, name)
 }
 
-const localDoc = "Only false is supported: true asks for libuser's programs."
+const localDoc = "Look only at the files in /etc, whatever a directory service has under this name. " +
+	"Adding the account then takes libuser's programs, since shadow's refuse a name that is known."
 
-var errLocal = sdk.Errorf("local: true is not supported").Fix("leave it out, or run libuser's programs with the command action")
+// scope returns the start of a script that looks up accounts as the argument local says.
+func scope(local bool) string {
+	if local {
+		return "only_etc=yes\n"
+	}
+	return ""
+}
+
+func notLocal(arguments string) error {
+	return sdk.Errorf("%s can not be used with 'local'", arguments).Fix("leave out one or the other")
+}
 
 // A step is one change: a program to run, or else a cell to set.
 type step struct {
@@ -155,7 +168,9 @@ func apply(h *sdk.Host, r *sdk.Result, steps []step) error {
 		command := tool.Command(s.argv...)
 		command.Stdin = &abi.Content{Data: s.stdin}
 		if _, err := tool.Output(h, s.argv[0]+" failed", command); err != nil {
-			r.Set("rc", command.Status)
+			if r.Set("rc", command.Status); command.Status == 127 && slices.Contains(words("luseradd", "lgroupadd"), s.argv[0]) {
+				return sdk.Errorf("Failed to find required executable %q", s.argv[0]).Fix("install libuser, which local: true needs")
+			}
 			return err
 		}
 		r.Changed = true

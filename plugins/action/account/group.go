@@ -2,6 +2,7 @@ package account
 
 import (
 	"strconv"
+	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/tool"
 	"github.com/drover-run/drover/sdk"
@@ -34,8 +35,11 @@ func (a *group) Declare(s *sdk.Spec) {
 }
 
 func (a *group) Run(h *sdk.Host, r *sdk.Result) error {
-	if a.local {
-		return errLocal
+	switch {
+	case a.local && a.force:
+		return sdk.Errorf("force is not a valid option for local, force=True and local=True are mutually exclusive")
+	case a.local && (a.gidMin.Set || a.gidMax.Set):
+		return notLocal("'gid_min' and 'gid_max'")
 	}
 	if err := checkName("name", a.name); err != nil {
 		return err
@@ -49,6 +53,11 @@ func (a *group) Run(h *sdk.Host, r *sdk.Result) error {
 	steps, err := a.plan(old, busybox)
 	if err != nil {
 		return err
+	}
+	if len(steps) > 0 && a.state == "present" {
+		if err := a.checkID(h); err != nil {
+			return err
+		}
 	}
 	now := old
 	if len(steps) > 0 && h.Diff {
@@ -70,8 +79,20 @@ func (a *group) Run(h *sdk.Host, r *sdk.Result) error {
 }
 
 func (a *group) observe(h *sdk.Host) (e entry, busybox bool, err error) {
-	found, err := ask(h, dialect+`say group "$(lookup group "$1")"`, a.name)
+	found, err := ask(h, scope(a.local)+dialect+`say group "$(lookup group "$1")"`, a.name)
 	return found.named("group", a.name), found.has("busybox"), err
+}
+
+// checkID refuses an id that is taken, which lgroupadd would hand out again.
+func (a *group) checkID(h *sdk.Host) error {
+	if !a.local || !a.gid.Set || a.nonUnique {
+		return nil
+	}
+	found, err := ask(h, `say group "$(lookup group "$1")"`, strconv.Itoa(a.gid.Value))
+	if holder, _, _ := strings.Cut(found.text("group"), ":"); holder != "" && holder != a.name {
+		return sdk.Errorf("GID '%d' already exists with group '%s'", a.gid.Value, holder).Fix("choose another, or set non_unique")
+	}
+	return err
 }
 
 func (a *group) plan(old entry, busybox bool) ([]step, error) {
@@ -92,6 +113,8 @@ func (a *group) plan(old entry, busybox bool) ([]step, error) {
 		s.cell = cell{"group", a.name, idColumn, strconv.Itoa(a.gid.Value)}
 	case remove:
 		s = run(words("groupdel"), tool.Flag(a.force, "-f"), name)
+	case add && a.local:
+		s = run(words("lgroupadd"), gid, tool.Flag(a.system, "-r"), name)
 	case add:
 		s = run(words("groupadd"), gid, tool.Flag(a.nonUnique, "-o"), tool.Flag(a.system, "-r"),
 			option(a.gidMin, "-K", "GID_MIN="), option(a.gidMax, "-K", "GID_MAX="), name)

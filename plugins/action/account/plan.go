@@ -126,6 +126,10 @@ func (a *user) planAccount(p person, plan *userPlan) {
 		return slices.ContainsFunc(changes, func(s setting) bool { return s.column == column })
 	}
 	argv := slices.Concat(flags(changes), tool.Flag(a.nonUnique && has(idColumn), "-o"))
+	if a.local && p.passwd == nil {
+		plan.add(a.libuserSteps(p, changes, join)...)
+		return
+	}
 	switch {
 	case regroup && a.append && p.passwd != nil:
 		argv = append(argv, "-a", "-G", strings.Join(join, ","))
@@ -149,6 +153,21 @@ func (a *user) creationFlags(p person) []string {
 	namesake := !a.group.Set && p.group(a.name) != nil
 	return slices.Concat(tool.Flag(namesake, "-N"), home, tool.Flag(a.system, "-r"), tool.Flag(a.seuser != "", "-Z", a.seuser),
 		option(a.uidMin, "-K", "UID_MIN="), option(a.uidMax, "-K", "UID_MAX="))
+}
+
+// libuserSteps add a user whose name a directory service may have too. From then
+// on it is in /etc, where shadow's programs can change it.
+func (a *user) libuserSteps(p person, changes []setting, join []string) []step {
+	home := words("-M")
+	if a.createHome {
+		home = tool.Flag(a.skeleton != "", "-k", a.skeleton)
+	}
+	namesake := !a.group.Set && p.group(a.name) != nil
+	steps := []step{run(words("luseradd"), flags(changes), tool.Flag(namesake, "-n"), home, tool.Flag(a.system, "-r"), words(a.name))}
+	if len(join) > 0 {
+		steps = append(steps, run(words("usermod", "-a", "-G", strings.Join(join, ","), a.name)))
+	}
+	return steps
 }
 
 // membership sorts groups by what the user must do about them.
@@ -212,8 +231,8 @@ func (a *user) planShadow(p person, plan *userPlan) error {
 		setting{argument: "password_expire_warn", column: 5, flag: "-W", want: text(a.warnDays)},
 		setting{argument: "password_expire_account_disable", column: 6, flag: "-I", want: text(a.inactive)},
 		setting{argument: "expires", column: 7, flag: "-E", want: text(expires)})
-	if p.passwd != nil && p.shadow == nil && (len(changes) > 0 || a.lock.Set || a.setsPassword(p)) {
-		return sdk.Errorf("cannot read the shadow entry of %s", a.name).Fix("use become, and check that the account is a local one")
+	if p.passwd != nil && p.shadow == nil && !p.seesShadow && (len(changes) > 0 || a.lock.Set || a.setsPassword(p)) {
+		return sdk.Errorf("cannot read the shadow entry of %s", a.name).Fix("use become")
 	}
 	a.planPassword(p, plan)
 	if !p.busybox && len(changes) > 0 {
@@ -234,6 +253,9 @@ func (a *user) setsPassword(p person) bool {
 // A lock is a ! before the hash.
 func (a *user) planPassword(p person, plan *userPlan) {
 	old, hash := p.shadow.at(hashColumn), a.password.Value
+	if p.shadow == nil {
+		old = p.passwd.at(hashColumn)
+	}
 	locked := strings.HasPrefix(old, "!")
 	switch {
 	case a.setsPassword(p) && (p.passwd == nil || strings.TrimLeft(old, "!") != strings.TrimLeft(hash, "!")):

@@ -36,6 +36,8 @@ func TestUserPlan(t *testing.T) {
 	}
 	unreadable := ann
 	unreadable.shadow = nil
+	unshadowed := unreadable
+	unshadowed.seesShadow = true
 	for name, tc := range map[string]struct {
 		user            user
 		found           person
@@ -49,16 +51,21 @@ func TestUserPlan(t *testing.T) {
 		"leaves what is right": {
 			user{group: given("ops"), groups: given([]string{"8"}), password: given("$6$old"), expires: given(-1.0), maxDays: given(99999), lock: given(false)}, ann, "", "",
 		},
-		"changes only what differs": {user{comment: given("Ann"), shell: given("/bin/ash")}, ann, "usermod -s /bin/ash ann", "passwd[6]=/bin/ash"},
-		"replaces groups":           {user{groups: given([]string{"web"})}, ann, "usermod -G web ann", "addgroup ann web; delgroup ann mail"},
-		"appends groups":            {user{groups: given([]string{"web"}), append: true}, ann, "usermod -a -G web ann", "addgroup ann web"},
-		"leaves all groups":         {user{groups: given([]string{""})}, ann, "usermod -G '' ann", "delgroup ann mail"},
-		"locks":                     {user{lock: given(true)}, ann, "usermod -L ann", "passwd -l ann"},
-		"ages":                      {user{expires: given(86400.0 * 3), maxDays: given(-1)}, ann, "chage -M -1 -E 3 ann", "shadow[4]=; shadow[7]=3"},
-		"removes":                   {user{state: "absent", remove: true}, ann, "userdel -r ann", "deluser --remove-home ann"},
-		"has nothing to remove":     {user{state: "absent"}, nobody, "", ""},
-		"misses a group":            {user{group: given("gone")}, ann, "Group gone does not exist", "Group gone does not exist"},
-		"cannot compare a password": {user{password: given("$6$new")}, unreadable, "cannot read the shadow entry of ann", "cannot read the shadow entry of ann"},
+		"changes only what differs":     {user{comment: given("Ann"), shell: given("/bin/ash")}, ann, "usermod -s /bin/ash ann", "passwd[6]=/bin/ash"},
+		"replaces groups":               {user{groups: given([]string{"web"})}, ann, "usermod -G web ann", "addgroup ann web; delgroup ann mail"},
+		"appends groups":                {user{groups: given([]string{"web"}), append: true}, ann, "usermod -a -G web ann", "addgroup ann web"},
+		"leaves all groups":             {user{groups: given([]string{""})}, ann, "usermod -G '' ann", "delgroup ann mail"},
+		"locks":                         {user{lock: given(true)}, ann, "usermod -L ann", "passwd -l ann"},
+		"ages":                          {user{expires: given(86400.0 * 3), maxDays: given(-1)}, ann, "chage -M -1 -E 3 ann", "shadow[4]=; shadow[7]=3"},
+		"removes":                       {user{state: "absent", remove: true}, ann, "userdel -r ann", "deluser --remove-home ann"},
+		"has nothing to remove":         {user{state: "absent"}, nobody, "", ""},
+		"misses a group":                {user{group: given("gone")}, ann, "Group gone does not exist", "Group gone does not exist"},
+		"cannot compare a password":     {user{password: given("$6$new")}, unreadable, "cannot read the shadow entry of ann", "cannot read the shadow entry of ann"},
+		"ages a user that shadow lacks": {user{expires: given(-1.0)}, unshadowed, "chage -E -1 ann", "shadow[7]="},
+		"creates a local user": {
+			user{local: true, uid: given(7), groups: given([]string{"web"})}, nobody,
+			"luseradd -u 7 -M ann; usermod -a -G web ann", "adduser -D -u 7 -H ann; addgroup ann web",
+		},
 		"moves a home": {
 			user{home: given("/srv/ann"), moveHome: true}, ann, "usermod -d /srv/ann -m ann",
 			"non_unique, move_home, uid_min, uid_max, umask and seuser need shadow's programs, and the target has no useradd",
@@ -111,6 +118,18 @@ func TestKeysPlan(t *testing.T) {
 		keys, err := tc.task.wanted(tc.task.key)
 		if got := tc.task.plan(files.Text{Data: old, Exists: true}, keys); err != nil || got.Data != tc.want {
 			t.Errorf("%s: got %q, %v; want %q", name, got.Data, err, tc.want)
+		}
+	}
+}
+
+func TestLooksHashed(t *testing.T) {
+	sha512 := "$6$rounds=9000$salt$" + strings.Repeat("a./9", 21) + "Zz"
+	for password, want := range map[string]bool{
+		"": true, "!": true, "*************": true, "abJnggxhB/yWI": true, sha512: true, "!" + sha512: true, "$2b$12$anyLength": true,
+		"hunter2": false, "thirteen word": false, "$6$salt": false, sha512[:90]: false, sha512[:105] + "+": false, "a$b$c$d": false,
+	} {
+		if got := looksHashed(password); got != want {
+			t.Errorf("%q: got %v", password, got)
 		}
 	}
 }

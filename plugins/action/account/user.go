@@ -2,7 +2,6 @@ package account
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/tool"
@@ -79,6 +78,7 @@ type person struct {
 	memberOf       []string // only if the task has groups
 	hasHome        bool
 	busybox        bool
+	seesShadow     bool // so a missing entry there is really missing
 	key            foundKey
 }
 
@@ -86,6 +86,7 @@ type person struct {
 const observeUser = dialect + `passwd=$(lookup passwd "$1")
 say passwd "$passwd"
 say shadow "$(lookup shadow "$1")"
+[ ! -r /etc/shadow ] || say readable yes
 home=${passwd%:*}
 home=${2:-${home##*:}}
 [ -e "$home" ] && say home yes
@@ -98,14 +99,15 @@ if [ -e "$key" ] || [ -e "${key:+$key.pub}" ]; then
 fi
 [ -z "$4" ] || say member "$(lookup group | name=$1 awk -F: 'index("," $4 ",", "," ENVIRON["name"] ",") { print $1 }')"
 shift 4
+only_etc= # a local user may be in any group
 for group; do say group "$(lookup group "$group")"; done`
 
 func (a *user) observe(h *sdk.Host) (person, error) {
 	args := words(a.name, a.home.Value, a.key.path(), strings.Join(tool.Flag(a.groups.Set, "groups"), ""), cmp.Or(a.group.Value, a.name))
-	found, err := ask(h, observeUser, append(args, a.groupNames()...)...)
+	found, err := ask(h, scope(a.local)+observeUser, append(args, a.groupNames()...)...)
 	p := person{
 		passwd: found.named("passwd", a.name), shadow: found.named("shadow", a.name),
-		memberOf: found["member"], hasHome: found.has("home"), busybox: found.has("busybox"),
+		memberOf: found["member"], hasHome: found.has("home"), busybox: found.has("busybox"), seesShadow: found.has("readable"),
 		key: foundKey{found.text("key"), found.has("taken"), found.text("fingerprint"), found.text("public")},
 	}
 	for _, line := range found["group"] {
@@ -126,8 +128,8 @@ func (a *user) groupNames() []string {
 }
 
 func (a *user) check() error {
-	if a.local {
-		return errLocal
+	if a.local && (a.umask != "" || a.uidMin.Set || a.uidMax.Set || a.seuser != "") {
+		return notLocal("'umask', 'uid_min', 'uid_max' and 'seuser'")
 	}
 	return cmp.Or(checkName("name", a.name), checkField("password", a.password.Value), checkField("comment", a.comment.Value),
 		checkField("home", a.home.Value), checkField("shell", a.shell.Value), tool.OneLine("ssh_key_passphrase", a.key.passphrase))
@@ -195,7 +197,19 @@ func (a *user) report(r *sdk.Result, p person, existed bool) {
 
 // looksHashed accepts crypt(5)'s formats, and the usual ways to write "no password".
 func looksHashed(password string) bool {
-	const desLength = 13
-	hash := strings.TrimLeft(password, "!")
-	return slices.Contains(words("", "*"), hash) || len(hash) == desLength || hash[0] == '$' && strings.Count(hash, "$") >= 3
+	const alphabet = "./0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+	fields := strings.Split(strings.TrimLeft(password, "!"), "$")
+	digest := fields[len(fields)-1]
+	switch {
+	case len(fields) == 1 && strings.Trim(digest, "*") == "":
+		return true
+	case strings.Trim(digest, alphabet) != "":
+		return false
+	case len(fields) == 1:
+		return len(digest) == 13 // DES
+	case fields[0] != "" || len(fields) < 4:
+		return false
+	}
+	length, known := map[string]int{"1": 22, "5": 43, "6": 86, "y": 43}[fields[1]]
+	return !known || len(digest) == length
 }
