@@ -13,8 +13,9 @@ var localSubset = subset{
 	name: "local", minimal: true,
 	script: `PATH=$d_path LC_ALL=$d_locale; [ -n "$LC_ALL" ] || unset LC_ALL
 [ -z "$d_facts" ] || for d_p in "$d_facts"/*.fact; do
-	[ -f "$d_p" ] || continue
+	[ -f "$d_p" ] || [ -L "$d_p" ] || continue
 	section fact; printf %s "$d_p"; section text
+	[ -e "$d_p" ] || { section status; printf dangling; continue; }
 	if [ -x "$d_p" ]; then set -- "$d_p"; else set -- cat "$d_p"; fi
 	{ d_error=$("$@" 2>&1 >&3 3>&-); } 3>&1
 	d_status=$?; section status; printf '%s %s' $d_status "$d_error"
@@ -37,6 +38,9 @@ done`,
 }
 
 func localFact(path, text, outcome string) (any, error) {
+	if outcome == "dangling" {
+		return nil, sdk.Errorf("Could not stat fact (%s): it is a link to nothing", path)
+	}
 	if status, stderr, _ := strings.Cut(outcome, " "); status != "0" {
 		return nil, sdk.Errorf("Failure executing fact script (%s), rc: %s, err: %s", path, status, stderr)
 	}
@@ -44,52 +48,15 @@ func localFact(path, text, outcome string) (any, error) {
 	if v, err := sdk.ParseJSON(text); err == nil {
 		return v, nil
 	}
-	if sections, ok := parseINI(text); ok {
-		return sections, nil
+	sections, ok := parseINI(text)
+	if !ok {
+		return nil, sdk.Errorf("error loading facts as JSON or ini - please check content: %s", path)
 	}
-	return nil, sdk.Errorf("error loading facts as JSON or ini - please check content: %s", path)
-}
-
-// parseINI reads text as Python's configparser does: names are in lower case, an
-// indented line continues a value, and every section inherits from DEFAULT.
-func parseINI(text string) (abi.Dict, bool) {
-	var (
-		order   []string
-		options = map[string]*abi.Dict{"DEFAULT": {}}
-		current *abi.Dict
-		name    string // of the last option
-		indent  int
-	)
-	for _, raw := range lines(text) {
-		line := strings.TrimSpace(raw)
-		depth := len(raw) - len(strings.TrimLeft(raw, " \t"))
-		separator := strings.IndexAny(line, "=:")
-		switch {
-		case line == "" || line[0] == '#' || line[0] == ';':
-		case name != "" && depth > indent:
-			current.Set(name, sdk.Sprintf("%s\n%s", current.At(name), line))
-		case line[0] == '[' && strings.Contains(line, "]"):
-			header := line[1:strings.LastIndexByte(line, ']')]
-			if options[header] == nil {
-				order, options[header] = append(order, header), &abi.Dict{}
-			}
-			current, name = options[header], ""
-		case current == nil || separator < 1:
-			return nil, false
-		default:
-			name, indent = strings.ToLower(strings.TrimSpace(line[:separator])), depth
-			current.Set(name, strings.ReplaceAll(strings.TrimSpace(line[separator+1:]), "%%", "%"))
+	for i, section := range sections {
+		var err error
+		if sections[i].Value, err = interpolate(section.Value.(abi.Dict)); err != nil {
+			return nil, sdk.Errorf("error loading facts as ini - please check content: %s (%v)", path, err)
 		}
 	}
-	sections := abi.Dict{}
-	for _, header := range order {
-		section := *options[header]
-		for _, inherited := range *options["DEFAULT"] {
-			if key, _ := inherited.Key.(string); section.At(key) == nil {
-				section = append(section, inherited)
-			}
-		}
-		sections = append(sections, abi.Pair{Key: header, Value: section})
-	}
-	return sections, true
+	return sections, nil
 }

@@ -33,8 +33,8 @@ func (a *setup) Declare(s *sdk.Spec) {
 	s.Doc("Gathers facts about the target, in one round trip. " +
 		"Hardware, network and virtualization facts are gathered on Linux only; other systems are untried.")
 	s.CheckMode()
-	s.Strings(&a.subsets, "gather_subset", "Which facts to gather beyond the minimal ones: all, min, hardware, network, virtual, "+
-		"or a smaller subset such as pkg_mgr. A leading ! leaves one out. The subsets facter and ohai are refused.").Default([]string{"all"})
+	s.Strings(&a.subsets, "gather_subset", "Which facts to gather beyond the minimal ones: all, min, hardware, network, virtual, facter, ohai, "+
+		"or a smaller subset such as pkg_mgr. A leading ! leaves one out.").Default([]string{"all"})
 	s.Int(&a.timeout, "gather_timeout", "Seconds to wait for the sizes of a mount, and for LVM.").Default(10)
 	s.Strings(&a.filter, "filter", "Shell patterns. Only the facts whose names match one are returned.")
 	s.Path(&a.factPath, "fact_path", "The folder of *.fact files, which become ansible_local. "+
@@ -71,6 +71,9 @@ func (a *setup) Run(h *sdk.Host, r *sdk.Result) error {
 		r.Warn("%s", warning)
 	}
 	r.Set("ansible_facts", filter(append(f.list, abi.DictOf("gather_subset", a.subsets, "module_setup", true)...), a.filter))
+	if found, _ := m.python(); found != "" && (python == "" || strings.HasPrefix(python, "auto")) {
+		r.Fact("discovered_interpreter_python", found)
+	}
 	return nil
 }
 
@@ -78,8 +81,8 @@ type gatherFacts struct{ setup }
 
 func (a *gatherFacts) Declare(s *sdk.Spec) {
 	a.setup.Declare(s)
-	s.Doc("Gathers facts as setup does. A play runs it first, unless told not to.")
-	s.Bool(new(bool), "parallel", "Whether several fact modules run at once. There is only one, so either value holds.")
+	s.Doc("Gathers facts with setup, or with the actions that the setting facts_modules names. A play runs it first, unless told not to.")
+	s.Bool(new(bool), "parallel", "Whether several fact modules run at once, as they do by default.")
 }
 
 // facts are what the subsets have found so far.

@@ -112,7 +112,7 @@ func TestChoose(t *testing.T) {
 			t.Errorf("%s: got %v, %v; want %s", terms, got, err, want)
 		}
 	}
-	for _, term := range []string{"zz", "facter"} {
+	for _, term := range []string{"zz", "Hardware"} {
 		if _, err := choose(subsets(), []string{term}); err == nil || !strings.Contains(err.Error(), term) {
 			t.Errorf("%s: got %v", term, err)
 		}

@@ -28,7 +28,7 @@ func subsets() []subset {
 		envSubset, platformSubset, distributionSubset, lsbSubset, userSubset, dateSubset, pythonSubset,
 		pkgMgrSubset, serviceMgrSubset, systemdSubset, selinuxSubset, apparmorSubset, fipsSubset, capsSubset,
 		cmdlineSubset, dnsSubset, keysSubset, chrootSubset, loadSubset, iscsiSubset, nvmeSubset, wwnSubset,
-		virtualSubset, hardwareSubset, networkSubset, localSubset,
+		virtualSubset, hardwareSubset, networkSubset, facterSubset, ohaiSubset, localSubset,
 	}
 }
 
@@ -39,10 +39,7 @@ func (s subset) names() []string { return append(strings.Fields(s.aliases), s.na
 func choose(all []subset, terms []string) ([]subset, error) {
 	for _, term := range terms {
 		known := func(s subset) bool { return slices.Contains(s.names(), term) }
-		switch {
-		case term == "facter" || term == "ohai":
-			return nil, sdk.Errorf("gather_subset: %s is not supported", term).Fix("run it from a script in fact_path")
-		case term != "all" && term != "min" && !strings.HasPrefix(term, "!") && !slices.ContainsFunc(all, known):
+		if term != "all" && term != "min" && !strings.HasPrefix(term, "!") && !slices.ContainsFunc(all, known) {
 			return nil, badSubset(term, all)
 		}
 	}

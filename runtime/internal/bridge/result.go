@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/internal/pyjson"
@@ -20,6 +21,12 @@ func (o *output) result() value.Dict {
 		if name := value.Str(key); name == "invocation" || strings.HasPrefix(name, "_ansible_") {
 			result = result.Delete(key)
 		}
+	}
+	if facts, ok := result.At("ansible_facts").(value.Dict); ok {
+		// A playbook may run what this fact names, so only discovery may set it.
+		result = result.Set("ansible_facts", facts.Delete(slices.DeleteFunc(slices.Clone(facts.Keys()), func(key any) bool {
+			return key != "ansible_facts" && !strings.HasPrefix(strings.TrimPrefix(value.Str(key), "ansible_"), "discovered_interpreter_")
+		})...))
 	}
 	// A loop's results would be mistaken for it.
 	if own, ok := result.Get("results"); ok {
@@ -70,6 +77,17 @@ func (o *output) crash() value.Dict {
 	return value.DictOf("failed", true, "msg", msg, "rc", o.status, "module_stdout", stdout, "module_stderr", stderr)
 }
 
+// deprecation leaves out whichever of the version and the date is not set.
+func deprecation(msg any, summary value.Dict) value.Dict {
+	plain := value.DictOf("msg", msg, "collection_name", dictAt(summary, "deprecator").At("resolved_name"))
+	for _, key := range []string{"version", "date"} {
+		if v := summary.At(key); v != nil {
+			plain = plain.Set(key, untag(v))
+		}
+	}
+	return plain
+}
+
 // untag makes plain values of the typed ones that modules return since
 // ansible-core 2.19: warnings, deprecations, errors and values with tags.
 func untag(v any) any {
@@ -86,7 +104,7 @@ func untag(v any) any {
 		case kind == "WarningSummary" || kind == "ErrorSummary":
 			return msg
 		case kind == "DeprecationSummary":
-			return v.Delete("__ansible_type", "event", "deprecator").Set("msg", msg)
+			return deprecation(msg, v)
 		case kind != "" && v.Has("value"):
 			return untag(v.At("value"))
 		case kind != "" && v.Has("iso8601"):

@@ -40,6 +40,7 @@ type Settings struct {
 
 	Forks                   int // 0 when unset, or [Auto]
 	Strategy                string
+	FactsModules            []string
 	Gathering               string // implicit, explicit or smart
 	ForceHandlers           bool
 	AnyErrorsFatal          bool

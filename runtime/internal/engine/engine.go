@@ -108,7 +108,7 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 	pool := connect.NewPool(p.Plugins, p.Settings, connect.Options{Prompter: r.options.World, Passwords: o.Passwords})
 	defer pool.Close()
 	r.runner = &task.Runner{
-		Settings: p.Settings, Lang: p.Lang, Reader: p.Reader, Inventory: p.Inventory, Plugins: p.Plugins,
+		Settings: p.Settings, Lang: p.Lang, Reader: p.Reader, Inventory: p.Inventory, Plugins: p.Plugins, Python: p.Python,
 		Pool: pool, World: r.options.World, Emit: r.emit, Stopping: stopping, Check: o.Check, Diff: o.Diff,
 		Stream: o.Stream, Simulation: o.Simulation.Simulation,
 	}

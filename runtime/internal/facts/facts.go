@@ -17,8 +17,11 @@ type Facts struct {
 	Short value.Dict
 }
 
-// Gathered reports whether f includes the result of a setup.
-func (f Facts) Gathered() bool { return f.Given.Has("module_setup") }
+// GatheredMark is the fact that says that other modules than setup have gathered.
+const GatheredMark = "_ansible_facts_gathered"
+
+// Gathered reports whether f includes the result of a setup, or of what stands for it.
+func (f Facts) Gathered() bool { return f.Given.Has("module_setup") || f.Given.Has(GatheredMark) }
 
 func (f Facts) merge(given value.Dict) Facts {
 	short := value.NewBuilder(given.Len())

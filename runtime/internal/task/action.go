@@ -42,7 +42,7 @@ func (c *call) act() (*result, error) {
 		c.fail(unclear)
 	}
 	task := c.pluginTask(c.arguments(nil), noLog)
-	action, err := c.performer(task.Args)
+	action, err := c.performers(task.Args)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func (c *call) act() (*result, error) {
 }
 
 // nameAction gives this call its own action, if the task's name is a template.
-func (c *call) nameAction() (err error) {
+func (c *call) nameAction() error {
 	late := c.work.Task.Action.Late
 	if late == nil {
 		return nil
@@ -85,9 +85,9 @@ func (c *call) nameAction() (err error) {
 	if c.Err != nil {
 		return c.Err
 	}
-	work, t := *c.work, *c.work.Task
-	if t.Action, err = late.Resolve(c.Context, name); err == nil {
-		work.Task, c.work = &t, &work
+	action, err := late.Resolve(c.Context, name)
+	if err == nil {
+		c.work = c.withAction(action).work
 	}
 	return err
 }
@@ -111,7 +111,7 @@ func (c *call) arguments(unevaluated []any) value.Dict {
 	action := c.work.Task.Action
 	var args value.Dict
 	for _, defaults := range slices.Backward(c.work.Keywords.ModuleDefaults) {
-		if defaults.Action == action.Name || defaults.Action == "setup" && c.gathersFacts() {
+		if defaults.Action == action.Name {
 			args = c.Dict("module_defaults", defaults.Args)
 			break
 		}

@@ -33,6 +33,7 @@ type Runner struct {
 	Reader    *source.Reader
 	Inventory *inventory.Inventory
 	Plugins   *store.Store
+	Python    *bridge.Catalog
 	Pool      *connect.Pool
 	World     world.World
 	Emit      func(event.Event)
