@@ -11,6 +11,7 @@ import (
 	"github.com/drover-run/drover/hostfuncs/internal/args"
 	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/hostfuncs/internal/wire"
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/pystr"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/sdk/abi"
@@ -37,7 +38,7 @@ func (a *Action) Run(ctx context.Context, task Task) (value.Dict, error) {
 func (a *Action) run(ctx context.Context, task *Task) (value.Dict, error) {
 	schema, bound, err := a.bind(task.Args)
 	if err != nil {
-		return value.Dict{}, err
+		return value.Dict{}, &problem.BadArguments{Err: err}
 	}
 	if task.Check && !schema.CheckMode {
 		msg := fmt.Sprintf("remote module (%s) does not support check mode", abi.ShortName(a.name))
@@ -137,7 +138,9 @@ func (c *call) result(finish *abi.Finish, warnings []string) (value.Dict, error)
 		result = result.Set("warnings", append(value.Strings(warnings), own...))
 	}
 	if len(c.masked) > 0 {
-		result = c.maskValue(result).(value.Dict)
+		for key, v := range result.All() { // these keys are the plugin's own words
+			result = result.Set(key, c.maskValue(v))
+		}
 	}
 	for _, key := range [][2]string{{"stdout", "stdout_lines"}, {"stderr", "stderr_lines"}} {
 		if output, ok := result.At(key[0]).(string); ok && !result.Has(key[1]) {
@@ -162,7 +165,7 @@ func (c *call) maskValue(v any) any {
 	case value.Dict:
 		b := value.NewBuilder(v.Len())
 		for key, item := range v.All() {
-			b.Set(key, c.maskValue(item))
+			b.Set(c.maskValue(key), c.maskValue(item))
 		}
 		return b.Dict()
 	}

@@ -106,6 +106,11 @@ func site() http.Handler {
 		w.Header().Set("Set-Cookie", "seen=yes; Path=/")
 		http.Redirect(w, r, "/file", http.StatusFound)
 	})
+	mux.Handle("/to-private", http.RedirectHandler("/private", http.StatusFound))
+	mux.HandleFunc("/keyed", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"for-hunter2": 1}`)
+	})
 	mux.Handle("/local", http.RedirectHandler("file:///dev/null", http.StatusFound))
 	mux.HandleFunc("/sums", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, "00  other\n%x *file\n", sha256.Sum256([]byte(payload)))
@@ -125,7 +130,7 @@ func site() http.Handler {
 		fmt.Fprint(packed, payload)
 	})
 	mux.HandleFunc("/private", func(w http.ResponseWriter, r *http.Request) {
-		if user, password, _ := r.BasicAuth(); user != "me" || password != `se cr"et` {
+		if user, password, _ := r.BasicAuth(); user+":"+password != `me:se cr"et` && user+":"+password != "other:word" {
 			w.Header().Set("WWW-Authenticate", `Basic realm="private"`)
 			w.WriteHeader(http.StatusUnauthorized)
 		}

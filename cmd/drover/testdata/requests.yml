@@ -29,6 +29,12 @@
     - {uri: {url: "{{ site }}/echo", method: POST, body: {a b: [1, é]}, body_format: form-urlencoded}, register: form}
     - {uri: {url: "{{ site }}/parts", method: POST, body: {f: {content: x, filename: n.txt}}, body_format: form-multipart, return_content: true}, register: parts}
     - {uri: {url: "{{ site }}/private", user: me, password: "se cr\"et", force_basic_auth: "{{ item }}"}, loop: [false, true]}
+    - uri: &redirected {url: "{{ site }}/to-private", user: me, password: "se cr\"et", force_basic_auth: true}
+    - uri: {<<: *redirected, unredirected_headers: [authorization], status_code: 401}
+    - copy: {dest: "{{ w }}/logins", content: 'machine 127.0.0.1 login other password word'}
+    - {uri: {url: "{{ site }}/private"}, environment: {NETRC: "{{ w }}/logins"}}
+    - {uri: {url: "{{ site }}/private", use_netrc: false, status_code: 401}, environment: {NETRC: "{{ w }}/logins"}}
+    - {uri: {url: "{{ site }}/keyed", user: me, password: hunter2}, register: keyed, failed_when: "keyed.json | list != ['for-********']"}
     - {uri: {url: "{{ site }}/moved", follow_redirects: none, status_code: 302}, register: stayed}
     - {uri: {url: "{{ site }}/moved", return_content: true}, register: moved}
     - {uri: {url: "{{ site }}/packed", return_content: true}, register: packed}

@@ -165,7 +165,10 @@ func (s *Schema) find(key any) (int, error) {
 		return -1, nil
 	}
 	p := problem.New("the %s %s has no argument %q", s.Kind, abi.ShortName(s.Name), name)
-	if s.Kind == abi.Action {
+	switch {
+	case s.Reconnects: // it outlives whatever runs on the target, so it is no module
+		p = problem.New("Invalid options for %s: %s", abi.ShortName(s.Name), name)
+	case s.Kind == abi.Action:
 		p = problem.New("Unsupported parameters for (%s) module: %s", abi.ShortName(s.Name), name)
 	}
 	var known []string

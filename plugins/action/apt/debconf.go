@@ -22,7 +22,7 @@ func (a *debconf) Declare(s *sdk.Spec) {
 	s.String(&a.question, "question", "The question. Without it nothing changes, and current has all answers.").Aliases("selection", "setting")
 	s.String(&a.kind, "vtype", "The answer's type. A password is never repeated in the result.").
 		Choices("boolean", "error", "multiselect", "note", "password", "seen", "select", "string", "text", "title")
-	s.Raw(&a.value, "value", "The answer; for multiselect it may be a list.").Aliases("answer")
+	s.Raw(&a.value, "value", "The answer; for multiselect it may be a list, whose order does not count.").Aliases("answer")
 	s.Bool(&a.unseen, "unseen", "Leave the question marked as not yet asked.")
 	s.Together("question", "vtype", "value")
 	s.Returns("current", "The answer that was set, or else all the package's answers.")
@@ -30,6 +30,10 @@ func (a *debconf) Declare(s *sdk.Spec) {
 }
 
 func (a *debconf) Run(h *sdk.Host, r *sdk.Result) error {
+	list, isList := a.value.([]any)
+	if a.kind == "multiselect" && slices.ContainsFunc(list, func(item any) bool { _, ok := item.(string); return !ok }) {
+		return sdk.Errorf("Invalid value provided for 'multiselect': %v has an item that is not text", list).Fix("put each item in quotes")
+	}
 	answer := a.answer()
 	if err := tool.OneLine("each of name, question and value", a.name+a.question+answer); err != nil {
 		return err
@@ -52,7 +56,7 @@ func (a *debconf) Run(h *sdk.Host, r *sdk.Result) error {
 			return err
 		}
 		_, compared, _ = strings.Cut(strings.TrimSuffix(reply, "\n"), " ")
-	case a.kind == "multiselect" && slices.Equal(choices(old), choices(answer)):
+	case a.kind == "multiselect" && isList && slices.Equal(choices(old), choices(answer)):
 		compared = answer
 	}
 	r.Set("msg", "")

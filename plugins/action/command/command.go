@@ -59,7 +59,7 @@ func (c *command) Declare(s *sdk.Spec) {
 
 func (c *command) Run(h *sdk.Host, r *sdk.Result) error {
 	if c.executable != "" {
-		r.Warn("command runs no shell, so it does not use the executable %s", c.executable)
+		r.Warn("executable is no longer supported by command, which runs no shell: %s is not used", c.executable)
 	}
 	argv := c.argv
 	if len(argv) == 0 {

@@ -102,8 +102,11 @@ func (f *fetch) Run(h *sdk.Host, r *sdk.Result) error {
 	copied := abi.Content{Handle: f.dest.Handle, Below: below, Raw: true}
 	sha1, md5 := abi.Inspect{Content: copied, Checksum: "sha1"}, abi.Inspect{Content: copied, Checksum: "md5"}
 	_ = h.Do(&sha1, &md5) // without a copy to compare with, the file is fetched
-	if sha1.Entry.Kind == abi.Directory && below == "" {
+	switch {
+	case sha1.Entry.Kind == abi.Directory && below == "":
 		return sdk.Errorf("dest is an existing directory, use a trailing slash if you want to fetch src into that directory")
+	case sha1.Entry.Kind == abi.Directory:
+		return sdk.Errorf("calculated dest '%s' is an existing directory", sha1.Entry.Path).Fix("remove it, or choose another dest")
 	}
 	get := abi.Fetch{Path: f.src, To: f.dest.Handle, Below: below, Written: sha1.Entry.Path, SHA1: sha1.Entry.Checksum, MD5: md5.Entry.Checksum}
 	if get.SHA1 != remote.Entry.Checksum {

@@ -3,6 +3,8 @@
 package file
 
 import (
+	"cmp"
+
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
@@ -44,10 +46,11 @@ func (f *file) Declare(s *sdk.Spec) {
 
 // found is what file observes.
 type found struct {
-	self    files.Node   // the path itself
-	subject files.Node   // whose attributes count: with follow, the end of a link
-	source  files.Node   // what src names
-	below   []files.Node // with recurse, or for the diff of a removal
+	self     files.Node   // the path itself
+	subject  files.Node   // whose attributes count: with follow, the end of a link
+	source   files.Node   // what src names
+	below    []files.Node // with recurse, or for the diff of a removal
+	accounts []*accountCheck
 }
 
 // A plan is what file decides.
@@ -65,9 +68,16 @@ func (f *file) Run(h *sdk.Host, r *sdk.Result) error {
 	if err != nil {
 		return err
 	}
+	for _, check := range seen.accounts {
+		check.report(r)
+	}
 	p, err := f.plan(seen)
+	if f.src != "" {
+		r.Set("src", f.src)
+	}
 	if err != nil {
 		r.Set("path", f.path)
+		r.Set(cmp.Or(p.key, "path"), f.path)
 		r.Set("state", files.State(seen.self.Entry))
 		files.Describe(r, seen.self.Entry)
 		return err
@@ -76,9 +86,6 @@ func (f *file) Run(h *sdk.Host, r *sdk.Result) error {
 		r.Warn("%s", p.warning)
 	}
 	r.Set(p.key, p.about.Path)
-	if f.src != "" {
-		r.Set("src", f.src)
-	}
 	after := abi.Stat{Path: p.about.Path, Entry: p.about}
 	if len(p.ops) > 0 && !h.Check {
 		if err := files.Apply(h, append(p.ops, &after)...); err != nil {
@@ -124,6 +131,13 @@ func (f *file) observe(h *sdk.Host) (found, error) {
 	if f.recurse || f.state == "absent" && h.Diff {
 		ops = append(ops, &list)
 	}
+	var accounts []*accountCheck
+	if h.Check {
+		accounts = f.accountChecks()
+	}
+	for _, check := range accounts {
+		ops = append(ops, &check.Exec)
+	}
 	_ = h.Do(ops...) // a failure matters only where its answer does
 	if self.Err != nil {
 		return found{}, self.Err
@@ -136,7 +150,7 @@ func (f *file) observe(h *sdk.Host) (found, error) {
 	if f.state == "hard" && self.Entry.Kind == abi.Directory {
 		f.path, self, subject = inside.Path, inside, inside
 	}
-	seen := found{self: self.Node(), subject: subject.Node(), source: source.Node()}
+	seen := found{self: self.Node(), subject: subject.Node(), source: source.Node(), accounts: accounts}
 	if subject.Err != nil || seen.subject.Kind != abi.Directory {
 		return seen, subject.Err
 	}

@@ -49,9 +49,16 @@ func (a *packageFacts) Run(h *sdk.Host, r *sdk.Result) error {
 	packages, places := abi.Dict{}, map[string]int{}
 	for _, manager := range managers {
 		list := tool.Command(listCommands()[manager]...)
-		output, err := tool.Output(h, "cannot list the packages of "+manager, list)
-		if err != nil && list.Status != 127 {
+		output, err := tool.Output(h, "Unable to list packages", list)
+		switch {
+		case list.Err != nil:
 			return err
+		case list.Status == 127 && !slices.Contains(a.managers, "auto"):
+			r.Warn("Requested package manager %s was not usable by this module: the target has no %s", manager, listCommands()[manager][0])
+		case list.Status != 127 && err != nil:
+			// Another manager may still answer, but a part of a list would pass for the whole.
+			r.Warn("Failed to retrieve packages with %s: %v", manager, err)
+			continue
 		}
 		for _, line := range tool.Lines(output) {
 			name, details := parsePackage(manager, line)

@@ -48,6 +48,7 @@ type waitForConnection struct{ connectTimeout, delay, sleep, timeout int }
 func (a *waitForConnection) Declare(s *sdk.Spec) {
 	s.Doc("Waits until drover can log in to the target and its shell answers.")
 	s.Platform(abi.AnyPlatform)
+	s.Reconnects()
 	s.Int(&a.connectTimeout, "connect_timeout", "Seconds that one try may take.").Default(5)
 	s.Int(&a.delay, "delay", "Seconds to wait before the first.").Default(0)
 	s.Int(&a.sleep, "sleep", "Seconds to wait between tries.").Default(1)

@@ -32,7 +32,7 @@ func (c *client) declare(s *sdk.Spec, timeout int, userAlias string) {
 	s.String(&q.User, "url_username", "The user, for a server that asks. A redirect to another server does not get it.").Aliases(userAlias)
 	s.String(&q.Password, "url_password", "The user's password.").Aliases("password").NoLog()
 	s.Bool(&q.ForceBasic, "force_basic_auth", "Send the user and password with the first request, unasked.")
-	s.Bool(&c.netrc, "use_netrc", "Without a user, take one from ~/.netrc.").Default(true)
+	s.Bool(&c.netrc, "use_netrc", "Without a user or an Authorization header, take a user from $NETRC or ~/.netrc.").Default(true)
 	s.Bool(new(bool), "use_gssapi", "GSSAPI is not supported.").Choices(false)
 	s.Bool(&c.proxy, "use_proxy", "Use the proxy that the environment names.").Default(true)
 	s.Bool(&c.validate, "validate_certs", "Check the server's certificate.").Default(true)

@@ -92,6 +92,9 @@ func (u *unarchive) unpack(h *sdk.Host, r *sdk.Result, scratch string) error {
 	if err != nil {
 		return err
 	}
+	if !strings.HasPrefix(u.dest, "/") {
+		r.Warn("dest %s is relative, and came to the absolute path %s", u.dest, st.dest)
+	}
 	if err := u.compare(h, st); err != nil {
 		return err
 	}

@@ -50,6 +50,9 @@ func (q *Request) script() string {
 refuse() { echo "$1" >&2; exit ` + strconv.Itoa(incapable) + `; }
 out=` + output + ` in=` + input + `; true >"$d/head" && true >"$out" || exit
 `
+	if !q.NoNetrc { // both programs look only in the home folder
+		script += `[ ! -r "$NETRC" ] || { cat "$NETRC" >"$d/.netrc" && export HOME="$d"; }` + "\n"
+	}
 	if q.Body != nil {
 		script += `cat >"$in" || exit` + "\n"
 	}

@@ -149,7 +149,9 @@ func (q *Request) follow(r *Response) bool {
 	if scheme, _, _ := split(next); scheme != "http" && scheme != "https" && scheme != "ftp" {
 		return false // a server must not choose a file of the target's
 	}
-	if origin(next) != origin(q.URL) {
+	// With ForceBasic, the password is a header like any other.
+	staysBehind := q.ForceBasic && slices.ContainsFunc(q.Unredirected, func(name string) bool { return strings.EqualFold(name, "Authorization") })
+	if staysBehind || origin(next) != origin(q.URL) {
 		q.User, q.Password = "", ""
 	}
 	q.URL = next

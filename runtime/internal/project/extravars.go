@@ -16,14 +16,19 @@ import (
 
 // extraVars reads the values of -e. Its errors name each by its number, since
 // they often hold secrets.
-func extraVars(r *source.Reader, options []string) (vars.Stack, error) {
+func extraVars(r *source.Reader, options []string, warn func(string)) (vars.Stack, error) {
 	var stack vars.Stack
 	for i, text := range options {
 		where := "-e"
 		if len(options) > 1 {
 			where = fmt.Sprintf("-e number %d", i+1)
 		}
-		layer, err := extraLayer(r, strings.TrimSpace(text), where)
+		if text = strings.TrimSpace(text); text != "" && !strings.ContainsAny(text[:1], "@/.{[") && !strings.Contains(text, "=") {
+			// Ansible passes over it, so scripts that have long worked may hold one.
+			warn(where + ` sets no variable: write it as name=value, or as {name: value} with the braces`)
+			continue
+		}
+		layer, err := extraLayer(r, text, where)
 		if err != nil {
 			return nil, problem.Locate(problem.Pos{File: where}, err)
 		}

@@ -22,7 +22,7 @@ func OpenVerbatim(ctx context.Context, s *config.Settings, o Options) (*Project,
 	}
 	p := &Project{Settings: s, Python: bridge.NewCatalog(s), Reader: source.NewReader(nil, keys, o.warn)}
 	p.Reader.DuplicateKey = s.DuplicateKey
-	if p.ExtraVars, err = extraVars(p.Reader, o.ExtraVars); err != nil {
+	if p.ExtraVars, err = extraVars(p.Reader, o.ExtraVars, o.warn); err != nil {
 		return nil, err
 	}
 	p.Inventory, err = p.loadInventory(ctx, o)

@@ -110,7 +110,7 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 		}),
 	})
 
-	if p.ExtraVars, err = extraVars(p.Reader, o.ExtraVars); err != nil {
+	if p.ExtraVars, err = extraVars(p.Reader, o.ExtraVars, o.warn); err != nil {
 		return nil, err
 	}
 	p.ExtraVars = p.ExtraVars.With(givenVars(p.Reader, o))

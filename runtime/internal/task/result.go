@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/vars"
@@ -54,11 +55,27 @@ func failure(err error) *result {
 		return &result{values: value.DictOf("failed", true, "msg", killed, "changed", false), status: event.Failed, kind: killed}
 	}
 	return &result{
-		values: value.DictOf("failed", true, "msg", err.Error(), "changed", false),
+		values: value.DictOf("failed", true, "msg", err.Error(), "changed", false).Merge(refusal(err)),
 		status: event.Failed,
 		cause:  err,
 		kind:   "the task's arguments or conditions could not be used",
 	}
+}
+
+// refusal gives the cause, place and remedy of bad arguments a key each.
+func refusal(err error) (parts value.Dict) {
+	bad, ok := errors.AsType[*problem.BadArguments](err)
+	if !ok {
+		return parts
+	}
+	parts = parts.Set("msg", bad.Error())
+	if p, ok := bad.Err.(*problem.Problem); ok && p.Remedy != "" { //nolint:errorlint // a wrapper's words belong to the cause
+		parts = value.DictOf("msg", p.Cause.Error(), "fix", p.Remedy)
+	}
+	if located, ok := errors.AsType[*problem.Problem](err); ok && located.Pos != (problem.Pos{}) {
+		parts = parts.Set("at", located.Pos.String())
+	}
+	return parts
 }
 
 func skip(condition any) *result {

@@ -45,6 +45,21 @@
         - {args: {path: "{{ w }}/f", owner: no-such-user}, msg: "chown failed: failed to look up user no-such-user"}
         - {args: {path: "{{ w }}/unowned", state: touch, owner: no-such-user}, msg: "chown failed: failed to look up user no-such-user"}
 
+    - {file: {path: "{{ w }}/f", owner: no-such-user, group: 54321}, check_mode: true, register: strangers}
+    - {file: {path: "{{ w }}/f", owner: root, group: 0}, check_mode: true, register: known}
+    - {file: {path: "{{ w }}/twin", src: nowhere, state: hard}, register: no_source, ignore_errors: true}
+    - {file: "{{ {'state': 'touch'} }}", register: no_path, ignore_errors: true}
+    - {wait_for_connection: "{{ {'patience': 1} }}", register: unknown, ignore_errors: true}
+    - name: Warnings and failures have the words and keys that playbooks look for
+      assert:
+        that:
+          - strangers.warnings[0] is match('failed to look up user no-such-user')
+          - strangers.warnings[1] is match('failed to look up group with gid 54321')
+          - known.warnings is undefined
+          - no_source.dest == w ~ '/twin' and no_source.src == 'nowhere'
+          - "no_path.msg == 'missing required arguments: path'"
+          - "unknown.msg == 'Invalid options for wait_for_connection: patience'"
+
     - {lineinfile: {path: "{{ w }}/link", line: z, validate: "grep -q absent %s"}, register: invalid, ignore_errors: true}
     - {lineinfile: {path: "{{ w }}/f/below", line: z, create: true}, register: below_file, ignore_errors: true}
     - {lineinfile: {path: "{{ w }}/link", line: z, backup: true}, register: edited}

@@ -26,10 +26,12 @@
     - {name: ok - the same from a URL, apt: {deb: 'file:///srv/loose/dv-loose_2.0.deb'}}
     - {name: failed - an older file, apt: {deb: /srv/loose/dv-loose_1.0.deb}}
     - {name: ok - facts, package_facts: {}}
+    - {name: ok - facts past a missing manager, package_facts: {manager: [pacman, apt]}, register: second}
     - name: ok - results
       assert:
         that:
           - unknown.msg.startswith("No package matching 'dv-app' is available")
+          - second.warnings[0] is search('pacman was not usable')
           - updated.cache_updated and updated.cache_update_time > 0
           - "'dv-app dv-extra dv-lib' in checked.diff.prepared"
           - ansible_facts.packages['dv-app'][0].version == '1.10-1'

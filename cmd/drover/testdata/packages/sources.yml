@@ -38,6 +38,8 @@
     - {name: ok - the same answer, debconf: *flag}
     - {name: changed - choices, debconf: {name: dv-app, question: dv/many, vtype: multiselect, value: [b, a]}}
     - {name: ok - the same choices, debconf: {name: dv-app, question: dv/many, vtype: multiselect, value: [a, b]}}
+    - {name: changed - choices as text have an order, debconf: {name: dv-app, question: dv/many, vtype: multiselect, value: 'a, b'}, check_mode: true}
+    - {name: failed - a choice that is no text, debconf: {name: dv-app, question: dv/many, vtype: multiselect, value: [a, 1]}}
     - {name: ok - all answers, debconf: {name: dv-app}, register: answers}
     - {name: changed - a password, debconf: &secret {name: dv-app, question: dv/word, vtype: password, value: s3cret}}
     - {name: ok - the same password, debconf: *secret}
