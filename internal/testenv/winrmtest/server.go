@@ -104,7 +104,8 @@ func Start(t testing.TB, o Options) *Server {
 	}
 	s.URL, s.Port = s.http.URL+"/wsman", s.http.Listener.Addr().(*net.TCPAddr).Port
 	t.Cleanup(func() {
-		s.Restart()
+		s.http.CloseClientConnections()
+		s.Expire()
 		s.http.Close()
 	})
 	return s
@@ -156,12 +157,6 @@ func (s *Server) Expire() {
 	for _, sh := range shells {
 		sh.close()
 	}
-}
-
-// Restart closes every connection, and deletes every shell.
-func (s *Server) Restart() {
-	s.http.CloseClientConnections()
-	s.Expire()
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {

@@ -3,9 +3,7 @@
 // [Client.Carrier]. No request is sent twice, unless the server turned away the
 // login that came with it.
 //
-// It does not build on masterzen/winrm. That client follows redirects, reads
-// replies of any size, takes an unsealed reply in an encrypted session, tells a
-// time-out by searching the error's text, and offers no shell but cmd's.
+// docs/winrm.md says why it does not build on masterzen/winrm.
 //
 // [MS-WSMV]: https://learn.microsoft.com/openspecs/windows_protocols/ms-wsmv
 package wsman

@@ -164,10 +164,14 @@ func within(ctx context.Context, limit time.Duration) (context.Context, context.
 	return context.WithTimeoutCause(ctx, limit, errors.New("no answer came within "+limit.String()))
 }
 
-// cause returns why ctx ended, if it has and err is not nil.
+// cause explains a failure of the network. It never returns [io.EOF], which callers
+// would take for a stream's proper end.
 func cause(ctx context.Context, err error) error {
-	if err != nil && ctx.Err() != nil {
+	switch {
+	case err != nil && ctx.Err() != nil:
 		return context.Cause(ctx)
+	case errors.Is(err, io.EOF):
+		return errors.New("the server closed it")
 	}
 	return err
 }

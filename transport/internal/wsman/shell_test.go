@@ -115,7 +115,7 @@ func TestInputThatMayHaveArrivedIsNotCalledGone(t *testing.T) {
 		p, err := c.Start(t.Context(), "cat")
 		must(t, err)
 		s.Next("Send", mishap)
-		if _, err := io.WriteString(p.Stdin, "x"); err == nil || errors.Is(err, powershell.ErrGone) != gone {
+		if _, err := io.WriteString(p.Stdin, "x"); err == nil || errors.Is(err, io.EOF) || errors.Is(err, powershell.ErrGone) != gone {
 			t.Errorf("mishap %d gave %v", mishap, err)
 		}
 		p.Close()
