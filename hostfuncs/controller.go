@@ -306,7 +306,7 @@ func (c *call) render(ctx context.Context, op *abi.Render) error {
 			return fmt.Errorf("only a built-in action may set %s; put it in the template's #jinja2: line", name)
 		}
 	}
-	rendered, err := c.task.Project.Render(ctx, path, options)
+	rendered, err := c.task.Project.Render(ctx, path, options.Set("src", f.name))
 	if err == nil && op.Encoding != "" {
 		rendered, err = helper.Recode(rendered, "", op.Encoding)
 	}

@@ -48,7 +48,7 @@ type Project interface {
 	// if asked to.
 	Content(path string, decrypt bool) (transport.Content, error)
 	// Render evaluates the template at a found path with the task's variables.
-	// Options are the template action's, such as trim_blocks and dest.
+	// Options are the template action's, such as trim_blocks, src and dest.
 	Render(ctx context.Context, path string, options value.Dict) (string, error)
 }
 

@@ -55,7 +55,7 @@ func (s *Settings) table() []setting {
 		{"duplicate_dict_key", choice(&s.DuplicateKey, "warn", "error", "ignore"), "duplicate_dict_key", "DUPLICATE_YAML_DICT_KEY", "warn", "What a key that a YAML map has twice gives: `warn`, `error` or `ignore`."},
 		{"allow_broken_conditionals", boolean(&s.AllowBrokenConditionals), "allow_broken_conditionals", "ALLOW_BROKEN_CONDITIONALS", "false", "A condition may give something other than a boolean."},
 		{"invalid_task_attribute_failed", boolean(&s.StrictKeywords), "invalid_task_attribute_failed", "INVALID_TASK_ATTRIBUTE_FAILED", "true", "A keyword that an include does not take is an error, not a warning."},
-		{"ansible_managed", text(&s.Managed), "ansible_managed", "", "Ansible managed", "The `ansible_managed` of templates."},
+		{"ansible_managed", text(&s.Managed), "ansible_managed", "", "Ansible managed", "The `ansible_managed` of templates. It may hold `{file}`, `{uid}`, `{host}`, and `strftime` codes for when the template last changed."},
 		{"module_name", text(&s.ModuleName), "module_name", "", "command", "The action of `drover adhoc`."},
 		{"module_args", text(&s.ModuleArgs), "module_args", "MODULE_ARGS", "", "Its arguments."},
 

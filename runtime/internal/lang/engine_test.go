@@ -265,7 +265,7 @@ func TestRender(t *testing.T) {
 		want    string
 	}{
 		{"{{ 'a\\nb' | length }} {{ ansible_managed }}\n", value.Dict{}, `'3 Ansible managed\n'`},
-		{"{{ banner }} {{ template_destpath }} {{ template_fullpath == path }} {{ template_mtime.year > 2000 }}", value.DictOf("dest", "/x"), `'app.j2 /x True True'`},
+		{"{{ banner }} {{ template_destpath }} {{ template_fullpath == path }} {{ template_mtime.year > 2000 }}", value.DictOf("src", "app.j2", "dest", "/x"), `'app.j2 /x True True'`},
 		{"a{{ n }}\nb\n", value.DictOf("newline_sequence", `\r\n`), `'a3\r\nb\r\n'`},
 		{"{% if n %}\r\na\r\n{% endif %}\r\nb\r\n", value.Dict{}, `'a\nb\n'`},
 		{"no tags\r\n", value.Dict{}, `'no tags\r\n'`},

@@ -1,20 +1,16 @@
 package lang
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"iter"
-	"os"
-	"os/user"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
-	"time"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
@@ -24,7 +20,7 @@ import (
 const byteOrderMark = "\ufeff"
 
 // Render gives the text of the template file at path. The options are those of
-// the template action that concern syntax, such as trim_blocks, and dest.
+// the template action that concern syntax, such as trim_blocks, and src and dest.
 func (e *Engine) Render(ctx context.Context, path string, s Scope, options value.Dict) (string, error) {
 	v, err := e.RenderValue(ctx, path, s, options)
 	switch {
@@ -61,7 +57,7 @@ func (e *Engine) RenderValue(ctx context.Context, path string, s Scope, options 
 	if !hasTags(text, syntax) {
 		return text, nil
 	}
-	r := e.start(ctx, &fileScope{s, e, path, options.At("dest")})
+	r := e.start(ctx, &fileScope{Scope: s, engine: e, path: path, src: cmp.Or(options.At("src"), any(path)), dest: options.At("dest")})
 	r.folder = filepath.Dir(path)
 	var v any
 	u, err := e.files.compile(e, path, text, syntax)
@@ -85,7 +81,7 @@ func syntaxOptions(given value.Dict) (jinja.Options, error) {
 	for key, v := range given.All() {
 		name := value.Str(key)
 		switch {
-		case v == nil || name == "dest":
+		case v == nil || name == "src" || name == "dest":
 			continue
 		case name == "newline_sequence": // YAML's single quotes leave the escapes as they are
 			v = strings.NewReplacer(`\n`, "\n", `\r`, "\r").Replace(value.Str(v))
@@ -221,93 +217,4 @@ func (r *run) searchPath() ([]string, error) {
 		}
 	}
 	return folders, nil
-}
-
-// A fileScope adds the variables that describe a template file.
-type fileScope struct {
-	Scope
-	engine *Engine
-	path   string
-	dest   any
-}
-
-func (s *fileScope) Lookup(name string) (any, bool) {
-	if strings.HasPrefix(name, "template_") {
-		if v, ok := s.describe(name); ok {
-			return v, true
-		}
-	}
-	v, ok := s.Scope.Lookup(name)
-	if !ok && name == "ansible_managed" {
-		return s.engine.options.Managed, true
-	}
-	return v, ok
-}
-
-func (s *fileScope) Names() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		if yield("ansible_managed") {
-			s.Scope.Names()(yield)
-		}
-	}
-}
-
-func (s *fileScope) describe(name string) (any, bool) {
-	var get func() (any, error)
-	switch name {
-	case "template_path":
-		return s.shortPath(), true
-	case "template_destpath":
-		return s.dest, true
-	case "template_run_date":
-		return naive(s.engine.options.Now().Local()), true
-	case "template_fullpath":
-		get = func() (any, error) { return filepath.Abs(s.path) }
-	case "template_host":
-		get = func() (any, error) { return os.Hostname() }
-	case "template_mtime":
-		get = s.fromStat(func(info fs.FileInfo) any { return naive(info.ModTime()) })
-	case "template_uid":
-		get = s.fromStat(ownerOf)
-	}
-	return Deferred(get), get != nil
-}
-
-// shortPath is the name that the task most likely gave as its src.
-func (s *fileScope) shortPath() string {
-	r := run{frame: frame{scope: s.Scope}, engine: s.engine, ctx: context.Background()}
-	folders, _ := r.searchPath()
-	for _, folder := range folders {
-		if name, ok := strings.CutPrefix(s.path, folder+"/"); ok {
-			return name
-		}
-	}
-	return s.path
-}
-
-func (s *fileScope) fromStat(read func(fs.FileInfo) any) func() (any, error) {
-	return func() (any, error) {
-		info, err := os.Stat(s.path)
-		if err != nil {
-			return nil, err
-		}
-		return read(info), nil
-	}
-}
-
-func ownerOf(info fs.FileInfo) any {
-	stat, ok := info.Sys().(*syscall.Stat_t)
-	if !ok {
-		return nil
-	}
-	if owner, err := user.LookupId(strconv.Itoa(int(stat.Uid))); err == nil {
-		return owner.Username
-	}
-	return int(stat.Uid)
-}
-
-// naive gives what t's clock shows, without its zone.
-func naive(t time.Time) value.Time {
-	_, offset := t.Zone()
-	return value.Time{At: t.Add(time.Duration(offset) * time.Second).UTC().Truncate(time.Microsecond)}
 }

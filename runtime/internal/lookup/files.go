@@ -68,7 +68,7 @@ func template(c *call) ([]any, error) {
 		if err != nil {
 			return nil, err
 		}
-		v, err := c.Engine().RenderValue(c.Context, path, scope, syntax)
+		v, err := c.Engine().RenderValue(c.Context, path, scope, syntax.Set("src", term))
 		return []any{v}, err
 	})
 }
