@@ -62,6 +62,7 @@ func TestRunAs(t *testing.T) {
 		"sudo does not work": {Method: "sudo", User: "other"},
 		"set become_user":    {Method: "runas"},
 		"become_flags":       {Method: "runas", User: "other", Flags: "logon_type=batch"},
+		"only on Windows":    {Method: "runas", User: "other", Password: password},
 		"become stranger":    {Method: "runas", User: "stranger"},
 	} {
 		err := login.as(who).try(&transport.Stat{Path: "/"})

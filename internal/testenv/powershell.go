@@ -12,6 +12,7 @@ func PowerShell(t testing.TB) []string {
 	pwsh := Tool(t, "pwsh", "micromamba install -c conda-forge powershell")
 	return []string{
 		"/usr/bin/env", "POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off", "DOTNET_EnableDiagnostics=0",
+		"DOTNET_TieredCompilation=0", // compiling hot code again would double what a short test costs
 		"PATH=" + os.Getenv("PATH"), pwsh,
 	}
 }
