@@ -156,5 +156,6 @@ try {
     [Console]::SetError($consoleError)
     $shell.Dispose()
     $runspace.Dispose()
-    Remove-Item -LiteralPath $scratch.FullName -Recurse -Force -ErrorAction Ignore
+    # Remove-Item in Windows PowerShell may go through a link that the script left there.
+    try { $scratch.Delete($true) } catch { }
 }
