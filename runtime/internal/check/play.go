@@ -155,7 +155,7 @@ func (at place) handler(t *playbook.Task) {
 	name := pattern(t.Name)
 	at.known = append(at.known, name)
 	if role := at.role(); role != nil {
-		at.known = append(at.known, pattern(role.Name)+" : "+name, pattern(strings.TrimPrefix(role.Name, role.Collection+"."))+" : "+name)
+		at.known = append(at.known, pattern(role.Name)+" : "+name, pattern(role.ShortName())+" : "+name)
 	}
 }
 

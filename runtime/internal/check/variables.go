@@ -122,7 +122,7 @@ func (c *checker) static(v any, at place) any {
 	}
 	magic := vars.Layer{"playbook_dir": {Value: at.Dir}}
 	if role := at.role(); role != nil {
-		magic["role_path"], magic["role_name"] = vars.Var{Value: role.Path}, vars.Var{Value: strings.TrimPrefix(role.Name, role.Collection+".")}
+		magic["role_path"], magic["role_name"] = vars.Var{Value: role.Path}, vars.Var{Value: role.ShortName()}
 	}
 	scope := &inertScope{checker: c, stack: slices.Concat(at.vars, c.ExtraVars).With(magic)}
 	if !c.inert(v) {

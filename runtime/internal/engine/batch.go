@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -36,6 +35,9 @@ type batch struct {
 
 	listed  atomic.Pointer[roster] // ansible_play_hosts: the play's, and those of add_host
 	pardons atomic.Uint32          // counts the runs of clear_host_errors
+	// cutoff is the step after which only handlers run, once too many hosts have
+	// failed under force_handlers.
+	cutoff atomic.Pointer[sched.Step]
 
 	mu       sync.Mutex
 	ending   ending
@@ -52,6 +54,8 @@ func (p *play) newBatch(hosts []*host) *batch {
 	for _, h := range hosts {
 		if h.health() == onward {
 			b.cursors = append(b.cursors, &cursor{batch: b, host: h, startAt: p.startAt})
+		} else {
+			p.leave(h)
 		}
 	}
 	b.sched = sched.New(len(b.cursors), p.forks, b.schedOptions())
@@ -91,7 +95,7 @@ func (b *batch) conclude() ending {
 		if c.host.health() != onward {
 			out++
 		}
-		if !c.begun {
+		if c.at == "" {
 			untouched = append(untouched, c.host.Name)
 		}
 	}
@@ -110,12 +114,17 @@ func (b *batch) conclude() ending {
 
 // halt starts no further task, except the step spared on hosts that are due for it.
 func (b *batch) halt(why ending, reason string, spared sched.Step) {
+	b.end(why, reason)
+	b.sched.Halt(spared)
+}
+
+// end records why the batch ends.
+func (b *batch) end(why ending, reason string) {
 	b.mu.Lock()
+	defer b.mu.Unlock()
 	if why > b.ending {
 		b.ending, b.reason = why, cmp.Or(reason, "the run was interrupted")
 	}
-	b.mu.Unlock()
-	b.sched.Halt(spared)
 }
 
 // abort ends the run for a fault that is not one host's.
@@ -126,36 +135,6 @@ func (b *batch) abort(fault error) {
 	}
 	b.mu.Unlock()
 	b.halt(stopped, "the run cannot go on", "")
-}
-
-// lose takes a host that failed at step out of the run.
-func (b *batch) lose(h *host, step sched.Step) {
-	if h.health() == failed {
-		return
-	}
-	b.setHealth(h, failed)
-	b.mu.Lock()
-	b.failures++
-	failures := b.failures
-	b.mu.Unlock()
-	if size := len(b.hosts.members); float64(failures)/float64(size) > b.maxFail/100 {
-		b.halt(tooManyFailed, fmt.Sprintf("%d of %d hosts failed, more than max_fail_percentage allows", failures, size), step)
-	}
-}
-
-// pardon forgets the batch's failures. A host that is still in an always goes on
-// after it, and the others take part again from the next play on.
-func (b *batch) pardon() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.failures = 0
-	b.pardons.Add(1)
-	for _, h := range b.hosts.members {
-		if h.health() != onward {
-			b.left.Store(h, true)
-			b.setHealth(h, onward)
-		}
-	}
 }
 
 // list counts what add_host added among the play's hosts, as Ansible does whatever

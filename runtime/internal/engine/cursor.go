@@ -18,12 +18,13 @@ type cursor struct {
 	ctx   context.Context
 	place *sched.Host
 	track *journal.Track
-	begun bool
-	ran   int // tasks that were not skipped
+	at    sched.Step // the last that it took
+	ran   int        // tasks that were not skipped
 
 	startAt  *playbook.Task // skip all before it
 	rescuers int            // blocks around the host that would catch a failure
 	followed *playbook.Task // the run_once task whose failure elsewhere the host shares
+	cutShort bool           // it came to the batch's cutoff
 	roles    map[string]roleState
 	pending  pendingHandlers
 	shared   inbox
@@ -51,16 +52,23 @@ const (
 	innerPart         // included tasks, or flushed handlers
 )
 
+// afterPlay follows gathering and the three sections.
+var afterPlay = sched.Step("").Child(4)
+
 // walk takes the host through the whole play.
 func (c *cursor) walk(ctx context.Context, place *sched.Host) abi.HostOutcome {
 	c.ctx, c.place = c.options.Journal.Between(ctx, c.host.Name), place
 	c.track = c.options.Journal.Track(c.host.Name)
 	end := c.sections()
 	c.shared.close(c.host)
+	if end == failed || end == unreachable {
+		c.leave(c.host) // whatever clear_host_errors does later
+	}
 	switch {
 	case c.host.health() == unreachable:
 		return abi.Unreachable
 	case c.host.health() == failed:
+		c.checkLimit()
 		return abi.Failed
 	case end == ended:
 		return abi.Ended
@@ -78,7 +86,10 @@ func (c *cursor) sections() flow {
 	for i, section := range [][]*playbook.Task{c.PreTasks, c.Tasks, c.PostTasks} {
 		step := start.Child(1 + i)
 		next := c.tasks(c.top, step.Child(0), section)
-		if next == onward || next == failed && c.forceHandlers {
+		if next == onward || c.forceHandlers && (next == failed || c.cutShort) {
+			if next == failed {
+				c.checkLimit() // while the others still have tasks to be spared
+			}
 			next = max(next, c.flush(step.Child(1)))
 		}
 		if next != onward {

@@ -50,10 +50,44 @@ func TestFlow(t *testing.T) {
 		"ignore_unreachable keeps the host": {play: `
   tasks: [{name: down, ping: , ignore_unreachable: true}, {name: y, ping: }]`,
 			trace: "down@a down@b? down@c y@a y@b y@c"},
-		"clear_host_errors lets hosts into the next play": {play: `
-  tasks: [{name: down, ping: }, {name: m, meta: clear_host_errors}, {name: y, ping: }]
-- {hosts: b, gather_facts: false, tasks: [{name: z, ping: }]}`,
-			trace: "down@a down@b? down@c m@a y@a y@c z@b"},
+		"clear_host_errors lets a failed host into the next play, and an unreachable one into this": {play: `
+  tasks:
+    - {name: down, ping: , failed_when: inventory_hostname == 'c'}
+    - {name: x, ping: }
+    - {name: m, meta: clear_host_errors}
+    - {name: y, ping: }
+- {hosts: all, gather_facts: false, tasks: [{name: z, ping: }]}`,
+			trace: "down@a down@b? down@c! x@a m@a y@a x@b y@b z@a z@b z@c"},
+		"max_fail_percentage waits for the failed host's always": {play: `
+  max_fail_percentage: 0
+  tasks:
+    - block: [{name: x, fail: , when: inventory_hostname == 'a'}]
+      always: [{name: v, ping: }, {name: w, ping: }]
+    - {name: z, ping: }
+- {hosts: all, gather_facts: false, tasks: [{name: z, ping: }]}`,
+			trace: "x@a! x@b~ x@c~ v@a v@b v@c w@a w@b w@c", code: 2},
+		"max_fail_percentage stops tasks, but not forced handlers": {play: `
+  max_fail_percentage: 0
+  force_handlers: true
+  handlers: [{name: h, ping: }]
+  tasks:
+    - {name: n, ping: , changed_when: inventory_hostname != 'a', notify: h}
+    - {name: x, fail: , when: inventory_hostname == 'a'}
+    - {name: z, ping: }
+- {hosts: all, gather_facts: false, tasks: [{name: z, ping: }]}`,
+			trace: "n@a n@b n@c x@a! x@b~ x@c~ h@b h@c", code: 2},
+		"a failed handler ends even a forced flush": {play: `
+  force_handlers: true
+  handlers: [{name: g, fail: , when: inventory_hostname == 'a'}, {name: h, ping: }]
+  tasks: [{name: n, ping: , changed_when: true, notify: [g, h]}]`,
+			trace: "n@a n@b n@c g@a! g@b~ g@c~ h@b h@c", code: 2},
+		"run_once does not keep a meta task from any host": {play: `
+  handlers: [{name: h, ping: }]
+  tasks:
+    - {name: n, ping: , changed_when: true, notify: h}
+    - {block: [{name: f, meta: flush_handlers}, {name: e, meta: end_host}], run_once: true}
+    - {name: z, ping: }`,
+			trace: "n@a n@b n@c f@a f@b f@c h@a h@b h@c e@a e@b e@c"},
 		"clear_host_errors in an always lets the failed host go on": {play: `
   tasks:
     - {name: x, fail: , when: inventory_hostname == 'c'}
@@ -61,6 +95,13 @@ func TestFlow(t *testing.T) {
       always: [{name: m, meta: clear_host_errors}]
     - {name: z, ping: }`,
 			trace: "x@a~ x@b~ x@c! y@a~ y@b! n@a m@a z@a z@b"},
+		"a host that clear_host_errors lets go on is among the play's hosts": {play: `
+  tasks:
+    - {name: x, fail: , when: inventory_hostname == 'c'}
+    - block: [{name: y, fail: , when: inventory_hostname == 'b'}]
+      always: [{name: m, meta: clear_host_errors}]
+    - {name: z, assert: {that: "ansible_play_hosts == ['a', 'b']"}}`,
+			trace: "x@a~ x@b~ x@c! y@a~ y@b! m@a z@a z@b"},
 		"a failure after clear_host_errors counts": {play: `
   tasks:
     - block: [{name: x, fail: }]
@@ -302,5 +343,24 @@ func TestAMissingHandlerPointsAtNamesThatNeedAHost(t *testing.T) {
 `).run("site.yml", engine.Options{})
 	if r.code != engine.ExitError || !strings.Contains(r.shown(), "restart {{ inventory_hostname }}") || !strings.Contains(r.shown(), "is unusable") {
 		t.Errorf("exit %d: %s", r.code, r.shown())
+	}
+}
+
+func TestAHostThatARefreshRemovesLeavesThePlay(t *testing.T) {
+	t.Parallel()
+	tr := open(t, "[web]\na\nb\nc", `-- site.yml --
+- hosts: web
+  gather_facts: false
+  tasks:
+    - {name: x, ping: , run_once: true}
+    - {name: m, meta: refresh_inventory}
+    - {name: y, assert: {that: "ansible_play_hosts == ['b']"}}
+`)
+	r := tr.run("site.yml", engine.Options{World: acting(func(world.Call) (value.Dict, error) {
+		tr.write("-- hosts --\nc\n[web]\nb\nd\n")
+		return value.Dict{}, nil
+	})})
+	if want := "x@a m@a y@b"; r.trace() != want {
+		t.Errorf("got %s, want %s", r.trace(), want)
 	}
 }

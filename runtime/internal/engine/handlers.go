@@ -124,7 +124,7 @@ func (c *cursor) findHandlers(name string) (found []int, known []string) {
 		own, role := c.handlerName(h)
 		known = append(append(known, own), h.task.Listen...)
 		answers := func(to string) bool {
-			return name == to || role != nil && (name == role.Name+" : "+to || name == shortName(role)+" : "+to)
+			return name == to || role != nil && (name == role.Name+" : "+to || name == role.ShortName()+" : "+to)
 		}
 		if own != "" && answers(own) {
 			claim("", i)
@@ -167,7 +167,8 @@ func (c *cursor) warnOfUnusable() {
 }
 
 // flush runs the host's notified handlers, once each and in the table's order. One
-// that is notified by a handler after it waits for the next flush.
+// that is notified by a handler after it waits for the next flush, as do all after
+// one that fails.
 func (c *cursor) flush(step sched.Step) flow {
 	p := &c.pending
 	if p.flushing {
@@ -176,7 +177,6 @@ func (c *cursor) flush(step sched.Step) flow {
 	p.flushing = true
 	defer func() { p.flushing = false }()
 
-	end := onward
 	for i := 0; len(p.names)+len(p.due) > 0 && i < len(c.handlers.Load().handlers); i++ {
 		for _, name := range p.names {
 			found, _ := c.findHandlers(name)
@@ -192,9 +192,9 @@ func (c *cursor) flush(step sched.Step) flow {
 		}
 		delete(p.due, i)
 		h := c.handlers.Load().handlers[i]
-		if end = max(end, c.task(h.frame(p.base(h)), step.Child(i), h.task)); end > failed || end == failed && !c.forceHandlers {
-			break
+		if next := c.task(h.frame(p.base(h)), step.Child(i), h.task); next != onward {
+			return next
 		}
 	}
-	return end
+	return onward
 }

@@ -7,7 +7,6 @@ import (
 	"iter"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/drover-run/drover/internal/value"
@@ -167,7 +166,7 @@ func (m *taskMagic) role(name string) (any, bool) {
 	case use == nil:
 		return nil, false
 	case name == "role_name":
-		return shortName(use.Role), true
+		return use.ShortName(), true
 	case name == "role_path":
 		return use.Path, true
 	case name == "role_uuid":
@@ -237,7 +236,7 @@ func (r *roster) remaining(p *play) []any {
 	if now := p.removals.Load(); r.left == nil || r.removals != now {
 		r.left, r.removals = make([]any, 0, len(r.members)), now
 		for i, h := range r.members {
-			if _, left := p.left.Load(h); !left && h.health() == onward {
+			if !p.hasLeft(h) && h.health() == onward {
 				r.left = append(r.left, r.all[i])
 			}
 		}
@@ -292,6 +291,3 @@ func (e *exposedRoles) names(variable string) []any {
 	}
 	return listed
 }
-
-// shortName is a role's name without its collection.
-func shortName(role *playbook.Role) string { return strings.TrimPrefix(role.Name, role.Collection+".") }

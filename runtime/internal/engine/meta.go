@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/sched"
@@ -11,8 +12,8 @@ import (
 )
 
 func metaAction(t *playbook.Task) string {
-	action, _ := argument(t, "action").(string)
-	return action
+	action := argument(t, "action")
+	return value.Str(cmp.Or(written(action), action))
 }
 
 // meta carries out a meta task whose condition held.
@@ -30,7 +31,7 @@ func (c *cursor) meta(f *frame, step sched.Step, action string) flow {
 	case "clear_host_errors":
 		c.pardon()
 	case "refresh_inventory":
-		if err := c.Inventory.Refresh(c.ctx); err != nil {
+		if err := c.refresh(c.ctx); err != nil {
 			c.abort(problem.Locate(f.pos, err))
 			return ended
 		}
@@ -41,8 +42,7 @@ func (c *cursor) meta(f *frame, step sched.Step, action string) flow {
 		}
 		return roleEnded
 	case "end_host":
-		c.left.Store(c.host, true)
-		c.removals.Add(1)
+		c.leave(c.host)
 		return ended
 	case "end_batch":
 		c.halt(endBatch, "", "")
@@ -51,7 +51,7 @@ func (c *cursor) meta(f *frame, step sched.Step, action string) flow {
 		c.halt(endPlay, "", "")
 		return ended
 	default:
-		c.abort(problem.At(f.pos, "invalid meta action requested: %s", action))
+		c.abort(problem.At(f.pos, "invalid meta action requested: %s", action).Fix("write its name out: it cannot be a template"))
 		return ended
 	}
 	return onward

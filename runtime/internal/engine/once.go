@@ -11,10 +11,11 @@ import (
 	"github.com/drover-run/drover/sdk/abi"
 )
 
-// runsOnce reports whether a task acts for its whole batch, without being told to.
-func (c *cursor) runsOnce(t *playbook.Task) bool {
+// runsOnce reports whether a task acts for its whole batch. As in Ansible, run_once
+// has no say in that for a meta task.
+func (c *cursor) runsOnce(e *task.Evaluator, f *frame, t *playbook.Task) bool {
 	if t.Action.Name != "meta" {
-		return task.RunsOnce(t.Action.Name)
+		return e.Bool("run_once", f.keywords.RunOnce, false) || task.RunsOnce(t.Action.Name)
 	}
 	// Out of lockstep, which host comes first is chance, so each has its say.
 	return c.lockstep() &&
@@ -83,7 +84,7 @@ func (in *inbox) close(h *host) {
 }
 
 // follow makes another host's run of a task this one's, unseen and uncounted.
-func (c *cursor) follow(f *frame, step sched.Step, t *playbook.Task, out *task.Outcome) flow {
+func (c *cursor) follow(f *frame, t *playbook.Task, out *task.Outcome) flow {
 	if !out.Broken() {
 		c.place.Note(abi.Skipped, 0)
 		if out.Status != event.Skipped {
@@ -99,5 +100,5 @@ func (c *cursor) follow(f *frame, step sched.Step, t *playbook.Task, out *task.O
 		c.followed = t
 	}
 	c.explainFailure(f, t, out)
-	return c.fall(step)
+	return c.fall()
 }

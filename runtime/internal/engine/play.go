@@ -34,7 +34,8 @@ type play struct {
 	hostlyFiles   bool // a vars_files name is templated, so it may differ by host
 
 	hosts   *roster
-	left    sync.Map // of *host, by end_host
+	pattern string
+	left    sync.Map // of *host: those that take no further task
 	serial  []string
 	forks   int
 	native  bool
@@ -83,7 +84,8 @@ func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) 
 	if e.Err != nil {
 		return nil, e.Err
 	}
-	p.name = cmp.Or(title(e, written.Name), strings.Join(pattern, ","))
+	p.pattern = strings.Join(pattern, ",")
+	p.name = cmp.Or(title(e, written.Name), p.pattern)
 
 	if err := r.refuseLocal(p.Pos, pattern); err != nil {
 		return nil, err
@@ -93,7 +95,7 @@ func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) 
 		return nil, problem.At(p.Pos, "there is no strategy %q", p.strategyName).
 			Fix("add its module with drover plugin add").Suggest(p.strategyName, r.Plugins.Names(abi.Strategy))
 	}
-	return p, problem.Locate(p.Pos, p.chooseHosts(ctx, strings.Join(pattern, ","), order))
+	return p, problem.Locate(p.Pos, p.chooseHosts(ctx, order))
 }
 
 // evaluator evaluates in a frame, without a host.
@@ -106,8 +108,8 @@ func percent(e *task.Evaluator, keyword, text string) float64 {
 	return e.Float(keyword, strings.TrimSuffix(strings.TrimSpace(text), "%"), 0)
 }
 
-func (p *play) chooseHosts(ctx context.Context, pattern, order string) error {
-	matched, err := p.Inventory.Match(pattern)
+func (p *play) chooseHosts(ctx context.Context, order string) error {
+	matched, err := p.Inventory.Match(p.pattern)
 	if err != nil {
 		return err
 	}
@@ -130,6 +132,38 @@ func (p *play) chooseHosts(ctx context.Context, pattern, order string) error {
 		slices.Reverse(hosts)
 	}
 	p.hosts = newRoster(hosts)
+	return nil
+}
+
+func (p *play) leave(h *host) {
+	p.left.Store(h, true)
+	p.removals.Add(1)
+}
+
+func (p *play) hasLeft(h *host) bool {
+	_, left := p.left.Load(h)
+	return left
+}
+
+// refresh reads the inventory again. A host that the play's pattern no longer means
+// leaves the play, and a new one waits for the next.
+func (p *play) refresh(ctx context.Context) error {
+	if err := p.Inventory.Refresh(ctx); err != nil {
+		return err
+	}
+	matched, err := p.Inventory.Match(p.pattern)
+	if err != nil {
+		return err
+	}
+	stays := make(map[string]bool, len(matched))
+	for _, h := range matched {
+		stays[h.Name] = true
+	}
+	for _, h := range p.hosts.members {
+		if !stays[h.Name] {
+			p.leave(h)
+		}
+	}
 	return nil
 }
 

@@ -22,7 +22,7 @@ func (c *cursor) rescue(f *frame, step sched.Step, b *playbook.Block) flow {
 	}
 	c.warn(problem.At(followed.Pos, "this run_once task failed, and its block rescues only the host that ran it: for the others the block fails").
 		Fix("to rescue every host, put the task in a block of its own inside this one").Error())
-	return c.fall(step)
+	return c.fall()
 }
 
 // explainFailure tells a rescue what it is rescuing.

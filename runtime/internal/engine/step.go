@@ -25,7 +25,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	}
 	// Run-once is a throttle of one: whoever comes first leaves its result for the
 	// others before any of them gets in.
-	once := e.Bool("run_once", f.keywords.RunOnce, false) || c.runsOnce(t)
+	once := c.runsOnce(&e, f, t)
 	throttle := sched.Throttle{Task: t, Limit: e.Int("throttle", f.keywords.Throttle, 0)}
 	if once {
 		throttle.Limit = 1
@@ -35,9 +35,16 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	if next := c.enter(f, step, t, throttle); next != onward {
 		return next
 	}
+	if c.hasLeft(c.host) {
+		return ended
+	}
+	if cutoff := c.cutoff.Load(); cutoff != nil && step > *cutoff && !f.handler {
+		c.cutShort = true
+		return ended
+	}
 	if shared := c.shared.take(c.host, step); shared != nil {
 		c.track.Follow(c.journalSite(f, nil, true))
-		return c.follow(f, step, t, shared)
+		return c.follow(f, t, shared)
 	}
 	done, next := c.perform(f, step, t, once, e.Err)
 	if done.out == nil {
@@ -56,11 +63,13 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	if once {
 		c.broadcast(step, out)
 	}
-	next = c.record(f, step, t, done)
+	next = c.record(f, t, done)
 	if fatal && !once {
 		next = c.settle(f, step, t, next)
 	}
 	switch {
+	case next == unreachable:
+		return c.awaitPardon()
 	case next != onward || len(out.Directives) == 0:
 		return next
 	case t.Action.Name == "meta":
@@ -73,7 +82,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 func (c *cursor) enter(f *frame, step sched.Step, t *playbook.Task, throttle sched.Throttle) flow {
 	err := c.place.Enter(step, throttle)
 	if err == nil && c.runner.Stopping.Err() == nil {
-		c.begun = true
+		c.at = step
 		return onward
 	}
 	failure, ok := errors.AsType[*sched.Failure](err)
@@ -81,7 +90,7 @@ func (c *cursor) enter(f *frame, step sched.Step, t *playbook.Task, throttle sch
 	case !ok:
 		return ended
 	case failure.Reason == "":
-		return c.fall(step)
+		return c.fall()
 	}
 	// The task did not run, so its ignore_errors has no say.
 	strict := *f
@@ -93,7 +102,7 @@ func (c *cursor) work(f *frame, step sched.Step, t *playbook.Task) (*task.Work, 
 	e, scope := c.evaluator(f)
 	return &task.Work{
 		Task: t, Keywords: &f.keywords, Info: c.describe(e, f, step, t),
-		Host: c.host.Host, Scope: scope, Place: site{c, f}, Native: c.native,
+		Host: c.host.Host, Scope: scope, Place: site{c, f}, Guarded: c.rescuers > 0, Native: c.native,
 	}, e.Err
 }
 
@@ -138,7 +147,7 @@ func (c *cursor) failAt(f *frame, step sched.Step, t *playbook.Task, cause error
 	if done.out == nil {
 		done.out = c.runner.Fail(c.ctx, done.work, cause)
 	}
-	return c.record(f, step, t, done)
+	return c.record(f, t, done)
 }
 
 var outcomes = [...]abi.HostOutcome{
@@ -147,7 +156,7 @@ var outcomes = [...]abi.HostOutcome{
 }
 
 // record applies an outcome to the host, reports it, and says where the host goes.
-func (c *cursor) record(f *frame, step sched.Step, t *playbook.Task, done performance) flow {
+func (c *cursor) record(f *frame, t *playbook.Task, done performance) flow {
 	out := done.out
 	c.host.Apply(out.Update)
 	c.observe(t, out)
@@ -185,7 +194,7 @@ func (c *cursor) record(f *frame, step sched.Step, t *playbook.Task, done perfor
 		return unreachable
 	}
 	c.explainFailure(f, t, out)
-	return c.fall(step)
+	return c.fall()
 }
 
 func (c *cursor) markRole(use *roleUse) {
@@ -196,30 +205,6 @@ func (c *cursor) markRole(use *roleUse) {
 		c.roles = map[string]roleState{}
 	}
 	c.roles[use.Key] = roleRan
-}
-
-// fall sends the host to the nearest rescue, or else out of the run.
-func (c *cursor) fall(step sched.Step) flow {
-	if c.rescuers == 0 {
-		c.lose(c.host, step)
-	}
-	return failed
-}
-
-// settle is the end of a task under any_errors_fatal. A host that failed makes it
-// everyone's failure. The others stop once more while still inside the task's
-// blocks, so that the right rescue gets them.
-func (c *cursor) settle(f *frame, step sched.Step, t *playbook.Task, next flow) flow {
-	switch next {
-	case failed, unreachable:
-		c.place.FailAll()
-		c.mu.Lock()
-		c.fatal = true
-		c.mu.Unlock()
-	case onward:
-		return c.enter(f, step.Child(settlePart), t, sched.Throttle{})
-	}
-	return next
 }
 
 // describe names a task as output shows it.

@@ -11,11 +11,10 @@ import (
 	"github.com/drover-run/drover/runtime/internal/source"
 )
 
-// moduleDefaults gives an entry for each action, those from groups first, since
-// an action's own defaults beat its group's.
+// moduleDefaults gives an entry for each action that is named, or in a group that is.
 func (b *builder) moduleDefaults(f source.Field, collections []string, at place) []ModuleDefault {
 	at.collections = slices.Concat(collections, at.collections)
-	var grouped, own []ModuleDefault
+	var defaults []ModuleDefault
 	for _, table := range items(f.Node) {
 		if table.Kind != source.Map {
 			b.mistyped(source.Field{Key: f.Key, Pos: table.Pos, Node: table}, "a map of actions to their arguments")
@@ -27,8 +26,9 @@ func (b *builder) moduleDefaults(f source.Field, collections []string, at place)
 				continue
 			}
 			if group, ok := strings.CutPrefix(entry.Name(), "group/"); ok {
-				for _, action := range b.actionGroup(group, entry.Pos, at) {
-					grouped = append(grouped, ModuleDefault{action, args})
+				full, actions := b.actionGroup(group, entry.Pos, at)
+				for _, action := range actions {
+					defaults = append(defaults, ModuleDefault{action, full, args})
 				}
 				continue
 			}
@@ -36,11 +36,11 @@ func (b *builder) moduleDefaults(f source.Field, collections []string, at place)
 				b.add(fault)
 			} else {
 				b.numericModes(entry.Node, spec)
-				own = append(own, ModuleDefault{spec.Name, args})
+				defaults = append(defaults, ModuleDefault{Action: spec.Name, Args: args})
 			}
 		}
 	}
-	return append(grouped, own...)
+	return defaults
 }
 
 // oldGroups are the groups from before collections, which need no full name, and
@@ -52,11 +52,12 @@ var oldGroups = map[string][]string{
 	"os":  {"openstack.cloud.os"}, "ovirt": {"ovirt.ovirt.ovirt", "community.general.ovirt"}, "vmware": {"community.vmware.vmware"},
 }
 
-// actionGroup returns the canonical names of those of a group's actions that exist.
-func (b *builder) actionGroup(name string, pos problem.Pos, at place) []string {
+// actionGroup returns a group's full name, and the canonical names of those of its
+// actions that exist.
+func (b *builder) actionGroup(name string, pos problem.Pos, at place) (string, []string) {
 	for _, full := range candidates(name, at.collections) {
 		if members, ok := b.groupMembers(full, pos, map[string]bool{}); ok {
-			return b.canonical(members, pos)
+			return full, b.canonical(members, pos)
 		}
 	}
 	switch collection, _, full := splitName(builtinName(name)); {
@@ -66,13 +67,13 @@ func (b *builder) actionGroup(name string, pos problem.Pos, at place) []string {
 			more, _ := b.groupMembers(group, pos, map[string]bool{})
 			members = append(members, more...)
 		}
-		return b.canonical(members, pos)
+		return builtinName(name), b.canonical(members, pos)
 	case full && b.Python.Collection(collection) == "":
 		b.add(notInstalled(pos, "action group", name, collection))
 	default:
 		b.add(problem.At(pos, "there is no action group %q", name).Fix("name one from the action_groups of a collection's meta/runtime.yml"))
 	}
-	return nil
+	return "", nil
 }
 
 func (b *builder) canonical(members []string, pos problem.Pos) []string {

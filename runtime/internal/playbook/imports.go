@@ -47,6 +47,7 @@ func (b *builder) expandImport(t *Task, n *source.Node, at place) {
 	} else if path, err := findTasks(value.Str(args.At(key)), t.Pos, at); err != nil {
 		b.report(t.Pos, err)
 	} else {
+		at.roleFirst = false
 		t.Block.Body = b.taskFile(path, t.Pos, at)
 	}
 }
@@ -196,7 +197,7 @@ func (b *builder) staticScope(at place) lang.Scope {
 	magic := vars.Layer{"playbook_dir": {Value: at.play.Dir}, "ansible_search_path": {Value: []any{at.play.Dir}}}
 	if r := at.role; r != nil {
 		magic["role_path"] = vars.Var{Value: r.Path}
-		magic["role_name"] = vars.Var{Value: strings.TrimPrefix(r.Name, r.Collection+".")}
+		magic["role_name"] = vars.Var{Value: r.ShortName()}
 		magic["ansible_search_path"] = vars.Var{Value: []any{r.Path, at.play.Dir}}
 	}
 	weak := defaults.With(at.play.Vars)

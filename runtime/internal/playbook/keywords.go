@@ -247,7 +247,7 @@ func (b *builder) tags(f source.Field) []any {
 func (b *builder) environment(f source.Field) []any {
 	var dicts []any
 	for _, item := range items(f.Node) {
-		if item.Kind != source.Map && lang.Constant(item.Value()) {
+		if item.Kind != source.Map && lang.Constant(item.Value()) && (item.Scalar != "" || item.Syntax == lang.Expr) {
 			b.mistyped(source.Field{Key: f.Key, Pos: item.Pos, Node: item}, "a map of names to values")
 			continue
 		}

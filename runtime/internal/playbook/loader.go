@@ -112,7 +112,7 @@ func (l *Loader) Playbook(ctx context.Context, path string) (*Playbook, error) {
 
 // FindTasks returns the path of the task file that an include at from names.
 func (l *Loader) FindTasks(name string, from problem.Pos, in Context) (string, error) {
-	return findTasks(name, from, place{play: in.Play, role: in.Role, handlers: in.Handlers})
+	return findTasks(name, from, place{play: in.Play, role: in.Role, handlers: in.Handlers, roleFirst: true})
 }
 
 // Tasks loads a file for include_tasks. While the file is unchanged, it returns
@@ -209,6 +209,7 @@ type place struct {
 	collections []string
 	handlers    bool
 	notified    bool // each task here is a handler of its own, not a part of one
+	roleFirst   bool // a task file is sought in the role's own folder before beside its user
 	dynamic     bool // in something that was included
 	handled     bool // a failure here is rescued or ignored
 	conditional bool // a when may keep every host away

@@ -161,7 +161,7 @@ func TestCollections(t *testing.T) {
 	for _, d := range play.ModuleDefaults {
 		defaults = append(defaults, d.Action+sketch(d.Args))
 	}
-	if want := []string{"copy{mode='group'}", "sysctl{mode='group'}", "copy{mode='own'}"}; !slices.Equal(defaults, want) {
+	if want := []string{"copy{mode='own'}", "copy{mode='group'}", "sysctl{mode='group'}"}; !slices.Equal(defaults, want) {
 		t.Errorf("module_defaults: %v, want %v", defaults, want)
 	}
 }

@@ -82,6 +82,7 @@ type Keywords struct {
 // A ModuleDefault gives default arguments to one action.
 type ModuleDefault struct {
 	Action string // as in [Action]
+	Group  string // empty if the action itself was named
 	Args   any
 }
 

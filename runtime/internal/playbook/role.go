@@ -23,6 +23,14 @@ type roleUse struct {
 	identity string // whatever else makes this use differ from another
 }
 
+// ShortName is the role's name without its collection.
+func (r *Role) ShortName() string {
+	if r.Collection == "" {
+		return r.Name
+	}
+	return strings.TrimPrefix(r.Name, r.Collection+".")
+}
+
 // listedRole loads an entry of a play's roles or of a role's dependencies.
 func (b *builder) listedRole(n *source.Node, at place) (tasks, handlers []*Task) {
 	use := roleUse{RoleRef: RoleRef{Pos: n.Pos, Validate: true}, block: &Task{Pos: n.Pos}}
@@ -158,6 +166,7 @@ func (b *builder) roleTasks(folder, from string, pos problem.Pos, at place) []*T
 	if b.report(pos, err); path == "" {
 		return nil
 	}
+	at.roleFirst = true
 	return b.taskFile(path, pos, at)
 }
 
@@ -259,8 +268,7 @@ func (b *builder) validateRole(role *Role, use roleUse, meta *source.Node) []*Ta
 	if about, ok := spec.Field("short_description").Text(); ok {
 		name += " - " + about
 	}
-	short := strings.TrimPrefix(role.Name, role.Collection+".")
-	context := value.DictOf("type", "role", "name", short, "argument_spec_name", entry, "path", role.Path)
+	context := value.DictOf("type", "role", "name", role.ShortName(), "argument_spec_name", entry, "path", role.Path)
 	return []*Task{validation(spec.Pos, name, spec, role.Params, context)}
 }
 

@@ -86,12 +86,25 @@ func unique(dirs []string) []string {
 }
 
 // findTasks looks beside the file that asks and those that imported it, then in
-// the role, then beside the playbook.
+// the role, then beside the playbook. As in Ansible, the role comes first for all
+// includes, and for the imports of its entry file.
 func findTasks(name string, from problem.Pos, at place) (string, error) {
-	var dirs []string
+	var dirs, own []string
+	if at.role != nil {
+		if at.handlers {
+			own = append(own, filepath.Join(at.role.Path, "handlers"))
+		}
+		own = append(own, filepath.Join(at.role.Path, "tasks"))
+	}
 	if filepath.IsAbs(from.File) {
 		dirs = append(dirs, filepath.Dir(from.File))
-		if path := under(dirs[0], name); isFile(path) { // nearly always
+	}
+	likely := dirs // nearly always enough
+	if at.roleFirst && at.role != nil {
+		likely = slices.Concat(own[:1], dirs)
+	}
+	for _, dir := range likely {
+		if path := under(dir, name); isFile(path) {
 			return path, nil
 		}
 	}
@@ -103,10 +116,7 @@ func findTasks(name string, from problem.Pos, at place) (string, error) {
 	base := at.play.Dir
 	if at.role != nil {
 		base = at.role.Path
-		if at.handlers {
-			dirs = append(dirs, filepath.Join(base, "handlers"))
-		}
-		dirs = append(dirs, filepath.Join(base, "tasks"), base, filepath.Join(at.play.Dir, "tasks"))
+		dirs = append(append(dirs, own...), base, filepath.Join(at.play.Dir, "tasks"))
 	}
 	dirs = append(dirs, at.play.Dir)
 	// Which includes led here is known only to the run. Their folders are most

@@ -36,6 +36,7 @@ func (b *builder) taskList(nodes []*source.Node, at place) []*Task {
 		switch {
 		case !b.spend(n.Pos):
 			return tasks
+		case n.Null() && n.Syntax == lang.Jinja: // a dash whose task is commented out
 		case n.Kind != source.Map:
 			b.add(problem.At(n.Pos, "a task must be a map, not %s", n.Describe()).Fix(`give it an action and its arguments, as in "command: uptime"`))
 		case n.Field("block") != nil || n.Field("rescue") != nil || n.Field("always") != nil:

@@ -46,8 +46,8 @@ type Host struct {
 // Index returns the host's place in the batch's order.
 func (h *Host) Index() int { return h.index }
 
-// Enter ends the host's last step, and waits until it may take this one. Steps
-// must come in play order. The error is [ErrHalted] or a [*Failure].
+// Enter ends the host's last step, and waits until it may take this one. The
+// error is [ErrHalted] or a [*Failure].
 func (h *Host) Enter(step Step, throttle Throttle) error {
 	b := h.batch
 	b.mu.Lock()

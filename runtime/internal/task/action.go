@@ -9,7 +9,6 @@ import (
 	"github.com/drover-run/drover/runtime/internal/connect"
 	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/lang"
-	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
 
@@ -103,38 +102,6 @@ func fromTarget(values value.Dict) *result {
 		res.facts = facts.Delete(reserved...)
 	}
 	return res
-}
-
-// arguments merges module_defaults, args and the action's own arguments. Those
-// named in unevaluated stay as they were written.
-func (c *call) arguments(unevaluated []any) value.Dict {
-	action := c.work.Task.Action
-	var args value.Dict
-	for _, defaults := range slices.Backward(c.work.Keywords.ModuleDefaults) {
-		if defaults.Action == action.Name {
-			args = c.Dict("module_defaults", defaults.Args)
-			break
-		}
-	}
-	for _, written := range action.Args {
-		if len(unevaluated) > 0 {
-			if parts, ok := lang.Parts(written).(value.Dict); ok {
-				for _, name := range unevaluated {
-					if v, ok := parts.Get(name); ok {
-						args = args.Set(name, v)
-					}
-				}
-				written = lang.Dict(parts.Delete(unevaluated...))
-			}
-		}
-		args = args.Merge(c.Dict("args", written))
-	}
-	for _, name := range action.TextModes {
-		if n, isNumber := args.At(name).(int); isNumber {
-			c.fail(playbook.NumericMode(name, n))
-		}
-	}
-	return args
 }
 
 func (c *call) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {

@@ -79,8 +79,11 @@ func (c *call) findDelegate() {
 	if c.work.Keywords.DelegateTo == nil {
 		return
 	}
-	c.delegate = c.Text("delegate_to", c.work.Keywords.DelegateTo, c.work.Host.Name)
-	if c.delegate == "" {
+	name, given := c.given(c.work.Keywords.DelegateTo)
+	if !given || c.work.Keywords.DelegateTo == "" && !c.work.Native {
+		name = c.work.Host.Name
+	}
+	if c.delegate = c.Text("delegate_to", name, ""); c.delegate == "" {
 		c.fail(problem.New("delegate_to is empty").Fix("name a host, or give omit to stay on this one"))
 		return
 	}
@@ -111,7 +114,7 @@ func (c *call) once(counted bool) *result {
 		e := c.after(res)
 		changed, _ := e.All(conditions)
 		if !c.guess(&e.Err, "changed_when is left out") {
-			res.values = res.values.Set("changed", changed)
+			res.values = res.values.Set("changed", changed || e.Err != nil && res.is("changed"))
 			c.blame(res, "changed_when_result", e.Err)
 		}
 	}

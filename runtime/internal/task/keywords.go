@@ -90,23 +90,29 @@ func (e *Evaluator) mistyped(keyword, want string, got any) {
 
 // Value evaluates v. It is nil when v is unset or omitted.
 func (e *Evaluator) Value(v any) any {
+	v, _ = e.given(v)
+	return v
+}
+
+// given is Value, and tells a template that gave null from one that gave omit.
+func (e *Evaluator) given(v any) (any, bool) {
 	switch v := v.(type) {
 	case nil:
-		return nil
+		return nil, false
 	case override:
-		if own := e.Value(v.own); own != nil {
-			return own
+		if own, ok := e.given(v.own); ok {
+			return own, true
 		}
-		return e.Value(v.outer)
+		return e.given(v.outer)
 	}
 	v, err := e.Lang.Eval(e.Context, v, e.Scope)
 	if err != nil {
 		e.fail(err)
 	}
 	if err != nil || v == lang.Omit {
-		return nil
+		return nil, false
 	}
-	return v
+	return v, true
 }
 
 // Bool evaluates a yes-or-no keyword.

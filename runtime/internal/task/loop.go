@@ -191,8 +191,8 @@ func (l *looping) record(t turn) {
 		registered := lang.Dict(t.values)
 		l.seen[name] = vars.Var{Value: registered}
 		l.results = append(l.results, registered)
-	} else if t.failed() {
-		l.results = append(l.results, t.values) // for a rescue to look at
+	} else if l.work.Guarded || t.failed() {
+		l.results = append(l.results, lang.Dict(t.values))
 	}
 
 	if t.noLog {

@@ -59,6 +59,7 @@ type Work struct {
 	Scope    lang.Scope
 	Place    Place
 	Entry    *journal.Entry // nil without a journal
+	Guarded  bool           // a rescue would look at its failure
 	Native   bool           // the playbook is TOML
 }
 

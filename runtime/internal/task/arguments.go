@@ -1,0 +1,78 @@
+package task
+
+import (
+	"slices"
+
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+)
+
+// arguments evaluates the action's arguments. Those named in unevaluated stay as
+// they were written.
+func (c *call) arguments(unevaluated []any) value.Dict {
+	written := c.writtenArguments()
+	var kept value.Dict
+	if len(unevaluated) > 0 {
+		if parts, ok := lang.Parts(written).(value.Dict); ok {
+			for _, name := range unevaluated {
+				if v, ok := parts.Get(name); ok {
+					kept = kept.Set(name, v)
+				}
+			}
+			written = lang.Dict(parts.Delete(unevaluated...))
+		}
+	}
+	args := c.Dict("args", written).Merge(kept)
+	for _, name := range c.work.Task.Action.TextModes {
+		if n, isNumber := args.At(name).(int); isNumber {
+			c.fail(playbook.NumericMode(name, n))
+		}
+	}
+	return args
+}
+
+// writtenArguments merges module_defaults, args and the action's own arguments before
+// they are evaluated. So one that is overridden need not be defined, and omit removes
+// an argument whatever its default.
+func (c *call) writtenArguments() any {
+	layers := c.work.Task.Action.Args
+	if defaults := c.defaults(); len(defaults) > 0 {
+		layers = append(defaults, layers...)
+	}
+	if len(layers) == 1 {
+		return layers[0]
+	}
+	var merged value.Dict
+	for _, layer := range layers {
+		parts, ok := lang.Parts(layer).(value.Dict)
+		if !ok {
+			parts = c.Dict("args", layer)
+		}
+		merged = merged.Merge(parts)
+	}
+	return lang.Dict(merged)
+}
+
+// defaults returns the action's module_defaults, the weakest first: its groups', and
+// then its own. Of those under one name, only the innermost count.
+func (c *call) defaults() []any {
+	var groups []string
+	var layers []any
+	var own any
+	for _, d := range c.work.Keywords.ModuleDefaults {
+		switch i := slices.Index(groups, d.Group); {
+		case d.Action != c.work.Task.Action.Name:
+		case d.Group == "":
+			own = d.Args
+		case i >= 0:
+			layers[i] = d.Args
+		default:
+			groups, layers = append(groups, d.Group), append(layers, d.Args)
+		}
+	}
+	if own != nil {
+		layers = append(layers, own)
+	}
+	return layers
+}
