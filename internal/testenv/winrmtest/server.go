@@ -41,7 +41,8 @@ type Options struct {
 	// Relayed makes it expect logins that are tied to some other certificate, as
 	// when a machine in the middle passes them on.
 	Relayed     bool
-	MaxEnvelope int // bytes; 150 KB if 0
+	NoKeepAlive bool // close each connection after one response
+	MaxEnvelope int  // bytes; 150 KB if 0
 }
 
 // A Server serves until the test ends.
@@ -96,6 +97,7 @@ func Start(t testing.TB, o Options) *Server {
 	s.http.Config.ConnContext = func(ctx context.Context, _ net.Conn) context.Context {
 		return context.WithValue(ctx, loginKey{}, new(login))
 	}
+	s.http.Config.SetKeepAlivesEnabled(!o.NoKeepAlive)
 	if o.HTTPS {
 		s.http.TLS = s.tlsConfig()
 		s.http.StartTLS()

@@ -20,6 +20,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/transport/internal/gss"
 )
 
@@ -78,21 +79,36 @@ func (c *Client) methods() []string {
 	return c.Auth
 }
 
+// postAs takes up new links for as long as they prove closed before the envelope
+// has left, unless that is the server's habit.
 func (c *Client) postAs(ctx context.Context, method string, envelope []byte) (reply []byte, err error) {
-	l := c.take()
-	if l == nil {
-		if l, err = c.connect(ctx, method); err != nil {
-			return nil, unsentError{err}
+	const maxLogins = 3
+	for logins := 0; logins < maxLogins; {
+		l := c.take()
+		if l == nil {
+			logins++
+			if l, err = c.connect(ctx, method); errors.Is(err, errSpent) {
+				continue
+			} else if err != nil {
+				return nil, unsentError{err}
+			}
+		}
+		if reply, err = l.post(ctx, envelope); err == nil {
+			c.keep(l)
+			return reply, nil
+		}
+		if l.conn.Close(); !errors.Is(err, errSpent) {
+			return nil, err
 		}
 	}
-	if reply, err = l.post(ctx, envelope); err != nil {
-		l.conn.Close()
-		return nil, err
-	}
+	return nil, unsentError{problem.New("%s closes each connection before a login can be used", c.url.Host).
+		Fix("have any proxy on the way keep its connections alive")}
+}
+
+func (c *Client) keep(l *link) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.method, c.idle = l.method, append(c.idle, l)
-	return reply, nil
 }
 
 // linkLife is how long a link is given new requests. Windows closes one that idles
@@ -107,7 +123,7 @@ func (c *Client) take() *link {
 	for len(c.idle) > 0 {
 		l := c.idle[0]
 		c.idle = slices.Delete(c.idle, 0, 1)
-		if l.conn.Err() == nil && time.Since(l.opened) < linkLife {
+		if time.Since(l.opened) < linkLife {
 			return l
 		}
 		l.conn.Close()

@@ -109,6 +109,10 @@ func (l *link) post(ctx context.Context, envelope []byte) (reply []byte, err err
 	return reply, nil
 }
 
+// errSpent means that a request was not made, as its connection had ended or was
+// about to. net/http itself may end one after any response, on a busy machine.
+var errSpent = errors.New("the connection takes no more requests")
+
 // exchange makes one request, and reads the whole response.
 func (l *link) exchange(ctx context.Context, authorization, contentType string, body []byte) (*http.Response, []byte, error) {
 	c := l.client
@@ -121,6 +125,9 @@ func (l *link) exchange(ctx context.Context, authorization, contentType string, 
 	request.Header = http.Header{"Content-Type": {contentType}, "User-Agent": {"drover"}}
 	if authorization != "" {
 		request.Header.Set("Authorization", authorization)
+	}
+	if l.conn.Reserve() != nil {
+		return nil, nil, errSpent
 	}
 	limit := 2 * c.MaxEnvelope // with ample room for its seal
 	response, err := l.conn.RoundTrip(request)

@@ -122,6 +122,14 @@ func TestInputThatMayHaveArrivedIsNotCalledGone(t *testing.T) {
 	}
 }
 
+func TestConnectionsThatServeOneRequest(t *testing.T) {
+	t.Parallel()
+	s := winrmtest.Start(t, winrmtest.Options{HTTPS: true, Negotiate: true, NoKeepAlive: true})
+	must(t, echo(t, account(s, "basic")))
+	wantError(t, echo(t, account(s, "ntlm")), "keep its connections alive")
+	wantCount(t, s, "Command", 1)
+}
+
 func TestWhatIsNotWinRM(t *testing.T) {
 	t.Parallel()
 	soap := func(body string) http.HandlerFunc {
