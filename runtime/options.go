@@ -36,6 +36,8 @@ type Options struct {
 	// error if one is not in the inventory, within Limit.
 	Hosts []string
 
+	// MaxForks, if not 0, lowers the forks of a run that would have more.
+	MaxForks int
 	// Settings beat the environment and the files, as flags do. Each goes by its
 	// name in drover.toml, such as "forks", "diff" or "tags".
 	Settings map[string]string

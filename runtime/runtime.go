@@ -30,7 +30,7 @@ func Run(ctx context.Context, o Options) (exitCode int, err error) {
 		return engine.ExitUnparsable, p.Mask().Error(err)
 	}
 	options := engine.Options{Events: emit, Stop: o.Stop, Limit: o.Limit, Check: o.Check, Diff: p.Settings.Diff, SliceAnyway: o.SliceAnyway}
-	options.Slice.Hosts = o.Hosts
+	options.Slice.Hosts, options.MaxForks = o.Hosts, o.MaxForks
 	if o.Slice != "" {
 		if err := options.Slice.Set(o.Slice); err != nil {
 			return engine.ExitError, err

@@ -50,6 +50,7 @@ type Options struct {
 
 	Slice       slice.Slice
 	SliceAnyway bool // even where that changes what a play means
+	MaxForks    int  // 0 leaves the forks as they are set
 }
 
 // Exit codes, as Ansible's.

@@ -12,6 +12,13 @@ import (
 const ansibleForks = 5
 
 func (r *run) forks(native bool) int {
+	if r.options.MaxForks > 0 {
+		return min(r.wantedForks(native), r.options.MaxForks)
+	}
+	return r.wantedForks(native)
+}
+
+func (r *run) wantedForks(native bool) int {
 	switch forks := r.Settings.Forks; {
 	case forks > 0:
 		return forks

@@ -1,0 +1,96 @@
+package child
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"os"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/drover-run/drover/runtime"
+)
+
+// Main serves one Request, in the current folder.
+func Main() error {
+	syscall.CloseOnExec(requestFD)
+	syscall.CloseOnExec(replyFD)
+	in, out := json.NewDecoder(os.NewFile(requestFD, "requests")), json.NewEncoder(os.NewFile(replyFD, "replies"))
+	in.DisallowUnknownFields() // the program may have been replaced under its worker
+	var r Request
+	if err := in.Decode(&r); err != nil {
+		return errors.Join(errors.New("only a worker of the same release can run this command"), err)
+	}
+
+	ctx, kill := context.WithCancel(context.Background())
+	defer kill()
+	stopping, stop := context.WithCancel(ctx)
+	defer stop()
+	f := &fence{kill: kill, grace: r.Grace}
+	f.set(r.Lease.Until)
+	go f.watch()
+	go func() {
+		for lease := r.Lease; ; {
+			if lease.Stop {
+				stop()
+			}
+			if lease.Kill {
+				kill()
+			}
+			if in.Decode(&lease) != nil { // the worker is gone
+				f.extend(time.Now())
+				return
+			}
+			f.extend(lease.Until)
+		}
+	}()
+
+	rec := &recorder{mask: r.Mask, log: slog.With("slice", r.Label)}
+	options := r.options()
+	options.Stop = stopping.Done()
+	options.Events = func(e runtime.Event) {
+		// The run waits for this, so a process that was frozen starts no task on waking.
+		f.holds()
+		rec.record(e)
+	}
+	var reporting sync.WaitGroup
+	reporting.Go(func() {
+		for tick := time.Tick(250 * time.Millisecond); ctx.Err() == nil; {
+			select {
+			case <-tick:
+				_ = out.Encode(reply{Progress: new(rec.progressNow())}) // the fence sees to a worker that is gone
+			case <-ctx.Done():
+			}
+		}
+	})
+
+	var result Result
+	var code int
+	var err error
+	if r.Playbook == "" {
+		result.Hosts, err = runtime.Hosts(ctx, options)
+	} else {
+		code, err = runtime.Run(ctx, options)
+	}
+	if !f.holds() {
+		return errors.New("stopped, since the worker is gone or has lost contact with Temporal")
+	}
+	kill()
+	reporting.Wait()
+	result.Report = rec.finish(code, err)
+	return out.Encode(reply{Result: &result})
+}
+
+func (r *Request) options() runtime.Options {
+	o := runtime.Options{
+		Playbooks: []string{r.Playbook}, Inventory: r.Inventory, Limit: r.Limit, Hosts: r.Hosts,
+		Slice: r.Slice, SliceAnyway: r.SliceAnyway, Check: r.Check, MaxForks: r.MaxForks,
+		Settings: r.Settings, Secrets: r.Secrets, Vars: map[string]any{},
+	}
+	for name, v := range r.Vars {
+		o.Vars[name] = v
+	}
+	return o
+}

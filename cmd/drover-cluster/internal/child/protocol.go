@@ -1,0 +1,63 @@
+// Package child runs a project in a process of its own, so that it can be stopped
+// for certain. A worker calls [Process.Run], and the process calls [Main].
+//
+// The process works only while it holds a [Lease], which the worker keeps
+// extending. So it stops when its worker is dead, frozen, or cut off from Temporal.
+package child
+
+import (
+	"encoding/json"
+	"time"
+
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
+)
+
+// Command is the argument with which the program is to call [Main].
+const Command = "child"
+
+// The process reads a Request and then Leases from one descriptor, and writes
+// replies to another. Programs that it starts inherit neither.
+const (
+	requestFD = 3
+	replyFD   = 4
+)
+
+// A Request is a run, or without a Playbook, a listing of hosts. Most fields are
+// those of [runtime.Options].
+type Request struct {
+	Playbook    string
+	Inventory   []string
+	Limit       string
+	Hosts       []string
+	Slice       string
+	SliceAnyway bool
+	Check       bool
+	MaxForks    int
+	Settings    map[string]string
+	Vars        map[string]json.RawMessage
+	Secrets     map[string]string
+
+	Label string // for the log
+	Mask  Mask
+	Lease Lease
+	// Grace is how long the process has to kill its tasks once its lease has run out.
+	Grace time.Duration
+}
+
+// A Lease lets the process work Until some time.
+type Lease struct {
+	Until time.Time
+	Stop  bool // start no more tasks
+	Kill  bool // and kill those that run
+}
+
+// A Result is what the process came to.
+type Result struct {
+	Report launch.Report
+	Hosts  []string // of a listing
+}
+
+type reply struct {
+	Progress *launch.Progress `json:",omitempty"`
+	Result   *Result          `json:",omitempty"`
+}

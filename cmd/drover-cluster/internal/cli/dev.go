@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"context"
+	"crypto/ed25519"
+	"embed"
+	"encoding/pem"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/crypto/ssh"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/config"
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/worker"
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime"
+)
+
+//go:embed starter
+var starter embed.FS
+
+func (a *app) dev() *cobra.Command {
+	var dir, file string
+	cmd := &cobra.Command{
+		Use:     "dev",
+		Short:   "Start Temporal and two workers on this machine, for a first try",
+		Example: "  drover-cluster dev\n  drover-cluster dev --config cluster.toml",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.runDev(cmd.Context(), dir, file) },
+	}
+	cmd.Flags().StringVar(&dir, "dir", "drover-dev", "keep Temporal's database and log in this `FOLDER`")
+	cmd.Flags().StringVarP(&file, "config", "c", "", "the workers' `FILE`; without one, --dir gets a sample with a job and a key")
+	return cmd
+}
+
+func (a *app) runDev(ctx context.Context, dir, file string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	try := "JOB"
+	if file == "" {
+		file, try = filepath.Join(dir, "cluster.toml"), "hello --key "+filepath.Join(dir, "key")
+		if _, err := os.Stat(file); err != nil {
+			if err := writeStarter(dir); err != nil {
+				return problem.New("cannot write the sample: %w", err).Fix("name an empty folder with --dir")
+			}
+		}
+	}
+	if _, err := config.Load(file); err != nil {
+		a.exitCode = launch.ExitRefused
+		return err
+	}
+	stop, err := a.startTemporal(ctx, dir)
+	if err != nil {
+		return err
+	}
+	defer stop()
+	fmt.Fprintf(a.errs, "Temporal is at %s. In another terminal, try:\n  drover-cluster launch %s --address %[1]s\n", a.connection.address, try)
+	workers, ctx := errgroup.WithContext(ctx)
+	for _, name := range []string{"dev-1", "dev-2"} {
+		workers.Go(func() error {
+			return a.serve(ctx, worker.Options{Config: file, Worker: launch.Worker{Name: name, Capacity: max(1, runtime.Capacity()/2)}})
+		})
+	}
+	return workers.Wait()
+}
+
+func writeStarter(dir string) error {
+	files, err := fs.Sub(starter, "starter")
+	if err != nil {
+		return err
+	}
+	if err := os.CopyFS(dir, files); err != nil {
+		return err
+	}
+	_, private, err := ed25519.GenerateKey(nil)
+	if err != nil {
+		return err
+	}
+	block, err := ssh.MarshalPrivateKey(private, "")
+	if err != nil {
+		return err
+	}
+	public, err := ssh.NewPublicKey(private.Public())
+	if err != nil {
+		return err
+	}
+	return errors.Join(
+		os.WriteFile(filepath.Join(dir, "key"), pem.EncodeToMemory(block), 0o600),
+		os.WriteFile(filepath.Join(dir, "key.pub"), ssh.MarshalAuthorizedKey(public), 0o644))
+}
+
+// startTemporal returns once the development server answers.
+func (a *app) startTemporal(ctx context.Context, dir string) (stop func(), err error) {
+	host, port, _ := net.SplitHostPort(a.connection.address) // a bad address has no host
+	if !net.ParseIP(host).IsLoopback() {
+		return nil, problem.New("the development server has no access control, so it cannot listen at %s", a.connection.address).Fix("give --address 127.0.0.1:PORT")
+	}
+	if other, err := net.Dial("tcp", a.connection.address); err == nil {
+		other.Close()
+		return nil, problem.New("something is listening at %s already", a.connection.address).Fix("choose another port with --address")
+	}
+	log, err := os.Create(filepath.Join(dir, "temporal.log"))
+	if err != nil {
+		return nil, err
+	}
+	defer log.Close()
+	server := exec.Command("temporal", "server", "start-dev", "--headless", "--ip", host, "--port", port,
+		"--namespace", a.connection.Namespace, "--db-filename", filepath.Join(dir, "temporal.db"))
+	server.Stdout, server.Stderr = log, log
+	server.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // it must outlast a Ctrl-C, until the workers have drained
+	if err := server.Start(); err != nil {
+		return nil, problem.New("cannot start Temporal: %w", err).Fix("install its CLI, such as conda-forge's temporalio-cli, and put it on PATH")
+	}
+	ended := make(chan struct{})
+	go func() {
+		_ = server.Wait() // its log says why
+		close(ended)
+	}()
+	stop = func() {
+		_ = server.Process.Signal(syscall.SIGTERM) // it may have ended
+		defer time.AfterFunc(5*time.Second, func() { _ = server.Process.Kill() }).Stop()
+		<-ended
+	}
+	for deadline := time.After(time.Minute); ; {
+		c, err := a.connection.dial(ctx, io.Discard)
+		if err == nil {
+			c.Temporal.Close()
+			return stop, nil
+		}
+		select {
+		case <-time.After(100 * time.Millisecond):
+			continue
+		case <-ended:
+		case <-deadline:
+		case <-ctx.Done():
+		}
+		stop()
+		return nil, problem.New("Temporal did not start: %w", err).Fix("see %s", log.Name())
+	}
+}

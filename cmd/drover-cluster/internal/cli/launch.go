@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
+	"github.com/drover-run/drover/internal/problem"
+)
+
+// launchFlags are those that launch and relaunch share.
+type launchFlags struct {
+	slices uint16
+	detach bool
+}
+
+func (a *app) addLaunchFlags(cmd *cobra.Command, f *launchFlags) {
+	a.keyFlag(cmd)
+	cmd.Flags().Uint16Var(&f.slices, "slices", 0, "cut the hosts into `N` slices, instead of the job's number")
+	cmd.Flags().BoolVar(&f.detach, "detach", false, "print the launch's id, and do not wait")
+}
+
+func (a *app) launch() *cobra.Command {
+	var flags launchFlags
+	l := order.Launch{Vars: varsFlag{}}
+	cmd := &cobra.Command{
+		Use:     "launch JOB",
+		Short:   "Run a job, and follow it to its recap",
+		Example: "  drover-cluster launch deploy --slices 3 --limit web -e version=1.4",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.connected(func(ctx context.Context, c *launch.Cluster, args []string) error {
+			l.Job = args[0]
+			return a.start(ctx, c, l, flags)
+		}),
+	}
+	a.addLaunchFlags(cmd, &flags)
+	cmd.Flags().StringVarP(&l.Limit, "limit", "l", "", "run only on the hosts of this `PATTERN`")
+	cmd.Flags().BoolVarP(&l.Check, "check", "C", false, "change nothing, and report what would change")
+	cmd.Flags().VarP(varsFlag(l.Vars), "extra-vars", "e", "set a variable that the job allows, or several by a JSON object")
+	return cmd
+}
+
+func (a *app) relaunch() *cobra.Command {
+	var flags launchFlags
+	var failed bool
+	cmd := &cobra.Command{
+		Use:     "relaunch ID",
+		Short:   "Launch a job again with the same options, at its project's current revision",
+		Example: "  drover-cluster relaunch 3f2a9c1d7b604e58 --failed",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.connected(func(ctx context.Context, c *launch.Cluster, args []string) error {
+			r, err := find(ctx, c, args[0])
+			if err != nil {
+				return err
+			}
+			// The caller is about to sign these options, so they must be a user's.
+			o, _, err := r.Signed.Verify()
+			if err != nil || o.Launch == nil || r.Signed.ID() != r.ID || r.Admission == nil || r.Admission.Refusal != "" {
+				return problem.New("%s was never admitted", r.ID).Fix("launch the job instead")
+			}
+			if failed {
+				o.Launch.FailedIn = r.ID
+			}
+			fmt.Fprintf(a.errs, "relaunching %s\n", describe(o.Launch))
+			return a.start(ctx, c, *o.Launch, flags)
+		}),
+	}
+	a.addLaunchFlags(cmd, &flags)
+	cmd.Flags().BoolVar(&failed, "failed", false, "only on the hosts that failed, or are unreachable, unknown or unfinished")
+	return cmd
+}
+
+func (a *app) start(ctx context.Context, c *launch.Cluster, l order.Launch, flags launchFlags) error {
+	if flags.slices > 0 {
+		l.Slices = int(flags.slices)
+	}
+	if err := l.Validate(); err != nil {
+		a.exitCode = exitUsage
+		return err
+	}
+	signed, err := a.sign(ctx, c, order.Order{Launch: &l})
+	if err != nil {
+		return err
+	}
+	run, err := c.Start(ctx, signed)
+	if err != nil {
+		return err
+	}
+	if flags.detach {
+		fmt.Fprintln(a.out, run.ID)
+		return nil
+	}
+	fmt.Fprintf(a.errs, "launched %s\n", run.ID)
+	return a.follow(ctx, c, &launch.Record{Run: run})
+}
+
+func (a *app) cancel() *cobra.Command {
+	var kill bool
+	cmd := &cobra.Command{
+		Use:     "cancel ID",
+		Short:   "Let a launch's running tasks finish, and start no other",
+		Example: "  drover-cluster cancel 3f2a9c1d7b604e58",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.connected(func(ctx context.Context, c *launch.Cluster, args []string) error {
+			r, err := find(ctx, c, args[0])
+			if err != nil {
+				return err
+			}
+			signed, err := a.sign(ctx, c, order.Order{Cancel: &order.Cancel{Launch: r.ID, Kill: kill}})
+			if err != nil {
+				return err
+			}
+			if r.Open() {
+				if err := c.Cancel(ctx, r.Run, signed); err != nil {
+					return fmt.Errorf("cannot cancel %s: %w", r.ID, err)
+				}
+			}
+			if r, err = a.watch(ctx, c, r, func(r *launch.Record) bool { return r.VerdictOn(signed) != nil }); err != nil {
+				return err
+			}
+			switch verdict := r.VerdictOn(signed); {
+			case verdict == nil:
+				return fmt.Errorf("%s has ended already", r.ID)
+			case verdict.Refusal != "":
+				a.exitCode = launch.ExitRefused
+				return fmt.Errorf("refused: %s", verdict.Refusal)
+			}
+			fmt.Fprintf(a.out, "cancelled %s; to see it end: drover-cluster status --wait %[1]s\n", r.ID)
+			return nil
+		}),
+	}
+	a.keyFlag(cmd)
+	cmd.Flags().BoolVar(&kill, "kill", false, "kill running tasks too")
+	return cmd
+}
+
+func find(ctx context.Context, c *launch.Cluster, id string) (*launch.Record, error) {
+	run, err := c.Find(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	return c.Read(ctx, run)
+}

@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
+)
+
+// line escapes control characters, since a history holds anyone's text.
+func line(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if unicode.IsControl(r) {
+			fmt.Fprintf(&b, `\u%04x`, r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// lines keeps line breaks, but indents, so that no text passes for a line of ours.
+func lines(text string) string {
+	each := strings.Split(text, "\n")
+	for i := range each {
+		each[i] = line(strings.TrimSpace(each[i]))
+	}
+	return strings.Join(each, "\n  ")
+}
+
+func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
+
+// describe gives a launch as a command line would.
+func describe(l *order.Launch) string {
+	if l == nil {
+		return "(no launch)"
+	}
+	text := l.Job
+	if l.Check {
+		text += " --check"
+	}
+	if l.Limit != "" {
+		text += fmt.Sprintf(" --limit %q", l.Limit)
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.Vars)) {
+		text += fmt.Sprintf(" -e %s=%s", name, l.Vars[name])
+	}
+	if l.FailedIn != "" {
+		text += ", on what failed in " + l.FailedIn
+	}
+	return line(text)
+}
+
+func asked(r *launch.Record) *order.Launch {
+	o, _ := r.Signed.Read() // what cannot be read asks for nothing
+	return o.Launch
+}
+
+func who(v *launch.Verdict) string { return line(cmp.Or(v.User, v.Key, "nobody known")) }
+
+func attemptLine(r *launch.Record, a *launch.Attempt) string {
+	text := fmt.Sprintf("slice %d/%d", a.Slice, r.Pin().Slices)
+	if a.Worker != "" {
+		text += " on " + line(a.Worker)
+	}
+	switch {
+	case a.Fate == launch.Ended:
+		return text + fmt.Sprintf(": ended with exit code %d", a.Report.ExitCode)
+	case a.Fate == launch.Lost:
+		return text + ": lost, so what it did is unknown"
+	case a.Fate == launch.Unbegun:
+		return text + ": never began"
+	case a.Progress.Begun:
+		return text + strings.TrimSuffix(fmt.Sprintf(": %d results, %d failed, at %s", a.Progress.Results, a.Progress.Failed, line(a.Progress.Task)), ", at ")
+	}
+	return text + ": waiting"
+}
+
+// printLaunch prints all that is known of a launch.
+func printLaunch(w io.Writer, r *launch.Record) {
+	fmt.Fprintf(w, "launch    %s at %s\njob       %s\n", line(r.ID), stamp(r.Started), describe(asked(r)))
+	if r.Admission != nil {
+		fmt.Fprintf(w, "user      %s\n", who(&r.Admission.Verdict))
+	}
+	if pin := r.Pin(); pin != nil {
+		fmt.Fprintf(w, "revision  %s\nhosts     %d of the inventory %s\n\n", line(pin.Revision), len(r.Hosts), line(pin.Inventory))
+		for _, attempt := range r.Attempts {
+			fmt.Fprintln(w, attemptLine(r, attempt))
+		}
+	}
+	for _, note := range notes(r) {
+		fmt.Fprintln(w, lines(note))
+	}
+	word, _ := r.Result()
+	if hosts := r.Results(); hosts != nil && !r.Open() {
+		printRecap(w, hosts)
+		word += ": " + census(hosts)
+	}
+	fmt.Fprintf(w, "\n%s\n", word)
+}
+
+// causes returns why a launch as a whole did not go its way, and who tried to cancel it.
+func causes(r *launch.Record) (texts []string) {
+	if a := r.Admission; a != nil && a.Refusal != "" {
+		texts = append(texts, "refused: "+a.Refusal)
+	} else if a != nil && a.Error != "" {
+		texts = append(texts, "error: "+a.Error)
+	}
+	if r.Broken != "" {
+		texts = append(texts, "error: "+r.Broken)
+	}
+	for _, c := range r.Cancels {
+		if c.Verdict != nil && c.Verdict.Refusal == "" {
+			texts = append(texts, fmt.Sprintf("cancelled by %s at %s", who(c.Verdict), stamp(c.Time)))
+		} else if c.Verdict != nil {
+			texts = append(texts, fmt.Sprintf("refused a cancel by %s at %s: %s", who(c.Verdict), stamp(c.Time), c.Verdict.Refusal))
+		}
+	}
+	return texts
+}
+
+// notes adds what the slices report to the causes, each text once.
+func notes(r *launch.Record) []string {
+	texts := causes(r)
+	add := func(kind string, each ...string) {
+		for _, text := range each {
+			if text != "" && !slices.Contains(texts, kind+text) {
+				texts = append(texts, kind+text)
+			}
+		}
+	}
+	if r.Pin() != nil {
+		add("warning: ", r.Pin().Warnings...)
+	}
+	for _, attempt := range r.Attempts {
+		add("warning: ", attempt.Report.Warnings...)
+		for _, f := range attempt.Report.Failures {
+			texts = append(texts, fmt.Sprintf("fatal: [%s] %s (%s): %s", f.Host, f.Task, f.Place, f.Message))
+		}
+		add("error: ", attempt.Report.Error)
+	}
+	return texts
+}
+
+// printRecap prints the lines of "drover run", and the state of a host that they
+// would misrepresent.
+func printRecap(w io.Writer, hosts []launch.Host) {
+	fmt.Fprintf(w, "\nPLAY RECAP %s\n", strings.Repeat("*", 69))
+	for _, h := range hosts {
+		text := ""
+		if h.Tally != (launch.Tally{Host: h.Host}) {
+			text = fmt.Sprintf(" ok=%-4d changed=%-4d unreachable=%-4d failed=%-4d skipped=%-4d rescued=%-4d ignored=%-4d",
+				h.OK, h.Changed, h.Unreachable, h.Failed, h.Skipped, h.Rescued, h.Ignored)
+		}
+		if h.State == launch.Unknown || h.State == launch.Unfinished {
+			text += " " + string(h.State)
+		}
+		if text != "" {
+			fmt.Fprintf(w, "%-26s :%s\n", line(h.Host), text)
+		}
+	}
+}
+
+// census counts hosts by their states, as "47 ok, 2 failed".
+func census(hosts []launch.Host) string {
+	counts := map[launch.State]int{}
+	for _, h := range hosts {
+		counts[h.State]++
+	}
+	var parts []string
+	for _, state := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[state], state))
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,205 @@
+package config
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/crypto/ssh"
+
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
+	"github.com/drover-run/drover/internal/problem"
+)
+
+// A checker completes a File, and gathers its faults.
+type checker struct {
+	*File
+	faults []error
+}
+
+func (c *checker) fault(key, format string, args ...any) *problem.Problem {
+	p := problem.At(problem.Pos{File: c.path, Within: key}, format, args...)
+	c.faults = append(c.faults, p)
+	return p
+}
+
+func (c *checker) check() {
+	if c.HeartbeatTimeout < 2*time.Second {
+		c.fault("heartbeat_timeout", "it is under 2 seconds").Fix(`give a time such as "1m"`)
+	}
+	for name, credential := range sorted(c.Credentials) {
+		c.credential("credentials."+name, credential)
+	}
+	for name, inventory := range sorted(c.Inventories) {
+		c.inventory("inventories."+name, inventory)
+	}
+	for name, job := range sorted(c.Jobs) {
+		if !order.Name.MatchString(name) {
+			c.fault("jobs."+name, "this cannot be a job's name").Fix("use up to 64 letters, digits and _ . -")
+		}
+		c.project("jobs."+name, job)
+		c.job("jobs."+name, job)
+	}
+	for name, role := range sorted(c.Roles) {
+		c.role("roles."+name, role)
+	}
+	for name, user := range sorted(c.Users) {
+		c.user(name, user)
+	}
+}
+
+// locate makes a path absolute, unless it is empty, and sees that it exists.
+func (c *checker) locate(key string, path *string) {
+	if *path == "" {
+		return
+	}
+	if rest, ok := strings.CutPrefix(*path, "~/"); ok {
+		*path = filepath.Join(os.Getenv("HOME"), rest)
+	} else if !filepath.IsAbs(*path) {
+		*path = filepath.Join(filepath.Dir(c.path), *path)
+	}
+	if _, err := os.Stat(*path); err != nil {
+		// It may be a secret that was put in place of its file's name, so don't quote it.
+		c.fault(key, "it names no file or folder that this worker can see").Fix("give a path, absolute or from this file's folder")
+	}
+}
+
+func (c *checker) credential(key string, credential *Credential) {
+	for name, path := range sorted(credential.files()) {
+		c.locate(key+"."+name, path)
+	}
+}
+
+func (c *checker) inventory(key string, inventory *Inventory) {
+	if len(inventory.Sources) == 0 || slices.Contains(inventory.Sources, "") {
+		c.fault(key, "it lacks sources").Fix("list its files, folders or programs")
+	}
+	for i := range inventory.Sources {
+		if !inventory.InProject {
+			c.locate(key+".sources", &inventory.Sources[i])
+		}
+	}
+}
+
+// Over HTTP even a user's name may be a token.
+var secretInURL = regexp.MustCompile(`(?i)^(https?://[^/]*|\w+://[^/]*:[^/]*)@`)
+
+func (c *checker) project(key string, job *Job) {
+	switch {
+	case (job.Folder == "") == (job.Git == ""):
+		c.fault(key, "it needs one project").Fix("give either folder or git")
+	case (job.Git == "") != (job.Ref == ""):
+		c.fault(key, "git and ref go together").Fix("give a branch, tag or commit as ref, or use folder alone")
+	case secretInURL.MatchString(job.Git):
+		c.fault(key+".git", "the URL holds credentials, which would show in lists of processes").Fix("give the job a credential with git_user and git_password_file")
+	case strings.ContainsAny(job.Ref, ":*^~ "):
+		c.fault(key+".ref", "%q is no branch, tag or commit", job.Ref)
+	case !strings.Contains(job.Git, ":"): // to git, that is a path
+		c.locate(key+".git", &job.Git)
+	}
+	c.locate(key+".folder", &job.Folder)
+}
+
+func (c *checker) job(key string, job *Job) {
+	if !filepath.IsLocal(job.Playbook) {
+		c.fault(key+".playbook", "it names no file inside the project").Fix("give its path from the project's top")
+	}
+	if job.Slices = cmp.Or(job.Slices, 1); job.Slices < 1 || job.Slices > order.MaxSlices {
+		c.fault(key+".slices", "it is not from 1 to %d", order.MaxSlices)
+	}
+	refer(c, key+".inventory", c.Inventories, job.Inventory)
+	if !refer(c, key+".credentials", c.Credentials, job.Credentials...) {
+		return
+	}
+	if _, ok := job.Settings["show_secrets"]; ok {
+		c.fault(key+".settings", "show_secrets would put secrets in Temporal's history").Fix("remove it")
+	}
+	givers := map[string]string{}
+	give := func(what, giver string) {
+		if other, taken := givers[what]; taken {
+			c.fault(key, "%s and %s both set %s", other, giver, what).Fix("leave it to one of them")
+		}
+		givers[what] = giver
+	}
+	for _, name := range job.Vars {
+		give("vars."+name, "the caller")
+	}
+	for name := range job.Settings {
+		give(name, "settings")
+	}
+	for _, name := range job.Credentials {
+		for _, what := range c.Credentials[name].gives() {
+			give(what, "the credential "+name)
+		}
+	}
+}
+
+func (c *checker) role(key string, role *Role) {
+	if role.May != mayCheck && role.May != mayRun {
+		c.fault(key+".may", "it is neither %q nor %q", mayCheck, mayRun)
+	}
+	if len(role.Jobs) == 0 || len(role.Inventories) == 0 {
+		c.fault(key, "it permits nothing").Fix(`list its jobs and its inventories, or ["*"] for all`)
+	}
+	named := func(names []string) []string {
+		return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return name == every })
+	}
+	refer(c, key+".jobs", c.Jobs, named(role.Jobs)...)
+	refer(c, key+".inventories", c.Inventories, named(role.Inventories)...)
+}
+
+func (c *checker) user(name string, user *User) {
+	key := "users." + name
+	refer(c, key+".roles", c.Roles, user.Roles...)
+	texts := slices.Clone(user.Keys)
+	for _, path := range user.KeyFiles {
+		c.locate(key+".key_files", &path)
+		text, err := readText(path)
+		if err != nil && !os.IsNotExist(err) {
+			c.fault(key+".key_files", "%w", err)
+		}
+		texts = append(texts, text)
+	}
+	for line := range strings.Lines(strings.Join(texts, "\n")) {
+		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+			continue
+		}
+		public, _, options, _, err := ssh.ParseAuthorizedKey([]byte(line))
+		if _, certified := public.(*ssh.Certificate); err != nil || certified || len(options) > 0 {
+			c.fault(key, "one of its keys is not a plain public key").Fix("give the line of a .pub file; options and certificates are not supported")
+			return
+		}
+		fingerprint := ssh.FingerprintSHA256(public)
+		if other, taken := c.owners[fingerprint]; taken && other != name {
+			c.fault(key, "%s has the key %s too", other, fingerprint).Fix("give each user their own")
+		}
+		c.owners[fingerprint] = name
+	}
+}
+
+// refer reports whether a table has all of names.
+func refer[T any](c *checker, key string, table map[string]*T, names ...string) bool {
+	before := len(c.faults)
+	for _, name := range names {
+		if table[name] == nil {
+			c.fault(key, "%q is not defined", name).Fix("define it, or name one of %q", slices.Sorted(maps.Keys(table)))
+		}
+	}
+	return len(c.faults) == before
+}
+
+func sorted[T any](table map[string]T) iter.Seq2[string, T] {
+	return func(yield func(string, T) bool) {
+		for _, name := range slices.Sorted(maps.Keys(table)) {
+			if !yield(name, table[name]) {
+				return
+			}
+		}
+	}
+}

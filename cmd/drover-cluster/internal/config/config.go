@@ -1,0 +1,112 @@
+// Package config reads the workers' file: the jobs, what they run on and with, and
+// who may launch them. Call [Load]. What it returns is consistent, and its paths
+// are absolute, except for those inside a project.
+package config
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/BurntSushi/toml"
+
+	"github.com/drover-run/drover/internal/problem"
+)
+
+// A File is the workers' file.
+type File struct {
+	Version int
+	// HeartbeatTimeout is the silence after which a slice counts as lost.
+	HeartbeatTimeout time.Duration `toml:"heartbeat_timeout"`
+
+	Jobs        map[string]*Job
+	Inventories map[string]*Inventory
+	Credentials map[string]*Credential
+	Users       map[string]*User
+	Roles       map[string]*Role
+
+	path   string
+	owners map[string]string // users' names, by their keys' fingerprints
+}
+
+// A Job is a playbook of a project, which is a Folder, or a Git URL and its Ref.
+type Job struct {
+	Folder, Git, Ref string
+	Playbook         string
+	Inventory        string
+	Credentials      []string
+	Slices           int
+	SliceAnyway      bool     `toml:"slice_anyway"`
+	Repeatable       bool     // a lost slice may run again
+	Vars             []string // those that a caller may set
+	Settings         map[string]Setting
+}
+
+// An Inventory is sources as -i takes them: beside the file, or in the job's project.
+type Inventory struct {
+	Sources   []string
+	InProject bool `toml:"in_project"`
+}
+
+// A Setting is a value of drover.toml's, as the text that a flag would give.
+type Setting string
+
+// UnmarshalTOML takes a scalar, or a list of them.
+func (s *Setting) UnmarshalTOML(v any) error {
+	list, ok := v.([]any)
+	if !ok {
+		list = []any{v}
+	}
+	var texts []string
+	for _, item := range list {
+		switch item.(type) {
+		case string, bool, int64, float64:
+			texts = append(texts, fmt.Sprint(item))
+		default:
+			return errors.New("a setting is text, a number, a boolean or a list of those")
+		}
+	}
+	*s = Setting(strings.Join(texts, ","))
+	return nil
+}
+
+// Load reads and checks a workers' file, and reports all that is wrong with it.
+func Load(path string) (*File, error) {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	text, err := readText(path)
+	if err != nil {
+		return nil, problem.New("cannot read the workers' file: %w", err).Fix("name it with --config")
+	}
+	f := &File{HeartbeatTimeout: time.Minute, path: path, owners: map[string]string{}}
+	meta, err := toml.Decode(text, f)
+	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
+		return nil, problem.At(problem.Pos{File: path, Line: syntax.Position.Line}, "%s", syntax.Message)
+	}
+	switch {
+	case err != nil:
+		return nil, problem.Locate(problem.Pos{File: path}, err)
+	case f.Version != 1:
+		return nil, problem.At(problem.Pos{File: path}, "the file is not of version 1, which this release reads").Fix(`begin it with "version = 1"`)
+	}
+	c := checker{File: f}
+	for _, key := range meta.Undecoded() {
+		c.fault(key.String(), "there is no such key").Fix("docs/cluster.md lists the keys")
+	}
+	c.check()
+	if len(c.faults) > 0 {
+		return nil, errors.Join(c.faults...)
+	}
+	return f, nil
+}
+
+// readText returns a file's text, however an editor saved it.
+func readText(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\ufeff"), "\r\n", "\n"), err
+}

@@ -1,0 +1,138 @@
+// Package launch is a launch as Temporal keeps it: the [Workflow], what its
+// activities return, and the [Record] that is read back from its history. A
+// [Cluster] starts, cancels, reads and lists launches. Reading needs no worker.
+//
+// Histories outlive releases. The workflow's type carries the version of all that
+// is stored under it: fields may be added, and any other change needs a new type.
+package launch
+
+import (
+	"errors"
+	"time"
+
+	enums "go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/temporal"
+)
+
+// The names under which workers register the workflow and its activities.
+const (
+	WorkflowType   = "drover.launch.v1"
+	AdmitActivity  = "admit"  // func(order.Signed) Admission
+	CancelActivity = "cancel" // func(order.Signed) Verdict
+	SliceActivity  = "slice"  // func(index int) Outcome
+)
+
+const (
+	cancelSignal = "cancel"
+	pageSignal   = "page"
+	killMemo     = "kill"
+)
+
+// SliceQueue returns the task queue of a cluster's slices. They have their own, so
+// that a worker which is full still admits and cancels.
+func SliceQueue(queue string) string { return queue + ".slices" }
+
+// A Verdict is a worker's answer to an order.
+type Verdict struct {
+	User    string `json:"user,omitempty"`
+	Key     string `json:"key,omitempty"` // the fingerprint, if the signature held
+	Refusal string `json:"refusal,omitempty"`
+}
+
+// An Admission is the Verdict on a launch. If that is no refusal, it has either a
+// Pin, or the Error that kept one from being made.
+type Admission struct {
+	Verdict
+	Error string `json:"error,omitempty"`
+	Pin   *Pin   `json:"pin,omitempty"`
+}
+
+// A Pin is what all slices of a launch share.
+type Pin struct {
+	Revision         string         `json:"revision"`
+	Playbook         string         `json:"playbook"`
+	Inventory        string         `json:"inventory"`
+	Hosts            Bulk[[]string] `json:"hosts"` // sorted
+	Slices           int            `json:"slices"`
+	Repeatable       bool           `json:"repeatable,omitempty"`
+	HeartbeatTimeout time.Duration  `json:"heartbeat_timeout"`
+	Warnings         []string       `json:"warnings,omitempty"`
+}
+
+// Progress is a slice's heartbeat.
+type Progress struct {
+	// Begun reaches Temporal before any host is touched.
+	Begun   bool   `json:"begun,omitempty"`
+	Task    string `json:"task,omitempty"`
+	Results int    `json:"results,omitempty"`
+	Failed  int    `json:"failed,omitempty"`
+}
+
+// A Fate is how one attempt at a slice ended.
+type Fate string
+
+// The fates. An attempt that is waiting or running has none.
+const (
+	Ended   Fate = "ended"   // its Report tells all that it did
+	Lost    Fate = "lost"    // it may have done anything
+	Unbegun Fate = "unbegun" // it touched no host, and another worker may try
+)
+
+// An Outcome is the result of one attempt at a slice.
+type Outcome struct {
+	Fate   Fate          `json:"fate"`
+	Report *Bulk[Report] `json:"report,omitempty"`
+}
+
+// fateOf tells what became of an attempt that gave no Outcome.
+func fateOf(err error) Fate {
+	timeout, ok := errors.AsType[*temporal.TimeoutError](err)
+	if !ok || timeout.TimeoutType() != enums.TIMEOUT_TYPE_HEARTBEAT {
+		return Lost
+	}
+	var last Progress
+	if timeout.HasLastHeartbeatDetails() && (timeout.LastHeartbeatDetails(&last) != nil || last.Begun) {
+		return Lost
+	}
+	return Unbegun
+}
+
+// A Report is what a slice's run came to. It holds no task's output.
+type Report struct {
+	ExitCode int    `json:"exit_code"`
+	Error    string `json:"error,omitempty"`
+	// Complete says that every host which did not fail got to the playbook's end.
+	Complete bool      `json:"complete"`
+	Tallies  []Tally   `json:"tallies,omitempty"`
+	Failures []Failure `json:"failures,omitempty"` // the first few
+	Warnings []string  `json:"warnings,omitempty"` // likewise
+}
+
+// A Tally is a host's line in the recap.
+type Tally struct {
+	Host        string `json:"host"`
+	OK          int    `json:"ok"`
+	Changed     int    `json:"changed"`
+	Unreachable int    `json:"unreachable"`
+	Failed      int    `json:"failed"`
+	Skipped     int    `json:"skipped"`
+	Rescued     int    `json:"rescued"`
+	Ignored     int    `json:"ignored"`
+}
+
+// A Failure is a task that a host failed at, or could not be reached for.
+type Failure struct {
+	Host    string `json:"host"`
+	Task    string `json:"task"`
+	Place   string `json:"place"`
+	Message string `json:"message"`
+}
+
+// A launch's exit codes are those of "drover run".
+const (
+	ExitError       = 1
+	ExitFailed      = 2
+	ExitUnreachable = 4 // or unknown
+	ExitRefused     = 5
+	ExitInterrupted = 99
+)

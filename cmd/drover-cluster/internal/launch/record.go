@@ -1,0 +1,221 @@
+package launch
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	common "go.temporal.io/api/common/v1"
+	enums "go.temporal.io/api/enums/v1"
+	history "go.temporal.io/api/history/v1"
+	"go.temporal.io/sdk/converter"
+	"go.temporal.io/sdk/temporal"
+
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
+)
+
+// A Run is one workflow. An ID has a second only if its order was replayed.
+type Run struct{ ID, RunID string }
+
+// A Record is what a launch's history says so far.
+type Record struct {
+	Run
+	Started, Closed time.Time
+	Signed          order.Signed
+	Admission       *Admission // nil until a worker has answered
+	Hosts           []string
+	Attempts        []*Attempt
+	Cancels         []*Cancel
+	// Broken says why the workflow was closed before it had seen the launch through.
+	Broken string
+
+	length int64 // of the history
+	pages  map[string][]byte
+	awaits map[int64]activity // by the event that scheduled each
+}
+
+// An Attempt is one try at a slice.
+type Attempt struct {
+	Slice      int // from 1
+	ActivityID string
+	Worker     string
+	Fate       Fate
+	Progress   Progress // while it has no Fate
+	Report     Report   // once it has Ended
+}
+
+// A Cancel is an order to cancel, and its Verdict once there is one.
+type Cancel struct {
+	Signed  order.Signed
+	Time    time.Time
+	Verdict *Verdict
+}
+
+// An activity is what a record does with the events of one.
+type activity struct {
+	attempt   *Attempt // if it is a slice
+	completed func(result *common.Payloads) error
+	failed    func(error)
+}
+
+func newRecord(run Run) *Record {
+	return &Record{Run: run, pages: map[string][]byte{}, awaits: map[int64]activity{}}
+}
+
+var payloads = converter.GetDefaultDataConverter()
+
+// signedIn reads an order. Anyone may send anything, and what is none is unsigned.
+func signedIn(input *common.Payloads) (s order.Signed) {
+	if payloads.FromPayloads(input, &s) != nil {
+		return order.Signed{}
+	}
+	return s
+}
+
+// apply takes in the history's next event.
+func (r *Record) apply(e *history.HistoryEvent) error {
+	failures := temporal.GetDefaultFailureConverter()
+	r.length = e.GetEventId()
+	switch e.GetEventType() {
+	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_STARTED:
+		a := e.GetWorkflowExecutionStartedEventAttributes()
+		if kind := a.GetWorkflowType().GetName(); kind != WorkflowType {
+			return fmt.Errorf("it is of the type %q, and this release reads %s", kind, WorkflowType)
+		}
+		r.Started, r.Signed = e.GetEventTime().AsTime(), signedIn(a.GetInput())
+	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_SIGNALED:
+		var page []byte
+		if a := e.GetWorkflowExecutionSignaledEventAttributes(); a.GetSignalName() == pageSignal && payloads.FromPayloads(a.GetInput(), &page) == nil {
+			r.pages[digest(page)] = page
+		}
+	case enums.EVENT_TYPE_ACTIVITY_TASK_SCHEDULED:
+		return r.schedule(e)
+	case enums.EVENT_TYPE_ACTIVITY_TASK_STARTED:
+		a := e.GetActivityTaskStartedEventAttributes()
+		if attempt := r.awaits[a.GetScheduledEventId()].attempt; attempt != nil {
+			attempt.Worker = workerOf(a.GetIdentity()).Name
+		}
+	case enums.EVENT_TYPE_ACTIVITY_TASK_COMPLETED:
+		a := e.GetActivityTaskCompletedEventAttributes()
+		return r.awaits[a.GetScheduledEventId()].completed(a.GetResult())
+	case enums.EVENT_TYPE_ACTIVITY_TASK_FAILED:
+		a := e.GetActivityTaskFailedEventAttributes()
+		r.awaits[a.GetScheduledEventId()].failed(failures.FailureToError(a.GetFailure()))
+	case enums.EVENT_TYPE_ACTIVITY_TASK_TIMED_OUT:
+		a := e.GetActivityTaskTimedOutEventAttributes()
+		r.awaits[a.GetScheduledEventId()].failed(failures.FailureToError(a.GetFailure()))
+	case enums.EVENT_TYPE_ACTIVITY_TASK_CANCELED:
+		// A worker answers a cancel with a result, so no worker had this one.
+		if attempt := r.awaits[e.GetActivityTaskCanceledEventAttributes().GetScheduledEventId()].attempt; attempt != nil {
+			attempt.Fate = Unbegun
+		}
+	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_COMPLETED:
+		r.close(e, "")
+	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_FAILED:
+		r.close(e, fmt.Sprint("the workflow failed: ", failures.FailureToError(e.GetWorkflowExecutionFailedEventAttributes().GetFailure())))
+	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED, enums.EVENT_TYPE_WORKFLOW_EXECUTION_TIMED_OUT,
+		enums.EVENT_TYPE_WORKFLOW_EXECUTION_CANCELED, enums.EVENT_TYPE_WORKFLOW_EXECUTION_CONTINUED_AS_NEW:
+		r.close(e, "the workflow was ended through Temporal itself")
+	}
+	return nil
+}
+
+func (r *Record) schedule(e *history.HistoryEvent) error {
+	switch a := e.GetActivityTaskScheduledEventAttributes(); a.GetActivityType().GetName() {
+	case AdmitActivity:
+		r.awaits[e.GetEventId()] = activity{completed: r.admit, failed: func(error) {}} // the workflow fails with it
+	case CancelActivity:
+		c := &Cancel{Signed: signedIn(a.GetInput()), Time: e.GetEventTime().AsTime()}
+		r.Cancels = append(r.Cancels, c)
+		r.awaits[e.GetEventId()] = activity{
+			completed: func(result *common.Payloads) error { return payloads.FromPayloads(result, &c.Verdict) },
+			failed:    func(err error) { c.Verdict = &Verdict{Refusal: "no worker could judge it: " + err.Error()} },
+		}
+	case SliceActivity:
+		if r.Pin() == nil {
+			return errors.New("it has a slice, but was not admitted")
+		}
+		attempt := &Attempt{ActivityID: a.GetActivityId()}
+		r.Attempts = append(r.Attempts, attempt)
+		r.awaits[e.GetEventId()] = activity{
+			attempt:   attempt,
+			completed: func(result *common.Payloads) error { return r.end(attempt, result) },
+			failed:    func(err error) { attempt.Fate = fateOf(err) },
+		}
+		return payloads.FromPayloads(a.GetInput(), &attempt.Slice)
+	default:
+		return fmt.Errorf("it has the unknown activity %q", a.GetActivityType().GetName())
+	}
+	return nil
+}
+
+func (r *Record) admit(result *common.Payloads) (err error) {
+	if err := payloads.FromPayloads(result, &r.Admission); err != nil || r.Pin() == nil {
+		return err
+	}
+	if n := r.Pin().Slices; n < 1 || n > order.MaxSlices {
+		return errors.New("its number of slices is out of range")
+	}
+	r.Hosts, err = r.Pin().Hosts.get(r.pages)
+	return err
+}
+
+func (r *Record) end(attempt *Attempt, result *common.Payloads) (err error) {
+	var outcome Outcome
+	if err := payloads.FromPayloads(result, &outcome); err != nil {
+		return err
+	}
+	if attempt.Fate = outcome.Fate; outcome.Report != nil {
+		attempt.Report, err = outcome.Report.get(r.pages)
+	}
+	return err
+}
+
+func (r *Record) close(e *history.HistoryEvent, broken string) {
+	r.Closed, r.Broken = e.GetEventTime().AsTime(), broken
+	for _, attempt := range r.Attempts {
+		if attempt.Fate == "" {
+			attempt.Fate = Lost
+		}
+	}
+}
+
+// Open reports whether the launch is still waiting or running.
+func (r *Record) Open() bool { return r.Closed.IsZero() }
+
+// Pin returns the launch's pin, or nil.
+func (r *Record) Pin() *Pin {
+	if r.Admission == nil {
+		return nil
+	}
+	return r.Admission.Pin
+}
+
+// HostsOf returns a slice's hosts, dealt as "drover run --slice" deals them.
+func (r *Record) HostsOf(slice int) []string {
+	hosts := []string{}
+	for i := slice - 1; i < len(r.Hosts); i += r.Pin().Slices {
+		hosts = append(hosts, r.Hosts[i])
+	}
+	return hosts
+}
+
+// AttemptsAt returns the attempts at a slice, in order.
+func (r *Record) AttemptsAt(slice int) (attempts []*Attempt) {
+	for _, attempt := range r.Attempts {
+		if attempt.Slice == slice {
+			attempts = append(attempts, attempt)
+		}
+	}
+	return attempts
+}
+
+// VerdictOn returns the verdict on an order to cancel, or nil.
+func (r *Record) VerdictOn(cancel order.Signed) *Verdict {
+	for _, c := range r.Cancels {
+		if c.Signed == cancel {
+			return c.Verdict
+		}
+	}
+	return nil
+}

@@ -1,0 +1,50 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/checkout"
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/child"
+)
+
+// A stage is a copy of a job's project, and how to run a process in it.
+type stage struct {
+	revision string
+	process  child.Process
+	request  child.Request
+}
+
+func (s *stage) remove() { _ = os.RemoveAll(s.process.Dir) } // the worker's folder goes in the end anyway
+
+// stage copies the pinned revision, or for "" the current one. Its errors are masked.
+func (w *worker) stage(ctx context.Context, a *warrant, pinned string) (*stage, error) {
+	kit, err := a.file.Kit(a.job)
+	if err != nil {
+		return nil, err
+	}
+	// A project may read its environment, so that must not hold the way into Temporal.
+	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TEMPORAL_") })
+	env = append(env, kit.Env...)
+	kit.Settings["show_secrets"] = "false" // whatever the project says
+
+	var project checkout.Project = checkout.Folder(a.job.Folder)
+	if a.job.Git != "" {
+		project = checkout.Git{URL: a.job.Git, Ref: a.job.Ref, Key: kit.GitKey, User: kit.GitUser, Password: kit.GitPassword, Env: env, Mirrors: w.mirrors}
+	}
+	s := &stage{process: child.Process{Env: env}, request: child.Request{
+		Inventory: a.file.Inventories[a.job.Inventory].Sources, Limit: a.asked.Limit, Vars: a.asked.Vars,
+		Settings: kit.Settings, Secrets: kit.Vars, Mask: kit.Secrets, Label: a.record.ID,
+	}}
+	if s.process.Dir, err = os.MkdirTemp(w.dir, "project-"); err != nil {
+		return nil, err
+	}
+	if s.revision, err = project.Copy(ctx, s.process.Dir, pinned); err != nil {
+		s.remove()
+		return nil, errors.New(s.request.Mask.Text(err.Error()))
+	}
+	return s, nil
+}
