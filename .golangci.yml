@@ -43,6 +43,14 @@ linters:
           files: ["${base-path}/cmd/drover/**", "!$test"]
           allow: [github.com/drover-run/drover/runtime/cli]
           deny: [{ pkg: github.com/drover-run/drover, desc: cmd/drover only calls runtime/cli }]
+        cluster:
+          list-mode: lax
+          files: ["${base-path}/cmd/drover-cluster/**"]
+          allow:
+            - github.com/drover-run/drover/cmd/drover-cluster
+            - github.com/drover-run/drover/internal
+            - github.com/drover-run/drover/runtime$
+          deny: [{ pkg: github.com/drover-run/drover, desc: drover-cluster uses only the runtime's public API }]
         hostfuncs:
           list-mode: lax
           files: ["${base-path}/hostfuncs/**", "!$test", "!**/testdata/**"]

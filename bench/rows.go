@@ -37,6 +37,8 @@ var rows = []row{
 	{"psrp", psrp},
 	{"plugins", plugins},
 	{"million", million},
+	{"in-flight", inFlight},
+	{"launch", launchOverhead},
 }
 
 // trials has each of runners run a workload, on a fleet if there is one.

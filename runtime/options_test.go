@@ -66,3 +66,17 @@ func TestPasswordFilesAreRead(t *testing.T) {
 		}
 	}
 }
+
+func TestMaxForksOnlyLowers(t *testing.T) {
+	for most, want := range map[int]int{0: 5, 2: 2, 9: 5} {
+		got := 0
+		_, err := runtime.Run(t.Context(), runtime.Options{Playbooks: saying(t, "x"), Inventory: []string{"a,b,c,d,e,f,g"}, MaxForks: most, Events: func(e runtime.Event) {
+			if play, ok := e.(runtime.PlayStart); ok {
+				got = play.Forks
+			}
+		}})
+		if err != nil || got != want {
+			t.Errorf("at most %d gave %d forks, %v", most, got, err)
+		}
+	}
+}

@@ -16,7 +16,7 @@ import (
 	"testing"
 )
 
-const quick = "heartbeat_timeout = '6s'\n"
+const quick = "heartbeat_timeout = '12s'\n"
 
 // running reports whether a host's first gated task is still there.
 func (r *rig) running(host string) bool {

@@ -54,14 +54,11 @@ func (c *checker) check() {
 	}
 }
 
-// locate makes a path absolute, unless it is empty, and sees that it exists.
+// locate makes a path absolute, and sees that it exists.
 func (c *checker) locate(key string, path *string) {
-	if *path == "" {
-		return
-	}
 	if rest, ok := strings.CutPrefix(*path, "~/"); ok {
 		*path = filepath.Join(os.Getenv("HOME"), rest)
-	} else if !filepath.IsAbs(*path) {
+	} else if *path != "" && !filepath.IsAbs(*path) {
 		*path = filepath.Join(filepath.Dir(c.path), *path)
 	}
 	if _, err := os.Stat(*path); err != nil {
@@ -77,7 +74,7 @@ func (c *checker) credential(key string, credential *Credential) {
 }
 
 func (c *checker) inventory(key string, inventory *Inventory) {
-	if len(inventory.Sources) == 0 || slices.Contains(inventory.Sources, "") {
+	if len(inventory.Sources) == 0 {
 		c.fault(key, "it lacks sources").Fix("list its files, folders or programs")
 	}
 	for i := range inventory.Sources {
@@ -96,6 +93,8 @@ func (c *checker) project(key string, job *Job) {
 		c.fault(key, "it needs one project").Fix("give either folder or git")
 	case (job.Git == "") != (job.Ref == ""):
 		c.fault(key, "git and ref go together").Fix("give a branch, tag or commit as ref, or use folder alone")
+	case job.Folder != "":
+		c.locate(key+".folder", &job.Folder)
 	case secretInURL.MatchString(job.Git):
 		c.fault(key+".git", "the URL holds credentials, which would show in lists of processes").Fix("give the job a credential with git_user and git_password_file")
 	case strings.ContainsAny(job.Ref, ":*^~ "):
@@ -103,7 +102,6 @@ func (c *checker) project(key string, job *Job) {
 	case !strings.Contains(job.Git, ":"): // to git, that is a path
 		c.locate(key+".git", &job.Git)
 	}
-	c.locate(key+".folder", &job.Folder)
 }
 
 func (c *checker) job(key string, job *Job) {

@@ -112,5 +112,8 @@ func (r *Record) Result() (word string, exitCode int) {
 			return "failed", code
 		}
 	}
+	if delete(codes, 0); len(codes) > 0 { // from a later release
+		return "failed", ExitError
+	}
 	return "succeeded", 0
 }

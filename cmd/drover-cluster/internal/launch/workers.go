@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	enums "go.temporal.io/api/enums/v1"
+	"go.temporal.io/sdk/client"
 )
 
 // A Worker is one that Temporal has heard from in the last five minutes.
@@ -31,10 +31,13 @@ func workerOf(identity string) (w Worker) {
 
 // Workers returns the cluster's workers, by name.
 func (c *Cluster) Workers(ctx context.Context) (workers []Worker, err error) {
-	queue, err := c.Temporal.DescribeTaskQueue(ctx, c.Queue, enums.TASK_QUEUE_TYPE_ACTIVITY)
-	for _, poller := range queue.GetPollers() {
-		w := workerOf(poller.GetIdentity())
-		w.LastPoll = poller.GetLastAccessTime().AsTime()
+	// The plain call asks only one of the queue's partitions, and so misses workers.
+	queue, err := c.Temporal.DescribeTaskQueueEnhanced(ctx, client.DescribeTaskQueueEnhancedOptions{
+		TaskQueue: c.Queue, TaskQueueTypes: []client.TaskQueueType{client.TaskQueueTypeActivity}, ReportPollers: true,
+	})
+	for _, poller := range queue.VersionsInfo[""].TypesInfo[client.TaskQueueTypeActivity].Pollers { //nolint:staticcheck // its successor lists no pollers
+		w := workerOf(poller.Identity)
+		w.LastPoll = poller.LastAccessTime
 		workers = append(workers, w)
 	}
 	slices.SortFunc(workers, func(a, b Worker) int { return strings.Compare(a.Name, b.Name) })

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"golang.org/x/crypto/ssh"
@@ -23,6 +24,9 @@ type warrant struct {
 	job    *config.Job
 }
 
+// errNoAnswer marks a failure of Temporal's, which another try may not meet.
+var errNoAnswer = errors.New("cannot learn about the launch from Temporal")
+
 // judge reads a launch from its history, and holds it against the workers' file. An
 // error says that it could not be judged.
 func (w *worker) judge(ctx context.Context, run launch.Run) (a *warrant, err error) {
@@ -30,6 +34,11 @@ func (w *worker) judge(ctx context.Context, run launch.Run) (a *warrant, err err
 	if a.file, err = config.Load(w.Config); err != nil {
 		return nil, w.unreadable(err)
 	}
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("%w: %w", errNoAnswer, err)
+		}
+	}()
 	if a.record, err = w.cluster.Read(ctx, run); err != nil {
 		return nil, err
 	}

@@ -29,7 +29,7 @@ func (w *worker) slice(ctx context.Context, index int) (launch.Outcome, error) {
 	switch {
 	case errors.Is(err, child.ErrNoResult):
 		outcome.Fate = launch.Lost
-	case err != nil && preparing.Err() != nil:
+	case errors.Is(err, errNoAnswer), err != nil && preparing.Err() != nil:
 		outcome.Fate = launch.Unbegun
 	case err != nil:
 		report = launch.Report{ExitCode: launch.ExitError, Error: err.Error()}

@@ -1,0 +1,87 @@
+package config
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
+	"github.com/drover-run/drover/internal/testenv"
+)
+
+const sound = `version = 1
+[jobs.site]
+folder = "."
+playbook = "site.yml"
+inventory = "live"
+credentials = ["api"]
+[inventories.live]
+sources = ["key"]
+[inventories.test]
+sources = ["key"]
+[credentials.api]
+vars.token = "key"
+[roles.checks]
+may = "check"
+jobs = ["*"]
+inventories = ["live"]
+[roles.runs]
+may = "run"
+jobs = ["site"]
+inventories = ["test"]
+[users.ops]
+key_files = ["key.pub"]
+roles = ["checks", "runs"]
+`
+
+func load(t *testing.T, text string) (*File, error) {
+	t.Helper()
+	dir := t.TempDir()
+	testenv.NewKey(t, filepath.Join(dir, "key"))
+	if err := os.WriteFile(filepath.Join(dir, "cluster.toml"), []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	return Load(filepath.Join(dir, "cluster.toml"))
+}
+
+func TestRolesDoNotAddUp(t *testing.T) {
+	f, err := load(t, "\ufeff"+strings.ReplaceAll(sound, "\n", "\r\n\r\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := f.Permit("ops", &order.Launch{Job: "site", Check: true}); err != nil {
+		t.Errorf("a check gave %v", err)
+	}
+	if _, err := f.Permit("ops", &order.Launch{Job: "site"}); err == nil {
+		t.Error("one role's job ran on another role's inventory")
+	}
+}
+
+func TestFaultsAreNamed(t *testing.T) {
+	for _, tc := range []struct{ old, new, want string }{
+		{"version = 1", "version = 2", "not of version 1"},
+		{"version = 1", "version = 1\nheartbeat_timeout = 60", "under 2 seconds"},
+		{"[jobs.site]", "[jobs.site", "cluster.toml:"},
+		{"playbook =", "playbok =", "jobs.site.playbok: there is no such key"},
+		{`"site.yml"`, `"../site.yml"`, "no file inside the project"},
+		{`folder = "."`, "", "needs one project"},
+		{`folder = "."`, `git = "."`, "git and ref go together"},
+		{`folder = "."`, "git = 'https://hunter2@example.com/x'\nref = 'main'", "holds credentials"},
+		{`folder = "."`, "folder = '.'\nvars = ['token']", "the caller and the credential api both set vars.token"},
+		{`folder = "."`, "folder = '.'\nsettings.show_secrets = true", "show_secrets would"},
+		{`folder = "."`, "folder = '.'\nslices = 501", "not from 1 to 500"},
+		{`inventory = "live"`, `inventory = "prod"`, `"prod" is not defined`},
+		{`["api"]`, `["apj"]`, `"apj" is not defined`},
+		{`token = "key"`, `token = "hunter2"`, "credentials.api.vars.token: it names no file"},
+		{`token = "key"`, `token = ""`, "credentials.api.vars.token: it names no file"},
+		{`may = "run"`, `may = "admin"`, "roles.runs.may"},
+		{`"key.pub"`, `"key"`, "not a plain public key"},
+		{"[users.ops]", "[users.other]\nkey_files = ['key.pub']\n[users.ops]", "ops has the key"},
+	} {
+		_, err := load(t, strings.Replace(sound, tc.old, tc.new, 1))
+		if err == nil || !strings.Contains(err.Error(), tc.want) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: got %v, want %q", tc.new, err, tc.want)
+		}
+	}
+}
