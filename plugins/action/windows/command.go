@@ -187,8 +187,8 @@ func (p *process) run(h *sdk.Host, r *sdk.Result, run *abi.Exec) error {
 // decode sets an output as text. Many Windows programs print in their own code
 // page, so bytes that make no sense are worth a warning, not the task.
 func (p *process) decode(r *sdk.Result, name, data string) {
-	text := abi.Recode{Data: data, From: p.encoding}
-	if err := sdk.Help(&text); err != nil || !utf8.ValidString(text.Recoded) {
+	text := abi.Recode{Data: data, From: p.encoding, Recoded: data}
+	if p.encoding != "" && sdk.Help(&text) != nil || !utf8.ValidString(text.Recoded) {
 		r.Warn("part of %s could not be read as text; give its encoding as output_encoding_override", name)
 		text.Recoded = strings.ToValidUTF8(data, "\ufffd")
 	}

@@ -148,9 +148,12 @@ func TestCommandLines(t *testing.T) {
 }
 
 func TestSensitive(t *testing.T) {
-	_, secrets, err := parseSensitive([]any{abi.DictOf("name", "A", "value", "key"), abi.DictOf("name", "B", "username", "u", "password", "a key too", "value", nil)})
+	parameters, secrets, err := parseSensitive([]any{abi.DictOf("name", "A", "value", "key"), abi.DictOf("name", "B", "username", "u", "password", "a key too", "value", nil)})
 	if err != nil || !slices.Equal(secrets, []string{"a key too", "key"}) {
 		t.Fatalf("got %q, %v", secrets, err)
+	}
+	if got := fmt.Sprint(parameters); got != "[[{Name A} {Secret key}] [{Name B} {User u} {Secret a key too}]]" {
+		t.Errorf("the runner gets %s", got)
 	}
 	if got := fmt.Sprint(mask([]any{abi.DictOf("my key", "is a key too.")}, secrets)); got != "[[{my ******** is ********.}]]" {
 		t.Errorf("masked as %s", got)
