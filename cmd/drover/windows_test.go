@@ -1,20 +1,22 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/drover-run/drover/internal/testenv"
+	"github.com/drover-run/drover/internal/testenv/winrmtest"
 )
 
-// These tests reach real pwsh, as a subsystem of real OpenSSH, through psrp.
+// These tests reach real pwsh: as a subsystem of real OpenSSH, or behind a WinRM server.
 
-// runOn runs a playbook of the repository on a fleet, and returns the output of its success.
-func runOn(t *testing.T, f *testenv.Fleet, dir, playbook string, args ...string) string {
+// runOn runs a playbook of the repository in dir, and returns the output of its success.
+func runOn(t *testing.T, inventory, dir, playbook string, args ...string) string {
 	t.Helper()
-	output, err := drover(t, dir, append([]string{"run", "-i", f.Inventory, testenv.Path(t, playbook)}, args...)...).CombinedOutput()
+	output, err := drover(t, dir, append([]string{"run", "-i", inventory, testenv.Path(t, playbook)}, args...)...).CombinedOutput()
 	if err != nil || !strings.Contains(string(output), "failed=0") {
 		t.Fatalf("%s: %v:\n%s", playbook, err, output)
 	}
@@ -24,10 +26,24 @@ func runOn(t *testing.T, f *testenv.Fleet, dir, playbook string, args ...string)
 // TestWindowsActions runs a playbook that checks itself.
 func TestWindowsActions(t *testing.T) {
 	t.Parallel()
-	output := runOn(t, testenv.PowerShellFleet(t, 1), t.TempDir(), "testdata/windows/site.yml", "-vvvv")
-	if strings.Contains(output, "pa55word") {
-		t.Errorf("a sensitive parameter is in the output:\n%s", output)
+	for connection, inventory := range map[string]func(*testing.T) string{
+		"psrp":  func(t *testing.T) string { return testenv.PowerShellFleet(t, 1).Inventory },
+		"winrm": winRMInventory,
+	} {
+		t.Run(connection, func(t *testing.T) {
+			t.Parallel()
+			if output := runOn(t, inventory(t), t.TempDir(), "testdata/windows/site.yml", "-vvvv"); strings.Contains(output, "pa55word") {
+				t.Errorf("a sensitive parameter is in the output:\n%s", output)
+			}
+		})
 	}
+}
+
+func winRMInventory(t *testing.T) string {
+	server, path := winrmtest.Start(t, winrmtest.Options{HTTPS: true}), filepath.Join(t.TempDir(), "hosts.ini")
+	write(t, path, fmt.Sprintf("h1 ansible_host=127.0.0.1 ansible_connection=winrm ansible_port=%d ansible_winrm_scheme=https ansible_winrm_ca_trust_path=%s "+
+		"ansible_winrm_transport=basic ansible_user=%s ansible_password=%q\n", server.Port, server.CAFile, winrmtest.User, winrmtest.Password))
+	return path
 }
 
 // TestExampleWindows has stand-ins for the service manager and CIM, which pwsh lacks on Linux.
@@ -51,7 +67,7 @@ func TestExampleWindows(t *testing.T) {
 		changes bool
 		files   int
 	}{{"--check", true, 0}, {"--diff", true, 5}, {"--diff", false, 5}} {
-		output := runOn(t, f, dir, "examples/windows/site.toml", "-i", group, "-e", "root="+root, run.flag)
+		output := runOn(t, f.Inventory, dir, "examples/windows/site.toml", "-i", group, "-e", "root="+root, run.flag)
 		if files, _ := os.ReadDir(root); changedCount.MatchString(output) != run.changes || len(files) != run.files {
 			t.Fatalf("%+v left %v:\n%s", run, files, output)
 		}
@@ -59,5 +75,5 @@ func TestExampleWindows(t *testing.T) {
 			t.Fatalf("only the first run should find no facts in the cache; run %d:\n%s", i+1, output)
 		}
 	}
-	runOn(t, f, t.TempDir(), "cmd/drover/testdata/windows/stand-ins.yml")
+	runOn(t, f.Inventory, t.TempDir(), "cmd/drover/testdata/windows/stand-ins.yml")
 }

@@ -66,15 +66,18 @@ func (a *setup) Run(h *sdk.Host, r *sdk.Result) error {
 		return sdk.Errorf("gather facts: the probe stopped early, with status %d: %s", probe.Status, probe.Stderr).
 			Fix("check that the target's /bin/sh is a POSIX shell")
 	}
-	f := collect(chosen, m)
-	for _, warning := range f.warnings {
-		r.Warn("%s", warning)
-	}
-	r.Set("ansible_facts", filter(append(f.list, abi.DictOf("gather_subset", a.subsets, "module_setup", true)...), a.filter))
+	a.report(r, collect(chosen, m))
 	if found, _ := m.python(); found != "" && (python == "" || strings.HasPrefix(python, "auto")) {
 		r.Fact("discovered_interpreter_python", found)
 	}
 	return nil
+}
+
+func (a *setup) report(r *sdk.Result, f facts) {
+	for _, warning := range f.warnings {
+		r.Warn("%s", warning)
+	}
+	r.Set("ansible_facts", filter(append(f.list, abi.DictOf("gather_subset", a.subsets, "module_setup", true)...), a.filter))
 }
 
 type gatherFacts struct{ setup }

@@ -59,10 +59,7 @@ func (a *setup) runOnWindows(h *sdk.Host, r *sdk.Result) error {
 			return err
 		}
 	}
-	for _, warning := range f.warnings {
-		r.Warn("%s", warning)
-	}
-	r.Set("ansible_facts", filter(append(f.list, abi.DictOf("gather_subset", a.subsets, "module_setup", true)...), a.filter))
+	a.report(r, f)
 	return nil
 }
 

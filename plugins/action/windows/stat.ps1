@@ -6,15 +6,15 @@ function Get-Seconds([DateTime] $Time) {
     ($Time - [DateTime]::new(1970, 1, 1)).TotalSeconds
 }
 
-# Links are not entered, and a folder that may not be read counts for nothing.
+# Links are not entered, and a folder that may not be read, or is gone by now, counts for nothing.
 function Measure-Tree([IO.DirectoryInfo] $Top) {
     [long] $size = 0
     $folders = [Collections.Generic.Stack[IO.DirectoryInfo]]::new()
     $folders.Push($Top)
     while ($folders.Count) {
-        try { $children = $folders.Pop().GetFileSystemInfos() } catch [UnauthorizedAccessException] { continue }
+        try { $children = $folders.Pop().GetFileSystemInfos() } catch [UnauthorizedAccessException], [IO.DirectoryNotFoundException] { continue }
         foreach ($child in $children) {
-            if ($child.Attributes.HasFlag([IO.FileAttributes]::ReparsePoint) -and $child.LinkType -in 'SymbolicLink', 'Junction') { continue }
+            if ($child.Attributes -band [IO.FileAttributes]::ReparsePoint -and $child.LinkType -in 'SymbolicLink', 'Junction') { continue }
             if ($child -is [IO.DirectoryInfo]) { $folders.Push($child) } else { $size += $child.Length }
         }
     }
@@ -32,7 +32,9 @@ $stat = [ordered]@{
     isjunction     = $item.LinkType -eq 'Junction'
 }
 
-try { $stat.owner = (Get-Acl -LiteralPath $item.FullName).Owner } catch { }
+if ([Environment]::OSVersion.Platform -eq 'Win32NT') {
+    try { $stat.owner = (Get-Acl -LiteralPath $item.FullName).Owner } catch [UnauthorizedAccessException] { }
+}
 
 # Windows PowerShell lists a hard link's other names. PowerShell 7 does not.
 $others = @(if ($item.LinkType -eq 'HardLink') { $item.Target | Where-Object { $_ } })
@@ -48,6 +50,7 @@ if ($item -is [IO.FileInfo]) {
     return $stat
 }
 if ($Measure) { $stat.size = Measure-Tree $item }
+# CIM is closed to a remote user who is no administrator.
 try { $shares = Get-CimInstance -ClassName Win32_Share } catch { return $stat }
 $share = $shares | Where-Object { "$($_.Path)".TrimEnd('\') -eq $item.FullName.TrimEnd('\') } | Select-Object -First 1
 $stat.isshared = $null -ne $share
