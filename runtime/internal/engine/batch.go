@@ -157,3 +157,30 @@ func (b *batch) list(added []string) {
 	}
 	b.listed.Store(newRoster(members))
 }
+
+// refresh reads the inventory again. A host that the play's pattern no longer means
+// leaves the play. One that it means now is listed, but takes no task of this play.
+func (b *batch) refresh(ctx context.Context) error {
+	if err := b.Inventory.Refresh(ctx); err != nil {
+		return err
+	}
+	matched, err := b.Inventory.Match(b.pattern)
+	if err != nil {
+		return err
+	}
+	meant, names := make(map[*host]bool, len(matched)), make([]string, len(matched))
+	for i, h := range matched {
+		meant[b.host(h.Name)], names[i] = true, h.Name
+	}
+	var stay []*host
+	for _, h := range b.listed.Load().members {
+		if meant[h] {
+			stay = append(stay, h)
+		} else {
+			b.leave(h)
+		}
+	}
+	b.listed.Store(newRoster(stay))
+	b.list(names)
+	return nil
+}

@@ -76,6 +76,15 @@ func TestFlow(t *testing.T) {
     - {name: z, ping: }
 - {hosts: all, gather_facts: false, tasks: [{name: z, ping: }]}`,
 			trace: "n@a n@b n@c x@a! x@b~ x@c~ h@b h@c", code: 2},
+		"a role in a loop brings a handler for each name": {play: `
+  run_once: true
+  tasks: [{name: i, include_role: {name: r}, loop: [x, y, x]}]
+-- roles/r/tasks/main.yml --
+- {name: n, ping: , changed_when: true, notify: ["restart {{ item }}", h]}
+-- roles/r/handlers/main.yml --
+- {name: "restart {{ item }}", ping: }
+- {name: h, ping: }`,
+			trace: "i@a r : n@a r : n@a r : n@a r : restart x@a r : restart y@a r : h@a"},
 		"a failed handler ends even a forced flush": {play: `
   force_handlers: true
   handlers: [{name: g, fail: , when: inventory_hostname == 'a'}, {name: h, ping: }]
@@ -354,7 +363,7 @@ func TestAHostThatARefreshRemovesLeavesThePlay(t *testing.T) {
   tasks:
     - {name: x, ping: , run_once: true}
     - {name: m, meta: refresh_inventory}
-    - {name: y, assert: {that: "ansible_play_hosts == ['b']"}}
+    - {name: y, assert: {that: ["ansible_play_hosts_all == ['b', 'd']", "ansible_play_batch == ['b']"]}}
 `)
 	r := tr.run("site.yml", engine.Options{World: acting(func(world.Call) (value.Dict, error) {
 		tr.write("-- hosts --\nc\n[web]\nb\nd\n")

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"sync/atomic"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/sched"
 	"github.com/drover-run/drover/runtime/internal/task"
@@ -17,36 +19,46 @@ import (
 // to it by making a new one, so an index keeps its meaning.
 type handlerTable struct {
 	handlers []*handler
-	roots    []*playbook.Task
+	sets     []handlerSet
 	groups   int
 }
 
+// A handlerSet is the handlers that an included role brings. A role whose handlers'
+// names are templates brings another set whenever those come out differently.
+type handlerSet struct {
+	block *playbook.Task
+	names string
+}
+
 type handler struct {
+	set    handlerSet
 	task   *playbook.Task
 	blocks []*playbook.Task // around it, outermost first
 	base   *frame           // around those
 	// group numbers the runs of handlers written side by side. Of two with one
 	// name, the later group's wins, and within a group the first.
 	group int
+	// name is a templated one, once it has been worked out.
+	name atomic.Pointer[string]
 }
 
-func (t *handlerTable) with(list []*playbook.Task, base *frame) *handlerTable {
-	if len(list) == 0 || slices.Contains(t.roots, list[0]) {
+func (t *handlerTable) with(set handlerSet, list []*playbook.Task, base *frame) *handlerTable {
+	if slices.Contains(t.sets, set) {
 		return t
 	}
-	next := &handlerTable{slices.Clip(t.handlers), append(slices.Clip(t.roots), list[0]), t.groups}
-	next.add(list, nil, base)
+	next := &handlerTable{slices.Clip(t.handlers), append(slices.Clip(t.sets), set), t.groups}
+	next.add(set, list, nil, base)
 	return next
 }
 
-func (t *handlerTable) add(list, blocks []*playbook.Task, base *frame) {
+func (t *handlerTable) add(set handlerSet, list, blocks []*playbook.Task, base *frame) {
 	t.groups++
 	for _, entry := range list {
 		if entry.Block == nil {
-			t.handlers = append(t.handlers, &handler{entry, blocks, base, t.groups})
+			t.handlers = append(t.handlers, &handler{set: set, task: entry, blocks: blocks, base: base, group: t.groups})
 			continue
 		}
-		t.add(entry.Block.Body, append(slices.Clip(blocks), entry), base)
+		t.add(set, entry.Block.Body, append(slices.Clip(blocks), entry), base)
 		t.groups++
 	}
 }
@@ -65,25 +77,39 @@ func (h *handler) frame(base *frame) *frame {
 type pendingHandlers struct {
 	names []string     // notified, and not looked up yet
 	due   map[int]bool // by index in the table
-	// bases holds the frame in which this host last included each role's handlers.
-	bases    map[*playbook.Task]*frame
+	// bases holds the frame in which this host last included each set.
+	bases    map[handlerSet]*frame
 	flushing bool
 }
 
-func (p *pendingHandlers) adopt(blocks []*playbook.Task, base *frame) {
+func (p *pendingHandlers) base(h *handler) *frame { return cmp.Or(p.bases[h.set], h.base) }
+
+// adopt gives the play the handlers of roles that the host included in f.
+func (c *cursor) adopt(blocks []*playbook.Task, f *frame) {
 	for _, block := range blocks {
-		if p.bases == nil {
-			p.bases = map[*playbook.Task]*frame{}
+		set := handlerSet{block, c.templatedNames(f, block)}
+		if c.pending.bases == nil {
+			c.pending.bases = map[handlerSet]*frame{}
 		}
-		p.bases[block] = base
+		c.pending.bases[set] = f
+		c.play.mu.Lock()
+		c.handlers.Store(c.handlers.Load().with(set, []*playbook.Task{block}, f))
+		c.play.mu.Unlock()
 	}
 }
 
-func (p *pendingHandlers) base(h *handler) *frame {
-	if len(h.blocks) > 0 && p.bases[h.blocks[0]] != nil {
-		return p.bases[h.blocks[0]]
+// templatedNames joins what the names of handlers in t come to, if they are templates.
+func (c *cursor) templatedNames(f *frame, t *playbook.Task) (names string) {
+	switch {
+	case t.Block != nil:
+		f = f.enter(t)
+		for _, inner := range t.Block.Body {
+			names += c.templatedNames(f, inner)
+		}
+	case !lang.Constant(t.Name):
+		names = title(c.play.evaluator(c.ctx, f.enter(t)), t.Name) + "\x00"
 	}
-	return h.base
+	return names
 }
 
 // notify notes a task's notifications, and reports whether the run goes on.
@@ -148,7 +174,16 @@ func (c *cursor) handlerName(h *handler) (string, *playbook.Role) {
 	if name, ok := h.task.Name.(string); ok || h.task.Name == nil {
 		return name, role
 	}
-	return title(c.handlerEvaluator(h), h.task.Name), role
+	if name := h.name.Load(); name != nil {
+		return *name, role
+	}
+	e := c.handlerEvaluator(h)
+	name := e.Text("name", h.task.Name, "")
+	if e.Err != nil {
+		return title(e, h.task.Name), role // a later include may define what it lacks
+	}
+	h.name.Store(&name)
+	return name, role
 }
 
 // handlerEvaluator has no host, since all hosts know a handler by one name.

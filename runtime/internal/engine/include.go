@@ -165,8 +165,8 @@ func (c *cursor) include(outer *frame, step sched.Step, work *task.Work, list []
 		if in.item.Looped() {
 			f = inner.with(in.item.Layer(t.Pos))
 		}
-		c.adopt(in.Handlers, in.exposed, f)
-		c.pending.adopt(in.Handlers, f)
+		c.expose(in.exposed)
+		c.adopt(in.Handlers, f)
 		if next := c.tasks(f, step.Child(innerPart).Child(in.rank), in.Tasks); next != onward {
 			return next
 		}

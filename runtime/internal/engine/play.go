@@ -62,7 +62,7 @@ func (r *run) outline(written *playbook.Play, native bool) *play {
 		magic: &runMagic{r, written.Dir},
 	}
 	p.exposed.Store(new(exposedRoles).with(written.Roles, r.Settings.PrivateRoleVars))
-	p.handlers.Store(new(handlerTable).with(written.Handlers, p.top))
+	p.handlers.Store(new(handlerTable).with(handlerSet{}, written.Handlers, p.top))
 	return p
 }
 
@@ -143,28 +143,6 @@ func (p *play) leave(h *host) {
 func (p *play) hasLeft(h *host) bool {
 	_, left := p.left.Load(h)
 	return left
-}
-
-// refresh reads the inventory again. A host that the play's pattern no longer means
-// leaves the play, and a new one waits for the next.
-func (p *play) refresh(ctx context.Context) error {
-	if err := p.Inventory.Refresh(ctx); err != nil {
-		return err
-	}
-	matched, err := p.Inventory.Match(p.pattern)
-	if err != nil {
-		return err
-	}
-	stays := make(map[string]bool, len(matched))
-	for _, h := range matched {
-		stays[h.Name] = true
-	}
-	for _, h := range p.hosts.members {
-		if !stays[h.Name] {
-			p.leave(h)
-		}
-	}
-	return nil
 }
 
 // gatherTask returns the task that a play begins with, unless it gathers no facts.
@@ -255,13 +233,12 @@ func names(hosts []*host) []string {
 	return list
 }
 
-// adopt gives the play the handlers and variables of roles that were included in f.
-func (p *play) adopt(handlers []*playbook.Task, roles []*playbook.Role, f *frame) {
-	if len(handlers)+len(roles) == 0 {
+// expose lets the whole play see the variables of roles that were included.
+func (p *play) expose(roles []*playbook.Role) {
+	if len(roles) == 0 {
 		return
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.handlers.Store(p.handlers.Load().with(handlers, f))
 	p.exposed.Store(p.exposed.Load().with(roles, false))
 }
