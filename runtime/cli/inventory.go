@@ -18,8 +18,8 @@ import (
 func init() { commands = append(commands, inventoryCommand) }
 
 type inventoryOptions struct {
-	list, graph, yaml, export, vars bool
-	host, limit, output             string
+	list, graph, yaml, vars bool
+	host, limit, output     string
 }
 
 func inventoryCommand(a *app) *cobra.Command {
@@ -46,7 +46,7 @@ func inventoryCommand(a *app) *cobra.Command {
 	flags.StringVar(&o.host, "host", "", "show one `host`'s variables")
 	flags.BoolVar(&o.graph, "graph", false, "draw a group, by default all, and what it holds")
 	flags.BoolVarP(&o.yaml, "yaml", "y", false, "with --list or --host, write YAML instead of JSON")
-	flags.BoolVar(&o.export, "export", false, "show each variable on its group instead of on every host")
+	a.settingFlag(flags, toggle, "export", "", "inventory_export", "show each variable on its group instead of on every host")
 	flags.BoolVar(&o.vars, "vars", false, "with --graph, show variables too, and decrypt secrets")
 	flags.StringVarP(&o.limit, "limit", "l", "", "with --list, show only the hosts in this `pattern`")
 	flags.StringVar(&o.output, "output", "", "write to this `file`")
@@ -81,7 +81,7 @@ func (a *app) showInventory(ctx context.Context, o inventoryOptions, group strin
 	if len(p.Inventory.Hosts()) == 0 {
 		a.screen.Warn("the inventory has no hosts; name one with -i")
 	}
-	l := show.Listing{Inventory: p.Inventory, Reader: p.Reader, ExtraVars: p.ExtraVars, PlaybookDir: cmp.Or(s.PlaybookDir, "."), Export: o.export, MergeDicts: s.MergesDicts()}
+	l := show.Listing{Inventory: p.Inventory, Reader: p.Reader, ExtraVars: p.ExtraVars, PlaybookDir: cmp.Or(s.PlaybookDir, "."), Export: s.InventoryExport, MergeDicts: s.MergesDicts()}
 	if o.yaml {
 		l.Format = show.YAML
 	}

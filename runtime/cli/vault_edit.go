@@ -105,7 +105,7 @@ func (v *vaultRun) runEditor(path string, plain []byte) ([]byte, error) {
 	if err := os.WriteFile(scratch, plain, private); err != nil {
 		return nil, err
 	}
-	editor := cmp.Or(os.Getenv("ANSIBLE_EDITOR"), os.Getenv("EDITOR"), "vi")
+	editor := cmp.Or(v.set.Editor, os.Getenv("EDITOR"), "vi")
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", "exec "+editor+` "$1"`, "sh", scratch)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // so that it restores the terminal

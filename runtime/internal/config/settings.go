@@ -63,6 +63,7 @@ type Settings struct {
 	InventoryIgnorePatterns   []string
 	RequireInventory          bool
 	RequireEveryInventory     bool
+	InventoryExport           bool
 	InventoryExtraVars        bool
 	GroupNames                string // ignore, never, always, silently, true or false
 
@@ -95,6 +96,7 @@ type Settings struct {
 	VaultIDs             []string // each is SOURCE or LABEL@SOURCE
 	VaultIdentity        string   // the label of a password that has none
 	VaultEncryptIdentity string
+	Editor               string
 	VaultSalt            string
 	VaultIDMatch         bool
 

@@ -65,6 +65,7 @@ func (s *Settings) table() []setting {
 		{"require_inventory", boolean(&s.RequireInventory), "inventory.unparsed_is_failed", "INVENTORY_UNPARSED_FAILED", "false", "Having no inventory is an error, not a warning."},
 		{"require_every_inventory", boolean(&s.RequireEveryInventory), "inventory.any_unparsed_is_failed", "INVENTORY_ANY_UNPARSED_IS_FAILED", "true", "A source that does not exist is an error, not a warning. Under Ansible's command names the default is `false`."},
 		{"inventory_use_extra_vars", boolean(&s.InventoryExtraVars), "inventory_plugins.use_extra_vars", "INVENTORY_USE_EXTRA_VARS", "false", "Every inventory plugin gets the extra variables, not only one whose file says `use_extra_vars`."},
+		{"inventory_export", boolean(&s.InventoryExport), "inventory.export", "INVENTORY_EXPORT", "false", "`drover inventory` shows each variable on its group, as with `--export`."},
 		{"force_valid_group_names", choice(&s.GroupNames, "ignore", "never", "always", "silently", "true", "false"), "force_valid_group_names", "TRANSFORM_INVALID_GROUP_CHARS", "ignore", "Put `_` for what a variable's name could not hold in a group's: `always` or `true` with a warning, or `silently`. `never` and `false` only warn."},
 
 		{"connection", text(&s.Connection), "transport", "TRANSPORT", "ssh", "The connection plugin."},
@@ -97,6 +98,7 @@ func (s *Settings) table() []setting {
 		{"vault_identity", text(&s.VaultIdentity), "vault_identity", "VAULT_IDENTITY", "default", "The label of a password that has none."},
 		{"vault_encrypt_identity", text(&s.VaultEncryptIdentity), "vault_encrypt_identity", "VAULT_ENCRYPT_IDENTITY", "", "The label to encrypt with."},
 		{"vault_encrypt_salt", secret(&s.VaultSalt), "vault_encrypt_salt", "VAULT_ENCRYPT_SALT", "", "A fixed salt, so that equal texts encrypt alike. It lets a reader see how two texts under one password differ."},
+		{"editor", text(&s.Editor), "editor", "EDITOR", "", "The editor of `drover vault`, instead of `$EDITOR`."},
 		{"vault_id_match", boolean(&s.VaultIDMatch), "vault_id_match", "VAULT_ID_MATCH", "false", "Try only the password whose label matches."},
 
 		{"fact_caching", choice(&s.FactCache, "memory", "jsonfile"), "fact_caching", "CACHE_PLUGIN", "memory", "Where facts are kept: `memory` or `jsonfile`."},

@@ -7,9 +7,9 @@ import (
 	"context"
 	"io"
 	"iter"
+	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -88,7 +88,8 @@ func Load(ctx context.Context, r *source.Reader, sources []string, o Options) (*
 func (i *Inventory) Sources() []string {
 	sources := slices.Clone(i.sources)
 	for n, name := range sources {
-		if abs, err := filepath.Abs(name); err == nil && !strings.Contains(name, ",") {
+		_, absent := os.Stat(name) // then it is a list of hosts
+		if abs, err := filepath.Abs(name); err == nil && absent == nil {
 			sources[n] = abs
 		}
 	}
