@@ -130,12 +130,16 @@ func stagingCommands(stages []*stage) []string {
 	if len(stages) == 0 {
 		return nil
 	}
-	var folders, fills []string
+	var folders []string
 	for _, s := range stages {
-		folders, fills = append(folders, s.path), append(fills, s.text())
+		folders = append(folders, s.path)
 	}
 	list := shell.Join(folders...)
-	return slices.Concat([]string{"_dundo=" + shell.Quote("rm -rf "+list), "mkdir -m 700 " + list}, fills, []string{"rmdir " + list, "_dundo="})
+	commands := []string{"_dundo=" + shell.Quote("rm -rf "+list), "mkdir -m 700 " + list}
+	for _, s := range stages {
+		commands = append(commands, s.commands()...)
+	}
+	return append(commands, "rmdir "+list, "_dundo=")
 }
 
 func plainWrite(op Op) (write *Write, data []byte, ok bool) {
@@ -153,11 +157,12 @@ func (s *stage) add(name string, data []byte, attrs Attrs) {
 	s.prints, s.names, s.attrs[set] = append(s.prints, shell.Print(data)+" >"+name), append(s.names, name), append(s.attrs[set], name)
 }
 
-func (s *stage) text() string {
-	commands := append([]string{"cd -P " + shell.Quote(s.path)}, s.prints...)
-	commands = append(commands, "_dinheritall "+strings.Join(s.names, " "))
+// commands are those of one subshell, whose brackets the first and the last hold.
+func (s *stage) commands() []string {
+	all := strings.Join(s.names, " ")
+	commands := slices.Concat([]string{"(cd -P " + shell.Quote(s.path)}, s.prints, []string{"_dinheritall " + all})
 	for set, names := range s.attrs {
 		commands = append(commands, "set -- "+strings.Join(names, " "), set)
 	}
-	return "(" + strings.Join(commands, " &&\n") + " && exec mv -f " + strings.Join(s.names, " ") + " ..)"
+	return append(commands, "exec mv -f "+all+" ..)")
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"strings"
 	"time"
@@ -131,5 +130,7 @@ func slurp(content Content) ([]byte, error) {
 		return nil, err
 	}
 	defer r.Close()
-	return io.ReadAll(&exactly{r, content.Size()})
+	data := bytes.NewBuffer(make([]byte, 0, content.Size()+bytes.MinRead))
+	_, err = data.ReadFrom(&exactly{r, content.Size()})
+	return data.Bytes(), err
 }

@@ -12,6 +12,7 @@ import (
 	"hash"
 	"io"
 	"strings"
+	"sync"
 
 	"golang.org/x/crypto/blake2b"
 	"golang.org/x/crypto/blake2s"
@@ -25,6 +26,11 @@ func init() {
 		return err
 	})
 }
+
+// buffers spare a tree of small files many times its size in garbage.
+var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
+
+const bufferSize = 32 << 10
 
 // Digest returns the checksum of what r holds, in hexadecimal.
 func Digest(algorithm string, r io.Reader) (string, error) {
@@ -61,6 +67,8 @@ func Digest(algorithm string, r io.Reader) (string, error) {
 	default:
 		return "", fmt.Errorf("the checksum %q is none of md5, sha1, blake2b, blake2s and the SHA-2 and SHA-3 kinds, such as sha256 and sha3_512", algorithm)
 	}
-	_, err := io.Copy(h, r)
+	buffer := buffers.Get().(*[bufferSize]byte)
+	defer buffers.Put(buffer)
+	_, err := io.CopyBuffer(h, struct{ io.Reader }{r}, buffer[:]) // a file's WriteTo would make its own
 	return hex.EncodeToString(h.Sum(nil)), err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 	"os"
+	"syscall"
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/internal/vault"
@@ -29,7 +30,7 @@ func (f *files) Render(ctx context.Context, path string, options value.Dict) (st
 }
 
 func (f *files) Content(path string, decrypt bool) (transport.Content, error) {
-	file, err := os.Open(path)
+	file, err := open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -46,6 +47,10 @@ func (f *files) Content(path string, decrypt bool) (transport.Content, error) {
 	return onDisk{path, info.Size()}, nil
 }
 
+// open is [os.Open] for a regular file, less the four system calls that it spends on
+// finding that such a file cannot be polled.
+func open(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) }
+
 type inMemory []byte
 
 func (m inMemory) Open() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(m)), nil }
@@ -56,5 +61,5 @@ type onDisk struct {
 	size int64
 }
 
-func (d onDisk) Open() (io.ReadCloser, error) { return os.Open(d.path) }
+func (d onDisk) Open() (io.ReadCloser, error) { return open(d.path) }
 func (d onDisk) Size() int64                  { return d.size }

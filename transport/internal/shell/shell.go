@@ -93,7 +93,6 @@ type Request struct {
 func (s *Shell) Send(r Request) {
 	s.marker = []byte("\x1e" + token())
 	var text bytes.Buffer
-	text.Grow(len(r.Text) + 128)
 	fmt.Fprintf(&text, "_dm='%s'\n", s.marker)
 	if s.defined == 0 {
 		fmt.Fprintf(&text, "_did=%s _dsecret=%s\n", s.id, token())
@@ -106,9 +105,12 @@ func (s *Shell) Send(r Request) {
 		needs, run = needs|fresh, "if _dfresh; then "+run+"; else _dsay @stale; fi"
 	}
 	text.WriteString((needs &^ s.defined).Text())
+	text.Grow(len(r.Text) + 128)
 	s.defined |= needs
 	// The braces keep half of the last line from running, too.
-	fmt.Fprintf(&text, "{ _drequest() {\n%s}; %s; }\n", r.Text, run)
+	text.WriteString("{ _drequest() {\n")
+	text.WriteString(r.Text)
+	text.WriteString("}; " + run + "; }\n")
 	s.Feed(&text)
 }
 
