@@ -127,17 +127,29 @@ func commands(l *lab) error {
 	return err
 }
 
+// commands500 also finds what a host in flight costs: all that the fleet's run holds
+// beyond the same run on one host, garbage included.
 func commands500(l *lab) error {
-	trials, err := l.commandTrials(l.runners[:1], 500)
+	const hosts = 500
+	trials, err := l.commandTrials(l.runners[:1], hosts)
 	if err != nil {
 		return err
 	}
-	group, err := l.table(trials...)
-	if err == nil {
-		l.within(group[0], 2, group[1])
-		l.fits(group[0], 300)
+	one, err := l.fleet(1)
+	if err != nil {
+		return err
 	}
-	return err
+	group, err := l.table(append(trials, l.trials(l.runners[:1], "commands.yml, 1 host", "commands.yml", one)...)...)
+	if err != nil {
+		return err
+	}
+	fleet, floor, base := group[0], group[1], float64(group[2].memory)
+	l.within(fleet, 2, floor)
+	l.fits(fleet, 300)
+	each := (float64(fleet.memory) - base) / (hosts - 1)
+	l.atMost(fleet.row, each/1e3, 250, "KB a host")
+	l.atLeast(fleet.row, (1e9-base)/each, 3000, "hosts in flight in the first GB, by that cost")
+	return nil
 }
 
 func facts(l *lab) error {
@@ -283,9 +295,10 @@ func latency(l *lab) error {
 	return nil
 }
 
-// plugins runs the Go benchmarks of the sandbox, whose unit is the call.
+// plugins runs the Go benchmarks of the sandbox, whose unit is the call. Their
+// collector is paced as drover's command line paces its own.
 func plugins(l *lab) error {
-	out, err := l.output("go", "test", "-run", "^$", "-bench", ".", "./examples")
+	out, err := l.output("env", "GOGC=400", "go", "test", "-run", "^$", "-bench", ".", "./examples")
 	if err != nil {
 		return err
 	}

@@ -75,7 +75,7 @@ func (p *Program) Instantiate() (*Instance, error) {
 		WithStdout((*printer)(in)).WithStderr((*printer)(in)).
 		WithSysNanotime().WithRandSource(rand.Reader).
 		// A Go guest's collector is slow, and its heap small.
-		WithEnv("GOGC", "400").WithEnv("GOMEMLIMIT", strconv.Itoa(p.Memory/2))
+		WithEnv("GOGC", "200").WithEnv("GOMEMLIMIT", strconv.Itoa(p.Memory/2))
 	err = in.enter(func() (err error) {
 		in.module, err = p.runtime.InstantiateModule(experimental.WithMemoryAllocator(in.ctx, mem), p.compiled, config)
 		if err == nil && in.module.IsClosed() {

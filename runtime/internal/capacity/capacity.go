@@ -12,7 +12,7 @@ import (
 // What a run costs. docs/scale.md says how these were measured.
 const (
 	BaseMemory    = 128 << 20 // the program, its plugins and a project
-	MemoryPerHost = 400 << 10 // an SSH connection, its shell and a task in flight
+	MemoryPerHost = 250 << 10 // an SSH connection, its shell and a task in flight
 	// HostsPerCore keeps the controller's share of one task on every host near a second.
 	HostsPerCore = 1000
 	// FilesPerHost is the most that one host holds open: a local shell's pipes.

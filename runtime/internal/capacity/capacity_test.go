@@ -8,7 +8,7 @@ func TestTheScarcestResourceDecides(t *testing.T) {
 		hosts, towerMemory, towerCores int
 	}{
 		"cores":    {Machine{4 << 30, 2, 1 << 20}, 2000, 20, 8},
-		"memory":   {Machine{528 << 20, 8, 1 << 20}, 1024, 1, 32},
+		"memory":   {Machine{378 << 20, 8, 1 << 20}, 1024, 1, 32},
 		"files":    {Machine{16 << 30, 8, 1024}, 224, 143, 32},
 		"too tiny": {Machine{64 << 20, 1, 64}, 1, 1, 4},
 	} {
