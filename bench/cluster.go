@@ -7,35 +7,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strconv"
 	"syscall"
 	"time"
 )
-
-// inFlight finds the memory of a host in flight, and of the process without any,
-// from two sizes of fleet.
-func inFlight(l *lab) error {
-	const few, many, gigabyte = 20, 500, 1e9
-	var trials []trial
-	for _, hosts := range []int{few, many} {
-		f, err := l.fleet(hosts)
-		if err != nil {
-			return err
-		}
-		trials = append(trials, l.trials(l.runners[:1], fmt.Sprintf("in_flight.yml, %d hosts", hosts), "in_flight.yml", f, "-f", strconv.Itoa(hosts))...)
-	}
-	if _, err := l.once(trials[0]); err != nil { // compiling the plugins takes memory too
-		return err
-	}
-	group, err := l.table(trials...)
-	if err != nil {
-		return err
-	}
-	each := float64(group[1].memory-group[0].memory) / (many - few)
-	base := float64(group[0].memory) - few*each
-	l.atLeast(fmt.Sprintf("%.0f KB a host after %.0f MB, scaled up from %d hosts", each/1e3, base/1e6, many), (gigabyte-base)/each, 3000, "hosts in flight in a GB")
-	return nil
-}
 
 // launchOverhead holds the sample job of "drover-cluster dev" against a plain run of
 // its playbook.

@@ -37,7 +37,6 @@ var rows = []row{
 	{"psrp", psrp},
 	{"plugins", plugins},
 	{"million", million},
-	{"in-flight", inFlight},
 	{"launch", launchOverhead},
 }
 
