@@ -1,10 +1,8 @@
 package file
 
 import (
-	"slices"
 	"strconv"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/sdk"
@@ -130,58 +128,4 @@ func (f *filter) named(names, patterns []string) ([]bool, error) {
 		}
 	}
 	return hits, nil
-}
-
-// containing keeps the files whose text matches. It reads them a few megabytes
-// at a time, so that memory does not grow with the tree.
-func (f *filter) containing(h *sdk.Host, candidates []abi.Entry, skip func(file, reason string)) (matches []abi.Entry, err error) {
-	const batchBytes = 8 << 20
-	for len(candidates) > 0 {
-		var ops []abi.Op
-		for size := 0; len(ops) < len(candidates) && size < batchBytes; {
-			size += candidates[len(ops)].Size
-			ops = append(ops, &abi.Read{Path: candidates[len(ops)].Path})
-		}
-		_ = h.Do(ops...) // each read has its own outcome
-		for i, op := range ops {
-			text, problem := f.decode(op.(*abi.Read))
-			if problem != "" {
-				skip(candidates[i].Path, problem)
-				continue
-			}
-			switch found, err := f.holds(text); {
-			case err != nil:
-				return nil, err
-			case found:
-				matches = append(matches, candidates[i])
-			}
-		}
-		candidates = candidates[len(ops):]
-	}
-	return matches, nil
-}
-
-// decode returns the text that was read, or why there is none.
-func (f *filter) decode(read *abi.Read) (text, problem string) {
-	recode := abi.Recode{Data: read.Data, From: f.encoding}
-	switch {
-	case read.Err != nil:
-		return "", read.Err.Error()
-	case f.encoding == "":
-		return strings.ToValidUTF8(read.Data, "\ufffd"), ""
-	case sdk.Help(&abi.Recode{From: f.encoding}) != nil:
-		return "", "unknown encoding: " + f.encoding
-	case sdk.Help(&recode) != nil || !utf8.ValidString(recode.Recoded):
-		return "", "Failed to read the file " + read.Path + " due to an encoding error. current encoding: " + f.encoding
-	}
-	return recode.Recoded, ""
-}
-
-func (f *filter) holds(text string) (bool, error) {
-	search := abi.Search{Pattern: f.contains, Texts: []string{files.PlainNewlines(text)}, Anchored: !f.wholeFile}
-	if !f.wholeFile {
-		search.Texts = slices.Collect(strings.Lines(search.Texts[0]))
-	}
-	err := sdk.Help(&search)
-	return len(search.Matches) > 0, err
 }
