@@ -5,7 +5,7 @@ import (
 	"crypto/hmac"
 	"crypto/md5"
 	"crypto/rand"
-	"crypto/rc4" //nolint:staticcheck // NTLM is made of it
+	"crypto/rc4"
 	"errors"
 	"slices"
 	"strings"

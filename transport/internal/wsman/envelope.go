@@ -113,7 +113,7 @@ func (c *Client) call(ctx context.Context, r request) (*reply, error) {
 	answer := new(reply)
 	switch err := xml.Unmarshal(data, answer); {
 	case err != nil:
-		return nil, lostError{fmt.Errorf("the reply of %s is malformed: %.200q", c.url.Host, err)}
+		return nil, lostError{fmt.Errorf("the reply of %s is malformed: %.200q", c.url.Host, err.Error())}
 	case answer.Fault != nil:
 		return nil, answer.Fault.explain(c.url.Host)
 	case !strings.EqualFold(strings.TrimSpace(answer.RelatesTo), id):
