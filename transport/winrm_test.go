@@ -1,0 +1,67 @@
+package transport_test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/drover-run/drover/internal/testenv/winrmtest"
+	"github.com/drover-run/drover/transport"
+)
+
+// overWinRM runs a test in a remote shell, and through PowerShell remoting.
+func overWinRM(t *testing.T, o winrmtest.Options, test func(*target, *winrmtest.Server)) {
+	t.Parallel()
+	for name, configuration := range map[string]string{"winrm": "", "psrp": "Microsoft.PowerShell"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := winrmtest.Start(t, o)
+			w := transport.WinRM{URL: s.URL, Auth: []string{"basic"}, User: winrmtest.User, Password: winrmtest.Password, CAFile: s.CAFile, Direct: true}
+			if o.Negotiate {
+				w.Auth, w.User = []string{"ntlm"}, winrmtest.Domain+`\`+w.User
+			}
+			x := newTarget(t, transport.Options{}, func(d *transport.Dialer) (transport.Session, error) { return d.WinRM(w, configuration) })
+			x.powerShell = true
+			test(x, s)
+			must(t, x.session.Close())
+		})
+	}
+}
+
+func TestWinRM(t *testing.T) {
+	overWinRM(t, winrmtest.Options{HTTPS: true}, func(x *target, s *winrmtest.Server) {
+		suite(x)
+		must(x.T, x.session.Close())
+		equal(x.T, "the number of shells left", s.Shells(), 0)
+	})
+}
+
+func TestWinRMFaults(t *testing.T) {
+	overWinRM(t, winrmtest.Options{Negotiate: true}, func(x *target, s *winrmtest.Server) {
+		s.Next("Create", winrmtest.Refused)
+		wantUnreachable(x.T, x.try(&transport.Stat{Path: "/"}), false, "QuotaLimit")
+		equal(x.T, "the text", x.sh("echo 'Grüße, 世界 🐑'"), "Grüße, 世界 🐑")
+
+		s.Expire()
+		x.sh("echo expired >>log")
+		x.wantLog("expired\n")
+
+		// A script starts with a Send in the one, and with a Command in the other.
+		start := "Send"
+		if s.Count("Command") > s.Count("Create") {
+			start = "Command"
+		}
+		s.Next(start, winrmtest.Dropped)
+		err := x.try(&transport.Exec{Script: "echo dropped >>log; echo $$ >pid", Dir: x.dir})
+		wantUnreachable(x.T, err, true, "was lost")
+		x.pid("pid")
+		x.sh("echo next >>log")
+		x.wantLog("expired\ndropped\nnext\n")
+	})
+}
+
+func (x *target) wantLog(want string) {
+	x.Helper()
+	log, err := os.ReadFile(x.path("log"))
+	must(x.T, err)
+	equal(x.T, "the log", string(log), want)
+}
