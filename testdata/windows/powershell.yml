@@ -75,6 +75,12 @@
   register: r
   failed_when: r.msg | default('') is not match(item.says)
 
+- name: A script has no input to wait for, nor has a program that it calls
+  win_powershell: {script: "[Console]::In.ReadToEnd(); & (Get-Command sort -CommandType Application)[0]; 'done'"}
+  timeout: 120
+  register: r
+  failed_when: r is failed or r.output != ['', 'done']
+
 - name: In check mode only a script that supports it runs
   win_powershell: {script: "{{ item.head }} $WhatIfPreference.ToString(), $Ansible.CheckMode"}
   check_mode: true

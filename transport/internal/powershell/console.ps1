@@ -4,6 +4,9 @@
 $consoleIn = [IO.StreamReader]::new([Console]::OpenStandardInput(), [Text.Encoding]::ASCII, $false, 65536)
 $consoleOut = [IO.StreamWriter]::new([Console]::OpenStandardOutput(), [Text.Encoding]::ASCII, 65536)
 $consoleOut.AutoFlush = $true
+# Neither a script nor a program that it calls may wait on these requests. A remoting server sets the same flag, which is not public.
+[Console]::SetIn([IO.TextReader]::Null)
+try { [psobject].Assembly.GetType('System.Management.Automation.NativeCommandProcessor').GetProperty('IsServerSide', [Reflection.BindingFlags]'NonPublic, Static').SetValue($null, $true) } catch { }
 $consoleOut.WriteLine('#drover:end')
 while ($consoleLine = $consoleIn.ReadLine()) {
     $consoleScript, $consoleInput = $consoleLine.Split(' ')
