@@ -28,7 +28,7 @@ func TestWindowsActions(t *testing.T) {
 	t.Parallel()
 	for connection, inventory := range map[string]func(*testing.T) string{
 		"psrp":  func(t *testing.T) string { return testenv.PowerShellFleet(t, 1).Inventory },
-		"winrm": winRMInventory,
+		"winrm": startWinRMHost,
 	} {
 		t.Run(connection, func(t *testing.T) {
 			t.Parallel()
@@ -39,7 +39,8 @@ func TestWindowsActions(t *testing.T) {
 	}
 }
 
-func winRMInventory(t *testing.T) string {
+// startWinRMHost returns the path of its inventory.
+func startWinRMHost(t *testing.T) string {
 	server, path := winrmtest.Start(t, winrmtest.Options{HTTPS: true}), filepath.Join(t.TempDir(), "hosts.ini")
 	write(t, path, fmt.Sprintf("h1 ansible_host=127.0.0.1 ansible_connection=winrm ansible_port=%d ansible_winrm_scheme=https ansible_winrm_ca_trust_path=%s "+
 		"ansible_winrm_transport=basic ansible_user=%s ansible_password=%q\n", server.Port, server.CAFile, winrmtest.User, winrmtest.Password))
