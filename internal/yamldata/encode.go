@@ -30,6 +30,9 @@ type Options struct {
 	SortKeys bool
 
 	ExplicitStart, ExplicitEnd bool // write --- and ...
+
+	// Replace, if not nil, gives what to write for each scalar, such as a [Tagged].
+	Replace func(scalar any) any
 }
 
 // Encode returns v as YAML, with the very bytes that PyYAML writes through
@@ -44,6 +47,9 @@ func Encode(v any, o Options) (string, error) {
 		o.Width = math.MaxInt
 	} else if o.Width <= 2*o.Indent {
 		o.Width = 80
+	}
+	if o.Replace == nil {
+		o.Replace = func(v any) any { return v }
 	}
 	e := encoder{Options: o, spaced: true, atMargin: true}
 	if o.ExplicitStart {
@@ -136,7 +142,7 @@ func (e *encoder) node(v any, p place) {
 		if items, isList := value.List(v); isList {
 			e.list(items, p)
 		} else {
-			e.scalar(v, p)
+			e.scalar(e.Replace(v), p)
 		}
 	}
 }
@@ -150,7 +156,12 @@ func isContainer(v any) bool {
 // flows decides on brackets for a container of these keys and values.
 func (e *encoder) flows(parts []any, p place) bool {
 	return p.inFlow || len(parts) == 0 || e.Layout == Flow ||
-		e.Layout == FlowLeaves && e.Style == 0 && !slices.ContainsFunc(parts, isContainer)
+		e.Layout == FlowLeaves && e.Style == 0 && !slices.ContainsFunc(parts, e.takesLines)
+}
+
+func (e *encoder) takesLines(v any) bool {
+	_, tagged := e.Replace(v).(Tagged)
+	return tagged || isContainer(v)
 }
 
 func (e *encoder) openFlow(bracket string) {

@@ -31,8 +31,11 @@ type Tagged struct{ Tag, Text string }
 
 func (e *encoder) scalar(v any, p place) {
 	if tagged, ok := v.(Tagged); ok {
-		e.put(tagged.Tag)
-		e.block([]rune(tagged.Text), '|', e.inside(p, true).margin)
+		if e.put(tagged.Tag); p.inFlow || p.simpleKey {
+			e.doubleQuoted([]rune(tagged.Text), 0, false)
+		} else {
+			e.block([]rune(tagged.Text), '|', e.inside(p, true).margin)
+		}
 		return
 	}
 	text, isString := v.(string)

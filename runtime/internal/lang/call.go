@@ -182,6 +182,9 @@ func (r *run) invoke(fn callee, a arguments) (any, error) {
 	f := forcer{r: r}
 	var v any
 	err := f.prepare(c, fn, a)
+	if err == nil && !fn.Raw && len(c.Args) > 0 {
+		c.Args[0] = r.engine.Unmarked(c.Args[0])
+	}
 	if err == nil {
 		v, err = fn.Run(c)
 	}

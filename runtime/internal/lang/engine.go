@@ -16,7 +16,6 @@ import (
 	"context"
 	"os"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/drover-run/drover/internal/problem"
@@ -45,7 +44,7 @@ type Engine struct {
 	builtins map[string]*Func
 	methods  methodTables
 	files    fileCache
-	vaulted  sync.Map // its keys are of type textIdentity
+	vaulted  vaultedTexts
 	written  writtenTexts
 }
 
@@ -72,6 +71,12 @@ func New(o Options) *Engine {
 // Eval gives the plain data that v stands for, with omit removed at every depth.
 // If v as a whole is omitted it gives [Omit]. A constant costs nothing.
 func (e *Engine) Eval(ctx context.Context, v any, s Scope) (any, error) {
+	return e.EvalPartly(ctx, v, s, nil)
+}
+
+// EvalPartly is [Engine.Eval], but if stopgap is not nil, it gives what to put for
+// each member of a list or a dict that is undefined.
+func (e *Engine) EvalPartly(ctx context.Context, v any, s Scope, stopgap func(error) any) (any, error) {
 	if Constant(v) {
 		return v, nil
 	}
@@ -82,7 +87,7 @@ func (e *Engine) Eval(ctx context.Context, v any, s Scope) (any, error) {
 		v, err = r.template(t)
 	}
 	if err == nil {
-		v, err = r.force(v, forStorage)
+		v, err = (&forcer{r: r, purpose: forStorage, stopgap: stopgap}).force(v)
 	}
 	return v, r.finish(t, err)
 }

@@ -30,6 +30,8 @@ type forcer struct {
 	unstorable bool
 	// origins, if not nil, learns which box each inner container is a copy of.
 	origins origins
+	// stopgap, if not nil, gives what stands for a member that is undefined.
+	stopgap func(error) any
 }
 
 func (f *forcer) force(v any) (any, error) {
@@ -91,6 +93,9 @@ func (f *forcer) member(v any) (any, error) {
 		return nil, err
 	}
 	plain, err := f.force(v)
+	if f.stopgap != nil && IsUndefined(err) {
+		return f.stopgap(err), nil
+	}
 	if b, ok := v.(*box); ok && f.origins != nil && err == nil {
 		plain = f.origins.record(plain, b)
 	}

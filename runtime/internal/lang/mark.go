@@ -3,9 +3,13 @@ package lang
 import (
 	"errors"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/expr-lang/expr/ast"
+
+	"github.com/drover-run/drover/internal/value"
 )
 
 // Ansible keeps marks on strings: that one came from a vault, or has been escaped.
@@ -19,18 +23,38 @@ type textIdentity struct {
 
 func identityOf(text string) textIdentity { return textIdentity{unsafe.StringData(text), len(text)} }
 
-// Vaulted returns text, marked for [Call.IsVaulted] as long as the Engine lasts.
-func (e *Engine) Vaulted(text string) string {
+// vaultedTexts holds the ciphertext of each string that came from a vault.
+type vaultedTexts struct {
+	any         atomic.Bool // most runs have none, and skip the search
+	ciphertexts sync.Map    // by textIdentity
+}
+
+func (t *vaultedTexts) find(v any) (ciphertext string, ok bool) {
+	if text, _ := v.(string); text != "" && t.any.Load() {
+		found, _ := t.ciphertexts.Load(identityOf(text))
+		ciphertext, ok = found.(string)
+	}
+	return ciphertext, ok
+}
+
+// Vaulted returns text, marked for [Call.Ciphertext] as long as the Engine lasts.
+func (e *Engine) Vaulted(text, ciphertext string) string {
 	text = strings.Clone(text)
-	e.vaulted.Store(identityOf(text), nil)
+	e.vaulted.ciphertexts.Store(identityOf(text), ciphertext)
+	e.vaulted.any.Store(true)
 	return text
 }
 
-// IsVaulted reports whether v is a string that [Engine.Vaulted] returned.
-func (c *Call) IsVaulted(v any) bool {
-	text, _ := v.(string)
-	_, marked := c.run.engine.vaulted.Load(identityOf(text))
-	return marked && text != ""
+// Ciphertext tells whether v is a string that [Engine.Vaulted] returned, and from what.
+func (c *Call) Ciphertext(v any) (string, bool) { return c.run.engine.vaulted.find(v) }
+
+// Unmarked returns v, but not as vaulted. An operation that makes text needs it,
+// since Go hands the same bytes back where there was nothing to trim or to add.
+func (e *Engine) Unmarked(v any) any {
+	if _, marked := e.vaulted.find(v); marked {
+		return strings.Clone(value.Str(v))
+	}
+	return v
 }
 
 // Escaped returns text, marked for [Call.IsEscaped] until the template ends.

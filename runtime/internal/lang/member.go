@@ -208,7 +208,7 @@ func opSlice(r *run, args []any) (any, error) {
 	}
 	switch c := r.contents(v).(type) {
 	case string:
-		return sliceText(c, b), nil
+		return r.engine.Unmarked(sliceText(c, b)), nil
 	case value.Tuple:
 		return value.Tuple(sliceOf(c, b)), nil
 	case []any:

@@ -183,7 +183,8 @@ func textJoin(c *Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return joinStrings(items, c.text(0))
+	joined, err := joinStrings(items, c.text(0))
+	return c.Engine().Unmarked(joined), err
 }
 
 func joinStrings(items []any, separator string) (any, error) {

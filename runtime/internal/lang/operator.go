@@ -27,7 +27,8 @@ func plainly(operator func(a, b any) (any, error)) operation {
 		if err != nil {
 			return nil, err
 		}
-		return operator(a, b)
+		v, err := operator(a, b)
+		return r.engine.Unmarked(v), err
 	}
 }
 
@@ -122,7 +123,7 @@ func opJoin(r *run, args []any) (any, error) {
 	if len(left)+len(right) > value.MaxText {
 		return nil, value.ErrTooMuchText
 	}
-	return left + right, nil
+	return r.engine.Unmarked(left + right), nil
 }
 
 func opNegate(r *run, args []any) (any, error) {

@@ -18,8 +18,8 @@ var formatFilters = []definition{
 	{"to_nice_json", `a, indent=4, sort_keys=true, **`, toNiceJSON},
 	{"tojson", `value, indent=null`, toScriptJSON},
 	{"from_json", `a`, func(c *call) any { return c.check(pyjson.Decode([]byte(c.text(0)))) }},
-	{"to_yaml", `a, **`, func(c *call) any { return toYAML(c, c.Named.At("indent"), nil) }},
-	{"to_nice_yaml", `a, indent=4, **`, func(c *call) any { return toYAML(c, c.Args[1], false) }},
+	{"to_yaml", `~a, **`, func(c *call) any { return toYAML(c, c.Named.At("indent"), nil) }},
+	{"to_nice_yaml", `~a, indent=4, **`, func(c *call) any { return toYAML(c, c.Args[1], false) }},
 	{"from_yaml", `data`, fromYAML},
 	{"from_yaml_all", `data`, fromYAMLAll},
 	{"json_query community.general.json_query", `~data, expr`, jsonQuery},
@@ -91,6 +91,12 @@ func toYAML(c *call, indent, flow any) any {
 		SortKeys:      value.Truthy(c.keyword("sort_keys", true)),
 		ExplicitStart: value.Truthy(c.Named.At("explicit_start")),
 		ExplicitEnd:   value.Truthy(c.Named.At("explicit_end")),
+		Replace: func(v any) any {
+			if ciphertext, vaulted := c.Ciphertext(v); vaulted {
+				return yamldata.Tagged{Tag: "!vault", Text: ciphertext}
+			}
+			return v
+		},
 	}
 	if flow = c.keyword("default_flow_style", flow); flow == nil {
 		o.Layout = yamldata.FlowLeaves
@@ -103,7 +109,7 @@ func toYAML(c *call, indent, flow any) any {
 		}
 		o.Style = value.Str(style)[0]
 	}
-	return c.check(yamldata.Encode(c.Args[0], o))
+	return c.check(yamldata.Encode(c.force(c.Args[0]), o))
 }
 
 func fromYAML(c *call) any {

@@ -17,6 +17,11 @@ var secretFilters = []definition{
 // takesCiphertext lists the functions for [lang.Func.Sealed].
 var takesCiphertext = []string{"unvault", "vault_encrypted"}
 
+func isVaulted(c *call) any {
+	_, vaulted := c.Ciphertext(c.Args[0])
+	return vaulted
+}
+
 func passwordHash(c *call) any {
 	scheme := crypt.SHA512
 	switch c.choice(1, "sha512", "sha256", "md5", "blowfish", "bcrypt", "sha512_crypt", "sha256_crypt", "md5_crypt") {

@@ -28,7 +28,7 @@ var typeTests = []definition{
 	{"filter", `value`, func(c *call) any { return c.known(lang.Filter) }},
 	{"test", `value`, func(c *call) any { return c.known(lang.Test) }},
 	{"escaped", `~value`, func(c *call) any { return c.IsEscaped(c.Args[0]) }},
-	{"vault_encrypted", `~value`, func(c *call) any { return c.IsVaulted(c.Args[0]) }},
+	{"vault_encrypted", `~value`, isVaulted},
 }
 
 var valueTests = []definition{

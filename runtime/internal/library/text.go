@@ -10,7 +10,7 @@ import (
 )
 
 var textFilters = []definition{
-	{"string", `value`, onText(func(s string) string { return s })},
+	{"string", `~value`, func(c *call) any { return value.Str(c.force(c.Args[0])) }},
 	{"lower", `s`, onText(pystr.Lower)},
 	{"upper", `s`, onText(pystr.Upper)},
 	{"capitalize", `s`, onText(pystr.Capitalize)},

@@ -48,10 +48,10 @@ func (n *Node) sealed(ciphertext string) any {
 	return lang.Secret(lang.Deferred(sync.OnceValues(func() (any, error) {
 		plain, err := n.reader.keys.Decrypt([]byte(ciphertext))
 		if err != nil {
-			return nil, &lang.SealedError{Ciphertext: n.reader.engine.Vaulted(ciphertext), Err: problem.Locate(n.Pos, err)}
+			return nil, &lang.SealedError{Ciphertext: n.reader.engine.Vaulted(ciphertext, ciphertext), Err: problem.Locate(n.Pos, err)}
 		}
 		n.reader.secrets.Add(string(plain))
-		return n.reader.engine.Vaulted(string(plain)), nil
+		return n.reader.engine.Vaulted(string(plain), ciphertext), nil
 	})))
 }
 

@@ -2,6 +2,7 @@ package task
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
@@ -26,11 +27,16 @@ func debug(c *call, args value.Dict) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	v, err := c.Lang.Eval(c.Context, expression, c.Scope)
+	// Showing that a variable is undefined is what debug is for.
+	faults := 0
+	stopgap := func(err error) any {
+		faults++
+		return fmt.Sprintf("<< error %d - %v >>", faults, innermost(err))
+	}
+	v, err := c.Lang.EvalPartly(c.Context, expression, c.Scope, stopgap)
 	switch {
 	case lang.IsUndefined(err):
-		// Showing that a variable is undefined is what debug is for.
-		v = "<< error 1 - " + innermost(err).Error() + " >>"
+		v = stopgap(err)
 	case err != nil:
 		return nil, err
 	case v == lang.Omit:

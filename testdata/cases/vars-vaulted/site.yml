@@ -36,6 +36,24 @@
           - foreign is vault_encrypted
           - nested.locked is vault_encrypted
           - foreign | unvault('other') == 'swordfish'
+    - name: YAML keeps a value encrypted, unless text has been made of it
+      assert:
+        that:
+          - "({'a': alias, 'b': 1} | to_yaml).splitlines()[:2] == ['a: !vault |', '  $ANSIBLE_VAULT;1.1;AES256']"
+          - ([kept | string] | to_nice_yaml).startswith('- !vault |')
+          - ([known] | to_yaml(default_flow_style=true)).startswith('[!vault "$ANSIBLE_VAULT;1.1;AES256')
+          - made | map('to_yaml') | map('trim') | unique == ['hunter2']
+          - "[same_text] | to_yaml | trim == '[hunter2]'"
+      vars:
+        made:
+          - "{{ known | trim }}"
+          - "{{ known ~ '' }}"
+          - "{{ '' + known }}"
+          - "{{ known[:] }}"
+          - "{{ known.split(',')[0] }}"
+          - "{{ known | regex_replace('x', '') }}"
+          - "{{ [known] | join }}"
+          - "{{ ''.join([known]) }}"
     - debug: {msg: "{{ foreign | default('none') }}"}
       register: used
       ignore_errors: true
