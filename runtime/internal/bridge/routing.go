@@ -15,22 +15,26 @@ import (
 // A routing is the plugin_routing of a collection's meta/runtime.yml.
 type routing = value.Dict
 
+// RuntimeFile returns where a collection keeps its routing and action groups, or ""
+// if it is not installed. The file need not exist.
+func (c *Catalog) RuntimeFile(collection string) string {
+	if collection == builtin || collection == legacy {
+		if core, err := c.core(); err == nil {
+			return filepath.Join(core.root, "config", "ansible_builtin_runtime.yml")
+		}
+	} else if root := c.Collection(collection); root != "" {
+		return filepath.Join(root, "meta", "runtime.yml")
+	}
+	return ""
+}
+
 // route returns what its collection says about the plugin with a full name.
 func (c *Catalog) route(k kind, name string) (value.Dict, error) {
 	collection, rest := split(name)
 	if collection == legacy {
 		return value.Dict{}, nil
 	}
-	var path string
-	if collection == builtin {
-		core, err := c.core()
-		if err != nil {
-			return value.Dict{}, nil
-		}
-		path = filepath.Join(core.root, "config", "ansible_builtin_runtime.yml")
-	} else if root := c.Collection(collection); root != "" {
-		path = filepath.Join(root, "meta", "runtime.yml")
-	}
+	path := c.RuntimeFile(collection)
 	routes, err := c.routes.get(path, func() (routing, error) {
 		data, err := os.ReadFile(path)
 		if errors.Is(err, fs.ErrNotExist) {

@@ -86,15 +86,9 @@ func (k *kit) rollOut(ctx context.Context, strategy *hostfuncs.Strategy, options
 	for i := range names {
 		names[i] = fmt.Sprint("host", i+1)
 	}
-	var guest *hostfuncs.Rollout
-	err := r.Run(ctx, func() (_ sched.Strategy, err error) {
-		guest, err = strategy.Start(ctx, hostfuncs.Batch{Hosts: names, Forks: f.forks, Options: options}, r)
-		return guest, err
+	return r.Run(ctx, func() (sched.Strategy, error) {
+		return strategy.Start(ctx, hostfuncs.Batch{Hosts: names, Forks: f.forks, Options: options}, r)
 	}, func(h *sched.Host) abi.HostOutcome { return r.walk(ctx, h) })
-	if guest != nil {
-		guest.Close()
-	}
-	return err
 }
 
 func (r *rollout) member(i int) member {

@@ -74,7 +74,6 @@ func (b *batch) run(ctx context.Context) ending {
 	err := b.sched.Run(b.runner.Stopping,
 		func() (sched.Strategy, error) { return guest.start(world.Unrecorded(ctx)) },
 		func(place *sched.Host) abi.HostOutcome { return b.cursors[place.Index()].walk(ctx, place) })
-	guest.close()
 	if b.runner.Stopping.Err() != nil {
 		interrupt()
 	} else if err != nil {

@@ -19,7 +19,6 @@ import (
 type rollout struct {
 	*sched.Batch
 	batch *batch
-	guest *hostfuncs.Rollout
 }
 
 func (r *rollout) start(ctx context.Context) (sched.Strategy, error) {
@@ -28,15 +27,7 @@ func (r *rollout) start(ctx context.Context) (sched.Strategy, error) {
 	for i, c := range b.cursors {
 		hosts[i] = c.host.Name
 	}
-	var err error
-	r.guest, err = b.strategy.Start(ctx, hostfuncs.Batch{Hosts: hosts, Forks: b.forks, Options: b.strategyOptions}, r)
-	return r.guest, err
-}
-
-func (r *rollout) close() {
-	if r.guest != nil {
-		r.guest.Close()
-	}
+	return b.strategy.Start(ctx, hostfuncs.Batch{Hosts: hosts, Forks: b.forks, Options: b.strategyOptions}, r)
 }
 
 func (r *rollout) Stop(reason string) {

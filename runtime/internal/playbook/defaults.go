@@ -2,7 +2,6 @@ package playbook
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -43,35 +42,20 @@ func (b *builder) moduleDefaults(f source.Field, collections []string, at place)
 	return defaults
 }
 
-// oldGroups are the groups from before collections, which need no full name, and
-// the groups that they now stand for. Those collections need not be installed.
-var oldGroups = map[string][]string{
-	"acme": {"community.crypto.acme"}, "aws": {"amazon.aws.aws", "community.aws.aws"}, "azure": {"azure.azcollection.azure"},
-	"cpm": {"wti.remote.cpm"}, "docker": {"community.general.docker", "community.docker.docker"}, "gcp": {"google.cloud.gcp"},
-	"k8s": {"community.kubernetes.k8s", "community.general.k8s", "community.kubevirt.k8s", "community.okd.k8s", "kubernetes.core.k8s"},
-	"os":  {"openstack.cloud.os"}, "ovirt": {"ovirt.ovirt.ovirt", "community.general.ovirt"}, "vmware": {"community.vmware.vmware"},
-}
-
 // actionGroup returns a group's full name, and the canonical names of those of its
 // actions that exist.
 func (b *builder) actionGroup(name string, pos problem.Pos, at place) (string, []string) {
 	for _, full := range candidates(name, at.collections) {
+		full = strings.Replace(full, "ansible.legacy.", "ansible.builtin.", 1)
 		if members, ok := b.groupMembers(full, pos, map[string]bool{}); ok {
 			return full, b.canonical(members, pos)
 		}
 	}
-	switch collection, _, full := splitName(builtinName(name)); {
-	case oldGroups[builtinName(name)] != nil:
-		var members []string
-		for _, group := range oldGroups[builtinName(name)] {
-			more, _ := b.groupMembers(group, pos, map[string]bool{})
-			members = append(members, more...)
-		}
-		return builtinName(name), b.canonical(members, pos)
-	case full && b.Python.Collection(collection) == "":
+	if collection, _, full := splitName(builtinName(name)); full && b.Python.Collection(collection) == "" {
 		b.add(notInstalled(pos, "action group", name, collection))
-	default:
-		b.add(problem.At(pos, "there is no action group %q", name).Fix("name one from the action_groups of a collection's meta/runtime.yml"))
+	} else {
+		b.add(problem.At(pos, "there is no action group %q", name).
+			Fix("give the full name of one from the action_groups of a collection's meta/runtime.yml; the old short names need ansible-core here"))
 	}
 	return "", nil
 }
@@ -88,9 +72,8 @@ func (b *builder) canonical(members []string, pos problem.Pos) []string {
 
 func (b *builder) groupMembers(name string, pos problem.Pos, seen map[string]bool) (members []string, found bool) {
 	collection, short, _ := splitName(name)
-	root := b.Python.Collection(collection)
-	path := filepath.Join(root, "meta", "runtime.yml")
-	if seen[name] || root == "" || !isFile(path) {
+	path := b.Python.RuntimeFile(collection)
+	if seen[name] || !isFile(path) {
 		return nil, false
 	}
 	seen[name] = true

@@ -148,7 +148,7 @@ func TestCollections(t *testing.T) {
 		root + "playbooks/deploy.yml": `
 - hosts: all
   roles: [web]
-  module_defaults: {copy: {mode: own}, group/files: {mode: group}, group/aws: {region: x}}`,
+  module_defaults: {copy: {mode: own}, group/files: {mode: group}}`,
 		root + "meta/runtime.yml":          "action_groups: {files: [ansible.builtin.copy, theirs, {metadata: {extend_group: [more]}}], more: [ansible.posix.sysctl]}",
 		root + "roles/web/meta/main.yml":   "dependencies: [base]\ncollections: [ansible.posix]",
 		root + "roles/web/tasks/main.yml":  "- sysctl: name=a",

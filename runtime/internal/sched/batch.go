@@ -26,6 +26,7 @@ var ErrHalted = errors.New("the batch was halted")
 type Strategy interface {
 	Report(events []abi.HostEvent) error
 	Finished() bool
+	Close()
 }
 
 // A Batch is hosts that go through a play together.
@@ -95,6 +96,7 @@ func (b *Batch) Run(ctx context.Context, start func() (Strategy, error), walk fu
 	}
 	strategy, err := start()
 	if err == nil {
+		defer strategy.Close()
 		err = b.steer(strategy)
 	}
 	b.Halt("")

@@ -20,6 +20,8 @@ type scripted struct {
 	left   int
 }
 
+func (*scripted) Close() {}
+
 func (s *scripted) Finished() bool { return s.left == 0 }
 
 func (s *scripted) Report(events []abi.HostEvent) error {
