@@ -49,6 +49,9 @@ func run(ctx context.Context, only, mitogen string, alone bool) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, l.close()) }()
+	if _, err := l.once(l.trials(l.runners[:1], "", "warm.yml", nil)[0]); err != nil {
+		return err
+	}
 
 	fmt.Println("| row | run by | wall | CPU | peak memory | round trips | forks | times drover's wall |")
 	fmt.Println("| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: |")

@@ -10,6 +10,6 @@ import (
 // garbage. In a fleet that garbage would be most of what each host costs.
 func paceCollector(hosts int) {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(max(400-hosts, 100))
+		debug.SetGCPercent(max(400-hosts, 75))
 	}
 }
