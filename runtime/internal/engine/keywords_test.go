@@ -54,6 +54,12 @@ action_groups: {facts: [ansible.builtin.set_fact]}`,
     - {command: "true", connection: local, changed_when: nowhere, register: r, ignore_errors: true}
     - assert: {that: [r is failed, r is changed]}`,
 
+		"a label sees its item's result, and a faulty one leaves it": `
+  tasks:
+    - {debug: {msg: "{{ item }}"}, loop: [1], register: r, loop_control: {label: "{{ r.msg }}"}}
+    - {ping: , connection: local, changed_when: true, loop: [1], register: s, loop_control: {label: "{{ nowhere }}"}, ignore_errors: true}
+    - assert: {that: [s is failed, s is changed, "s.results[0].ping == 'pong'"]}`,
+
 		"a rescue sees every item": `
   tasks:
     - block: [{fail: , loop: [1, 2], when: item == 2}]

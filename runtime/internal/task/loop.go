@@ -159,16 +159,15 @@ func (l *looping) turn(i int, outer lang.Scope, interrupted error) turn {
 	}
 
 	if control.Label != nil {
-		e := c.Evaluator
-		e.Err = nil
+		e := c.after(t.result)
 		if t.label = e.Value(control.Label); e.Err != nil {
-			t.result = c.settle(failure(e.Err))
+			t.result = c.spoil(t.result, e.Err)
 		}
 	}
 	if len(control.BreakWhen) > 0 && !t.stop {
 		e := c.after(t.result)
 		if t.stop, _ = e.All(control.BreakWhen); e.Err != nil {
-			t.result, t.stop = c.settle(failure(e.Err)), true
+			t.result, t.stop = c.spoil(t.result, e.Err), true
 		}
 	}
 
@@ -179,6 +178,13 @@ func (l *looping) turn(i int, outer lang.Scope, interrupted error) turn {
 	}
 	t.values = b.Dict()
 	return t
+}
+
+// spoil fails an item for a fault in loop_control. What its action gave stays.
+func (c *call) spoil(res *result, err error) *result {
+	spoilt := failure(err)
+	spoilt.values = res.values.Delete("skipped").Merge(spoilt.values.Delete("changed"))
+	return c.settle(spoilt)
 }
 
 // record reports a turn, and adds it to the summary.
