@@ -192,7 +192,10 @@ func (i *Inventory) AddHost(name string, groups []string, v vars.Layer) (changed
 		return false, problem.New("a host's or a group's name cannot be empty")
 	}
 	return i.change(func(g *graph) (bool, error) {
-		h, changed := g.addHost(name, nil)
+		h, changed := g.addHost(name, vars.Layer{"inventory_file": {}, "inventory_dir": {}})
+		if changed {
+			g.groups[all].add(h, Turn{}) // which lists it before the hosts of other groups
+		}
 		changed = h.set(i.options.over(h.vars, v)) || changed
 		for _, name := range groups {
 			changed = g.topGroup(i.groupName(name)).add(h, Turn{}) || changed

@@ -293,7 +293,7 @@ func TestChangesOutliveRefresh(t *testing.T) {
 		}
 		after, _ := i.Host("a")
 		got := fmt.Sprint(match(i, "all"), "|", match(i, "ungrouped"), "|", variable(t, i, "a", "perk"), variable(t, i, "new", "ansible_port"), after == before)
-		if want := "b c new a|b c|12222true"; got != want {
+		if want := "new b c a|b c|12222true"; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 	}

@@ -15,6 +15,15 @@
           - vars | select('match', 'rule_') | map('last') | join == 'zbycdxa'
           - hostvars.localhost | select('match', 'rule_') | map('last') | join == 'zbdxa'
 
+    - add_host: {name: late, groups: cache}
+    - add_host: {name: later}
+    - name: Added hosts come first in all
+      assert:
+        that:
+          - groups.all == ['late', 'later', 'localhost', 'w1', 'd1', 'c1']
+          - groups.cache == ['c1', 'late'] and groups.ungrouped == ['localhost', 'later']
+          - hostvars.late.inventory_dir is none
+
     - copy:
         dest: "{{ workdir }}/done"
         content: "done\n"
