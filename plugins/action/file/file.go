@@ -4,7 +4,6 @@ package file
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/sdk"
@@ -26,7 +25,6 @@ type file struct {
 	path, state, src       string
 	follow, force, recurse bool
 	accessed, modified     stamp
-	peek                   sdk.Optional[bool]
 }
 
 func (f *file) Declare(s *sdk.Spec) {
@@ -42,7 +40,6 @@ func (f *file) Declare(s *sdk.Spec) {
 	f.accessed.declare(s, "access_time")
 	f.modified.declare(s, "modification_time")
 	f.Attrs.Declare(s)
-	sdk.Opt(s.Bool, &f.peek, "_diff_peek", "If given, change nothing, and say in appears_binary whether the first 8 KiB hold a zero byte.")
 	s.Returns("path", "The path; for link, hard and touch the key is dest.")
 	s.Returns("state", "What it now is. If it exists, also mode, owner, group, uid, gid and size.")
 }
@@ -67,9 +64,6 @@ type plan struct {
 }
 
 func (f *file) Run(h *sdk.Host, r *sdk.Result) error {
-	if f.peek.Set {
-		return f.peekAt(h, r)
-	}
 	seen, err := f.observe(h)
 	if err != nil {
 		return err
@@ -108,16 +102,6 @@ func (f *file) Run(h *sdk.Host, r *sdk.Result) error {
 	name := abi.DictOf("path", p.about.Path)
 	r.Set("diff", abi.DictOf("before", append(name, p.diff.Before...), "after", append(name, p.diff.After...)))
 	return nil
-}
-
-func (f *file) peekAt(h *sdk.Host, r *sdk.Result) error {
-	look := abi.Stat{Path: f.path}
-	start := abi.Exec{Script: "f=" + sdk.Quote(f.path) + `; [ -f "$f" ] && dd bs=8192 count=1 <"$f"`}
-	err := h.Do(&look, &start)
-	r.Set("path", f.path)
-	r.Set("appears_binary", strings.Contains(start.Stdout, "\x00"))
-	files.Describe(r, look.Entry)
-	return err
 }
 
 func (f *file) observe(h *sdk.Host) (found, error) {

@@ -20,13 +20,9 @@
     - {file: {path: "{{ w }}/a", recurse: true, mode: "u=rwX,go="}, loop: [1, 2], register: recursed}
     - {stat: {path: "{{ w }}/a/t"}, register: inner}
 
-    - {shell: "printf 'a\\000b' > {{ w }}/full/x"}
-    - {file: {path: "{{ w }}/{{ item }}", state: absent, _diff_peek: true}, loop: [f, full/x, none], register: peeked}
-
     - name: States and attributes
       assert:
         that:
-          - peeked is not changed and peeked.results | map(attribute='appears_binary') == [false, true, false]
           - dry is changed and made is changed and again is not changed
           - parent.stat.mode == '0750'
           - through is changed and target.stat.mode == '0600' and target.stat.isreg
