@@ -15,6 +15,7 @@ type stage struct {
 	dir     string
 	dest    string // without links
 	root    bool   // owners are the archive's
+	topless bool   // --strip-components took the whole name of a directory, so dest stands for it
 	began   time.Time
 	members []member // each directory before what it holds; the first is the stage itself
 }
@@ -67,7 +68,7 @@ func (u *unarchive) extract(h *sdk.Host, r *sdk.Result, archive, dir string) (*s
 	who := abi.Exec{Script: "id -u && cd -P " + sdk.Quote(files.Operand(u.dest)) + ` && printf %s "$PWD"`}
 	top, below := abi.Stat{Path: dir}, abi.List{Path: dir, Checksum: "sha1"}
 	ops := []abi.Op{&run, &who, &top, &below}
-	if u.list {
+	if u.list || u.Any() && slices.ContainsFunc(u.options, func(o string) bool { return strings.HasPrefix(o, "--strip") }) {
 		ops = append(ops, &names)
 	}
 	err = files.Apply(h, ops...)
@@ -82,6 +83,7 @@ func (u *unarchive) extract(h *sdk.Host, r *sdk.Result, archive, dir string) (*s
 	uid, dest, _ := strings.Cut(who.Stdout, "\n")
 	top.Entry.Path = ""
 	st := &stage{dir: dir, dest: dest, root: uid == "0", began: mark.Entry.Modified, members: []member{{Entry: top.Entry}}}
+	st.topless = slices.ContainsFunc(slices.Collect(strings.Lines(names.Stdout)), func(line string) bool { return strings.Trim(line, "/\n") == "" })
 	for _, e := range below.Entries {
 		st.members = append(st.members, member{Entry: e})
 	}

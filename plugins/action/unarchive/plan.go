@@ -75,7 +75,7 @@ func (u *unarchive) decide(st *stage, m member) (move, leave bool, err error) {
 			return false, false, sdk.Errorf("the archive would write outside %s: %s is a link to %s", u.dest, m.Path, old.Path).
 				Fix("remove the link, or unpack into a directory that holds both")
 		}
-		return false, m.Path == "" && !st.dated(m), nil
+		return false, m.Path == "" && !st.dated(m) && !st.topless, nil
 	case !old.Exists():
 		return true, false, nil
 	case u.keepOld, u.keepNewer && !old.Modified.Before(m.Modified):

@@ -20,6 +20,7 @@
       loop: [1, 2]
       register: stripped
     - {stat: {path: "{{ w }}/stripped/bin/run"}, register: run}
+    - {stat: {path: "{{ w }}/stripped"}, register: top}
     - copy: {dest: "{{ w }}/tar/app/a b", content: edited}
     - unarchive: {src: "{{ w }}/app.tgz", dest: "{{ w }}/tar", keep_newer: true}
     - set_fact: {kept: "{{ lookup('file', w ~ '/tar/app/a b') }}"}
@@ -33,7 +34,7 @@
           - (tar.results + zip.results + stripped.results) | map(attribute='changed') | list == [true, false] * 3
           - "'app/a b' in tar.results[0].files and 'app/a b' in zip.results[0].files"
           - (w ~ '/tar/app/link') is link and (w ~ '/zip/app/link') is not exists
-          - run.stat.mode == '0700'
+          - run.stat.mode == '0700' and top.stat.mode == '0700'
           - kept == 'edited' and restored is changed and lookup('file', w ~ '/tar/app/a b') == 'conf'
 
     # Ansible unpacks some of these.
