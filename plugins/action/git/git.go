@@ -36,7 +36,7 @@ func (g *git) Declare(s *sdk.Spec) {
 	s.CheckMode()
 	s.String(&g.repo, "repo", "The repository's address. A user and password in it stay out of process lists, but are kept in the checkout's configuration.").Required().Aliases("name")
 	s.Path(&g.dest, "dest", "The checkout's directory. Only with clone off may it be left out.")
-	s.String(&g.version, "version", "A branch, a tag or a commit. HEAD is the repository's default branch.").Default("HEAD")
+	s.String(&g.version, "version", "A branch, a tag or a commit. HEAD is the branch that the checkout is on, or else the repository's default.").Default("HEAD")
 	s.String(&g.remote, "remote", "The name for the repository in the checkout.").Default("origin")
 	s.String(&g.refspec, "refspec", "More to fetch, for a version that no branch or tag leads to.")
 	s.String(&g.reference, "reference", "A repository on the target to borrow objects from.")

@@ -14,6 +14,7 @@ import (
 type checkout struct {
 	exists, modified  bool
 	head, url, gitDir string
+	branch            string // unless HEAD is detached
 }
 
 func (g *git) observe() (checkout, refs, error) {
@@ -24,7 +25,8 @@ func (g *git) observe() (checkout, refs, error) {
 	look := g.exec(`cd ` + sdk.Quote(files.Operand(g.dest)) + ` 2>/dev/null && [ -e ` + marker + ` ] || exit 0
 ` + g.command("rev-parse", "--absolute-git-dir") + ` || exit
 echo "$(` + g.command("rev-parse", "--quiet", "--verify", "HEAD") + `)"
-echo "$(` + g.command("config", "remote."+g.remote+".url") + `)"`)
+echo "$(` + g.command("config", "remote."+g.remote+".url") + `)"
+echo "$(` + g.command("symbolic-ref", "--quiet", "HEAD") + `)"`)
 	if !g.bare {
 		look.Script += "\n" + g.command("--no-optional-locks", "status", "--porcelain", "--untracked-files=no", "--ignore-submodules="+g.ignoredInSubmodules())
 	}
@@ -34,14 +36,23 @@ echo "$(` + g.command("config", "remote."+g.remote+".url") + `)"`)
 		if err != nil {
 			return local, nil, err
 		}
-		lines := append(strings.SplitN(out, "\n", 4), "", "", "")
-		local = checkout{exists: out != "", gitDir: lines[0], head: lines[1], url: lines[2], modified: lines[3] != ""}
+		lines := append(strings.SplitN(out, "\n", 5), "", "", "", "")
+		local = checkout{exists: out != "", gitDir: lines[0], head: lines[1], url: lines[2], branch: strings.TrimPrefix(lines[3], "refs/heads/"), modified: lines[4] != ""}
 	}
 	if local.exists && !g.update {
 		return local, nil, nil
 	}
+	// HEAD never takes a checkout off its branch.
+	stays := g.version == "HEAD" && local.head != "" && local.branch != "" && !g.bare
+	if stays {
+		g.version = local.branch
+	}
 	out, err := g.outcome("", g.exec(g.command("ls-remote", "--symref", "--", g.repo, "HEAD", g.version, g.version+"^{}")))
-	return local, parseRefs(out), err
+	remote := parseRefs(out)
+	if err == nil && stays && remote["refs/heads/"+local.branch] == "" {
+		err = sdk.Errorf("%s is on the branch %s, which the repository does not have", g.dest, local.branch).Fix("name a branch in version")
+	}
+	return local, remote, err
 }
 
 // A submodule that follows its branch is ahead of the recorded commit by design.

@@ -23,6 +23,7 @@
         - [c, {version: v1}, true, "{{ one }}"]
         - [c, {version: side, update: false}, false, "{{ one }}"]
         - [c, {version: side}, true, "{{ side }}"]
+        - [c, {}, false, "{{ side }}"]
         - [c, {version: "{{ two }}"}, true, "{{ two }}"]
         - [shallow, {depth: 1}, true, "{{ two }}"]
         - [shallow, {depth: 1, version: side}, true, "{{ side }}"]
@@ -35,13 +36,15 @@
     - {git: {repo: "{{ w }}/origin", dest: "{{ w }}/c", force: true}, register: forced}
     - {git: {repo: "{{ w }}/origin", dest: "{{ w }}/c", version: absent}, register: unknown, ignore_errors: true}
     - {git: {repo: "{{ w }}/origin", dest: "{{ w }}/unsigned", verify_commit: true}, register: unsigned, ignore_errors: true}
+    - command: git -C {{ w }}/c checkout -qb mine
+    - {git: {repo: "{{ w }}/origin", dest: "{{ w }}/c"}, register: astray, ignore_errors: true}
 
     - assert:
         that:
           - dry is changed and dry.after == two
           - dirty.msg is match('Local modifications exist') and spared == 'edited'
           - forced is changed and lookup('file', w ~ '/c/f') == '2'
-          - unknown is failed and unsigned is failed
+          - unknown is failed and unsigned is failed and astray is failed
           - (w ~ '/shallow/.git/shallow') is file
 
     - name: Submodules
