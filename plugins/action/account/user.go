@@ -61,7 +61,6 @@ func (a *user) Declare(s *sdk.Spec) {
 	sdk.Opt(s.Int, &a.inactive, "password_expire_account_disable", "Days after that until the account is disabled.")
 	a.key.declare(s)
 	s.Refuse("it is for macOS, BSD or Solaris, whose accounts drover does not manage", "hidden", "login_class", "authorization", "profile", "role")
-	s.RequiredIf("append", true, "groups")
 	s.Returns("name", "The user.")
 	s.Returns("uid", "Its id.")
 	s.Returns("group", "The id of its primary group.")
@@ -141,6 +140,9 @@ func (a *user) Run(h *sdk.Host, r *sdk.Result) error {
 	}
 	if !looksHashed(a.password.Value) {
 		r.Warn("the password of %s does not look like a hash, so no one can log in with it: pass it through password_hash", a.name)
+	}
+	if a.append && !a.groups.Set {
+		r.Warn("'append' is set, but no 'groups' are specified. Use 'groups' to name those to join")
 	}
 	r.Set("name", a.name)
 	r.Set("state", a.state)

@@ -47,6 +47,7 @@
       failed_when: r.stdout_lines != ['$6$salt$first:2:90:23148', 'crew users ranged', 'ann:crew 700', 'ann:crew 600', 'ann:crew 644']
 
     - {<<: *thrice, user: {name: ann, groups: mail, append: true}}
+    - {user: {name: ann, groups: "{{ omit }}", append: true}, register: r, failed_when: r is failed or r.changed}
     - {<<: *thrice, user: {name: ann, groups: "mail,users"}}
     - {<<: *thrice, user: {name: ann, password_lock: true}}
     - {<<: *thrice, user: {name: ann, password: $6$salt$second, password_lock: true}}
