@@ -23,7 +23,7 @@ func (c *copier) Declare(s *sdk.Spec) {
 	s.File(&c.src, "src", "The file or directory to copy. A directory with a final / gives only its contents.")
 	s.Raw(&c.content, "content", "The file's text, in place of src. A list or mapping is written as JSON.")
 	c.declare(s)
-	s.Bool(&c.remote, "remote_src", "src is on the target. For a directory, mode then applies to dest alone, and the copies take their sources' modes.")
+	s.Bool(&c.remote, "remote_src", "src is on the target. A file that replaces another then keeps its source's mode, as does all of a tree, where mode applies only to the top directory.")
 	s.Bool(&c.decrypt, "decrypt", "Decrypt a vaulted source.").Default(true)
 	sdk.Opt(s.Bool, &c.localFollow, "local_follow", "Copy what the links in a tree point to, and not the links. The default is true unless remote_src is.")
 	s.String(&c.checksum, "checksum", "The SHA-1 that the source must have.")

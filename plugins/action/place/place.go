@@ -111,7 +111,8 @@ func (p *placer) plan(src content.Source, path string, n files.Node) (step, erro
 		n = n.Fresh(abi.File)
 	}
 	attrs := p.Attrs
-	if attrs.Mode == files.Preserve {
+	// As in Ansible, what replaces a file from elsewhere on the target brings its mode.
+	if attrs.Mode == files.Preserve || attrs.Mode == "" && src.Remote != "" && n.Checksum != "" && n.Checksum != src.Checksum {
 		attrs.Mode = files.Octal(src.Mode)
 	}
 	change, err := attrs.Plan(n)

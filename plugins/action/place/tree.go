@@ -30,13 +30,24 @@ func (c *copier) controllerTree(h *sdk.Host, r *sdk.Result) error {
 	if !strings.HasSuffix(c.dest, "/") {
 		c.dest += "/"
 	}
+	r.Set("dest", c.dest)
 	return c.placeTree(h, r, c.root(c.src.Name), tree)
 }
 
 func (c *copier) targetTree(h *sdk.Host, r *sdk.Result, path string, top abi.Entry) error {
+	root := c.root(path)
 	list := abi.List{Path: path, Follow: c.localFollow.Value, Checksum: "sha1"}
-	if err := h.Do(&list); err != nil {
+	dest, old := abi.Stat{Path: c.dest, Follow: true}, abi.Stat{Path: root, Follow: true}
+	if err := h.Do(&list, &dest, &old); err != nil {
 		return err
+	}
+	// The task's attributes are for the copy, never for a directory that only receives it.
+	subject := root
+	if dest.Entry.Kind == abi.Absent && !strings.HasSuffix(c.dest, "/") {
+		subject = c.dest
+	}
+	if r.Set("dest", subject); old.Entry.Kind != abi.Absent && !c.force {
+		return nil
 	}
 	top.Path = ""
 	tree := []content.Source{{Entry: top}}
@@ -48,10 +59,10 @@ func (c *copier) targetTree(h *sdk.Host, r *sdk.Result, path string, top abi.Ent
 		whole.Mode = files.Octal(top.Mode)
 	}
 	c.Attrs = files.Attrs{Owner: c.Owner, Group: c.Group, UnsafeWrites: c.UnsafeWrites}
-	if err := c.placeTree(h, r, c.root(path), tree); err != nil || h.Check && r.Changed {
+	if err := c.placeTree(h, r, root, tree); err != nil || h.Check && r.Changed {
 		return err
 	}
-	return whole.Settle(h, r, c.dest)
+	return whole.Settle(h, r, subject)
 }
 
 // placeTree observes all of a tree in one round trip, and changes it in another.
@@ -78,7 +89,6 @@ func (c *copier) placeTree(h *sdk.Host, r *sdk.Result, root string, tree []conte
 		}
 		ops = append(ops, more...)
 	}
-	r.Set("dest", c.dest)
 	if !h.Check {
 		if err := files.Apply(h, ops...); err != nil {
 			return err
@@ -125,10 +135,15 @@ func (c *copier) planDirectory(src content.Source, n files.Node) ([]abi.Op, erro
 	case n.Exists():
 		return nil, sdk.Errorf("%s already exists as a %s", n.Path, files.State(n.Entry)).Fix("remove it, so that the directory can be made")
 	}
-	mode := c.directoryMode
-	if mode == "" && c.remote && src.Path != "" {
-		mode = files.Octal(src.Mode)
+	if c.directoryMode != "" || !c.remote {
+		op, err := c.mkdir(n, c.directoryMode)
+		return []abi.Op{op}, err
 	}
-	op, err := c.mkdir(n, mode)
-	return []abi.Op{op}, err
+	op, err := c.mkdir(n, files.Octal(src.Mode))
+	if src.Path != "" || err != nil {
+		return []abi.Op{op}, err
+	}
+	n.Path = files.Dir(n.Path) // what is missing above the tree does not take its mode
+	parent, err := c.mkdir(n, "")
+	return []abi.Op{parent, op}, err
 }

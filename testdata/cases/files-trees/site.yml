@@ -22,6 +22,25 @@
           - (w ~ '/into/link') is not link and (w ~ '/exact/link') is link and (w ~ '/remote/t/link') is link
           - (w ~ '/into/s/empty') is directory and (w ~ '/into/kept') is file
 
+    - shell: mkdir -m 755 shared; mkdir -m 700 private; echo new > private/key; chmod 600 private/key; echo stale > public; chmod 644 public
+      args: {chdir: "{{ w }}"}
+    - {copy: {src: "{{ w }}/t", dest: "{{ w }}/shared", remote_src: true, mode: "0711"}, loop: [1, 2], register: received}
+    - copy: {src: "{{ w }}/private", dest: "{{ w }}/{{ item }}", remote_src: true}
+      loop: [shared, made]
+    - copy: {src: "{{ w }}/private/", dest: "{{ w }}/renamed", remote_src: true}
+    - {copy: {src: "{{ w }}/private/", dest: "{{ w }}/shared", remote_src: true, force: false}, register: unforced}
+    - copy: {src: "{{ w }}/private/key", dest: "{{ w }}/{{ item }}", remote_src: true}
+      loop: [public, fresh]
+    - {stat: {path: "{{ w }}/{{ item }}"}, loop: [shared, shared/t, shared/private, made, made/private, renamed, public, fresh], register: modes}
+
+    - name: A copy on the target stays private, and leaves alone the directory that receives it
+      assert:
+        that:
+          - modes.results | map(attribute='stat.mode') | list == ['0755', '0711', '0700', '0755', '0700', '0700', '0600', '0644']
+          - received.results | map(attribute='changed') | list == [true, false]
+          - received.results[0].dest == w ~ '/shared/t'
+          - unforced is not changed and (w ~ '/shared/key') is not exists
+
     - {copy: {src: "{{ w }}/old", dest: "{{ w }}/linked"}, register: into_link}
     - copy: {content: through, dest: "{{ w }}/pointer", follow: true}
     - {copy: {content: over, dest: "{{ w }}/pointer"}, diff: true, register: over}
