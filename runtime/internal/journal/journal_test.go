@@ -62,6 +62,34 @@ func TestReadWhatWasWritten(t *testing.T) {
 	}
 }
 
+func TestTasksWithoutEndAreNotAllRemembered(t *testing.T) {
+	const turns = 2*maxNumbered + 5
+	folder := Folder(t.TempDir())
+	w, err := folder.Create(Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.NextPlay()
+	w.NextBatch(event.PlayStart{Hosts: []string{"a", "b"}})
+	for _, host := range []string{"a", "b"} {
+		for turn := range turns {
+			result := event.Result{Task: &event.Task{Name: fmt.Sprint("turn ", turn)}, Host: host}
+			e, _ := w.Track(host).Begin(Site{Info: result.Task, Digest: 1})
+			e.End(&Ending{TaskDone: event.TaskDone{Result: result}})
+		}
+	}
+	w.Close(0)
+	run, err := folder.Read(w.ID)
+	if err != nil || run.Gap || len(run.Plays[0].Tasks) != 2*turns || len(w.tasks) > maxNumbered {
+		t.Fatalf("%d tasks are remembered, and the journal reads with %v", len(w.tasks), err)
+	}
+	for i, task := range run.Plays[0].Tasks {
+		if want := fmt.Sprint("turn ", i%turns); task.Name != want {
+			t.Fatalf("task %d is %q, want %q", i, task.Name, want)
+		}
+	}
+}
+
 func TestGaps(t *testing.T) {
 	header := fmt.Sprintf(`{"is":"run","version":1,"boot":%q}`+"\n", bootID())
 	const play, end, elsewhen = `{"is":"play","play":1}` + "\n", `{"is":"end"}` + "\n", `{"is":"run","version":1,"boot":"other"}` + "\n"

@@ -30,15 +30,20 @@ type Writer struct {
 	rehearsal bool
 	learnt    line // inputs that only the rehearsal has read
 
-	mu     sync.Mutex
-	file   *os.File // nil in a rehearsal
-	broken bool
-	buffer line
-	play   int
-	batch  int
-	tasks  map[taskKey]int
-	tracks map[string]*Track
+	mu       sync.Mutex
+	file     *os.File // nil in a rehearsal
+	broken   bool
+	buffer   line
+	play     int
+	batch    int
+	tasks    map[taskKey]int
+	lastTask int
+	tracks   map[string]*Track
 }
+
+// maxNumbered is how many tasks' numbers are remembered, since a name that changes
+// with each turn of a loop makes tasks without end. One that is forgotten gets another.
+const maxNumbered = 1024
 
 // A taskKey is what a task record says.
 type taskKey struct {
@@ -172,8 +177,11 @@ func (w *Writer) about(kind string, e *Entry) line {
 	info, m := e.site.Info, e.met
 	if k := (taskKey{e.key.digest, info.Name, info.Pos}); m.number == 0 || m.task != k {
 		if m.task, m.number = k, w.tasks[k]; m.number == 0 {
-			m.number = len(w.tasks) + 1
-			w.tasks[k] = m.number
+			if len(w.tasks) == maxNumbered {
+				clear(w.tasks)
+			}
+			w.lastTask++
+			m.number, w.tasks[k] = w.lastTask, w.lastTask
 			w.put(w.buffer.begin(isTask).count("task", m.number).text("digest", strconv.FormatUint(uint64(k.digest), 10)).
 				text("name", w.secrets.Text(info.Name)).text("action", info.Action).text("place", info.Pos.String()).
 				flag("handler", info.Handler).flag("once", e.site.Once), false)
