@@ -99,6 +99,7 @@ func BenchmarkUnusedModules(b *testing.B) {
 			for _, file := range pinned {
 				drover("plugin", "add", file)
 			}
+			drover("run", "site.toml") // which may have to compile the built-in module
 			for b.Loop() {
 				drover("run", "site.toml")
 			}

@@ -1,4 +1,4 @@
-# Twenty tasks with the handler and the include itself. Few of them fork on the
+# Twenty tasks with the handler and the include itself. Four of them reach the
 # target, so that a million take minutes. No two rounds have the same arguments.
 - name: Run a command in round {{ lap }}.{{ turn }}
   ansible.builtin.command: echo {{ lap }}-{{ turn }}
@@ -15,10 +15,12 @@
 
 - ansible.builtin.assert: {that: not found.stat.exists, quiet: true}
 
-- ansible.builtin.file: {path: "{{ stamp }}.a", state: absent}
-- ansible.builtin.file: {path: "{{ stamp }}.b", state: absent}
-- ansible.builtin.command: {cmd: "rm {{ stamp }}", removes: "{{ stamp }}"}
-- ansible.builtin.shell: {cmd: "mkdir {{ workdir }}", creates: "{{ workdir }}"}
+- ansible.builtin.debug: {msg: "{{ item }}"}
+  loop: ["{{ stamp }}"]
+- ansible.builtin.set_fact: {parts: "{{ said.stdout | regex_findall('[0-9]+') }}"}
+- ansible.builtin.assert: {that: parts | last | int == turn, quiet: true}
+- ansible.builtin.command: "false"
+  when: parts | length != 2
 
 - block:
     - ansible.builtin.file: {path: "{{ stamp }}", state: file}

@@ -27,3 +27,14 @@ func TestPrintKeepsEveryPairOfBytes(t *testing.T) {
 		})
 	}
 }
+
+// The target's shell parses every byte, and bash reads each with a system call.
+func TestPrintLessThanDoublesBinaryData(t *testing.T) {
+	data := make([]byte, 4<<10)
+	for i := range data {
+		data[i] = byte(i)
+	}
+	if size := len(Print(data)); size >= 2*len(data) {
+		t.Errorf("%d bytes take %d", len(data), size)
+	}
+}
