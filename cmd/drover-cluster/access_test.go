@@ -204,7 +204,7 @@ become_password_file = "become"
 vars.token = "token"
 env.CLOUD_KEY = "cloud"`, `
     - copy: {content: "{{ token }} {{ lookup('env', 'CLOUD_KEY') }} {{ sealed }} {{ lookup('env', 'TEMPORAL_ADDRESS') }}", dest: "{{ dir }}/{{ inventory_hostname }}.used"}
-    - {fail: {msg: "{{ token | b64encode }} {{ sealed }}"}, when: inventory_hostname == 'h1'}
+    - {fail: {msg: "{{ item }} {{ sealed }}"}, loop: ["{{ token | b64encode }}"], when: inventory_hostname == 'h1'}
     - {shell: "cat {{ dir }}/output; exit 1", when: inventory_hostname == 'h2'}
     - name: "Name {{ lookup('env', 'CLOUD_KEY') }}"
       fail: {msg: "shown {{ query('file', dir ~ '/stranger', dir ~ '/git', dir ~ '/vault', dir ~ '/become') | join(' ') }}"}`)

@@ -90,12 +90,13 @@ func idIn(output string) string { return regexp.MustCompile(`[0-9a-f]{16}`).Find
 
 func testRelaunch(t *testing.T, s *server) {
 	r := newRig(t, s, siteJob+"vars = ['word']", `
-    - shell: test ! -e {{ dir }}/{{ inventory_hostname }}.broken
+    - shell: test ! -e {{ dir }}/{{ item }}.broken
+      loop: ["{{ inventory_hostname }}"]
     - lineinfile: {path: "{{ dir }}/{{ inventory_hostname }}.log", line: "{{ word }}", create: true}`)
 	r.worker("a")
 	r.write("h2.broken", "")
 	r.run("launch site --check -e word=checked", 0)
-	id := idIn(r.run("launch site --slices 2 --limit !h3 -e word={{6*7}}", 2, "1 failed, 2 ok"))
+	id := idIn(r.run("launch site --slices 2 --limit !h3 -e word={{6*7}}", 2, "(site.yml:4): non-zero return code", "1 failed, 2 ok"))
 	check(t, os.Remove(r.path("h2.broken")))
 	again := idIn(strings.SplitN(r.run("relaunch --failed "+id, 0, "hosts     1 of", "succeeded: 1 ok"), "launched", 2)[1])
 	for host, want := range map[string]string{"h1": "{{6*7}}\n", "h2": "{{6*7}}\n", "h3": "", "h4": "{{6*7}}\n"} {
@@ -105,6 +106,7 @@ func testRelaunch(t *testing.T, s *server) {
 	}
 	r.run("relaunch --failed "+again, 1, "left no host")
 	r.run("relaunch --failed --key viewer "+id, 5, "may only check")
+	r.run("launch site --slices 0", 2, "from 1 to 500")
 	r.run("launch site --limit nobody", 1, "leaves no hosts")
 
 	// A slice that loses a whole play never gets to the next, as a single run would have.

@@ -47,7 +47,7 @@ func Main() error {
 		}
 	}()
 
-	rec := &recorder{mask: r.Mask, log: slog.With("slice", r.Label)}
+	rec := &recorder{mask: r.Mask, log: slog.With("slice", r.Label), items: map[string]runtime.Dict{}}
 	options := r.options()
 	options.Stop = stopping.Done()
 	options.Events = func(e runtime.Event) {

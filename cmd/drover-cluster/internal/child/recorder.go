@@ -25,6 +25,7 @@ type recorder struct {
 	progress launch.Progress
 	report   launch.Report
 	halted   bool
+	items    map[string]runtime.Dict // by host, the first that failed in its running loop
 }
 
 func (r *recorder) record(e runtime.Event) {
@@ -33,7 +34,15 @@ func (r *recorder) record(e runtime.Event) {
 	switch e := e.(type) {
 	case runtime.TaskStart:
 		r.progress.Task = e.Task.Name
+	case runtime.ItemDone:
+		if _, known := r.items[e.Host]; !known && e.Status >= runtime.Failed {
+			r.items[e.Host] = e.Values
+		}
 	case runtime.TaskDone:
+		if item, failed := r.items[e.Host]; failed {
+			e.Values = item // which says why
+			delete(r.items, e.Host)
+		}
 		r.progress.Results++
 		if e.Status >= runtime.Failed && !e.Ignored && !e.Rescued {
 			r.fail(e)

@@ -61,19 +61,24 @@ func (a *app) runDev(ctx context.Context, dir, file string) error {
 		a.exitCode = launch.ExitRefused
 		return err
 	}
-	stop, err := a.startTemporal(ctx, dir)
+	ctx, end := context.WithCancelCause(ctx)
+	defer end(nil)
+	stop, err := a.startTemporal(ctx, dir, end)
 	if err != nil {
 		return err
 	}
 	defer stop()
 	fmt.Fprintf(a.errs, "Temporal is at %s. In another terminal, try:\n  drover-cluster launch %s --address %[1]s\n", a.connection.address, try)
-	workers, ctx := errgroup.WithContext(ctx)
+	workers, serving := errgroup.WithContext(ctx)
 	for _, name := range []string{"dev-1", "dev-2"} {
 		workers.Go(func() error {
-			return a.serve(ctx, worker.Options{Config: file, Worker: launch.Worker{Name: name, Capacity: max(1, runtime.Capacity()/2)}})
+			return a.serve(serving, worker.Options{Config: file, Worker: launch.Worker{Name: name, Capacity: max(1, runtime.Capacity()/2)}})
 		})
 	}
-	return workers.Wait()
+	if err := workers.Wait(); err != nil || errors.Is(context.Cause(ctx), context.Canceled) {
+		return err
+	}
+	return context.Cause(ctx)
 }
 
 func writeStarter(dir string) error {
@@ -101,8 +106,8 @@ func writeStarter(dir string) error {
 		os.WriteFile(filepath.Join(dir, "key.pub"), ssh.MarshalAuthorizedKey(public), 0o644))
 }
 
-// startTemporal returns once the development server answers.
-func (a *app) startTemporal(ctx context.Context, dir string) (stop func(), err error) {
+// startTemporal returns once the development server answers. If that ends, it ends ctx.
+func (a *app) startTemporal(ctx context.Context, dir string, end context.CancelCauseFunc) (stop func(), err error) {
 	host, port, _ := net.SplitHostPort(a.connection.address) // a bad address has no host
 	if !net.ParseIP(host).IsLoopback() {
 		return nil, problem.New("the development server has no access control, so it cannot listen at %s", a.connection.address).Fix("give --address 127.0.0.1:PORT")
@@ -125,7 +130,8 @@ func (a *app) startTemporal(ctx context.Context, dir string) (stop func(), err e
 	}
 	ended := make(chan struct{})
 	go func() {
-		_ = server.Wait() // its log says why
+		_ = server.Wait() // its state tells
+		end(problem.New("Temporal has ended (%v)", server.ProcessState).Fix("see %s", log.Name()))
 		close(ended)
 	}()
 	stop = func() {
@@ -142,11 +148,11 @@ func (a *app) startTemporal(ctx context.Context, dir string) (stop func(), err e
 		select {
 		case <-time.After(100 * time.Millisecond):
 			continue
-		case <-ended:
 		case <-deadline:
 		case <-ctx.Done():
+			err = context.Cause(ctx)
 		}
 		stop()
-		return nil, problem.New("Temporal did not start: %w", err).Fix("see %s", log.Name())
+		return nil, fmt.Errorf("cannot start Temporal: %w", err)
 	}
 }

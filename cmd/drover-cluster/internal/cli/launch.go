@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -13,13 +15,18 @@ import (
 
 // launchFlags are those that launch and relaunch share.
 type launchFlags struct {
-	slices uint16
+	slices int // 0 unless given
 	detach bool
 }
 
 func (a *app) addLaunchFlags(cmd *cobra.Command, f *launchFlags) {
 	a.keyFlag(cmd)
-	cmd.Flags().Uint16Var(&f.slices, "slices", 0, "cut the hosts into `N` slices, instead of the job's number")
+	cmd.Flags().Func("slices", "cut the hosts into `N` slices, instead of the job's number", func(text string) (err error) {
+		if f.slices, err = strconv.Atoi(text); err != nil || f.slices < 1 {
+			return fmt.Errorf("give a number from 1 to %d", order.MaxSlices)
+		}
+		return nil
+	})
 	cmd.Flags().BoolVar(&f.detach, "detach", false, "print the launch's id, and do not wait")
 }
 
@@ -74,9 +81,7 @@ func (a *app) relaunch() *cobra.Command {
 }
 
 func (a *app) start(ctx context.Context, c *launch.Cluster, l order.Launch, flags launchFlags) error {
-	if flags.slices > 0 {
-		l.Slices = int(flags.slices)
-	}
+	l.Slices = cmp.Or(flags.slices, l.Slices)
 	if err := l.Validate(); err != nil {
 		a.exitCode = exitUsage
 		return err

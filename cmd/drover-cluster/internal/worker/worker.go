@@ -43,7 +43,9 @@ type worker struct {
 const (
 	// maxAdmissions bounds the processes that list hosts.
 	maxAdmissions = 8
-	forever       = 100 * 365 * 24 * time.Hour
+	// linger lets a cluster's last worker close the launches whose slices it has just ended.
+	linger  = time.Second
+	forever = 100 * 365 * 24 * time.Hour
 )
 
 // Serve works until it has drained. When ctx ends, it kills its slices' tasks too.
@@ -64,11 +66,13 @@ func Serve(ctx context.Context, c *launch.Cluster, o Options) error {
 	if err != nil {
 		return err
 	}
-	for _, each := range []sdk.Worker{w.controlWorker(options), slices} {
-		if err := each.Start(); err != nil {
-			return err
-		}
-		defer each.Stop()
+	control := w.controlWorker(options)
+	if err := control.Start(); err != nil {
+		return err
+	}
+	defer control.Stop()
+	if err := slices.Start(); err != nil {
+		return err
 	}
 	w.log.Info("ready", "capacity", o.Capacity, "namespace", c.Namespace, "queue", c.Queue)
 	select {
@@ -77,6 +81,8 @@ func Serve(ctx context.Context, c *launch.Cluster, o Options) error {
 	case <-ctx.Done():
 	}
 	w.log.Info("taking no more slices, and waiting for those that run")
+	slices.Stop()
+	time.Sleep(linger)
 	return err
 }
 
