@@ -37,7 +37,7 @@ func (f *fence) holds() bool {
 	// The monotonic clock misses a suspend, and the wall clock may be set back.
 	late := max(time.Since(f.until), time.Since(f.until.Round(0)))
 	if late >= f.grace {
-		os.Exit(1)
+		os.Exit(1) //nolint:gocritic // the lock is to end with the process
 	}
 	if late >= 0 {
 		f.closed = true

@@ -98,7 +98,7 @@ func (c *checker) project(key string, job *Job) {
 	case secretInURL.MatchString(job.Git):
 		c.fault(key+".git", "the URL holds credentials, which would show in lists of processes").Fix("give the job a credential with git_user and git_password_file")
 	case strings.ContainsAny(job.Ref, ":*^~ "):
-		c.fault(key+".ref", "%q is no branch, tag or commit", job.Ref)
+		c.fault(key+".ref", "%q is no branch, tag or commit", job.Ref).Fix("give a plain name, such as main")
 	case !strings.Contains(job.Git, ":"): // to git, that is a path
 		c.locate(key+".git", &job.Git)
 	}
@@ -109,7 +109,7 @@ func (c *checker) job(key string, job *Job) {
 		c.fault(key+".playbook", "it names no file inside the project").Fix("give its path from the project's top")
 	}
 	if job.Slices = cmp.Or(job.Slices, 1); job.Slices < 1 || job.Slices > order.MaxSlices {
-		c.fault(key+".slices", "it is not from 1 to %d", order.MaxSlices)
+		c.fault(key+".slices", "it is not from 1 to %d", order.MaxSlices).Fix("give a number in that range")
 	}
 	refer(c, key+".inventory", c.Inventories, job.Inventory)
 	if !refer(c, key+".credentials", c.Credentials, job.Credentials...) {
@@ -140,7 +140,7 @@ func (c *checker) job(key string, job *Job) {
 
 func (c *checker) role(key string, role *Role) {
 	if role.May != mayCheck && role.May != mayRun {
-		c.fault(key+".may", "it is neither %q nor %q", mayCheck, mayRun)
+		c.fault(key+".may", "%q is nothing that a role may do", role.May).Fix("give %q or %q", mayCheck, mayRun)
 	}
 	if len(role.Jobs) == 0 || len(role.Inventories) == 0 {
 		c.fault(key, "it permits nothing").Fix(`list its jobs and its inventories, or ["*"] for all`)

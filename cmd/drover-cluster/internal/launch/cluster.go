@@ -50,8 +50,16 @@ func (c *Cluster) Cancel(ctx context.Context, run Run, signed order.Signed) erro
 
 // Killed reports whether a cancel has asked that running tasks be killed.
 func (c *Cluster) Killed(ctx context.Context, run Run) bool {
-	about, _ := c.Temporal.DescribeWorkflowExecution(ctx, run.ID, run.RunID) // the next heartbeat asks again
+	about, _ := c.describe(ctx, run) // the next heartbeat asks again
 	return about.GetWorkflowExecutionInfo().GetMemo().GetFields()[killMemo] != nil
+}
+
+func (c *Cluster) describe(ctx context.Context, run Run) (*workflowservice.DescribeWorkflowExecutionResponse, error) {
+	about, err := c.Temporal.DescribeWorkflow(ctx, run.ID, run.RunID)
+	if err != nil {
+		return nil, err
+	}
+	return about.RawResponse, nil
 }
 
 // Read returns a launch's record, as far as it has got.
@@ -74,7 +82,7 @@ func (c *Cluster) Read(ctx context.Context, run Run) (*Record, error) {
 // Refresh returns a record that is up to date, and has the progress of running
 // slices. It reads the history again only if that has grown.
 func (c *Cluster) Refresh(ctx context.Context, r *Record) (*Record, error) {
-	about, err := c.Temporal.DescribeWorkflowExecution(ctx, r.ID, r.RunID)
+	about, err := c.describe(ctx, r.Run)
 	if err != nil {
 		return nil, err
 	}
