@@ -66,7 +66,7 @@ func (b *batch) run(ctx context.Context) ending {
 	if len(b.cursors) == 0 {
 		return finished
 	}
-	interrupt := func() { b.halt(stopped, "", "") }
+	interrupt := func() { b.halt(stopped, "") }
 	defer context.AfterFunc(b.runner.Stopping, interrupt)()
 
 	// What a strategy reads is never replayed, so that its gates are real each time.
@@ -111,10 +111,10 @@ func (b *batch) conclude() ending {
 	return b.ending
 }
 
-// halt starts no further task, except the step spared on hosts that are due for it.
-func (b *batch) halt(why ending, reason string, spared sched.Step) {
+// halt starts no further task.
+func (b *batch) halt(why ending, reason string) {
 	b.end(why, reason)
-	b.sched.Halt(spared)
+	b.sched.Halt("")
 }
 
 // end records why the batch ends.
@@ -133,7 +133,7 @@ func (b *batch) abort(fault error) {
 		b.fault = fault
 	}
 	b.mu.Unlock()
-	b.halt(stopped, "the run cannot go on", "")
+	b.halt(stopped, "the run cannot go on")
 }
 
 // list counts what add_host added among the play's hosts, as Ansible does whatever

@@ -45,10 +45,10 @@ func (c *cursor) meta(f *frame, step sched.Step, action string) flow {
 		c.leave(c.host)
 		return ended
 	case "end_batch":
-		c.halt(endBatch, "", "")
+		c.halt(endBatch, "")
 		return ended
 	case "end_play":
-		c.halt(endPlay, "", "")
+		c.halt(endPlay, "")
 		return ended
 	default:
 		c.abort(problem.At(f.pos, "invalid meta action requested: %s", action).Fix("write its name out: it cannot be a template"))

@@ -32,7 +32,7 @@ func (r *rollout) start(ctx context.Context) (sched.Strategy, error) {
 
 func (r *rollout) Stop(reason string) {
 	r.batch.stopped = true
-	r.batch.halt(stopped, fmt.Sprintf("strategy %s stopped the run: %s", r.batch.strategyName, reason), "")
+	r.batch.halt(stopped, fmt.Sprintf("strategy %s stopped the run: %s", r.batch.strategyName, reason))
 }
 
 func (r *rollout) Status(text string) {
