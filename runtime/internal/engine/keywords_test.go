@@ -60,6 +60,16 @@ action_groups: {facts: [ansible.builtin.set_fact]}`,
     - {ping: , connection: local, changed_when: true, loop: [1], register: s, loop_control: {label: "{{ nowhere }}"}, ignore_errors: true}
     - assert: {that: [s is failed, s is changed, "s.results[0].ping == 'pong'"]}`,
 
+		"async in check mode runs nothing": `
+  check_mode: true
+  connection: local
+  vars: {made: "{{ playbook_dir }}/made", ansible_async_dir: "{{ playbook_dir }}/jobs"}
+  tasks:
+    - {command: "touch {{ made }}", async: 60, poll: 1, register: polled}
+    - {command: "touch {{ made }}", async: 60, poll: 0, register: left}
+    - {async_status: {jid: "{{ left.ansible_job_id }}"}, register: status, until: status is finished}
+    - assert: {that: [polled is skipped, left is changed, status is skipped, made is not exists]}`,
+
 		"a rescue sees every item": `
   tasks:
     - block: [{fail: , loop: [1, 2], when: item == 2}]

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/drover-run/drover/hostfuncs"
-	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/world"
@@ -58,10 +57,6 @@ var (
 )
 
 func (c *call) async(ctx context.Context, run perform, task hostfuncs.Task, limit time.Duration) (value.Dict, error) {
-	if c.check {
-		return value.Dict{}, problem.New("check mode and async cannot be used on same task.").
-			Fix("add 'when: not ansible_check_mode', or 'check_mode: false'")
-	}
 	name := c.work.Task.Action.Name
 	if slices.Contains(needController, name) {
 		return noAsync(name), nil

@@ -21,6 +21,8 @@ func asyncStatus(c *call, args value.Dict) (*result, error) {
 		return nil, problem.New("missing required arguments: jid")
 	case mode != "status" && mode != "cleanup":
 		return nil, problem.New("value of mode must be one of: status, cleanup, got: %s", mode)
+	case c.check:
+		return &result{values: value.DictOf("skipped", true, "msg", "async_status does not support check mode")}, nil
 	}
 	values, err := c.outside(journal.Act{Args: []any{args}}, func(ctx context.Context) (value.Dict, error) {
 		v, ok := c.runner.background.Load(id)
