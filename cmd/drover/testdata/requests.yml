@@ -10,6 +10,11 @@
     - {get_url: {url: "{{ site }}/file", dest: "{{ w }}/f"}, register: unmodified}
     - {get_url: {url: "{{ site }}/file", dest: "{{ w }}/dry"}, check_mode: true, register: dry}
     - get_url: {url: "{{ site }}/file", dest: "{{ w }}/listed", checksum: "sha256:{{ site }}/sums"}
+    - {shell: "echo old > release; chmod 710 release; ln -s release current", args: {chdir: "{{ w }}"}}
+    - get_url: {url: "{{ site }}/file", dest: "{{ w }}/current", force: true}
+    - stat: {path: "{{ w }}/current"}
+      register: replaced
+      failed_when: replaced.stat.islnk or replaced.stat.mode != '0710' or lookup('file', w ~ '/release') != 'old'
     - {get_url: {url: "{{ site }}/named", dest: "{{ w }}"}, register: named}
     - name: A failed download leaves the old file
       get_url: {url: "{{ site }}/{{ item[0] }}", dest: "{{ w }}/f", force: true, checksum: "{{ item[1] }}"}

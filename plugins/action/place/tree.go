@@ -75,10 +75,14 @@ func (c *copier) placeTree(h *sdk.Host, r *sdk.Result, root string, tree []conte
 	seen, ops := c.sightAll(h, paths)
 	_ = h.Do(ops...) // a file that is new cannot be read for a diff
 	ops = nil
+	onTheWay := holders(tree)
 	for i, src := range tree {
 		probe := seen.probes[i]
 		if probe.Err != nil {
 			return probe.Err
+		}
+		if !c.remote && onTheWay[src.Path] && probe.Entry.Kind == abi.Directory {
+			continue // or a file for /etc/app would give /etc the file's owner
 		}
 		more, s, err := c.planEntry(src, probe.Path, probe.Node())
 		if err == nil && h.Diff {
@@ -96,6 +100,19 @@ func (c *copier) placeTree(h *sdk.Host, r *sdk.Result, root string, tree []conte
 	}
 	r.Changed = len(ops) > 0
 	return nil
+}
+
+// holders returns the tree's root, and the directories that have a file somewhere below them.
+func holders(tree []content.Source) map[string]bool {
+	found := map[string]bool{"": true}
+	for _, src := range tree {
+		for i, c := range src.Path {
+			if c == '/' && src.Kind == abi.File {
+				found[src.Path[:i]] = true
+			}
+		}
+	}
+	return found
 }
 
 // planEntry decides for one member of a tree. The step is set for a file.
@@ -126,8 +143,6 @@ func (c *copier) planEntry(src content.Source, path string, n files.Node) ([]abi
 
 func (c *copier) planDirectory(src content.Source, n files.Node) ([]abi.Op, error) {
 	switch {
-	case n.Kind == abi.Directory && src.Path == "" && n.Path == strings.TrimSuffix(c.dest, "/") && !c.remote:
-		return nil, nil // dest itself was there before, and is no part of the copy
 	case n.Kind == abi.Directory:
 		attrs := files.Attrs{Owner: c.Owner, Group: c.Group}
 		change, err := attrs.Plan(n)

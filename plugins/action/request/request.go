@@ -3,10 +3,12 @@
 package request
 
 import (
+	"cmp"
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/plugins/internal/web"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
+	"strconv"
 )
 
 // Plugins lists this package's plugins, for a module to register.
@@ -61,11 +63,21 @@ func (c *client) keep(h *sdk.Host, r *sdk.Result, download, dest string) (arrive
 	if err := h.Do(append(files.Ops(probe), &sum)...); err != nil {
 		return "", "", err
 	}
-	node := probe.Node()
-	if arrived, old = sum.Entry.Checksum, node.Checksum; !node.Exists() {
+	node, attrs := probe.Node(), c.Attrs
+	arrived, old = sum.Entry.Checksum, node.Checksum
+	if node.LinkTarget != "" && node.Kind == abi.File && arrived != old {
+		// The download replaces the link, and takes after the file that it led to.
+		attrs.Mode = cmp.Or(attrs.Mode, files.Octal(node.Mode))
+		if root := sum.Entry.UID == 0; root {
+			attrs.Owner, attrs.Group = cmp.Or(attrs.Owner, strconv.Itoa(node.UID)), cmp.Or(attrs.Group, strconv.Itoa(node.GID))
+		}
+		node.Kind = abi.Absent
+	}
+	if !node.Exists() {
+		node.Path = dest
 		node = node.Fresh(abi.File)
 	}
-	change, err := c.Plan(node)
+	change, err := attrs.Plan(node)
 	if err != nil {
 		return arrived, old, err
 	}

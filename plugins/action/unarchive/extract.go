@@ -108,6 +108,8 @@ func (u *unarchive) tar(archive, dir string) (unpack, list string, err error) {
 			u.keepNewer = true
 		case is("k", "--keep-old-files", "--skip-old-files"):
 			u.keepOld, words = true, append(words, option)
+		case is("o", "--no-same-owner"):
+			u.keepOwners, words = true, append(words, option)
 		case is("", "--no-overwrite-dir"):
 			u.keepDirs = true
 		default:
@@ -122,6 +124,7 @@ func (u *unarchive) tar(archive, dir string) (unpack, list string, err error) {
 }
 
 func (u *unarchive) unzip(archive, dir string) (unpack, list string, err error) {
+	u.keepDirs = true // unlike tar, unzip leaves a directory that exists as it is
 	var words []string
 	for _, option := range u.options {
 		switch short := strings.HasPrefix(option, "-") && !strings.HasPrefix(option, "-P"); {

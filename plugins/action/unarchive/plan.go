@@ -75,7 +75,8 @@ func (u *unarchive) decide(st *stage, m member) (move, leave bool, err error) {
 			return false, false, sdk.Errorf("the archive would write outside %s: %s is a link to %s", u.dest, m.Path, old.Path).
 				Fix("remove the link, or unpack into a directory that holds both")
 		}
-		return false, m.Path == "" && !st.dated(m) && !st.topless, nil
+		// Of the directories that an archive only implies, those at its top take the task's attributes.
+		return false, !st.dated(m) && (m.Path == "" && !st.topless || strings.Contains(m.Path, "/")), nil
 	case !old.Exists():
 		return true, false, nil
 	case u.keepOld, u.keepNewer && !old.Modified.Before(m.Modified):
@@ -100,7 +101,7 @@ func (u *unarchive) attributes(st *stage, m member, path string, moved bool) (fi
 	if m.Kind == abi.Directory && (u.keepDirs || u.keepOld || !st.dated(m)) {
 		return want.Plan(n)
 	}
-	if st.root {
+	if st.root && (m.Kind != abi.Directory || !u.keepOwners) {
 		want.Owner, want.Group = cmp.Or(want.Owner, strconv.Itoa(m.UID)), cmp.Or(want.Group, strconv.Itoa(m.GID))
 	}
 	mode, err := files.ApplyMode(cmp.Or(want.Mode, files.Octal(m.Mode)), m.Mode, n.Umask, m.Kind == abi.Directory)

@@ -26,6 +26,7 @@ type unarchive struct {
 	copy                            sdk.Optional[bool]
 	remote, decrypt, list, validate bool
 	keepNewer, keepOld, keepDirs    bool
+	keepOwners                      bool // of the directories that exist
 }
 
 func (u *unarchive) Declare(s *sdk.Spec) {

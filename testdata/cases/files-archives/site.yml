@@ -20,6 +20,12 @@
       loop: [1, 2]
       register: stripped
     - {stat: {path: "{{ w }}/stripped/bin/run"}, register: run}
+    - file: {path: "{{ w }}/zip/app/bin", mode: "0710"}
+    - unarchive: {src: "{{ w }}/app.zip", dest: "{{ w }}/zip", remote_src: true, exclude: [app/link]}
+    - {stat: {path: "{{ w }}/zip/app/bin"}, register: spared}
+    - {shell: "mkdir -p sparse/app/bin; chmod 755 sparse/app/bin; tar -cf run.tar app/bin/run", args: {chdir: "{{ w }}"}}
+    - unarchive: {src: "{{ w }}/run.tar", dest: "{{ w }}/sparse", remote_src: true, mode: "0700"}
+    - {stat: {path: "{{ w }}/sparse/app/bin"}, register: implied, failed_when: "implied.stat.mode != '0755'"}
     - {stat: {path: "{{ w }}/stripped"}, register: top}
     - copy: {dest: "{{ w }}/tar/app/a b", content: edited}
     - unarchive: {src: "{{ w }}/app.tgz", dest: "{{ w }}/tar", keep_newer: true}
@@ -34,7 +40,7 @@
           - (tar.results + zip.results + stripped.results) | map(attribute='changed') | list == [true, false] * 3
           - "'app/a b' in tar.results[0].files and 'app/a b' in zip.results[0].files"
           - (w ~ '/tar/app/link') is link and (w ~ '/zip/app/link') is not exists
-          - run.stat.mode == '0700' and top.stat.mode == '0700'
+          - run.stat.mode == '0700' and top.stat.mode == '0700' and spared.stat.mode == '0710'
           - kept == 'edited' and restored is changed and lookup('file', w ~ '/tar/app/a b') == 'conf'
 
     # Ansible unpacks some of these.

@@ -46,6 +46,16 @@
       register: r
       failed_when: r.stdout_lines != ['$6$salt$first:2:90:23148', 'crew users ranged', 'ann:crew 700', 'ann:crew 600', 'ann:crew 644']
 
+    - name: A tree gives its owner to what it brings, not to the directories on the way
+      shell: mkdir -p /srv/overlay/people/new /srv/overlay/vacant /srv/vacant && touch /srv/overlay/people/new/file
+    - copy: {src: /srv/overlay/, dest: /srv, owner: ann}
+    - command: stat -c %U /srv /srv/people /srv/people/new /srv/people/new/file /srv/vacant
+      register: r
+      failed_when: r.stdout_lines != ['root', 'root', 'ann', 'ann', 'ann']
+    - command: tar -cf /srv/overlay.tar -C /srv/overlay vacant
+    - unarchive: {src: /srv/overlay.tar, dest: /srv, extra_opts: [--no-same-owner]}
+    - {stat: {path: /srv/vacant}, register: r, failed_when: "r.stat.pw_name != 'ann'"}
+
     - {<<: *thrice, user: {name: ann, groups: mail, append: true}}
     - {user: {name: ann, groups: "{{ omit }}", append: true}, register: r, failed_when: r is failed or r.changed}
     - {<<: *thrice, user: {name: ann, groups: "mail,users"}}
