@@ -10,7 +10,8 @@
     - {get_url: {url: "{{ site }}/file", dest: "{{ w }}/f"}, register: unmodified}
     - {get_url: {url: "{{ site }}/file", dest: "{{ w }}/dry"}, check_mode: true, register: dry}
     - get_url: {url: "{{ site }}/file", dest: "{{ w }}/listed", checksum: "sha256:{{ site }}/sums"}
-    - {shell: "echo old > release; chmod 710 release; ln -s release current", args: {chdir: "{{ w }}"}}
+    - copy: {dest: "{{ w }}/release", content: old, mode: "0710"}
+    - file: {path: "{{ w }}/current", src: release, state: link}
     - get_url: {url: "{{ site }}/file", dest: "{{ w }}/current", force: true}
     - stat: {path: "{{ w }}/current"}
       register: replaced
