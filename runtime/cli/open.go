@@ -35,7 +35,7 @@ func (a *app) settings() (*config.Settings, error) {
 // projectOptions connects a project to the flags, the screen and the terminal.
 func (a *app) projectOptions(s *config.Settings) project.Options {
 	return project.Options{
-		ExtraVars: a.extraVars, Plugins: a.plugins, Preload: a.preload,
+		ExtraVars: a.extraVars, Plugins: a.plugins, Preload: a.preload, Survey: a.survey,
 		Prompter: a.secretPrompter(), Stderr: a.screen,
 		Log: func(m event.Message) { a.screen.Message(m, s.Verbosity) },
 	}

@@ -21,7 +21,7 @@ import (
 // The limits of one load. Imports multiply, so a few small files can ask for
 // more tasks than any machine holds.
 const (
-	maxTasks    = 500_000 // DebOps, the largest that we know, has about 120,000
+	maxTasks    = 500_000 // DebOps, the largest that we know, has over 100,000
 	maxImports  = 100     // one inside another
 	maxProblems = 200
 )

@@ -34,10 +34,16 @@ func (p *Project) loadInventory(ctx context.Context, o Options) (*inventory.Inve
 	implied := s.Origin("inventory") == config.FromDefault
 	sources := slices.DeleteFunc(slices.Clone(s.Inventory), func(name string) bool {
 		err := inventory.Missing(name)
-		if err != nil && !implied && !s.RequireEveryInventory {
+		switch {
+		case err == nil || implied:
+		case !s.RequireEveryInventory:
 			o.warn("Unable to parse " + err.Error())
+		case o.Survey != nil:
+			o.Survey(err)
+		default:
+			return false // so that loading it fails
 		}
-		return err != nil && (implied || !s.RequireEveryInventory)
+		return err != nil
 	})
 	if len(sources) == 0 && s.RequireInventory {
 		return nil, problem.At(problem.Pos{File: s.Origin("require_inventory")}, "No inventory was parsed, and one is required").Fix("name one with -i")

@@ -36,6 +36,8 @@ type Options struct {
 	Preload bool     // tasks will run, so start loading the built-in plugins
 	// Simulation, if set, answers plugins, and keeps lookups from having effects.
 	Simulation hostfuncs.Simulation
+	// Survey, if set, is given each missing inventory, and the project opens without it.
+	Survey func(error)
 
 	Prompter prompt.Prompter     // for vault passwords
 	Log      func(event.Message) // may be called from any goroutine
