@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
+	"os/signal"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,6 +26,8 @@ func TestCluster(t *testing.T) {
 		"fleet": testFleet, "relaunch": testRelaunch, "cancel": testCancel, "fifty thousand hosts": testManyHosts,
 		"refusals": testRefusals, "forged workflow": testForgedWorkflow, "secrets": testSecrets, "pin": testPin, "TLS": testTLS,
 		"killed worker": testKilledWorker, "frozen worker": testFrozenWorker, "lost contact": testLostContact,
+		"second signal": testSecondSignal, "client certificate": testClientCertificate, "written files": testWrittenFiles,
+		"untouched hosts": testUntouchedHosts, "no worker": testNoWorker, "passphrase": testPassphrase, "git key": testGitKey,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -176,10 +179,15 @@ func TestDev(t *testing.T) {
 	t.Parallel()
 	temporalTool(t)
 	r := newRig(t, &server{address: fmt.Sprint("127.0.0.1:", testenv.ReservePort(t))}, "", "")
+	ending := syscall.SIGHUP
+	if signal.Ignored(ending) { // under nohup
+		ending = syscall.SIGTERM
+	}
 	dev := r.start("dev")
 	defer func() {
-		dev.signal(syscall.SIGINT)
+		dev.signal(ending)
 		dev.exits(t, 0)
+		r.run("workers", 1, "cannot reach Temporal")
 	}()
 	dev.await(t, "ready worker=dev-1")
 	dev.await(t, "ready worker=dev-2")

@@ -1,7 +1,10 @@
 package main
 
 import (
+	"crypto/ed25519"
+	"crypto/rand"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/pem"
 	"io"
 	"log"
@@ -14,6 +17,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 )
 
 const quick = "heartbeat_timeout = '12s'\n"
@@ -92,7 +96,8 @@ type gateway struct {
 
 const apiKey = "temporal-api-key-71c4"
 
-func startGateway(r *rig) *gateway {
+// startGateway asks for a client certificate too, if it is given those to trust.
+func startGateway(r *rig, clients ...*x509.Certificate) *gateway {
 	g := new(gateway)
 	plain := new(http.Protocols)
 	plain.SetUnencryptedHTTP2(true)
@@ -109,6 +114,11 @@ func startGateway(r *rig) *gateway {
 		}
 	}))
 	g.EnableHTTP2, g.TLS, g.Config.ErrorLog = true, &tls.Config{}, proxy.ErrorLog
+	g.TLS.ClientCAs = x509.NewCertPool()
+	for _, client := range clients {
+		g.TLS.ClientAuth = tls.RequireAndVerifyClientCert
+		g.TLS.ClientCAs.AddCert(client)
+	}
 	g.StartTLS()
 	r.Cleanup(g.Close)
 	r.write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: g.Certificate().Raw})))
@@ -124,6 +134,47 @@ func testTLS(t *testing.T, s *server) {
 	r.start(append([]string{"workers"}, g.flags[:4]...)...).exits(t, 1, "Unauthorized")
 	r.start("workers", "--tls", g.flags[0], g.flags[1]).exits(t, 1, "certificate")
 	r.run("workers --namespace other", 1, "cannot use the namespace other")
+}
+
+func testClientCertificate(t *testing.T, s *server) {
+	r := newRig(t, s, siteJob, " [debug: ]")
+	public, private, err := ed25519.GenerateKey(nil)
+	check(t, err)
+	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour)}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+	check(t, err)
+	cert, err := x509.ParseCertificate(der)
+	check(t, err)
+	key, err := x509.MarshalPKCS8PrivateKey(private)
+	check(t, err)
+	for name, block := range map[string]*pem.Block{"client.pem": {Type: "CERTIFICATE", Bytes: der}, "client.key": {Type: "PRIVATE KEY", Bytes: key}} {
+		r.write(name, "\ufeff"+strings.ReplaceAll(string(pem.EncodeToMemory(block)), "\n", "\r\n"))
+	}
+	anonymous := strings.Join(startGateway(r, cert).flags, " ")
+	known := anonymous + " --tls-cert client.pem --tls-key client.key"
+	r.worker("a", strings.Fields(known)...)
+	r.run("launch site "+known, 0, "succeeded: 4 ok")
+	r.run("workers "+anonymous, 1, "cannot reach Temporal")
+	r.run("workers --tls-cert client.pem "+anonymous, 1, "only one of its two files")
+}
+
+func testSecondSignal(t *testing.T, s *server) {
+	r := newRig(t, s, siteJob, gated)
+	worker := r.worker("a")
+	id := r.detach("launch site --limit h1")
+	r.awaitBegun(1)
+	worker.signal(syscall.SIGTERM)
+	worker.await(t, "taking no more slices")
+	if !r.running("h1") {
+		t.Error("the first signal killed the task")
+	}
+	worker.signal(syscall.SIGTERM)
+	worker.exits(t, 0)
+	r.worker("b") // in case the first has not closed the launch
+	r.run("status --wait "+id, 99, "the worker a was told to end at once", "failed: 1 failed")
+	if r.running("h1") {
+		t.Error("the task outlived its worker")
+	}
 }
 
 func TestALaunchOutlivesItsCallerAndARestartOfTemporal(t *testing.T) {

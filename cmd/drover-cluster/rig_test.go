@@ -180,7 +180,7 @@ func newRig(t *testing.T, s *server, settings, tasks string) *rig {
 	r := &rig{T: t, server: s, dir: t.TempDir(), queue: fmt.Sprint("q", queues.Add(1))}
 	r.env = []string{
 		asProgram + "=1", "TEMPORAL_ADDRESS=" + s.address, "DROVER_QUEUE=" + r.queue, "DROVER_KEY=ops",
-		"SSH_AUTH_SOCK=", "TMPDIR=" + t.TempDir(),
+		"SSH_AUTH_SOCK=", "TMPDIR=" + t.TempDir(), "XDG_STATE_HOME=" + r.path("state"),
 	}
 	for _, name := range []string{"ops", "viewer", "stranger"} {
 		testenv.NewKey(t, r.path(name))
@@ -208,13 +208,18 @@ func (r *rig) count(pattern string) int {
 	return len(names)
 }
 
-func (r *rig) start(args ...string) *process {
+func (r *rig) command(args ...string) *exec.Cmd {
 	r.Helper()
 	self, err := os.Executable()
 	check(r.T, err)
 	cmd := exec.Command(self, args...)
 	cmd.Dir, cmd.Env = r.dir, append(os.Environ(), r.env...)
-	return spawn(r.T, cmd)
+	return cmd
+}
+
+func (r *rig) start(args ...string) *process {
+	r.Helper()
+	return spawn(r.T, r.command(args...))
 }
 
 // run runs a command line, which must end with code and print each of texts.

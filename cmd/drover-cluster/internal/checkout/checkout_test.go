@@ -42,6 +42,17 @@ func TestAFolderMustStayAsPinned(t *testing.T) {
 	}
 }
 
+func TestALinkThatACopyWouldBreakIsRefused(t *testing.T) {
+	for target, refused := range map[string]bool{"../../shared": true, "../../missing": false, "../a": false, "$PWD/shared": false} {
+		from := t.TempDir()
+		shell(t, from, "mkdir -p shared project/a; ln -s "+target+" project/a/group_vars")
+		_, err := Folder(from+"/project").Copy(t.Context(), t.TempDir(), "")
+		if (err != nil) != refused || refused && !strings.Contains(err.Error(), "a/group_vars is a relative link") {
+			t.Errorf("%s: got %v", target, err)
+		}
+	}
+}
+
 func TestAPinnedCommitMustBeOnTheRef(t *testing.T) {
 	testenv.Tool(t, "git", "apt-get install git")
 	from, mirrors := t.TempDir(), &Mirrors{Dir: t.TempDir()}

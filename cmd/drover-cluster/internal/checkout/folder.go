@@ -44,6 +44,9 @@ func (f Folder) Copy(ctx context.Context, dir, pinned string) (string, error) {
 		if left -= info.Size(); left < 0 {
 			return errors.New("it holds more than 1 GB")
 		}
+		if f.leadsOut(name, info) {
+			return fmt.Errorf("%s is a relative link out of it, which would lead nowhere in a copy", name)
+		}
 		content, err := copyEntry(filepath.Join(string(f), name), filepath.Join(dir, name), info.Mode())
 		// Of the permissions only one counts, as in git, since workers' umasks differ.
 		fmt.Fprintf(digest, "%q %v %q\n", name, info.Mode()&(fs.ModeType|0o100), content)
@@ -58,6 +61,21 @@ func (f Folder) Copy(ctx context.Context, dir, pinned string) (string, error) {
 			Fix("keep it the same on all workers, write no logs there, and launch again; or use git")
 	}
 	return revision, nil
+}
+
+// leadsOut reports whether a link works only where the folder is now. A playbook
+// would run without a word if such a link were its group_vars.
+func (f Folder) leadsOut(name string, info fs.FileInfo) bool {
+	if info.Mode().Type() != fs.ModeSymlink {
+		return false
+	}
+	path := filepath.Join(string(f), name)
+	target, err := os.Readlink(path)
+	if err != nil || filepath.IsAbs(target) || filepath.IsLocal(filepath.Join(filepath.Dir(name), target)) {
+		return false
+	}
+	_, err = os.Stat(path)
+	return err == nil
 }
 
 // copyEntry returns a file's digest, or a link's target.

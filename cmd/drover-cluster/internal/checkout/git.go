@@ -82,7 +82,11 @@ func (g Git) find(ctx context.Context, pinned string) (string, error) {
 		return "", problem.New("cannot run git: %w", err).Fix("install it on every worker")
 	}
 	if _, err := g.git(ctx, "fetch", "--quiet", "--no-tags", "--no-auto-gc", "--", g.URL, "+"+g.Ref+":"+tip); err != nil {
-		return "", problem.New("cannot fetch %s of %s: %w", g.Ref, g.URL, err).Fix("check the job's git, ref and credentials")
+		remedy := "check the job's git, ref and credentials"
+		if strings.Contains(err.Error(), "Host key verification failed") {
+			remedy = "put the server's key in ~/.ssh/known_hosts of the worker's user, on every worker"
+		}
+		return "", problem.New("cannot fetch %s of %s: %w", g.Ref, g.URL, err).Fix("%s", remedy)
 	}
 	switch {
 	case pinned == "":
@@ -98,7 +102,7 @@ func (g Git) find(ctx context.Context, pinned string) (string, error) {
 func (g Git) login() []string {
 	env := []string{"GIT_TERMINAL_PROMPT=0"}
 	if g.Key != "" {
-		env = append(env, "DROVER_GIT_KEY="+g.Key, `GIT_SSH_COMMAND=ssh -o IdentitiesOnly=yes -i "$DROVER_GIT_KEY"`)
+		env = append(env, "DROVER_GIT_KEY="+g.Key, `GIT_SSH_COMMAND=ssh -o BatchMode=yes -o IdentitiesOnly=yes -i "$DROVER_GIT_KEY"`)
 	}
 	if g.Password != "" {
 		env = append(env, "DROVER_GIT_USER="+g.User, "DROVER_GIT_PASSWORD="+g.Password, "GIT_CONFIG_COUNT=2",

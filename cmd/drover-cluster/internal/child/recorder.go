@@ -92,7 +92,7 @@ func (r *recorder) warn(text string) {
 // text masks secrets, and gives paths from the project's top, as all slices would.
 func (r *recorder) text(text string) string {
 	if dir, err := os.Getwd(); err == nil {
-		text = strings.ReplaceAll(text, dir+"/", "")
+		text = strings.NewReplacer(dir+"/", "", dir, "the project's top").Replace(text)
 	}
 	return r.mask.Text(text)
 }

@@ -1,10 +1,12 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
+	"errors"
 	"io"
 	"log/slog"
 	"os"
@@ -89,11 +91,11 @@ func (c *connection) apiKey() (string, error) {
 	if c.apiKeyFile == "" {
 		return os.Getenv("TEMPORAL_API_KEY"), nil
 	}
-	data, err := os.ReadFile(c.apiKeyFile)
+	data, err := readSaved(c.apiKeyFile)
 	if err != nil {
 		return "", problem.New("cannot read the API key: %w", err)
 	}
-	key := strings.TrimSpace(strings.TrimPrefix(string(data), "\ufeff"))
+	key := strings.TrimSpace(string(data))
 	if key == "" {
 		return "", problem.At(problem.Pos{File: c.apiKeyFile}, "there is no API key in it")
 	}
@@ -103,20 +105,38 @@ func (c *connection) apiKey() (string, error) {
 func (c *connection) tlsConfig() (*tls.Config, error) {
 	config := &tls.Config{ServerName: c.serverName}
 	if c.ca != "" {
-		data, err := os.ReadFile(c.ca)
+		data, err := readSaved(c.ca)
 		if err != nil {
 			return nil, problem.New("--tls-ca: %w", err)
 		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(data), "\ufeff"))) {
+		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(data) {
 			return nil, problem.At(problem.Pos{File: c.ca}, "there is no certificate in it").Fix("give one in PEM form")
 		}
 	}
 	if c.cert != "" || c.key != "" {
-		pair, err := tls.LoadX509KeyPair(c.cert, c.key)
+		pair, err := c.clientCertificate()
 		if err != nil {
 			return nil, problem.New("cannot use the client certificate: %w", err).Fix("give both --tls-cert and --tls-key, in PEM form")
 		}
 		config.Certificates = []tls.Certificate{pair}
 	}
 	return config, nil
+}
+
+func (c *connection) clientCertificate() (tls.Certificate, error) {
+	if c.cert == "" || c.key == "" {
+		return tls.Certificate{}, errors.New("only one of its two files is named")
+	}
+	cert, certErr := readSaved(c.cert)
+	key, keyErr := readSaved(c.key)
+	if err := errors.Join(certErr, keyErr); err != nil {
+		return tls.Certificate{}, err
+	}
+	return tls.X509KeyPair(cert, key)
+}
+
+// readSaved reads a file without the BOM that an editor may have added.
+func readSaved(path string) ([]byte, error) {
+	data, err := os.ReadFile(path)
+	return bytes.TrimPrefix(data, []byte("\ufeff")), err
 }

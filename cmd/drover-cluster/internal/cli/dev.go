@@ -75,10 +75,11 @@ func (a *app) runDev(ctx context.Context, dir, file string) error {
 			return a.serve(serving, worker.Options{Config: file, Worker: launch.Worker{Name: name, Capacity: max(1, runtime.Capacity()/2)}})
 		})
 	}
-	if err := workers.Wait(); err != nil || errors.Is(context.Cause(ctx), context.Canceled) {
-		return err
+	err = workers.Wait()
+	if ended, ok := errors.AsType[*problem.Problem](context.Cause(ctx)); ok {
+		return ended
 	}
-	return context.Cause(ctx)
+	return err
 }
 
 func writeStarter(dir string) error {

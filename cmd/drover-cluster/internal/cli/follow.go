@@ -43,7 +43,7 @@ func (a *app) watch(ctx context.Context, c *launch.Cluster, r *launch.Record, do
 				return r, nil
 			}
 			if r.Admission == nil && time.Since(began) > 3*time.Second {
-				once("waiting for a worker to admit it; drover-cluster workers lists them")
+				once("waiting for a worker to take it and fetch its project; drover-cluster workers lists them")
 			}
 		}
 		c.Await(ctx, r.Run, refreshEvery)

@@ -91,7 +91,7 @@ func printEntry(w io.Writer, r *launch.Record) {
 	}
 	for _, cause := range causes(r) {
 		cause, _, _ = strings.Cut(cause, "\n")
-		fmt.Fprintf(w, "  %s\n", line(cause))
+		fmt.Fprintf(w, "  %s\n", line(strings.TrimSpace(cause)))
 	}
 }
 
@@ -133,6 +133,9 @@ func (a *app) workers() *cobra.Command {
 			workers, err := c.Workers(ctx)
 			if err != nil {
 				return err
+			}
+			if len(workers) == 0 {
+				fmt.Fprintf(a.errs, "no worker has polled the queue %s of the namespace %s; start one with: drover-cluster worker\n", line(c.Queue), line(c.Namespace))
 			}
 			taken, err := slicesTaken(ctx, c)
 			if err != nil {

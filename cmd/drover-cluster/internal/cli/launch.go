@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -123,7 +124,11 @@ func (a *app) cancel() *cobra.Command {
 					return fmt.Errorf("cannot cancel %s: %w", r.ID, err)
 				}
 			}
-			if r, err = a.watch(ctx, c, r, func(r *launch.Record) bool { return r.VerdictOn(signed) != nil }); err != nil {
+			id := r.ID
+			r, err = a.watch(ctx, c, r, func(r *launch.Record) bool { return r.VerdictOn(signed) != nil })
+			if errors.Is(err, context.Canceled) {
+				return problem.New("the cancel stays queued until a worker judges it (%w)", context.Canceled).Fix("drover-cluster status %s shows the verdict", id)
+			} else if err != nil {
 				return err
 			}
 			switch verdict := r.VerdictOn(signed); {

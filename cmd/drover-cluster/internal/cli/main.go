@@ -47,6 +47,14 @@ func Main(args []string) int {
 		insist()
 	}()
 
+	// A closed terminal must not leave dev's Temporal behind. It may hang up twice, so
+	// that is never the second signal.
+	if !signal.Ignored(syscall.SIGHUP) {
+		var release context.CancelFunc
+		ctx, release = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer release()
+	}
+
 	root := a.root()
 	root.SetArgs(args)
 	err := root.ExecuteContext(ctx)

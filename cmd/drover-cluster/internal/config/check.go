@@ -71,6 +71,12 @@ func (c *checker) credential(key string, credential *Credential) {
 	for name, path := range sorted(credential.files()) {
 		c.locate(key+"."+name, path)
 	}
+	// OpenSSH reads this one, and would say only "error in libcrypto".
+	data, _ := os.ReadFile(credential.GitKey) // a job that needs it says so
+	if text := string(data); strings.Contains(text, "BEGIN OPENSSH PRIVATE KEY") &&
+		(!strings.HasPrefix(text, "-----") || strings.Contains(text, "\r") || !strings.HasSuffix(text, "\n")) {
+		c.fault(key+".git_key", "ssh cannot read a key that has CRLF line ends, a BOM or other text before it, or no last line end").Fix("save it as ssh-keygen wrote it")
+	}
 }
 
 func (c *checker) inventory(key string, inventory *Inventory) {

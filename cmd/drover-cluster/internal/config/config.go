@@ -73,7 +73,8 @@ func (s *Setting) UnmarshalTOML(v any) error {
 	return nil
 }
 
-// Load reads and checks a workers' file, and reports all that is wrong with it.
+// Load reads and checks a workers' file, and reports its unknown keys, or else all
+// that is wrong with it.
 func Load(path string) (*File, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
@@ -90,15 +91,14 @@ func Load(path string) (*File, error) {
 	}
 	switch {
 	case err != nil:
-		return nil, problem.Locate(problem.Pos{File: path}, err)
+		return nil, problem.At(problem.Pos{File: path}, "%w", err).Fix(`write text as "a", a list as ["a"], a table as [jobs.NAME], and numbers and booleans without quotes`)
 	case f.Version != 1:
 		return nil, problem.At(problem.Pos{File: path}, "the file is not of version 1, which this release reads").Fix(`begin it with "version = 1"`)
 	}
 	c := checker{File: f}
-	for _, key := range meta.Undecoded() {
-		c.fault(key.String(), "there is no such key").Fix("docs/cluster.md lists the keys")
+	if c.unknown(meta.Undecoded()); len(c.faults) == 0 { // or else most faults would follow from a misspelling
+		c.check()
 	}
-	c.check()
 	if len(c.faults) > 0 {
 		return nil, errors.Join(c.faults...)
 	}

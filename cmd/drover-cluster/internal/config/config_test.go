@@ -58,12 +58,22 @@ func TestRolesDoNotAddUp(t *testing.T) {
 	}
 }
 
+func TestAMisspeltTableIsOneFault(t *testing.T) {
+	_, err := load(t, strings.ReplaceAll(sound, "[roles.", "[role."))
+	if err == nil || strings.Count(err.Error(), "cluster.toml") != 1 {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestFaultsAreNamed(t *testing.T) {
 	for _, tc := range []struct{ old, new, want string }{
 		{"version = 1", "version = 2", "not of version 1"},
 		{"version = 1", "version = 1\nheartbeat_timeout = 60", "under 2 seconds"},
 		{"[jobs.site]", "[jobs.site", "cluster.toml:"},
-		{"playbook =", "playbok =", "jobs.site.playbok: there is no such key"},
+		{"playbook =", "playbok =", "jobs.site.playbok: there is no such key\n  fix: did you mean \"playbook\"?"},
+		{"[roles.runs]", "[role.runs]", "role: there is no such key\n  fix: did you mean \"roles\"?"},
+		{"vars.token", "secrets.token", "credentials.api.secrets: there is no such key\n  fix: the keys here are become_password_file, env,"},
+		{`["api"]`, `"api"`, `a list as ["a"]`},
 		{`"site.yml"`, `"../site.yml"`, "no file inside the project"},
 		{`folder = "."`, "", "needs one project"},
 		{`folder = "."`, `git = "."`, "git and ref go together"},

@@ -12,6 +12,7 @@ type State string
 // The states of a host.
 const (
 	Succeeded   State = "ok"
+	Untouched   State = "untouched" // its slice got to the playbook's end, and no task was for it
 	Failed      State = "failed"
 	Unreachable State = "unreachable"
 	Unknown     State = "unknown"    // its slice was lost
@@ -38,6 +39,11 @@ func (r *Record) Results() []Host {
 		}
 		for _, tally := range report.Tallies {
 			hosts[tally.Host] = hosts[tally.Host].with(tally, state)
+		}
+	}
+	for name, h := range hosts {
+		if h.State == Succeeded && h.Tally == (Tally{Host: name}) {
+			hosts[name] = Host{h.Tally, Untouched}
 		}
 	}
 	return slices.SortedFunc(maps.Values(hosts), func(a, b Host) int { return strings.Compare(a.Host, b.Host) })

@@ -2,6 +2,7 @@ package sshsig
 
 import (
 	"bytes"
+	"crypto/x509"
 	"errors"
 	"os"
 	"path/filepath"
@@ -60,7 +61,9 @@ func (k Keys) fromFile(path string) (ssh.Signer, error) {
 			signer, err = ssh.ParsePrivateKeyWithPassphrase(data, passphrase)
 		}
 	}
-	if err != nil {
+	if errors.Is(err, x509.IncorrectPasswordError) {
+		return nil, problem.At(at, "the passphrase is wrong").Fix("try again, or ssh-add the key")
+	} else if err != nil {
 		return nil, problem.At(at, "cannot use this key: %w", err).Fix("ssh-add it, and name its public key with --key")
 	}
 	return signer, nil

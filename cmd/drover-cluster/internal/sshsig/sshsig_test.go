@@ -68,7 +68,7 @@ func TestAnEncryptedKey(t *testing.T) {
 		path, fault string
 	}{
 		"by its passphrase":    {Keys{Passphrase: typing("open sesame")}, path, ""},
-		"by a wrong one":       {Keys{Passphrase: typing("barley")}, path, "incorrect"},
+		"by a wrong one":       {Keys{Passphrase: typing("barley")}, path, "passphrase is wrong"},
 		"through the agent":    {Keys{Agent: holding}, path, ""},
 		"by its public key":    {Keys{Agent: holding}, path + ".pub", ""},
 		"as the agent's first": {Keys{Agent: holding, Home: t.TempDir()}, "", ""},

@@ -93,9 +93,12 @@ func (w *worker) failedAmong(ctx context.Context, hosts []string, asked *order.L
 	}
 	var gone []string
 	for _, h := range earlier.Results() {
-		if _, listed := slices.BinarySearch(hosts, h.Host); h.State != launch.Succeeded && listed {
+		if h.State == launch.Succeeded || h.State == launch.Untouched {
+			continue
+		}
+		if _, listed := slices.BinarySearch(hosts, h.Host); listed {
 			failed = append(failed, h.Host)
-		} else if h.State != launch.Succeeded {
+		} else {
 			gone = append(gone, h.Host)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"go.temporal.io/sdk/activity"
 
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/checkout"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/child"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
 	"github.com/drover-run/drover/internal/problem"
@@ -64,6 +65,10 @@ func (w *worker) attempt(ctx context.Context, p *pulse, index int) (launch.Repor
 		return launch.Report{}, err
 	}
 	defer s.remove()
+	before, err := checkout.Snap(s.process.Dir)
+	if err != nil {
+		return launch.Report{}, err
+	}
 
 	// The runtime refuses hosts outside the inventory and the signed limit.
 	r := s.request
@@ -77,8 +82,18 @@ func (w *worker) attempt(ctx context.Context, p *pulse, index int) (launch.Repor
 	w.log.Info("slice begins", "launch", p.run.ID, "slice", index, "hosts", len(hosts), "revision", s.revision)
 	s.process.Leases, s.process.Progress = p.leases, p.advance
 	result, err := s.process.Run(r)
+	kept := r.Mask.Text(w.keep(before, p.run.ID, index))
+	if kept != "" {
+		w.log.Warn("files written", "launch", p.run.ID, "message", kept)
+	}
 	if err != nil {
 		return launch.Report{}, err
+	}
+	if kept != "" {
+		result.Report.Warnings = append(result.Report.Warnings, kept)
+	}
+	if w.quit.Err() != nil && result.Report.ExitCode == launch.ExitInterrupted {
+		result.Report.Error = problem.New("the worker %s was told to end at once, and killed its tasks", w.Name).Fix("drover-cluster relaunch --failed %s", p.run.ID).Error()
 	}
 	if len(hosts) > w.Capacity {
 		result.Report.Warnings = append(result.Report.Warnings, fmt.Sprintf(

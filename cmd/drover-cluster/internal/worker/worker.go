@@ -80,7 +80,7 @@ func Serve(ctx context.Context, c *launch.Cluster, o Options) error {
 	case <-o.Drain:
 	case <-ctx.Done():
 	}
-	w.log.Info("taking no more slices, and waiting for those that run")
+	w.log.Info("taking no more slices, and waiting for those that run; a second signal kills their tasks")
 	slices.Stop()
 	time.Sleep(linger)
 	return err

@@ -1,0 +1,56 @@
+package config
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+)
+
+// unknown reports the keys that nothing took, but not those inside such a key.
+func (c *checker) unknown(keys []toml.Key) {
+	reported := map[string]bool{}
+	for _, key := range keys {
+		table, known := reflect.TypeFor[File](), 0
+		for ; known < len(key)-1; known++ {
+			inner := within(table, key[known])
+			if inner == nil {
+				break
+			}
+			table = inner
+		}
+		if name := key[:known+1].String(); !reported[name] {
+			reported[name] = true
+			names := slices.Sorted(maps.Keys(keysOf(table)))
+			c.fault(name, "there is no such key").Fix("the keys here are %s", strings.Join(names, ", ")).Suggest(key[known], slices.Values(names))
+		}
+	}
+}
+
+// within returns the type of a table's key, or nil.
+func within(table reflect.Type, key string) reflect.Type {
+	if table.Kind() == reflect.Map {
+		return table.Elem()
+	}
+	return keysOf(table)[strings.ToLower(key)]
+}
+
+func keysOf(table reflect.Type) map[string]reflect.Type {
+	if table.Kind() == reflect.Pointer {
+		table = table.Elem()
+	}
+	if table.Kind() != reflect.Struct {
+		return nil
+	}
+	keys := map[string]reflect.Type{}
+	for _, field := range reflect.VisibleFields(table) {
+		if name := field.Tag.Get("toml"); name != "" {
+			keys[name] = field.Type
+		} else if field.IsExported() {
+			keys[strings.ToLower(field.Name)] = field.Type
+		}
+	}
+	return keys
+}
