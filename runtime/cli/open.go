@@ -16,12 +16,9 @@ func (a *app) settings() (*config.Settings, error) {
 	if err != nil {
 		return nil, problem.New("the current folder is gone: %w", err).Fix("change to one that exists")
 	}
-	s, err := config.Load(config.Sources{Dir: dir, Getenv: os.Getenv, Flags: a.flags, Survey: a.survey})
+	s, err := config.Load(config.Sources{Dir: dir, Getenv: os.Getenv, Flags: a.flags, Linked: a.linked, Survey: a.survey})
 	if err != nil {
 		return nil, exit{exitSettings, err}
-	}
-	if a.linked && s.Origin("require_every_inventory") == config.FromDefault {
-		s.RequireEveryInventory = false
 	}
 	if s.ForceColor || !s.NoColor {
 		a.screen.UseColour(s.ForceColor)

@@ -208,6 +208,9 @@ func TestManual(t *testing.T) {
 	}
 	settings := "| setting | default | meaning | in `ansible.cfg` | variable |\n| --- | --- | --- | --- | --- |\n"
 	for _, row := range new(Settings).table() {
+		if linked, ok := linkedDefaults[row.name]; ok {
+			row.doc += " Under Ansible's command names the default is " + code(linked) + "."
+		}
 		settings += fmt.Sprintf("| `%s` | %s | %s | %s | %s |\n", row.name, code(row.initial), row.doc, keys(row.ini), code(envNames(row.env)...))
 	}
 	refused := "| in `ansible.cfg` | variable | accepted values | instead |\n| --- | --- | --- | --- |\n"

@@ -18,6 +18,8 @@ type Sources struct {
 	Dir    string // the current folder, absolute
 	Getenv func(name string) string
 	Flags  map[string]Flag // by the setting's name in drover.toml
+	// Linked says that the program goes by one of Ansible's names.
+	Linked bool
 	// Survey, if set, is given each Python plugin that would stop a run, and the
 	// settings load all the same.
 	Survey func(error)
@@ -148,7 +150,11 @@ func (l *loader) apply() {
 	for _, row := range l.s.table() {
 		in, found := l.strongest(row.name, row.ini, row.env)
 		if !found {
-			in = l.input(FromDefault, strings.ReplaceAll(row.initial, "$ANSIBLE_HOME", l.s.Home))
+			initial := row.initial
+			if l.Linked {
+				initial = cmp.Or(linkedDefaults[row.name], initial)
+			}
+			in = l.input(FromDefault, strings.ReplaceAll(initial, "$ANSIBLE_HOME", l.s.Home))
 		}
 		flag, flagged := l.Flags[row.name]
 		if !flagged || row.field.adds {

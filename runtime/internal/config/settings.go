@@ -54,11 +54,13 @@ type Settings struct {
 	HashBehaviour           string // replace or merge
 	DuplicateKey            string // warn, error or ignore
 	AllowBrokenConditionals bool
+	AllowUnknownOptions     bool // of lookups
 	StrictKeywords          bool
 	Managed                 string
 	ModuleName, ModuleArgs  string
 
 	HostPatternMismatch       string // warning, error or ignore
+	AllowEmptyPattern         bool
 	InventoryIgnoreExtensions []string
 	InventoryIgnorePatterns   []string
 	RequireInventory          bool
@@ -116,6 +118,7 @@ type Settings struct {
 	VarsPlugins           []string
 	DisplayOK             bool
 	DisplaySkipped        bool
+	DisplayIncludedVars   bool
 	DisplayFailedStderr   bool
 	CheckModeMarkers      bool
 	ShowCustomStats       bool

@@ -12,6 +12,15 @@ type setting struct {
 	doc      string
 }
 
+// linkedDefaults hold under Ansible's command names, where a script counts on what
+// Ansible does and drover's own default is more careful.
+var linkedDefaults = map[string]string{
+	"require_every_inventory":      "false",
+	"allow_empty_pattern":          "true",
+	"allow_unknown_lookup_options": "true",
+	"display_included_vars":        "true",
+}
+
 // table binds each setting to its field of s.
 func (s *Settings) table() []setting {
 	return []setting{
@@ -54,16 +63,18 @@ func (s *Settings) table() []setting {
 		{"hash_behaviour", choice(&s.HashBehaviour, "replace", "merge"), "hash_behaviour", "HASH_BEHAVIOUR", "replace", "What a dict does to a weaker variable of its name: `replace` it, or `merge` with it at every depth."},
 		{"duplicate_dict_key", choice(&s.DuplicateKey, "warn", "error", "ignore"), "duplicate_dict_key", "DUPLICATE_YAML_DICT_KEY", "warn", "What a key that a YAML map has twice gives: `warn`, `error` or `ignore`."},
 		{"allow_broken_conditionals", boolean(&s.AllowBrokenConditionals), "allow_broken_conditionals", "ALLOW_BROKEN_CONDITIONALS", "false", "A condition may give something other than a boolean."},
+		{"allow_unknown_lookup_options", boolean(&s.AllowUnknownOptions), "", "", "false", "An option that a lookup does not have gives a warning, not an error."},
 		{"invalid_task_attribute_failed", boolean(&s.StrictKeywords), "invalid_task_attribute_failed", "INVALID_TASK_ATTRIBUTE_FAILED", "true", "A keyword that an include does not take is an error, not a warning."},
 		{"ansible_managed", text(&s.Managed), "ansible_managed", "", "Ansible managed", "The `ansible_managed` of templates. It may hold `{file}`, `{uid}`, `{host}`, and `strftime` codes for when the template last changed."},
 		{"module_name", text(&s.ModuleName), "module_name", "", "command", "The action of `drover adhoc`."},
 		{"module_args", text(&s.ModuleArgs), "module_args", "MODULE_ARGS", "", "Its arguments."},
 
 		{"host_pattern_mismatch", choice(&s.HostPatternMismatch, "warning", "error", "ignore"), "inventory.host_pattern_mismatch", "HOST_PATTERN_MISMATCH", "warning", "What a pattern that matches nothing gives: `warning`, `error` or `ignore`."},
+		{"allow_empty_pattern", boolean(&s.AllowEmptyPattern), "", "", "false", "A pattern of only commas, or an empty `@FILE`, means every host, with a warning."},
 		{"inventory_ignore_extensions", list(&s.InventoryIgnoreExtensions), "inventory_ignore_extensions inventory.ignore_extensions", "INVENTORY_IGNORE", ".pyc,.pyo,.swp,.bak,~,.rpm,.md,.txt,.rst,.orig,.cfg,.retry", "Endings of files to skip in an inventory folder."},
 		{"inventory_ignore_patterns", list(&s.InventoryIgnorePatterns), "inventory_ignore_patterns inventory.ignore_patterns", "INVENTORY_IGNORE_REGEX", "", "Regular expressions for the same."},
 		{"require_inventory", boolean(&s.RequireInventory), "inventory.unparsed_is_failed", "INVENTORY_UNPARSED_FAILED", "false", "Having no inventory is an error, not a warning."},
-		{"require_every_inventory", boolean(&s.RequireEveryInventory), "inventory.any_unparsed_is_failed", "INVENTORY_ANY_UNPARSED_IS_FAILED", "true", "A source that does not exist is an error, not a warning. Under Ansible's command names the default is `false`."},
+		{"require_every_inventory", boolean(&s.RequireEveryInventory), "inventory.any_unparsed_is_failed", "INVENTORY_ANY_UNPARSED_IS_FAILED", "true", "A source that does not exist is an error, not a warning."},
 		{"inventory_use_extra_vars", boolean(&s.InventoryExtraVars), "inventory_plugins.use_extra_vars", "INVENTORY_USE_EXTRA_VARS", "false", "Every inventory plugin gets the extra variables, not only one whose file says `use_extra_vars`."},
 		{"inventory_export", boolean(&s.InventoryExport), "inventory.export", "INVENTORY_EXPORT", "false", "`drover inventory` shows each variable on its group, as with `--export`."},
 		{"force_valid_group_names", choice(&s.GroupNames, "ignore", "never", "always", "silently", "true", "false"), "force_valid_group_names", "TRANSFORM_INVALID_GROUP_CHARS", "ignore", "Put `_` for what a variable's name could not hold in a group's: `always` or `true` with a warning, or `silently`. `never` and `false` only warn."},
@@ -117,6 +128,7 @@ func (s *Settings) table() []setting {
 		{"vars_plugins", paths(&s.VarsPlugins, ":"), "vars_plugins", "VARS_PLUGINS", "", "Folders of Python vars plugins. See [Python plugins](#python-plugins)."},
 		{"display_ok_hosts", boolean(&s.DisplayOK), "display_ok_hosts", "DISPLAY_OK_HOSTS", "true", "Show results that changed nothing."},
 		{"display_skipped_hosts", boolean(&s.DisplaySkipped), "display_skipped_hosts", "DISPLAY_SKIPPED_HOSTS", "true", "Show skipped tasks."},
+		{"display_included_vars", boolean(&s.DisplayIncludedVars), "", "", "false", "With `-v`, show what `include_vars` read, as written, unless a file is vaulted."},
 		{"display_failed_stderr", boolean(&s.DisplayFailedStderr), "display_failed_stderr", "DISPLAY_FAILED_STDERR", "false", "Write failures to standard error."},
 		{"check_mode_markers", boolean(&s.CheckModeMarkers), "check_mode_markers", "CHECK_MODE_MARKERS", "false", "Mark a `--check` run as one."},
 		{"show_custom_stats", boolean(&s.ShowCustomStats), "show_custom_stats", "SHOW_CUSTOM_STATS", "false", "Print what `set_stats` gathered."},

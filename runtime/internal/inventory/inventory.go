@@ -24,6 +24,8 @@ type Options struct {
 	// Mismatch is what a pattern that matches nothing gives: "error", "ignore",
 	// or else a warning.
 	Mismatch string
+	// EmptyIsAll makes a pattern of only separators mean every host, not none.
+	EmptyIsAll bool
 	// IgnoreExtensions and IgnorePatterns pass over files in a folder, by their
 	// names' endings and by regular expressions.
 	IgnoreExtensions, IgnorePatterns []string

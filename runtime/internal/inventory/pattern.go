@@ -16,7 +16,7 @@ import (
 func (i *Inventory) Match(pattern string) ([]*Host, error) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	set, err := i.evaluate(splitPattern(pattern), i.graph.hostOrder, i.mismatch)
+	set, err := i.evaluate(i.orAll(splitPattern(pattern), pattern), i.graph.hostOrder, i.mismatch)
 	if err == nil && i.limit != nil {
 		var allowed hostSet
 		allowed, err = i.evaluate(i.limit, i.graph.hostOrder, nil)
@@ -64,12 +64,25 @@ func (i *Inventory) Limit(pattern string) error {
 		}
 		terms = append(terms, nonBlank(strings.Split(string(source.Clean(data)), "\n"))...)
 	}
-	i.limit = terms
-	set, err := i.evaluate(terms, i.graph.hostOrder, i.mismatch)
+	i.limit = i.orAll(terms, pattern)
+	set, err := i.evaluate(i.limit, i.graph.hostOrder, i.mismatch)
 	if err == nil && len(set.list) == 0 && len(i.graph.hosts) > 0 {
 		return problem.New("--limit %s leaves no hosts to target", pattern).Fix("see the hosts with: drover inventory --graph")
 	}
 	return err
+}
+
+// orAll returns the terms of a pattern, or under EmptyIsAll every host for none.
+func (i *Inventory) orAll(terms []string, pattern string) []string {
+	if len(terms) > 0 || pattern == "" || !i.options.EmptyIsAll {
+		return terms
+	}
+	if !i.warned[pattern] {
+		i.warned[pattern] = true
+		i.options.Warn(problem.New("the host pattern %q names nothing, so it means every host", pattern).
+			Fix("write all, or set allow_empty_pattern = false").Error())
+	}
+	return []string{all}
 }
 
 func nonBlank(texts []string) []string {

@@ -67,7 +67,7 @@ func (l *loader) setHost(name string, variables *source.Node) error {
 var groupKeys = []string{"hosts", "vars", "children"}
 
 func (t tree) group(f source.Field) (*group, error) {
-	name, err := t.name(f)
+	name, err := t.name("Group name", f)
 	if err != nil {
 		return nil, err
 	}
@@ -113,7 +113,7 @@ func (t tree) hosts(g *group, n *source.Node) error {
 		add = t.addHost
 	}
 	for _, f := range entries(n) {
-		name, err := t.name(f)
+		name, err := t.name("Host pattern", f)
 		if err != nil {
 			return err
 		}
@@ -158,9 +158,12 @@ func entries(n *source.Node) []source.Field {
 }
 
 // name refuses a number, since YAML has already made 010 into 8.
-func (tree) name(f source.Field) (string, error) {
+func (tree) name(what string, f source.Field) (string, error) {
 	if name, ok := f.Key.(string); ok && name != "" {
 		return name, nil
 	}
-	return "", problem.At(f.Pos, "a host's or a group's name must be text").Fix("quote a name that looks like a number or a boolean, and write no dash before a name with variables")
+	if f.Key == nil || f.Key == "" {
+		return "", problem.At(f.Pos, "a host's or a group's name must be text").Fix("write no dash before a name with variables")
+	}
+	return "", problem.At(f.Pos, "%s %s must be a string", what, f.Name()).Fix("quote a name that looks like a number or a boolean")
 }

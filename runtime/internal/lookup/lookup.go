@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/inventory"
 	"github.com/drover-run/drover/runtime/internal/lang"
@@ -61,14 +62,27 @@ func New(o Options) map[string]*lang.Func {
 		if o.Inert && d.effects {
 			d.run = func(*call) ([]any, error) { return nil, errors.New("a simulation does not run it") }
 		}
-		f := &lang.Func{Params: d.options, Rest: true, Raw: d.raw, Run: func(c *lang.Call) (any, error) { return w.run(d, c) }}
+		f := &lang.Func{Params: d.options, Rest: true, Named: o.Settings.AllowUnknownOptions, Raw: d.raw, Run: func(c *lang.Call) (any, error) { return w.run(d, c) }}
 		if d.outside {
 			f.Run = lang.Outside(name, f.Run)
+		}
+		if f.Named {
+			f.Run = warnOfUnknown(name, f.Run)
 		}
 		funcs[name], funcs["ansible.builtin."+name], funcs["ansible.legacy."+name] = f, f, f
 	}
 	funcs["community.general.flattened"] = funcs["flattened"]
 	return funcs
+}
+
+// warnOfUnknown names each option that a lookup was given and does not have.
+func warnOfUnknown(lookup string, run func(*lang.Call) (any, error)) func(*lang.Call) (any, error) {
+	return func(c *lang.Call) (any, error) {
+		for option := range c.Named.All() {
+			c.Warn(problem.New("the lookup %s has no option named %v, and runs without it", lookup, option).Fix("correct it or remove it").Error())
+		}
+		return run(c)
+	}
 }
 
 func definitions() map[string]definition {

@@ -54,6 +54,7 @@ func (p *Project) loadInventory(ctx context.Context, o Options) (*inventory.Inve
 		LocalPython: p.Python.Interpreter(), Mismatch: s.HostPatternMismatch, IgnoreExtensions: s.InventoryIgnoreExtensions, IgnorePatterns: s.InventoryIgnorePatterns,
 		RenameGroups:   slices.Contains([]string{"always", "true", "silently"}, s.GroupNames),
 		WarnOfGroups:   s.GroupNames != "ignore" && s.GroupNames != "silently",
+		EmptyIsAll:     s.AllowEmptyPattern,
 		MergeDicts:     s.MergesDicts(),
 		ExtraVars:      func() ([][]byte, error) { return extraDocuments(o.ExtraVars) },
 		ShareExtraVars: s.InventoryExtraVars,

@@ -55,6 +55,22 @@ func (n *Node) sealed(ciphertext string) any {
 	})))
 }
 
+// Vaulted reports whether n comes from a vaulted file.
+func (n *Node) Vaulted() bool { return n != nil && n.reader.vaulted }
+
+// Shown returns n as plain data, with templates as written and a mask for each secret.
+func (n *Node) Shown() any {
+	switch {
+	case n == nil:
+		return nil
+	case n.Vaulted() || n.Tag == Vault:
+		return secret.Mask
+	case n.Kind == Scalar:
+		return n.Scalar
+	}
+	return n.container((*Node).Shown)
+}
+
 // Variable is [Node.Value] for a variable's value. In a vaulted file, each text and
 // number in it is a secret.
 func (n *Node) Variable() any {

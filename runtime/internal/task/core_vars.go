@@ -11,6 +11,7 @@ import (
 	"github.com/drover-run/drover/internal/pyregexp"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/source"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
 
@@ -35,6 +36,7 @@ func (c *call) readVars(args value.Dict) (*result, error) {
 
 	layer := vars.Layer{}
 	var ordered value.Dict
+	var nodes []*source.Node
 	for _, path := range paths {
 		node, err := c.runner.Reader.File(path)
 		if err != nil {
@@ -45,10 +47,12 @@ func (c *call) readVars(args value.Dict) (*result, error) {
 			return nil, err
 		}
 		layer.Absorb(own)
+		nodes = append(nodes, node)
 		written, _ := lang.Parts(node.Variable()).(value.Dict)
 		ordered = ordered.Merge(written)
 	}
-	if name := c.Text("name", args.At("name"), ""); name != "" {
+	name := c.Text("name", args.At("name"), "")
+	if name != "" {
 		ordered = value.DictOf(name, lang.Dict(ordered))
 		layer = vars.Layer{name: {Value: ordered.At(name), Pos: c.Pos}}
 	}
@@ -60,8 +64,26 @@ func (c *call) readVars(args value.Dict) (*result, error) {
 			}
 		}
 	}
-	return &result{included: layer, mergesDicts: c.runner.Settings.MergesDicts(), values: value.DictOf(
+	return &result{included: layer, disclosed: c.disclose(nodes, name), mergesDicts: c.runner.Settings.MergesDicts(), values: value.DictOf(
 		"ansible_included_var_files", value.Strings(paths), "ansible_facts", lang.Dict(ordered))}, nil
+}
+
+// disclose returns what output may say of the files that were read, under a name or not.
+func (c *call) disclose(files []*source.Node, name string) (shown value.Dict) {
+	if s := c.runner.Settings; !s.DisplayIncludedVars || s.Verbosity == 0 {
+		return shown
+	}
+	if slices.ContainsFunc(files, (*source.Node).Vaulted) {
+		return value.DictOf("censored", "the output has been hidden, because a file is vaulted")
+	}
+	for _, file := range files {
+		written, _ := file.Shown().(value.Dict)
+		shown = shown.Merge(written)
+	}
+	if name != "" {
+		shown = value.DictOf(name, shown)
+	}
+	return value.DictOf("ansible_facts", shown)
 }
 
 // varsFiles lists the files that include_vars reads, in order.

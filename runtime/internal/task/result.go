@@ -24,7 +24,8 @@ type result struct {
 	// What the action asks for.
 	set         value.Dict
 	included    vars.Layer
-	mergesDicts bool // into those included before
+	disclosed   value.Dict // what output says instead of those
+	mergesDicts bool       // into those included before
 	facts       value.Dict
 	added       string // a host
 	directs     bool
@@ -135,7 +136,7 @@ func (r *result) shown(work *Work) event.Result {
 		shown.Values, shown.Diff, shown.Show = r.censor(), nil, false
 	case r.included != nil:
 		// Variables from a file are not evaluated yet, and may be secrets.
-		shown.Values = r.values.Delete("ansible_facts")
+		shown.Values = r.values.Delete("ansible_facts").Merge(r.disclosed)
 	}
 	return shown
 }
