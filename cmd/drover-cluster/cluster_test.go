@@ -145,7 +145,10 @@ func testCancel(t *testing.T, s *server) {
 
 	r.run("cancel "+id, 0)
 	r.run("cancel --kill "+id, 0)
-	caller.exits(t, 99, "cancelled by ops", "refused a cancel by viewer", "never began")
+	output := caller.exits(t, 99, "cancelled by ops", "refused a cancel by viewer", "never began")
+	if strings.Count(output, "the run was interrupted") != 1 {
+		t.Errorf("the interruption is not told once:\n%s", output)
+	}
 	if r.count("*.began") != 2 || r.count("*.ended") != 0 || r.running("h1") || r.running("h2") {
 		t.Errorf("%d hosts began and %d ended, or a task still runs", r.count("*.began"), r.count("*.ended"))
 	}

@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
@@ -18,6 +19,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/drover-run/drover/internal/testenv"
 )
 
 const quick = "heartbeat_timeout = '12s'\n"
@@ -175,6 +178,23 @@ func testSecondSignal(t *testing.T, s *server) {
 	if r.running("h1") {
 		t.Error("the task outlived its worker")
 	}
+}
+
+func TestDevEndsWithItsTemporal(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, &server{address: fmt.Sprint("127.0.0.1:", testenv.ReservePort(t))}, "", "")
+	r.wrap("temporal", "echo $$ >"+r.path("pid")+"; exec "+temporalTool(t))
+	dev := r.start("dev")
+	defer func() {
+		dev.signal(syscall.SIGTERM)
+		<-dev.ended
+	}()
+	dev.await(t, "ready worker=dev-1")
+	dev.await(t, "ready worker=dev-2")
+	pid, err := strconv.Atoi(strings.TrimSpace(r.read("pid")))
+	check(t, err)
+	check(t, syscall.Kill(pid, syscall.SIGKILL))
+	dev.exits(t, 1, "so the workers stop", "Temporal has ended (signal: killed)", "see drover-dev/temporal.log")
 }
 
 func TestALaunchOutlivesItsCallerAndARestartOfTemporal(t *testing.T) {

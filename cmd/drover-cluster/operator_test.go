@@ -117,9 +117,7 @@ credentials = ["git"]
 git_key = "git key"
 `, fleet.Addresses[0], fleet.Port, commit.Dir))
 	// OpenSSH finds the user's known_hosts without regard to $HOME.
-	r.write("bin/ssh", fmt.Sprintf("#!/bin/sh\nexec %s -F none -o UserKnownHostsFile=%s \"$@\"\n", testenv.Tool(t, "ssh", "apt-get install openssh-client"), r.path("known_hosts")))
-	check(t, os.Chmod(r.path("bin/ssh"), 0o700))
-	r.env = append(r.env, "PATH="+r.path("bin")+":"+os.Getenv("PATH"))
+	r.wrap("ssh", "exec "+testenv.Tool(t, "ssh", "apt-get install openssh-client")+" -F none -o UserKnownHostsFile="+r.path("known_hosts"))
 
 	data, err := os.ReadFile(fleet.KeyFile)
 	check(t, err)

@@ -198,6 +198,14 @@ func (r *rig) write(name, content string) {
 	check(r.T, errors.Join(os.MkdirAll(filepath.Dir(r.path(name)), 0o755), os.WriteFile(r.path(name), []byte(content), 0o600)))
 }
 
+// wrap puts a program first on PATH, which passes its arguments to a script's last command.
+func (r *rig) wrap(name, script string) {
+	r.Helper()
+	r.write("bin/"+name, "#!/bin/sh\n"+script+` "$@"`)
+	check(r.T, os.Chmod(r.path("bin/"+name), 0o700))
+	r.env = append(r.env, "PATH="+r.path("bin")+":"+os.Getenv("PATH"))
+}
+
 func (r *rig) read(name string) string {
 	data, _ := os.ReadFile(r.path(name)) // a missing file is an empty one
 	return string(data)

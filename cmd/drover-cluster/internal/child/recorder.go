@@ -111,6 +111,7 @@ func (r *recorder) finish(exitCode int, err error) launch.Report {
 	r.report.ExitCode, r.report.Complete = exitCode, err == nil && !r.halted
 	if err != nil {
 		r.report.Error = r.text(err.Error())
+		r.report.Warnings = slices.DeleteFunc(r.report.Warnings, func(text string) bool { return text == r.report.Error })
 	}
 	return r.report
 }

@@ -69,6 +69,11 @@ func (a *app) runDev(ctx context.Context, dir, file string) error {
 	}
 	defer stop()
 	fmt.Fprintf(a.errs, "Temporal is at %s. In another terminal, try:\n  drover-cluster launch %s --address %[1]s\n", a.connection.address, try)
+	defer context.AfterFunc(ctx, func() {
+		if _, ended := errors.AsType[*problem.Problem](context.Cause(ctx)); ended {
+			fmt.Fprintln(a.errs, "Temporal has ended, so the workers stop once their slices have ended or lost their leases")
+		}
+	})()
 	workers, serving := errgroup.WithContext(ctx)
 	for _, name := range []string{"dev-1", "dev-2"} {
 		workers.Go(func() error {

@@ -31,7 +31,7 @@ func line(text string) string {
 func lines(text string) string {
 	each := strings.Split(text, "\n")
 	for i := range each {
-		each[i] = line(strings.TrimSpace(each[i]))
+		each[i] = line(strings.TrimPrefix(strings.TrimRightFunc(each[i], unicode.IsSpace), "  ")) // a caret keeps its column
 	}
 	return strings.Join(each, "\n  ")
 }

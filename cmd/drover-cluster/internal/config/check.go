@@ -166,7 +166,7 @@ func (c *checker) user(name string, user *User) {
 		c.locate(key+".key_files", &path)
 		text, err := readText(path)
 		if err != nil && !os.IsNotExist(err) {
-			c.fault(key+".key_files", "%w", err)
+			c.fault(key+".key_files", "%w", err).Fix("name a file that the worker can read")
 		}
 		texts = append(texts, text)
 	}
