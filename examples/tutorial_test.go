@@ -43,6 +43,21 @@ func TestTutorial(t *testing.T) {
 	}
 }
 
+// TestReadmeStrategy puts the README's strategy where the README says to.
+func TestReadmeStrategy(t *testing.T) {
+	t.Parallel()
+	needToolchain(t, "go")
+	page, err := os.ReadFile(testenv.Path(t, "README.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	method := regexp.MustCompile("(?s)```go\n(.*?)```").FindSubmatch(page)
+	if method == nil {
+		t.Fatal("the README shows no Go")
+	}
+	run(t, []string{"METHOD=" + string(method[1])}, "testdata/readme.txtar")
+}
+
 // steps returns a section's commands, and the lines that they print. A block that is
 // not a console's is a file, and names it in a comment on its first line.
 func steps(section string) (script string, output []string) {
