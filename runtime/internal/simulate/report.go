@@ -43,6 +43,7 @@ type track struct {
 	changes []change
 	after   *barrier // its last task in this play
 	mishaps []mishap
+	lost    bool // its last task found it unreachable
 }
 
 type change struct {
@@ -80,6 +81,9 @@ func newReport(clock *virtual.Clock) *Report {
 
 func (r *Report) watch(host string, state sched.State) {
 	t, now := r.byHost[host], r.clock.Elapsed()
+	if t.lost && state == sched.Parked {
+		state = sched.Done // it is held only in case clear_host_errors brings it back
+	}
 	last := t.changes[len(t.changes)-1]
 	spent := (now - last.at).Seconds()
 	r.spent[last.state] += spent
@@ -127,7 +131,7 @@ func (r *Report) begin(e event.PlayStart) {
 			r.byHost[host] = &track{host: host, changes: []change{{}}}
 			r.tracks = append(r.tracks, r.byHost[host])
 		}
-		r.byHost[host].after = r.barrier("the start of a play")
+		r.byHost[host].after, r.byHost[host].lost = r.barrier("the start of a play"), false
 	}
 }
 
@@ -143,6 +147,7 @@ func (r *Report) taskDone(e event.TaskDone) {
 	if t.after = r.barrier(describe(e.Task)); e.Took > t.after.longest {
 		t.after.slowest, t.after.longest = e.Host, e.Took
 	}
+	t.lost = e.Status == event.Unreachable && !e.Ignored
 	if e.Ignored || e.Status != event.Failed && e.Status != event.Unreachable {
 		return
 	}

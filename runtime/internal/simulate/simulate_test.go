@@ -82,6 +82,19 @@ func TestLinearIsTheSumOfMaximaAndFreeTheMaximumOfSums(t *testing.T) {
 	}
 }
 
+func TestALostHostWaitsAtNoBarrier(t *testing.T) {
+	t.Parallel()
+	for tasks, parked := range map[string]float64{
+		threeTasks: 0,
+		"  - {name: a, ping: , ignore_unreachable: true}\n  - {name: b, ping: }\n  - {name: c, ping: }\n": 9,
+	} {
+		r := trial{hosts: 2, forks: 2, tasks: tasks, flags: Flags{Time: []string{"h2/b=10s"}, Unreachable: []string{"h1/a"}}}.run(t)
+		if r.Total != 12*time.Second || r.spent[sched.Parked] != parked {
+			t.Errorf("want %v s at barriers, got\n%s", parked, strings.Join(r.Lines(true), "\n"))
+		}
+	}
+}
+
 func TestALargeFleetIsRepeatableAndShort(t *testing.T) {
 	t.Parallel()
 	tr := trial{hosts: 500, forks: 50, tasks: threeTasks, options: Options{Strategy: "linear"}}
