@@ -23,7 +23,7 @@ func evalCommand(a *app) *cobra.Command {
 		Short: "Try an expression or a template, and print its value as JSON",
 		Example: `  drover eval 'filter(1..10, # % 3 == 0)'
   drover eval --jinja 'name | upper' -e name=web
-  drover eval 'http://{{ ansible_host }}:{{ port ?? 80 }}' -i hosts.ini --host web1`,
+  drover eval 'http://{{ inventory_hostname }}:{{ port ?? 80 }}' -i hosts.ini --host web1`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			syntax := lang.Expr
