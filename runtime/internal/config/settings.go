@@ -36,6 +36,7 @@ type Settings struct {
 	ModulePath, ModuleUtilsPath  []string
 	ActionPlugins, FilterPlugins []string
 	TestPlugins, LookupPlugins   []string
+	PluginFilters                string
 	IgnorePlugins                []string
 
 	Forks                   int // 0 when unset, or [Auto]

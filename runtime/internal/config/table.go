@@ -44,6 +44,7 @@ func (s *Settings) table() []setting {
 		{"test_plugins", paths(&s.TestPlugins, ":"), "test_plugins", "TEST_PLUGINS", "$ANSIBLE_HOME/plugins/test:/usr/share/ansible/plugins/test", "Folders of Python tests."},
 		{"lookup_plugins", paths(&s.LookupPlugins, ":"), "lookup_plugins", "LOOKUP_PLUGINS", "$ANSIBLE_HOME/plugins/lookup:/usr/share/ansible/plugins/lookup", "Folders of Python lookups."},
 		{"action_plugins", paths(&s.ActionPlugins, ":"), "action_plugins", "ACTION_PLUGINS", "$ANSIBLE_HOME/plugins/action:/usr/share/ansible/plugins/action", "Folders of Python action plugins, so that a task that needs one is refused by name."},
+		{"plugin_filters_cfg", path(&s.PluginFilters), "plugin_filters_cfg", "", "/etc/ansible/plugin_filters.yml", "A file with `filter_version: 1.0`, whose `module_rejectlist` lists the actions that no task may name. One that another calls, as `package` calls `apt`, still runs that way."},
 		{"ignore_plugins", list(&s.IgnorePlugins), "", "", "", "Python action, strategy, callback and vars plugins to run without."},
 
 		{"forks", forks(&s.Forks), "forks", "FORKS", "", "Hosts worked on at once, or `auto`. Unset, it is 5 for YAML and `auto` for TOML."},
@@ -159,7 +160,6 @@ func refusals() []refusal {
 		{"yaml_valid_extensions", "YAML_FILENAME_EXT", []string{".yml,.yaml,.json"}, "end variable files in .yml, .yaml, .json or .toml"},
 		{"executable", "EXECUTABLE", []string{"/bin/sh"}, "give shell tasks an executable, through module_defaults if many need it"},
 		{"enable_task_debugger", "ENABLE_TASK_DEBUGGER", off, "go through a play with --step"},
-		{"plugin_filters_cfg", "", nil, "check for unwanted actions before the run"},
 		{"ssh_connection.ssh_executable", "SSH_EXECUTABLE", []string{"ssh", "/usr/bin/ssh"}, "reach hosts through a ProxyCommand in ssh_args"},
 		{"ssh_connection.pkcs11_provider", "PKCS11_PROVIDER", nil, "add the token to your agent with ssh-add -s"},
 		{"", "PRIVATE_KEY", nil, "set private_key_file, or add the key to your agent"},

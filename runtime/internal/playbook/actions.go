@@ -50,6 +50,11 @@ func builtinName(name string) string {
 // only Ansible can run it, there is both a Spec and a fault.
 func (b *builder) resolve(name string, pos problem.Pos, at place) (Spec, *problem.Problem) {
 	spec, fault := b.find(name, pos, at)
+	for listed, where := range b.Rejected {
+		if listed = builtinName(listed); listed == builtinName(name) || listed == builtinName(spec.Name) {
+			return Spec{}, problem.At(pos, "%s is in the module reject list at %s", name, where).Fix("use another action, or take it off that list")
+		}
+	}
 	if fault == nil && spec.Module != nil {
 		if err := spec.Module.Check(); err != nil {
 			fault = &problem.Problem{Pos: pos, Cause: err}

@@ -34,6 +34,8 @@ type Options struct {
 	Actions   Actions
 	Settings  *config.Settings
 	ExtraVars vars.Stack
+	// Rejected holds the actions that no task may name, and where that is said.
+	Rejected map[string]problem.Pos
 	// CheckStrategy, if set, says why a play cannot name a strategy.
 	CheckStrategy func(name string) error
 	Python        *bridge.Catalog // finds collections, and modules in Python

@@ -119,10 +119,14 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 	if p.Inventory, err = p.loadInventory(ctx, o); err != nil {
 		return nil, err
 	}
+	rejected, err := p.rejectedActions()
+	if err != nil {
+		return nil, err
+	}
 	known := actions{p.Plugins, p.Python}
 	p.Loader = playbook.NewLoader(playbook.Options{
 		Reader: p.Reader, Lang: p.Lang, Library: functions, Actions: known, CheckStrategy: known.checkStrategy,
-		Settings: s, ExtraVars: p.ExtraVars, Python: p.Python, Warn: o.warn,
+		Settings: s, ExtraVars: p.ExtraVars, Python: p.Python, Rejected: rejected, Warn: o.warn,
 	})
 	return p, nil
 }
