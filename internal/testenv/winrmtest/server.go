@@ -1,9 +1,10 @@
-// Package winrmtest is a WinRM server on loopback, written from [MS-WSMV] and
-// [MS-PSRP]. Call [Start].
+// Package winrmtest is a WinRM server on loopback, for the parts of [MS-WSMV] and
+// [MS-PSRP] that drover uses. Call [Start].
 //
 // It shares no code with the client. Real PowerShell runs the scripts, and the
-// system's GSSAPI checks logins and seals messages. Where Windows is known to be
-// strict, so is it, and a request that breaks the protocol fails the test.
+// system's GSSAPI checks logins and seals messages. A malformed request fails the
+// test. Of its faults, only TimedOut, InvalidSelectors and InvalidParameter have
+// codes that were seen in replies of Windows.
 //
 // [MS-WSMV]: https://learn.microsoft.com/openspecs/windows_protocols/ms-wsmv
 // [MS-PSRP]: https://learn.microsoft.com/openspecs/windows_protocols/ms-psrp
