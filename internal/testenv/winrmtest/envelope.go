@@ -119,7 +119,6 @@ var (
 	noSuchShell   = &fault{"InvalidSelectors", 2150858843, "The shell was not found."}
 	noSuchCommand = &fault{"InvalidParameter", 87, "The command was not found."}
 	noSuchURI     = &fault{"DestinationUnreachable", 2150858811, "The resource URI was not found."}
-	encodingLimit = &fault{"EncodingLimit", 2150858819, "The envelope size is above the limit."}
 	quotaLimit    = &fault{"QuotaLimit", 2150859173, "Höchstzahl der Shells\r\n   überschritten."}
 )
 

@@ -42,9 +42,7 @@ func process(ctx context.Context, argv ...string) *exec.Cmd {
 
 // perform returns the body of the reply to a request.
 func (s *Server) perform(ctx context.Context, q *request) (string, *fault) {
-	if q.Header.MaxEnvelopeSize > s.options.MaxEnvelope {
-		return "", encodingLimit
-	}
+	q.Header.MaxEnvelopeSize = min(q.Header.MaxEnvelopeSize, s.options.MaxEnvelope) // [MS-WSMV] 3.1.4.1.7
 	if q.Header.Action == transferURI+"/Create" {
 		return s.create(q)
 	}

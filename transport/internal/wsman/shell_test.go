@@ -42,7 +42,12 @@ func TestEnvelopeSize(t *testing.T) {
 	t.Parallel()
 	s := winrmtest.Start(t, winrmtest.Options{Negotiate: true, MaxEnvelope: 8 << 10})
 	c := account(s, "ntlm")
-	wantError(t, echo(t, c), "MaxEnvelopeSizekb")
+	must(t, echo(t, c)) // asking for larger replies than the server sends is no fault
+	client, err := wsman.New(c)
+	must(t, err)
+	defer client.Disconnect()
+	_, err = client.Start(t.Context(), "echo", strings.Repeat("a", 8000))
+	wantError(t, err, "MaxEnvelopeSizekb")
 	c.MaxEnvelope = 8 << 10
 	text := strings.Repeat(greeting, 5000)
 	got, err := run(t, c, "cat", text)
