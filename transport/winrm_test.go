@@ -2,6 +2,7 @@ package transport_test
 
 import (
 	"os"
+	"path"
 	"testing"
 
 	"github.com/drover-run/drover/internal/testenv/winrmtest"
@@ -29,7 +30,15 @@ func overWinRM(t *testing.T, o winrmtest.Options, test func(*target, *winrmtest.
 
 func TestWinRM(t *testing.T) {
 	overWinRM(t, winrmtest.Options{HTTPS: true}, func(x *target, s *winrmtest.Server) {
-		suite(x)
+		if path.Base(x.Name()) == "winrm" {
+			suite(x)
+		} else { // TestPSRP has the whole suite, so these are the tests in which the carrier matters
+			for name, test := range map[string]func(*target){
+				"exec": testExec, "timeout": testTimeout, "cancel": testCancel, "large": testLarge, "reset": testReset,
+			} {
+				x.Run(name, func(t *testing.T) { test(x.within(t)) })
+			}
+		}
 		must(x.T, x.session.Close())
 		equal(x.T, "the number of shells left", s.Shells(), 0)
 	})
