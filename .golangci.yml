@@ -13,6 +13,9 @@ linters:
     - unparam
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # Its successor lists no pollers.
+      - { linters: [staticcheck], path: launch/workers\.go, text: VersionsInfo is deprecated }
   settings:
     errcheck:
       # These set a field and return their receiver.

@@ -35,7 +35,7 @@ func (c *Cluster) Workers(ctx context.Context) (workers []Worker, err error) {
 	queue, err := c.Temporal.DescribeTaskQueueEnhanced(ctx, client.DescribeTaskQueueEnhancedOptions{
 		TaskQueue: c.Queue, TaskQueueTypes: []client.TaskQueueType{client.TaskQueueTypeActivity}, ReportPollers: true,
 	})
-	for _, poller := range queue.VersionsInfo[""].TypesInfo[client.TaskQueueTypeActivity].Pollers { //nolint:staticcheck // its successor lists no pollers
+	for _, poller := range queue.VersionsInfo[""].TypesInfo[client.TaskQueueTypeActivity].Pollers {
 		w := workerOf(poller.Identity)
 		w.LastPoll = poller.LastAccessTime
 		workers = append(workers, w)
