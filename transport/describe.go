@@ -155,7 +155,7 @@ func (d *description) at(path string) *Entry {
 	return d.entries[path]
 }
 
-var kinds = map[uint32]Kind{0o01: FIFO, 0o02: CharDevice, 0o04: Directory, 0o06: BlockDevice, 0o10: File, 0o12: Symlink, 0o14: Socket}
+var kinds = map[uint32]FileKind{0o01: FIFO, 0o02: CharDevice, 0o04: Directory, 0o06: BlockDevice, 0o10: File, 0o12: Symlink, 0o14: Socket}
 
 func (d *description) parseStat(record string) error {
 	fields := strings.SplitN(record, " ", 13)

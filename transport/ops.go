@@ -207,25 +207,25 @@ type Attrs struct {
 	Accessed, Modified time.Time
 }
 
-// A Kind is the type of a file.
-type Kind string
+// A FileKind is the type of a file.
+type FileKind string
 
 // The kinds of file.
 const (
-	Absent      Kind = "absent"
-	File        Kind = "file"
-	Directory   Kind = "directory"
-	Symlink     Kind = "link"
-	BlockDevice Kind = "block"
-	CharDevice  Kind = "char"
-	FIFO        Kind = "fifo"
-	Socket      Kind = "socket"
+	Absent      FileKind = "absent"
+	File        FileKind = "file"
+	Directory   FileKind = "directory"
+	Symlink     FileKind = "link"
+	BlockDevice FileKind = "block"
+	CharDevice  FileKind = "char"
+	FIFO        FileKind = "fifo"
+	Socket      FileKind = "socket"
 )
 
 // An Entry describes one path on the target.
 type Entry struct {
 	Path                        string
-	Kind                        Kind
+	Kind                        FileKind
 	Mode                        uint32 // Unix permission bits
 	UID, GID                    int
 	Owner, Group                string

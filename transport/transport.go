@@ -3,8 +3,8 @@
 //
 // Get a [Session] from a [Dialer], fill in operations such as [Stat] and [Exec], and hand them
 // to [Session.Do] together: they travel in one round trip, and each carries its
-// own result back. A target needs a POSIX shell and the usual utilities, and
-// nothing is installed on it.
+// own result back. A target needs a POSIX shell and the usual utilities, or
+// else PowerShell, and nothing is installed on it.
 package transport
 
 import (
@@ -27,7 +27,7 @@ type Session interface {
 
 // Become says how to turn into another user on the target.
 type Become struct {
-	Method   string // sudo, su or doas
+	Method   string // sudo, su, doas, or on Windows runas
 	User     string
 	Password string
 	Exe      string // the method's program, if not its name

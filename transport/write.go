@@ -17,19 +17,9 @@ const (
 	maxInline = 256 << 10
 	// maxInlineInput fits in a pipe, so printing it never waits for the command.
 	maxInlineInput = 16 << 10
-	// maxComplaint bounds what is kept of each of a validator's outputs.
+	// maxComplaint bounds what is kept of a validator's stderr.
 	maxComplaint = 1 << 20
 )
-
-// A ValidationError means that a [Write]'s Validate command refused the new file.
-type ValidationError struct {
-	Status         int
-	Stdout, Stderr string
-}
-
-func (e *ValidationError) Error() string {
-	return fmt.Sprintf("failed to validate: rc:%d error:%s", e.Status, e.Stderr)
-}
 
 func (b *batch) addWrite(ctx context.Context, op *Write) error {
 	const needs = shell.Write | shell.Change
@@ -79,12 +69,12 @@ func (b *batch) addValidation(op *Write) {
 	}
 	text := `(_denter ''; _dcheck ` + words[0] + "; exec $_dapart " + strings.Join(words, " ") + `); _da=$?; [ $_da = 0 ] || _dabandon; _dran $_da || return`
 	b.add(shell.Exec, text, func(ctx context.Context) error {
-		var stdout, stderr bytes.Buffer
-		reply, err := b.sh.Output(ctx, &sink{w: &stdout, limit: maxComplaint}, &sink{w: &stderr, limit: maxComplaint})
+		var stderr bytes.Buffer
+		reply, err := b.sh.Output(ctx, &sink{}, &sink{w: &stderr, limit: maxComplaint})
 		if err != nil || reply.Status == 0 {
 			return err
 		}
-		op.Err = &ValidationError{reply.Status, stdout.String(), stderr.String()}
+		op.Err = fmt.Errorf("failed to validate: rc:%d error:%s", reply.Status, &stderr)
 		if said, ok := reply.Notes["program"]; ok {
 			op.Err = fmt.Errorf("failed to validate: %w", targetError(op.Validate[0], said))
 		}

@@ -1,8 +1,8 @@
 package main
 
 import (
-	"github.com/drover-run/drover/plugins/action/reach"
-	"github.com/drover-run/drover/plugins/connection"
+	"github.com/drover-run/drover/plugins/internal/action/reach"
+	"github.com/drover-run/drover/plugins/internal/connection"
 	"github.com/drover-run/drover/sdk"
 )
 

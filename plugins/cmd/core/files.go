@@ -1,10 +1,10 @@
 package main
 
 import (
-	"github.com/drover-run/drover/plugins/action/command"
-	"github.com/drover-run/drover/plugins/action/edit"
-	"github.com/drover-run/drover/plugins/action/file"
-	"github.com/drover-run/drover/plugins/action/place"
+	"github.com/drover-run/drover/plugins/internal/action/command"
+	"github.com/drover-run/drover/plugins/internal/action/edit"
+	"github.com/drover-run/drover/plugins/internal/action/file"
+	"github.com/drover-run/drover/plugins/internal/action/place"
 	"github.com/drover-run/drover/sdk"
 )
 

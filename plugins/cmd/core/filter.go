@@ -1,7 +1,7 @@
 package main
 
 import (
-	"github.com/drover-run/drover/plugins/filter"
+	"github.com/drover-run/drover/plugins/internal/filter"
 	"github.com/drover-run/drover/sdk"
 )
 

@@ -6,8 +6,8 @@
 package main
 
 import (
-	"github.com/drover-run/drover/plugins/action/ping"
-	"github.com/drover-run/drover/plugins/strategy"
+	"github.com/drover-run/drover/plugins/internal/action/ping"
+	"github.com/drover-run/drover/plugins/internal/strategy"
 	"github.com/drover-run/drover/sdk"
 )
 

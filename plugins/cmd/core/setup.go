@@ -1,7 +1,7 @@
 package main
 
 import (
-	"github.com/drover-run/drover/plugins/action/setup"
+	"github.com/drover-run/drover/plugins/internal/action/setup"
 	"github.com/drover-run/drover/sdk"
 )
 

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"github.com/drover-run/drover/plugins/connection/windows"
+	"github.com/drover-run/drover/plugins/internal/connection/windows"
 	"github.com/drover-run/drover/sdk"
 )
 

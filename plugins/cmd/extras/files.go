@@ -1,11 +1,11 @@
 package main
 
 import (
-	"github.com/drover-run/drover/plugins/action/git"
-	"github.com/drover-run/drover/plugins/action/request"
-	"github.com/drover-run/drover/plugins/action/rsync"
-	"github.com/drover-run/drover/plugins/action/unarchive"
-	"github.com/drover-run/drover/plugins/action/wait"
+	"github.com/drover-run/drover/plugins/internal/action/git"
+	"github.com/drover-run/drover/plugins/internal/action/request"
+	"github.com/drover-run/drover/plugins/internal/action/rsync"
+	"github.com/drover-run/drover/plugins/internal/action/unarchive"
+	"github.com/drover-run/drover/plugins/internal/action/wait"
 	"github.com/drover-run/drover/sdk"
 )
 

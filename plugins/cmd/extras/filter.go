@@ -1,8 +1,8 @@
 package main
 
 import (
-	"github.com/drover-run/drover/plugins/filter/ipaddr"
-	"github.com/drover-run/drover/plugins/filter/rare"
+	"github.com/drover-run/drover/plugins/internal/filter/ipaddr"
+	"github.com/drover-run/drover/plugins/internal/filter/rare"
 	"github.com/drover-run/drover/sdk"
 )
 

@@ -1,9 +1,9 @@
 package main
 
 import (
-	"github.com/drover-run/drover/plugins/action/apt"
-	"github.com/drover-run/drover/plugins/action/packages"
-	"github.com/drover-run/drover/plugins/action/service"
+	"github.com/drover-run/drover/plugins/internal/action/apt"
+	"github.com/drover-run/drover/plugins/internal/action/packages"
+	"github.com/drover-run/drover/plugins/internal/action/service"
 	"github.com/drover-run/drover/sdk"
 )
 

@@ -1,12 +1,12 @@
 package main
 
 import (
-	"github.com/drover-run/drover/plugins/action/account"
-	"github.com/drover-run/drover/plugins/action/cron"
-	"github.com/drover-run/drover/plugins/action/kernel"
-	"github.com/drover-run/drover/plugins/action/knownhosts"
-	"github.com/drover-run/drover/plugins/action/machine"
-	"github.com/drover-run/drover/plugins/action/mount"
+	"github.com/drover-run/drover/plugins/internal/action/account"
+	"github.com/drover-run/drover/plugins/internal/action/cron"
+	"github.com/drover-run/drover/plugins/internal/action/kernel"
+	"github.com/drover-run/drover/plugins/internal/action/knownhosts"
+	"github.com/drover-run/drover/plugins/internal/action/machine"
+	"github.com/drover-run/drover/plugins/internal/action/mount"
 	"github.com/drover-run/drover/sdk"
 )
 

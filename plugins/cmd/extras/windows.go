@@ -1,7 +1,7 @@
 package main
 
 import (
-	"github.com/drover-run/drover/plugins/action/windows"
+	"github.com/drover-run/drover/plugins/internal/action/windows"
 	"github.com/drover-run/drover/sdk"
 )
 

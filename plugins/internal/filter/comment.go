@@ -3,7 +3,7 @@ package filter
 import (
 	"strings"
 
-	"github.com/drover-run/drover/plugins/filter/internal/input"
+	"github.com/drover-run/drover/plugins/internal/filter/internal/input"
 	"github.com/drover-run/drover/sdk"
 )
 

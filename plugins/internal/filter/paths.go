@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/drover-run/drover/plugins/filter/internal/input"
+	"github.com/drover-run/drover/plugins/internal/filter/internal/input"
 	"github.com/drover-run/drover/sdk"
 )
 

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/drover-run/drover/plugins/connection"
+	"github.com/drover-run/drover/plugins/internal/connection"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )

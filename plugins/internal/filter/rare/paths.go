@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drover-run/drover/plugins/filter/internal/input"
+	"github.com/drover-run/drover/plugins/internal/filter/internal/input"
 	"github.com/drover-run/drover/plugins/internal/winpath"
 	"github.com/drover-run/drover/sdk"
 )
