@@ -22,7 +22,7 @@ import (
 // none of them by path: each is an argument of its task, or in a granted folder.
 
 func init() {
-	immediate(waiters, (*call).inspect)
+	operation(waiters, (*call).inspect)
 	immediate(waiters, (*call).walk)
 	immediate(waiters, (*call).locate)
 	immediate(actions, (*call).render)
@@ -142,50 +142,80 @@ func resolveLinks(path string) string {
 
 const maxPath = 4096
 
-func (c *call) inspect(_ context.Context, op *abi.Inspect) error {
-	f, isFile := c.peek(op.Content.Handle).(*controllerFile)
-	if !isFile {
-		content, err := c.readable(&op.Content)
-		if err != nil {
-			return err
-		}
-		op.Entry.Kind = abi.File
-		return measure(&op.Entry, content, op.Checksum)
+// inspect leaves the checksum to its plan, so that another batch can run meanwhile.
+func (c *call) inspect(op *abi.Inspect) (plan, error) {
+	d, err := c.describe(&op.Content)
+	if op.Entry = d.entry; err != nil || op.Checksum == "" {
+		return plan{}, err
 	}
-	path, err := f.resolve(c, op.Content.Below)
-	if err != nil {
+	return plan{local: func(ctx context.Context) (err error) {
+		op.Entry.Checksum, err = d.checksum(ctx, op.Checksum)
 		return err
-	}
-	op.Entry, _, err = f.describe(c, path, &abi.Walk{Follow: true, Raw: op.Content.Raw, Checksum: op.Checksum})
-	if f.role == abi.TypeDestination && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)) {
-		op.Entry, err = abi.Entry{Path: path, Kind: abi.Absent}, nil
-	}
-	return err
+	}}, nil
 }
 
-func (f *controllerFile) describe(c *call, path string, how *abi.Walk) (abi.Entry, fs.FileInfo, error) {
+// A description is of a controller file, or of content in memory.
+type description struct {
+	entry   abi.Entry
+	info    fs.FileInfo       // nil unless it is on disk
+	content transport.Content // nil unless it is a regular file
+}
+
+func (c *call) describe(m *abi.Content) (description, error) {
+	f, isFile := c.peek(m.Handle).(*controllerFile)
+	if !isFile {
+		content, err := c.readable(m)
+		if err != nil {
+			return description{}, err
+		}
+		return description{entry: abi.Entry{Kind: abi.File, Size: int(content.Size())}, content: content}, nil
+	}
+	path, err := f.resolve(c, m.Below)
+	if err != nil {
+		return description{}, err
+	}
+	d, err := f.describe(c, path, &abi.Walk{Follow: true, Raw: m.Raw})
+	if f.role == abi.TypeDestination && (errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)) {
+		return description{entry: abi.Entry{Path: path, Kind: abi.Absent}}, nil
+	}
+	return d, err
+}
+
+func (f *controllerFile) describe(c *call, path string, how *abi.Walk) (d description, err error) {
 	stat := os.Lstat
 	if how.Follow {
 		stat = os.Stat
 	}
-	info, err := stat(path)
-	if err != nil {
-		return abi.Entry{}, nil, err
+	if d.info, err = stat(path); err != nil {
+		return d, err
 	}
-	e := abi.Entry{Path: path, Kind: kindOf(info.Mode()), Size: int(info.Size()), Modified: info.ModTime()}
-	if sys, ok := info.Sys().(*syscall.Stat_t); ok {
+	e := &d.entry
+	*e = abi.Entry{Path: path, Kind: kindOf(d.info.Mode()), Size: int(d.info.Size()), Modified: d.info.ModTime()}
+	if sys, ok := d.info.Sys().(*syscall.Stat_t); ok {
 		e.Mode, e.UID, e.GID = int(sys.Mode&0o7777), int(sys.Uid), int(sys.Gid)
 	}
 	switch e.Kind {
 	case abi.Symlink:
 		e.LinkTarget, err = os.Readlink(path)
 	case abi.File:
-		var content transport.Content
-		if content, err = f.open(c, path, !how.Raw); err == nil {
-			err = measure(&e, content, how.Checksum)
+		if d.content, err = f.open(c, path, !how.Raw); err == nil {
+			e.Size = int(d.content.Size())
 		}
 	}
-	return e, info, err
+	return d, err
+}
+
+func (d description) checksum(ctx context.Context, algorithm string) (string, error) {
+	if d.content == nil || algorithm == "" {
+		return "", nil
+	}
+	r, err := d.content.Open()
+	if err != nil {
+		return "", err
+	}
+	defer r.Close()
+	defer context.AfterFunc(ctx, func() { r.Close() })() // a large file takes seconds
+	return helper.Digest(algorithm, r)
 }
 
 func kindOf(mode fs.FileMode) abi.FileKind {
@@ -204,19 +234,6 @@ func kindOf(mode fs.FileMode) abi.FileKind {
 		return abi.CharDevice
 	}
 	return abi.File
-}
-
-func measure(e *abi.Entry, content transport.Content, algorithm string) error {
-	if e.Size = int(content.Size()); algorithm == "" {
-		return nil
-	}
-	r, err := content.Open()
-	if err != nil {
-		return err
-	}
-	defer r.Close()
-	e.Checksum, err = helper.Digest(algorithm, r)
-	return err
 }
 
 func (c *call) walk(ctx context.Context, op *abi.Walk) error {
@@ -270,13 +287,16 @@ func (f *controllerFile) walk(ctx context.Context, c *call, op *abi.Walk, below 
 				return err
 			}
 		}
-		e, info, err := f.describe(c, path, &how)
+		d, err := f.describe(c, path, &how)
 		if err != nil {
 			return err
 		}
-		e.Path = name
-		if op.Entries = append(op.Entries, e); info.IsDir() {
-			if err := f.walk(ctx, c, op, name, append(above, info)); err != nil {
+		d.entry.Path = name
+		if d.entry.Checksum, err = d.checksum(ctx, op.Checksum); err != nil {
+			return err
+		}
+		if op.Entries = append(op.Entries, d.entry); d.info.IsDir() {
+			if err := f.walk(ctx, c, op, name, append(above, d.info)); err != nil {
 				return err
 			}
 		}

@@ -143,8 +143,11 @@ func (m *machine) Find(folder, name string) (string, error) {
 }
 
 func (m *machine) Content(path string, _ bool) (transport.Content, error) {
-	content, err := os.ReadFile(path)
-	return text(content), err
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	return diskFile{path, info.Size()}, nil
 }
 
 func (m *machine) Render(_ context.Context, path string, _ value.Dict) (string, error) {

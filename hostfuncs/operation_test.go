@@ -89,6 +89,28 @@ func TestOperations(t *testing.T) {
 	}
 }
 
+// The file would take many minutes to read.
+func TestChecksumHoldsNothingUp(t *testing.T) {
+	t.Parallel()
+	g, m := goGuest(t, abi.Grants{Target: []string{mayWrite}}), newMachine(t)
+	m.put(t, "files/huge", "")
+	if err := os.Truncate(m.dir+"/files/huge", 1<<40); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	go func() {
+		defer cancel()
+		for m.trips.Load() == 0 && ctx.Err() == nil {
+			time.Sleep(time.Millisecond)
+		}
+	}()
+	_, err := g.Action("do").Run(ctx, m.task(t, `{file: huge, together: true, batches: [
+		[{op: inspect, content: {handle: "@file"}, checksum: md5}], [{op: mkdir, path: DIR/beside}]]}`))
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v; want the other batch to run, and the cancel to end the checksum", err)
+	}
+}
+
 func TestFetchStaysInItsDestination(t *testing.T) {
 	t.Parallel()
 	g, m := goGuest(t, abi.Grants{Target: []string{mayRead}}), newMachine(t)

@@ -195,8 +195,9 @@ func apply(h *sdk.Host, r *sdk.Result, s step, ops []abi.Op) error {
 		return files.Apply(h, ops...)
 	}
 	md5 := abi.Inspect{Content: s.write.Content, Checksum: "md5"}
+	var summing sdk.Batch // beside the upload, since it takes about as long
 	if s.write.From == "" {
-		ops = append(ops, &md5)
+		summing = h.Start(&md5)
 	}
 	if err := files.Apply(h, ops...); err != nil {
 		if errors.Is(s.write.Err, abi.ErrNotFound) && s.write.Validate == nil {
@@ -209,6 +210,9 @@ func apply(h *sdk.Host, r *sdk.Result, s step, ops []abi.Op) error {
 			r.Set("stderr", complaint)
 			return sdk.Errorf("failed to validate")
 		}
+		return err
+	}
+	if err := summing.Wait(); err != nil {
 		return err
 	}
 	if s.write.From == "" {
