@@ -239,6 +239,7 @@ func TestFaults(t *testing.T) {
 		{yamlTask("copy: {when: a}"), "the keyword when is inside copy*indent it"},
 		{yamlTask("copy: content=two words"), "only arguments of the form name=value"},
 		{yamlTask(`copy: 'content="a'`), "never closed"},
+		{yamlTask(`shell: 'robocopy a "b\" creates=c'`), "never closed"},
 		{yamlTask("copy: {dest: '{{ a'}"), "site.yml:3: "},
 		{yamlTask("ping: , when: 'a =='"), "site.yml:3: "},
 		{yamlTask("ping: , become: maybe"), "become must be true or false, not 'maybe'"},

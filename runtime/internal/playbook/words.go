@@ -84,7 +84,8 @@ var commandOptions = []string{"chdir", "creates", "executable", "removes", "stdi
 // splitArguments separates the pairs in text from its free-form part.
 func splitArguments(text string, syntax lang.Syntax, command bool) (pairs []Pair, free string, err error) {
 	words, open := splitWords(text, syntax)
-	if open != "" && !command { // a script may have an apostrophe in a comment
+	// A script may have an apostrophe in a comment, but that must not hide an option.
+	if open != "" && (!command || endsInOption(words[len(words)-1].text)) {
 		return nil, "", problem.New("the arguments have a %s that is never closed", open).Fix("close it, or write the arguments as a map")
 	}
 	var kept []word
@@ -106,6 +107,13 @@ func splitArguments(text string, syntax lang.Syntax, command bool) (pairs []Pair
 		line.WriteString(w.text + w.gap)
 	}
 	return pairs, line.String(), nil
+}
+
+// endsInOption reports whether the last line of text has one of commandOptions after a space.
+func endsInOption(text string) bool {
+	text = strings.TrimSpace(text)
+	line := text[strings.LastIndexByte(text, '\n')+1:]
+	return slices.ContainsFunc(commandOptions, func(name string) bool { return strings.Contains(line, " "+name+"=") })
 }
 
 // respaced makes the small changes that Ansible makes to a command line. They
