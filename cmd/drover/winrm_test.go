@@ -19,6 +19,8 @@ secure ansible_connection=psrp ansible_port=%[2]d ansible_psrp_auth=certificate 
 wrong ansible_connection=psrp ansible_port=%[1]d ansible_psrp_protocol=http ansible_password=mistaken
 untrusted ansible_connection=winrm ansible_port=%[2]d
 clear ansible_connection=winrm ansible_port=%[1]d ansible_winrm_scheme=http
+plain ansible_connection=winrm ansible_port=%[1]d
+no_ca ansible_connection=psrp ansible_port=%[2]d ansible_psrp_ca_cert=missing.pem
 credssp ansible_connection=winrm ansible_port=%[2]d ansible_winrm_transport=credssp
 misspelt ansible_connection=psrp ansible_port=%[2]d ansible_psrp_cert_validaton=ignore
 
@@ -54,6 +56,7 @@ func TestOverWinRM(t *testing.T) {
 
 	for host, want := range map[string]string{
 		"wrong": "rejected the credentials", "untrusted": "is not trusted", "clear": "password in the clear",
+		"plain": "does not speak HTTPS", "no_ca": "key for WinRM can't be read",
 		"credssp": `credssp\" is not supported`, "misspelt": "does not support ansible_psrp_cert_validaton",
 	} {
 		output, err := drover(t, dir, "adhoc", host, "-i", "hosts.ini", "-m", "win_ping", "-vvv").CombinedOutput()

@@ -41,6 +41,10 @@ func (c *Client) connect(ctx context.Context, method string) (*link, error) {
 			return nil, problem.New("%s is not trusted: %w", c.url.Host, err).
 				Fix("name its issuer in ansible_winrm_ca_trust_path or ansible_psrp_ca_cert, and the host as its certificate does")
 		}
+		if is[tls.RecordHeaderError](err) {
+			return nil, problem.New("%s does not speak HTTPS: %w", c.url.Host, err).
+				Fix("check the port, or set ansible_winrm_scheme or ansible_psrp_protocol to http")
+		}
 		if attempt == c.Retries {
 			return nil, fmt.Errorf("connecting to %s: %w", c.url.Host, err)
 		}

@@ -71,7 +71,7 @@ func authorities(path string) (*x509.CertPool, error) {
 func readPEM(path string) ([]byte, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, err
+		return nil, problem.New("a certificate or key for WinRM can't be read: %w", err).Fix("give its full path on the controller")
 	}
 	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	return bytes.TrimSpace(data), err
