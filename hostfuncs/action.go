@@ -67,7 +67,7 @@ func (a *Action) run(ctx context.Context, task *Task) (value.Dict, error) {
 	return c.result(finish, bound.Warnings)
 }
 
-// expandPaths replaces ~ and $NAME, or on Windows %NAME%, in the arguments that are paths.
+// expandPaths replaces ~, and $NAME or on Windows %NAME%, in the arguments that are paths.
 func (a *Action) expandPaths(ctx context.Context, task *Task, schema *args.Schema, values []any) error {
 	var ops []transport.Op
 	var places []*any

@@ -138,7 +138,7 @@ func (c *call) expand(op *abi.Expand) (plan, error) {
 
 func (t *Task) expandable(path string) bool {
 	if t.Target.Windows() {
-		return strings.Contains(path, "%")
+		return strings.HasPrefix(path, "~") || strings.Contains(path, "%")
 	}
 	return strings.HasPrefix(path, "~") || strings.Contains(path, "$")
 }

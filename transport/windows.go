@@ -78,7 +78,7 @@ func (s *windowsSession) Do(ctx context.Context, become *Become, ops ...Op) erro
 			return nil
 		}
 		if ctx.Err() != nil {
-			return s.abort(ctx, r)
+			return s.abort(ctx, r, b.scratches)
 		}
 		r.Close()
 		switch {
@@ -207,7 +207,8 @@ func (s *windowsSession) put(r *runspace) {
 
 // abort kills a PowerShell and what it has started, through a second one. The
 // protocol's own signal would stop neither a call into .NET nor a grandchild.
-func (s *windowsSession) abort(ctx context.Context, victim *runspace) error {
+// Then it removes the victim's temporary folders.
+func (s *windowsSession) abort(ctx context.Context, victim *runspace, scratches []string) error {
 	defer victim.Close()
 	cause := context.Cause(ctx)
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), killPatience)
@@ -215,7 +216,9 @@ func (s *windowsSession) abort(ctx context.Context, victim *runspace) error {
 	for {
 		r, fresh, err := s.get(ctx, victim.who)
 		if err == nil {
-			err = powershell.Call(ctx, r, &powershell.Step{Function: "Stop-Peer", Args: powershell.Args{"ID": victim.process.ID, "Started": victim.process.Started}})
+			err = powershell.Call(ctx, r, &powershell.Step{Function: "Stop-Peer", Args: args{
+				"ID": victim.process.ID, "Started": victim.process.Started, "Scratches": list(scratches),
+			}})
 			if err == nil {
 				s.put(r)
 				return cause

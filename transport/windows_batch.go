@@ -19,6 +19,8 @@ type windowsBatch struct {
 	runspace *runspace
 	request  powershell.Request
 	pending  []*task
+	// scratches are the temporary folders of the tasks that were added.
+	scratches []string
 
 	begun   bool // the target may have received a request
 	effects bool // and what was sent must not be sent again
@@ -31,6 +33,7 @@ type task struct {
 	subject string  // what its errors are about
 	content Content // to send with it
 	effects bool
+	scratch string // see offerScratch
 	// sum, if set, is given the content's checksum.
 	sum func(sha256 string)
 	// then, if set, completes the operation after the step has succeeded.
@@ -82,6 +85,9 @@ func (b *windowsBatch) perform(ctx context.Context, op Op) error {
 func (b *windowsBatch) add(ctx context.Context, t *task) error {
 	if err := b.request.Add(&t.Step); err != nil {
 		return err
+	}
+	if t.scratch != "" {
+		b.scratches = append(b.scratches, t.scratch)
 	}
 	if b.pending = append(b.pending, t); b.request.Full() {
 		return b.flush(ctx)

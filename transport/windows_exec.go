@@ -2,6 +2,7 @@ package transport
 
 import (
 	"cmp"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -23,6 +24,7 @@ func planExec(op *Exec, status *int) (*task, error) {
 		"Program": program, "Line": line, "Variables": list(slices.Concat(op.Env, env)), "Folder": op.Dir,
 		"Timeout": int64((op.Timeout + time.Millisecond - 1) / time.Millisecond),
 	})
+	t.offerScratch()
 	stdout, stderr := &sink{w: op.Stdout}, &sink{w: op.Stderr}
 	t.content, t.effects, t.Stdout, t.Stderr, t.Result = op.Stdin, true, stdout, stderr, &struct{ Status *int }{status}
 	t.then = func() error { return cmp.Or(stdout.err, stderr.err) }
@@ -69,6 +71,7 @@ func planScript(op *PowerShell) (*task, error) {
 		return nil, fmt.Errorf("the script's parameters: %w", err)
 	}
 	t := newTask("Invoke-Script", "", args{"Script": op.Script, "Parameters": params, "Variables": list(op.Env)})
+	t.offerScratch()
 	var output strings.Builder
 	out := &sink{w: &output, limit: maxAnswer}
 	t.Stdout, t.then = out, func() error {
@@ -76,4 +79,11 @@ func planScript(op *PowerShell) (*task, error) {
 		return out.err
 	}
 	return t, nil
+}
+
+// offerScratch names a temporary folder that the task may make. The name is chosen
+// here, so that the folder can be removed even if its PowerShell has to be killed.
+func (t *task) offerScratch() {
+	t.scratch = "drover-" + rand.Text()[:12]
+	t.Args["Scratch"] = t.scratch
 }

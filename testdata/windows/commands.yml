@@ -57,6 +57,10 @@
     - creates: env:PATH
     - removes: "{{ dir }}/[o]ne.txt"
     - removes: "{{ dir }}/*.none"
+- name: A \t that was read as a tab does not pass for a missing file
+  win_command: no-such-program creates=C:\temp
+  register: r
+  failed_when: "'control character' not in r.msg"
 
 - raw: Write-Output "é $(1 + 1)"; exit 4
   register: r
@@ -70,6 +74,11 @@
 - win_stat: {path: "{{ r.stdout_lines[1] }}"}
   register: r
   failed_when: r.stat.exists
+- name: A script that does not say exit has the code of its last program, and keeps its table
+  script: table.ps1
+  environment: {PROGRAM: "{{ shell }}"}
+  register: r
+  failed_when: r.rc != 6 or r.stdout.split() != ['a', '-', '1']
 - script: {cmd: greet.ps1 -Code 1, creates: "{{ dir }}/odd.txt"}
 - script: tree/one.txt
   register: r

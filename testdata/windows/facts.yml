@@ -16,6 +16,6 @@
   register: r
 - assert:
     that:
-      - ansible_site.rack == 'é' and ansible_sum.total == 3 and ansible_env.NOTE == odd
+      - ansible_site.rack == 'é' and ansible_sum.total == 3 and ansible_env.NOTE == odd and ansible_env.DROVER_SCRATCH is undefined
       - ansible_broken is undefined and 'broken.ps1' in r.warnings[0]
       - r.ansible_facts.ansible_hostname is undefined

@@ -42,8 +42,8 @@
       - unforced is not changed
 
 - name: Describe
-  win_stat: {path: "{{ item }}", checksum_algorithm: sha256}
-  loop: ["{{ dir }}/odd.txt", "{{ dir }}/tree", "{{ dir }}/none", "%PLACE%/one.txt"]
+  win_stat: {path: "{{ item }}", checksum_algorithm: sha256, get_size: "{{ item != '~' }}"}
+  loop: ["{{ dir }}/odd.txt", "{{ dir }}/tree", "{{ dir }}/none", "%PLACE%/one.txt", "~"]
   environment: {PLACE: "{{ dir }}"}
   register: r
 - assert:
@@ -53,7 +53,7 @@
       - file.lastwritetime > 1700000000 and odd_name in file.path
       - tree.isdir and not tree.isreg and tree.size == 8 and tree.checksum is undefined
       - "r.results[2].stat == {'exists': false}"
-      - r.results[3].stat.size == 4
+      - r.results[3].stat.size == 4 and r.results[4].stat.path == ansible_user_dir
   vars:
     file: "{{ r.results[0].stat }}"
     tree: "{{ r.results[1].stat }}"

@@ -30,6 +30,8 @@
   win_powershell:
     script: |
       $global:Left = 1
+      $Host.UI.RawUI.WindowTitle = 'no one sees this'
+      $Host.UI.RawUI.SetBufferContents(@{ Top = -1; Bottom = -1; Right = -1; Left = -1 }, @{ Character = ' ' }) # as Clear-Host does
       [DayOfWeek]::Monday
       [DateTime]::new(2024, 1, 2, 3, 4, 5, [DateTimeKind]::Utc)
       @{ a = @{ b = @{ c = @{ d = 1 } } } }

@@ -24,11 +24,15 @@ func testShell(x *trial) {
 		}, "😀 é 日本 shell", "é", 3},
 		{transport.Exec{Script: "'" + strings.Repeat("é", 100_000) + "'.Length; Write-Error 'last' # to the end"}, "100000", "last", 1},
 		{transport.Exec{Script: "throw 'thrown'; 'after'"}, "", "thrown", 1},
+		{transport.Exec{Script: "return Get-Item DROVER_NONE"}, "", "DROVER_NONE", 1},
+		// PowerShell holds a table back for a moment, to measure its columns.
+		{transport.Exec{Script: "[pscustomobject]@{ a = 1 }; Write-Error 'last'"}, "a\n-\n1", "last", 1},
+		{transport.Exec{Script: "function f { $input }; [Console]::In.ReadToEnd() # $input", Stdin: content("read")}, "read", "", 0},
 	} {
 		var stdout, stderr strings.Builder
 		tc.op.Stdout, tc.op.Stderr = &stdout, &stderr
 		x.succeed(&tc.op)
-		if tc.op.Status != tc.status || strings.TrimSpace(stdout.String()) != tc.stdout || !strings.Contains(stderr.String(), tc.stderr) {
+		if tc.op.Status != tc.status || strings.TrimSpace(strings.ReplaceAll(stdout.String(), "\r", "")) != tc.stdout || !strings.Contains(stderr.String(), tc.stderr) {
 			x.Errorf("%.60s: got %d, %q, %q", tc.op.Script, tc.op.Status, &stdout, &stderr)
 		}
 	}
@@ -73,7 +77,8 @@ func testCancel(x *trial) {
 	ctx, cancel := context.WithTimeout(x.Context(), 5*time.Minute)
 	defer cancel()
 	var printed string
-	err := x.target.Do(ctx, &transport.Exec{Script: "$PID; Start-Sleep 600", Stdout: writerFunc(func(p []byte) {
+	const script = `"$PID $([IO.Directory]::CreateDirectory($env:DROVER_SCRATCH + '/a').Parent.FullName)"; Start-Sleep 600`
+	err := x.target.Do(ctx, &transport.Exec{Script: script, Stdout: writerFunc(func(p []byte) {
 		if printed += string(p); strings.Contains(printed, "\n") {
 			cancel()
 		}
@@ -81,7 +86,13 @@ func testCancel(x *trial) {
 	if !errors.Is(err, context.Canceled) || strings.Contains(err.Error(), "still") {
 		x.Fatalf("got %v", err)
 	}
-	x.wantEnded(strings.TrimSpace(printed))
+	pid, scratch, _ := strings.Cut(strings.TrimSpace(printed), " ")
+	x.wantEnded(pid)
+	left := &transport.Stat{Path: scratch}
+	x.succeed(left)
+	if scratch == "" || left.Entry.Kind != transport.Absent {
+		x.Errorf("its temporary folder %q is left", scratch)
+	}
 	x.equal("the folder", x.list(), "")
 }
 

@@ -88,9 +88,9 @@ func testIsolation(x *trial) {
 	x.wantJSON(op.Output, `["é=1"]`)
 	x.equal("the state", x.text(state), before)
 
-	expand := &transport.Expand{Text: `%DROVER_A%\%DROVER_B% $DROVER_A ~`, Env: op.Env}
+	expand := &transport.Expand{Text: `~\%DROVER_A%\%DROVER_B% $DROVER_A ~`, Env: op.Env}
 	x.succeed(expand)
-	x.equal("the expanded text", expand.Expanded, `é=1\%DROVER_B% $DROVER_A ~`)
+	x.equal("the expanded text", expand.Expanded, x.text(`$HOME`)+`\é=1\%DROVER_B% $DROVER_A ~`)
 }
 
 func testReset(x *trial) {

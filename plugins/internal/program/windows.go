@@ -3,6 +3,7 @@ package program
 import (
 	_ "embed"
 
+	"github.com/drover-run/drover/plugins/internal/winpath"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -19,6 +20,9 @@ func WindowsStop(h *sdk.Host, creates, removes string) (*Stop, error) {
 	}{{Stop{creates, "exists"}, true}, {Stop{removes, "does not exist"}, false}} {
 		if guard.Pattern == "" {
 			continue
+		}
+		if err := winpath.CheckEscapes(guard.Pattern); err != nil {
+			return nil, err
 		}
 		look := abi.PowerShell{Script: existsScript, Params: abi.DictOf("Path", guard.Pattern)}
 		if err := h.Do(&look); err != nil {

@@ -72,15 +72,26 @@ func IsRoot(path string) bool {
 // must not pass for an answer to a pattern, or to a \t that was read as a tab.
 func Check(path string) error {
 	_, rest := SplitDrive(path)
+	drive, _, hasDrive := strings.Cut(path, ":")
 	switch {
 	case strings.TrimSpace(path) == "":
 		return sdk.Errorf("the path is empty").Fix("check the variables that it is made of")
-	case strings.ContainsFunc(path, isControl):
-		return sdk.Errorf("the path %q holds a control character", path).Fix(`write it in single quotes, where \t and \n stay as they are`)
+	case hasDrive && len(drive) > 1 && !strings.ContainsAny(drive, Separators+"."):
+		return sdk.Errorf("the path %s is on the PowerShell drive %s:, and not in the file system", path, drive).
+			Fix("begin it with a drive letter or a share; for the registry and other providers, use win_powershell")
 	case strings.ContainsAny(rest, forbidden):
 		return sdk.Errorf("the path %s holds one of %s, which Windows does not allow", path, forbidden).Fix("name one file or folder, without quotes or wildcards")
 	}
-	return nil
+	return CheckEscapes(path)
+}
+
+// CheckEscapes is the part of [Check] that holds for a pattern of any provider too.
+func CheckEscapes(path string) error {
+	if !strings.ContainsFunc(path, isControl) {
+		return nil
+	}
+	return sdk.Errorf("the path %q holds a control character", path).
+		Fix(`\t and \n are escapes in double quotes and in name=value: write it as name: 'value', or double each \`)
 }
 
 const forbidden = `*?"<>|`

@@ -25,5 +25,6 @@ func Child(script string) (args, env []string, err error) {
 		env = append(env, fmt.Sprintf("DROVER_SCRIPT_%d=%s", len(env), part))
 	}
 	code := slices.DeleteFunc(strings.Split(childScript, "\n"), func(line string) bool { return strings.HasPrefix(line, "#") })
-	return []string{"-NonInteractive", "-ExecutionPolicy", "Bypass", "-InputFormat", "None", "-Command", strings.Join(code, "\n")}, env, nil
+	// As one line, it is not quoted in the script's errors.
+	return []string{"-NonInteractive", "-ExecutionPolicy", "Bypass", "-InputFormat", "None", "-Command", strings.Join(code, ";")}, env, nil
 }

@@ -13,7 +13,15 @@ import (
 	"github.com/drover-run/drover/sdk/abi"
 )
 
-const makeScratch = `[IO.Directory]::CreateDirectory([IO.Path]::Combine([IO.Path]::GetTempPath(), "drover-$([Guid]::NewGuid())")).FullName`
+// storeScript saves its input in the folder that the session removes, however the
+// command ends. As part of the first line, it is not quoted in the script's errors.
+const storeScript = `try { $droverFile = [IO.Path]::Combine([IO.Directory]::CreateDirectory($env:DROVER_SCRATCH).FullName, $env:DROVER_FILE); ` +
+	`$droverCopy = [IO.File]::Create($droverFile); [Console]::OpenStandardInput().CopyTo($droverCopy); $droverCopy.Dispose() ` +
+	`} catch { [Console]::Error.WriteLine("the script could not be stored: $_"); exit 1 }; `
+
+// reportStatus follows Ansible: a script that does not say exit has the code of the
+// last program that it ran. Saying exit here would drop a table that it printed.
+const reportStatus = `if (-not $? -or $LASTEXITCODE) { $Host.SetShouldExit($(if ($LASTEXITCODE) { $LASTEXITCODE } else { 1 })) }`
 
 // runOnWindows stores the script under its own name, and has PowerShell call it.
 func (c *script) runOnWindows(h *sdk.Host, r *sdk.Result, source string, content abi.Content) error {
@@ -32,20 +40,10 @@ func (c *script) runOnWindows(h *sdk.Host, r *sdk.Result, source string, content
 		}
 		content = abi.Content{Data: markUTF8(load.Data)}
 	}
-	scratch := abi.PowerShell{Script: makeScratch}
-	if err := h.Do(&scratch); err != nil {
-		return err
-	}
-	dir := files.Str(scratch.Output[0])
-	write := abi.Write{Path: winpath.Join(dir, name), Content: content}
 	// As in Ansible, the target's shell sees the arguments, and expands them.
-	run := abi.Exec{Script: "& " + c.executable + " $env:DROVER_FILE " + strings.TrimSpace(afterFirstWord(c.line.Name)),
-		Env: []string{"DROVER_FILE=" + write.Path}, Dir: c.dir, Keep: true}
-	err := h.Do(&write, &run)
-	if left := h.Do(&abi.Remove{Path: dir}); left != nil {
-		r.Warn("the script is still in %s: %v", dir, left)
-	}
-	if err != nil {
+	call := "& " + c.executable + " $droverFile " + strings.TrimSpace(afterFirstWord(c.line.Name))
+	run := abi.Exec{Script: storeScript + call + "\n" + reportStatus, Env: []string{"DROVER_FILE=" + name}, Stdin: &content, Dir: c.dir, Keep: true}
+	if err := h.Do(&run); err != nil {
 		return err
 	}
 	return program.Finished(r, &run)

@@ -66,6 +66,7 @@ switch ($Subsets) {
     'env' {
         $variables = [Collections.Specialized.OrderedDictionary]::new()
         foreach ($variable in [Environment]::GetEnvironmentVariables().GetEnumerator() | Sort-Object Key) { $variables[$variable.Key] = $variable.Value }
+        $variables.Remove('DROVER_SCRATCH')
         @{ env = $variables }
     }
     'platform' {

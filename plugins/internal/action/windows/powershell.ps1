@@ -95,7 +95,7 @@ if ($Check -and -not $rehearses) {
 
 if (-not ('Drover.ScriptHost' -as [Type])) { Add-Type -TypeDefinition $HostSource }
 $scriptHost = [Drover.ScriptHost]::new()
-$scratch = [IO.Directory]::CreateDirectory([IO.Path]::Combine([IO.Path]::GetTempPath(), "drover-$([Guid]::NewGuid())"))
+$scratch = [IO.Directory]::CreateDirectory($env:DROVER_SCRATCH)
 $ansible = [PSCustomObject]@{
     Changed = $true; Failed = $false; Result = @{}; Diff = @{}
     CheckMode = $Check; Verbosity = $Verbosity; Tmpdir = $scratch.FullName
@@ -156,6 +156,4 @@ try {
     [Console]::SetError($consoleError)
     $shell.Dispose()
     $runspace.Dispose()
-    # Remove-Item in Windows PowerShell may go through a link that the script left there.
-    try { $scratch.Delete($true) } catch { }
 }

@@ -15,6 +15,7 @@ namespace Drover
     {
         public readonly StringWriter Out = new StringWriter(), Err = new StringWriter();
         public int ExitCode;
+        readonly Screen screen = new Screen();
         readonly Guid id = Guid.NewGuid();
 
         public override string Name { get { return "drover"; } }
@@ -35,11 +36,35 @@ namespace Drover
             return new HostException("The script asked a question, and no one is there to answer. Give the value as a parameter, or pass -Confirm:$false.");
         }
 
+        // A console that shows nothing, so that Clear-Host or a new title is no error.
+        class Screen : PSHostRawUserInterface
+        {
+            public Screen() { BufferSize = WindowSize = MaxWindowSize; }
+
+            public override ConsoleColor ForegroundColor { get; set; }
+            public override ConsoleColor BackgroundColor { get; set; }
+            public override Coordinates CursorPosition { get; set; }
+            public override Coordinates WindowPosition { get; set; }
+            public override int CursorSize { get; set; }
+            public override Size BufferSize { get; set; }
+            public override Size WindowSize { get; set; }
+            public override string WindowTitle { get; set; }
+            public override Size MaxWindowSize { get { return new Size(120, 50); } }
+            public override Size MaxPhysicalWindowSize { get { return MaxWindowSize; } }
+            public override bool KeyAvailable { get { return false; } }
+            public override KeyInfo ReadKey(ReadKeyOptions options) { throw Unattended(); }
+            public override void FlushInputBuffer() { }
+            public override BufferCell[,] GetBufferContents(Rectangle area) { return new BufferCell[0, 0]; }
+            public override void SetBufferContents(Rectangle area, BufferCell fill) { }
+            public override void SetBufferContents(Coordinates origin, BufferCell[,] contents) { }
+            public override void ScrollBufferContents(Rectangle source, Coordinates destination, Rectangle clip, BufferCell fill) { }
+        }
+
         class Recorder : PSHostUserInterface
         {
             public ScriptHost Host;
 
-            public override PSHostRawUserInterface RawUI { get { return null; } }
+            public override PSHostRawUserInterface RawUI { get { return Host.screen; } }
             public override void Write(string text) { Host.Out.Write(text); }
             public override void Write(ConsoleColor fore, ConsoleColor back, string text) { Write(text); }
             public override void WriteLine(string text) { Host.Out.WriteLine(text); }

@@ -66,9 +66,11 @@ function Get-Failure([Exception]$Exception) {
 }
 
 # Runs a block with more variables and in another folder, and undoes whatever it does to either.
-function Invoke-Within([string[]]$Variables, [string]$Folder, [scriptblock]$Block) {
+# Scratch names a temporary folder that the block may make. It finds the path in DROVER_SCRATCH.
+function Invoke-Within([string[]]$Variables, [string]$Folder, [string]$Scratch, [scriptblock]$Block) {
     $oldVariables, $oldFolder = [Environment]::GetEnvironmentVariables(), [IO.Directory]::GetCurrentDirectory()
     try {
+        if ($Scratch) { $env:DROVER_SCRATCH = [IO.Path]::GetTempPath() + $Scratch }
         if ($Folder) {
             if (-not [IO.Directory]::Exists($Folder)) { Stop-Step "${Folder}: No such file or directory" missing }
             [IO.Directory]::SetCurrentDirectory($Folder)
@@ -87,11 +89,19 @@ function Invoke-Within([string[]]$Variables, [string]$Folder, [scriptblock]$Bloc
         foreach ($variable in $oldVariables.GetEnumerator()) {
             if ($now[$variable.Key] -cne $variable.Value) { [Environment]::SetEnvironmentVariable($variable.Key, $variable.Value) }
         }
+        if ($Scratch) { Remove-Scratch $Scratch }
     }
 }
 
+# A program that was left running may hold on to the folder. That is no failure of the step's.
+function Remove-Scratch([string]$Scratch) {
+    try { Remove-Tree ([IO.Path]::GetTempPath() + $Scratch) } catch { }
+}
+
 function Expand-Text([string]$Text, [string[]]$Variables) {
-    Invoke-Within $Variables '' { Send-Json @{ Text = [Environment]::ExpandEnvironmentVariables($Text) } }
+    $start = ''
+    if ($Text -match '^~($|[\\/])') { $start, $Text = $HOME, $Text.Substring(1) }
+    Invoke-Within $Variables '' '' { Send-Json @{ Text = $start + [Environment]::ExpandEnvironmentVariables($Text) } }
 }
 
 # Content that one request can't hold gathers in a file that ends with this process, however that ends.

@@ -9,11 +9,11 @@ function New-StartInfo([string]$Program, [string]$Line) {
     $info
 }
 
-function Send-Program([string]$Program, [string]$Line, [string[]]$Variables, [string]$Folder, [bool]$Spooled, [long]$Timeout) {
+function Send-Program([string]$Program, [string]$Line, [string[]]$Variables, [string]$Folder, [string]$Scratch, [bool]$Spooled, [long]$Timeout) {
     $source = Get-Upload $Spooled
     if (-not $Program) { $Program = $OwnProgram }
     try {
-        Invoke-Within $Variables $Folder { Invoke-Program $Program $Line $source $Timeout } |
+        Invoke-Within $Variables $Folder $Scratch { Invoke-Program $Program $Line $source $Timeout } |
             & { process { if ($_ -is [int]) { Send-Json @{ Status = [long]$_ -band [uint32]::MaxValue } } else { , $_ } } }
     } finally { $source.Dispose() }
 }
@@ -80,7 +80,8 @@ function Stop-Tree([Diagnostics.Process]$Process) {
 # A number and a start time name a process. The time is reckoned, not stored, on Linux.
 function Send-Identity { Send-Json @{ ID = $PID; Started = [Diagnostics.Process]::GetCurrentProcess().StartTime.ToUniversalTime().Ticks } }
 
-function Stop-Peer([int]$ID, [long]$Started) {
+function Stop-Peer([int]$ID, [long]$Started, [string[]]$Scratches) {
     $process = try { [Diagnostics.Process]::GetProcessById($ID) } catch [ArgumentException] { }
     if ($process -and [Math]::Abs($process.StartTime.ToUniversalTime().Ticks - $Started) -lt [TimeSpan]::TicksPerSecond) { Stop-Tree $process }
+    foreach ($scratch in $Scratches) { Remove-Scratch $scratch }
 }

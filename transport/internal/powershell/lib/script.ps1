@@ -7,7 +7,7 @@ $CallScript = {
     $global:DroverReturned = $true
 }.ToString()
 
-function Invoke-Script([string]$Script, $Parameters, [string[]]$Variables) {
+function Invoke-Script([string]$Script, $Parameters, [string[]]$Variables, [string]$Scratch) {
     if (-not $Worker) {
         $global:Worker = [runspacefactory]::CreateRunspace([initialsessionstate]::CreateDefault2())
         $Worker.ThreadOptions = 'UseCurrentThread'
@@ -21,7 +21,7 @@ function Invoke-Script([string]$Script, $Parameters, [string[]]$Variables) {
     try {
         $shell.Runspace = $Worker
         $null = $shell.AddScript($CallScript, $true).AddArgument($Script).AddArgument((ConvertTo-Argument $Parameters))
-        Invoke-Within $Variables '' {
+        Invoke-Within $Variables '' $Scratch {
             # The script's error keeps its own words.
             try { $output = $shell.Invoke() } catch {
                 $cause = $_.Exception.InnerException
