@@ -30,6 +30,7 @@ func TestRecode(t *testing.T) {
 		"latin-1": {"é", "\xe9"}, "iso8859_15": {"é", "\xe9"}, "cp1252": {"€", "\x80"}, "cp437": {"é", "\x82"}, "mac_roman": {"é", "\x8e"},
 		"utf-16": {"a", "\xff\xfea\x00"}, "utf_16_be": {"a", "\x00a"}, "utf-8-sig": {"a", "\xef\xbb\xbfa"}, "utf-32": {"a", "\xff\xfe\x00\x00a\x00\x00\x00"},
 		"koi8_r": {"я", "\xd1"}, "shift_jis": {"あ", "\x82\xa0"}, "euc_jp": {"あ", "\xa4\xa2"}, "gbk": {"中", "\xd6\xd0"}, "ascii": {"a", "a"},
+		"gb2312": {"中", "\xd6\xd0"}, "cp932": {"あ", "\x82\xa0"}, "cp950": {"中", "\xa4\xa4"}, "cp949": {"똠", "\x8c\x63"}, "ks_c_5601-1987": {"한", "\xc7\xd1"},
 	} {
 		encoded, encodeErr := Recode(pair[0], "", name)
 		decoded, decodeErr := Recode(pair[1], name, "utf-8")

@@ -80,6 +80,8 @@ func findEncoding(name string) (encoding.Encoding, error) {
 	for python, iana := range map[string]string{
 		"ascii": "us-ascii", "utf16": "utf-16", "iso8859": "iso-8859-", "cp125": "windows-125", "koi8": "koi8-",
 		"euc": "euc-", "sjis": "shift_jis", "shiftjis": "shift_jis", "macroman": "macintosh", "latin9": "latin-9",
+		// Windows' code pages of East Asia, by Python's names and by .NET's.
+		"cp932": "shift_jis", "cp949": "euc-kr", "cp950": "big5", "gb2312": "gbk", "ksc56011987": "euc-kr",
 	} {
 		if rest, ok := strings.CutPrefix(plain, python); ok {
 			candidates = append(candidates, iana+rest)

@@ -158,6 +158,9 @@ func TestSensitive(t *testing.T) {
 	if got := fmt.Sprint(mask([]any{abi.DictOf("my key", "is a key too.")}, secrets)); got != "[[{my ******** is ********.}]]" {
 		t.Errorf("masked as %s", got)
 	}
+	if got := fmt.Sprint(mask([]any{1234, 12345}, []string{"1234"})); got != "[VALUE_SPECIFIED_IN_NO_LOG_PARAMETER 12345]" {
+		t.Errorf("numbers were masked as %s", got)
+	}
 	if _, _, err := parseSensitive([]any{abi.DictOf("name", "A", "password", "hidden")}); err == nil || strings.Contains(err.Error(), "hidden") {
 		t.Errorf("a password alone gave %v", err)
 	}

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"encoding/base64"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
@@ -212,6 +213,10 @@ func mask(v any, secrets []string) any {
 			v = strings.ReplaceAll(v, secret, "********")
 		}
 		return v
+	case int:
+		if text := strconv.Itoa(v); slices.Contains(secrets, text) {
+			return mask(text, secrets)
+		}
 	case []any:
 		for i := range v {
 			v[i] = mask(v[i], secrets)
