@@ -3,6 +3,9 @@
 package connection
 
 import (
+	"slices"
+	"time"
+
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -48,4 +51,12 @@ func (l *local) Connect(c *sdk.Call) (abi.Handle, error) {
 	open := abi.OpenLocal{Dir: l.dir, Shell: l.posix()}
 	err := c.Do(&open)
 	return open.Session, err
+}
+
+// CheckTimes refuses a negative time, which the ABI would carry as none at all.
+func CheckTimes(times ...time.Duration) error {
+	if least := slices.Min(times); least < 0 {
+		return sdk.Errorf("a time-out or back-off of %v seconds is negative", least.Seconds()).Fix("give a positive number, or unset it")
+	}
+	return nil
 }

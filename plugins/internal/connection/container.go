@@ -63,6 +63,9 @@ func (c *container) Connect(call *sdk.Call) (abi.Handle, error) {
 		Argv: slices.Concat(exec, []string{c.name}), TerminalArgv: slices.Concat(exec, []string{"-t", c.name}),
 		Shell: c.posix(), Timeout: time.Duration(c.timeout * float64(time.Second)),
 	}
+	if err := CheckTimes(open.Timeout); err != nil {
+		return 0, err
+	}
 	err = call.Do(&open)
 	return open.Session, err
 }

@@ -44,6 +44,9 @@ func (c *SSHOptions) Connect(call *sdk.Call) (abi.Handle, error) {
 		o.Args += " -o " + sdk.Quote("PKCS11Provider="+c.pkcs11)
 	}
 	o.TrustAnyHost, o.Timeout = !c.checkHostKey, time.Duration(c.timeout*float64(time.Second))
+	if err := CheckTimes(o.Timeout); err != nil {
+		return 0, err
+	}
 	err := call.Do(o)
 	return o.Session, err
 }

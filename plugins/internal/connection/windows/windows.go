@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover-run/drover/plugins/internal/connection"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -70,6 +71,9 @@ func (e *endpoint) refuse() error {
 // connect opens the session, once the port and the scheme are settled.
 func (e *endpoint) connect(call *sdk.Call) (abi.Handle, error) {
 	o := &e.open
+	if err := connection.CheckTimes(o.Timeout, o.OperationTimeout, o.ReadTimeout, o.Backoff); err != nil {
+		return 0, err
+	}
 	host := strings.Trim(e.host, "[]")
 	o.Service = e.service + "/" + cmp.Or(e.hostname, host)
 	if strings.ContainsAny(host, "/?#@") {

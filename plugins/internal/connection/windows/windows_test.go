@@ -85,6 +85,8 @@ func TestRefusals(t *testing.T) {
 		"not support ansible_winrm_prot":    {"winrm", "unsupported", []any{"ansible_winrm_prot"}},
 		"delegation is not supported":       {"winrm", "kerberos_delegation", true},
 		"managed needs a password":          {"winrm", "kinit_mode", "managed"},
+		"-5 seconds is negative":            {"winrm", "read_timeout_sec", -5.0},
+		"-0.5 seconds is negative":          {"psrp", "protocol", "ssh", "timeout", -0.5},
 		"can't be a host's name":            {"winrm", "host", "other/@h"},
 		"ansible_psrp_ca_cert is for WinRM": {"psrp", "protocol", "ssh", "ca_cert", "ca"},
 	} {
