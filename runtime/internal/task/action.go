@@ -126,6 +126,9 @@ func (c *call) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
 }
 
 func (c *call) environment() []string {
+	if c.attempt > 0 {
+		return c.env
+	}
 	var merged value.Dict
 	for _, level := range c.work.Keywords.Environment {
 		if c.gathersFacts() {
@@ -146,6 +149,7 @@ func (c *call) environment() []string {
 	for name, v := range merged.All() {
 		env = append(env, value.Str(name)+"="+value.Str(v))
 	}
+	c.env = env
 	return env
 }
 

@@ -11,6 +11,9 @@ import (
 // arguments evaluates the action's arguments. Those named in unevaluated stay as
 // they were written.
 func (c *call) arguments(unevaluated []any) value.Dict {
+	if c.attempt > 0 {
+		return c.args
+	}
 	written := c.writtenArguments()
 	var kept value.Dict
 	if len(unevaluated) > 0 {
@@ -23,13 +26,13 @@ func (c *call) arguments(unevaluated []any) value.Dict {
 			written = lang.Dict(parts.Delete(unevaluated...))
 		}
 	}
-	args := c.Dict("args", written).Merge(kept)
+	c.args = c.Dict("args", written).Merge(kept)
 	for _, name := range c.work.Task.Action.TextModes {
-		if n, isNumber := args.At(name).(int); isNumber {
+		if n, isNumber := c.args.At(name).(int); isNumber {
 			c.fail(playbook.NumericMode(name, n))
 		}
 	}
-	return args
+	return c.args
 }
 
 // writtenArguments merges module_defaults, args and the action's own arguments before

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,10 @@ type call struct {
 	delegateScope *vars.Scope
 	check         bool
 	bridged       bool
+
+	// What the first try evaluated, which every retry uses again.
+	args value.Dict
+	env  []string
 }
 
 func (r *Runner) newCall(ctx context.Context, work *Work, scope lang.Scope, item Item) *call {
@@ -39,18 +44,24 @@ func (r *Runner) newCall(ctx context.Context, work *Work, scope lang.Scope, item
 }
 
 func (c *call) run() *result {
+	// The condition sees the delegate, and may be there to guard against its fault.
+	c.findDelegate()
+	noDelegate := c.Err
+	c.Err = nil
 	hold, broken := c.condition()
 	if c.Err == nil && !hold {
+		c.delegate, c.delegateScope = "", nil
 		return c.settle(skip(broken))
 	}
+	c.Err = cmp.Or(c.Err, noDelegate)
 	c.check = c.Bool("check_mode", c.work.Keywords.CheckMode, c.runner.Check)
-	c.findDelegate()
+	c.vet()
 	policy := c.Retries(c.work.Task.Retry)
 	if c.Err != nil && !c.guess(&c.Err, "it runs all the same") {
 		return c.settle(failure(c.Err))
 	}
 
-	for ; ; c.attempt++ {
+	for first := c.written; ; c.attempt++ {
 		res := c.once(policy.Retries > 0)
 		if policy.Retries == 0 || c.Err != nil || res.status == event.Unreachable {
 			return c.settle(res)
@@ -72,7 +83,18 @@ func (c *call) run() *result {
 		if err := c.runner.wait(c.work, policy.Delay); err != nil {
 			return c.settle(failure(err))
 		}
+		c.written = c.showing(res, first)
 	}
+}
+
+// vet finds a fault in the keywords that settle reads while the action has yet to
+// change anything.
+func (c *call) vet() {
+	k := c.work.Keywords
+	c.Value(k.Notify)
+	c.Bool("ignore_errors", k.IgnoreErrors, false)
+	c.Bool("ignore_unreachable", k.IgnoreUnreachable, false)
+	c.Bool("delegate_facts", k.DelegateFacts, false)
 }
 
 func (c *call) findDelegate() {
@@ -115,28 +137,28 @@ func (c *call) once(counted bool) *result {
 		changed, _ := e.All(conditions)
 		if !c.guess(&e.Err, "changed_when is left out") {
 			res.values = res.values.Set("changed", changed || e.Err != nil && res.is("changed"))
-			c.blame(res, "changed_when_result", e.Err)
+			res.blame("changed_when_result", e.Err)
 		}
+		err = e.Err
 	}
-	if conditions := c.work.Task.FailedWhen; len(conditions) > 0 && c.Err == nil {
+	if conditions := c.work.Task.FailedWhen; len(conditions) > 0 && err == nil && c.Err == nil {
 		e := c.after(res)
 		failed, _ := e.All(conditions)
 		if !c.guess(&e.Err, "failed_when is left out") {
 			res.values = res.values.Set("failed", failed).Set("failed_when_result", failed)
-			c.blame(res, "failed_when_result", e.Err)
+			res.blame("failed_when_result", e.Err)
 		}
 	}
 	res.classify()
 	return res
 }
 
-// blame fails res if the condition that would have set key could not be
-// evaluated. The action's values stay, since it did run.
-func (c *call) blame(res *result, key string, err error) {
+// blame fails r if the condition that would have set key could not be evaluated. The
+// action's values stay, since it did run, and a retry may give what the condition lacks.
+func (r *result) blame(key string, err error) {
 	if err != nil {
-		c.fail(err)
-		res.values = res.values.Set("failed", true).Set(key, err.Error())
-		res.kind = "a condition could not be evaluated"
+		r.values = r.values.Set("failed", true).Set(key, err.Error())
+		r.kind = "a condition could not be evaluated"
 	}
 }
 
@@ -167,15 +189,20 @@ func (c *call) actInTime() (*result, error) {
 // after returns an evaluator that sees what res registers and sets.
 func (c *call) after(res *result) Evaluator {
 	e := c.Evaluator
-	e.Err = nil
+	e.Scope, e.Err = c.showing(res, e.Scope), nil
+	return e
+}
+
+// showing adds what res registers and sets to a scope.
+func (c *call) showing(res *result, scope lang.Scope) lang.Scope {
 	var set vars.Layer
 	if res.expose(&set); set != nil {
-		e.Scope = &overlay{set, e.Scope}
+		scope = &overlay{set, scope}
 	}
 	if name := c.work.Task.Register; name != "" {
-		e.Scope = lang.Bind(e.Scope, name, lang.Dict(res.values))
+		scope = lang.Bind(scope, name, lang.Dict(res.values))
 	}
-	return e
+	return scope
 }
 
 // settle applies the keywords that say what becomes of a result.

@@ -24,7 +24,8 @@ type looping struct {
 	work  *Work
 	items *Items
 	out   *Outcome
-	// seen is what earlier items set. Later ones see it before the host does.
+	// seen is what earlier items set. Later ones see it before the host does, and
+	// even if it goes to a delegate.
 	seen vars.Layer
 
 	sum     result
@@ -190,9 +191,7 @@ func (c *call) spoil(res *result, err error) *result {
 // record reports a turn, and adds it to the summary.
 func (l *looping) record(t turn) {
 	l.out.absorb(l.work, t.result)
-	if t.owner == nil {
-		t.expose(&l.seen)
-	}
+	t.expose(&l.seen)
 	if name := l.work.Task.Register; name != "" {
 		registered := lang.Dict(t.values)
 		l.seen[name] = vars.Var{Value: registered}
