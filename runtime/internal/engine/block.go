@@ -115,7 +115,7 @@ func (c *cursor) catching(catches bool, body func() flow) flow {
 
 // parts runs a block's body, its rescue if that fails, and its always.
 func (c *cursor) parts(f *frame, step sched.Step, b *playbook.Block) flow {
-	rescues := len(b.Rescue) > 0
+	rescues := c.selectsAny(f, b.Rescue) // one with nothing to run would only hide the failure
 	next := c.catching(rescues, func() flow { return c.tasks(f, step.Child(bodyPart), b.Body) })
 	if next == failed && rescues {
 		next = c.rescue(f, step.Child(rescuePart), b)
@@ -132,8 +132,8 @@ func (c *cursor) parts(f *frame, step sched.Step, b *playbook.Block) flow {
 	}
 
 	if b.Role != nil && (next == onward || next == roleEnded) {
-		if c.roles[b.Role.Key] == roleRan {
-			c.roles[b.Role.Key] = roleDone
+		if c.roles[f.role.key] == roleRan {
+			c.roles[f.role.key] = roleDone
 		}
 		return onward
 	}

@@ -84,7 +84,12 @@ func TestFlow(t *testing.T) {
 -- roles/r/handlers/main.yml --
 - {name: "restart {{ item }}", ping: }
 - {name: h, ping: }`,
-			trace: "i@a r : n@a r : n@a r : n@a r : restart x@a r : restart y@a r : h@a"},
+			trace: "i@a r : n@a r : n@a r : n@a r : restart y@a r : restart x@a r : h@a"},
+		"a fault in notify or ignore_errors keeps the action from running": {play: `
+  tasks:
+    - {name: down, ping: , notify: "{{ nope }}", ignore_errors: true}
+    - {name: also down, ping: , ignore_errors: "{{ nope }}"}`,
+			trace: "down@a! down@b! down@c! also down@a! also down@b! also down@c!", code: 2},
 		"a failed handler ends even a forced flush": {play: `
   force_handlers: true
   handlers: [{name: g, fail: , when: inventory_hostname == 'a'}, {name: h, ping: }]

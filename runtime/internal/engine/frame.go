@@ -17,10 +17,11 @@ type frame struct {
 	keywords playbook.Keywords
 	role     *roleUse
 	vars     vars.Stack // of blocks, imports and the task
-	params   vars.Stack // of roles, includes and looped blocks
+	params   vars.Stack // of roles, and then of includes and looped blocks
 	includes int        // how deeply they nest here
 	handler  bool
-	parallel bool // the task runs several items at once
+	parallel bool   // the task runs several items at once
+	identity string // what an include adds to the key of the role that is entered next
 
 	digests *journal.Digests
 	digest  journal.Digest // of the task and all around it
@@ -29,32 +30,49 @@ type frame struct {
 // A roleUse is a role inside those that depend on it or include it.
 type roleUse struct {
 	*playbook.Role
+	key            string
 	parent         *roleUse
 	defaults, vars vars.Stack
+	lineage        lineage
 }
+
+// A lineage is what the roles inside a role get from it and from those around it,
+// which is nothing of their dependencies. There, as in Ansible, a role's vars files
+// beat the vars that it was given.
+type lineage struct{ defaults, vars, params vars.Stack }
 
 // enter returns the frame of a task or a block that stands in f.
 func (f *frame) enter(t *playbook.Task) *frame {
 	inner := &frame{
 		pos: t.Pos, keywords: task.Inherit(&f.keywords, &t.Keywords), role: f.role,
-		vars: f.vars.With(t.Vars), params: f.params, includes: f.includes, handler: f.handler,
+		vars: f.vars, params: f.params, includes: f.includes, handler: f.handler,
 		digests: f.digests, digest: f.digests.Task(f.digest, t),
 	}
 	inner.parallel = t.Loop != nil && t.Loop.Parallel != nil
 	if t.Block == nil || t.Block.Role == nil {
+		inner.vars = f.vars.With(t.Vars)
 		return inner
 	}
 	role := t.Block.Role
-	var outer roleUse
+	var outer lineage
 	if f.role != nil {
-		outer = *f.role
+		outer = f.role.lineage
+	}
+	own := lineage{
+		defaults: outer.defaults.With(role.Defaults...),
+		vars:     outer.vars.With(role.Given).With(role.Vars...),
+		params:   outer.params.With(role.Params),
 	}
 	inner.role = &roleUse{
-		Role: role, parent: f.role,
-		defaults: slices.Concat(dependencyLayers(role, roleDefaults), outer.defaults, role.Defaults),
-		vars:     slices.Concat(outer.vars, dependencyLayers(role, roleVars), role.Vars),
+		Role: role, key: role.Key + f.identity, parent: f.role, lineage: own,
+		defaults: dependencyLayers(role, roleDefaults).With(own.defaults...),
+		vars:     own.vars.With(dependencyLayers(role, roleVars)...).With(role.Vars...).With(role.Given),
 	}
-	inner.params = f.params.With(role.Params)
+	inner.params = own.params.With(f.params[len(outer.params):]...)
+	if f.role != nil && !slices.Contains(f.role.Dependencies, role) {
+		// As in Ansible, a role's parameters beat the vars with which it includes another.
+		inner.params = inner.params.With(f.role.Params)
+	}
 	return inner
 }
 
@@ -68,7 +86,7 @@ func (f *frame) with(params ...vars.Layer) *frame {
 func (f *frame) context(p *play) playbook.Context {
 	in := playbook.Context{Play: p.Play, Handlers: f.handler, Vars: slices.Concat(f.vars, f.params)}
 	if f.role != nil {
-		in.Role = f.role.Role
+		in.Role, in.RoleVars = f.role.Role, f.role.lineage.vars
 	}
 	return in
 }

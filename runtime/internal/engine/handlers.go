@@ -19,15 +19,22 @@ import (
 // to it by making a new one, so an index keeps its meaning.
 type handlerTable struct {
 	handlers []*handler
-	sets     []handlerSet
+	adopted  []adoption
 	groups   int
 }
 
-// A handlerSet is the handlers that an included role brings. A role whose handlers'
-// names are templates brings another set whenever those come out differently.
+// A handlerSet is the handlers that an include brings. Where their names are templates,
+// it brings another set whenever those come out differently. Where one has no name, so
+// that no later one can replace it, it does so each time.
 type handlerSet struct {
-	block *playbook.Task
+	first *playbook.Task
 	names string
+}
+
+// An adoption is a set's arrival, at the step of an include.
+type adoption struct {
+	set  handlerSet
+	step sched.Step
 }
 
 type handler struct {
@@ -42,12 +49,14 @@ type handler struct {
 	name atomic.Pointer[string]
 }
 
-func (t *handlerTable) with(set handlerSet, list []*playbook.Task, base *frame) *handlerTable {
-	if slices.Contains(t.sets, set) {
+// with adds a set at the end, where it beats all others, unless it is there already or
+// another host has added it at this step.
+func (t *handlerTable) with(a adoption, list []*playbook.Task, base *frame) *handlerTable {
+	if n := len(t.adopted); n > 0 && t.adopted[n-1].set == a.set || slices.Contains(t.adopted, a) {
 		return t
 	}
-	next := &handlerTable{slices.Clip(t.handlers), append(slices.Clip(t.sets), set), t.groups}
-	next.add(set, list, nil, base)
+	next := &handlerTable{slices.Clip(t.handlers), append(slices.Clip(t.adopted), a), t.groups}
+	next.add(a.set, list, nil, base)
 	return next
 }
 
@@ -84,28 +93,35 @@ type pendingHandlers struct {
 
 func (p *pendingHandlers) base(h *handler) *frame { return cmp.Or(p.bases[h.set], h.base) }
 
-// adopt gives the play the handlers of roles that the host included in f.
-func (c *cursor) adopt(blocks []*playbook.Task, f *frame) {
-	for _, block := range blocks {
-		set := handlerSet{block, c.templatedNames(f, block)}
-		if c.pending.bases == nil {
-			c.pending.bases = map[handlerSet]*frame{}
-		}
-		c.pending.bases[set] = f
-		c.play.mu.Lock()
-		c.handlers.Store(c.handlers.Load().with(set, []*playbook.Task{block}, f))
-		c.play.mu.Unlock()
+// adopt gives the play the handlers of roles that the host included in f, at a step.
+func (c *cursor) adopt(blocks []*playbook.Task, f *frame, step sched.Step) {
+	if len(blocks) == 0 {
+		return
 	}
+	set := handlerSet{first: blocks[0]}
+	for _, block := range blocks {
+		set.names += c.varyingNames(f, block, step)
+	}
+	if c.pending.bases == nil {
+		c.pending.bases = map[handlerSet]*frame{}
+	}
+	c.pending.bases[set] = f
+	c.play.mu.Lock()
+	defer c.play.mu.Unlock()
+	c.handlers.Store(c.handlers.Load().with(adoption{set, step}, blocks, f))
 }
 
-// templatedNames joins what the names of handlers in t come to, if they are templates.
-func (c *cursor) templatedNames(f *frame, t *playbook.Task) (names string) {
+// varyingNames joins what the names of handlers in t come to, if they are templates.
+// The step stands in for the name of a listener that has none.
+func (c *cursor) varyingNames(f *frame, t *playbook.Task, step sched.Step) (names string) {
 	switch {
 	case t.Block != nil:
 		f = f.enter(t)
 		for _, inner := range t.Block.Body {
-			names += c.templatedNames(f, inner)
+			names += c.varyingNames(f, inner, step)
 		}
+	case t.Name == nil && len(t.Listen) > 0:
+		names = string(step) + "\x00"
 	case !lang.Constant(t.Name):
 		names = title(c.play.evaluator(c.ctx, f.enter(t)), t.Name) + "\x00"
 	}

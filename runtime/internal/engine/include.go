@@ -126,7 +126,7 @@ func (c *cursor) loadRole(f *frame, t *playbook.Task, args value.Dict) (inclusio
 	}
 	in := inclusion{Included: included, name: ref.Name, exposed: included.Roles}
 	if public {
-		in.exposed = append([]*playbook.Role{included.Tasks[0].Block.Role}, included.Roles...)
+		in.exposed = append(slices.Clip(included.Roles), included.Tasks[0].Block.Role)
 	}
 	return in, nil
 }
@@ -165,13 +165,28 @@ func (c *cursor) include(outer *frame, step sched.Step, work *task.Work, list []
 		if in.item.Looped() {
 			f = inner.with(in.item.Layer(t.Pos))
 		}
+		if t.Action.Name == "include_role" {
+			f.identity = in.identity(t)
+		}
+		inside := step.Child(innerPart).Child(in.rank)
 		c.expose(in.exposed)
-		c.adopt(in.Handlers, f)
-		if next := c.tasks(f, step.Child(innerPart).Child(in.rank), in.Tasks); next != onward {
+		c.adopt(in.Handlers, f, inside)
+		if next := c.tasks(f, inside, in.Tasks); next != onward {
 			return next
 		}
 	}
 	return onward
+}
+
+// identity tells one use of an included role from another: by its vars, and its item.
+func (in inclusion) identity(t *playbook.Task) string {
+	switch {
+	case !in.item.Looped():
+		return t.Action.Identity
+	case in.Tasks[0].Block.Role.AllowDuplicates:
+		return t.Action.Identity + " in a loop" // it runs anyhow, so no key is kept for each item
+	}
+	return t.Action.Identity + " for " + value.Repr(in.item.Value())
 }
 
 func (c *cursor) announce(t *event.Task, in inclusion, hosts []string) {

@@ -247,22 +247,29 @@ func (r *roster) remaining(p *play) []any {
 // exposedRoles are those whose variables the whole play sees.
 type exposedRoles struct {
 	roles          []*playbook.Role
+	open           []*playbook.Role // those not kept private, the weakest first
 	defaults, vars vars.Stack
 }
 
+// with makes some roles the strongest, whether or not they are exposed already.
 func (e *exposedRoles) with(roles []*playbook.Role, private bool) *exposedRoles {
-	next := *e
+	if n := len(e.open) - len(roles); n >= 0 && slices.Equal(e.open[n:], roles) {
+		return e
+	}
+	next := &exposedRoles{roles: slices.Clip(e.roles), open: slices.Clone(e.open)}
 	for _, role := range roles {
-		if slices.Contains(next.roles, role) {
-			continue
+		if !slices.Contains(next.roles, role) {
+			next.roles = append(next.roles, role)
 		}
-		next.roles = append(slices.Clip(next.roles), role)
 		if !private || role.Public {
-			next.defaults = next.defaults.With(dependencyLayers(role, roleDefaults)...).With(role.Defaults...)
-			next.vars = next.vars.With(dependencyLayers(role, roleVars)...).With(role.Vars...)
+			next.open = append(slices.DeleteFunc(next.open, func(r *playbook.Role) bool { return r == role }), role)
 		}
 	}
-	return &next
+	for _, role := range next.open {
+		next.defaults = append(append(next.defaults, dependencyLayers(role, roleDefaults)...), role.Defaults...)
+		next.vars = append(append(next.vars, dependencyLayers(role, roleVars)...), role.Vars...)
+	}
+	return next
 }
 
 func (e *exposedRoles) names(variable string) []any {

@@ -61,9 +61,14 @@ func (r *run) outline(written *playbook.Play, native bool) *play {
 		top:   &frame{pos: written.Pos, keywords: written.Keywords, digests: digests, digest: digests.Play(written)},
 		magic: &runMagic{r, written.Dir},
 	}
-	p.exposed.Store(new(exposedRoles).with(written.Roles, r.Settings.PrivateRoleVars))
-	p.handlers.Store(new(handlerTable).with(handlerSet{}, written.Handlers, p.top))
+	p.forgetIncludes()
 	return p
+}
+
+// forgetIncludes leaves the play only the roles and handlers that it was written with.
+func (p *play) forgetIncludes() {
+	p.exposed.Store(new(exposedRoles).with(p.Roles, p.Settings.PrivateRoleVars))
+	p.handlers.Store(new(handlerTable).with(adoption{}, p.Handlers, p.top))
 }
 
 func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) (*play, error) {
@@ -190,6 +195,7 @@ func (p *play) runBatches(ctx context.Context) (goOn bool, err error) {
 		case end == endPlay:
 			return true, nil
 		}
+		p.forgetIncludes()
 	}
 	p.seeking = false
 	return true, nil

@@ -24,9 +24,29 @@ func (c *cursor) selects(e *task.Evaluator, f *frame, t *playbook.Task) bool {
 	if c.startAt == t {
 		c.startAt = nil
 	}
-	if c.startAt != nil && t != c.gathering || f.role != nil && !f.role.AllowDuplicates && c.roles[f.role.Key] == roleDone {
+	if c.startAt != nil && t != c.gathering || f.role != nil && !f.role.AllowDuplicates && c.roles[f.role.key] == roleDone {
 		return false
 	}
+	return c.selectsTags(e, f)
+}
+
+// selectsAny reports whether the run's tags leave anything of a list of tasks.
+func (c *cursor) selectsAny(f *frame, list []*playbook.Task) bool {
+	for _, t := range list {
+		inner := f.enter(t)
+		if b := t.Block; b != nil {
+			// As in Ansible, a role counts even if none of its tasks does.
+			if b.Role != nil || c.selectsAny(inner, b.Body) || c.selectsAny(inner, b.Rescue) || c.selectsAny(inner, b.Always) {
+				return true
+			}
+		} else if e, _ := c.evaluator(inner); f.handler || c.selectsTags(&e, inner) || e.Err != nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (c *cursor) selectsTags(e *task.Evaluator, f *frame) bool {
 	var tags []string
 	for _, written := range f.keywords.Tags {
 		tags = append(tags, e.Texts("tags", written)...)

@@ -172,7 +172,7 @@ func (c *cursor) record(f *frame, t *playbook.Task, done performance) flow {
 	if out.Status != event.Skipped {
 		c.ran++
 	}
-	if out.Status != event.Skipped && out.Status != event.Unreachable {
+	if out.Status != event.Skipped && out.Status != event.Unreachable && !meta {
 		c.markRole(f.role)
 	}
 	if next := c.report(&done, rescued); next != onward {
@@ -198,13 +198,13 @@ func (c *cursor) record(f *frame, t *playbook.Task, done performance) flow {
 }
 
 func (c *cursor) markRole(use *roleUse) {
-	if use == nil || c.roles[use.Key] != 0 {
+	if use == nil || c.roles[use.key] != 0 {
 		return
 	}
 	if c.roles == nil {
 		c.roles = map[string]roleState{}
 	}
-	c.roles[use.Key] = roleRan
+	c.roles[use.key] = roleRan
 }
 
 // describe names a task as output shows it.
@@ -217,13 +217,12 @@ func (c *cursor) describe(e task.Evaluator, f *frame, step sched.Step, t *playbo
 	case info.Name != "":
 	case info.Action == "include_role":
 		info.Name = t.Action.Written + " : " + c.shownTitle(e, argument(t, "name"))
-		return info
 	case t.Action != nil:
 		info.Name = t.Action.Written
 	default:
 		info.Name = info.Action
 	}
-	if f.role != nil {
+	if f.role != nil && info.Action != "include_role" {
 		info.Name = f.role.Name + " : " + info.Name
 	}
 	return info

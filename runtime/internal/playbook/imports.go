@@ -74,20 +74,18 @@ func (b *builder) importRole(t *Task, n *source.Node, args value.Dict, at place)
 		Name: text("name"), Pos: t.Pos, AllowDuplicates: flag("allow_duplicates"), Validate: flag("rolespec_validate"),
 		TasksFrom: text("tasks_from"), VarsFrom: text("vars_from"), DefaultsFrom: text("defaults_from"), HandlersFrom: text("handlers_from"),
 	}}
-	// The role's own imports come after it.
-	roles, handlers := len(b.roles), len(b.handlers)
-	body, own := b.useRole(use, at)
+	body, own := b.useRole(use, at) // what the role itself imports comes before it
 	if t.Block.Body = body; len(body) == 0 {
 		return
 	}
 	if flag("public") {
 		body[0].Block.Role.Public = args.At("public") != nil
-		b.roles = slices.Insert(b.roles, roles, body[0].Block.Role)
+		b.roles = append(b.roles, body[0].Block.Role)
 	}
 	for _, outer := range slices.Backward(at.around) {
 		own = wrap(outer, own)
 	}
-	b.handlers = slices.Insert(b.handlers, handlers, own...)
+	b.handlers = append(b.handlers, own...)
 }
 
 // wrap gives handlers the keywords, variables and role of a block.
@@ -110,6 +108,7 @@ func (b *builder) checkInclude(t *Task, n *source.Node, at place) {
 	if at.handlers && t.Action.Name == "include_role" {
 		b.add(roleAsHandler(t.Pos))
 	}
+	t.Action.Identity = fingerprint(n.Field("vars"))
 	for _, f := range n.Fields {
 		key := f.Name()
 		if key == t.Action.Written || strings.HasPrefix(key, "with_") || slices.Contains(includeKeywords, key) {
@@ -178,24 +177,26 @@ func (b *builder) staticName(v any, pos problem.Pos, what string, at place) (str
 // staticScope stacks the variables that no host changes.
 func (b *builder) staticScope(at place) lang.Scope {
 	var defaults, own, params vars.Stack
-	var add func(*Role)
-	add = func(r *Role) {
+	var add func(*Role, vars.Layer)
+	add = func(r *Role, given vars.Layer) {
 		for _, dependency := range r.Dependencies {
-			add(dependency)
+			add(dependency, nil)
 		}
-		defaults, own = defaults.With(r.Defaults...), own.With(r.Vars...)
+		defaults, own = defaults.With(r.Defaults...), own.With(given).With(r.Vars...)
 	}
 	for _, r := range slices.Concat(at.play.Roles, b.roles) {
 		if r.Public || !b.Settings.PrivateRoleVars {
-			add(r)
+			add(r, nil)
 		}
 	}
+	own = own.With(at.roleVars...)
 	for _, r := range at.roles {
-		add(r)
+		add(r, r.Given)
 		params = params.With(r.Params)
 	}
 	magic := vars.Layer{"playbook_dir": {Value: at.play.Dir}, "ansible_search_path": {Value: []any{at.play.Dir}}}
 	if r := at.role; r != nil {
+		own = own.With(r.Given)
 		magic["role_path"] = vars.Var{Value: r.Path}
 		magic["role_name"] = vars.Var{Value: r.ShortName()}
 		magic["ansible_search_path"] = vars.Var{Value: []any{r.Path, at.play.Dir}}

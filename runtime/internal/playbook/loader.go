@@ -66,7 +66,8 @@ type Context struct {
 	Role     *Role // nil outside one
 	Handlers bool
 	// Vars are those of the blocks and includes around it, for names of imports.
-	Vars vars.Stack
+	Vars     vars.Stack
+	RoleVars vars.Stack // of Role, and the roles around it
 }
 
 // Included is what an include brings in. Handlers and Roles are those that its
@@ -133,7 +134,7 @@ func (l *Loader) Tasks(ctx context.Context, path string, in Context) (*Included,
 func (l *Loader) Role(ctx context.Context, ref RoleRef, in Context) (*Included, error) {
 	return l.include(ctx, includeKey{ref: ref}, in, func(b *builder, at place) []*Task {
 		tasks, handlers := b.useRole(roleUse{RoleRef: ref, included: true}, at)
-		b.handlers = slices.Insert(b.handlers, 0, handlers...)
+		b.handlers = append(b.handlers, handlers...)
 		return tasks
 	})
 }
@@ -158,7 +159,7 @@ func (l *Loader) include(ctx context.Context, key includeKey, in Context, load f
 
 	b := l.newBuilder(ctx)
 	b.root = in.Play.Dir
-	at := place{play: in.Play, role: in.Role, handlers: in.Handlers, vars: in.Vars, dynamic: true, collections: in.Play.Collections}
+	at := place{play: in.Play, role: in.Role, handlers: in.Handlers, vars: in.Vars, roleVars: in.RoleVars, dynamic: true, collections: in.Play.Collections}
 	if in.Role != nil {
 		at.roles = []*Role{in.Role}
 		at.collections = b.roleCollections(in.Role, b.roleMeta(in.Role.Path))
@@ -207,7 +208,7 @@ type place struct {
 	files       []string // being imported, from the outermost
 	around      []*Task  // blocks, roles and imports, from the outermost
 	vars        vars.Stack
-	useVars     vars.Layer // of the roles that depend on this one
+	roleVars    vars.Stack // of the roles around the include that led here
 	collections []string
 	handlers    bool
 	notified    bool // each task here is a handler of its own, not a part of one

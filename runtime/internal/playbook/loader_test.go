@@ -100,20 +100,6 @@ func TestRoles(t *testing.T) {
 	}
 }
 
-func TestDependencyKeepsItsOwnVariables(t *testing.T) {
-	use := newFixture(t, files{
-		"site.yml":              "- {hosts: all, roles: [{role: a, vars: {v: given, w: given}}]}",
-		"roles/a/meta/main.yml": "dependencies: [b]",
-		"roles/b/vars/main.yml": "v: own",
-	}).play(t).Tasks[0]
-	seen := vars.Stack{use.Vars, use.Block.Body[0].Vars}
-	v, _ := seen.Lookup("v")
-	w, _ := seen.Lookup("w")
-	if v != "own" || w != "given" {
-		t.Errorf("the dependency sees v=%v and w=%v", v, w)
-	}
-}
-
 func TestPublicImports(t *testing.T) {
 	roles := newFixture(t, and(yamlTask("block: [import_role: name=a, import_role: name=a public=no, import_role: name=a public=yes]"),
 		files{"roles/a/tasks/main.yml": ""})).play(t).Roles

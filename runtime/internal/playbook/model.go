@@ -123,6 +123,8 @@ type Action struct {
 	TextModes []string
 	// Apply is an include's apply, as a block with no body.
 	Apply *Task
+	// Identity is what an include_role's vars add to its role's Key.
+	Identity string
 	// Late is set when the name is a template, or only Ansible has the action. Args are then empty.
 	Late *LateAction
 	// Module is set when the action is one of Ansible's modules.
@@ -171,7 +173,7 @@ type Role struct {
 	AllowDuplicates bool
 	Public          bool // by import_role's own argument, which beats private_role_vars
 
-	Defaults, Vars vars.Stack // its own files, and for Vars then the use's vars
-	Params         vars.Layer
+	Defaults, Vars vars.Stack // its own files
+	Given, Params  vars.Layer // the vars of its entry in a list of roles, and the entry's other keys
 	Dependencies   []*Role
 }

@@ -128,8 +128,13 @@ func (b *builder) play(n *source.Node, outer imported) *Play {
 		p.Tasks, roleHandlers = append(p.Tasks, tasks...), append(roleHandlers, handlers...)
 	}
 	p.PreTasks = append(b.validatePlay(p, n, file, at), b.taskList(b.list(n, "pre_tasks"), at)...)
+	earlyRoles, earlyHandlers := len(b.roles), len(b.handlers)
 	p.Tasks = append(p.Tasks, b.taskList(b.list(n, "tasks"), at)...)
+	roles, handlers := len(b.roles), len(b.handlers)
 	p.PostTasks = b.taskList(b.list(n, "post_tasks"), at)
+	// As in Ansible, what tasks import ranks after what post_tasks do.
+	b.roles = slices.Concat(b.roles[:earlyRoles], b.roles[roles:], b.roles[earlyRoles:roles])
+	b.handlers = slices.Concat(b.handlers[:earlyHandlers], b.handlers[handlers:], b.handlers[earlyHandlers:handlers])
 	at.handlers, at.notified = true, true
 	p.Handlers = slices.Concat(roleHandlers, b.taskList(b.list(n, "handlers"), at), b.handlers)
 	p.Roles = append(p.Roles, b.roles...)

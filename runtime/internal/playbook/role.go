@@ -106,7 +106,7 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 	}
 	b.report(use.Pos, b.Python.AddPlugins(role.Path))
 	meta := b.roleMeta(role.Path)
-	role.Key = fmt.Sprintf("%q", []any{role.Name, role.Path, use.TasksFrom, use.VarsFrom, use.DefaultsFrom, use.HandlersFrom, fmt.Sprint(use.included), use.identity})
+	role.Key = fmt.Sprintf("%q", []any{role.Name, role.Path, use.TasksFrom, use.VarsFrom, use.DefaultsFrom, use.HandlersFrom, fmt.Sprint(use.included)}) + use.identity
 	role.Params = use.params
 	role.Defaults = b.roleVars(role, "defaults", use.DefaultsFrom, use.Pos)
 	role.Vars = b.roleVars(role, "vars", use.VarsFrom, use.Pos)
@@ -117,18 +117,14 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 
 	t := cmp.Or(use.block, &Task{Pos: use.Pos})
 	t.Block = &Block{Role: role}
-	// A dependency's own variables beat those given to the role that needs it.
-	for name := range at.useVars {
-		if v, ok := role.Vars.Find(name); ok {
-			t.Vars = vars.Join(vars.Layer{name: v}, t.Vars)
-		}
-	}
+	outer := at.vars
 	at = at.inside(t)
+	role.Given, at.vars = t.Vars, outer // they rank with the role's own, not with a block's
 	at.role, at.roles, at.collections = role, extend(at.roles, role), b.roleCollections(role, meta)
 
 	if len(dependencies) > 0 && !b.dependencyCycle(meta.Pos.File, use.Pos, at) {
 		below := at
-		below.files, below.useVars = extend(at.files, meta.Pos.File), vars.Join(at.useVars, t.Vars)
+		below.files = extend(at.files, meta.Pos.File)
 		for _, entry := range dependencies {
 			body, theirs := b.listedRole(entry, below)
 			for _, dependency := range body {
@@ -137,7 +133,6 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 			t.Block.Body, handlers = append(t.Block.Body, body...), append(handlers, theirs...)
 		}
 	}
-	at.useVars = nil
 	if use.Validate {
 		t.Block.Body = append(t.Block.Body, b.validateRole(role, use, meta)...)
 	}

@@ -1,0 +1,3 @@
+- include_role: {name: "{{ item }}", public: true}
+- set_fact: {trace: "{{ trace + [service] }}"}
+- meta: flush_handlers

@@ -1,0 +1,2 @@
+- {name: restart, set_fact: {trace: "{{ trace + ['restart db'] }}"}}
+- {name: db, set_fact: {trace: "{{ trace + ['db'] }}"}, listen: order}

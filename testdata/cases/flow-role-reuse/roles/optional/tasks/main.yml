@@ -1,0 +1,2 @@
+- {meta: end_role, when: enabled is not defined}
+- set_fact: {trace: "{{ trace + ['optional'] }}"}

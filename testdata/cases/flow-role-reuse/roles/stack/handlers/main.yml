@@ -1,0 +1,1 @@
+- {name: stack, set_fact: {trace: "{{ trace + ['stack'] }}"}, listen: order}

@@ -1,0 +1,2 @@
+- {name: restart, set_fact: {trace: "{{ trace + ['restart web'] }}"}}
+- {name: web, set_fact: {trace: "{{ trace + ['web'] }}"}, listen: order}

@@ -1,0 +1,1 @@
+dependencies: [{role: needed, port_number: parameter}]

@@ -1,0 +1,1 @@
+outers: outer

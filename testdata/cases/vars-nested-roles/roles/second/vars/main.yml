@@ -1,0 +1,2 @@
+own: second
+file: right
