@@ -138,7 +138,11 @@ func (c *checker) lookup(use lang.Use, pos problem.Pos, at place) {
 		return
 	}
 	at.severity = Warning
-	if path, err := lookup.Find(at.searchPath(pos), name+"s", use.Term); err != nil {
+	dirs := at.searchPath(pos)
+	if len(at.roles) > 0 {
+		dirs = lookup.InRole(dirs)
+	}
+	if path, err := lookup.Find(dirs, name+"s", use.Term); err != nil {
 		c.add(Warning, problem.Locate(use.Pos, err))
 	} else if name == "template" {
 		c.template(path, value.Dict{}, pos, at)

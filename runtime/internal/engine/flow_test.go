@@ -90,6 +90,11 @@ func TestFlow(t *testing.T) {
     - {name: down, ping: , notify: "{{ nope }}", ignore_errors: true}
     - {name: also down, ping: , ignore_errors: "{{ nope }}"}`,
 			trace: "down@a! down@b! down@c! also down@a! also down@b! also down@c!", code: 2},
+		"an item's failure is rescued though another item found its host unreachable": {play: `
+  tasks:
+    - block: [{name: x down, ping: , loop: [1, 2], check_mode: "{{ nope if item == 1 else false }}", when: inventory_hostname == 'b'}]
+      rescue: [{name: r, ping: }]`,
+			trace: "x down@a~ x down@b! x down@c~ r@b"},
 		"a failed handler ends even a forced flush": {play: `
   force_handlers: true
   handlers: [{name: g, fail: , when: inventory_hostname == 'a'}, {name: h, ping: }]

@@ -76,10 +76,21 @@ func (t *handlerTable) add(set handlerSet, list, blocks []*playbook.Task, base *
 func (h *handler) frame(base *frame) *frame {
 	f := base.with()
 	f.handler = true
+	if h.set == (handlerSet{}) && h.role() == nil {
+		f.keywords.When = nil // import_playbook's, which spares the play's own handlers
+	}
 	for _, block := range h.blocks {
 		f = f.enter(block)
 	}
 	return f
+}
+
+// role returns the role whose handler h is, or nil.
+func (h *handler) role() (role *playbook.Role) {
+	for _, block := range h.blocks {
+		role = cmp.Or(block.Block.Role, role)
+	}
+	return role
 }
 
 // pendingHandlers is one host's side of the table.
@@ -183,10 +194,7 @@ func (c *cursor) findHandlers(name string) (found []int, known []string) {
 }
 
 func (c *cursor) handlerName(h *handler) (string, *playbook.Role) {
-	var role *playbook.Role
-	for _, block := range h.blocks {
-		role = cmp.Or(block.Block.Role, role)
-	}
+	role := h.role()
 	if name, ok := h.task.Name.(string); ok || h.task.Name == nil {
 		return name, role
 	}

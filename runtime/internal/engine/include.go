@@ -24,6 +24,7 @@ type inclusion struct {
 	exposed []*playbook.Role // those whose variables the play is to see
 	item    task.Item
 	label   any
+	frame   *frame
 	rank    int // its place among what all hosts include at this step
 }
 
@@ -157,25 +158,40 @@ func (c *cursor) include(outer *frame, step sched.Step, work *task.Work, list []
 	inner := outer.with(t.Vars)
 	inner.includes++
 	inner.digest = inner.digests.Task(inner.digest, t)
-	if t.Action.Apply != nil {
-		inner = inner.enter(t.Action.Apply)
+	for i, in := range list {
+		list[i].frame = c.includedFrame(inner, t, in)
 	}
 	for _, in := range list {
-		f := inner
-		if in.item.Looped() {
-			f = inner.with(in.item.Layer(t.Pos))
-		}
-		if t.Action.Name == "include_role" {
-			f.identity = in.identity(t)
-		}
 		inside := step.Child(innerPart).Child(in.rank)
 		c.expose(in.exposed)
-		c.adopt(in.Handlers, f, inside)
-		if next := c.tasks(f, inside, in.Tasks); next != onward {
+		c.adopt(in.Handlers, in.frame, inside)
+		if next := c.tasks(in.frame, inside, in.Tasks); next != onward {
 			return next
 		}
 	}
 	return onward
+}
+
+// includedFrame adds an item and an include's apply to f.
+func (c *cursor) includedFrame(f *frame, t *playbook.Task, in inclusion) *frame {
+	if in.item.Looped() {
+		f = f.with(in.item.Layer(t.Pos))
+	}
+	inner, apply := f, t.Action.Apply
+	if apply != nil {
+		inner = f.enter(apply)
+	}
+	if t.Action.Name != "include_role" {
+		return inner
+	}
+	inner.identity = in.identity(t)
+	if apply != nil {
+		// As in Ansible, neither the role's variables nor its loops change what these mean.
+		e, _ := c.evaluator(f)
+		keywords, layer := e.Pin(apply)
+		inner.keywords, inner.vars = task.Inherit(&f.keywords, &keywords), f.vars.With(layer)
+	}
+	return inner
 }
 
 // identity tells one use of an included role from another: by its vars, and its item.

@@ -94,13 +94,32 @@ func (c *call) playbookDir() string {
 	return dir
 }
 
-func (c *call) searchPath() (dirs []string) {
+func (c *call) givenPath() (dirs []string) {
 	given, _ := value.List(c.variable("ansible_search_path"))
 	for _, dir := range given {
 		dirs = append(dirs, value.Str(dir))
 	}
 	if base := c.playbookDir(); !slices.Contains(dirs, base) {
 		dirs = append(dirs, base)
+	}
+	return dirs
+}
+
+func (c *call) searchPath() []string {
+	if _, inRole := c.Scope.Lookup("role_path"); inRole {
+		return InRole(c.givenPath())
+	}
+	return c.givenPath()
+}
+
+// InRole widens a search path for a lookup in a role. Unlike an action, one that stands
+// in a folder directly below tasks looks in tasks first.
+func InRole(searchPath []string) (dirs []string) {
+	for _, dir := range searchPath {
+		if parent := filepath.Dir(dir); filepath.Base(parent) == "tasks" {
+			dirs = append(dirs, parent)
+		}
+		dirs = append(dirs, dir)
 	}
 	return dirs
 }
@@ -114,7 +133,11 @@ func fileglob(c *call) ([]any, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, folder := range candidates(c.searchPath(), "files", dir) {
+		dirs := c.searchPath()
+		if dir == "" {
+			dirs = c.givenPath()
+		}
+		for _, folder := range candidates(dirs, "files", dir) {
 			if !exists(folder) {
 				continue
 			}

@@ -198,6 +198,9 @@ func convert(v any, kind string) (any, bool) {
 	case "bool":
 		return value.Bool(v)
 	case "int":
+		if _, isBool := v.(bool); isBool {
+			return v, true // as in Python
+		}
 		return value.Int(v)
 	case "float":
 		f, err := strconv.ParseFloat(value.Str(v), 64)

@@ -28,10 +28,11 @@ type looping struct {
 	// even if it goes to a delegate.
 	seen vars.Layer
 
-	sum     result
-	results []any
-	changed bool
-	ran     bool
+	sum         result
+	results     []any
+	changed     bool
+	ran         bool
+	unreachable bool
 }
 
 // loop runs each item of a task, and returns their summary.
@@ -65,7 +66,6 @@ func (r *Runner) loop(ctx context.Context, work *Work, out *Outcome) *result {
 
 	out.Looped = true
 	l := &looping{Runner: r, ctx: ctx, work: work, items: items, out: out, seen: vars.Layer{}}
-	l.sum.ignore = true
 	turns := l.inTurn(pause)
 	if width > 1 {
 		turns = l.sideBySide(pause, width)
@@ -216,18 +216,24 @@ func (l *looping) record(t turn) {
 	l.ran = l.ran || t.status != event.Skipped
 	l.sum.noLog = l.sum.noLog || t.noLog
 	l.sum.check = t.check
-	if t.failed() {
-		l.sum.status = max(l.sum.status, t.status)
-		l.sum.ignore = l.sum.ignore && t.ignore
-		l.sum.kind = t.kind
+	// An item's failure outranks a host that another could not reach, so that rescue
+	// and always still run.
+	l.unreachable = l.unreachable || t.status == event.Unreachable
+	switch {
+	case !t.failed():
+	case t.status == l.sum.status:
+		l.sum.ignore, l.sum.kind = l.sum.ignore && t.ignore, t.kind
+	case l.sum.status != event.Failed:
+		l.sum.status, l.sum.ignore, l.sum.kind = t.status, t.ignore, t.kind
 	}
 }
 
 func (l *looping) summary() *result {
 	values := value.DictOf("results", lang.List(l.results), "skipped", !l.ran)
+	if l.unreachable {
+		values = values.Set("unreachable", true)
+	}
 	switch {
-	case l.sum.status == event.Unreachable:
-		values = values.Set("unreachable", true).Set("msg", "All items completed")
 	case l.sum.status == event.Failed:
 		values = values.Set("failed", true).Set("msg", "One or more items failed")
 	case l.ran:
@@ -236,7 +242,9 @@ func (l *looping) summary() *result {
 		values = values.Set("msg", "All items skipped")
 	}
 	l.sum.values = values.Set("changed", l.changed)
-	l.sum.classify()
+	if !l.sum.failed() {
+		l.sum.classify()
+	}
 	return &l.sum
 }
 

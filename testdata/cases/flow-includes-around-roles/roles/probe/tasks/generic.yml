@@ -1,0 +1,1 @@
+- set_fact: {selected: generic}

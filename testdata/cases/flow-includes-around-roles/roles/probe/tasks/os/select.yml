@@ -1,0 +1,2 @@
+- include_tasks: "{{ item }}"
+  with_first_found: [missing.yml, generic.yml]

@@ -1,0 +1,2 @@
+account: inner
+count: true # which is a whole number

@@ -1,0 +1,1 @@
+- {set_fact: {role_handler: true}, listen: installed}
