@@ -42,6 +42,7 @@ type act struct {
 	values   value.Dict
 	err      error
 	withheld bool // values are only its status
+	ended    bool // a result came
 }
 
 type actState uint8
@@ -87,7 +88,7 @@ func (e *Entry) Act(ctx context.Context, a Act, perform func(context.Context) (v
 	if cause := context.Cause(ctx); cause != nil && !errors.Is(cause, world.ErrTimedOut) && (err != nil || failed(values)) {
 		return values, cmp.Or(err, cause) // killed on the way, so nobody knows what it did
 	}
-	if err == nil && old.mayHaveChanged(a) && !failed(values) {
+	if err == nil && !failed(values) && e.owesChange(a, old) {
 		values = values.Set("changed", true)
 	}
 	result := w.result(ctx, a, values, err)
@@ -95,12 +96,6 @@ func (e *Entry) Act(ctx context.Context, a Act, perform func(context.Context) (v
 	defer w.mu.Unlock()
 	w.put(append(w.about(isResult, e).act(k), result...), true)
 	return values, err
-}
-
-// mayHaveChanged reports whether a second run of the action has to count as a
-// change even if it finds nothing left to do, so that its handlers still run.
-func (old *act) mayHaveChanged(a Act) bool {
-	return old != nil && (old.state == sent && a.Notifies || old.state == lost && value.Truthy(old.values.At("changed")))
 }
 
 func (l line) act(k actKey) line {

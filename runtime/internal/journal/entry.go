@@ -18,6 +18,7 @@ type Entry struct {
 	key      key
 	replayed bool
 	met      *meetings
+	drafts   []*past // the task as it was tried before an edit
 
 	mu       sync.Mutex
 	earlier  *earlierActs

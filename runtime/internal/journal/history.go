@@ -20,7 +20,8 @@ type history struct {
 	tasks  map[key]*past
 	byHost map[string][]*past // in the order in which they ended, and perhaps twice
 	onceAt map[place]*past
-	fell   map[key]bool // by play and host: it went out of the run there
+	fell   map[key]bool    // by play and host: it went out of the run there
+	begun  map[key][]*past // by play and host: tasks that acted there and did not finish
 	ends   int
 	plays  int // the last that has any record
 
@@ -54,7 +55,7 @@ type past struct {
 }
 
 func newHistory() *history {
-	return &history{tasks: map[key]*past{}, byHost: map[string][]*past{}, onceAt: map[place]*past{}, fell: map[key]bool{}}
+	return &history{tasks: map[key]*past{}, byHost: map[string][]*past{}, onceAt: map[place]*past{}, fell: map[key]bool{}, begun: map[key][]*past{}}
 }
 
 func (h *history) find(k key) *past {
@@ -130,6 +131,7 @@ func (h *history) note(k key, batch int, task, rec *record) error {
 	switch {
 	case rec.Is == isStart:
 		p.begin(which)
+		h.noteBegun(p)
 	case rec.Is == isResult && p.acts[which] == nil:
 		return errDamaged
 	case rec.Is == isResult:
@@ -157,7 +159,7 @@ func (p *past) begin(k actKey) {
 func (a *act) answer(rec *record, v any) {
 	values, _ := v.(value.Dict)
 	a.values = editEnvironment(values, withOwnVariables)
-	a.state, a.withheld = answered, rec.Withheld
+	a.state, a.withheld, a.ended = answered, rec.Withheld, true
 	if rec.Error != "" {
 		a.err = recordedFault(rec.Error, rec.Fault)
 	}
@@ -193,6 +195,7 @@ func (h *history) finish(p *past) {
 	if !p.finished() {
 		h.ends++
 		p.end = h.ends
+		h.settle(p)
 	}
 	for _, a := range p.order {
 		if a.state == sent {

@@ -16,6 +16,7 @@ type Track struct {
 	ahead  []*past // finished tasks that the host is still to be seen meeting, in order
 	behind int     // how many finished tasks it has not met in this sitting
 	halted bool    // the rehearsal is over for this host
+	taken  []*past // unfinished tasks that it has taken up again
 }
 
 // Track returns a host's.
@@ -102,6 +103,7 @@ func (t *Track) Begin(s Site) (*Entry, Verdict) {
 	}
 	if !s.Aftermath {
 		e.recall(t.w.past.find(e.key))
+		t.takeUp(e)
 	}
 	return e, t.judge(e)
 }

@@ -1,0 +1,66 @@
+package journal
+
+import (
+	"slices"
+
+	"github.com/drover-run/drover/internal/value"
+)
+
+// A task that changes something and does not finish notifies no handler, and its
+// next try may find nothing left to do. This file has that try count as the change.
+
+// owesChange reports whether a's result counts as a change whatever it says. Old is
+// the action that a repeats, if any.
+func (e *Entry) owesChange(a Act, old *act) bool {
+	if old != nil && old.state == lost && value.Truthy(old.values.At("changed")) {
+		return true
+	}
+	if !a.Notifies {
+		return false
+	}
+	if e.past != nil && slices.ContainsFunc(e.past.order, func(o *act) bool { return o.item == a.Item && o.state != answered && o.mayHaveChanged() }) {
+		return true
+	}
+	// After an edit, no item can be told from another.
+	return slices.ContainsFunc(e.drafts, func(p *past) bool { return slices.ContainsFunc(p.order, (*act).mayHaveChanged) })
+}
+
+func (a *act) mayHaveChanged() bool {
+	fault := faultOf(a.err)
+	return !a.ended || fault == faultSevered || fault == faultTimeout || value.Truthy(a.values.At("changed"))
+}
+
+// way names the course of k's host through k's play.
+func (k key) way() key { return key{play: k.play, host: k.host} }
+
+// resembles reports whether p may be the task with that name and place, edited or not.
+func (p *past) resembles(name, place string) bool {
+	return p.task.Name == name || p.task.Place == place
+}
+
+func (h *history) noteBegun(p *past) {
+	if way := p.key.way(); !p.finished() && !slices.Contains(h.begun[way], p) {
+		h.begun[way] = append(h.begun[way], p)
+	}
+}
+
+// settle forgets the unfinished tries of a task that has finished.
+func (h *history) settle(p *past) {
+	way := p.key.way()
+	h.begun[way] = slices.DeleteFunc(h.begun[way], func(try *past) bool { return try.resembles(p.task.Name, p.task.Place) })
+}
+
+// takeUp gives e the unfinished tries of its task from before an edit.
+func (t *Track) takeUp(e *Entry) {
+	if e.past.finished() {
+		return
+	}
+	for _, try := range t.w.past.begun[e.key.way()] {
+		if slices.Contains(t.taken, try) || !try.resembles(t.w.secrets.Text(e.site.Info.Name), e.site.Info.Pos.String()) {
+			continue
+		}
+		if t.taken = append(t.taken, try); try != e.past {
+			e.drafts = append(e.drafts, try)
+		}
+	}
+}
