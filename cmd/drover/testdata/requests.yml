@@ -17,6 +17,7 @@
       register: replaced
       failed_when: replaced.stat.islnk or replaced.stat.mode != '0710' or lookup('file', w ~ '/release') != 'old'
     - {get_url: {url: "{{ site }}/named", dest: "{{ w }}"}, register: named}
+    - {get_url: {url: "{{ site }}/file", dest: "{{ w }}/folder/"}, register: r, failed_when: "'folder/ does not exist' not in r.msg"}
     - name: A failed download leaves the old file
       get_url: {url: "{{ site }}/{{ item[0] }}", dest: "{{ w }}/f", force: true, checksum: "{{ item[1] }}"}
       loop: [[named, "{{ sum }}"], [absent, ""], [cut, ""], [local, ""]]

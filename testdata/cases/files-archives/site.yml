@@ -43,6 +43,14 @@
           - run.stat.mode == '0700' and top.stat.mode == '0700' and spared.stat.mode == '0710'
           - kept == 'edited' and restored is changed and lookup('file', w ~ '/tar/app/a b') == 'conf'
 
+    - {shell: "echo text | gzip >plain.gz; echo Not Found >page.tar; tar -cf empty.tar -T /dev/null", args: {chdir: "{{ w }}"}}
+    - name: What holds no files is refused
+      unarchive: {src: "{{ w }}/{{ item }}", dest: "{{ w }}/dry", remote_src: true}
+      loop: [plain.gz, page.tar, empty.tar]
+      register: hollow
+      ignore_errors: true
+    - assert: {that: "hollow.results | select('failed') | length == 3"}
+
     # Ansible unpacks some of these.
     - name: An archive that is cut off, or that leads outside, changes nothing
       unarchive: {src: "{{ w }}/{{ item[0] }}", dest: "{{ w }}/{{ item[1] }}", remote_src: true, extra_opts: "{{ item[2:] }}"}

@@ -12,11 +12,14 @@
     - {name: ok - it is in another file, apt_repository: {repo: '{{ line }}', filename: other}}
     - {name: failed - a broken source, apt_repository: {repo: 'deb file:///srv/none ./', filename: broken, update_cache_retries: 1}}
     - {name: failed - no source at all, apt_repository: {repo: 'rpm x y'}}
+    - {name: failed - a source without an address, apt_repository: {repo: 'deb  stable', update_cache: false}}
     - name: changed - only the good one is there; disable it
       shell: |
         set -e; test "$(echo /etc/apt/sources.list.d/*)" = {{ list }}; test $(stat -c %a {{ list }}) = 640
         grep -Fx 'deb [trusted=yes] file:///srv/empty ./' {{ list }}; sed -i 's/^/# /' {{ list }}
-    - {name: changed - enable, apt_repository: {repo: '{{ line }}', update_cache: false}}
+    - {name: ok - a comment is no source, apt_repository: {repo: '{{ line }}', state: absent}}
+    - {name: changed - enable, apt_repository: {repo: '{{ line }}', update_cache: false, mode: '0600'}}
+    - {name: ok - the file has the new mode, stat: {path: '{{ list }}'}, register: enabled, failed_when: enabled.stat.mode != '0600'}
     - {name: changed - remove, apt_repository: {repo: '{{ line }}', state: absent, update_cache: false}, register: removed}
 
     - name: changed - deb822

@@ -69,7 +69,7 @@ func (k keyLine) equal(other keyLine) bool {
 func (a *authorizedKey) wanted(source string) ([]keyLine, error) {
 	var keys []keyLine
 	for line := range strings.Lines(source) {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
+		if line = strings.TrimSpace(strings.TrimPrefix(line, "\ufeff")); line == "" || line[0] == '#' {
 			continue
 		}
 		k, ok := parseKey(line)

@@ -111,6 +111,7 @@ func TestKeysPlan(t *testing.T) {
 	}{
 		"options in any order": {authorizedKey{state: "present", key: `no-pty,from="a b" ssh-rsa ONE it's "me`}, old},
 		"adds at the end":      {authorizedKey{state: "present", key: "ssh-rsa NEW c"}, old + "ssh-rsa NEW c\n"},
+		"as Windows saves it":  {authorizedKey{state: "present", key: "\ufeffssh-rsa NEW c\r\n"}, old + "ssh-rsa NEW c\n"},
 		"drops options":        {authorizedKey{state: "present", key: "ssh-rsa ONE c"}, "# staff\nssh-rsa TWO\nssh-rsa ONE c\n"},
 		"removes by key alone": {authorizedKey{state: "absent", key: "ssh-rsa ONE other"}, "# staff\nssh-rsa TWO\n"},
 		"keeps only the named": {authorizedKey{state: "present", key: "ssh-rsa TWO", exclusive: true}, "ssh-rsa TWO\n"},

@@ -152,7 +152,8 @@ func TestSources(t *testing.T) {
 		{"# keep\ndeb  x y", true, "new", "# keep\ndeb  x y\n" + line + "\n"},
 		{line + " # why\n", true, "", line + " # why\n"},
 		{"#" + line + " #why\n", true, "old", line + " # why\n"},
-		{"deb x y\n" + line + "\n# " + line + "\n", false, "old", "deb x y\n"},
+		{"deb x y\n" + line + "\n# " + line + "\n", false, "old", "deb x y\n# " + line + "\n"},
+		{"# " + line + "\n", false, "", "# " + line + "\n"},
 		{line + " contrib\n", false, "", line + " contrib\n"},
 		{line, false, "old", ""},
 	} {

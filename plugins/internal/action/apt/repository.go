@@ -26,7 +26,7 @@ func (a *repository) Declare(s *sdk.Spec) {
 	s.String(&a.repo, "repo", "The line, beginning with deb or deb-src; or ppa:owner/name.").Required()
 	s.String(&a.state, "state", "Whether the line should be there.").Choices("absent", "present").Default("present")
 	s.String(&a.filename, "filename", "The file for a new line, without .list. By default it is named after the address.")
-	s.Mode(&a.mode, "mode", "The permissions of a new file.").Default("0644")
+	s.Mode(&a.mode, "mode", "The permissions of a file that changes. Without it, a new one has 0644.")
 	s.String(&a.codename, "codename", "The release that a PPA is for, if not the target's own.")
 	s.Bool(&a.update, "update_cache", "Refresh the package lists after a change.").Aliases("update-cache").Default(true)
 	a.declareRetries(s)
@@ -63,12 +63,12 @@ func (a *repository) Run(h *sdk.Host, r *sdk.Result) error {
 	added, removed, undo := []string{}, []string{}, []abi.Op{}
 	for _, path := range paths {
 		var old, text files.Text
-		editor := files.Editor{Parents: &files.Attrs{}}
+		editor := files.Editor{Parents: &files.Attrs{}, Attrs: files.Attrs{Mode: a.mode}}
 		before := abi.Stat{Path: path, Follow: true}
 		if err := h.Do(&before); err != nil {
 			return err
 		} else if before.Entry.Kind == abi.Absent {
-			editor.Mode = a.mode
+			editor.Mode = cmp.Or(a.mode, "0644")
 		}
 		if _, err := editor.Edit(h, r, path, func(found files.Text) (files.Text, error) {
 			old, text = found, editSources(found.Data, want, a.state == "present")
@@ -106,7 +106,7 @@ func (a *repository) wanted(codename string) (want source, path string, err erro
 		line = "deb https://ppa.launchpadcontent.net/" + owner + "/" + archive + "/ubuntu " + codename + " main"
 	}
 	want = parseSource(line)
-	if want.text == "" || want.disabled || strings.ContainsAny(line, "\r\n") {
+	if len(strings.Fields(want.text)) < 3 || want.disabled || strings.ContainsAny(line, "\r\n") {
 		return want, "", sdk.Errorf("Invalid repository string: %s", a.repo).Fix("give one line, such as deb https://example.org/debian stable main")
 	}
 	name = cmp.Or(a.filename, fileName(cmp.Or(name, want.text))) + ".list"
@@ -161,8 +161,9 @@ func planSources(listing string, want source, present bool, newFile string) (pat
 		if s := parseSource(line); s.text == want.text {
 			if present && !s.disabled {
 				return nil
+			} else if present || !s.disabled {
+				paths = append(paths, path)
 			}
-			paths = append(paths, path)
 		}
 	}
 	if present {
@@ -177,7 +178,7 @@ func editSources(text string, want source, present bool) files.Text {
 	found := false
 	for line := range strings.Lines(text) {
 		switch s := parseSource(line); {
-		case s.text != want.text || present && found:
+		case s.text != want.text || present && found || !present && s.disabled:
 			edited.WriteString(strings.TrimSuffix(line, "\n") + "\n")
 		case present:
 			found = true

@@ -61,8 +61,8 @@ func (a *cron) check() error {
 		return sdk.Errorf("To use cron_file=... parameter you must specify user=... as well")
 	case present && !a.env && a.after+a.before != "":
 		return sdk.Errorf("Insertafter and insertbefore parameters are valid only with env=yes")
-	case a.env && strings.ContainsAny(a.name, " \t="):
-		return sdk.Errorf("Invalid name for environment variable").Fix("use neither a space nor =")
+	case a.env && (a.name == "" || strings.ContainsAny(a.name, " \t=")):
+		return sdk.Errorf("Invalid name for environment variable").Fix("give a name with neither a space nor =")
 	}
 	return cmp.Or(tool.OneLine("job", a.job.Value), tool.OneLine("each of name, user and the times", a.name+a.user+strings.Join(a.when[:], "")))
 }

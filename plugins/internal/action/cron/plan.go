@@ -17,7 +17,8 @@ func (a *cron) plan(old files.Text) (files.Text, error) {
 	if a.env {
 		edit = a.editVariable
 	}
-	lines, err := edit(old.Lines())
+	// To cron, a carriage return is part of the command.
+	lines, err := edit(files.Text{Data: strings.ReplaceAll(old.Data, "\r\n", "\n")}.Lines())
 	text := files.OfLines(lines)
 	switch {
 	case err != nil || text.Data == old.Data: // a missing last line end counts, since cron skips such a line
@@ -47,6 +48,9 @@ func (a *cron) editJob(lines []string) ([]string, error) {
 	var job, edited []string
 	if a.state == "present" {
 		job = []string{marker + a.name, a.line()}
+		if i := slices.Index(lines, job[0]); i >= 0 && i+1 < len(lines) && lines[i+1] == job[1] {
+			return lines, nil // another job under a copy of its marker stays
+		}
 	}
 	for i := 0; i < len(lines); i++ {
 		if lines[i] != marker+a.name {
@@ -60,8 +64,12 @@ func (a *cron) editJob(lines []string) ([]string, error) {
 	}
 	// The same job, written by hand, is adopted so that it does not run twice.
 	for i, line := range edited {
-		if job != nil && line == job[1] && (i == 0 || !strings.HasPrefix(edited[i-1], marker)) {
+		switch {
+		case job == nil || line != job[1]:
+		case i == 0 || !strings.HasPrefix(edited[i-1], marker):
 			return slices.Insert(edited, i, job[0]), nil
+		case edited[i-1] == marker+"None": // left by an Ansible that let a job have no name
+			return slices.Replace(edited, i-1, i, job[0]), nil
 		}
 	}
 	return append(edited, job...), nil
@@ -69,7 +77,7 @@ func (a *cron) editJob(lines []string) ([]string, error) {
 
 func (a *cron) editVariable(lines []string) ([]string, error) {
 	sets := func(name string) func(string) bool {
-		return func(line string) bool { return strings.HasPrefix(line, name+"=") }
+		return func(line string) bool { return variable(line) == name }
 	}
 	if a.state == "absent" {
 		return slices.DeleteFunc(lines, sets(a.name)), nil
@@ -94,12 +102,21 @@ func (a *cron) editVariable(lines []string) ([]string, error) {
 	return slices.Insert(lines, at, declaration), nil
 }
 
+// variable returns the name that a line sets, or "". crontab(5) allows spaces around it.
+func variable(line string) string {
+	name, _, ok := strings.Cut(line, "=")
+	if words := strings.Fields(name); ok && len(words) == 1 {
+		return words[0]
+	}
+	return ""
+}
+
 func names(lines []string) (jobs, variables []string) {
 	jobs, variables = []string{}, []string{}
 	for _, line := range lines {
 		if name, ok := strings.CutPrefix(line, marker); ok {
 			jobs = append(jobs, name)
-		} else if name, _, ok := strings.Cut(line, "="); ok && name != "" && !strings.ContainsAny(name, " \t") {
+		} else if name := variable(line); name != "" {
 			variables = append(variables, name)
 		}
 	}

@@ -46,10 +46,10 @@ func (e entry) String() string {
 	return strings.Join(fields, " ")
 }
 
-// names reports whether other is a line for the same mount. Swap areas share a
-// path, so their sources tell them apart.
+// names reports whether other is a line for the same mount. Swap areas share the
+// path "none", so their sources tell them apart.
 func (e entry) names(other entry) bool {
-	swap := other.kind == "swap" && !strings.HasPrefix(other.path, "/")
+	swap := other.kind == "swap" && other.path == "none"
 	return strings.TrimRight(e.path, "/") == strings.TrimRight(other.path, "/") && (!swap || e.source == "" || e.source == other.source)
 }
 

@@ -30,3 +30,23 @@ func TestPlan(t *testing.T) {
 		}
 	}
 }
+
+func TestSwapAreas(t *testing.T) {
+	const none, swap = "/a none swap sw 0 0\n", "/b swap swap sw 0 0\n"
+	for _, tc := range []struct {
+		source, path string
+		present      bool
+		want         string
+	}{
+		{"/c", "none", true, none + swap + "/c none swap sw 0 0\n"},
+		{"/c", "none", false, none + swap},
+		{"", "none", false, swap},
+		{"/c", "swap", true, none + "/c swap swap sw 0 0\n"},
+		{"/c", "swap", false, none},
+	} {
+		got, _ := entry{tc.source, tc.path, "swap", "sw", "0", "0"}.edit(files.Text{Data: none + swap, Exists: true}, tc.present)
+		if got.Data != tc.want {
+			t.Errorf("%+v: got %q", tc, got.Data)
+		}
+	}
+}

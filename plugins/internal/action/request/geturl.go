@@ -39,6 +39,9 @@ func (g *getURL) Run(h *sdk.Host, r *sdk.Result) error {
 		return err
 	}
 	probe, parent := g.Probe(g.dest, true), abi.Stat{Path: files.Dir(g.dest), Follow: true}
+	if strings.HasSuffix(g.dest, "/") {
+		parent.Path = g.dest
+	}
 	probe.Checksum = g.algorithm
 	if err := h.Do(append(files.Ops(probe), &parent)...); err != nil {
 		return err

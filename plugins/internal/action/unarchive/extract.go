@@ -77,6 +77,15 @@ func (u *unarchive) extract(h *sdk.Host, r *sdk.Result, archive, dir string) (*s
 		return nil, sdk.Errorf("failed to unpack %s to %s: %v", u.src.Name, u.dest, err).
 			Fix("check that it is a whole tar or zip archive, and that the target has the program for its compression")
 	}
+	// GNU tar takes a short file that is no archive for an empty one.
+	if len(below.Entries) == 0 {
+		if err := h.Do(&names); err != nil {
+			return nil, err
+		} else if names.Stdout == "" {
+			return nil, sdk.Errorf("Failed to find handler for \"%s\": found no files in archive", u.src.Name).
+				Fix("check that it is a tar or zip archive, not a single compressed file, and that exclude leaves something")
+		}
+	}
 	if u.list {
 		r.Set("files", strings.FieldsFunc(names.Stdout, func(r rune) bool { return r == '\n' }))
 	}
