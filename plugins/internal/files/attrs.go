@@ -61,7 +61,7 @@ func (a *Attrs) Plan(n Node) (Change, error) {
 		c.Note("group", n.GID, nameOrNumber(a.Group))
 	}
 	if a.Mode != "" && n.Kind != abi.Symlink { // a link has no mode of its own
-		mode, err := ApplyMode(a.Mode, n.Mode, n.Umask, n.Kind == abi.Directory)
+		mode, err := ApplyMode(a.Mode, a.KeptMode(n.Entry), n.Umask, n.Kind == abi.Directory)
 		if err != nil {
 			return c, err
 		}
@@ -76,6 +76,18 @@ func (a *Attrs) Plan(n Node) (Change, error) {
 	a.planLabel(n, &c)
 	a.planFlags(n, &c) // last, since +i forbids all the others
 	return c, nil
+}
+
+// KeptMode returns what is left of e's mode once it has the owner and group asked for.
+// As with chown(2), a program never runs as a new owner unless a mode says so.
+func (a *Attrs) KeptMode(e abi.Entry) int {
+	switch {
+	case e.Kind == abi.Directory || !differs(a.Owner, e.Owner, e.UID) && !differs(a.Group, e.Group, e.GID):
+		return e.Mode
+	case e.Mode&0o010 == 0: // its set-group-id bit is about locking
+		return e.Mode &^ 0o4000
+	}
+	return e.Mode &^ 0o6000
 }
 
 func differs(want, name string, id int) bool {

@@ -43,6 +43,10 @@
           - run.stat.mode == '0700' and top.stat.mode == '0700' and spared.stat.mode == '0710'
           - kept == 'edited' and restored is changed and lookup('file', w ~ '/tar/app/a b') == 'conf'
 
+    - {shell: "mkdir launched; { echo '#!/bin/sh'; cat app.zip; } >app.jar; zip -qA app.jar", args: {chdir: "{{ w }}"}}
+    - unarchive: {src: "{{ w }}/app.jar", dest: "{{ w }}/launched", remote_src: true}
+    - assert: {that: "lookup('file', w ~ '/launched/app/a b') == 'conf'"}
+
     - {shell: "echo text | gzip >plain.gz; echo Not Found >page.tar; tar -cf empty.tar -T /dev/null", args: {chdir: "{{ w }}"}}
     - name: What holds no files is refused
       unarchive: {src: "{{ w }}/{{ item }}", dest: "{{ w }}/dry", remote_src: true}

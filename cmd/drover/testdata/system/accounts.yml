@@ -151,3 +151,16 @@
 
     - {<<: *thrice, user: {name: ann, state: absent, remove: true}}
     - {stat: {path: /srv/ann}, register: r, failed_when: r.stat.exists}
+
+- name: A program that changes hands does not run as its new owner
+  hosts: localhost
+  gather_facts: false
+  tasks:
+    - shell: |
+        set -e; mkdir -p /srv/setid/out; cd /srv/setid; touch given meant packed; chown daemon: *; chmod 6755 given meant packed
+        touch -d 2020-01-01 packed; tar -cf ../setid.tar packed
+    - file: {path: /srv/setid/given, owner: root, mode: g+w}
+    - file: {path: /srv/setid/meant, owner: root, mode: u+s}
+    - {unarchive: {src: /srv/setid.tar, dest: /srv/setid/out, remote_src: true, owner: root}, loop: [1, 2], register: unpacked}
+    - {command: stat -c %a given meant out/packed, args: {chdir: /srv/setid}, register: modes}
+    - assert: {that: ["modes.stdout_lines == ['775', '4755', '755']", "unpacked.results[1] is not changed"]}

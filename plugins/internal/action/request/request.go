@@ -67,7 +67,7 @@ func (c *client) keep(h *sdk.Host, r *sdk.Result, download, dest string) (arrive
 	arrived, old = sum.Entry.Checksum, node.Checksum
 	if node.LinkTarget != "" && node.Kind == abi.File && arrived != old {
 		// The download replaces the link, and takes after the file that it led to.
-		attrs.Mode = cmp.Or(attrs.Mode, files.Octal(node.Mode))
+		attrs.Mode = cmp.Or(attrs.Mode, files.Octal(attrs.KeptMode(node.Entry)))
 		if root := sum.Entry.UID == 0; root {
 			attrs.Owner, attrs.Group = cmp.Or(attrs.Owner, strconv.Itoa(node.UID)), cmp.Or(attrs.Group, strconv.Itoa(node.GID))
 		}

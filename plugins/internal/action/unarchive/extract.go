@@ -49,7 +49,8 @@ func (u *unarchive) extract(h *sdk.Host, r *sdk.Result, archive, dir string) (*s
 	handler, commands := "TgzArchive", u.tar
 	// Not every busybox tells the compression by itself.
 	switch start := strings.Join(strings.Fields(magic.Stdout), ""); {
-	case start == "504b0304", start == "504b0506":
+	// A zip archive may follow the script or the ELF program that launches it.
+	case start == "504b0304", start == "504b0506", strings.HasPrefix(start, "2321"), start == "7f454c46":
 		handler, commands = "ZipArchive", u.unzip
 	case slices.ContainsFunc(u.options, func(o string) bool { return strings.HasPrefix(o, "-I") || strings.HasPrefix(o, "--use-comp") }):
 	case strings.HasPrefix(start, "1f8b"):

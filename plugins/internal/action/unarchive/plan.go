@@ -104,7 +104,8 @@ func (u *unarchive) attributes(st *stage, m member, path string, moved bool) (fi
 	if st.root && (m.Kind != abi.Directory || !u.keepOwners) {
 		want.Owner, want.Group = cmp.Or(want.Owner, strconv.Itoa(m.UID)), cmp.Or(want.Group, strconv.Itoa(m.GID))
 	}
-	mode, err := files.ApplyMode(cmp.Or(want.Mode, files.Octal(m.Mode)), m.Mode, n.Umask, m.Kind == abi.Directory)
+	kept := u.KeptMode(m.Entry)
+	mode, err := files.ApplyMode(cmp.Or(want.Mode, files.Octal(kept)), kept, n.Umask, m.Kind == abi.Directory)
 	if err != nil {
 		return files.Change{}, err
 	}
