@@ -36,17 +36,17 @@ func TestSwapAreas(t *testing.T) {
 	for _, tc := range []struct {
 		source, path string
 		present      bool
-		want         string
+		want, gone   string
 	}{
-		{"/c", "none", true, none + swap + "/c none swap sw 0 0\n"},
-		{"/c", "none", false, none + swap},
-		{"", "none", false, swap},
-		{"/c", "swap", true, none + "/c swap swap sw 0 0\n"},
-		{"/c", "swap", false, none},
+		{"/c", "none", true, none + swap + "/c none swap sw 0 0\n", ""},
+		{"/c", "none", false, none + swap, ""},
+		{"", "none", false, swap, "/a"},
+		{"/c", "swap", true, none + "/c swap swap sw 0 0\n", "/b"},
+		{"/c", "swap", false, none, "/b"},
 	} {
-		got, _ := entry{tc.source, tc.path, "swap", "sw", "0", "0"}.edit(files.Text{Data: none + swap, Exists: true}, tc.present)
-		if got.Data != tc.want {
-			t.Errorf("%+v: got %q", tc, got.Data)
+		got, displaced := entry{tc.source, tc.path, "swap", "sw", "0", "0"}.edit(files.Text{Data: none + swap, Exists: true}, tc.present)
+		if got.Data != tc.want || displaced.source != tc.gone {
+			t.Errorf("%+v: got %q in place of %v", tc, got.Data, displaced)
 		}
 	}
 }
