@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/drover-run/drover/internal/problem"
@@ -119,7 +120,8 @@ func (c *cursor) adopt(blocks []*playbook.Task, f *frame, step sched.Step) {
 	c.pending.bases[set] = f
 	c.play.mu.Lock()
 	defer c.play.mu.Unlock()
-	c.handlers.Store(c.handlers.Load().with(adoption{set, step}, blocks, f))
+	kept := sched.Step(strings.Clone(string(step))) // so that the caller's stays off the heap
+	c.handlers.Store(c.handlers.Load().with(adoption{set, kept}, blocks, f))
 }
 
 // varyingNames joins what the names of handlers in t come to, if they are templates.

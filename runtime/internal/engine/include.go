@@ -158,10 +158,16 @@ func (c *cursor) include(outer *frame, step sched.Step, work *task.Work, list []
 	inner := outer.with(t.Vars)
 	inner.includes++
 	inner.digest = inner.digests.Task(inner.digest, t)
-	for i, in := range list {
-		list[i].frame = c.includedFrame(inner, t, in)
+	if t.Action.Name == "include_role" && t.Action.Apply != nil {
+		// Its apply is evaluated for every item before the first can change a variable.
+		for i, in := range list {
+			list[i].frame = c.includedFrame(inner, t, in)
+		}
 	}
 	for _, in := range list {
+		if in.frame == nil {
+			in.frame = c.includedFrame(inner, t, in)
+		}
 		inside := step.Child(innerPart).Child(in.rank)
 		c.expose(in.exposed)
 		c.adopt(in.Handlers, in.frame, inside)
