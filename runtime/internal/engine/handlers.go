@@ -17,11 +17,13 @@ import (
 )
 
 // A handlerTable is a play's handlers in the order in which they run. Includes add
-// to it by making a new one, so an index keeps its meaning.
+// to the latest by making a new one, under the play's lock, so hosts read without it.
 type handlerTable struct {
-	handlers []*handler
-	adopted  []adoption
-	groups   int
+	handlers      []*handler
+	last          handlerSet
+	ranks, groups int // given out so far
+	// included is the furthest step that has included each set. All tables share it.
+	included map[handlerSet]sched.Step
 }
 
 // A handlerSet is the handlers that an include brings. Where their names are templates,
@@ -32,17 +34,12 @@ type handlerSet struct {
 	names string
 }
 
-// An adoption is a set's arrival, at the step of an include.
-type adoption struct {
-	set  handlerSet
-	step sched.Step
-}
-
 type handler struct {
 	set    handlerSet
 	task   *playbook.Task
 	blocks []*playbook.Task // around it, outermost first
 	base   *frame           // around those
+	rank   int              // grows along the table, and is never given again
 	// group numbers the runs of handlers written side by side. Of two with one
 	// name, the later group's wins, and within a group the first.
 	group int
@@ -50,22 +47,37 @@ type handler struct {
 	name atomic.Pointer[string]
 }
 
-// with adds a set at the end, where it beats all others, unless it is there already or
-// another host has added it at this step.
-func (t *handlerTable) with(a adoption, list []*playbook.Task, base *frame) *handlerTable {
-	if n := len(t.adopted); n > 0 && t.adopted[n-1].set == a.set || slices.Contains(t.adopted, a) {
+func newHandlerTable(list []*playbook.Task, base *frame) *handlerTable {
+	t := &handlerTable{included: map[handlerSet]sched.Step{}}
+	t.add(handlerSet{}, list, nil, base)
+	return t
+}
+
+// with puts a set at the end, where it beats all others, unless another host has
+// included it at this step or a later one.
+func (t *handlerTable) with(set handlerSet, step sched.Step, list []*playbook.Task, base *frame) *handlerTable {
+	before, known := t.included[set]
+	if known && step <= before {
 		return t
 	}
-	next := &handlerTable{slices.Clip(t.handlers), append(slices.Clip(t.adopted), a), t.groups}
-	next.add(a.set, list, nil, base)
-	return next
+	t.included[set] = sched.Step(strings.Clone(string(step))) // so that the caller's stays off the heap
+	if t.last == set {
+		return t
+	}
+	next := *t
+	if next.last = set; known {
+		next.handlers = slices.DeleteFunc(slices.Clone(t.handlers), func(h *handler) bool { return h.set == set })
+	}
+	next.add(set, list, nil, base)
+	return &next
 }
 
 func (t *handlerTable) add(set handlerSet, list, blocks []*playbook.Task, base *frame) {
 	t.groups++
 	for _, entry := range list {
 		if entry.Block == nil {
-			t.handlers = append(t.handlers, &handler{set: set, task: entry, blocks: blocks, base: base, group: t.groups})
+			t.handlers = append(t.handlers, &handler{set: set, task: entry, blocks: blocks, base: base, rank: t.ranks, group: t.groups})
+			t.ranks++
 			continue
 		}
 		t.add(set, entry.Block.Body, append(slices.Clip(blocks), entry), base)
@@ -96,14 +108,19 @@ func (h *handler) role() (role *playbook.Role) {
 
 // pendingHandlers is one host's side of the table.
 type pendingHandlers struct {
-	names []string     // notified, and not looked up yet
-	due   map[int]bool // by index in the table
+	names []string   // notified, and not looked up yet
+	due   []*handler // by rank
 	// bases holds the frame in which this host last included each set.
 	bases    map[handlerSet]*frame
 	flushing bool
 }
 
 func (p *pendingHandlers) base(h *handler) *frame { return cmp.Or(p.bases[h.set], h.base) }
+
+// find returns where the first due handler of at least that rank is, and whether it has that rank.
+func (p *pendingHandlers) find(rank int) (int, bool) {
+	return slices.BinarySearchFunc(p.due, rank, func(h *handler, rank int) int { return h.rank - rank })
+}
 
 // adopt gives the play the handlers of roles that the host included in f, at a step.
 func (c *cursor) adopt(blocks []*playbook.Task, f *frame, step sched.Step) {
@@ -120,8 +137,7 @@ func (c *cursor) adopt(blocks []*playbook.Task, f *frame, step sched.Step) {
 	c.pending.bases[set] = f
 	c.play.mu.Lock()
 	defer c.play.mu.Unlock()
-	kept := sched.Step(strings.Clone(string(step))) // so that the caller's stays off the heap
-	c.handlers.Store(c.handlers.Load().with(adoption{set, kept}, blocks, f))
+	c.handlers.Store(c.handlers.Load().with(set, step, blocks, f))
 }
 
 // varyingNames joins what the names of handlers in t come to, if they are templates.
@@ -165,31 +181,30 @@ func (c *cursor) notify(t *playbook.Task, names []string) bool {
 	return true
 }
 
-// findHandlers returns the indexes of the handler with a name, and of all that
-// listen to it, and the names that there are. "ROLE : " may come before either.
-func (c *cursor) findHandlers(name string) (found []int, known []string) {
-	table := c.handlers.Load().handlers
-	winners := map[string]int{}
-	claim := func(key string, i int) {
-		if old, ok := winners[key]; !ok || table[old].group < table[i].group {
-			winners[key] = i
+// findHandlers returns the handler with a name and all that listen to it, and the
+// names that there are. "ROLE : " may come before either.
+func (c *cursor) findHandlers(name string) (found []*handler, known []string) {
+	winners := map[string]*handler{}
+	claim := func(key string, h *handler) {
+		if old := winners[key]; old == nil || old.group < h.group {
+			winners[key] = h
 		}
 	}
-	for i, h := range table {
+	for _, h := range c.handlers.Load().handlers {
 		own, role := c.handlerName(h)
 		known = append(append(known, own), h.task.Listen...)
 		answers := func(to string) bool {
 			return name == to || role != nil && (name == role.Name+" : "+to || name == role.ShortName()+" : "+to)
 		}
 		if own != "" && answers(own) {
-			claim("", i)
+			claim("", h)
 		}
 		switch {
 		case !slices.ContainsFunc(h.task.Listen, answers):
 		case own == "":
-			found = append(found, i)
+			found = append(found, h)
 		default:
-			claim(own, i)
+			claim(own, h)
 		}
 	}
 	return slices.AppendSeq(found, maps.Values(winners)), known
@@ -238,22 +253,23 @@ func (c *cursor) flush(step sched.Step) flow {
 	p.flushing = true
 	defer func() { p.flushing = false }()
 
-	for i := 0; len(p.names)+len(p.due) > 0 && i < len(c.handlers.Load().handlers); i++ {
+	for rank := 0; rank < c.handlers.Load().ranks; {
 		for _, name := range p.names {
 			found, _ := c.findHandlers(name)
-			for _, index := range found {
-				if p.due == nil {
-					p.due = map[int]bool{}
+			for _, h := range found {
+				if i, due := p.find(h.rank); !due {
+					p.due = slices.Insert(p.due, i, h)
 				}
-				p.due[index] = true
 			}
 		}
-		if p.names = nil; !p.due[i] {
-			continue
+		p.names = nil
+		i, _ := p.find(rank)
+		if i == len(p.due) {
+			break
 		}
-		delete(p.due, i)
-		h := c.handlers.Load().handlers[i]
-		if next := c.task(h.frame(p.base(h)), step.Child(i), h.task); next != onward {
+		h := p.due[i]
+		p.due, rank = slices.Delete(p.due, i, i+1), h.rank+1
+		if next := c.task(h.frame(p.base(h)), step.Child(h.rank), h.task); next != onward {
 			return next
 		}
 	}

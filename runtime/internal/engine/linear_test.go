@@ -25,6 +25,7 @@ func TestCostIsLinear(t *testing.T) {
 	}{
 		"set_fact":  {task: `{set_fact: {last: "{{ item }}"}` + loop + `}`},
 		"include":   {task: `{include_tasks: one.yml` + loop + `}`},
+		"two roles": {task: `{block: [{include_role: {name: a}}, {include_role: {name: b}}, {meta: flush_handlers}]` + loop + `}`},
 		"block":     {task: `{block: [{set_fact: {last: "{{ item }}"}}]` + loop + `}`},
 		"append":    {task: `{set_fact: {result: "{{ result | default([]) + [item] }}"}, register: r, when: item >= 0` + loop + `}`},
 		"concat":    {task: `{set_fact: {result: !expr "concat(result ?? [], [item])"}` + loop + `}`},
@@ -44,6 +45,9 @@ func TestCostIsLinear(t *testing.T) {
 				"-- site.yml --", "- {hosts: all, gather_facts: false, tasks: [" + tc.task + "]}",
 				"-- warm.yml --", "- {hosts: h1, gather_facts: false, tasks: [debug: ]}",
 				"-- one.yml --", `- set_fact: {result: "{{ result | default([]) + [item] }}"}`,
+				"-- roles/a/tasks/main.yml --", "- {debug: , changed_when: true, notify: a}",
+				"-- roles/a/handlers/main.yml --", "- {name: a, debug: }",
+				"-- roles/b/handlers/main.yml --", "- {name: b, debug: }",
 			}, "\n"))
 			tr.ExtraVars = vars.Stack{unrelated, {"n": {Value: n}}}
 			quiet := engine.Options{Events: func(event.Event) {}}

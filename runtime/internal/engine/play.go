@@ -68,7 +68,7 @@ func (r *run) outline(written *playbook.Play, native bool) *play {
 // forgetIncludes leaves the play only the roles and handlers that it was written with.
 func (p *play) forgetIncludes() {
 	p.exposed.Store(new(exposedRoles).with(p.Roles, p.Settings.PrivateRoleVars))
-	p.handlers.Store(new(handlerTable).with(adoption{}, p.Handlers, p.top))
+	p.handlers.Store(newHandlerTable(p.Handlers, p.top))
 }
 
 func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) (*play, error) {
