@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -140,8 +141,9 @@ func (c *checker) include(t *playbook.Task, args value.Dict, at place) {
 func (c *checker) includeTasks(t *playbook.Task, args value.Dict, at place) (followed bool) {
 	written := args.At("file")
 	var paths []string
-	if name, ok := c.static(written, at).(string); ok {
-		path, err := c.Loader.FindTasks(name, t.Pos, at.context())
+	name, known := c.static(written, at).(string)
+	if known {
+		path, err := c.Loader.FindTasks(name, t, at.context())
 		if err != nil {
 			c.add(unlessConstant(c.missing(name, at), written), problem.Locate(t.Pos, err))
 			return lang.Constant(written)
@@ -152,7 +154,9 @@ func (c *checker) includeTasks(t *playbook.Task, args value.Dict, at place) (fol
 		paths, at.severity = glob(filepath.Dir(t.Pos.File), like), Warning
 	}
 	for _, path := range paths {
-		c.enter(path, t.Pos, at, func() (*playbook.Included, error) { return c.Loader.Tasks(c.ctx, path, at.context()) })
+		c.enter(path, t.Pos, at, func() (*playbook.Included, error) {
+			return c.Loader.Tasks(c.ctx, cmp.Or(name, path), path, at.context())
+		})
 	}
 	return len(paths) > 0
 }

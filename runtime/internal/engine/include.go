@@ -91,11 +91,11 @@ func (c *cursor) loadTasks(f *frame, t *playbook.Task, args value.Dict) (inclusi
 		return inclusion{}, problem.New("include_tasks has no file to include")
 	}
 	in := f.with(t.Vars).context(c.play)
-	path, err := c.Loader.FindTasks(name, t.Pos, in)
+	path, err := c.Loader.FindTasks(name, t, in)
 	if err != nil {
 		return inclusion{}, err
 	}
-	included, err := c.Loader.Tasks(c.ctx, path, in)
+	included, err := c.Loader.Tasks(c.ctx, name, path, in)
 	if err != nil {
 		return inclusion{}, refuse(err)
 	}

@@ -44,10 +44,10 @@ func (b *builder) expandImport(t *Task, n *source.Node, at place) {
 		b.add(problem.At(t.Pos, "%s does not say what to import", action.Name).Fix("give it a %s", key))
 	} else if action.Name == "import_role" {
 		b.importRole(t, n, args, at)
-	} else if path, err := findTasks(value.Str(args.At(key)), t.Pos, at); err != nil {
+	} else if path, err := findTasks(value.Str(args.At(key)), t.Pos, true, at); err != nil {
 		b.report(t.Pos, err)
 	} else {
-		at.roleFirst = false
+		at.via = filepath.Dir(value.Str(args.At(key)))
 		t.Block.Body = b.taskFile(path, t.Pos, at)
 	}
 }
@@ -108,7 +108,7 @@ func (b *builder) checkInclude(t *Task, n *source.Node, at place) {
 	if at.handlers && t.Action.Name == "include_role" {
 		b.add(roleAsHandler(t.Pos))
 	}
-	t.Action.Identity = fingerprint(n.Field("vars"))
+	t.Action.Identity, t.Action.Via = fingerprint(n.Field("vars")), at.via
 	for _, f := range n.Fields {
 		key := f.Name()
 		if key == t.Action.Written || strings.HasPrefix(key, "with_") || slices.Contains(includeKeywords, key) {

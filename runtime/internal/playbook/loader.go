@@ -113,19 +113,21 @@ func (l *Loader) Playbook(ctx context.Context, path string) (*Playbook, error) {
 	return book, nil
 }
 
-// FindTasks returns the path of the task file that an include at from names.
-func (l *Loader) FindTasks(name string, from problem.Pos, in Context) (string, error) {
-	return findTasks(name, from, place{play: in.Play, role: in.Role, handlers: in.Handlers, roleFirst: true})
+// FindTasks returns the path of the task file that an include names.
+func (l *Loader) FindTasks(name string, include *Task, in Context) (string, error) {
+	return findTasks(name, include.Pos, false, place{play: in.Play, role: in.Role, handlers: in.Handlers, via: include.Action.Via})
 }
 
-// Tasks loads a file for include_tasks. While the file is unchanged, it returns
-// the same Included for the same place.
-func (l *Loader) Tasks(ctx context.Context, path string, in Context) (*Included, error) {
+// Tasks loads the file at path, which include_tasks gave as name. While the file is
+// unchanged, it returns the same Included for the same place.
+func (l *Loader) Tasks(ctx context.Context, name, path string, in Context) (*Included, error) {
 	node, err := l.Reader.File(path)
 	if err != nil {
 		return nil, err
 	}
-	return l.include(ctx, includeKey{file: node}, in, func(b *builder, at place) []*Task {
+	via := filepath.Dir(name)
+	return l.include(ctx, includeKey{file: node, via: via}, in, func(b *builder, at place) []*Task {
+		at.via = via
 		return b.taskFile(path, problem.Pos{}, at)
 	})
 }
@@ -141,6 +143,7 @@ func (l *Loader) Role(ctx context.Context, ref RoleRef, in Context) (*Included, 
 
 type includeKey struct {
 	file     *source.Node
+	via      string
 	ref      RoleRef
 	play     *Play
 	role     *Role
@@ -206,13 +209,13 @@ type place struct {
 	role        *Role
 	roles       []*Role  // role, and those that led to it
 	files       []string // being imported, from the outermost
+	via         string   // the folder as written in the include or import of this file, if any
 	around      []*Task  // blocks, roles and imports, from the outermost
 	vars        vars.Stack
 	roleVars    vars.Stack // of the roles around the include that led here
 	collections []string
 	handlers    bool
 	notified    bool // each task here is a handler of its own, not a part of one
-	roleFirst   bool // a task file is sought in the role's own folder before beside its user
 	dynamic     bool // in something that was included
 	handled     bool // a failure here is rescued or ignored
 	conditional bool // a when may keep every host away

@@ -152,6 +152,23 @@ func TestCollections(t *testing.T) {
 	}
 }
 
+func TestTasksOfTheCurrentFolder(t *testing.T) {
+	for mode, want := range map[os.FileMode]string{0o755: "r(((current)))", 0o777: "r(((own)))"} {
+		f := newFixture(t, files{
+			"site.yml":               "- {hosts: all, roles: [r]}",
+			"roles/r/tasks/main.yml": "- import_tasks: os/a.yml", "roles/r/tasks/os/a.yml": "- import_tasks: b.yml",
+			"roles/r/tasks/os/b.yml": named("own"), "elsewhere/tasks/b.yml": named("current"),
+		})
+		t.Chdir(filepath.Join(f.dir, "elsewhere"))
+		if err := os.Chmod(".", mode); err != nil {
+			t.Fatal(err)
+		}
+		if got := shape(f.play(t).Tasks); got != want {
+			t.Errorf("in a folder of mode %o: got %s, want %s", mode, got, want)
+		}
+	}
+}
+
 func TestIncludes(t *testing.T) {
 	f := newFixture(t, and(yamlTask("ping: "), files{
 		"t.yml": "- copy: {dets: a}\n- import_tasks: '{{ pick }}.yml'", "a.yml": named("a"), "b.yml": named("b"),
@@ -159,11 +176,11 @@ func TestIncludes(t *testing.T) {
 	play := f.play(t)
 	include := func(name, pick string) *Included {
 		in := Context{Play: play, Vars: vars.Stack{{"pick": {Value: pick}}}}
-		path, err := f.FindTasks(name, play.Pos, in)
+		path, err := f.FindTasks(name, &Task{Pos: play.Pos, Action: &Action{}}, in)
 		if err != nil {
 			t.Fatal(err)
 		}
-		included, err := f.Tasks(t.Context(), path, in)
+		included, err := f.Tasks(t.Context(), name, path, in)
 		if err != nil {
 			t.Fatal(err)
 		}

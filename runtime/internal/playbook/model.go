@@ -125,6 +125,8 @@ type Action struct {
 	Apply *Task
 	// Identity is what an include_role's vars add to its role's Key.
 	Identity string
+	// Via is the folder as written in whatever brought in an include's own file.
+	Via string
 	// Late is set when the name is a template, or only Ansible has the action. Args are then empty.
 	Late *LateAction
 	// Module is set when the action is one of Ansible's modules.

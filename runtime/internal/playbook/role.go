@@ -161,7 +161,7 @@ func (b *builder) roleTasks(folder, from string, pos problem.Pos, at place) []*T
 	if b.report(pos, err); path == "" {
 		return nil
 	}
-	at.roleFirst = true
+	at.via = ""
 	return b.taskFile(path, pos, at)
 }
 

@@ -85,28 +85,57 @@ func unique(dirs []string) []string {
 	return kept
 }
 
-// findTasks looks beside the file that asks and those that imported it, then in
-// the role, then beside the playbook. As in Ansible, the role comes first for all
-// includes, and for the imports of its entry file.
-func findTasks(name string, from problem.Pos, at place) (string, error) {
-	var dirs, own []string
-	if at.role != nil {
-		if at.handlers {
-			own = append(own, filepath.Join(at.role.Path, "handlers"))
+// ansibleChoices returns the paths that Ansible tries first for a task file, and in its
+// order. That is often not beside the file that asks, which shows when two files match.
+func ansibleChoices(name string, imported bool, at place) []string {
+	if at.role == nil && at.via == "" {
+		return nil
+	}
+	project, current := at.play.Dir, "."
+	if info, err := os.Stat(current); err != nil || info.Mode()&0o002 != 0 {
+		current = project // anyone could have put tasks there
+	}
+	if at.role == nil {
+		return []string{under(under(project, at.via), name), under(under(current, at.via), name), under(project, name)}
+	}
+	kind := at.roleFolders()[0]
+	via, below := under(filepath.Join(at.role.Path, kind), at.via), filepath.Join(kind, name)
+	near := []string{under(via, below), under(current, below), under(via, name)}
+	far := []string{under(project, below), under(project, name)}
+	if imported && at.via != "" {
+		return append(near, far...)
+	}
+	var own []string
+	for _, folder := range at.roleFolders() {
+		own = append(own, under(filepath.Join(at.role.Path, folder), name))
+	}
+	return slices.Concat(own, []string{under(current, below), under(at.role.Path, name)}, far, near)
+}
+
+// roleFolders are those of a role that hold what is being loaded.
+func (at place) roleFolders() []string {
+	if at.handlers {
+		return []string{"handlers", "tasks"}
+	}
+	return []string{"tasks"}
+}
+
+// findTasks follows Ansible for YAML. Failing that, it looks beside the file that asks
+// and those that imported it, then in the role, then beside the playbook.
+func findTasks(name string, from problem.Pos, imported bool, at place) (string, error) {
+	if !filepath.IsAbs(name) && !strings.EqualFold(filepath.Ext(from.File), ".toml") {
+		for _, path := range ansibleChoices(name, imported, at) {
+			if isFile(path) {
+				return path, nil
+			}
 		}
-		own = append(own, filepath.Join(at.role.Path, "tasks"))
 	}
+	var dirs []string
 	if filepath.IsAbs(from.File) {
-		dirs = append(dirs, filepath.Dir(from.File))
-	}
-	likely := dirs // nearly always enough
-	if at.roleFirst && at.role != nil {
-		likely = slices.Concat(own[:1], dirs)
-	}
-	for _, dir := range likely {
-		if path := under(dir, name); isFile(path) {
+		if path := under(filepath.Dir(from.File), name); isFile(path) {
 			return path, nil
 		}
+		dirs = append(dirs, filepath.Dir(from.File))
 	}
 	for _, file := range slices.Backward(at.files) {
 		if dir := filepath.Dir(file); at.role == nil || strings.HasPrefix(dir, at.role.Path+string(filepath.Separator)) {
@@ -116,7 +145,10 @@ func findTasks(name string, from problem.Pos, at place) (string, error) {
 	base := at.play.Dir
 	if at.role != nil {
 		base = at.role.Path
-		dirs = append(append(dirs, own...), base, filepath.Join(at.play.Dir, "tasks"))
+		for _, folder := range at.roleFolders() {
+			dirs = append(dirs, filepath.Join(base, folder))
+		}
+		dirs = append(dirs, base, filepath.Join(at.play.Dir, "tasks"))
 	}
 	dirs = append(dirs, at.play.Dir)
 	// Which includes led here is known only to the run. Their folders are most

@@ -1,0 +1,2 @@
+- include_tasks: one.yml
+- import_tasks: one.yml

@@ -1,0 +1,2 @@
+- set_fact:
+    ran: "{{ ran + ['parts/deep/one.yml'] }}"

@@ -1,0 +1,2 @@
+- set_fact:
+    ran: "{{ ran + ['parts/one.yml'] }}"

@@ -1,0 +1,4 @@
+- include_tasks: one.yml
+- include_tasks: deep/inner.yml
+- include_tasks: parts/deep/inner.yml
+- import_tasks: deep/inner.yml

@@ -1,0 +1,5 @@
+- include_tasks: two.yml
+- import_tasks: two.yml
+- include_tasks: three.yml
+- import_tasks: three.yml
+- import_tasks: ../three.yml

@@ -1,0 +1,2 @@
+- set_fact:
+    ran: "{{ ran + ['roles/app/tasks/os/two.yml'] }}"

@@ -1,0 +1,2 @@
+- set_fact:
+    ran: "{{ ran + ['tasks/two.yml'] }}"
