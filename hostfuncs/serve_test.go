@@ -52,6 +52,7 @@ func (a *agent) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		cmd := exec.CommandContext(a.t.Context(), argv[0], argv[1:]...)
 		cmd.Stdout, cmd.Stderr = agentOutput{a, id + " stdout "}, agentOutput{a, id + " stderr "}
 		pipe, _ := cmd.StdinPipe()
+		cmd.Cancel = pipe.Close // a shell that is killed leaves its readers behind
 		a.stdins.Store(id, pipe)
 		err = cmd.Start()
 		go func() { fmt.Fprint(agentOutput{a, id + " exit "}, cmd.Wait()) }()
