@@ -203,6 +203,7 @@ type earlierActs struct {
 	byArgs   map[actKey][]*act // by attempt and arguments
 	claimed  map[*act]bool
 	recalled map[int]bool // by item: its last action was only replayed
+	owed     map[int]bool // by item: an action that is not replayed may have changed something
 }
 
 func (e *Entry) recall(p *past) {
@@ -210,8 +211,11 @@ func (e *Entry) recall(p *past) {
 	if p == nil || len(p.acts) == 0 {
 		return
 	}
-	e.earlier = &earlierActs{map[actKey]*act{}, map[actKey][]*act{}, map[*act]bool{}, map[int]bool{}}
+	e.earlier = &earlierActs{map[actKey]*act{}, map[actKey][]*act{}, map[*act]bool{}, map[int]bool{}, map[int]bool{}}
 	for _, a := range p.order {
+		if a.state != answered && a.mayHaveChanged() {
+			e.earlier.owed[a.item] = true
+		}
 		if p.acts[a.actKey] != a {
 			continue
 		}

@@ -18,7 +18,7 @@ type Entry struct {
 	key      key
 	replayed bool
 	met      *meetings
-	drafts   []*past // the task as it was tried before an edit
+	owed     bool // a try from before an edit may have changed something, in whichever item
 
 	mu       sync.Mutex
 	earlier  *earlierActs

@@ -15,14 +15,7 @@ func (e *Entry) owesChange(a Act, old *act) bool {
 	if old != nil && old.state == lost && value.Truthy(old.values.At("changed")) {
 		return true
 	}
-	if !a.Notifies {
-		return false
-	}
-	if e.past != nil && slices.ContainsFunc(e.past.order, func(o *act) bool { return o.item == a.Item && o.state != answered && o.mayHaveChanged() }) {
-		return true
-	}
-	// After an edit, no item can be told from another.
-	return slices.ContainsFunc(e.drafts, func(p *past) bool { return slices.ContainsFunc(p.order, (*act).mayHaveChanged) })
+	return a.Notifies && (e.owed || e.earlier != nil && e.earlier.owed[a.Item])
 }
 
 func (a *act) mayHaveChanged() bool {
@@ -50,7 +43,7 @@ func (h *history) settle(p *past) {
 	h.begun[way] = slices.DeleteFunc(h.begun[way], func(try *past) bool { return try.resembles(p.task.Name, p.task.Place) })
 }
 
-// takeUp gives e the unfinished tries of its task from before an edit.
+// takeUp has e owe what unfinished tries of its task changed before an edit.
 func (t *Track) takeUp(e *Entry) {
 	if e.past.finished() {
 		return
@@ -59,8 +52,8 @@ func (t *Track) takeUp(e *Entry) {
 		if slices.Contains(t.taken, try) || !try.resembles(t.w.secrets.Text(e.site.Info.Name), e.site.Info.Pos.String()) {
 			continue
 		}
-		if t.taken = append(t.taken, try); try != e.past {
-			e.drafts = append(e.drafts, try)
+		if t.taken = append(t.taken, try); try != e.past && slices.ContainsFunc(try.order, (*act).mayHaveChanged) {
+			e.owed = true
 		}
 	}
 }
