@@ -151,7 +151,7 @@ func (l *loader) file(ctx context.Context, path string, info fs.FileInfo) error 
 	switch executable := info.Mode()&0o111 != 0; {
 	case executable && (shebang || bytes.IndexByte(data, 0) >= 0):
 		return l.script(ctx, abs)
-	case strings.EqualFold(filepath.Ext(path), ".toml") || looksLikeYAML(data):
+	case source.IsTOML(path) || looksLikeYAML(data):
 		err = l.document(ctx, data, path)
 	default:
 		err = l.ini(string(data), path)

@@ -123,7 +123,7 @@ func (at place) roleFolders() []string {
 // findTasks follows Ansible for YAML. Failing that, it looks beside the file that asks
 // and those that imported it, then in the role, then beside the playbook.
 func findTasks(name string, from problem.Pos, imported bool, at place) (string, error) {
-	if !filepath.IsAbs(name) && !strings.EqualFold(filepath.Ext(from.File), ".toml") {
+	if !filepath.IsAbs(name) && !source.IsTOML(from.File) {
 		for _, path := range ansibleChoices(name, imported, at) {
 			if isFile(path) {
 				return path, nil

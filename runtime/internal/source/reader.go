@@ -113,13 +113,16 @@ func Clean(data []byte) []byte {
 	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 }
 
+// IsTOML reports whether a file's name ends in .toml, in any letter case.
+func IsTOML(name string) bool { return strings.EqualFold(filepath.Ext(name), ".toml") }
+
 // Parse returns the tree of data: TOML if name ends in .toml, and otherwise, as
 // in Ansible, JSON if it is valid as such and else YAML.
 func (r *Reader) Parse(data []byte, name string) (*Node, error) {
 	b := binder{reader: r, file: name, syntax: lang.Jinja}
 	var tree *yamldata.Node
 	var err error
-	if data = Clean(data); strings.EqualFold(filepath.Ext(name), ".toml") {
+	if data = Clean(data); IsTOML(name) {
 		b.syntax = lang.Expr
 		tree, err = parseTOML(data, name)
 	} else if tree, err = parseJSON(data, name); err != nil {
