@@ -12,7 +12,7 @@ import (
 func init() { commands = append(commands, docCommand) }
 
 func docCommand(a *app) *cobra.Command {
-	var markdown bool
+	var markdown, asJSON bool
 	cmd := &cobra.Command{
 		Use:   "doc [ACTION]",
 		Short: "List the actions, or show one's arguments and results",
@@ -20,14 +20,27 @@ func docCommand(a *app) *cobra.Command {
   drover doc apt`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			text, err := a.document(args, markdown)
-			if err != nil {
+			actions, err := a.declarations(args)
+			switch {
+			case err != nil:
 				return err
+			case asJSON:
+				text, err := manual.JSON(actions)
+				if err != nil {
+					return err
+				}
+				return a.emit(text)
+			case markdown:
+				return a.emit([]byte(manual.Markdown(actions)))
+			case len(args) == 0:
+				return a.emit([]byte(manual.Index(actions)))
 			}
-			return a.emit([]byte(text))
+			return a.emit([]byte(manual.Text(actions[0])))
 		},
 	}
 	cmd.Flags().BoolVar(&markdown, "markdown", false, "write a reference page in Markdown")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "write the declarations as JSON")
+	cmd.MarkFlagsMutuallyExclusive("markdown", "json")
 	cmd.Flags().StringArrayVar(&a.plugins, "plugin", nil, "also load the module in this `file`")
 	return cmd
 }
@@ -43,21 +56,16 @@ func (a *app) openPlugins() (*store.Store, error) {
 	})
 }
 
-func (a *app) document(names []string, markdown bool) (string, error) {
+// declarations returns the action of that name, or without a name all of them.
+func (a *app) declarations(names []string) ([]abi.Declaration, error) {
 	plugins, err := a.openPlugins()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	defer plugins.Close()
-	switch {
-	case len(names) == 0 && markdown:
-		return manual.Markdown(manual.Actions(plugins)), nil
-	case len(names) == 0:
-		return manual.Index(manual.Actions(plugins)), nil
+	if len(names) == 0 {
+		return manual.Actions(plugins), nil
 	}
 	action, err := manual.Find(plugins, names[0])
-	if markdown {
-		return manual.Markdown([]abi.Declaration{action}), err
-	}
-	return manual.Text(action), err
+	return []abi.Declaration{action}, err
 }
