@@ -2,7 +2,7 @@ GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: dist build plugins fixtures docs test lint bench
+.PHONY: dist build plugins fixtures docs machines test lint bench
 
 build: plugins
 	$(GO) build -o bin/ ./cmd/...
@@ -18,8 +18,13 @@ docs: plugins
 dist: plugins
 	GO='$(GO)' tools/dist $(PLATFORMS)
 
+# Downloads what the tests on booted machines need. Until then they are skipped.
+machines:
+	tools/booted --download
+	for list in $$(find . -path '*/testdata/*' -name packages -type f); do BOOTED_PACKAGES=$$list tools/booted --download || exit; done
+
 test:
-	$(GO) test -timeout 14m ./...
+	$(GO) test -timeout 25m ./...
 
 lint:
 	$(GO) vet ./...

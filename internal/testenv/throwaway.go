@@ -19,24 +19,42 @@ const insideThrowaway = "DROVER_TEST_THROWAWAY"
 //	}
 func Throwaway(t *testing.T) bool {
 	t.Helper()
-	if os.Getenv(insideThrowaway) != "" {
+	if inside() {
 		return true
 	}
 	tool := Path(t, "tools/throwaway")
 	if out, err := exec.Command(tool, "true").CombinedOutput(); err != nil {
 		Missing(t, "namespaces and an overlay file system", "run it as root on Linux ("+string(bytes.TrimSpace(out))+")")
 	}
+	self, args := again(t)
+	cmd := exec.Command(tool, args...)
+	cmd.Env = append(os.Environ(), "THROWAWAY_SHARE="+filepath.Dir(self))
+	report(t, cmd)
+	return false
+}
+
+func inside() bool { return os.Getenv(insideThrowaway) != "" }
+
+// again returns this program, and the variables and words that run t alone in it.
+func again(t *testing.T) (self string, args []string) {
+	t.Helper()
 	self, err := os.Executable()
 	check(t, err)
 	path := "PATH=/usr/sbin:/usr/bin:/sbin:/bin:" + os.Getenv("PATH") // for tools that are not the system's
-	cmd := exec.Command(tool, insideThrowaway+"=1", "CI="+os.Getenv("CI"), path, self, "-test.run=^"+t.Name()+"$", "-test.v", "-test.timeout=5m", "-test.parallel=8")
-	cmd.Env = append(os.Environ(), "THROWAWAY_SHARE="+filepath.Dir(self))
-	out, err := cmd.CombinedOutput()
+	return self, []string{
+		insideThrowaway + "=1", "CI=" + os.Getenv("CI"), path,
+		self, "-test.run=^" + t.Name() + "$", "-test.v", "-test.timeout=10m", "-test.parallel=8",
+	}
+}
+
+// report gives t the outcome of its second run.
+func report(t *testing.T, second *exec.Cmd) {
+	t.Helper()
+	out, err := second.CombinedOutput()
 	switch {
 	case err != nil:
 		t.Fatalf("%v\n%s", err, out)
 	case !bytes.Contains(out, []byte("--- PASS: "+t.Name()+" ")):
 		t.Skipf("%s", out)
 	}
-	return false
 }
