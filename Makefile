@@ -2,7 +2,7 @@ GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: dist build plugins fixtures docs machines test lint bench
+.PHONY: dist build plugins fixtures docs machines answers test lint bench
 
 build: plugins
 	$(GO) build -o bin/ ./cmd/...
@@ -22,6 +22,10 @@ dist: plugins
 machines:
 	tools/booted --download
 	for list in $$(find . -path '*/testdata/*' -name packages -type f); do BOOTED_PACKAGES=$$list tools/booted --download || exit; done
+
+# Records Ansible's answers to the differential suites again. SUITES='apt|pip' picks some.
+answers:
+	$(GO) test -timeout 3h ./tools/differential -run 'TestSuites/^($(or $(SUITES),.*))$$' -rerecord
 
 test:
 	$(GO) test -timeout 25m ./...
