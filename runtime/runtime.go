@@ -25,6 +25,9 @@ func Run(ctx context.Context, o Options) (exitCode int, err error) {
 		return engine.ExitError, err
 	}
 	defer p.Close()
+	if err := p.Narrow(o.Limit, false); err != nil {
+		return engine.ExitError, err
+	}
 	books, err := p.Playbooks(ctx, o.Playbooks)
 	if err != nil {
 		return engine.ExitUnparsable, p.Mask().Error(err)

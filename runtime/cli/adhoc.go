@@ -70,7 +70,10 @@ func (a *app) adhoc(ctx context.Context, pattern string, o adhocOptions) error {
 	if err != nil {
 		return err
 	}
-	if err := a.checkHosts(p, o.Limit, pattern != "localhost" && pattern != "127.0.0.1"); err != nil {
+	if len(p.Inventory.Hosts()) == 0 && !p.Inventory.Matches(pattern) {
+		a.screen.Warn(noHosts)
+	}
+	if err := p.Inventory.Limit(o.Limit); err != nil {
 		return err
 	}
 	hosts, err := p.Inventory.Match(pattern)

@@ -18,12 +18,19 @@ import (
 // A listing is what to show in place of a run.
 type listing struct{ hosts, tasks, tags, syntax bool }
 
-// checkHosts applies --limit, and warns if asked to of an empty inventory.
-func (a *app) checkHosts(p *project.Project, limit string, warn bool) error {
-	if warn && len(p.Inventory.Hosts()) == 0 {
-		a.screen.Warn(`the inventory has no hosts, so there is only localhost, which "all" does not match`)
+const noHosts = `the inventory has no hosts, so there is only localhost, which "all" does not match`
+
+// warnOfNoHosts tells of an empty inventory, unless every play is for localhost.
+func (a *app) warnOfNoHosts(p *project.Project, books []*playbook.Playbook) {
+	if len(p.Inventory.Hosts()) > 0 {
+		return
 	}
-	return p.Inventory.Limit(limit)
+	for _, book := range books {
+		if slices.ContainsFunc(book.Plays, func(play *playbook.Play) bool { return !p.Loader.HasHosts(play) }) {
+			a.screen.Warn(noHosts)
+			return
+		}
+	}
 }
 
 func (a *app) list(ctx context.Context, p *project.Project, books []*playbook.Playbook, what listing, part slice.Slice) error {

@@ -97,13 +97,14 @@ func (a *app) run(ctx context.Context, paths []string, options engine.Options, l
 	if err := a.resume.checkExtraVars(p); err != nil {
 		return err
 	}
+	if err := p.Narrow(options.Limit, options.StartAt != "" || options.Step); err != nil {
+		return err
+	}
 	books, err := p.Playbooks(ctx, paths)
 	if err != nil {
 		return err
 	}
-	if err := a.checkHosts(p, options.Limit, true); err != nil {
-		return err
-	}
+	a.warnOfNoHosts(p, books)
 	if list != (listing{}) {
 		return a.list(ctx, p, books, list, options.Slice)
 	}

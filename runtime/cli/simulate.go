@@ -75,13 +75,14 @@ func (a *app) simulate(ctx context.Context, paths []string, f simulateFlags) err
 		return err
 	}
 	defer p.Close()
+	if err := p.Narrow(f.options.Limit, false); err != nil {
+		return err
+	}
 	books, err := p.Playbooks(ctx, paths)
 	if err != nil {
 		return err
 	}
-	if err := a.checkHosts(p, f.options.Limit, true); err != nil {
-		return err
-	}
+	a.warnOfNoHosts(p, books)
 	report, err := simulation.Run(ctx, p, books, f.options)
 	if report == nil || err != nil && report.Total == 0 {
 		return err

@@ -16,7 +16,19 @@ import (
 func (i *Inventory) Match(pattern string) ([]*Host, error) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
-	set, err := i.evaluate(i.orAll(splitPattern(pattern), pattern), i.graph.hostOrder, i.mismatch)
+	return i.limited(i.orAll(splitPattern(pattern), pattern), i.mismatch)
+}
+
+// Matches reports whether a pattern means any host within the limit. It warns of nothing.
+func (i *Inventory) Matches(pattern string) bool {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	hosts, _ := i.limited(splitPattern(pattern), nil) // a bad pattern means none
+	return len(hosts) > 0
+}
+
+func (i *Inventory) limited(terms []string, mismatch func(term string) error) ([]*Host, error) {
+	set, err := i.evaluate(terms, i.graph.hostOrder, mismatch)
 	if err == nil && i.limit != nil {
 		var allowed hostSet
 		allowed, err = i.evaluate(i.limit, i.graph.hostOrder, nil)

@@ -26,6 +26,8 @@ type Spec struct {
 	Command  bool       // that text is a command line, in which a=b is seldom an argument
 	Modes    []string   // those of Args that are file modes
 	Required [][]string // each argument that must be given, by all its names
+	// PassesOver, if set, tells the arguments that Ansible accepts and makes no use of.
+	PassesOver func(name string) bool
 	// Check, if set, finds the bad values among arguments with known names.
 	Check func(args value.Dict) error
 	// Module is set for an action that is bridged. StandIn is as in [Action].
@@ -50,10 +52,8 @@ func builtinName(name string) string {
 // only Ansible can run it, there is both a Spec and a fault.
 func (b *builder) resolve(name string, pos problem.Pos, at place) (Spec, *problem.Problem) {
 	spec, fault := b.find(name, pos, at)
-	for listed, where := range b.Rejected {
-		if listed = builtinName(listed); listed == builtinName(name) || listed == builtinName(spec.Name) {
-			return Spec{}, problem.At(pos, "%s is in the module reject list at %s", name, where).Fix("use another action, or take it off that list")
-		}
+	if where, rejected := b.rejection(name, spec); rejected {
+		return Spec{Name: spec.Name}, problem.At(pos, "%s is in the module reject list at %s", name, where).Fix("use another action, or take it off that list")
 	}
 	if fault == nil && spec.Module != nil {
 		if err := spec.Module.Check(); err != nil {
@@ -61,6 +61,16 @@ func (b *builder) resolve(name string, pos problem.Pos, at place) (Spec, *proble
 		}
 	}
 	return spec, fault
+}
+
+// rejection returns where the module reject list names an action.
+func (b *builder) rejection(name string, spec Spec) (problem.Pos, bool) {
+	for listed, where := range b.Rejected {
+		if listed = builtinName(listed); listed == builtinName(name) || listed == builtinName(spec.Name) {
+			return where, true
+		}
+	}
+	return problem.Pos{}, false
 }
 
 // find looks for the action that a name means at a place, in Ansible's order:

@@ -14,11 +14,14 @@ import (
 // readArguments fills in the arguments of t's action, and checks them.
 func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords grammar, at place) {
 	t.Action.Module, t.Action.StandIn, t.Action.Bridged = c.spec.Module, c.spec.StandIn, c.spec.Module != nil
-	// An import's arguments are used now, so nothing can handle their failure.
-	_, static := imports[c.spec.Name]
-	lenient := !static && b.tolerant(t, n, at)
+	reach := b.fate(t, at)
+	if _, static := imports[c.spec.Name]; static {
+		reach = fatal // an import's arguments are used now
+	}
 	if n.Syntax == lang.Expr {
 		t.Action.TextModes = c.spec.Modes
+	} else {
+		t.Action.PassesOver = c.spec.PassesOver
 	}
 	extra := n.Field("args")
 	if !extra.Null() && extra.Kind != source.Map && lang.Constant(extra.Value()) {
@@ -29,20 +32,17 @@ func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords gramma
 		t.Action.Args = append(t.Action.Args, extra.Value())
 		extra = nil
 	}
-	before := b.faults
-	skippable := !static && at.conditional
 	misspelt := false
 	for _, written := range slices.Concat([]*source.Node{extra}, c.args) {
 		fields, whole, err := argumentFields(written, c)
-		if err != nil && lenient {
+		if err != nil {
 			whole = lang.Deferred(func() (any, error) { return nil, problem.Locate(written.Pos, err) })
-		} else if err != nil {
-			b.report(written.Pos, err)
+			b.ifReached(n, reach, func(b *builder) { b.report(written.Pos, err) })
 		}
 		if whole != nil {
 			t.Action.Args = append(t.Action.Args, whole)
 		}
-		if len(fields) == 0 {
+		if fields = b.usedFields(fields, t.Action); len(fields) == 0 {
 			continue
 		}
 		table := written.WithScalar(nil)
@@ -57,18 +57,29 @@ func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords gramma
 			// A template may come to omit.
 			t.Action.Bridged = t.Action.Bridged || standIn(constantPart(args)) != nil
 			c.spec.Required = nil
-		} else if !lenient {
-			b.ifReached(n, skippable, func(b *builder) { misspelt = !b.checkArguments(n.Pos, fields, args, c, keywords) || misspelt })
+		} else {
+			b.ifReached(n, reach, func(b *builder) { misspelt = !b.checkArguments(n.Pos, fields, args, c, keywords) || misspelt })
 		}
 	}
-	if lenient {
-		return
-	}
-	complete := !misspelt && b.faults == before // else a missing argument is likely there
-	b.ifReached(n, skippable, func(b *builder) {
-		if b.checkTemplates(n.Pos, t.Action.Args...); complete {
+	b.judgePostponed(n, reach)
+	b.ifReached(n, reach, func(b *builder) {
+		if b.checkTemplates(n.Pos, t.Action.Args...); !misspelt { // else a missing argument is likely there
 			b.checkRequired(t, c, at)
 		}
+	})
+}
+
+// usedFields leaves out the arguments that an action passes over, and warns of each.
+func (b *builder) usedFields(fields []source.Field, a *Action) []source.Field {
+	if a.PassesOver == nil {
+		return fields
+	}
+	return slices.DeleteFunc(slices.Clone(fields), func(f source.Field) bool {
+		idle := f.Key != "_raw_params" && a.PassesOver(f.Name())
+		if idle {
+			b.warn(problem.At(f.Pos, "%s has no effect on %s", f.Name(), a.Written).Fix("remove it").Error())
+		}
+		return idle
 	})
 }
 
@@ -201,7 +212,7 @@ func (b *builder) checkArguments(pos problem.Pos, fields []source.Field, args va
 		if c.spec.Open || slices.Contains(c.spec.Args, f.Name()) || !args.Has(f.Key) {
 			continue
 		}
-		if text, _ := f.Text(); strings.Contains(text, "omit") && !lang.Constant(f.Value()) {
+		if text, _ := f.Text(); mayBeOmitted(text) && !lang.Constant(f.Value()) {
 			b.needless(f.Syntax, unknownArgument(f, c, keywords)) // it may never be passed
 		} else {
 			b.add(unknownArgument(f, c, keywords))
@@ -212,6 +223,12 @@ func (b *builder) checkArguments(pos problem.Pos, fields []source.Field, args va
 		b.report(pos, c.spec.Check(args))
 	}
 	return known
+}
+
+// mayBeOmitted reports whether a template is of a form that can give omit.
+func mayBeOmitted(text string) bool {
+	text = strings.TrimSpace(text)
+	return strings.Contains(text, "omit") || strings.LastIndex(text, "{{") == 0 && strings.HasSuffix(text, "}}")
 }
 
 func unknownArgument(f source.Field, c call, keywords grammar) *problem.Problem {

@@ -21,8 +21,7 @@ func (b *builder) moduleDefaults(f source.Field, collections []string, at place)
 		for _, entry := range table.Fields {
 			args := entry.Value()
 			if entry.Kind != source.Map && lang.Constant(args) {
-				b.mistyped(entry, "a map of arguments")
-				continue
+				b.postpone(entry.Pos, mistyped(entry, "a map of arguments"))
 			}
 			if group, ok := strings.CutPrefix(entry.Name(), "group/"); ok {
 				full, actions := b.actionGroup(group, entry.Pos, at)

@@ -122,7 +122,9 @@ func items(n *source.Node) []*source.Node {
 	return []*source.Node{n}
 }
 
-func (b *builder) mistyped(f source.Field, want string) {
+func (b *builder) mistyped(f source.Field, want string) { b.add(mistyped(f, want)) }
+
+func mistyped(f source.Field, want string) *problem.Problem {
 	got := f.Describe()
 	if f.Kind == source.Scalar && f.Tag != source.Vault && !f.Null() {
 		got = value.Repr(f.Scalar)
@@ -131,21 +133,26 @@ func (b *builder) mistyped(f source.Field, want string) {
 	if f.Kind == source.Map && f.Syntax == lang.Jinja && len(f.Fields) == 1 {
 		p.Fix(`if this is text that holds ": " or starts with "{", put it in quotes`)
 	}
-	b.add(p)
+	return p
 }
 
-// typed reads a keyword whose value, unless it is a template, must be valid.
+// typed reads a keyword whose value, unless it is a template, must be valid by the
+// time that it is used.
 func (b *builder) typed(into *any, want string, valid func(any) bool) func(source.Field) {
 	return func(f source.Field) {
 		*into = f.Value()
 		if f.Kind != source.Scalar || lang.Constant(*into) && !valid(*into) {
-			b.mistyped(f, want)
+			b.postpone(f.Pos, mistyped(f, want))
 		}
 	}
 }
 
 func (b *builder) scalar(into *any) func(source.Field) {
-	return b.typed(into, "text", func(any) bool { return true })
+	return func(f source.Field) {
+		if *into = f.Value(); f.Kind != source.Scalar {
+			b.mistyped(f, "text")
+		}
+	}
 }
 
 func (b *builder) boolean(into *any) func(source.Field) {
@@ -194,9 +201,11 @@ func mayBeTrue(v any) bool {
 func (b *builder) conditions(into *[]any) func(source.Field) {
 	return func(f source.Field) {
 		for _, item := range items(f.Node) {
+			if item.Null() && f.Key == "when" {
+				continue // a dash whose condition is commented out
+			}
 			if item.Kind != source.Scalar {
-				b.mistyped(source.Field{Key: f.Key, Pos: item.Pos, Node: item}, "a condition")
-				continue
+				b.postpone(item.Pos, mistyped(source.Field{Key: f.Key, Pos: item.Pos, Node: item}, "a condition"))
 			}
 			*into = append(*into, item.Condition())
 		}
@@ -248,7 +257,7 @@ func (b *builder) environment(f source.Field) []any {
 	var dicts []any
 	for _, item := range items(f.Node) {
 		if item.Kind != source.Map && lang.Constant(item.Value()) && (item.Scalar != "" || item.Syntax == lang.Expr) {
-			b.mistyped(source.Field{Key: f.Key, Pos: item.Pos, Node: item}, "a map of names to values")
+			b.needless(f.Syntax, mistyped(source.Field{Key: f.Key, Pos: item.Pos, Node: item}, "a map of names to values"))
 			continue
 		}
 		b.slid(item, "environment", nil)
@@ -288,8 +297,13 @@ func (b *builder) variableName(pos problem.Pos, name string) {
 }
 
 func (b *builder) debugger(f source.Field) {
-	if f.Scalar != "never" {
-		b.add(problem.At(f.Pos, "drover has no task debugger").Fix("remove the debugger keyword, and go through the play with --step"))
+	lacking := problem.At(f.Pos, "drover has no task debugger").Fix("remove the debugger keyword, and go through the play with --step")
+	switch f.Scalar {
+	case "never":
+	case "always": // the operator counts on a stop after each task
+		b.add(lacking)
+	default:
+		b.needless(f.Syntax, lacking)
 	}
 }
 

@@ -34,9 +34,7 @@ func (a *LateAction) Resolve(ctx context.Context, name string) (*Action, error) 
 var steering = []string{"import_role", "import_tasks", "include_role", "include_tasks", "meta"}
 
 func (b *builder) lateAction(t *Task, n *source.Node, c call, keywords grammar, at place) *LateAction {
-	if !b.tolerant(t, n, at) {
-		b.checkTemplates(t.Pos, c.late)
-	}
+	b.ifReached(n, b.fate(t, at), func(b *builder) { b.checkTemplates(t.Pos, c.late) })
 	at.dynamic = true
 	return &LateAction{Name: c.late, load: func(ctx context.Context, name string) (*Action, error) {
 		b, c, t := b.newBuilder(ctx), c, *t

@@ -39,6 +39,10 @@ type Options struct {
 	// CheckStrategy, if set, says why a play cannot name a strategy.
 	CheckStrategy func(name string) error
 	Python        *bridge.Catalog // finds collections, and modules in Python
+	// Matches, if set, reports whether a pattern has a host in the run. Partial says
+	// that the operator picks the tasks. A fault that no host may meet only warns.
+	Matches func(pattern string) bool
+	Partial bool
 	// Survey, if set, is given every fault, and a load returns what it could read
 	// all the same. An included file is then judged as strictly as any other.
 	Survey func(error)
@@ -196,6 +200,9 @@ type builder struct {
 	roles    []*Role
 	handlers []*Task
 
+	mayHaveEnded bool    // an earlier task may take hosts out of the current play
+	postponed    []error // see [builder.postpone]
+
 	evaluated []string
 }
 
@@ -218,7 +225,7 @@ type place struct {
 	notified    bool // each task here is a handler of its own, not a part of one
 	dynamic     bool // in something that was included
 	handled     bool // a failure here is rescued or ignored
-	conditional bool // a when may keep every host away
+	conditional bool // perhaps no host gets here
 }
 
 // inside returns the place of a block's tasks.
@@ -227,7 +234,13 @@ func (at place) inside(t *Task) place {
 	at.vars = at.vars.With(t.Vars)
 	at.collections = slices.Concat(t.Collections, at.collections)
 	at.handled = at.handled || mayBeTrue(t.IgnoreErrors)
-	at.conditional = at.conditional || len(t.When) > 0
+	at.conditional = at.conditional || len(t.When) > 0 || t.Loop != nil
+	return at
+}
+
+// amongHandlers returns the place of handlers, which perhaps nothing notifies.
+func (at place) amongHandlers() place {
+	at.handlers, at.notified, at.conditional = true, true, true
 	return at
 }
 
@@ -265,21 +278,6 @@ func (b *builder) needless(syntax lang.Syntax, p *problem.Problem) {
 		b.add(p)
 	} else {
 		b.warn(p.Error())
-	}
-}
-
-// ifReached runs checks of what Ansible looks at only once a host gets there.
-// Real projects carry such faults in branches that nobody takes, so in YAML that
-// may be skipped they warn, and fail only the host that does get there.
-func (b *builder) ifReached(n *source.Node, skippable bool, check func(*builder)) {
-	if !skippable || n.Syntax == lang.Expr || b.Survey != nil {
-		check(b)
-		return
-	}
-	aside := b.newBuilder(b.ctx)
-	check(aside)
-	for _, err := range aside.problems {
-		b.warn("a host that gets here will fail: " + err.Error())
 	}
 }
 

@@ -296,7 +296,7 @@ func TestHandledFaultsWaitForTheRun(t *testing.T) {
 			t.Errorf("%s: %v", task, err)
 		}
 	}
-	_, err := newFixture(t, yamlTask("block: [], rescue: [{"+bad+", ignore_errors: no}, {nope: }]")).load(t)
+	_, err := newFixture(t, yamlTask("block: [], always: [{"+bad+", ignore_errors: no}, {nope: }]")).load(t)
 	if problems, _ := err.(Problems); len(problems) != 3 { //nolint:errorlint // the promised type
 		t.Errorf("want the argument, the template and the action; got %v", err)
 	}
@@ -304,12 +304,29 @@ func TestHandledFaultsWaitForTheRun(t *testing.T) {
 
 func TestFaultsThatNoHostMayReachOnlyWarn(t *testing.T) {
 	for task, want := range map[string]string{
-		"copy: {dets: x}, when: rare":                       `no argument "dets"`,
-		"block: [copy: {dets: x}], when: rare":              `no argument "dets"`,
-		"block: [{shell: x, when: 'a )'}], when: rare":      "syntax error",
-		"shell: '{{ a ) }}', when: rare":                    "syntax error",
-		"shell: x, when: 'a )', loop: '{{ perhaps }}'":      "syntax error",
-		"copy: {dest: x, dets: '{{ item.old | d(omit) }}'}": `no argument "dets"`,
+		"copy: {dets: x}, when: rare":                            `no argument "dets"`,
+		"block: [copy: {dets: x}], when: rare":                   `no argument "dets"`,
+		"block: [{shell: x, when: 'a )'}], when: rare":           "syntax error",
+		"shell: '{{ a ) }}', when: rare":                         "syntax error",
+		"shell: x, when: 'a )', loop: '{{ perhaps }}'":           "syntax error",
+		"copy: {dest: x, dets: '{{ item.old | d(omit) }}'}":      `no argument "dets"`,
+		"copy: {dest: x, dets: '{{ perhaps }}'}":                 `no argument "dets"`,
+		"copy: {dets: x}, tags: never":                           `no argument "dets"`,
+		"copy: {dets: x}, tags: '{{ some }}'":                    `no argument "dets"`,
+		"copy: {dets: x}, ignore_errors: true":                   `no argument "dets"`,
+		"copy: {dets: x}, with_items: '{{ perhaps }}'":           `no argument "dets"`,
+		"block: [ping: ], rescue: [copy: {dets: x}]":             `no argument "dets"`,
+		"block: [{meta: end_host, when: done}, copy: {dets: x}]": `no argument "dets"`,
+		"block: [include_tasks: a.yml, copy: {dets: x}]":         `no argument "dets"`,
+		"copy: content=two words, when: rare":                    "name=value",
+		"ping: , when: [rare, 'a )']":                            "syntax error",
+		"ping: , become: maybe, when: rare":                      "become must be true or false",
+		"ping: , retries: some, ignore_errors: true":             "retries must be a number",
+		"ping: , when: [rare, {a: b}]":                           "must be a condition",
+		"ping: , loop: [], loop_control: {loop_var: a-b}":        "must be a variable's name",
+		"ping: , environment: A=1":                               "environment must be a map",
+		"ping: , debugger: on_failed":                            "no task debugger",
+		"action: gone a=b, when: rare":                           `no action "gone"`,
 	} {
 		f := newFixture(t, yamlTask(task))
 		if _, err := f.load(t); err != nil || len(f.warnings) != 1 || !strings.Contains(f.warnings[0], want) {
@@ -325,6 +342,37 @@ func TestFaultsThatNoHostMayReachOnlyWarn(t *testing.T) {
 		if _, err := newFixture(t, with).load(t); err == nil {
 			t.Errorf("%v loaded", with)
 		}
+	}
+}
+
+func TestAFaultOutsideTheRunOnlyWarns(t *testing.T) {
+	const bad = "[{copy: {dets: x}, tags: old}]"
+	for name, tc := range map[string]struct {
+		play   string
+		choose func(*Loader)
+	}{
+		"a handler":            {"handlers: " + bad, func(*Loader) {}},
+		"a play without hosts": {"tasks: " + bad, func(l *Loader) { l.Matches = func(pattern string) bool { return pattern != "web,db" } }},
+		"other tags":           {"tasks: " + bad, func(l *Loader) { l.Settings.Tags = []string{"new"} }},
+		"skipped tags":         {"tasks: " + bad, func(l *Loader) { l.Settings.SkipTags = []string{"old"} }},
+		"picked tasks":         {"tasks: " + bad, func(l *Loader) { l.Partial = true }},
+	} {
+		f := newFixture(t, files{"site.yml": "- {hosts: [web, db], " + tc.play + "}"})
+		tc.choose(f.Loader)
+		if _, err := f.load(t); err != nil || len(f.warnings) != 1 || !strings.Contains(f.warnings[0], `no argument "dets"`) {
+			t.Errorf("%s: got %v and the warnings %q", name, err, f.warnings)
+		}
+	}
+}
+
+func TestARoleRunsWithoutWhatItHasNoFolderFor(t *testing.T) {
+	role := files{"roles/a/tasks/main.yml": "- ping:", "roles/a/vars/other.yml": "", "roles/a/meta/main.yml": "dependencies: {}"}
+	f := newFixture(t, and(yamlTask("import_role: {name: a, vars_from: main, handlers_from: extra}"), role))
+	if got := shape(f.play(t).Tasks); got != "(a(ping))" || len(f.warnings) != 2 {
+		t.Errorf("got %s and the warnings %q", got, f.warnings)
+	}
+	if _, err := newFixture(t, and(yamlTask("import_role: {name: a, vars_from: extra}"), role)).load(t); err == nil {
+		t.Error("a missing file of variables was passed over")
 	}
 }
 

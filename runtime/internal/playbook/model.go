@@ -121,6 +121,8 @@ type Action struct {
 	Args []any
 	// TextModes are the arguments that must not come to a number: see [NumericMode].
 	TextModes []string
+	// PassesOver, if set, tells the arguments that the action is not given.
+	PassesOver func(name string) bool
 	// Apply is an include's apply, as a block with no body.
 	Apply *Task
 	// Identity is what an include_role's vars add to its role's Key.

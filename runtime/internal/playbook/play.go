@@ -2,6 +2,7 @@ package playbook
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -77,7 +78,7 @@ func (b *builder) importPlaybook(n *source.Node, key string, outer imported) []*
 		}
 	}
 	b.strictly(g.with(grammar{key: later, "name": later, "when": b.conditions(&t.When)}), n, "import_playbook")
-	b.checkTemplates(n.Pos, t.values()...)
+	b.ifReached(n, avoidable, func(b *builder) { b.checkTemplates(n.Pos, t.values()...) })
 
 	outer.vars = vars.Join(t.Vars, outer.vars)
 	outer.when, outer.tags = slices.Concat(outer.when, t.When), slices.Concat(outer.tags, t.Tags)
@@ -117,8 +118,9 @@ func (b *builder) play(n *source.Node, outer imported) *Play {
 	p.Vars = vars.Join(p.Vars, outer.vars)
 	p.When, p.Tags = outer.when, slices.Concat(p.Tags, outer.tags)
 	at.collections, at.handled = p.Collections, mayBeTrue(p.IgnoreErrors)
+	at.conditional = len(p.When) > 0 || !b.HasHosts(p)
 
-	b.roles, b.handlers = nil, nil
+	b.roles, b.handlers, b.mayHaveEnded = nil, nil, false
 	var roleHandlers []*Task
 	for _, entry := range b.list(n, "roles") {
 		tasks, handlers := b.listedRole(entry, at)
@@ -135,7 +137,7 @@ func (b *builder) play(n *source.Node, outer imported) *Play {
 	// As in Ansible, what tasks import ranks after what post_tasks do.
 	b.roles = slices.Concat(b.roles[:earlyRoles], b.roles[roles:], b.roles[earlyRoles:roles])
 	b.handlers = slices.Concat(b.handlers[:earlyHandlers], b.handlers[handlers:], b.handlers[earlyHandlers:handlers])
-	at.handlers, at.notified = true, true
+	at = at.amongHandlers()
 	p.Handlers = slices.Concat(roleHandlers, b.taskList(b.list(n, "handlers"), at), b.handlers)
 	p.Roles = append(p.Roles, b.roles...)
 	return p
@@ -165,7 +167,13 @@ func (b *builder) playGrammar(p *Play, at place) grammar {
 
 func (b *builder) playKeywords(p *Play, n *source.Node, at place) {
 	g := b.playGrammar(p, at)
-	for _, f := range g.read(n) {
+	// Only tasks use the keywords that they inherit.
+	inherited := slices.Collect(maps.Keys(b.inherited(new(Keywords), nil, at)))
+	own := without(n, inherited...)
+	g.read(without(n, slices.Collect(own.Names())...))
+	b.ifReached(n, avoidable, func(b *builder) { b.checkTemplates(n.Pos, p.values()...) })
+	b.judgePostponed(n, avoidable)
+	for _, f := range g.read(own) {
 		fault := unknownKeyword(f, g, "a play")
 		if _, isAction := b.Actions.Find(builtinName(f.Name())); isAction && f.Key != "include" {
 			fault.Fix("it is an action: put it in one of the play's tasks")
@@ -187,13 +195,18 @@ func (b *builder) playKeywords(p *Play, n *source.Node, at place) {
 			b.report(n.Field("strategy").Pos, b.CheckStrategy(name))
 		}
 	}
-	b.checkTemplates(n.Pos, p.Values()...)
+	b.judgePostponed(n, fatal)
+	b.checkTemplates(n.Pos, p.ownValues()...)
 }
 
 // Values returns what may hold templates among a play's keywords, but for its name.
-func (p *Play) Values() []any {
-	return append(p.values(), p.Hosts, p.GatherFacts, p.GatherSubset, p.GatherTimeout, p.FactPath,
-		p.Strategy, p.StrategyOptions, p.Serial, p.Order, p.MaxFailPercentage, p.ForceHandlers)
+func (p *Play) Values() []any { return append(p.values(), p.ownValues()...) }
+
+func (p *Play) ownValues() []any {
+	return []any{
+		p.Hosts, p.GatherFacts, p.GatherSubset, p.GatherTimeout, p.FactPath,
+		p.Strategy, p.StrategyOptions, p.Serial, p.Order, p.MaxFailPercentage, p.ForceHandlers,
+	}
 }
 
 // list returns the items under one of n's keys.

@@ -2,6 +2,7 @@ package playbook
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -38,6 +39,7 @@ func (b *builder) listedRole(n *source.Node, at place) (tasks, handlers []*Task)
 	if n.Kind == source.Map {
 		name = cmp.Or(n.Field("role"), n.Field("name"))
 		t := use.block
+		t.Block = &Block{}
 		params := without(n)
 		params.Fields = b.roleGrammar(t, n, at).read(n)
 		b.checkTask(t, n, at)
@@ -137,8 +139,7 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 		t.Block.Body = append(t.Block.Body, b.validateRole(role, use, meta)...)
 	}
 	t.Block.Body = append(t.Block.Body, b.roleTasks("tasks", use.TasksFrom, use.Pos, at)...)
-	at.handlers, at.notified = true, true
-	handlers = append(handlers, b.roleTasks("handlers", use.HandlersFrom, use.Pos, at)...)
+	handlers = append(handlers, b.roleTasks("handlers", use.HandlersFrom, use.Pos, at.amongHandlers())...)
 	return []*Task{t}, wrap(t, handlers)
 }
 
@@ -158,7 +159,7 @@ func (b *builder) dependencyCycle(meta string, pos problem.Pos, at place) bool {
 
 func (b *builder) roleTasks(folder, from string, pos problem.Pos, at place) []*Task {
 	path, err := roleFile(at.role.Path, folder, from)
-	if b.report(pos, err); path == "" {
+	if b.reportRoleFile(pos, err); path == "" {
 		return nil
 	}
 	at.via = ""
@@ -173,12 +174,21 @@ func (b *builder) roleVars(role *Role, folder, from string, pos problem.Pos) var
 		b.report(pos, err)
 		return stack
 	}
-	if b.report(pos, err); path == "" {
+	if b.reportRoleFile(pos, err); path == "" {
 		return nil
 	}
 	layer, err := b.Reader.Vars(path)
 	b.report(pos, err)
 	return vars.Stack{}.With(layer)
+}
+
+// reportRoleFile only warns of a file that a role can do without.
+func (b *builder) reportRoleFile(pos problem.Pos, err error) {
+	if _, ok := errors.AsType[dispensable](err); ok && !source.IsTOML(pos.File) {
+		b.warn(problem.Locate(pos, err).Error())
+	} else {
+		b.report(pos, err)
+	}
 }
 
 func (b *builder) roleMeta(role string) *source.Node { return b.metaFile(role, "") }
@@ -194,7 +204,7 @@ func (b *builder) metaFile(role, name string) *source.Node {
 	}
 	meta, err := b.Reader.File(path)
 	switch b.report(problem.Pos{File: path}, err); {
-	case meta.Null():
+	case isEmpty(meta):
 		return nil
 	case meta.Kind != source.Map:
 		b.add(problem.At(meta.Pos, "a role's metadata must be a map, not %s", meta.Describe()).Fix("list the roles that it needs under dependencies"))
@@ -215,6 +225,9 @@ func (b *builder) readMeta(role *Role, meta *source.Node) (dependencies []*sourc
 		"allow_duplicates": b.fixed(&role.AllowDuplicates),
 		"name":             later, "galaxy_info": later, "argument_specs": later, "collections": later, "dependencies": later,
 	}), meta, "a role's metadata")
+	if isEmpty(meta.Field("dependencies")) {
+		return nil
+	}
 	for _, entry := range b.list(meta, "dependencies") {
 		dependencies = append(dependencies, galaxyDependency(entry))
 	}

@@ -311,11 +311,18 @@ func roleFile(role, folder, from string) (string, error) {
 	return "", missingRoleFile(role, folder, from)
 }
 
+// A dispensable is the absence of a file that was asked for by name, where the role
+// runs all the same: the name is main, or the role has no such folder at all.
+type dispensable struct{ error }
+
 func missingRoleFile(role, folder, from string) error {
 	var stems []string
 	for _, name := range entryNames(filepath.Join(role, folder)) {
 		stems = append(stems, name, strings.TrimSuffix(name, filepath.Ext(name)))
 	}
-	return problem.New("the role in %s has no %s/%s", role, folder, from).
-		Fix("create it, or correct %s_from", folder).Suggest(from, slices.Values(stems))
+	p := problem.New("the role in %s has no %s/%s", role, folder, from)
+	if !isDir(filepath.Join(role, folder)) || from == "main" && folder != "tasks" {
+		p.Cause = dispensable{p.Cause}
+	}
+	return p.Fix("create it, or correct %s_from", folder).Suggest(from, slices.Values(stems))
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/source"
 )
@@ -23,11 +24,19 @@ func (b *builder) taskFile(path string, from problem.Pos, at place) []*Task {
 		return nil
 	}
 	list := b.section(root, "tasks")
-	if !list.Null() && list.Kind != source.List {
+	if !isEmpty(list) && list.Kind != source.List {
 		b.add(problem.At(list.Pos, "a task file must be a list of tasks, not %s", list.Describe()).Fix(`start each task with "- "`))
 		return nil
 	}
-	return b.taskList(items(list), at)
+	if isEmpty(list) {
+		return nil
+	}
+	return b.taskList(list.Items, at)
+}
+
+// isEmpty reports whether n is nothing, or an empty map, list or text.
+func isEmpty(n *source.Node) bool {
+	return n.Null() || len(n.Fields)+len(n.Items) == 0 && (n.Kind != source.Scalar || n.Scalar == "")
 }
 
 func (b *builder) taskList(nodes []*source.Node, at place) []*Task {
@@ -77,10 +86,11 @@ func (b *builder) block(n *source.Node, at place) *Task {
 	b.checkTask(t, n, at)
 
 	at = at.inside(t)
-	guarded := at
+	guarded, afterFailure := at, at
+	afterFailure.conditional = true
 	guarded.handled = at.handled || len(b.list(n, "rescue")) > 0
 	t.Block.Body = b.taskList(b.list(n, "block"), guarded)
-	t.Block.Rescue = b.taskList(b.list(n, "rescue"), at)
+	t.Block.Rescue = b.taskList(b.list(n, "rescue"), afterFailure)
 	t.Block.Always = b.taskList(b.list(n, "always"), at)
 	return t
 }
@@ -106,9 +116,9 @@ func (b *builder) task(n *source.Node, at place) *Task {
 	defer func(before int) { t.Faulty = b.faults > before }(b.faults)
 	g := b.taskGrammar(t, n, at)
 	rest := g.read(n)
-	inner := at.inside(t)
-	c, ok := b.findCall(n, rest, g, inner)
 	b.checkTask(t, n, at)
+	inner := at.inside(t)
+	c, ok := b.findCall(n, rest, g, b.fate(t, inner), inner)
 	if !ok {
 		return t
 	}
@@ -128,28 +138,8 @@ func (b *builder) task(n *source.Node, at place) *Task {
 	case "include_tasks", "include_role":
 		b.checkInclude(t, n, at)
 	}
+	b.mayHaveEnded = b.mayHaveEnded || t.Action != nil && mayEnd(t.Action)
 	return t
-}
-
-// tolerant reports whether a bad argument or template is left to fail at run
-// time, as it does in Ansible, because the playbook may be counting on that.
-func (b *builder) tolerant(t *Task, n *source.Node, at place) bool {
-	return n.Syntax == lang.Jinja && (at.dynamic && b.Survey == nil || at.handled || mayBeTrue(t.IgnoreErrors) || len(t.FailedWhen) > 0)
-}
-
-// checkTask reports the syntax errors in a task's keywords.
-func (b *builder) checkTask(t *Task, n *source.Node, at place) {
-	if b.tolerant(t, n, at) {
-		return
-	}
-	if n.Syntax == lang.Expr { // Ansible shows a name that it cannot evaluate as it is
-		b.checkTemplates(t.Pos, t.Name)
-	}
-	// An empty loop never evaluates its condition.
-	b.ifReached(n, at.conditional || t.Loop != nil, func(b *builder) { b.checkTemplates(t.Pos, t.When...) })
-	rest := *t
-	rest.When = nil
-	b.ifReached(n, at.conditional || len(t.When) > 0, func(b *builder) { b.checkTemplates(t.Pos, rest.Values()...) })
 }
 
 // Values returns what may hold templates among a task's keywords, but for its name.
@@ -223,7 +213,8 @@ func (b *builder) loop(t *Task, f source.Field) {
 		b.add(problem.At(f.Pos, "%s is this task's second loop", f.Name()).Fix("keep one, and put the other on a block around it"))
 	case isWith && !b.hasLookup(f.Name()):
 		if err := b.Lang.Missing(lang.Lookup, lookup); err != nil {
-			b.report(f.Pos, err)
+			b.postpone(f.Pos, err)
+			t.Loop = &Loop{Items: f.Value(), With: lookup}
 			return
 		}
 		b.add(problem.At(f.Pos, "%s: there is no lookup %q", f.Name(), lookup).
@@ -239,10 +230,14 @@ func (b *builder) loop(t *Task, f source.Field) {
 
 func (b *builder) loopGrammar(l *Loop) grammar {
 	variable := func(into *any) func(source.Field) {
-		return b.typed(into, "a variable's name", func(v any) bool {
-			name, _ := v.(string)
-			return isIdentifier(name)
-		})
+		return func(f source.Field) {
+			b.scalar(into)(f)
+			if f.Kind == source.Scalar && lang.Constant(*into) && !isIdentifier(value.Str(*into)) {
+				fault := mistyped(f, "a variable's name")
+				b.postpone(f.Pos, fault)
+				*into = lang.Deferred(func() (any, error) { return nil, fault })
+			}
+		}
 	}
 	return grammar{
 		"loop_var": variable(&l.Var), "index_var": variable(&l.IndexVar), "label": anything(&l.Label),
@@ -283,13 +278,14 @@ type call struct {
 }
 
 // findCall picks the action from among the keys that are not keywords.
-func (b *builder) findCall(n *source.Node, rest []source.Field, g grammar, at place) (call, bool) {
+func (b *builder) findCall(n *source.Node, rest []source.Field, g grammar, reach fate, at place) (call, bool) {
 	var calls []call
 	var unknown []source.Field
 	var faults []*problem.Problem
 	for _, f := range rest {
 		c := call{written: f.Name(), args: []*source.Node{f.Node}}
-		if f.Key == "action" || f.Key == "local_action" {
+		named := f.Key == "action" || f.Key == "local_action"
+		if named {
 			var ok bool
 			if c, ok = b.namedCall(f); !ok {
 				return call{}, false
@@ -299,9 +295,9 @@ func (b *builder) findCall(n *source.Node, rest []source.Field, g grammar, at pl
 		if c.late == nil {
 			c.spec, fault = b.resolve(c.written, f.Pos, at)
 		}
-		if fault != nil && c.spec.Module != nil {
+		if _, rejected := b.rejection(c.written, c.spec); fault != nil && !rejected && (c.spec.Module != nil || named) {
 			// A host that gets here resolves the name again, and meets the same fault.
-			b.ifReached(n, at.conditional, func(b *builder) { b.add(fault) })
+			b.ifReached(n, reach, func(b *builder) { b.add(fault) })
 			c.late, fault = c.written, nil
 		}
 		if fault != nil {

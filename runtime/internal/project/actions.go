@@ -47,6 +47,7 @@ func (a actions) Find(name string) (playbook.Spec, bool) {
 	if args, open, ok := task.Core(name); ok {
 		spec := coreSpecs[name]
 		spec.Name, spec.Args, spec.Open = name, args, open
+		spec.PassesOver = passesOver("ansible.builtin."+name, args)
 		return spec, true
 	}
 	action, ok := a.plugins.Action(name)
@@ -73,7 +74,28 @@ func (a actions) Find(name string) (playbook.Spec, bool) {
 			spec.Modes = append(spec.Modes, names...)
 		}
 	}
+	spec.PassesOver = passesOver(d.Name, spec.Args)
 	return spec, true
+}
+
+// idleArguments are those that Ansible's actions accept in YAML beyond their own, and
+// make no use of. An action with none listed accepts any.
+var idleArguments = map[string][]string{
+	"ansible.builtin.fetch":                  nil,
+	"ansible.builtin.meta":                   nil,
+	"ansible.builtin.raw":                    nil,
+	"ansible.builtin.template":               {"decrypt", "local_follow", "remote_src"},
+	"ansible.builtin.validate_argument_spec": nil,
+}
+
+func passesOver(action string, own []string) func(name string) bool {
+	idle, ok := idleArguments[action]
+	if !ok {
+		return nil
+	}
+	return func(name string) bool {
+		return !slices.Contains(own, name) && (idle == nil || slices.Contains(idle, name))
+	}
 }
 
 // lacking returns the arguments that an action does not have, refuses, or has

@@ -127,6 +127,7 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 	p.Loader = playbook.NewLoader(playbook.Options{
 		Reader: p.Reader, Lang: p.Lang, Library: functions, Actions: known, CheckStrategy: known.checkStrategy,
 		Settings: s, ExtraVars: p.ExtraVars, Python: p.Python, Rejected: rejected, Warn: o.warn,
+		Matches: func(pattern string) bool { return p.Inventory.Matches(pattern) },
 	})
 	return p, nil
 }
@@ -154,6 +155,13 @@ func VaultOptions(s *config.Settings, o Options) vault.Options {
 			return o.Prompter.Ask(ctx, question, false)
 		},
 	}
+}
+
+// Narrow says, before playbooks are loaded, which hosts the run is limited to, and
+// whether the operator picks its tasks.
+func (p *Project) Narrow(limit string, picked bool) error {
+	p.Loader.Partial = picked
+	return p.Inventory.Limit(limit)
 }
 
 // Playbooks loads every playbook before any runs. The error holds the faults of all.

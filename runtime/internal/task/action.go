@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/drover-run/drover/hostfuncs"
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/connect"
 	"github.com/drover-run/drover/runtime/internal/journal"
@@ -140,8 +141,12 @@ func (c *call) environment() []string {
 			entries = []any{v}
 		}
 		for _, entry := range entries {
-			if entry != "" && entry != nil {
+			switch _, isDict := entry.(value.Dict); {
+			case entry == "" || entry == nil:
+			case isDict || c.work.Native:
 				merged = merged.Merge(c.Dict("environment", entry))
+			default:
+				c.warn(problem.New("environment must be a map, so this %s is passed over", value.TypeName(entry)).Fix("write each variable as NAME: value"))
 			}
 		}
 	}

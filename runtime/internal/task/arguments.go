@@ -27,6 +27,13 @@ func (c *call) arguments(unevaluated []any) value.Dict {
 		}
 	}
 	c.args = c.Dict("args", written).Merge(kept)
+	if idle := c.work.Task.Action.PassesOver; idle != nil {
+		for name := range c.args.All() {
+			if name != "_raw_params" && idle(value.Str(name)) {
+				c.args = c.args.Delete(name)
+			}
+		}
+	}
 	for _, name := range c.work.Task.Action.TextModes {
 		if n, isNumber := c.args.At(name).(int); isNumber {
 			c.fail(playbook.NumericMode(name, n))

@@ -65,3 +65,8 @@ func (r *Runner) tell(work *Work, e event.Event) {
 		r.Emit(e)
 	}
 }
+
+// warn tells of something about the task that does not fail it.
+func (c *call) warn(err error) {
+	c.runner.tell(c.work, event.Message{Level: event.Warning, Text: problem.Locate(c.Pos, err).Error()})
+}
