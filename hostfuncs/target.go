@@ -150,7 +150,7 @@ func (c *call) write(op *abi.Write) (plan, error) {
 	}
 	p, err := c.change(t, &t.Err, &t.Attrs, op.Attrs)
 	if err == nil && len(op.Validate) > 0 {
-		err = c.needTarget(mayExec)
+		t.Env, err = c.task.Env, c.needTarget(mayExec)
 	}
 	switch {
 	case err != nil:

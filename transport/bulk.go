@@ -160,7 +160,7 @@ func (s *stage) add(name string, data []byte, attrs Attrs) {
 // commands are those of one subshell, whose brackets the first and the last hold.
 func (s *stage) commands() []string {
 	all := strings.Join(s.names, " ")
-	commands := slices.Concat([]string{"(cd -P " + shell.Quote(s.path)}, s.prints, []string{"_dinheritall " + all})
+	commands := slices.Concat([]string{"(_dstage " + shell.Quote(s.path)}, s.prints, []string{"_dinheritall " + all})
 	for set, names := range s.attrs {
 		commands = append(commands, "set -- "+strings.Join(names, " "), set)
 	}

@@ -22,13 +22,8 @@ func (a Attrs) text(follow bool, paths string) string {
 	}
 	var commands []string
 	// The owner comes first, since a new one clears the set-ID bits.
-	switch {
-	case a.Owner != "" && a.Group != "":
-		commands = append(commands, "chown"+flag+" -- "+shell.Quote(a.Owner+":"+a.Group))
-	case a.Owner != "":
-		commands = append(commands, "chown"+flag+" -- "+shell.Quote(a.Owner))
-	case a.Group != "":
-		commands = append(commands, "chgrp"+flag+" -- "+shell.Quote(a.Group))
+	if a.Owner != "" || a.Group != "" {
+		commands = append(commands, "_dchown "+shell.Join(flag, a.Owner, a.Group))
 	}
 	if a.Mode != nil {
 		// With fewer than five digits, GNU chmod keeps a folder's set-ID bits.

@@ -33,7 +33,7 @@ func check(op Op) error {
 		if strings.HasSuffix(op.Path, "/") {
 			return targetError(op.Path, "Is a directory")
 		}
-		return errors.Join(checkPath(op.Path), checkText(op.From), checkText(op.Validate...), op.Attrs.check())
+		return errors.Join(checkPath(op.Path), checkText(op.From), checkText(op.Validate...), checkEnv(op.Env), op.Attrs.check())
 	case *Mkdir:
 		return errors.Join(checkPath(op.Path), op.Attrs.check())
 	case *Remove:
@@ -70,17 +70,21 @@ func checkAlgorithm(name string) error {
 	return nil
 }
 
-func checkExec(op *Exec) error {
-	for _, variable := range op.Env {
+func checkEnv(env []string) error {
+	for _, variable := range env {
 		if name, _, ok := strings.Cut(variable, "="); !ok || name == "" || nameLength(name) != len(name) {
 			return fmt.Errorf("%q can't name an environment variable: use letters, digits and _", name)
 		}
 	}
+	return checkText(env...)
+}
+
+func checkExec(op *Exec) error {
 	// Bash's exec would take it for an option, and dash's has no "--".
 	if len(op.Argv) > 0 && strings.HasPrefix(op.Argv[0], "-") && !strings.Contains(op.Argv[0], "/") {
 		return targetError(op.Argv[0], "No such file or directory")
 	}
-	err := errors.Join(checkText(op.Argv...), checkText(op.Env...), checkText(op.Script, op.Shell, op.Dir))
+	err := errors.Join(checkText(op.Argv...), checkEnv(op.Env), checkText(op.Script, op.Shell, op.Dir))
 	if op.Job != nil {
 		err = errors.Join(err, checkJob(op.Job.ID, op.Job.Dir), checkText(op.Job.Note))
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/drover-run/drover/transport/internal/shell"
 )
@@ -17,7 +18,7 @@ import (
 const (
 	// maxArguments keeps a utility's command line within every system's limit.
 	maxArguments = 96 << 10
-	// maxListing bounds the description of one tree: about a million entries.
+	// maxListing bounds the description of one tree: about 800,000 entries.
 	maxListing = 256 << 20
 )
 
@@ -158,7 +159,7 @@ func (d *description) at(path string) *Entry {
 var kinds = map[uint32]FileKind{0o01: FIFO, 0o02: CharDevice, 0o04: Directory, 0o06: BlockDevice, 0o10: File, 0o12: Symlink, 0o14: Socket}
 
 func (d *description) parseStat(record string) error {
-	fields := strings.SplitN(record, " ", 13)
+	fields := strings.SplitN(record, "|", 13)
 	names := strings.SplitN(fields[len(fields)-1], ":", 3)
 	if len(fields) != 13 || len(names) != 3 {
 		return shell.ErrGarbled
@@ -171,14 +172,16 @@ func (d *description) parseStat(record string) error {
 		}
 		return n
 	}
+	// A time is its whole seconds, and then some text that has their fraction.
 	instant := func(text string) time.Time {
-		digits, negative := strings.CutPrefix(text, "-")
-		whole, fraction, _ := strings.Cut(digits, ".")
-		seconds, nanoseconds := int64(number(whole, 10)), int64(number((fraction + "000000000")[:9], 10))
-		if negative {
-			return time.Unix(-seconds, -nanoseconds)
+		whole, rest, _ := strings.Cut(text, " ")
+		seconds, err := strconv.ParseInt(whole, 10, 64)
+		if err != nil {
+			failure = shell.ErrGarbled
 		}
-		return time.Unix(seconds, nanoseconds)
+		_, fraction, _ := strings.Cut(rest, ".")
+		fraction, _, _ = strings.Cut(fraction, " ")
+		return time.Unix(seconds, int64(number((fraction + "000000000")[:9], 10)))
 	}
 	e, mode := d.at(names[2]), uint32(number(fields[0], 16))
 	e.Kind, e.Mode = kinds[mode>>12], mode&0o7777
@@ -225,12 +228,16 @@ func (d *description) parseChecksums(lines string, paths []string) {
 
 func (d *description) entry(path, checksum string) (Entry, error) {
 	e := d.entries[path]
-	switch said := strings.TrimSpace(d.errors[path]); {
+	switch said := usualWords(d.errors[path]); {
 	case d.err != nil:
 		return Entry{}, d.err
 	case strings.HasSuffix(said, "Not a directory") || strings.HasSuffix(said, "No such file or directory"):
 	case strings.Contains(said, "stat: ") && !strings.Contains(said, "File: "):
 		return Entry{}, targetError(path, said)
+	}
+	// Older uutils garble such a name, which must not make the path seem absent.
+	if e != nil && (e.Kind == "" && !utf8.ValidString(path) || e.Kind == Symlink && e.LinkTarget == "") {
+		return Entry{}, targetError(path, "the target's utilities could not describe it; they may need names in UTF-8")
 	}
 	if e == nil || e.Kind == "" {
 		return Entry{Kind: Absent}, nil

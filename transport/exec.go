@@ -56,14 +56,19 @@ func (b *batch) command(op *Exec) (prelude, argv string) {
 			env, words[2] = append(slices.Clone(env), "_dscript="+op.Script), `eval "unset _dscript; $_dscript"`
 		}
 	}
-	prelude = "_denter " + word(op.Dir) + "; "
-	if len(env) > 0 {
-		prelude += "export " + shell.Join(env...) + "; "
-	}
 	if strings.HasPrefix(words[0], "-") {
 		words = append([]string{anchor(words[0])}, words[1:]...)
 	}
-	return prelude + "_dcheck " + shell.Quote(words[0]) + "; ", shell.Join(words...)
+	return enter(op.Dir, env) + "_dcheck " + shell.Quote(words[0]) + "; ", shell.Join(words...)
+}
+
+// enter returns the text that gives a subshell a command's folder and variables.
+func enter(dir string, env []string) string {
+	text := "_denter " + word(dir) + "; "
+	if len(env) > 0 {
+		text += "export " + shell.Join(env...) + "; "
+	}
+	return text
 }
 
 func (b *batch) readExec(ctx context.Context, op *Exec, owner Op) error {

@@ -218,6 +218,10 @@ func testJob(x *target) {
 	equal(x.T, "the slow job's state", await("j2").State, transport.TimedOut)
 	x.wantTreeKilled()
 
+	for script, status := range map[string]int{"kill -KILL $$": -9, "exit 137": 137} {
+		must(x.T, start("j3", transport.Exec{Script: script}))
+		equal(x.T, script, await("j3").Status, status)
+	}
 	must(x.T, start("j3", transport.Exec{Script: "kill -KILL 0"}))
 	equal(x.T, "a killed job's state", await("j3").State, transport.Lost)
 	for _, err := range []error{poll("j1", false).Err, poll("../jobs", true).Err, start("j4", transport.Exec{Argv: []string{"no-such-program"}})} {

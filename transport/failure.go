@@ -24,9 +24,21 @@ var causes = map[string]error{
 	"File exists":               fs.ErrExist,
 }
 
+// synonyms turns the words of shells and of uutils into those of C libraries.
+var synonyms = strings.NewReplacer("Directory nonexistent", "No such file or directory",
+	"nonexistent directory", "No such file or directory", "Already exists", "File exists")
+
+// usualWords returns a utility's complaint as GNU's would end.
+func usualWords(said string) string {
+	said = strings.TrimSpace(said)
+	if i := strings.LastIndex(said, " (os error "); i >= 0 && strings.HasSuffix(said, ")") {
+		said = said[:i]
+	}
+	return synonyms.Replace(said)
+}
+
 func targetError(path, said string) error {
-	const missing = "No such file or directory"
-	said = strings.NewReplacer("Directory nonexistent", missing, "nonexistent directory", missing).Replace(shell.Printable(said))
+	said = usualWords(shell.Printable(said))
 	cause := strings.TrimSpace(said[strings.LastIndexByte(said, ':')+1:])
 	switch {
 	case strings.Contains(said, "invalid user") || strings.Contains(said, "unknown user ") || strings.Contains(said, "illegal user name"):

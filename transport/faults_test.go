@@ -291,7 +291,7 @@ func TestOtherStat(t *testing.T) {
 	bin := t.TempDir()
 	must(t, os.WriteFile(bin+"/stat", []byte(`#!/bin/sh
 [ "$1" = -f ] || exit 1
-format=$(printf %s "$2" | sed 's/%Xp/%f/; s/%z/%s/; s/%l/%h/; s/%k/%o/; s/%Fa/%.9X/; s/%Fm/%.9Y/; s/%Fc/%.9Z/; s/%Su/%U/; s/%Sg/%G/; s/%N/%n/')
+format=$(printf %s "$2" | sed 's/%Xp/%f/; s/%z/%s/; s/%a /%X /; s/%m /%Y /; s/%c /%Z /; s/%l/%h/; s/%k/%o/; s/%Fa/%.9X/; s/%Fm/%.9Y/; s/%Fc/%.9Z/; s/%Su/%U/; s/%Sg/%G/; s/%N/%n/')
 shift 2
 exec /usr/bin/stat -c "$format" "$@"
 `), 0o755))

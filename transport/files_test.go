@@ -178,20 +178,23 @@ func testRefusedWrite(x *target) {
 	}
 	long := streamed{1 << 20, func() io.Reader { return strings.NewReader(noise(1<<20 + 1)) }}
 	for op, want := range map[*transport.Write]string{
-		{Path: old, If: &transport.Unchanged{SHA1: sum("other")}, Backup: true}: transport.ErrConflict.Error(),
-		{Path: old, If: &transport.Unchanged{}}:                                 transport.ErrConflict.Error(),
-		{Path: x.path("new"), If: &transport.Unchanged{SHA1: sum("")}}:          transport.ErrConflict.Error(),
-		{Path: old, Validate: []string{"sh", "-c", "echo bad >&2; exit 3"}}:     "failed to validate: rc:3 error:bad",
-		{Path: old, Validate: []string{"no-such-program"}}:                      "No such file",
-		{Path: old, Attrs: transport.Attrs{Owner: "no-such-user"}}:              "failed to look up user no-such-user",
-		{Path: old, Attrs: transport.Attrs{Group: "no-such-group"}}:             "failed to look up group no-such-group",
-		{Path: old, From: x.path("missing")}:                                    "No such file",
-		{Path: x.path("folder")}:                                                "Is a directory",
-		{Path: x.path("missing/file")}:                                          "No such file",
-		{Path: x.path("missing/file"), Content: text(noise(1 << 20))}:           "No such file",
-		{Path: old, Content: short(1000)}:                                       "changed size",
-		{Path: old, Content: short(1 << 20)}:                                    "changed size",
-		{Path: old, Content: long}:                                              "changed size",
+		{Path: old, If: &transport.Unchanged{SHA1: sum("other")}, Backup: true}:      transport.ErrConflict.Error(),
+		{Path: old, If: &transport.Unchanged{}}:                                      transport.ErrConflict.Error(),
+		{Path: x.path("new"), If: &transport.Unchanged{SHA1: sum("")}}:               transport.ErrConflict.Error(),
+		{Path: old, Validate: []string{"sh", "-c", "echo bad >&2; exit 3"}}:          "failed to validate: rc:3 error:bad",
+		{Path: old, Validate: []string{"no-such-program"}}:                           "No such file",
+		{Path: old, Attrs: transport.Attrs{Owner: "no-such-user"}}:                   "failed to look up user no-such-user",
+		{Path: old, Attrs: transport.Attrs{Group: "no-such-group"}}:                  "failed to look up group no-such-group",
+		{Path: old, Attrs: transport.Attrs{Owner: "no.user", Group: "0"}}:            "failed to look up user no.user",
+		{Path: old, Attrs: transport.Attrs{Owner: "no-user", Group: "0"}}:            "failed to look up user no-user",
+		{Path: old, Attrs: transport.Attrs{Owner: x.sh("id -u"), Group: "no-group"}}: "failed to look up group no-group",
+		{Path: old, From: x.path("missing")}:                                         "No such file",
+		{Path: x.path("folder")}:                                                     "Is a directory",
+		{Path: x.path("missing/file")}:                                               "No such file",
+		{Path: x.path("missing/file"), Content: text(noise(1 << 20))}:                "No such file",
+		{Path: old, Content: short(1000)}:                                            "changed size",
+		{Path: old, Content: short(1 << 20)}:                                         "changed size",
+		{Path: old, Content: long}:                                                   "changed size",
 	} {
 		after := &transport.Mkdir{Path: x.path("after")}
 		if x.powerShell && op.Attrs != (transport.Attrs{}) {
@@ -203,6 +206,46 @@ func testRefusedWrite(x *target) {
 		x.wantFile("old", "before", 0o644)
 		x.wantOnly("old", "folder")
 	}
+}
+
+func testValidate(x *target) {
+	for name, ending := range map[string]string{"app.yml": ".yml", "a.b.it's": ".it's", ".profile": "", "plain": ""} {
+		script := `name=${0##*/.drover-}; [ "${name#"${name%%.*}"}" = "$ENDING" ] && [ "$MODE" = test ]`
+		op := &transport.Write{Path: x.path(name), Validate: []string{"sh", "-c", script, "%s"}, Env: []string{"MODE=test", "ENDING=" + ending}}
+		x.do(op)
+		equal(x.T, "the error for "+name, op.Err, nil)
+	}
+	equal(x.T, "the variable afterwards", x.sh("echo $MODE"), "")
+}
+
+func testTimes(x *target) {
+	if x.powerShell {
+		return
+	}
+	file := x.put("file", "", 0o644)
+	x.sh("ln -s nowhere broken")
+	for _, when := range []time.Time{time.Unix(981173106, 0), time.Unix(86400*365*100, 0)} {
+		for _, path := range []string{file, x.path("broken")} {
+			change, stat := &transport.Change{Path: path, Attrs: transport.Attrs{Accessed: when.Add(time.Hour), Modified: when}}, &transport.Stat{Path: path}
+			if x.do(change, stat); x.uutils && path != file && change.Err != nil {
+				continue
+			}
+			must(x.T, errors.Join(change.Err, stat.Err))
+			equal(x.T, "the time of "+path, stat.Entry.Modified.UTC(), when.UTC())
+		}
+	}
+	if x.become == nil && x.sh("id -u") == fmt.Sprint(os.Getuid()) {
+		when, stat := time.Unix(981173106, 123456789), &transport.Stat{Path: file}
+		must(x.T, os.Chtimes(file, when, when))
+		x.do(stat)
+		equal(x.T, "a time with a fraction", stat.Entry.Modified.UTC(), when.UTC())
+	}
+	for _, op := range []*transport.Change{{Path: x.path("missing")}, {Path: x.path("broken"), Follow: true}} {
+		op.Attrs.Modified = time.Unix(1e9, 0)
+		x.do(op)
+		equal(x.T, fmt.Sprint("it is missing: ", op.Err), errors.Is(op.Err, fs.ErrNotExist), true)
+	}
+	x.wantOnly("file", "broken")
 }
 
 func testLarge(x *target) {
@@ -334,7 +377,7 @@ func testTextStaysData(x *target) {
 		for range 1 + random.IntN(4) {
 			name += pieces[random.IntN(len(pieces))]
 		}
-		if !slices.Contains(names, name) && (utf8.ValidString(name) || !x.powerShell) {
+		if !slices.Contains(names, name) && (utf8.ValidString(name) || !x.powerShell && !x.uutils) {
 			names = append(names, name)
 		}
 	}

@@ -31,6 +31,9 @@ type target struct {
 	// powerShell marks a session that has no modes, owners, signals, special files or
 	// jobs, and whose own language is not sh. Package windowstest has its side of those.
 	powerShell bool
+	// uutils marks one whose utilities, in Debian 12's release, refuse names that are not
+	// UTF-8 and the times of a link that leads nowhere.
+	uutils bool
 }
 
 func newTarget(t *testing.T, o transport.Options, open func(*transport.Dialer) (transport.Session, error)) *target {
@@ -63,7 +66,7 @@ func member(f *testenv.Fleet, i int) transport.SSH {
 func (x *target) within(t *testing.T) *target {
 	dir := testenv.PublicDir(t)
 	must(t, os.Chmod(dir, 0o777))
-	return &target{t, x.dialer, x.session, x.become, dir, x.powerShell}
+	return &target{t, x.dialer, x.session, x.become, dir, x.powerShell, x.uutils}
 }
 
 func (x *target) as(b transport.Become) *target {

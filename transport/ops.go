@@ -150,15 +150,16 @@ type Expand struct {
 }
 
 // Write replaces or creates a file atomically. A replaced file keeps its owner,
-// mode, ACLs and label except where Attrs says otherwise. After any failure the
-// old file is as it was.
+// mode, ACLs and label except where Attrs says otherwise, and a new one gets its
+// path's default SELinux label. After any failure the old file is as it was.
 type Write struct {
 	Path     string
 	Content  Content // or else
 	From     string  // a file on the target to copy
 	Attrs    Attrs
 	If       *Unchanged // checked under a lock that other writers respect
-	Validate []string   // a command that must accept the new file; %s is its path
+	Validate []string   // a command that must accept the new file; %s is its path, which has Path's extension
+	Env      []string   // for Validate, as in [Exec]
 	Backup   bool
 	Unsafe   bool // overwrite in place a file that can't be replaced, such as a bind mount
 	Outcome

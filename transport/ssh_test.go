@@ -259,6 +259,13 @@ func TestBastions(t *testing.T) {
 	equal(t, "handshakes", handshakes, 28+2)
 
 	ssh := testenv.Tool(t, "ssh", "apt-get install openssh-client")
+	// A Match leaves the file to ssh -G, which puts a numeric jump host in brackets.
+	for _, jump := range []string{f.Addresses[0], f.Address(0), "[" + f.Addresses[0] + "]", f.Addresses[1] + "," + f.Address(0)} {
+		matching := file(t, fmt.Sprintf("Match originalhost inner\n HostName %s\n ProxyJump %s\nHost *\n%s", f.Addresses[4], jump, contents(t, config)))
+		got, err := login(t, d, transport.SSH{Host: "inner", Args: "-F " + matching})
+		must(t, err)
+		equal(t, "the host behind "+jump, got, f.Addresses[4])
+	}
 	got, err := login(t, d, transport.SSH{Host: f.Addresses[5], Args: fmt.Sprintf(`-F %s -o ProxyCommand="%s -F %[1]s -W %%h:%%p %[3]s"`, config, ssh, f.Addresses[0])})
 	must(t, err)
 	equal(t, "the host", got, f.Addresses[5])

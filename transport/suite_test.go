@@ -1,8 +1,7 @@
 package transport_test
 
 import (
-	"os/exec"
-	"strings"
+	"os"
 	"testing"
 
 	"github.com/drover-run/drover/internal/testenv"
@@ -20,6 +19,7 @@ func suite(x *target) {
 		{"timeout", testTimeout}, {"cancel", testCancel}, {"raw", testRaw}, {"job", testJob},
 		{"stat", testStat}, {"list", testList}, {"glob", testGlob}, {"expand", testExpand}, {"read", testRead},
 		{"write", testWrite}, {"refused write", testRefusedWrite}, {"large", testLarge}, {"swap", testSwap},
+		{"validate", testValidate}, {"times", testTimes},
 		{"changes", testChanges}, {"bulk", testBulk}, {"text stays data", testTextStaysData}, {"reset", testReset},
 	} {
 		x.Run(test.name, func(t *testing.T) { test.run(x.within(t)) })
@@ -36,14 +36,27 @@ func TestBash(t *testing.T) {
 	suite(process(t, transport.Process{Shell: linked(t, testenv.Tool(t, "bash", "apt-get install bash"), "sh") + "/sh"}))
 }
 
-// Through a program, as with docker exec, and with nothing on the PATH but busybox.
+// inUserland reaches one through a program, as docker exec would, and after first.
+func inUserland(t *testing.T, name string, first ...string) *target {
+	path, sh := testenv.Userland(t, name)
+	x := process(t, transport.Process{Argv: append(first, "env", "-i", "PATH="+path, "HOME="+t.TempDir(), "TZ=EST5"), Shell: sh})
+	x.uutils = name == "uutils"
+	return x
+}
+
 func TestBusybox(t *testing.T) {
 	t.Parallel()
-	busybox := testenv.Tool(t, "busybox", "apt-get install busybox")
-	applets, err := exec.Command(busybox, "--list").Output()
-	must(t, err)
-	bin := linked(t, busybox, strings.Fields(string(applets))...)
-	suite(process(t, transport.Process{Argv: []string{"env", "-i", "PATH=" + bin, "HOME=" + t.TempDir()}, Shell: bin + "/sh"}))
+	suite(inUserland(t, "busybox"))
+}
+
+func TestUutils(t *testing.T) {
+	t.Parallel()
+	x := inUserland(t, "uutils")
+	suite(x)
+	stat := &transport.Stat{Path: x.path("\xff")}
+	must(t, os.WriteFile(stat.Path, nil, 0o644))
+	x.do(stat)
+	equal(t, "a name that is not UTF-8 is found or refused", stat.Err != nil || stat.Entry.Kind == transport.File, true)
 }
 
 func TestSSH(t *testing.T) {

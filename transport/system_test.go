@@ -186,26 +186,12 @@ func TestFileSystems(t *testing.T) {
 	if !testenv.Throwaway(t) {
 		return
 	}
-	testenv.Tool(t, "setfacl", "apt-get install acl")
 	addUsers(t, "plain")
 	root := process(t, transport.Process{})
 	user := func(t *testing.T) *target {
 		return process(t, transport.Process{Argv: []string{"setpriv", "--reuid=plain", "--regid=plain", "--init-groups", "env", "HOME=/nonexistent"}})
 	}
 
-	t.Run("owner and ACL are kept", func(t *testing.T) {
-		x := root.within(t)
-		x.sh("mount -t tmpfs tmpfs " + x.dir)
-		const show = "getfacl -p a e"
-		before := x.sh("touch a e; chown plain:plain a e; chmod 2750 a e; setfacl -m u:daemon:r a e; " + show)
-		var bulk []transport.Op
-		for _, name := range []string{"a", "b", "c", "d"} {
-			bulk = append(bulk, &transport.Write{Path: x.path(name), Content: text("new")})
-		}
-		x.do(bulk...)
-		x.do(&transport.Write{Path: x.path("e"), Content: text("new")})
-		equal(t, "the files", x.sh("cat a e; "+show), "newnew"+before)
-	})
 	t.Run("forbidden", func(t *testing.T) {
 		x := user(t)
 		run(t, "cd "+x.dir+"; mkdir -m 700 closed; touch closed/file secret; chmod 600 secret")

@@ -221,7 +221,7 @@ func planRead(op *Read) *task {
 }
 
 func planWrite(op *Write) (*task, error) {
-	temporary := beside(op.Path)
+	temporary := beside(op.Path) + op.extension(op.Path[strings.LastIndexAny(op.Path, `/\`)+1:])
 	t := newTask("Write-File", op.Path, args{
 		"Path": op.Path, "Temporary": temporary, "From": op.From, "Backup": op.Backup, "Unsafe": op.Unsafe, "Times": op.Attrs.times(),
 	})
@@ -240,7 +240,7 @@ func planWrite(op *Write) (*task, error) {
 		argv[i] = strings.ReplaceAll(argv[i], "%s", temporary)
 	}
 	line, err := powershell.CommandLine(argv[0], argv[1:])
-	t.Args["Validate"] = args{"Program": argv[0], "Line": line}
+	t.Args["Validate"] = args{"Program": argv[0], "Line": line, "Variables": list(op.Env)}
 	return t, err
 }
 

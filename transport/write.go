@@ -23,15 +23,15 @@ const (
 
 func (b *batch) addWrite(ctx context.Context, op *Write) error {
 	const needs = shell.Write | shell.Change
-	dir, _ := split(op.Path)
-	path, name := word(op.Path), temporaryName()
+	dir, base := split(op.Path)
+	path, name := word(op.Path), temporaryName()+op.extension(base)
 	private := "$_da"
 	if op.Attrs.Mode != nil {
 		private = "1"
 	}
 	create := "_dtemp " + shell.Quote(dir+name) + " " + private
 	if op.Unsafe {
-		create = "{ " + create + " 2>/dev/null || { [ -w " + path + " ] && _dspool " + name + "; } || " + create + "; }"
+		create = "{ " + create + " 2>/dev/null || { [ -w " + path + " ] && _dspool " + shell.Quote(name) + "; } || " + create + "; }"
 	}
 	text := "_da=; [ -e " + path + " ] && [ ! -L " + path + " ] && _da=1; " + create
 
@@ -62,12 +62,23 @@ func (b *batch) addWrite(ctx context.Context, op *Write) error {
 	return nil
 }
 
+// extension returns how the temporary name of a file called base is to end, as a
+// validator may tell a file's format by that.
+func (op *Write) extension(base string) string {
+	const room = 200 // of the 255 bytes that a name may have
+	base = strings.TrimLeft(base, ".")
+	if i := strings.LastIndexByte(base, '.'); len(op.Validate) > 0 && i >= 0 && len(base)-i <= room {
+		return base[i:]
+	}
+	return ""
+}
+
 func (b *batch) addValidation(op *Write) {
 	var words []string
 	for _, argument := range op.Validate {
 		words = append(words, strings.ReplaceAll(shell.Quote(argument), "%s", `'"$_dt"'`))
 	}
-	text := `(_denter ''; _dcheck ` + words[0] + "; exec $_dapart " + strings.Join(words, " ") + `); _da=$?; [ $_da = 0 ] || _dabandon; _dran $_da || return`
+	text := "(" + enter("", op.Env) + "_dcheck " + words[0] + "; exec $_dapart " + strings.Join(words, " ") + `); _da=$?; [ $_da = 0 ] || _dabandon; _dran $_da || return`
 	b.add(shell.Exec, text, func(ctx context.Context) error {
 		var stderr bytes.Buffer
 		reply, err := b.sh.Output(ctx, &sink{}, &sink{w: &stderr, limit: maxComplaint})

@@ -134,17 +134,20 @@ func (d *dialogue) asks(text []byte) bool {
 	return bytes.HasSuffix(text, []byte(d.prompt)) || anyPrompt().Match(text)
 }
 
-// run waits for s to print ready. Prompts come on its stderr, or on console.
+// busyboxPrompt is how BusyBox's su asks, on stdout and in every language.
+const busyboxPrompt = "Password: "
+
+// run waits for s to print ready. Prompts come on its outputs, or on console.
 func (d *dialogue) run(ctx context.Context, s, console *Shell, patience time.Duration) error {
 	const settle = 100 * time.Millisecond
 	var said Tail
-	var typed output
+	var typed, printed output
 	if console != s {
 		typed = console.stdout
 	}
 	timeout := time.After(patience)
 	for started := false; ; {
-		if _, ok := s.stdout.scan([]byte(d.ready), nil); ok {
+		if _, ok := s.stdout.scan([]byte(d.ready), &printed); ok {
 			s.became, s.stderr.pending = true, nil
 			return nil
 		}
@@ -154,6 +157,9 @@ func (d *dialogue) run(ctx context.Context, s, console *Shell, patience time.Dur
 		asker, from := s, &s.stderr
 		if !started || !d.asks(from.pending) {
 			asker, from = console, &typed
+		}
+		if d.Method == "su" && bytes.HasSuffix(printed.pending, []byte(busyboxPrompt)) {
+			asker, from = s, &printed
 		}
 		var settled <-chan time.Time
 		if bytes.HasSuffix(from.pending, []byte(d.prompt)) {
@@ -190,7 +196,7 @@ func (d *dialogue) run(ctx context.Context, s, console *Shell, patience time.Dur
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}
-		if len(s.stderr.pending)+len(typed.pending) > maxPending {
+		if len(s.stderr.pending)+len(typed.pending)+len(printed.pending) > maxPending {
 			return ErrGarbled
 		}
 	}

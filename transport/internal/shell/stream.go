@@ -66,6 +66,12 @@ func (o *output) add(chunk []byte, open bool) {
 	o.pending = append(o.pending, chunk...)
 }
 
+// Write makes an output of what [output.scan] passes over in another.
+func (o *output) Write(p []byte) (int, error) {
+	o.add(p, true)
+	return len(p), nil
+}
+
 // scan gives w what precedes the next marker, and returns the rest of the
 // marker's line. If that is still to come, it keeps only what may be its start.
 func (o *output) scan(marker []byte, w io.Writer) (line string, found bool) {

@@ -67,13 +67,13 @@ func (c *Client) bastion(cfg *config, jump string) (*Client, error) {
 	if i := strings.LastIndexByte(jump, ','); i >= 0 {
 		before, last = jump[:i], jump[i+1:]
 	}
-	hop, err := url.Parse("ssh://" + strings.TrimPrefix(cfg.tokens(last), "ssh://"))
+	user, host, port, err := parseHop(cfg.tokens(last))
 	if err != nil {
 		return nil, problem.New("ProxyJump %q is not [user@]host[:port]", last)
 	}
 	file, _ := options{}.parseArgs(cfg.Args) // they have been parsed before
-	target := Target{Host: hop.Hostname(), Program: cfg.Program, Retries: cfg.Retries, Passphrase: cfg.Passphrase}
-	for _, arg := range [][]string{{"-F", file}, {"-l", hop.User.Username()}, {"-p", hop.Port()}, {"-J", before}} {
+	target := Target{Host: host, Program: cfg.Program, Retries: cfg.Retries, Passphrase: cfg.Passphrase}
+	for _, arg := range [][]string{{"-F", file}, {"-l", user}, {"-p", port}, {"-J", before}} {
 		if arg[1] != "" {
 			target.Args = append(target.Args, arg...)
 		}
@@ -84,6 +84,26 @@ func (c *Client) bastion(cfg *config, jump string) (*Client, error) {
 		c.network.onClose(bastion)
 		return bastion, nil
 	})
+}
+
+// parseHop reads one host of a ProxyJump. Outside a URL a user's name may hold any
+// character, and any host may be in brackets, as ssh -G puts a numeric one.
+func parseHop(hop string) (user, host, port string, err error) {
+	if strings.HasPrefix(hop, "ssh://") {
+		u, err := url.Parse(hop)
+		if err != nil {
+			return "", "", "", err
+		}
+		return u.User.Username(), u.Hostname(), u.Port(), nil
+	}
+	if i := strings.LastIndexByte(hop, '@'); i >= 0 {
+		user, hop = hop[:i], hop[i+1:]
+	}
+	if !strings.Contains(hop, ":") || strings.HasSuffix(hop, "]") {
+		hop += ":"
+	}
+	host, port, err = net.SplitHostPort(hop)
+	return user, host, port, err
 }
 
 // A commandConn is a connection through a program's input and output.

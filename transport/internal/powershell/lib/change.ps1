@@ -52,9 +52,9 @@ function Copy-Protection([IO.FileInfo]$Old, [IO.FileInfo]$New) {
     if ($PSEdition -eq 'Core') { [IO.FileSystemAclExtensions]::SetAccessControl($New, $rules) } else { $New.SetAccessControl($rules) }
 }
 
-function Assert-Valid([string]$Program, [string]$Line) {
+function Assert-Valid([string]$Program, [string]$Line, [string[]]$Variables) {
     $said = [IO.MemoryStream]::new()
-    Invoke-Program $Program $Line ([IO.Stream]::Null) 0 | & { process {
+    Invoke-Within $Variables '' '' { Invoke-Program $Program $Line ([IO.Stream]::Null) 0 } | & { process {
         if ($_ -is [int]) { if ($_) { Stop-Step "failed to validate: rc:$_ error:$($Utf8.GetString($said.ToArray()))" } }
         elseif ($_[0] -eq [byte][char]'e' -and $said.Length -lt 4096) { $said.Write($_, 1, $_.Length - 1) }
     } }

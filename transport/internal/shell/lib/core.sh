@@ -4,7 +4,7 @@
 # During a request, 3 is the controller's input and 4 the commands' stderr.
 # $_dm is the request's marker, and $_dundo removes what an unfinished change left.
 exec 4>&2 2>/dev/null
-_dlocale=${LC_ALL+x}$LC_ALL _dundo= _dbase= _dreaders= _dsignal=/dev/null
+_dlocale=${LC_ALL+x}$LC_ALL _dundo= _dbase= _dreaders= _dcp= _dsignal=/dev/null
 export LC_ALL=C
 # Another user may be shut out of the login user's home.
 [ -r . ] && [ -x . ] || cd "${HOME:-/}" || cd /

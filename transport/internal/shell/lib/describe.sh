@@ -2,7 +2,8 @@
 #   a  ACCESS PATH    s  stat's fields    e  PATH, then an error
 #   l  PATH, then a link's text, then its final path    c  a checksum tool's lines
 
-_dstat() { stat $_dfollow -c "s%f %u %g %s %d %i %h %b %o %.9X %.9Y %.9Z %U:%G:%n$_dS" -- "$@"; }
+# Only GNU's stat gives %X a fraction, but %x has one in all.
+_dstat() { stat $_dfollow -c "s%f|%u|%g|%s|%d|%i|%h|%b|%o|%X %x|%Y %y|%Z %z|%U:%G:%n$_dS" -- "$@"; }
 
 # _dstats PATH...: status 1 is a missing path, or a stat that turns out to be BSD's.
 _dstats() {
@@ -13,7 +14,7 @@ _dstats() {
 	1)
 		stat -c %i / >/dev/null && { _dknown=y; return; }
 		stat -f %i / >/dev/null || { _dbroken=1; return; }
-		_dstat() { stat $_dfollow -f "s%Xp %u %g %z %d %i %l %b %k %Fa %Fm %Fc %Su:%Sg:%N$_dS" -- "$@"; }
+		_dstat() { stat $_dfollow -f "s%Xp|%u|%g|%z|%d|%i|%l|%b|%k|%a %Fa|%m %Fm|%c %Fc|%Su:%Sg:%N$_dS" -- "$@"; }
 		_dknown=y
 		_dstats "$@"
 		;;

@@ -1,4 +1,4 @@
-# A job's folder holds: note, started, pid, stdin, stdout, stderr; then status,
+# A job's folder holds: note, started, pid, stdin, stdout, stderr, signal; then status,
 # with the time of the end; and drained, once all output has been stored.
 
 # _djob FOLDER NOTE

@@ -13,8 +13,10 @@ trap '[ "$_dtimer" ] && kill -KILL $_dtimer; exit' USR2
 		trap : HUP TERM
 		{
 			trap : HUP TERM
-			(exec "$@" <"$_dfolder/stdin" >&3 2>&4 3>&- 4>&-)
-			_dstatus $?
+			# A status above 128 is a signal's if this shell remarks on it.
+			{ (exec "$@" <"$_dfolder/stdin" >&3 2>&4 3>&- 4>&-); _da=$?; } 2>"$_dfolder/signal"
+			[ "$_da" -gt 128 ] && [ -s "$_dfolder/signal" ] && _da=$((128 - _da))
+			_dstatus "$_da"
 			kill -USR2 $$
 		} 4>&1 | _dstore stderr 3>&-
 	} 3>&1 | _dstore stdout

@@ -45,31 +45,80 @@ _dreceive() {
 	{ "$@" <&3 || kill -USR1 $$; } | { cat 2>&1 >>"$_dt" || ! cat >/dev/null; }
 }
 
-# Older GNU cps, which refuse --reflink=never, include some that empty the file.
-_dcopyattrs() { cp --attributes-only --reflink=never --preserve=all --no-preserve=timestamps,links "$@" 2>/dev/null; }
-
-# _dinherit OLD NEW: only root can give a file away, so chown may fail.
-_dinherit() {
-	[ -f "$1" ] && [ ! -L "$1" ] || return 0
-	_dcopyattrs "$1" "$2" && return
-	_da=$(stat -c '%u %g %a' "$1" 2>/dev/null || stat -f '%u %g %Mp%Lp' "$1") || return
-	set -- "$1" "$2" $_da
-	chown "$3:$4" "$2" 2>/dev/null || chgrp "$4" "$2" 2>/dev/null
-	chmod "$5" "$2" || return
-	command -v chcon >/dev/null && chcon --reference="$1" "$2" 2>/dev/null
-	command -v getfacl >/dev/null && { getfacl "$1" | setfacl -M - "$2"; } 2>/dev/null
-	return 0
+# _dcopyattrs OLD... NEW: only GNU's cp is trusted with a file that has its new
+# content, and only one that knows --reflink=never: older ones may empty the file.
+_dcopyattrs() {
+	[ "$_dcp" ] || case $(cp --version 2>/dev/null) in *'(GNU coreutils)'*) _dcp=gnu ;; '') _dcp=plain ;; *) _dcp=other ;; esac
+	[ "$_dcp" = gnu ] && cp --attributes-only --reflink=never --preserve=all --no-preserve=timestamps,links "$@" 2>/dev/null
 }
+
+# _dcarry OLD NEW: any other cp gives the extended attributes to a third file, which
+# then gets the new content. So it can't matter what that cp does with the old.
+_dcarry() {
+	set -- "$1" "$2" "${2%/*}/.drover-$_did"
+	mkdir -m 700 "$3" || return
+	cp -L --attributes-only --preserve=xattr "$1" "$3/f" && chmod 600 "$3/f" && cat "$2" >"$3/f" && mv -f "$3/f" "$2"
+	rm -rf "$3"
+} 2>/dev/null
+
+# _dkeep OLD NEW: give NEW the owner, mode, ACL, label and extended attributes of OLD.
+# Only root can give a file away, so chown may fail.
+_dkeep() {
+	_dcopyattrs "$1" "$2" && return
+	[ "$_dcp" = plain ] || _dcarry "$1" "$2"
+	_da=$(stat -L -c '%u %g %a' "$1" 2>/dev/null || stat -L -f '%u %g %Mp%Lp' "$1") || return
+	set -- "$1" "$2" $_da
+	chown "$3:$4" "$2" 2>/dev/null || chown ":$4" "$2" 2>/dev/null
+	command -v getfacl >/dev/null && { getfacl "$1" | setfacl --set-file=- "$2"; } 2>/dev/null
+	command -v getfattr >/dev/null && { getfattr -d -m - -e hex "$1" | while IFS== read -r _da _db; do
+		[ -z "$_db" ] || setfattr -n "$_da" -v "$_db" "$2"
+	done; } 2>/dev/null
+	_dselinux && chcon "$(stat -L -c %C "$1")" "$2" 2>/dev/null
+	chmod "$5" "$2"
+}
+
+_dselinux() { [ -e /sys/fs/selinux/enforce ]; }
+
+# _ddefaults PATH...: print the label that SELinux's policy has for a file at each.
+_ddefaults() {
+	_dn=$#
+	for _dp; do case $_dp in /*) set -- "$@" "$_dp" ;; *) set -- "$@" "${PWD%/}/${_dp#./}" ;; esac; done
+	shift $_dn
+	PATH=$PATH:/usr/sbin:/sbin matchpathcon -n -m file "$@" 2>/dev/null
+}
+
+# _dlabel FILE...: give each the next label on the input. The policy has none for
+# some paths, and some file systems keep none.
+_dlabel() {
+	while read -r _da; do
+		case $_da in *:*) _db=$(chcon "$_da" "$1" 2>&1) || case $_db in *'not supported'*) ;; *) echo "$_db"; return 1 ;; esac ;; esac
+		shift
+	done
+}
+
+# _dinherit PATH NEW: give NEW what the file at PATH has, or what a new one should.
+_dinherit() {
+	if [ -f "$1" ] && [ ! -L "$1" ]; then _dkeep "$1" "$2"
+	elif _dselinux; then _ddefaults "$1" | _dlabel "$2"
+	fi
+}
+
+# _dstage FOLDER: enter a staging folder. Its files must get the group that they would
+# in its parent, but "mkdir -m" may have cleared the bit that passes that on.
+_dstage() { cd -P "$1" && { [ ! -g .. ] || [ -g . ] || { chmod g+s . && [ -g . ]; }; }; }
 
 # _dinheritall ./NAME...: as _dinherit, in a staging folder, from its parent.
 _dinheritall() {
-	_dn=0 _dfiles=
+	_dn=0 _dfiles= _dnews=
 	for _dp; do
 		_dn=$((_dn + 1))
-		[ -e ".$_dp" ] && [ ! -L ".$_dp" ] || continue
-		[ -d ".$_dp" ] && return 1
-		[ -f ".$_dp" ] && _dfiles="$_dfiles \".\${$_dn}\""
+		if [ -L ".$_dp" ]; then :
+		elif [ -d ".$_dp" ]; then return 1
+		elif [ -f ".$_dp" ]; then _dfiles="$_dfiles \".\${$_dn}\""; continue
+		fi
+		_dnews="$_dnews \"\${$_dn}\""
 	done
+	[ -z "$_dnews" ] || ! _dselinux || eval "(cd -P .. && _ddefaults $_dnews) | _dlabel $_dnews" || return
 	[ -z "$_dfiles" ] || eval "_dcopyattrs $_dfiles ." || for _dp; do _dinherit ".$_dp" "$_dp" || return; done
 }
 
@@ -102,6 +151,9 @@ _dsame() {
 # _dbackup PATH NUMBER
 _dbackup() {
 	[ -f "$1" ] || return 0
-	_da=.$2.$(date +%Y-%m-%d@%H:%M:%S)~
-	[ ! -e "$1$_da" ] && { cp -p "$1" "$1$_da" || { rm -f "$1$_da"; false; }; } && _dsay backup "$_da"
+	set -- "$1" ".$2.$(date +%Y-%m-%d@%H:%M:%S)~"
+	(umask 077; _dnew "$1$2") || return
+	cat "$1" >>"$1$2" && _dkeep "$1" "$1$2" && touch -r "$1" "$1$2" && _dsay backup "$2" && return
+	rm -f "$1$2"
+	return 1
 }
