@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"math/rand/v2"
 	"strings"
@@ -16,7 +17,8 @@ type Editor struct {
 	Attrs
 	Backup   bool
 	Validate string // a command line, with %s for the new file
-	NoFollow bool   // replace a link, not the file that it points to
+	NoFollow bool   // replace a link, not the file that it points to. The attributes never reach that file
+	OnLink   bool   // write through a link, but give the attributes to the link itself, which has no mode
 	Parents  *Attrs // if set, a new file's missing folders are made, with this owner, group and mode
 }
 
@@ -52,7 +54,7 @@ type Text struct {
 type Edited struct {
 	Content, Attrs bool      // which of them changed
 	Backup         string    // the old file's copy, if one was made
-	Entry          abi.Entry // the file as it is now
+	Entry          abi.Entry // the path as it is now, which may be a link
 }
 
 // ErrDirectory is the code of an attempt to edit a directory.
@@ -95,65 +97,121 @@ func (e *Editor) attempt(h *sdk.Host, r *sdk.Result, path string, transform func
 	case node.Exists() && err != nil:
 		return Edited{}, err
 	}
-	old := Text{read.Data, node.Exists()}
-	text, err := transform(old)
-	if err != nil || !old.Exists && !text.Exists {
+	seen := sighting{path: path, file: node, self: node, old: Text{read.Data, node.Exists()}, sha1: read.SHA1}
+	text, err := transform(seen.old)
+	if err != nil || !seen.old.Exists && !text.Exists {
 		return Edited{Entry: probe.Entry}, err
 	}
-	if !old.Exists {
-		node = node.Fresh(abi.File)
+	if seen.linked() {
+		link := e.Probe(path, false)
+		if err := h.Do(Ops(link)...); err != nil {
+			return Edited{}, err
+		}
+		seen.self = link.Node()
 	}
-	change, err := e.Plan(node)
+	p, err := e.plan(seen, text)
 	if err != nil {
 		return Edited{}, err
 	}
-	done := Edited{Content: text != old, Attrs: old.Exists && text.Exists && change.Needed()}
-	if !h.Check && (done.Content || done.Attrs) {
-		if done.Content && e.NoFollow {
-			change.Path = path
+	done := Edited{Content: text != seen.old, Attrs: seen.old.Exists && text.Exists && p.change.Needed(), Entry: seen.self.Entry}
+	if !h.Check && len(p.ops) > 0 {
+		after := abi.Stat{Path: path}
+		if err := Apply(h, append(p.ops, &after)...); err != nil {
+			return Edited{}, err
 		}
-		if done.Backup, err = e.commit(h, old, text, read.SHA1, change, &probe.Stat); err != nil {
+		done.Entry = after.Entry
+		if done.Backup, err = backupAt(h, p.write, path); err != nil {
 			return Edited{}, err
 		}
 	}
-	done.Entry = probe.Entry
 	r.Changed = r.Changed || done.Content || done.Attrs
 	if h.Diff && done.Content {
-		r.Diff(path+" (content)", old.Data, text.Data)
+		r.Diff(path+" (content)", seen.old.Data, text.Data)
 	}
 	if h.Diff && done.Attrs {
-		r.Diff(path+" (file attributes)", change.Before, change.After)
+		r.Diff(path+" (file attributes)", p.change.Before, p.change.After)
 	}
 	return done, nil
 }
 
-// commit makes an edit in one round trip, which ends with after.
-func (e *Editor) commit(h *sdk.Host, old, text Text, sha1 string, change Change, after *abi.Stat) (backup string, err error) {
-	if text == old {
-		return "", Apply(h, append(change.Ops(), after)...)
+// A sighting is what an edit finds. Unless the path is a link, file and self are the same.
+type sighting struct {
+	path       string
+	file, self Node
+	old        Text
+	sha1       string
+}
+
+func (s sighting) linked() bool { return s.file.LinkTarget != "" }
+
+// An editPlan makes an edit in one round trip.
+type editPlan struct {
+	ops    []abi.Op
+	write  *abi.Write // nil if the content stays
+	change Change
+}
+
+func (e *Editor) plan(seen sighting, text Text) (p editPlan, err error) {
+	file, rewritten := seen.file, text != seen.old
+	if !file.Exists() {
+		file = file.Fresh(abi.File)
 	}
-	write, err := e.Write(change)
-	if err != nil {
-		return "", err
+	replacesLink := seen.linked() && e.NoFollow && rewritten
+	if replacesLink {
+		file.Path = seen.path
 	}
-	write.Content.Data, write.If = text.Data, &abi.Unchanged{}
-	var ops []abi.Op
-	if old.Exists {
-		write.If.SHA1 = sha1
+	subject := file
+	if seen.linked() && !replacesLink && (e.OnLink || e.NoFollow) {
+		subject = seen.self
+	}
+	if p.change, err = e.Plan(subject); err != nil || !rewritten {
+		p.ops = p.change.Ops()
+		return p, err
+	}
+	if !replacesLink && (file.Kind == abi.CharDevice || file.Kind == abi.BlockDevice) {
+		return p, sdk.Errorf("%s is a device, which an edit would replace by a file", file.Path).Fix("name a regular file, or remove the link to the device first")
+	}
+	atWrite, rest := p.change, p.change.Rest()
+	switch {
+	case subject.Kind == abi.Symlink:
+		atWrite, rest = Change{Path: file.Path}, p.change.Ops()
+	case replacesLink && seen.old.Exists:
+		// The file is as private as the one whose text it takes. Only root can give it away.
+		atWrite = Change{Path: file.Path, Attrs: abi.Attrs{Mode: cmp.Or(p.change.Attrs.Mode, new(file.Mode&0o777))}}
+		give := Script(sdk.Sprintf("chown %d:%d %s 2>/dev/null; true", file.UID, file.GID, sdk.Quote(Operand(file.Path))))
+		rest = append([]abi.Op{give}, p.change.Ops()...)
+	}
+	if p.write, err = e.Write(atWrite); err != nil {
+		return p, err
+	}
+	p.write.Content.Data, p.write.If = text.Data, &abi.Unchanged{}
+	if seen.old.Exists {
+		p.write.If.SHA1 = seen.sha1
 	} else if e.Parents != nil {
-		folders, err := e.Parents.Plan(Node{Entry: abi.Entry{Path: Dir(change.Path)}}.Fresh(abi.Directory))
+		folders, err := e.Parents.Plan(Node{Entry: abi.Entry{Path: Dir(file.Path)}}.Fresh(abi.Directory))
 		if err != nil {
-			return "", err
+			return p, err
 		}
-		ops = append(ops, &abi.Mkdir{Path: folders.Path, Attrs: folders.Attrs})
+		p.ops = append(p.ops, &abi.Mkdir{Path: folders.Path, Attrs: folders.Attrs})
 	}
-	if text.Exists {
-		ops = append(append(ops, write), change.Rest()...)
-	} else {
+	if !text.Exists {
 		// The write proves that no one added to the file, and makes the backup.
-		write.Content.Data, write.Validate = old.Data, nil
-		ops = append(ops, write, &abi.Remove{Path: after.Path})
+		p.write.Content.Data, p.write.Validate = seen.old.Data, nil
+		rest = []abi.Op{&abi.Remove{Path: seen.path}}
 	}
-	err = Apply(h, append(ops, after)...)
-	return write.BackupPath, err
+	p.ops = append(append(p.ops, p.write), rest...)
+	return p, nil
+}
+
+// backupAt returns the backup that write made, if any. One that was made at the end
+// of the link path is first moved beside that link.
+func backupAt(h *sdk.Host, write *abi.Write, path string) (string, error) {
+	if write == nil || write.BackupPath == "" {
+		return "", nil
+	}
+	backup := path + strings.TrimPrefix(write.BackupPath, write.Path)
+	if backup == write.BackupPath {
+		return backup, nil
+	}
+	return backup, Apply(h, &abi.Exec{Argv: []string{"mv", Operand(write.BackupPath), Operand(backup)}})
 }

@@ -30,9 +30,10 @@ type textFile struct {
 
 func (t *textFile) declare(s *sdk.Spec) {
 	s.CheckMode()
-	s.Path(&t.path, "path", "The file. A link is followed.").Required().Aliases("dest", "destfile", "name")
+	s.Path(&t.path, "path", "The file. Its text is edited through a link, but the attributes are then the link's own.").Required().Aliases("dest", "destfile", "name")
 	s.String(&t.encoding, "encoding", "The file's encoding.").Default(defaultEncoding)
 	t.Declare(s)
+	t.OnLink = true
 }
 
 const defaultEncoding = "utf-8"
