@@ -56,15 +56,15 @@ func mkdirText(ops ...*Mkdir) string {
 	}
 	slices.Sort(folders)
 	folders = slices.Compact(folders)
-	var create string
-	if a := ops[0].Attrs; a.Mode != nil && *a.Mode&0o7300 == 0o300 && a == (Attrs{Mode: a.Mode}) {
-		// Parents come first, so mkdir gives each the mode, and no chmod is needed.
+	create, a := `mkdir -p "$@"`, ops[0].Attrs
+	if a.Mode != nil && *a.Mode&0o300 == 0o300 {
+		// Not every mkdir sets all of a mode, but so no folder is ever more open than asked.
 		create = fmt.Sprintf(`mkdir -p -m %05o "$@"`, *a.Mode)
 	} else {
 		// Children before parents, so that a mode without x does not shut them out.
 		slices.Reverse(folders)
-		create = `mkdir -p "$@" && ` + a.text(true, `"$@"`)
 	}
+	create += " && " + a.text(true, `"$@"`)
 	return "_dmake() { " + create + "; } && _dmkdir " + shell.Join(folders...)
 }
 

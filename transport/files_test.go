@@ -292,7 +292,7 @@ func appendAtOnce(x *target, writers int) {
 
 func testChanges(x *target) {
 	file := x.put("file", "data", 0o600)
-	x.sh("mkdir -m 2711 old other; touch other/kept; ln -s other gone")
+	x.sh("mkdir old other; chmod 2711 old; touch other/kept; ln -s other gone")
 	when := time.Date(2001, 2, 3, 4, 5, 6, 0, time.UTC)
 	attrs := x.mode(0o640)
 	if attrs.Modified = when; !x.powerShell {

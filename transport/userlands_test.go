@@ -45,7 +45,7 @@ func TestOwnership(t *testing.T) {
 			x.wantOnly("a", "b", "c", "d", "e", strings.TrimPrefix(single.BackupPath, x.dir+"/"))
 		})
 		t.Run(name+" inherits", func(t *testing.T) {
-			x := within(t, "echo old >old; chgrp doe .; chmod 2775 .; setfacl -d -m u:daemon:rw .; touch model")
+			x := within(t, "echo old >old; chgrp doe .; chmod 2775 .; setfacl -d -m u:daemon:rw,o::- .; touch model")
 			x.do(x.writes("a", "b", "c", "old")...)
 			x.do(x.writes("e")...)
 			const show = "; stat -c '%G %a' $f; getfacl -c $f"
@@ -55,8 +55,8 @@ func TestOwnership(t *testing.T) {
 			if extended {
 				equal(t, "a replaced file", x.here("f=old"+show), "root 644\nuser::rw-\ngroup::r--\nother::r--")
 			}
-			x.do(&transport.Mkdir{Path: x.path("folder"), Attrs: x.mode(0o750)})
-			equal(t, "a folder", x.here("stat -c '%G %a' folder"), "doe 750")
+			x.do(&transport.Mkdir{Path: x.path("folder"), Attrs: x.mode(0o755)})
+			equal(t, "a folder", x.here("stat -c '%G %a' folder"), "doe 755")
 		})
 		t.Run(name+" names", func(t *testing.T) {
 			x := within(t, "touch f")

@@ -68,6 +68,33 @@ func TestWinRMFaults(t *testing.T) {
 	})
 }
 
+func TestWinRMUnderLoad(t *testing.T) {
+	const late, lost, busy = winrmtest.Late, winrmtest.Lost, winrmtest.Busy
+	overWinRM(t, winrmtest.Options{HTTPS: true}, func(x *target, s *winrmtest.Server) {
+		x.sh("true")
+		data := noise(200_000) // several Sends
+		write := func(mishaps ...winrmtest.Mishap) error {
+			s.Next("Send", mishaps...)
+			return x.try(&transport.Write{Path: x.path("file"), Content: text(data)}, &transport.Exec{Script: "echo ran >>log", Dir: x.dir})
+		}
+		must(x.T, write(busy, busy))
+		x.wantFile("file", data, 0)
+		if x.wantLog("ran\n"); path.Base(x.Name()) == "psrp" {
+			return
+		}
+		must(x.T, write(late, busy, late, late, late))
+		s.Next("Send", late, lost)
+		x.sh("echo once >>log")
+		for _, mishaps := range [][]winrmtest.Mishap{{lost}, {0, lost}} {
+			wantError(x.T, write(mishaps...), "was not run")
+			x.sh("true")
+		}
+		s.Next("Send", lost)
+		wantError(x.T, x.try(&transport.Exec{Script: "echo lost >>log", Dir: x.dir}), "was not run")
+		x.wantLog("ran\nran\nonce\n")
+	})
+}
+
 func (x *target) wantLog(want string) {
 	x.Helper()
 	log, err := os.ReadFile(x.path("log"))

@@ -116,6 +116,7 @@ type fault struct {
 
 var (
 	timedOut      = &fault{"TimedOut", 2150858793, "The operation did not complete in time."}
+	busy          = &fault{"InternalError", 170, "The resource is in use."}
 	noSuchShell   = &fault{"InvalidSelectors", 2150858843, "The shell was not found."}
 	noSuchCommand = &fault{"InvalidParameter", 87, "The command was not found."}
 	noSuchURI     = &fault{"DestinationUnreachable", 2150858811, "The resource URI was not found."}

@@ -64,7 +64,7 @@ type Server struct {
 	mu      sync.Mutex
 	shells  map[string]*shell
 	counts  map[string]int
-	mishaps map[string]Mishap
+	mishaps map[string][]Mishap
 	seen    bytes.Buffer
 }
 
@@ -80,6 +80,9 @@ const (
 	Ignored          // it is performed, and no reply ever comes
 	Tampered         // it is performed, and a bit of the reply changes on the way
 	Unsealed         // it is performed, and the reply is not encrypted
+	Busy             // with fault 170, as while earlier input is still being written
+	Late             // it is performed, and the reply is that it timed out
+	Lost             // it is not performed, and the reply is that it timed out
 )
 
 // Start starts a server whose path is /wsman.
@@ -88,7 +91,7 @@ func Start(t testing.TB, o Options) *Server {
 	o.MaxEnvelope = cmp.Or(o.MaxEnvelope, 150<<10)
 	s := &Server{
 		t: t, options: o, powerShell: testenv.PowerShell(t), dir: t.TempDir(),
-		shells: map[string]*shell{}, counts: map[string]int{}, mishaps: map[string]Mishap{},
+		shells: map[string]*shell{}, counts: map[string]int{}, mishaps: map[string][]Mishap{},
 	}
 	if o.Negotiate {
 		s.gssapi = startGSSAPI(t, o.Realm)
@@ -114,8 +117,8 @@ func Start(t testing.TB, o Options) *Server {
 	return s
 }
 
-// Next arranges a mishap for the next request with an action, such as Command.
-func (s *Server) Next(action string, m Mishap) {
+// Next arranges mishaps for the next requests with an action, such as Command. 0 is none.
+func (s *Server) Next(action string, m ...Mishap) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.mishaps[action] = m
@@ -212,8 +215,10 @@ func (s *Server) record(header http.Header, body []byte) {
 func (s *Server) answer(ctx context.Context, w http.ResponseWriter, q *request, l *login, sealed bool) {
 	action := path.Base(q.Header.Action)
 	s.mu.Lock()
-	mishap := s.mishaps[action]
-	delete(s.mishaps, action)
+	var mishap Mishap
+	if due := s.mishaps[action]; len(due) > 0 {
+		mishap, s.mishaps[action] = due[0], due[1:]
+	}
 	s.counts[action]++
 	s.mu.Unlock()
 
@@ -223,6 +228,13 @@ func (s *Server) answer(ctx context.Context, w http.ResponseWriter, q *request, 
 		s.challenge(w)
 		return
 	case Refused:
+	case Busy:
+		f = busy
+	case Lost:
+		f = timedOut
+	case Late:
+		s.perform(ctx, q)
+		f = timedOut
 	default:
 		content, f = s.perform(ctx, q)
 	}

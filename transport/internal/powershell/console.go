@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"encoding/base64"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"unicode/utf16"
 
@@ -18,6 +19,7 @@ type console struct {
 	exchange func(ctx context.Context, line []byte, each func([]byte) (last bool)) error
 	close    func()
 	ready    bool
+	sent     int // the number of the last request
 }
 
 //go:embed console.ps1
@@ -42,9 +44,17 @@ func ConsoleArgs() []string {
 
 // Console returns the runspace of a PowerShell that was started with [ConsoleArgs].
 func Console(stream *shell.Stream) Runspace {
+	const maxReminders = 3
 	lines := NewLines(stream)
-	return &console{close: lines.Close, exchange: func(ctx context.Context, line []byte, each func([]byte) bool) error {
+	c := &console{close: lines.Close}
+	c.exchange = func(ctx context.Context, line []byte, each func([]byte) bool) error {
 		err := lines.Send(ctx, line)
+		for i := 0; i < maxReminders && errors.Is(err, ErrUnconfirmed); i++ {
+			err = lines.Send(ctx, fmt.Appendf(nil, "\n%d\n", c.sent))
+			if errors.Is(err, ErrGone) { // which would mean that the request itself is safe to repeat
+				err = lines.end()
+			}
+		}
 		for err == nil {
 			if line, err = lines.Next(ctx); !bytes.Contains(line, []byte(marker)) {
 				_, _ = fmt.Fprintf(lines, "%s\n", line) // it can't fail
@@ -53,7 +63,8 @@ func Console(stream *shell.Stream) Runspace {
 			}
 		}
 		return err
-	}}
+	}
+	return c
 }
 
 func (c *console) Run(ctx context.Context, script string, input []byte, output func([]byte)) error {
@@ -64,7 +75,10 @@ func (c *console) Run(ctx context.Context, script string, input []byte, output f
 		}
 		c.ready = true
 	}
-	return c.request(ctx, line(append(line(nil, []byte(script)), ' '), input), output)
+	c.sent++
+	size := base64.StdEncoding.EncodedLen
+	head := fmt.Appendf(nil, "%d %d ", c.sent, size(len(script))+size(len(input)))
+	return c.request(ctx, line(append(line(head, []byte(script)), ' '), input), output)
 }
 
 func (c *console) request(ctx context.Context, line []byte, output func([]byte)) (failure error) {

@@ -24,3 +24,7 @@ type Runspace interface {
 // ErrGone is wrapped by an error of [Runspace.Run] if the script is certain not
 // to have started, as when the target dropped an idle connection.
 var ErrGone = errors.New("the PowerShell on the target has ended")
+
+// ErrUnconfirmed is wrapped by the error of a write to a process's input that was all
+// passed on, but of which some part may not have arrived.
+var ErrUnconfirmed = errors.New("the target did not confirm that the input arrived")

@@ -1,7 +1,7 @@
 // Package wsman is a client of Windows' remote shells, [MS-WSMV]. Make a [Client],
 // and start a process with [Client.Start] or carry PowerShell remoting with
-// [Client.Carrier]. No request is sent twice, unless the server turned away the
-// login that came with it.
+// [Client.Carrier]. No request is sent twice, unless the server turned it away
+// as busy, or turned away the login that came with it.
 //
 // docs/winrm.md says why it does not build on masterzen/winrm.
 //

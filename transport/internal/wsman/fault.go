@@ -27,18 +27,23 @@ type fault struct {
 const (
 	timedOut    = "TimedOut"
 	noSuchShell = "InvalidSelectors"
+	busy        = "Busy" // Windows' own
 )
 
 var remedies = map[string]string{
 	timedOut:        "raise the connection's operation time-out",
+	busy:            "lighten the server's load, or raise the connection's operation time-out",
 	"AccessDenied":  "let the user use remote management, as administrators may",
 	"QuotaLimit":    "close the user's other shells, or raise the server's quota",
 	"EncodingLimit": "make the connection's envelope size agree with the server's MaxEnvelopeSizekb",
 }
 
 func (f *fault) kind() string {
-	if f.Windows.Code == "2150858793" { // [MS-WSMV] 3.1.4.14
+	switch f.Windows.Code {
+	case "2150858793": // [MS-WSMV] 3.1.4.14
 		return timedOut
+	case "170": // ERROR_BUSY
+		return busy
 	}
 	return strings.TrimSpace(f.Subcode[strings.IndexByte(f.Subcode, ':')+1:])
 }

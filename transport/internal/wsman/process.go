@@ -87,15 +87,19 @@ func (p *process) Write(data []byte) (n int, err error) {
 		return 0, powershell.ErrGone
 	default:
 	}
+	var doubt error
 	for chunk := range slices.Chunk(data, max(1, p.shell.client.room(p.shell.resource))) {
-		if err := p.shell.send(p.ctx, p.id, chunk, false); err != nil && n == 0 {
+		switch err := p.shell.send(p.ctx, p.id, chunk, false); {
+		case isFault(err, timedOut):
+			doubt = fmt.Errorf("%w: %w", powershell.ErrUnconfirmed, err)
+		case err != nil && n == 0:
 			return 0, unstarted(err)
-		} else if err != nil {
+		case err != nil:
 			return n, err
 		}
 		n += len(chunk)
 	}
-	return n, nil
+	return n, doubt
 }
 
 // Close ends the input.

@@ -57,15 +57,26 @@ func (s *remoteShell) command(ctx context.Context, proposed string, options, pro
 	return "", errors.New("the server did not name the command that it started")
 }
 
-// send passes on input. A time-out is an error like any other: the server does not
-// say whether the input arrived, so it can be neither repeated nor counted on.
+// send passes on input. A server that is still writing the last turns it away, and is
+// asked again for two operation time-outs. After a time-out the input has most
+// often arrived, but [MS-WSMV] does not promise that, so it must not be repeated.
 func (s *remoteShell) send(ctx context.Context, command string, data []byte, last bool) error {
 	var end string
 	if last {
 		end = "true"
 	}
-	_, err := s.call(ctx, shellURI+"/Send", "", tag("rsp:Send", tag("rsp:Stream", encoded(data), "Name", "stdin", "CommandId", command, "End", end)))
-	return err
+	body := tag("rsp:Send", tag("rsp:Stream", encoded(data), "Name", "stdin", "CommandId", command, "End", end))
+	for pause := max(s.client.OperationTimeout/256, 1); ; pause *= 2 {
+		_, err := s.call(ctx, shellURI+"/Send", "", body)
+		if !isFault(err, busy) || pause > s.client.OperationTimeout {
+			return err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
 }
 
 // An output is what a command has written since it was last asked.

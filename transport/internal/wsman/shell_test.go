@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -110,6 +111,14 @@ func TestMishaps(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAServerThatStaysBusy(t *testing.T) {
+	s, c := sealedServer(t)
+	c.OperationTimeout, c.ReadTimeout = 10*time.Millisecond, time.Minute
+	s.Next("Send", slices.Repeat([]winrmtest.Mishap{winrmtest.Busy}, 100)...)
+	wantError(t, echo(t, c), "Busy 170")
+	wantCount(t, s, "Send", 10)
 }
 
 // Only ErrGone lets a session try a script again.
