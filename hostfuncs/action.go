@@ -32,6 +32,9 @@ func (a *Action) Run(ctx context.Context, task Task) (value.Dict, error) {
 	if f, ok := errors.AsType[fatal](err); ok {
 		err = f.error
 	}
+	if u, ok := errors.AsType[unchecked](err); ok {
+		return value.DictOf("changed", false, "skipped", true, "msg", u.Cause.Error(), "warnings", []any{u.Error()}), nil
+	}
 	return result, err
 }
 
@@ -51,7 +54,7 @@ func (a *Action) run(ctx context.Context, task *Task) (value.Dict, error) {
 	if err != nil {
 		return value.Dict{}, err
 	}
-	c.task, c.reconnects = task, schema.Reconnects
+	c.task, c.reconnects, c.check = task, schema.Reconnects, task.Check
 	finish, err := c.run(ctx, &abi.RunAction{
 		Plugin: a.name, Args: exported, Host: task.Host,
 		Check: task.Check, Diff: task.Diff, Become: task.Target.Becomes(), Windows: task.Target.Windows(), Verbosity: task.Verbosity,
@@ -112,6 +115,10 @@ var errBinaryOutput = &abi.Error{Message: "the output is not UTF-8 text", Remedy
 // result completes what the guest gave, as Ansible completes a module's result.
 func (c *call) result(finish *abi.Finish, warnings []string) (value.Dict, error) {
 	result, err := wire.DictFromGuest(finish.Result, func(h abi.Handle) (string, error) {
+		if cut, ok := c.peek(h).(excerpt); ok {
+			warnings = append(slices.Clip(warnings), cutWarning)
+			return string(cut), nil
+		}
 		content, err := c.load(&abi.Content{Handle: h})
 		if !utf8.ValidString(content) && finish.Err == nil {
 			finish.Err = errBinaryOutput

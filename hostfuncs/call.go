@@ -36,13 +36,14 @@ type call struct {
 	id       int
 	holdings
 
-	task        *Task             // an action's
-	reconnects  bool              // its declaration says so
-	unreachable error             // the last such error that it was told of, under holdings' lock
-	rollout     *Rollout          // a strategy's
-	dialer      *transport.Dialer // a connection's
-	server      *server           // a connection's
-	masked      []string          // secrets that it must not repeat
+	task          *Task             // an action's
+	reconnects    bool              // its declaration says so
+	unreachable   error             // the last such error that it was told of, under holdings' lock
+	rollout       *Rollout          // a strategy's
+	dialer        *transport.Dialer // a connection's
+	server        *server           // a connection's
+	masked        []string          // secrets that it must not repeat
+	check, warned bool              // it is in check mode, and the operator has been told of a refusal
 
 	allowance                              int // times the limits on a whole call
 	operations, inFlight, weight, logLines int

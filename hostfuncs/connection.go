@@ -19,8 +19,9 @@ func (m *Module) Connection(name string) *Connection {
 	return &Connection{m.plugin(abi.Connection, name)}
 }
 
-// Connect has the guest open a session. The caller closes it.
-func (p *Connection) Connect(ctx context.Context, dialer *transport.Dialer, arguments value.Dict) (transport.Session, error) {
+// Connect has the guest open a session. The caller closes it. Check says that the
+// run is a check.
+func (p *Connection) Connect(ctx context.Context, dialer *transport.Dialer, arguments value.Dict, check bool) (transport.Session, error) {
 	schema, bound, err := p.bind(arguments)
 	if err != nil {
 		return nil, err
@@ -29,10 +30,7 @@ func (p *Connection) Connect(ctx context.Context, dialer *transport.Dialer, argu
 	if err != nil {
 		return nil, err
 	}
-	if err := c.need(onVariables, foreignVariables(schema.Declaration)...); err != nil {
-		return nil, err
-	}
-	c.dialer, c.server = dialer, newServer()
+	c.dialer, c.server, c.check = dialer, newServer(), check
 
 	// A guest that carries the session itself outlives ctx.
 	life, cancel := context.WithCancel(context.WithoutCancel(ctx))

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/drover-run/drover/sdk/abi"
@@ -22,7 +21,7 @@ func (c *call) exec(op *abi.Exec) (plan, error) {
 	}
 	stdin, err := c.content(op.Stdin)
 	if err != nil {
-		return plan{changes: true}, err
+		return plan{}, err
 	}
 	stdout, stderr := c.output(op.Keep, false), c.output(op.Keep, true)
 	var p plan
@@ -44,32 +43,11 @@ func (c *call) exec(op *abi.Exec) (plan, error) {
 	// What a command printed before it timed out is still worth having.
 	p.then = func(_ context.Context, err error) error {
 		op.Status, op.Ended = *status, time.Now()
-		return cmp.Or(err, c.collect(stdout, op.Trim, &op.Stdout, &op.Out), c.collect(stderr, op.Trim, &op.Stderr, &op.ErrOut))
+		err = cmp.Or(err, stdout.collect(op.Trim, &op.Stdout, &op.Out), stderr.collect(op.Trim, &op.Stderr, &op.ErrOut))
+		if err == nil && cmp.Or(stdout.err, stderr.err) != nil {
+			return errTooLoud(op.Status)
+		}
+		return err
 	}
 	return p, nil
-}
-
-func (c *call) output(kept, stderr bool) *collector {
-	w := &collector{call: c, kept: kept}
-	if kept && c.task.Output != nil {
-		w.watch = func(chunk []byte) { c.task.Output(chunk, stderr) }
-	}
-	return w
-}
-
-// collect puts an output in the reply, or behind a handle.
-func (c *call) collect(w *collector, trim bool, data *string, handle *abi.Handle) (err error) {
-	output := w.text.String()
-	switch {
-	case w.err != nil:
-		output = ""
-	case trim:
-		output = strings.TrimRight(output, "\r\n")
-	}
-	if w.kept {
-		*handle, err = c.keep(text(output))
-	} else {
-		*data = output
-	}
-	return cmp.Or(err, w.err)
 }

@@ -1,6 +1,7 @@
 package hostfuncs
 
 import (
+	"fmt"
 	"net"
 	"path/filepath"
 	"slices"
@@ -27,29 +28,47 @@ var (
 	onPrograms  = capability{"programs", "run the controller's program", func(g *abi.Grants) []string { return g.Programs }, equal}
 	onFolders   = capability{"folders", "read the controller's path", func(g *abi.Grants) []string { return g.Folders }, coversPath}
 	onSecrets   = capability{"secrets", "use the secret", func(g *abi.Grants) []string { return g.Secrets }, equal}
+	onSessions  = capability{"sessions", "open a session of the kind", func(g *abi.Grants) []string { return g.Sessions }, equal}
+	inCheck     = capability{"check", "use in check mode", func(g *abi.Grants) []string { return g.Check }, equal}
 )
 
 // need is where every grant is checked. A denial ends the call, so that it
 // reaches the operator whatever the guest would have made of it.
 func (c *call) need(capability capability, wanted ...string) error {
-	o := &c.plugin.module.options
-	granted := capability.list(&o.Grants)
 	for _, name := range wanted {
-		held := o.Builtin || slices.ContainsFunc(granted, func(grant string) bool { return capability.covers(grant, name) })
-		if o.Simulation != nil {
-			held = o.Simulation.Grant(capability.key, name, held)
+		if !c.holds(capability, name) {
+			return fatal{problem.New("%v is not allowed to %s %.200q", c.plugin, capability.doing, name).
+				Fix("if you trust it with that, %s", c.plugin.module.options.grantLine(capability, name))}
 		}
-		if held {
-			continue
-		}
-		var line []string
-		for _, grant := range append(slices.Clone(granted), name) {
-			line = append(line, strconv.Quote(grant))
-		}
-		return fatal{problem.New("%v is not allowed to %s %.200q", c.plugin, capability.doing, name).
-			Fix("if you trust it with that, put this under [grants.%s] in drover.toml: %s = [%.4000s]", o.Name, capability.key, strings.Join(line, ", "))}
 	}
 	return nil
+}
+
+func (c *call) holds(capability capability, name string) bool {
+	o := &c.plugin.module.options
+	held := o.grants(capability, name)
+	if o.Simulation != nil {
+		return o.Simulation.Grant(capability.key, name, held)
+	}
+	return held
+}
+
+func (o *Options) grants(capability capability, name string) bool {
+	return o.Builtin || slices.ContainsFunc(capability.list(&o.Grants), func(grant string) bool { return grant == name || capability.covers(grant, name) })
+}
+
+// grantLine says how to grant one more item.
+func (o *Options) grantLine(capability capability, name string) string {
+	return fmt.Sprintf("put this under [grants.%s] in drover.toml: %s", o.Name, o.entry(capability, name))
+}
+
+// entry returns a key of the module's table as it would be with more items.
+func (o *Options) entry(capability capability, more ...string) string {
+	var items []string
+	for _, grant := range slices.Concat(capability.list(&o.Grants), more) {
+		items = append(items, strconv.Quote(grant))
+	}
+	return fmt.Sprintf("%s = [%.4000s]", capability.key, strings.Join(items, ", "))
 }
 
 func equal(granted, wanted string) bool { return granted == wanted }

@@ -110,17 +110,13 @@ func (h *holdings) delivered() {
 // A collector gathers an operation's output. Past the call's limit it drops the
 // rest but takes it still, so that the command can run to its end.
 type collector struct {
-	call  *call
-	kept  bool
-	watch func(chunk []byte)
-	text  strings.Builder
-	err   error
+	call *call
+	kept bool
+	text strings.Builder
+	err  error
 }
 
 func (w *collector) Write(chunk []byte) (int, error) {
-	if w.watch != nil {
-		w.watch(chunk)
-	}
 	if w.err == nil {
 		w.err = w.call.charge(len(chunk), w.kept)
 	}
@@ -145,6 +141,8 @@ func (c *call) content(m *abi.Content) (transport.Content, error) {
 	switch v := v.(type) {
 	case text:
 		return v, nil
+	case excerpt:
+		return nil, errTooMuch
 	case *controllerFile:
 		return v.content(c, m.Below, !m.Raw)
 	case secret:

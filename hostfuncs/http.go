@@ -89,11 +89,20 @@ func (c *call) http(op *abi.HTTP) (plan, error) {
 }
 
 func (c *call) needAddress(u *url.URL) error {
+	address, err := addressOf(u)
+	if err != nil {
+		return err
+	}
+	return c.need(onHTTP, address)
+}
+
+// addressOf returns a URL's host and port.
+func addressOf(u *url.URL) (string, error) {
 	port, ok := map[string]string{"http": "80", "https": "443"}[u.Scheme]
 	if !ok {
-		return fmt.Errorf("the URL %q is neither http nor https", u.Redacted())
+		return "", fmt.Errorf("the URL %q is neither http nor https", u.Redacted())
 	}
-	return c.need(onHTTP, net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), port)))
+	return net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), port)), nil
 }
 
 func confidential(u *url.URL) bool {

@@ -46,6 +46,7 @@ type Options struct {
 	// Grants.
 	Builtin bool
 	Grants  abi.Grants
+	Dir     string // where the relative folders among its needs start
 	// CacheDir keeps machine code, under Hash, which tells one build of the module
 	// from another. By default it is drover's folder in the user's cache.
 	CacheDir, Hash string

@@ -19,8 +19,8 @@ import (
 //	operation  for the rest: it returns a plan, to be carried out in order
 //	command    for a message that gets no reply
 //
-// Each handler begins by calling [call.need] for its grant. An error that it
-// returns becomes the operation's, unless it is fatal.
+// Class it in [effectOf]. Each handler begins by calling [call.need] for its grant.
+// An error that it returns becomes the operation's, unless it is fatal.
 
 // The kinds of plugin that may use an operation.
 var (
@@ -38,8 +38,6 @@ type plan struct {
 	then func(ctx context.Context, err error) error
 	// failure is where remote's error will be.
 	failure *error
-	// changes says that the rest of the batch depends on its success.
-	changes bool
 }
 
 type handler struct {
@@ -130,7 +128,7 @@ func (b *batch) add(ctx context.Context, e abi.Envelope) error {
 	case isCommand:
 		return c.broke(rule.Messages, "it gave %q an operation number, but that command gets no reply", e.Name)
 	case !known:
-		b.steps = append(b.steps, step{id: e.Op, op: helper.Unknown(e.Name), plan: plan{changes: true}})
+		b.steps = append(b.steps, step{id: e.Op, op: helper.Unknown(e.Name)})
 		return nil
 	}
 	m, err := h.decode(c, e)
@@ -138,7 +136,9 @@ func (b *batch) add(ctx context.Context, e abi.Envelope) error {
 		return err
 	}
 	s := step{id: e.Op, op: m.(abi.Op)}
-	s.plan, err = h.prepare(ctx, c, m)
+	if err = c.admit(s.op); err == nil {
+		s.plan, err = h.prepare(ctx, c, m)
+	}
 	b.settle(&s, err)
 	b.steps = append(b.steps, s)
 	return b.fatal
@@ -172,7 +172,9 @@ func (b *batch) perform(ctx context.Context) *batch {
 		}
 		switch {
 		case s.op.Result().Err != nil:
-			halted = halted || s.changes
+			// What follows may rest on a change or a program that could not even be sent.
+			effect, _ := effectOf(s.op)
+			halted = halted || effect != look
 		case s.remote == nil && s.local == nil:
 		case halted:
 			s.op.Result().Err = abi.ErrSkipped
@@ -207,7 +209,7 @@ func (b *batch) roundTrip(ctx context.Context, steps []*step) bool {
 			err = s.then(ctx, err)
 		}
 		b.settle(s, err)
-		if s.changes && err != nil || errors.Is(err, transport.ErrSkipped) {
+		if err != nil && transport.Halts(s.remote) || errors.Is(err, transport.ErrSkipped) {
 			ok = false
 		}
 	}

@@ -48,16 +48,6 @@ func (p *plugin) Declaration() *abi.Declaration {
 	return schema.Declaration
 }
 
-// Grants returns the name of the plugin's module, what that says it needs, and
-// what it holds. A built-in one needs none.
-func (p *plugin) Grants() (module string, needs, granted abi.Grants) {
-	o := &p.module.options
-	if manifest, err := p.module.Manifest(); err == nil && !o.Builtin {
-		needs = manifest.Needs
-	}
-	return o.Name, needs, o.Grants
-}
-
 // Check finds the faults in arguments that are certain before they are
 // evaluated: unknown names, and bad values among those that are constant.
 func (p *plugin) Check(given value.Dict, constant func(any) bool) error {
@@ -80,6 +70,16 @@ func (p *plugin) bind(given value.Dict) (*args.Schema, args.Bound, error) {
 
 // begin opens a call, and returns its arguments as the guest is to see them.
 func (p *plugin) begin(schema *args.Schema, bound args.Bound) (*call, abi.Dict, error) {
+	// A simulation has its own say on each grant, when that is used.
+	if o := &p.module.options; !o.Builtin && o.Simulation == nil && p.kind != abi.Filter {
+		var given value.Dict
+		for i, v := range bound.Values {
+			given = given.Set(schema.Args[i].Name, v)
+		}
+		if err := p.Ungranted(given); err != nil {
+			return nil, nil, err
+		}
+	}
 	in, err := p.module.instance(p.kind)
 	if err != nil {
 		return nil, nil, err

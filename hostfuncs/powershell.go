@@ -20,13 +20,13 @@ func (c *call) powerShell(op *abi.PowerShell) (plan, error) {
 	}
 	params, err := wire.DictFromGuest(op.Params, func(h abi.Handle) (string, error) { return c.load(&abi.Content{Handle: h}) })
 	if err != nil {
-		return plan{changes: true}, err
+		return plan{}, err
 	}
 	t := &transport.PowerShell{Script: op.Script, Env: c.task.Env}
 	if t.Params, err = pyjson.Encode(params, pyjson.Options{}); err != nil {
-		return plan{changes: true}, err
+		return plan{}, err
 	}
-	return plan{remote: t, failure: &t.Err, changes: true, then: onSuccess(func() error {
+	return plan{remote: t, failure: &t.Err, then: onSuccess(func() error {
 		output, err := pyjson.Decode([]byte(t.Output))
 		if err != nil {
 			return fmt.Errorf("the script's output: %w", err)

@@ -22,6 +22,9 @@ type Task struct {
 	Target    Target
 	Project   Project
 	Variables Variables
+	// Unread says that nothing depends on what commands print, so that it may be cut
+	// short where it would pass the limit.
+	Unread bool
 	// Output, if set, receives what commands print, as they print it.
 	Output func(chunk []byte, stderr bool)
 }

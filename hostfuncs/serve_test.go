@@ -73,11 +73,11 @@ func TestAGuestCarriesASession(t *testing.T) {
 	dialer := transport.NewDialer(transport.Options{})
 	defer dialer.Close()
 	args, grants := value.DictOf("url", server.URL), abi.Grants{HTTP: []string{server.Listener.Addr().String()}}
-	_, err := goGuest(t, grants).Connection("relay").Connect(t.Context(), dialer, args)
+	_, err := goGuest(t, grants).Connection("relay").Connect(t.Context(), dialer, args, false)
 	wantError(t, err, `sessions = ["served"]`)
 
 	grants.Sessions = []string{"served"}
-	session, err := goGuest(t, grants).Connection("relay").Connect(t.Context(), dialer, args)
+	session, err := goGuest(t, grants).Connection("relay").Connect(t.Context(), dialer, args, false)
 	if err != nil {
 		t.Fatal(err)
 	}

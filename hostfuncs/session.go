@@ -12,8 +12,6 @@ import (
 
 // This file holds the operations that open sessions, and those on a task's own.
 
-var onSessions = capability{"sessions", "open a session of the kind", func(g *abi.Grants) []string { return g.Sessions }, equal}
-
 func init() {
 	connections := []abi.Kind{abi.Connection}
 	immediate(connections, (*call).openSSH)

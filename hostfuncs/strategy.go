@@ -20,6 +20,7 @@ type Batch struct {
 	Hosts   []string
 	Forks   int
 	Options value.Dict // the play's strategy_options
+	Check   bool
 }
 
 // A Rollout is a strategy at work on one batch. It belongs to the scheduler's
@@ -57,8 +58,8 @@ func (s *Strategy) Start(ctx context.Context, b Batch, scheduler Scheduler) (*Ro
 	}
 	r := &Rollout{call: c, scheduler: scheduler, hosts: b.Hosts, states: make([]hostState, len(b.Hosts)), moving: len(b.Hosts), left: len(b.Hosts)}
 	r.ctx, r.cancel = context.WithCancel(ctx)
-	c.rollout, c.allowance = r, 1+len(b.Hosts)/100
-	if err := r.proceed(c.send(r.ctx, &abi.RunStrategy{Plugin: s.name, Args: exported, Hosts: b.Hosts, Forks: b.Forks})); err != nil {
+	c.rollout, c.allowance, c.check = r, 1+len(b.Hosts)/100, b.Check
+	if err := r.proceed(c.send(r.ctx, &abi.RunStrategy{Plugin: s.name, Args: exported, Hosts: b.Hosts, Forks: b.Forks, Check: b.Check})); err != nil {
 		r.Close()
 		return nil, err
 	}

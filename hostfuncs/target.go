@@ -39,11 +39,11 @@ func init() {
 	})
 	operation(actions, func(c *call, op *abi.Remove) (plan, error) {
 		t := &transport.Remove{Path: op.Path}
-		return plan{remote: t, failure: &t.Err, changes: true}, c.needTarget(mayWrite)
+		return plan{remote: t, failure: &t.Err}, c.needTarget(mayWrite)
 	})
 	operation(actions, func(c *call, op *abi.Link) (plan, error) {
 		t := &transport.Link{Path: op.Path, Target: op.Target, Hard: op.Hard}
-		return plan{remote: t, failure: &t.Err, changes: true}, c.needTarget(mayWrite)
+		return plan{remote: t, failure: &t.Err}, c.needTarget(mayWrite)
 	})
 }
 
@@ -168,7 +168,7 @@ func (c *call) write(op *abi.Write) (plan, error) {
 
 // change plans an operation that sets attributes.
 func (c *call) change(t transport.Op, failure *error, attrs *transport.Attrs, from abi.Attrs) (plan, error) {
-	p := plan{remote: t, failure: failure, changes: true}
+	p := plan{remote: t, failure: failure}
 	if err := c.needTarget(mayWrite); err != nil {
 		return p, err
 	}

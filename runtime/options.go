@@ -36,6 +36,11 @@ type Options struct {
 	// error if one is not in the inventory, within Limit.
 	Hosts []string
 
+	// Transient says that later runs will not see the files that this one writes, as in
+	// a copy of the project. The password lookup then makes no new password, except in
+	// a folder of the setting shared_dirs that is outside the current folder.
+	Transient bool
+
 	// MaxForks, if not 0, lowers the forks of a run that would have more.
 	MaxForks int
 	// Settings beat the environment and the files, as flags do. Each goes by its
@@ -63,7 +68,7 @@ func (o Options) open(ctx context.Context, emit func(Event), preload bool) (*pro
 		return nil, problem.New("Options.Vars: %w", err).Fix("give values that JSON can hold")
 	}
 	return project.Open(ctx, settings, project.Options{
-		ExtraVars: o.ExtraVars, Data: data, Secrets: o.Secrets, Preload: preload, Log: func(m Message) { emit(m) },
+		ExtraVars: o.ExtraVars, Data: data, Secrets: o.Secrets, Preload: preload, Transient: o.Transient, Log: func(m Message) { emit(m) },
 	})
 }
 

@@ -64,7 +64,7 @@ var (
 func Register(plugins ...Plugin) { registered = append(registered, plugins...) }
 
 // Needs says which grants the module asks the operator for. Call it from an init
-// function.
+// function. No plugin starts without them, unless it names its own with [Spec.Needs].
 func Needs(grants abi.Grants) { needs = grants }
 
 func manifest() *abi.Manifest {

@@ -186,6 +186,17 @@ func (s *Spec) Returns(name, doc string) {
 // CheckMode says that the action honours [Host.Check]. Others are skipped then.
 func (s *Spec) CheckMode() { s.describe(func(d *abi.Declaration) { d.CheckMode = true }) }
 
+// Sliceable says that the strategy means the same when each slice of a fleet runs
+// its own. One that limits or gates a rollout does not, and is refused under --slice.
+func (s *Spec) Sliceable() { s.describe(func(d *abi.Declaration) { d.Sliceable = true }) }
+
+// Lockstep says that the strategy has all hosts end a step before any begins a later one.
+func (s *Spec) Lockstep() { s.describe(func(d *abi.Declaration) { d.Lockstep = true }) }
+
+// Needs says which grants the plugin cannot start without. They take the place of
+// those given to [Needs], even if there are none. See also [Arg.Grant].
+func (s *Spec) Needs(grants abi.Grants) { s.describe(func(d *abi.Declaration) { d.Needs = &grants }) }
+
 // Reconnects says that the action expects to lose its target, and wants
 // [abi.ErrUnreachable] from its operations. Other actions end at that point.
 func (s *Spec) Reconnects() { s.describe(func(d *abi.Declaration) { d.Reconnects = true }) }
@@ -238,6 +249,10 @@ func (a Arg) Choices(values ...any) Arg {
 
 // NoLog has the host mask the argument's text wherever the result repeats it.
 func (a Arg) NoLog() Arg { return a.refine(func(d *abi.Arg) { d.NoLog = true }) }
+
+// Grant says that the argument's text is something that the plugin must be granted
+// before it starts. The key is variables, facts, programs, secrets, or for a URL http.
+func (a Arg) Grant(key string) Arg { return a.refine(func(d *abi.Arg) { d.Grant = key }) }
 
 // From names the host variables that feed a connection's argument. A prefix and *
 // feeds a list with the names of those so begun that feed no other argument.

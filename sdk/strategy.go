@@ -29,6 +29,7 @@ type Rollout struct {
 	*Call
 	Hosts []string
 	Forks int
+	Check bool // the play is a check, so the host refuses programs, and requests but GET and HEAD
 	done  int
 }
 
@@ -104,5 +105,5 @@ func (r *Rollout) Ask(name, question string) (bool, error) {
 func runStrategy(c *Call, start abi.Envelope, f *abi.Finish) {
 	var m abi.RunStrategy
 	must(start.Read(&m))
-	f.Err = bind(abi.Strategy, m.Plugin, m.Args).(Strategist).Run(&Rollout{Call: c, Hosts: m.Hosts, Forks: m.Forks})
+	f.Err = bind(abi.Strategy, m.Plugin, m.Args).(Strategist).Run(&Rollout{Call: c, Hosts: m.Hosts, Forks: m.Forks, Check: m.Check})
 }

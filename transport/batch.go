@@ -133,14 +133,14 @@ func (b *batch) refuse(ctx context.Context, op Op, cause error) error {
 	if err := b.flush(ctx); err != nil {
 		return err
 	}
-	if op.outcome().Err = cause; halts(op) {
+	if op.outcome().Err = cause; Halts(op) {
 		return errStop
 	}
 	return nil
 }
 
-// halts reports whether op is a change, whose failure ends its batch.
-func halts(op Op) bool {
+// Halts reports whether op is a change, whose failure ends its batch.
+func Halts(op Op) bool {
 	switch op.(type) {
 	case *Write, *Mkdir, *Remove, *Link, *Change, *PowerShell:
 		return true

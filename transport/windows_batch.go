@@ -76,7 +76,7 @@ func (b *windowsBatch) perform(ctx context.Context, op Op) error {
 	if err := b.flush(ctx); err != nil {
 		return err
 	}
-	if op.outcome().Err = err; halts(op) {
+	if op.outcome().Err = err; Halts(op) {
 		return errStop
 	}
 	return nil

@@ -64,7 +64,7 @@ func plan(op Op) (t *task, err error) {
 	if err != nil {
 		return nil, err
 	}
-	t.op, t.Halts = op, halts(op)
+	t.op, t.Halts = op, Halts(op)
 	t.effects = t.effects || t.Halts
 	return t, nil
 }

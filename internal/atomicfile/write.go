@@ -13,6 +13,22 @@ import (
 // data is never readable by more people than mode allows. A file that exists keeps
 // its owner, if this user may give it away.
 func Write(path string, data []byte, mode fs.FileMode) error {
+	return write(path, data, mode, os.Rename)
+}
+
+// Create is [Write] for a file that must be new. Of several that try at once, on
+// any machines, one wins and the others get [fs.ErrExist].
+func Create(path string, data []byte, mode fs.FileMode) error {
+	return write(path, data, mode, func(temp, path string) error {
+		err := os.Link(temp, path)
+		if errors.Is(err, errors.ErrUnsupported) || errors.Is(err, fs.ErrPermission) {
+			return os.Rename(temp, path) // this file system has no links, and gives no such promise
+		}
+		return err
+	})
+}
+
+func write(path string, data []byte, mode fs.FileMode, place func(temp, path string) error) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
@@ -33,5 +49,5 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 	if err = errors.Join(err, f.Chmod(mode), f.Sync(), f.Close()); err != nil {
 		return err
 	}
-	return os.Rename(f.Name(), path)
+	return place(f.Name(), path)
 }

@@ -54,7 +54,7 @@ func adhocCommand(a *app) *cobra.Command {
 }
 
 func (a *app) adhoc(ctx context.Context, pattern string, o adhocOptions) error {
-	a.preload = !o.listHosts
+	a.preload, o.ShowsOutput = !o.listHosts, true
 	p, err := a.open(ctx)
 	if err != nil {
 		return err

@@ -128,7 +128,7 @@ func (a *app) showModule(module *store.Candidate, config string, withArgs bool) 
 			}
 		}
 	}
-	needs, granted := module.Manifest.Needs, all[module.Name]
+	needs, granted := store.Asks(module.Manifest), all[module.Name]
 	a.showGrants("it asks for", needs)
 	a.showGrants("it is granted", granted)
 	if len(store.GrantLines(store.Lacking(needs, granted))) > 0 {

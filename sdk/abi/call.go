@@ -45,6 +45,7 @@ type RunStrategy struct {
 	Args   Dict
 	Hosts  []string
 	Forks  int
+	Check  bool // the play is a check
 }
 
 // MessageName implements [Named].
@@ -56,6 +57,7 @@ func (m *RunStrategy) Fields(f *Fields) {
 	f.Dict("args", &m.Args)
 	f.Strings("hosts", &m.Hosts)
 	f.Int("forks", &m.Forks)
+	f.Bool("check", &m.Check)
 }
 
 // RunConnection begins a call of a connection, for one session.

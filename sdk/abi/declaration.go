@@ -5,7 +5,7 @@ import "strings"
 // A Manifest is what a module says about itself.
 type Manifest struct {
 	Plugins []Declaration
-	Needs   Grants
+	Needs   Grants // of each plugin that does not declare its own
 }
 
 // Fields implements [Message].
@@ -24,6 +24,9 @@ type Grants struct {
 	Folders   []string // on the controller, to read
 	Secrets   []string
 	Sessions  []string // ssh, winrm, local, served
+	// Check names the operations that are believed to only look in check mode:
+	// exec, programs, http.
+	Check []string
 }
 
 // Fields implements [Message].
@@ -36,6 +39,7 @@ func (m *Grants) Fields(f *Fields) {
 	f.Strings("folders", &m.Folders)
 	f.Strings("secrets", &m.Secrets)
 	f.Strings("sessions", &m.Sessions)
+	f.Strings("check", &m.Check)
 }
 
 // A Kind is one of the four kinds of plugin.
@@ -64,6 +68,9 @@ type Declaration struct {
 	CheckMode  bool     // without it, the action is skipped in check mode
 	Reconnects bool     // an unreachable target fails the operations, not the call
 	Platform   Platform // what an action acts on, or a connection reaches
+	Sliceable  bool     // the strategy means the same when each slice of a fleet runs its own
+	Lockstep   bool     // the strategy has all hosts end a step before any begins a later one
+	Needs      *Grants  // what it cannot start without; if nil, the manifest's
 }
 
 // Fields implements [Message].
@@ -80,6 +87,9 @@ func (m *Declaration) Fields(f *Fields) {
 	f.Bool("check_mode", &m.CheckMode)
 	f.Bool("reconnects", &m.Reconnects)
 	f.String("platform", (*string)(&m.Platform))
+	f.Bool("sliceable", &m.Sliceable)
+	f.Bool("lockstep", &m.Lockstep)
+	Pointer(f, "needs", &m.Needs)
 }
 
 // ShortName returns a plugin's name without its collection.
@@ -122,6 +132,7 @@ type Arg struct {
 	NoLog     bool     // its text is masked in the result
 	Variables []string // the host variables that feed a connection's argument
 	Refused   string   // if set, why the argument is not supported
+	Grant     string   // the key of the grants that must cover its text, such as http
 }
 
 // Fields implements [Message].
@@ -137,6 +148,7 @@ func (m *Arg) Fields(f *Fields) {
 	f.Bool("no_log", &m.NoLog)
 	f.Strings("variables", &m.Variables)
 	f.String("refused", &m.Refused)
+	f.String("grant", &m.Grant)
 }
 
 // A RuleKind is a way in which arguments depend on each other.

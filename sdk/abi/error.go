@@ -21,6 +21,7 @@ var (
 	ErrTimeout     = &Error{Code: "timeout", Message: "timed out"}
 	ErrUnreachable = &Error{Code: "unreachable", Message: "the target cannot be reached"}
 	ErrUnsupported = &Error{Code: "unsupported", Message: "the connection or the target cannot do this"}
+	ErrCheckMode   = &Error{Code: "check_mode", Message: "not done in check mode"}
 	ErrUnknown     = &Error{Code: "unknown", Message: "this host has no such operation"}
 )
 

@@ -88,6 +88,11 @@ dr_value *dr_filter(const char *name, dr_mapper *apply, const char *doc);
 
 // Says that an action honours dr_checking. Others are skipped in check mode.
 void dr_check_mode(dr_value *action);
+// Says that a strategy means the same when each slice of a fleet runs its own. One that limits or
+// gates a rollout does not, and is refused under --slice.
+void dr_sliceable(dr_value *strategy);
+// Says that a strategy has all hosts end a step before any begins a later one.
+void dr_lockstep(dr_value *strategy);
 
 // Declares an argument, of one of the ABI's types: "str", "int", "list", "secret" and so on. The
 // host checks and converts it before the call. The functions that follow refine it, and return it.
@@ -108,10 +113,19 @@ typedef enum {
   DR_FOLDERS,
   DR_SECRETS,
   DR_SESSIONS,
+  DR_CHECK,
 } dr_grant;
 
-// Asks the operator for a grant, as in dr_needs(DR_TARGET, "read").
+// Asks the operator for a grant, as in dr_needs(DR_TARGET, "read"). No plugin starts without it,
+// unless that names its own.
 void dr_needs(dr_grant grant, const char *item);
+// Adds a grant that one plugin cannot start without. Its own take the place of the module's.
+void dr_plugin_needs(dr_value *plugin, dr_grant grant, const char *item);
+// Says that a plugin can start without the module's grants.
+void dr_needs_nothing(dr_value *plugin);
+// Says that an argument's text is something that its plugin must be granted before it starts: a
+// variable, fact, program or secret, or for DR_HTTP a URL.
+dr_value *dr_granted(dr_value *arg, dr_grant grant);
 
 // The current call
 
@@ -119,7 +133,7 @@ void dr_needs(dr_grant grant, const char *item);
 const dr_value *dr_arg(const char *name);
 // Returns a field of the message that began the call, such as an action's "host" or "diff".
 const dr_value *dr_field(const char *name);
-// Reports whether an action is to say what would change, and change nothing.
+// Reports whether an action or a strategy is in check mode, and is to change nothing.
 bool dr_checking(void);
 
 // Returns the call's own data, which is zero at first. Ask for the same size each time.

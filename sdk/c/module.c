@@ -64,6 +64,10 @@ dr_value *dr_filter(const char *name, dr_mapper *apply, const char *doc) {
 
 void dr_check_mode(dr_value *action) { dr_set(action, "check_mode", dr_new_bool(true)); }
 
+void dr_sliceable(dr_value *strategy) { dr_set(strategy, "sliceable", dr_new_bool(true)); }
+
+void dr_lockstep(dr_value *strategy) { dr_set(strategy, "lockstep", dr_new_bool(true)); }
+
 dr_value *dr_declare(dr_value *plugin, const char *name, const char *type, const char *doc) {
   dr_value *arg = dr_new_dict();
   dr__push_under(plugin, "args", arg);
@@ -86,8 +90,16 @@ dr_value *dr_from(dr_value *arg, const char *variable) {
   return dr__push_under(arg, "variables", dr_new_text(variable));
 }
 
-void dr_needs(dr_grant grant, const char *item) {
-  static const char *const keys[] = {"target",   "variables", "facts",   "http",
-                                     "programs", "folders",   "secrets", "sessions"};
-  dr__push_under(needs, keys[grant], dr_new_text(item));
+static const char *const grant_keys[] = {"target",  "variables", "facts",    "http", "programs",
+                                         "folders", "secrets",   "sessions", "check"};
+
+void dr_needs(dr_grant grant, const char *item) { dr__push_under(needs, grant_keys[grant], dr_new_text(item)); }
+
+void dr_needs_nothing(dr_value *plugin) { dr_set(plugin, "needs", dr_new_dict()); }
+
+void dr_plugin_needs(dr_value *plugin, dr_grant grant, const char *item) {
+  if (!dr_get(plugin, "needs")) dr_needs_nothing(plugin);
+  dr__push_under((dr_value *)dr_get(plugin, "needs"), grant_keys[grant], dr_new_text(item));
 }
+
+dr_value *dr_granted(dr_value *arg, dr_grant grant) { return dr_set(arg, "grant", dr_new_text(grant_keys[grant])); }

@@ -14,8 +14,9 @@ import (
 // A Fleet is the hosts that a strategy takes through a play.
 type Fleet struct {
 	Members []Member
-	Steps   int // in the play; 1 if zero
-	Forks   int // no limit if zero
+	Steps   int  // in the play; 1 if zero
+	Forks   int  // no limit if zero
+	Check   bool // the play is a check
 }
 
 // A Member is one host of a [Fleet].
@@ -42,7 +43,7 @@ func (h *Host) Strategy(name string, options abi.Dict, f Fleet) (Rollout, error)
 	r := &rollout{call: c, Fleet: f, hosts: make([]host, len(f.Members))}
 	r.Began, r.Outcomes, c.rollout = map[string]time.Duration{}, map[string]abi.HostOutcome{}, r
 
-	start, first := &abi.RunStrategy{Forks: f.Forks}, new(abi.Report)
+	start, first := &abi.RunStrategy{Forks: f.Forks, Check: f.Check}, new(abi.Report)
 	d, err := c.bind(abi.Strategy, name, options, &start.Args)
 	if err != nil {
 		return Rollout{}, err

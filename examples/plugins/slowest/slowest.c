@@ -78,6 +78,9 @@ static void on_events(const dr_event *events, size_t count) {
 
 void dr_setup(void) {
   dr_value *slowest = dr_strategy("slowest", on_events, "Starts the slowest hosts first.");
-  dr_declare(slowest, "variable", "str", "The host variable with the time that a host is expected to take.");
+  dr_granted(dr_declare(slowest, "variable", "str", "The host variable with the time that a host is expected to take."),
+             DR_VARIABLES);
+  dr_sliceable(slowest);
+  dr_needs_nothing(slowest);
   dr_needs(DR_VARIABLES, "expected_seconds");
 }

@@ -23,9 +23,10 @@ type zones struct {
 
 func (z *zones) Declare(s *sdk.Spec) {
 	s.Doc("Keeps at most so many hosts of each rack in flight.")
+	s.Needs(abi.Grants{}) // the options decide what it reads
 	s.Int(&z.limit, "limit", "How many hosts of one rack may be in flight.").Default(1)
-	s.String(&z.variable, "variable", "The host variable that names the rack, if not rack.")
-	s.String(&z.fact, "fact", "Or else the fact, without ansible_. An earlier play or the cache must have it.")
+	s.String(&z.variable, "variable", "The host variable that names the rack, if not rack.").Grant("variables")
+	s.String(&z.fact, "fact", "Or else the fact, without ansible_. An earlier play or the cache must have it.").Grant("facts")
 	s.Exclusive("variable", "fact")
 }
 

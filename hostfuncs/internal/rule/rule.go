@@ -26,6 +26,7 @@ const (
 	Results       Rule = "results"
 	Handles       Rule = "handles"
 	Secrets       Rule = "secrets"
+	CheckMode     Rule = "check-mode"
 	ParkedOnly    Rule = "parked-only"
 	AllDone       Rule = "all-done"
 	NoStall       Rule = "no-stall"

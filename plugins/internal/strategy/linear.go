@@ -31,6 +31,8 @@ const (
 
 func (*linear) Declare(s *sdk.Spec) {
 	s.Doc("Runs each task on all hosts before any host begins the next.")
+	s.Lockstep()
+	s.Sliceable()
 }
 
 func (l *linear) Run(r *sdk.Rollout) error {

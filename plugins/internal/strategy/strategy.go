@@ -12,7 +12,10 @@ var Plugins = []sdk.Plugin{
 
 type free struct{}
 
-func (*free) Declare(s *sdk.Spec) { s.Doc("Lets every host run through the play at its own pace.") }
+func (*free) Declare(s *sdk.Spec) {
+	s.Doc("Lets every host run through the play at its own pace.")
+	s.Sliceable()
+}
 
 func (*free) Run(r *sdk.Rollout) error {
 	runToEnd(r, len(r.Hosts))
@@ -23,6 +26,7 @@ type hostPinned struct{}
 
 func (*hostPinned) Declare(s *sdk.Spec) {
 	s.Doc("Runs as many hosts as there are forks, each through the whole play before another begins.")
+	s.Sliceable()
 }
 
 func (*hostPinned) Run(r *sdk.Rollout) error {

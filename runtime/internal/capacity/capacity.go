@@ -2,6 +2,8 @@
 package capacity
 
 import (
+	"errors"
+	"os"
 	"runtime"
 	"sync"
 	"syscall"
@@ -42,6 +44,23 @@ var This = sync.OnceValue(func() Machine {
 	}
 	return m
 })
+
+// SpareFiles returns how many more files connections may open now. It leaves some
+// for everything else.
+func SpareFiles() int {
+	limit := This().Files
+	spare := limit - min(baseFiles, limit/4)
+	dir, err := os.Open("/dev/fd")
+	switch {
+	case errors.Is(err, syscall.EMFILE):
+		return 0
+	case err != nil:
+		return spare
+	}
+	defer dir.Close()
+	open, _ := dir.Readdirnames(-1) // as many as could be read
+	return spare - len(open)
+}
 
 // ByMemory returns the hosts that fit in memory.
 func (m Machine) ByMemory() int { return max(1, (m.Memory-BaseMemory)/MemoryPerHost) }

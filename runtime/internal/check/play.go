@@ -12,7 +12,6 @@ import (
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/lookup"
 	"github.com/drover-run/drover/runtime/internal/playbook"
-	"github.com/drover-run/drover/runtime/internal/store"
 	"github.com/drover-run/drover/runtime/internal/vars"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -47,6 +46,7 @@ func (c *checker) play(written *playbook.Play) {
 		at.vars = at.vars.With(c.varsFile(file, at))
 	}
 	c.strategy(written)
+	c.grants(c.UngrantedPlay(written))
 	c.keywords(written.Pos, &written.Keywords, written.Values(), at)
 	c.tasks(slices.Concat(written.PreTasks, written.Tasks, written.PostTasks), at)
 	at.handlers = true
@@ -92,15 +92,11 @@ func (c *checker) varsFile(file playbook.VarsFile, at place) vars.Layer {
 }
 
 func (c *checker) strategy(p *playbook.Play) {
-	name, ok := p.Strategy.(string)
-	if p.Strategy == nil {
-		name, ok = c.Settings.Strategy, true
-		if err := c.Loader.CheckStrategy(name); err != nil {
-			c.add(Error, problem.Locate(problem.Pos{File: c.Settings.Origin("strategy")}, err))
-		}
+	if p.Strategy != nil {
+		return
 	}
-	if strategy, found := c.Plugins.Strategy(name); ok && found {
-		c.grants(strategy, p.Pos, Error)
+	if err := c.Loader.CheckStrategy(c.Settings.Strategy); err != nil {
+		c.add(Error, problem.Locate(problem.Pos{File: c.Settings.Origin("strategy")}, err))
 	}
 }
 
@@ -113,9 +109,7 @@ func (c *checker) keywords(pos problem.Pos, k *playbook.Keywords, values []any, 
 		c.use(defaults.Args, pos, at)
 	}
 	if name, ok := k.Connection.(string); ok {
-		if connection, found := c.Plugins.Connection(name); found {
-			c.grants(connection, pos, at.severity)
-		} else {
+		if _, found := c.Plugins.Connection(name); !found {
 			c.add(at.severity, problem.At(pos, "there is no connection %q", name).Suggest(abi.ShortName(name), c.Plugins.Names(abi.Connection)))
 		}
 	}
@@ -130,17 +124,14 @@ func (c *checker) keywords(pos problem.Pos, k *playbook.Keywords, values []any, 
 	}
 }
 
-type plugin interface {
-	Grants() (module string, needs, granted abi.Grants)
-}
-
-// grants reports what a plugin's module says it needs, and has not been granted.
-func (c *checker) grants(p plugin, pos problem.Pos, severity Severity) {
-	module, needs, granted := p.Grants()
-	lines := store.GrantLines(store.Lacking(needs, granted))
-	if len(lines) > 0 {
-		c.add(severity, problem.At(pos, "the plugin module %s needs grants that it does not have", module).
-			Fix("if you trust it with them, add under [grants.%s] in drover.toml: %s", module, strings.Join(lines, "; ")))
+// grants reports missing grants, which end a run whatever failures it handles.
+func (c *checker) grants(err error) {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		for _, err := range joined.Unwrap() {
+			c.add(Error, err)
+		}
+	} else if err != nil {
+		c.add(Error, err)
 	}
 }
 

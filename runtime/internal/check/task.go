@@ -41,6 +41,7 @@ func (c *checker) task(t *playbook.Task, at place) {
 	}
 	at.defaults = at.defaults || len(t.ModuleDefaults) > 0
 	before := c.errorsSeen
+	c.grants(c.UngrantedTask(t))
 	c.keywords(t.Pos, &t.Keywords, t.Values(), at)
 	if at.handlers {
 		at.handler(t)
@@ -103,7 +104,6 @@ func (c *checker) action(t *playbook.Task, args value.Dict, at place) bool {
 		c.includeVars(t, args, at)
 	default:
 		if plugin, ok := c.Plugins.Action(action.Name); ok {
-			c.grants(plugin, t.Pos, at.severity)
 			c.files(t, plugin.Declaration(), args, at)
 		}
 	}

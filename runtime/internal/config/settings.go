@@ -23,6 +23,7 @@ type Settings struct {
 	Home            string
 	Inventory       []string
 	RolesPath       []string
+	SharedDirs      []string
 	CollectionsPath []string
 	ScanPython      bool // look for collections among Python's packages too
 	PlaybookDir     string

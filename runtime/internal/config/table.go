@@ -48,6 +48,7 @@ func (s *Settings) table() []setting {
 		{"ignore_plugins", list(&s.IgnorePlugins), "", "", "", "Python action, strategy, callback and vars plugins to run without."},
 
 		{"forks", forks(&s.Forks), "forks", "FORKS", "", "Hosts worked on at once, or `auto`. Unset, it is 5 for YAML and `auto` for TOML."},
+		{"shared_dirs", paths(&s.SharedDirs, ":"), "", "DROVER_SHARED_DIRS", "", "Folders that every [slice](scale.md#slices) and later launch reads, so that the `password` lookup may make a new password there."},
 		{"strategy", text(&s.Strategy), "strategy", "STRATEGY", "linear", "The strategy of a play that names none."},
 		{"gathering", choice(&s.Gathering, "implicit", "explicit", "smart"), "gathering", "GATHERING", "implicit", "Whether plays gather facts: `implicit`, `explicit` or `smart`."},
 		{"force_handlers", boolean(&s.ForceHandlers), "force_handlers", "FORCE_HANDLERS", "false", "Run notified handlers on hosts that failed."},

@@ -52,7 +52,7 @@ func (k *kit) act(ctx context.Context, action *hostfuncs.Action, task hostfuncs.
 		task.Host, task.Target, t.stage = fmt.Sprint("host", i+1), t, k.stage
 		own := task
 		k.stage.clock.Go(func() {
-			err := runOn(ctx, action, own, t)
+			err := runOn(ctx, action, own)
 			if ruleOf(err) != "" && ruleOf(first) == "" {
 				first = fmt.Errorf("on %s: %w", t.name, err)
 			} else if first == nil {
@@ -68,12 +68,9 @@ func (k *kit) act(ctx context.Context, action *hostfuncs.Action, task hostfuncs.
 	return first
 }
 
-func runOn(ctx context.Context, action *hostfuncs.Action, task hostfuncs.Task, t *target) error {
+func runOn(ctx context.Context, action *hostfuncs.Action, task hostfuncs.Task) error {
 	result, err := action.Run(ctx, task)
-	switch {
-	case ruleOf(err) == "" && task.Check && t.changed != "":
-		return breach{fmt.Errorf("it changed %.200q in check mode", t.changed), checkModeRule}
-	case err == nil && result.At("failed") == true:
+	if err == nil && result.At("failed") == true {
 		return errors.New(value.Str(result.At("msg")))
 	}
 	return err

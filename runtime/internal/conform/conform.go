@@ -45,8 +45,7 @@ type Verdict struct {
 
 // The rules that the kit judges itself. The sandbox judges the rest.
 const (
-	manifestRule  = "manifest"
-	checkModeRule = "check-mode"
+	manifestRule = "manifest"
 )
 
 // A breach is an error that breaks one of those.
@@ -91,7 +90,7 @@ func Check(ctx context.Context, source string, o Options, report func(Verdict)) 
 	} else if err != nil {
 		return err
 	}
-	options.Grants, options.Manifest = manifest.Needs, func() (*abi.Manifest, error) { return manifest, nil }
+	options.Grants, options.Manifest = store.Asks(manifest), func() (*abi.Manifest, error) { return manifest, nil }
 	k.module = hostfuncs.NewModule(options)
 	defer k.module.Close()
 	chosen, err := k.choose(manifest.Plugins)

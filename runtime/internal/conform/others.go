@@ -20,7 +20,7 @@ func (k *kit) connectionTrials(d *abi.Declaration, args value.Dict) iter.Seq[tri
 		k.stage.offline = true
 		dialer := transport.NewDialer(transport.Options{})
 		defer dialer.Close()
-		session, err := connection.Connect(ctx, dialer, args)
+		session, err := connection.Connect(ctx, dialer, args, false)
 		if err != nil {
 			return err
 		}

@@ -23,8 +23,7 @@ type target struct {
 	failing bool // programs exit with 1, and files are forbidden
 	lostAt  int  // the round trip from which it is unreachable, or 0
 
-	trips   int
-	changed string // the first path that was, other than a temporary one
+	trips int
 }
 
 func (*target) Becomes() bool                     { return false }
@@ -44,15 +43,14 @@ func (t *target) Do(ctx context.Context, ops ...transport.Op) error {
 		refusal = fmt.Errorf("simulated failure: %w", fs.ErrPermission)
 	}
 	for _, op := range ops {
-		if changes := t.perform(op, refusal); changes && refusal != nil {
+		if t.perform(op, refusal); refusal != nil && transport.Halts(op) {
 			refusal = transport.ErrSkipped
 		}
 	}
 	return nil
 }
 
-// perform answers one operation, and reports whether it is a change.
-func (t *target) perform(op transport.Op, refusal error) (changes bool) {
+func (t *target) perform(op transport.Op, refusal error) {
 	missing := refusal
 	if !t.full {
 		missing = cmp.Or(refusal, fmt.Errorf("simulated file: %w", fs.ErrNotExist))
@@ -79,17 +77,16 @@ func (t *target) perform(op transport.Op, refusal error) (changes bool) {
 	case *transport.Expand:
 		op.Expanded, op.Err = strings.Replace(op.Text, "~", "/root", 1), refusal
 	case *transport.Write:
-		return t.change(op.Path, &op.Outcome, refusal)
+		op.Err = refusal
 	case *transport.Mkdir:
-		return t.change(op.Path, &op.Outcome, refusal)
+		op.Err = refusal
 	case *transport.Remove:
-		return t.change(op.Path, &op.Outcome, refusal)
+		op.Err = refusal
 	case *transport.Link:
-		return t.change(op.Path, &op.Outcome, refusal)
+		op.Err = refusal
 	case *transport.Change:
-		return t.change(op.Path, &op.Outcome, refusal)
+		op.Err = refusal
 	}
-	return false
 }
 
 func (t *target) exit(stderr io.Writer, refusal error) (status int, err error) {
@@ -98,12 +95,4 @@ func (t *target) exit(stderr io.Writer, refusal error) (status int, err error) {
 	}
 	_, err = io.WriteString(stderr, "simulated failure\n")
 	return 1, err
-}
-
-func (t *target) change(path string, outcome *transport.Outcome, refusal error) bool {
-	// A path that is not absolute came from a program's output, such as mktemp's.
-	if outcome.Err = refusal; strings.HasPrefix(path, "/") && !strings.Contains(path, "/tmp/") {
-		t.changed = cmp.Or(t.changed, path)
-	}
-	return true
 }

@@ -1,5 +1,5 @@
 // Package connect decides how each task reaches its host, and keeps the
-// connections for the run.
+// connections for the run, or until it runs short of open files.
 //
 // Make one [Pool], and ask it for a [Pool.Target] for each remote task. That is
 // cheap: nothing connects until the target is used. Hosts whose variables come
@@ -11,12 +11,14 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"net"
 	"strings"
 	"sync"
 
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/capacity"
 	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/prompt"
 	"github.com/drover-run/drover/runtime/internal/store"
@@ -31,6 +33,7 @@ type Passwords struct{ Connection, Become string }
 type Options struct {
 	Prompter  prompt.Prompter // may be nil
 	Passwords Passwords
+	Check     bool // the run is a check
 }
 
 // Keywords are a task's, evaluated. Each is zero if it is not set.
@@ -55,7 +58,9 @@ type Pool struct {
 	plugins   *store.Store
 	settings  *config.Settings
 	passwords Passwords
+	check     bool
 	dialer    *transport.Dialer
+	room      *room
 
 	mu    sync.Mutex
 	links map[string]*link
@@ -67,7 +72,10 @@ func NewPool(plugins *store.Store, s *config.Settings, o Options) *Pool {
 	if o.Prompter != nil {
 		options.Ask = o.Prompter.Ask
 	}
-	return &Pool{plugins: plugins, settings: s, passwords: o.Passwords, dialer: transport.NewDialer(options), links: map[string]*link{}}
+	return &Pool{
+		plugins: plugins, settings: s, passwords: o.Passwords, check: o.Check,
+		dialer: transport.NewDialer(options), room: newRoom(capacity.SpareFiles), links: map[string]*link{},
+	}
 }
 
 // Target returns the way to a request's host.
@@ -115,7 +123,9 @@ func (p *Pool) link(plugin *hostfuncs.Connection, args []any) *link {
 				named = named.Set(declared.Args[i].Name, v)
 			}
 		}
-		l = &link{connect: func(ctx context.Context) (transport.Session, error) { return plugin.Connect(ctx, p.dialer, named) }}
+		l = &link{room: p.room, connect: func(ctx context.Context) (transport.Session, error) {
+			return plugin.Connect(ctx, p.dialer, named, p.check)
+		}}
 		p.links[string(key)] = l
 	}
 	return l
@@ -136,37 +146,6 @@ func (p *Pool) Close() {
 	p.dialer.Close()
 }
 
-// A link is a session that its plugin opens at the first use.
-type link struct {
-	connect func(context.Context) (transport.Session, error)
-	mu      sync.Mutex
-	session transport.Session
-}
-
-func (l *link) open(ctx context.Context) (session transport.Session, err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.session == nil {
-		if session, err = l.connect(ctx); err != nil {
-			return nil, err
-		}
-		l.session = session
-	}
-	return l.session, nil
-}
-
-func (l *link) opened() transport.Session {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.session
-}
-
-func (l *link) close() {
-	if session := l.opened(); session != nil {
-		session.Close()
-	}
-}
-
 type target struct {
 	*link
 	connection string
@@ -175,14 +154,33 @@ type target struct {
 }
 
 func (t *target) Do(ctx context.Context, ops ...transport.Op) error {
-	session, err := t.open(ctx)
+	session, done, err := t.use(ctx)
 	if err != nil {
 		return err
 	}
-	return session.Do(ctx, t.become, ops...)
+	defer done()
+	err = session.Do(ctx, t.become, ops...)
+	for _, op := range ops {
+		if dial, ok := op.(*transport.Dial); ok && dial.Conn != nil {
+			dial.Conn = tunnel{dial.Conn, sync.OnceFunc(t.room.hold(t.link))}
+		}
+	}
+	return err
+}
+
+// A tunnel keeps its link in use until it is closed.
+type tunnel struct {
+	net.Conn
+	release func()
+}
+
+func (t tunnel) Close() error {
+	defer t.release()
+	return t.Conn.Close()
 }
 
 func (t *target) Reset(ctx context.Context) error {
+	defer t.room.hold(t.link)()
 	if session := t.opened(); session != nil {
 		return session.Reset(ctx)
 	}

@@ -38,15 +38,16 @@ type Options struct {
 	// too, end Run's context.
 	Stop <-chan struct{}
 
-	Limit      string
-	Check      bool
-	Diff       bool
-	Step       bool
-	Stream     bool // give [event.Output]
-	FlushCache bool
-	StartAt    string
-	Approve    []string // a strategy's questions, answered in advance
-	Passwords  connect.Passwords
+	Limit       string
+	Check       bool
+	Diff        bool
+	Step        bool
+	Stream      bool // give [event.Output]
+	ShowsOutput bool // what commands print is what the run is for, so it must be whole
+	FlushCache  bool
+	StartAt     string
+	Approve     []string // a strategy's questions, answered in advance
+	Passwords   connect.Passwords
 
 	Slice       slice.Slice
 	SliceAnyway bool // even where that changes what a play means
@@ -106,19 +107,19 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 		case <-stopping.Done():
 		}
 	}()
-	pool := connect.NewPool(p.Plugins, p.Settings, connect.Options{Prompter: r.options.World, Passwords: o.Passwords})
+	pool := connect.NewPool(p.Plugins, p.Settings, connect.Options{Prompter: r.options.World, Passwords: o.Passwords, Check: o.Check})
 	defer pool.Close()
 	r.runner = &task.Runner{
 		Settings: p.Settings, Lang: p.Lang, Reader: p.Reader, Inventory: p.Inventory, Plugins: p.Plugins, Python: p.Python,
 		Pool: pool, World: r.options.World, Emit: r.emit, Stopping: stopping, Check: o.Check, Diff: o.Diff,
-		Stream: o.Stream, Simulation: o.Simulation.Simulation,
+		Stream: o.Stream, ShowsOutput: o.ShowsOutput, Simulation: o.Simulation.Simulation,
 	}
 	defer r.runner.Close(ctx)
 	if err := r.prepare(); err != nil {
 		return ExitError, err
 	}
 
-	if err := r.cut(ctx, books); err != nil {
+	if err := errors.Join(r.cut(ctx, books), r.ungranted(books)); err != nil {
 		return ExitUnparsable, err
 	}
 	r.warnOfForks()

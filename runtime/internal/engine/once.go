@@ -22,7 +22,7 @@ func (c *cursor) runsOnce(e *task.Evaluator, f *frame, t *playbook.Task) bool {
 		slices.Contains([]string{"end_play", "end_batch", "refresh_inventory", "clear_host_errors"}, metaAction(t))
 }
 
-func (p *play) lockstep() bool { return abi.ShortName(p.strategyName) == "linear" }
+func (p *play) lockstep() bool { return p.strategy.Declaration().Lockstep }
 
 // An inbox holds the results of run-once tasks that other hosts ran. A host takes
 // each only on reaching its step, so that a slow host's earlier tasks don't see it.

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -77,8 +78,10 @@ func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) 
 		return nil, err
 	}
 
-	e := p.evaluator(ctx, p.top)
+	head := world.WatchChance(ctx)
+	e := p.evaluator(head, p.top)
 	pattern := e.Texts("hosts", written.Hosts)
+	chance := r.refuseChance(head, p.Pos, "hosts")
 	order := e.Text("order", written.Order, "inventory")
 	p.serial = e.Texts("serial", written.Serial)
 	p.strategyName = e.Text("strategy", written.Strategy, cmp.Or(r.Settings.Strategy, "linear"))
@@ -92,7 +95,7 @@ func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) 
 	p.pattern = strings.Join(pattern, ",")
 	p.name = cmp.Or(title(e, written.Name), p.pattern)
 
-	if err := r.refuseLocal(p.Pos, pattern); err != nil {
+	if err := errors.Join(chance, r.refuseLocal(p.Pos, pattern), r.refuseStrategy(p.Pos, p.strategyName)); err != nil {
 		return nil, err
 	}
 	var ok bool
@@ -202,7 +205,7 @@ func (p *play) runBatches(ctx context.Context) (goOn bool, err error) {
 }
 
 func (p *play) announceBatch(hosts []string) {
-	start := event.PlayStart{Name: p.name, Pos: p.Pos, Strategy: p.strategyName, Forks: p.forks, Hosts: hosts}
+	start := event.PlayStart{Name: p.name, Pos: p.Pos, Strategy: p.strategyName, Lockstep: p.lockstep(), Forks: p.forks, Hosts: hosts}
 	p.options.Journal.NextBatch(start)
 	p.emit(start)
 }

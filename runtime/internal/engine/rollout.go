@@ -27,7 +27,17 @@ func (r *rollout) start(ctx context.Context) (sched.Strategy, error) {
 	for i, c := range b.cursors {
 		hosts[i] = c.host.Name
 	}
-	return b.strategy.Start(ctx, hostfuncs.Batch{Hosts: hosts, Forks: b.forks, Options: b.strategyOptions}, r)
+	return b.strategy.Start(ctx, hostfuncs.Batch{Hosts: hosts, Forks: b.forks, Options: b.strategyOptions, Check: b.checks(ctx)}, r)
+}
+
+// checks reports whether the play is a check. If its check_mode takes a host to
+// evaluate, the run decides.
+func (p *play) checks(ctx context.Context) bool {
+	e := p.evaluator(ctx, p.top)
+	if check := e.Bool("check_mode", p.CheckMode, p.options.Check); e.Err == nil {
+		return check
+	}
+	return p.options.Check
 }
 
 func (r *rollout) Stop(reason string) {

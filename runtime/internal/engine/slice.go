@@ -11,6 +11,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/slice"
 	"github.com/drover-run/drover/runtime/internal/task"
+	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // cut takes this run's share of the hosts, and refuses the plays that must not be
@@ -20,14 +21,15 @@ func (r *run) cut(ctx context.Context, books []*playbook.Playbook) error {
 	if r.share, err = r.options.Slice.Cut(r.Inventory); err != nil || !r.share.Sliced() {
 		return err
 	}
+	r.Sliced = true
 	var errs []error
 	if r.Settings.AnyErrorsFatal {
 		errs = append(errs, slice.Refuse(problem.Pos{File: r.Settings.Origin("any_errors_fatal")}, "any_errors_fatal"))
 	}
 	for _, book := range books {
 		for _, written := range book.Plays {
-			r.share.Expect(slice.Tasks(written))
-			errs = append(errs, slice.CheckPlay(written), r.checkLocal(ctx, written))
+			r.share.Expect(written.Top())
+			errs = append(errs, slice.CheckPlay(written), r.checkHead(ctx, written))
 		}
 	}
 	if r.options.SliceAnyway {
@@ -36,12 +38,44 @@ func (r *run) cut(ctx context.Context, books []*playbook.Playbook) error {
 	return errors.Join(errs...)
 }
 
-// checkLocal refuses a play on localhost, if its pattern can be known this early.
-func (r *run) checkLocal(ctx context.Context, written *playbook.Play) error {
+// checkHead looks at what a play evaluates once for all of its hosts, as far as that
+// can be known this early. The play looks again when it begins.
+func (r *run) checkHead(ctx context.Context, written *playbook.Play) error {
+	if r.options.SliceAnyway {
+		return nil
+	}
 	p := r.outline(written, false)
 	p.common = p.common.With(written.Vars)
+	var errs []error
+	for _, q := range written.Prompts {
+		if _, given := r.ExtraVars.Find(q.Name); !given {
+			ctx := world.WatchChance(ctx)
+			e := p.evaluator(ctx, p.top)
+			e.Value(q.Default)
+			errs = append(errs, r.refuseChance(ctx, q.Pos, "the default of "+q.Name))
+		}
+	}
 	e := p.evaluator(ctx, p.top)
-	return r.refuseLocal(written.Pos, e.Texts("hosts", written.Hosts))
+	errs = append(errs, r.refuseStrategy(written.Pos, e.Text("strategy", written.Strategy, r.Settings.Strategy)))
+	ctx = world.WatchChance(ctx)
+	e = p.evaluator(ctx, p.top)
+	return errors.Join(append(errs, r.refuseLocal(written.Pos, e.Texts("hosts", written.Hosts)), r.refuseChance(ctx, written.Pos, "hosts"))...)
+}
+
+// refuseChance refuses a value that the whole play shares, if it was drawn at random in ctx.
+func (r *run) refuseChance(ctx context.Context, pos problem.Pos, what string) error {
+	if !r.share.Sliced() || r.options.SliceAnyway || !world.Chanced(ctx) {
+		return nil
+	}
+	return slice.Refuse(pos, "a random choice in "+what)
+}
+
+func (r *run) refuseStrategy(pos problem.Pos, name string) error {
+	strategy, ok := r.Plugins.Strategy(name)
+	if !ok || !r.share.Sliced() || r.options.SliceAnyway || strategy.Declaration().Sliceable {
+		return nil
+	}
+	return slice.Refuse(pos, "the strategy "+name+", which does not declare itself sliceable,")
 }
 
 func (r *run) refuseLocal(pos problem.Pos, patterns []string) error {
@@ -58,12 +92,12 @@ func (r *run) refuseLocal(pos problem.Pos, patterns []string) error {
 	return nil
 }
 
-// checkIncluded holds what an include brings in to the same rules.
+// checkIncluded holds what an include brings in to the same rules, and to its grants.
 func (r *run) checkIncluded(in *playbook.Included) error {
-	if !r.share.Sliced() {
-		return nil
-	}
 	tasks := slices.Concat(in.Tasks, in.Handlers)
+	if err := r.UngrantedTasks(tasks); err != nil || !r.share.Sliced() {
+		return err
+	}
 	r.share.Expect(tasks)
 	if r.options.SliceAnyway {
 		return nil

@@ -20,6 +20,7 @@ type PlayStart struct {
 	Name     string
 	Pos      problem.Pos
 	Strategy string
+	Lockstep bool // all hosts end a step before any begins a later one
 	Forks    int
 	Hosts    []string
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
+	outside "github.com/drover-run/drover/runtime/internal/world"
 )
 
 // A call is one use of a lookup. Its accessors keep the first bad argument in
@@ -141,6 +142,7 @@ func (c *call) inline(term string) string {
 
 // below returns a random number from 0 to n-1.
 func (c *call) below(n int) int {
+	outside.Chance(c.Context)
 	c.randomness.Lock()
 	defer c.randomness.Unlock()
 	drawn, err := rand.Int(c.Rand, big.NewInt(int64(n)))

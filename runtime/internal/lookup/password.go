@@ -104,6 +104,14 @@ func (c *call) complete(s stored, scheme crypt.Scheme, hashed bool) stored {
 func (c *call) keep(path string, complete func(stored) stored) (stored, error) {
 	c.passwords.Lock()
 	defer c.passwords.Unlock()
+	unshared := c.Unshared(path)
+	if _, err := os.Stat(path); unshared && errors.Is(err, fs.ErrNotExist) {
+		if c.option("seed") != nil {
+			return complete(stored{}), nil
+		}
+		return stored{}, problem.New("the password's file does not exist, and each slice or launch would make a different password").
+			Fix("create the file beforehand, or keep it in a folder that all of them read, and list that in the setting shared_dirs")
+	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return stored{}, err
 	}
@@ -123,10 +131,20 @@ func (c *call) keep(path string, complete func(stored) stored) (stored, error) {
 		return stored{}, problem.New("the password's file is empty").Fix("delete it to have a new password made")
 	}
 	s := complete(old)
-	if s == old || c.err != nil {
+	switch {
+	case s == old || c.err != nil || unshared:
 		return s, nil
+	case err == nil:
+		return s, atomicfile.Write(path, []byte(s.String()), 0o600)
 	}
-	return s, atomicfile.Write(path, []byte(s.String()), 0o600)
+	if err := atomicfile.Create(path, []byte(s.String()), 0o600); !errors.Is(err, fs.ErrExist) {
+		return s, err
+	}
+	// Another machine came first, and its password is the one.
+	if data, err = os.ReadFile(path); err != nil {
+		return stored{}, err
+	}
+	return complete(parseStored(string(data))), nil
 }
 
 func (c *call) generate() string {

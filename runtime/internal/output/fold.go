@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/event"
 )
 
@@ -52,7 +51,7 @@ func (f *fold) Print(e event.Event) {
 	case event.PlayStart:
 		f.release(0)
 		clear(f.failures)
-		f.lockstep = config.ShortName(e.Strategy) == "linear"
+		f.lockstep = e.Lockstep
 		f.play(e)
 	case event.TaskStart:
 		if f.lockstep {

@@ -33,7 +33,7 @@ func (s *stage) live(strategy string, hosts ...string) *Live {
 	l := NewLive(s.screen, NewPrinter(s.screen, config.Default(), false), s.now)
 	_ = l.Finish(0)
 	s.printer = l
-	l.Print(event.PlayStart{Strategy: strategy, Hosts: hosts})
+	l.Print(event.PlayStart{Strategy: strategy, Lockstep: strategy == "linear", Hosts: hosts})
 	s.take()
 	return l
 }

@@ -34,6 +34,8 @@ type Options struct {
 	Secrets map[string]string
 	Plugins []string // Wasm modules to use beside the installed ones
 	Preload bool     // tasks will run, so start loading the built-in plugins
+	// Transient says that later runs do not see the files that this one writes.
+	Transient bool
 	// Simulation, if set, answers plugins, and keeps lookups from having effects.
 	Simulation hostfuncs.Simulation
 	// Survey, if set, is given each missing inventory, and the project opens without it.
@@ -56,6 +58,8 @@ type Project struct {
 	Python    *bridge.Catalog
 	Loader    *playbook.Loader
 	ExtraVars vars.Stack
+	// Sliced says that other runs have the rest of the hosts. Set it before any play begins.
+	Sliced bool
 
 	options   Options
 	functions *bridge.Functions
@@ -107,7 +111,7 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 	functions.Native = library.New(library.Options{
 		Plugins: p.Plugins.Filters(), VaultSalt: s.VaultSalt,
 		Lookups: lookup.New(lookup.Options{
-			Reader: p.Reader, Settings: s, Stderr: o.Stderr, Inert: o.Simulation != nil,
+			Reader: p.Reader, Settings: s, Stderr: o.Stderr, Inert: o.Simulation != nil, Unshared: p.unshared,
 			Inventory: func() *inventory.Inventory { return p.Inventory },
 		}),
 	})

@@ -2,7 +2,6 @@ package slice
 
 import (
 	"errors"
-	"iter"
 	"slices"
 
 	"github.com/drover-run/drover/internal/problem"
@@ -26,18 +25,13 @@ func CheckPlay(p *playbook.Play) error {
 	if p.MaxFailPercentage != nil {
 		errs = append(errs, Refuse(p.Pos, "max_fail_percentage"))
 	}
-	return errors.Join(append(errs, CheckTasks(Tasks(p)))...)
-}
-
-// Tasks returns all of a play's top-level tasks and handlers.
-func Tasks(p *playbook.Play) []*playbook.Task {
-	return slices.Concat(p.PreTasks, p.Tasks, p.PostTasks, p.Handlers)
+	return errors.Join(append(errs, CheckTasks(p.Top()))...)
 }
 
 // CheckTasks is [CheckPlay] for what an include brings in.
 func CheckTasks(tasks []*playbook.Task) error {
 	var errs []error
-	for t := range all(tasks) {
+	for t := range playbook.Walk(tasks) {
 		errs = append(errs, checkKeywords(t.Pos, &t.Keywords)...)
 		if what := inventoryChange(t.Action); what != "" {
 			errs = append(errs, Refuse(t.Pos, what+", which changes the inventory,"))
@@ -78,21 +72,4 @@ func mayBeSet(v any) bool {
 		return on
 	}
 	return !lang.Constant(v) || value.Truthy(v)
-}
-
-// all yields tasks, and the blocks, tasks and apply keywords inside them.
-func all(tasks []*playbook.Task) iter.Seq[*playbook.Task] {
-	return func(yield func(*playbook.Task) bool) {
-		for todo := slices.Clone(tasks); len(todo) > 0; todo = todo[1:] {
-			t := todo[0]
-			if !yield(t) {
-				return
-			}
-			if t.Block != nil {
-				todo = append(append(append(todo, t.Block.Body...), t.Block.Rescue...), t.Block.Always...)
-			} else if t.Action.Apply != nil {
-				todo = append(todo, t.Action.Apply)
-			}
-		}
-	}
 }

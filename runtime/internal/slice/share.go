@@ -40,7 +40,7 @@ func (s *Share) Expect(tasks []*playbook.Task) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for t := range all(tasks) {
+	for t := range playbook.Walk(tasks) {
 		s.acquired[t.Register] = true
 		if _, known := s.unread[t]; known || t.Action == nil {
 			continue

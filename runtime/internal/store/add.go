@@ -100,7 +100,7 @@ func Add(config string, c *Candidate, grant bool) error {
 	}
 	edited, err := editGrants(config, c.Name, func(old abi.Grants) abi.Grants {
 		if grant {
-			return union(old, c.Manifest.Needs)
+			return union(old, Asks(c.Manifest))
 		}
 		return old
 	})

@@ -33,6 +33,7 @@ func grantKeys(g *abi.Grants) []grantKey {
 		{"folders", &g.Folders, nil},
 		{"secrets", &g.Secrets, nil},
 		{"sessions", &g.Sessions, []string{"ssh", "winrm", "local", "served"}},
+		{"check", &g.Check, []string{"exec", "programs", "http"}},
 	}
 }
 
@@ -110,6 +111,17 @@ func Lacking(needs, granted abi.Grants) abi.Grants {
 		*key.list = slices.DeleteFunc(slices.Clone(*key.list), func(item string) bool { return slices.Contains(*have[i].list, item) })
 	}
 	return needs
+}
+
+// Asks returns all the grants that a module and its plugins ask for.
+func Asks(m *abi.Manifest) abi.Grants {
+	all := m.Needs
+	for _, d := range m.Plugins {
+		if d.Needs != nil {
+			all = union(all, *d.Needs)
+		}
+	}
+	return all
 }
 
 func union(a, b abi.Grants) abi.Grants {

@@ -10,6 +10,8 @@ import (
 	"errors"
 	"iter"
 	"maps"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -86,7 +88,7 @@ func (s *Store) open() error {
 }
 
 func (s *Store) newModule(o hostfuncs.Options) *hostfuncs.Module {
-	o.CacheDir, o.Log, o.Simulation = s.options.CacheDir, s.log, s.options.Simulation
+	o.CacheDir, o.Dir, o.Log, o.Simulation = s.options.CacheDir, filepath.Dir(s.options.Config), s.log, s.options.Simulation
 	module := hostfuncs.NewModule(o)
 	s.modules, s.hashes[o.Name] = append(s.modules, module), strings.TrimSpace(o.Hash)
 	return module
@@ -188,6 +190,11 @@ func (s *Store) Filter(name string) (*hostfuncs.Filter, bool) {
 
 // Names yields every name of every plugin of a kind, in no order.
 func (s *Store) Names(kind abi.Kind) iter.Seq[string] { return maps.Keys(s.names[kind]) }
+
+// HasForeign reports whether some plugin of a kind is not built in.
+func (s *Store) HasForeign(kind abi.Kind) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.names[kind])), func(e *entry) bool { return e.module != "" })
+}
 
 // Hashes returns each module's SHA-256, by its name. A built-in's is of its sources.
 func (s *Store) Hashes() map[string]string { return s.hashes }

@@ -120,6 +120,7 @@ func (c *call) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
 		Diff:      c.Bool("diff", c.work.Keywords.Diff, c.runner.Diff),
 		Verbosity: c.runner.Settings.Verbosity,
 		NoLog:     noLog,
+		Unread:    c.work.Task.Register == "" && !c.runner.ShowsOutput,
 		Env:       c.environment(),
 		Project:   &files{e, c.runner.Reader},
 		Variables: &Variables{Lang: c.Lang, Scope: own, Host: host},

@@ -42,6 +42,7 @@ type Runner struct {
 	Stopping    context.Context
 	Check, Diff bool
 	Stream      bool // commands' output is emitted as it comes
+	ShowsOutput bool // it is what the run is for, so it must be whole
 	Simulation
 
 	stats      stats

@@ -45,6 +45,7 @@ func Time(ctx context.Context, clock func() time.Time) time.Time {
 // Dice returns a source of randomness whose seed, drawn by draw, is an input.
 func Dice(ctx context.Context, draw func() uint64) *rand.Rand {
 	const words = 4
+	Chance(ctx)
 	v, _ := Input(ctx, "random", nil, func() (any, error) {
 		seed := make([]any, words)
 		for i := range seed {

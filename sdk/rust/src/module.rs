@@ -23,6 +23,24 @@ pub enum Grant {
     Secrets,
     /// `ssh`, `local` or `served`.
     Sessions,
+    /// `exec`, `programs` or `http`: operations that are believed to only look in check mode.
+    Check,
+}
+
+impl Grant {
+    pub(crate) fn key(self) -> &'static str {
+        match self {
+            Grant::Target => "target",
+            Grant::Variables => "variables",
+            Grant::Facts => "facts",
+            Grant::Http => "http",
+            Grant::Programs => "programs",
+            Grant::Folders => "folders",
+            Grant::Secrets => "secrets",
+            Grant::Sessions => "sessions",
+            Grant::Check => "check",
+        }
+    }
 }
 
 type Begin = fn(Map) -> Option<Work>;
@@ -65,18 +83,9 @@ impl Module {
         })
     }
 
-    /// Asks for grants.
+    /// Asks for grants. No plugin starts without them, unless it names its own with [`Spec::needs`].
     pub fn needs(&mut self, grant: Grant, items: &[&str]) -> &mut Self {
-        let key = match grant {
-            Grant::Target => "target",
-            Grant::Variables => "variables",
-            Grant::Facts => "facts",
-            Grant::Http => "http",
-            Grant::Programs => "programs",
-            Grant::Folders => "folders",
-            Grant::Secrets => "secrets",
-            Grant::Sessions => "sessions",
-        };
+        let key = grant.key();
         items.iter().for_each(|&item| self.needs.push(key, item));
         self
     }

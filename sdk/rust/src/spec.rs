@@ -1,7 +1,7 @@
 //! Declaring a plugin's arguments, and taking their values.
 
 use crate::ops::Content;
-use crate::{Error, FromValue, Handle, Map, Result, Value, map};
+use crate::{Error, FromValue, Grant, Handle, Map, Result, Value, map};
 use std::marker::PhantomData;
 
 /// Says what a plugin is and takes.
@@ -16,6 +16,7 @@ pub trait Declare: Sized + 'static {
 pub struct Spec {
     /// Only while describing.
     declaration: Option<Map>,
+    needs: Map,
     args: Map,
     error: Option<Error>,
 }
@@ -64,6 +65,32 @@ impl Spec {
     /// Says that the action honours [`Task::check`](crate::Task::check). Others are skipped then.
     pub fn check_mode(&mut self) -> &mut Self {
         self.edit(|d| d.set("check_mode", true))
+    }
+
+    /// Says that the strategy means the same when each slice of a fleet runs its own. One that limits
+    /// or gates a rollout does not, and is refused under `--slice`.
+    pub fn sliceable(&mut self) -> &mut Self {
+        self.edit(|d| d.set("sliceable", true))
+    }
+
+    /// Says that the strategy has all hosts end a step before any begins a later one.
+    pub fn lockstep(&mut self) -> &mut Self {
+        self.edit(|d| d.set("lockstep", true))
+    }
+
+    /// Adds grants that the plugin cannot start without. They take the place of the module's.
+    pub fn needs(&mut self, grant: Grant, items: &[&str]) -> &mut Self {
+        let key = grant.key();
+        if let Some(declaration) = &mut self.declaration {
+            items.iter().for_each(|&item| self.needs.push(key, item));
+            declaration.set("needs", self.needs.clone());
+        }
+        self
+    }
+
+    /// Says that the plugin can start without the module's grants. See also [`Arg::grant`].
+    pub fn needs_nothing(&mut self) -> &mut Self {
+        self.needs(Grant::Target, &[])
     }
 
     /// Says that the action expects to lose its target, and wants `unreachable` errors.
@@ -139,6 +166,12 @@ impl<T: ArgType> Arg<'_, T> {
     /// Has the host mask its text in results and log lines.
     pub fn no_log(self) -> Self {
         self.with("no_log", || true)
+    }
+
+    /// Says that its text is something that the plugin must be granted before it starts: a variable,
+    /// fact, program or secret, or for [`Grant::Http`] a URL.
+    pub fn grant(self, grant: Grant) -> Self {
+        self.with("grant", || grant.key())
     }
 
     /// Names the host variables that feed a connection's argument. The first that is defined wins.

@@ -82,6 +82,7 @@ impl Event {
 pub struct Rollout {
     hosts: Vec<String>,
     forks: usize,
+    check: bool,
     states: Vec<State>,
     running: usize,
     left: usize,
@@ -99,6 +100,11 @@ impl Rollout {
     /// How many hosts can work at once. Advancing more only queues them.
     pub fn forks(&self) -> usize {
         self.forks
+    }
+
+    /// Whether the play is a check. The host then refuses programs, and requests but GET and HEAD.
+    pub fn check(&self) -> bool {
+        self.check
     }
 
     /// Where a host stands.
@@ -188,9 +194,10 @@ impl Rollout {
 pub(crate) async fn roll<T: Strategy>(mut start: Map) -> Result<Map> {
     let mut strategy: T = Spec::bind(&mut start)?;
     let hosts: Vec<String> = start.take("hosts")?;
-    let (count, forks) = (hosts.len(), start.take("forks")?);
+    let (count, forks, check) = (hosts.len(), start.take("forks")?, start.take("check")?);
     let states = vec![State::Running; count];
-    let mut rollout = Rollout { hosts, forks, states, running: count, left: count, stopped: false, unseen: Vec::new() };
+    let mut rollout =
+        Rollout { hosts, forks, check, states, running: count, left: count, stopped: false, unseen: Vec::new() };
     while !rollout.stopped && (rollout.left > 0 || !rollout.unseen.is_empty()) {
         let events = poll_fn(|_| rollout.next_events()).await;
         strategy.on_events(&mut rollout, &events).await?;

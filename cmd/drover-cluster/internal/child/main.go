@@ -86,7 +86,7 @@ func Main() error {
 func (r *Request) options() runtime.Options {
 	o := runtime.Options{
 		Playbooks: []string{r.Playbook}, Inventory: r.Inventory, Limit: r.Limit, Hosts: r.Hosts,
-		Slice: r.Slice, SliceAnyway: r.SliceAnyway, Check: r.Check, MaxForks: r.MaxForks,
+		Slice: r.Slice, SliceAnyway: r.SliceAnyway, Check: r.Check, MaxForks: r.MaxForks, Transient: true,
 		Settings: r.Settings, Secrets: r.Secrets, Vars: map[string]any{},
 	}
 	for name, v := range r.Vars {

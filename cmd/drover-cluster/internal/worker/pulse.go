@@ -44,12 +44,22 @@ func (w *worker) newPulse(ctx context.Context, abort context.CancelCauseFunc) *p
 	return &pulse{worker: w, run: runOf(ctx), token: info.TaskToken, timeout: info.HeartbeatTimeout, leases: make(chan child.Lease, 1), abort: abort}
 }
 
-func (p *pulse) grace() time.Duration    { return p.timeout / 4 }
-func (p *pulse) interval() time.Duration { return min(p.timeout/10, time.Second) }
+func (p *pulse) grace() time.Duration { return p.timeout / 4 }
 
-// keep beats until ctx ends.
+// interval gives a lease five chances of renewal. Temporal Cloud counts each heartbeat
+// against the namespace's rate, and a slice that it throttles for long loses its lease.
+func (p *pulse) interval() time.Duration { return p.timeout / 10 }
+
+// keep beats until ctx ends, and at once when the worker is told to kill its tasks.
 func (p *pulse) keep(ctx context.Context) {
-	for sleep(ctx, p.interval()) == nil {
+	for quit := p.quit.Done(); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-quit:
+			quit = nil
+		case <-time.After(p.interval()):
+		}
 		p.beating.Lock()
 		p.beat(ctx)
 		p.beating.Unlock()

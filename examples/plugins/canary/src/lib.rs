@@ -29,15 +29,21 @@ struct Canary {
 
 impl Declare for Canary {
     fn declare(s: &mut Spec) -> Self {
-        s.doc("Runs the play in growing waves, with a health check after each.");
+        s.doc("Runs the play in growing waves, with a health check after each.").needs_nothing();
         s.required_if("health_secret", drover::Value::Null, &["health_url"]);
         Canary {
             size: s.arg("first", "How many hosts the first wave has.").default(1),
             growth: s.arg("growth", "How many times larger each wave is than the last.").default(2),
             max_failures: s.arg("max_failures", "How many hosts may fail or be unreachable, in all.").default(0),
             settle: s.arg("settle", "Seconds to wait after a wave, before the health check.").default(0),
-            health_url: s.arg("health_url", "What must answer a GET with a 2xx status after each wave.").optional(),
-            health_secret: s.arg("health_secret", "The environment variable with its bearer token.").optional(),
+            health_url: s
+                .arg("health_url", "What must answer a GET with a 2xx status after each wave.")
+                .grant(Grant::Http)
+                .optional(),
+            health_secret: s
+                .arg("health_secret", "The environment variable with its bearer token.")
+                .grant(Grant::Secrets)
+                .optional(),
             approval: s.arg("approval", "Ask before each later wave, under this name for --approve.").optional(),
             ..Default::default()
         }

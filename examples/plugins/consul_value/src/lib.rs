@@ -19,8 +19,9 @@ struct ConsulValue {
 impl Declare for ConsulValue {
     fn declare(s: &mut Spec) -> Self {
         s.doc("Sets or removes a key in Consul.").check_mode().required_if("state", "present", &["value"]);
+        s.needs_nothing();
         ConsulValue {
-            url: s.arg("url", "The agent's address.").default("http://127.0.0.1:8500"),
+            url: s.arg("url", "The agent's address.").grant(Grant::Http).default("http://127.0.0.1:8500"),
             key: s.arg("key", "The key, such as web/version.").required(),
             value: s.arg("value", "What it holds.").optional(),
             state: s.arg("state", "Whether it exists.").choices(&["present", "absent"]).default("present"),
