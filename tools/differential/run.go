@@ -50,6 +50,10 @@ func (r Runner) Run(t *testing.T, s *Suite, cases []Case) []Answer {
 		os.WriteFile(filepath.Join(work, "scripts.json"), []byte(encode(s.Scripts)), 0o644),
 		os.WriteFile(filepath.Join(work, "controller.sh"), controller, 0o644),
 	)
+	for _, name := range s.Borrow {
+		text, missing := os.ReadFile(filepath.Join(s.Dir, "..", name))
+		err = errors.Join(err, missing, os.WriteFile(filepath.Join(work, filepath.Base(name)), text, 0o644))
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -30,6 +30,8 @@ type Suite struct {
 	Before           []Value          // tasks that begin every case
 	Expression       string           // is evaluated after each task, and compared
 
+	Borrow []string // files of other suites, such as uri/site.py, that count as this one's
+
 	Generate []Family
 	Cases    []Case
 
