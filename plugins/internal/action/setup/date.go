@@ -12,9 +12,13 @@ import (
 var dateSubset = subset{
 	name: "date_time", minimal: true,
 	// Of this January and July, the one further east has the zone's name in summer.
-	script: `section date; d_now=$(date '+%s %z %Z %N'); printf '%s\n' "$d_now"
-case $d_now in *' UTC '*) ;; *)
-	for d_p in 01 07; do date -d "$((1970 + ${d_now%% *} / 31556952))-$d_p-01 12:00" '+%s %z %Z'; done
+	// Older uutils' date gives an offset for the name, so there bash is asked.
+	script: `section date; d_now=$(date '+%s %z %Z %N'); d_year=$((${d_now%% *} / 31556952))
+case $d_now in
+*' UTC '*) printf '%s\n' "$d_now";;
+*:*) bash -c 'printf "%(%s %z %Z)T $1\n" "$0" "${@:2}"' "${d_now%% *}" "${d_now##* }" $((d_year * 31556952)) $((d_year * 31556952 + 15778476)) ||
+	printf '%s\n' "$d_now";;
+*) printf '%s\n' "$d_now"; for d_p in 01 07; do date -d "$((1970 + d_year))-$d_p-01 12:00" '+%s %z %Z'; done
 esac`,
 	find: func(m *machine, f *facts) { f.add("date_time", dateTime(m.output("date"))) },
 }

@@ -2,6 +2,7 @@ package setup
 
 import (
 	"cmp"
+	"math"
 	"strings"
 
 	"github.com/drover-run/drover/sdk/abi"
@@ -10,11 +11,11 @@ import (
 var hardwareSubset = subset{
 	name: "hardware", linux: true, needs: "platform",
 	aliases: "devices mounts processor processor_cores processor_count",
-	files: "/proc/cpuinfo /proc/meminfo /proc/uptime /proc/self/status /proc/mounts " + deviceFiles + " " +
+	files: "/proc/cpuinfo /proc/meminfo /proc/uptime /proc/self/status /proc/mounts /proc/self/mountinfo /sys/hypervisor/type " + deviceFiles + " " +
 		dmi + "bios_* " + dmi + "board_* " + dmi + "chassis_* " + dmi + "product_* " + dmi + "sys_vendor",
-	paths:  devicePaths,
+	paths:  devicePaths + " /proc/xen",
 	links:  deviceLinks,
-	script: mountScript + lvmScript,
+	script: mountScript + lvmScript + deviceScript,
 	find: func(m *machine, f *facts) {
 		processors(m, f)
 		memory(m, f)
@@ -40,6 +41,8 @@ func processors(m *machine, f *facts) {
 			described = append(described, v)
 		case "# processors": // IBM Z
 			count = number(v)
+		case "max thread id":
+			threads = number(v) + 1
 		case "flags":
 			flags = v
 		case "physical id":
@@ -50,8 +53,17 @@ func processors(m *machine, f *facts) {
 			threads = number(v)
 		}
 	}
-	f.add("processor", described, "processor_count", cmp.Or(len(socketIDs), count), "processor_cores", cores,
-		"processor_threads_per_core", max(1, threads/cores), "processor_vcpus", count,
+	sockets, xen := cmp.Or(len(socketIDs), count), m.paths["/proc/xen"] || m.value("/sys/hypervisor/type") == "xen"
+	perCore := max(1, int(math.RoundToEven(float64(threads)/float64(cores))))
+	total := sockets * cores * perCore
+	switch {
+	case m.uname().machine == "s390x":
+		sockets, cores, total = 1, count/perCore, count
+	case xen && flags != "" && !strings.Contains(flags, "vme"): // a paravirtual guest is shown its host's sockets
+		sockets, cores, perCore, total = count, count, 1, count
+	}
+	f.add("processor", described, "processor_count", sockets, "processor_cores", cores,
+		"processor_threads_per_core", perCore, "processor_vcpus", total,
 		"processor_nproc", min(count, cmp.Or(countList(wordAfter(m.files["/proc/self/status"], "Cpus_allowed_list:")), count)))
 	if flags != "" {
 		f.add("flags", strings.Fields(flags))

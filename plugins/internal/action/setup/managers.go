@@ -15,6 +15,7 @@ const packageManagers = `/usr/bin/dnf5 /usr/bin/dnf /usr/bin/microdnf /usr/bin/y
 var pkgMgrSubset = subset{
 	name: "pkg_mgr", minimal: true, needs: "distribution",
 	paths: "/run/ostree-booted " + packageManagers,
+	links: "/usr/bin/dnf",
 	find:  func(m *machine, f *facts) { f.add("pkg_mgr", m.packageManager()) },
 }
 
@@ -26,6 +27,8 @@ func (m *machine) packageManager() string {
 		return "zypper"
 	case family == "RedHat" && m.paths["/run/ostree-booted"]:
 		return "atomic_container"
+	case family == "RedHat" && m.paths["/usr/bin/dnf"] && base(m.links["/usr/bin/dnf"]) != "dnf5": // which may be installed beside it
+		return "dnf"
 	}
 	names := map[string]string{"microdnf": "dnf", "yum": "dnf", "apt-get": "apt", "emerge": "portage", "xbps-install": "xbps",
 		"pkg": "pkgng", "brew": "homebrew", "port": "macports", "pkg_add": "openbsd_pkg"}

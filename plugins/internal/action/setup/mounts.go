@@ -14,7 +14,7 @@ import (
 // Each line of output ends in the mount point. The kernel escapes characters in
 // octal as \040, which printf's %b wants as \0040.
 const mountScript = `section statfs
-measure() { ${d_kill-} stat -f -c '%S %b %a %c %d %n' "$@"; }
+measure() { ${d_kill-} stat -f -c '%S %b %a %c %d %s %n' "$@"; }
 measure_each() { for d_p; do measure "$d_p" & done; }
 set --
 [ -r /proc/mounts ] && while read -r d_device d_p d_type d_rest; do
@@ -23,41 +23,73 @@ set --
 	set -- "$@" "$d_p"
 done </proc/mounts
 has timeout && d_kill="timeout -s KILL $((d_timeout + 1))"
-[ $# = 0 ] || within 1 measure "$@" || within "$d_timeout" measure_each "$@"
+[ $# = 0 ] || within 1 measure "$@" || { within "$d_timeout" measure_each "$@" || { section hung; echo yes; }; }
+section uuids; has lsblk && lsblk -nlpe 2 -o NAME,UUID
 `
 
 func mounts(m *machine, f *facts) {
 	measured := map[string][]string{}
 	for _, line := range lines(m.output("statfs")) {
-		if fields := strings.SplitN(line, " ", 6); len(fields) == 6 {
-			measured[fields[5]] = fields
+		if fields := strings.SplitN(line, " ", 7); len(fields) == 7 {
+			measured[fields[6]] = fields
 		}
 	}
-	uuids := m.deviceNames("/dev/disk/by-uuid")
+	// A mount of anything but a file system's root counts as a bind mount.
+	bound := map[string]bool{}
+	for _, line := range lines(m.files["/proc/self/mountinfo"]) {
+		if word(line, 3) != "/" {
+			bound[unescape(word(line, 4))] = true
+		}
+	}
+	uuids, linked := map[string]string{}, m.deviceNames("/dev/disk/by-uuid")
+	for _, line := range lines(m.output("uuids")) {
+		uuids[word(line, 0)] = word(line, 1)
+	}
 	all := []abi.Dict{}
-	for _, line := range lines(m.files["/proc/mounts"]) {
-		fields := strings.Fields(line)
-		if len(fields) != 6 {
-			continue
+	for _, entry := range m.mountTable() {
+		device, point, options := entry[0], entry[1], entry[3]
+		if bound[point] {
+			options += ",bind"
 		}
-		device, point, kind := unescape(fields[0]), unescape(fields[1]), fields[2]
-		if kind == "none" || device[0] != '/' && device[0] != '\\' && !strings.Contains(device, ":/") {
-			continue
-		}
-		mount := abi.DictOf("mount", point, "device", device, "fstype", kind, "options", fields[3],
-			"dump", number(fields[4]), "passno", number(fields[5]))
+		mount := abi.DictOf("mount", point, "device", device, "fstype", entry[2], "options", options,
+			"dump", number(entry[4]), "passno", number(entry[5]))
 		if sizes, ok := measured[point]; ok {
 			size, blocks, free, inodes, freeInodes := number(sizes[0]), number(sizes[1]), number(sizes[2]), number(sizes[3]), number(sizes[4])
 			mount = append(mount, abi.DictOf("size_total", size*blocks, "size_available", size*free,
-				"block_size", size, "block_total", blocks, "block_available", free, "block_used", blocks-free,
+				"block_size", number(sizes[5]), "block_total", blocks, "block_available", free, "block_used", blocks-free,
 				"inode_total", inodes, "inode_available", freeInodes, "inode_used", inodes-freeInodes)...)
-		} else {
-			mount.Set("note", "Could not get extra information: the mount did not answer, or may not be read")
+		} else if m.output("hung") != "" {
+			mount.Set("note", "Could not get extra information due to timeout")
+			f.warn("the mount %s did not answer in time, so its sizes are missing", point)
 		}
-		mount.Set("uuid", first(uuids[base(cmp.Or(m.links[device], device))], "N/A"))
+		mount.Set("uuid", first(linked[base(cmp.Or(m.links[device], device))], "N/A"))
+		if uuid := uuids[device]; uuid != "" {
+			mount.Set("uuid", uuid)
+		}
 		all = append(all, mount)
 	}
 	f.add("mounts", all)
+}
+
+// mountTable returns the fields of the mounts of devices and of servers. Of those
+// at one place it has the last, which hides the others.
+func (m *machine) mountTable() (table [][]string) {
+	places := map[string]int{}
+	for _, line := range lines(m.files["/proc/mounts"]) {
+		fields := strings.Fields(line)
+		for i, field := range fields {
+			fields[i] = unescape(field)
+		}
+		if len(fields) != 6 || fields[2] == "none" || fields[0][0] != '/' && fields[0][0] != '\\' && !strings.Contains(fields[0], ":/") {
+			continue
+		}
+		if i, stacked := places[fields[1]]; stacked {
+			table[i] = fields
+		} else {
+			places[fields[1]], table = len(table), append(table, fields)
+		}
+	}
+	return table
 }
 
 func first(names []string, otherwise any) any {
@@ -78,34 +110,4 @@ func unescape(text string) string {
 		}
 	}
 	return strings.Join(parts, "")
-}
-
-const lvmScript = `lvm_report() {
-	for d_p in vgs:vg_name,vg_size,vg_free,lv_count,pv_count lvs:lv_name,lv_size,vg_name pvs:pv_name,pv_size,pv_free,vg_name; do
-		section "${d_p%:*}"; "${d_p%:*}" --noheadings --nosuffix --units g --separator , -o "${d_p#*:}"
-	done
-	section lvm; echo complete
-}
-has vgs && [ -w /etc/passwd ] && within "$d_timeout" lvm_report`
-
-func lvm(m *machine, f *facts) {
-	if m.output("lvm") == "" {
-		f.add("lvm", "N/A")
-		return
-	}
-	table := func(section string, columns ...string) abi.Dict {
-		rows := abi.Dict{}
-		for _, line := range lines(m.output(section)) {
-			if cells := strings.Split(strings.TrimSpace(line), ","); len(cells) == len(columns)+1 {
-				var row abi.Dict
-				for i, column := range columns {
-					row.Set(column, cells[i+1])
-				}
-				rows.Set(cells[0], row)
-			}
-		}
-		return rows
-	}
-	f.add("lvm", abi.DictOf("lvs", table("lvs", "size_g", "vg"), "vgs", table("vgs", "size_g", "free_g", "num_lvs", "num_pvs"),
-		"pvs", table("pvs", "size_g", "free_g", "vg")))
 }

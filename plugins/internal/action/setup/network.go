@@ -25,7 +25,8 @@ var networkSubset = subset{
 	files: "/sys/class/net/*/address /sys/class/net/*/mtu /sys/class/net/*/operstate /sys/class/net/*/type " +
 		"/sys/class/net/*/flags /sys/class/net/*/speed /sys/class/net/*/bridge/bridge_id /sys/class/net/*/bridge/stp_state " +
 		"/sys/class/net/*/bonding/slaves /sys/class/net/*/bonding/mode /sys/class/net/*/bonding/miimon " +
-		"/sys/class/net/*/bonding/lacp_rate /sys/class/net/*/bonding/primary /sys/class/net/*/bonding_slave/perm_hwaddr",
+		"/sys/class/net/*/bonding/lacp_rate /sys/class/net/*/bonding/primary /sys/class/net/*/bonding/all_slaves_active " +
+		"/sys/class/net/*/bonding_slave/perm_hwaddr",
 	paths: "/sys/class/net/*/brif/*",
 	links: "/sys/class/net/*/device /sys/class/net/*/device/driver/module",
 	// Busybox has no batches, and needs a process for each question.
@@ -35,7 +36,8 @@ var networkSubset = subset{
 	case $d_ip in *inet*) printf '%s\n' "$d_ip";; *)
 		for d_p in "$@" 'route show table local' '-6 route show table local'; do ip -o $d_p; done
 	esac
-fi`,
+fi
+` + ethtoolScript,
 	find: network,
 }
 
@@ -55,7 +57,8 @@ func parseAddress(line string) (address, bool) {
 		broadcast: wordAfter(line, "brd"), scope: wordAfter(line, "scope"), secondary: slices.Contains(fields, "secondary")}
 	_, a.prefix, _ = strings.Cut(cmp.Or(wordAfter(line, "peer"), fields[3]), "/")
 	if a.label = a.device; !a.v6 {
-		a.label, a.prefix = fields[len(fields)-1], cmp.Or(a.prefix, "32")
+		_, own, _ := strings.Cut(fields[3], "/") // an address with a peer has none
+		a.label, a.prefix = fields[len(fields)-1], cmp.Or(own, "32")
 	}
 	return a, true
 }
@@ -109,7 +112,7 @@ func network(m *machine, f *facts) {
 	}
 	all := interfaces{facts: map[string]*abi.Dict{}}
 	for _, name := range m.below[netFolder] {
-		*all.named(name) = m.link(name)
+		*all.named(name) = append(m.link(name), m.abilities(name)...)
 	}
 	var addresses []address
 	v4, v6 := []string{}, []string{}
@@ -167,6 +170,9 @@ func (m *machine) link(name string) abi.Dict {
 		d.Set("slaves", strings.Fields(m.files[folder+"bonding/slaves"]))
 		for _, key := range []string{"mode", "miimon", "lacp_rate", "primary"} {
 			optional(key, word(m.files[folder+"bonding/"+key], 0))
+		}
+		if d.At("primary") != nil {
+			d.Set("all_slaves_active", m.number(folder+"bonding/all_slaves_active") == 1)
 		}
 	}
 	return d

@@ -22,15 +22,16 @@ func (m *machine) uname() uname {
 var platformSubset = subset{
 	name: "platform", minimal: true,
 	aliases: "architecture kernel kernel_version machine machine_id python_version system",
-	files:   "/etc/hosts /etc/machine-id /var/lib/dbus/machine-id",
+	files:   "/etc/machine-id /var/lib/dbus/machine-id",
 	// The fifth byte of an ELF program says whether it has 32 or 64 bits.
 	script: `section elf; IFS= read -r d_p </bin/sh; printf %.5s "$d_p"
+` + namesScript + `
 section python
 case $d_python in ''|auto*) d_python='python3.14 python3.13 python3.12 python3.11 python3.10 python3.9 /usr/bin/python3 python3';; esac
 for d_p in ${d_python#*/env }; do command -v "$d_p" && "$d_p" -V 2>&1 && break; done`,
 	find: func(m *machine, f *facts) {
 		u := m.uname()
-		fqdn := qualify(u.node, m.files["/etc/hosts"])
+		fqdn := m.fullName()
 		_, domain, _ := strings.Cut(fqdn, ".")
 		bits, architecture := "64", u.machine
 		if m.output("elf") == "\x7fELF\x01" {
@@ -54,30 +55,11 @@ for d_p in ${d_python#*/env }; do command -v "$d_p" && "$d_p" -V 2>&1 && break; 
 	},
 }
 
-// qualify finds a host's full name as a resolver would, from name to address and
-// back, but in the hosts file alone, so that no name server is asked.
-func qualify(node, hosts string) string {
-	var entries [][]string
-	for _, line := range lines(hosts) {
-		if entry := strings.Fields(before(line, "#")); len(entry) > 1 {
-			entries = append(entries, entry)
-		}
-	}
-	own := slices.IndexFunc(entries, func(entry []string) bool {
-		return slices.ContainsFunc(entry[1:], func(name string) bool { return strings.EqualFold(name, node) })
-	})
-	if own < 0 {
-		return node
-	}
-	names := entries[slices.IndexFunc(entries, func(entry []string) bool { return entry[0] == entries[own][0] })][1:]
-	return names[max(0, slices.IndexFunc(names, func(name string) bool { return strings.Contains(name, ".") }))]
-}
-
 // python returns the interpreter that Ansible would use, if there is one.
 func (m *machine) python() (path, version string) {
 	found := lines(m.output("python"))
-	if n := len(found); n >= 2 && word(found[n-1], 0) == "Python" {
-		return found[n-2], word(found[n-1], 1)
+	if i := slices.IndexFunc(found, func(line string) bool { return word(line, 0) == "Python" }); i > 0 {
+		return found[i-1], word(found[i], 1)
 	}
 	return "", ""
 }
@@ -97,11 +79,15 @@ var pythonSubset = subset{
 		if len(parts) != 3 {
 			return
 		}
+		kind := "cpython"
+		if strings.Contains(m.output("python"), "\n[PyPy ") {
+			kind = "pypy"
+		}
 		major, minor, micro := number(parts[0]), number(parts[1]), number(parts[2])
 		f.add("python", abi.DictOf(
 			"version", abi.DictOf("major", major, "minor", minor, "micro", micro, "releaselevel", level, "serial", number(serial)),
 			"version_info", []any{major, minor, micro, level, number(serial)},
-			"executable", path, "has_sslcontext", true, "type", "cpython"))
+			"executable", path, "has_sslcontext", true, "type", kind))
 	},
 }
 

@@ -11,16 +11,32 @@ import (
 // prelude starts the script. Its variables begin with d_, so that they don't
 // replace any that the programs in facts.d inherit.
 //
-// One head reads all files, since a process costs more than a hundred reads.
+// One head reads all files, since a process costs more than a hundred reads. Some
+// of uutils' stop at a file that they can't read, and then another goes on after it.
 //
 // A process that is stuck on a mount may be beyond killing. So within gives it a
 // pipe of its own, and stops waiting for that.
 const prelude = `exec 2>/dev/null </dev/null
 section() { printf '\0\001%s\n' "$1"; }
 has() { command -v "$1" >/dev/null; }
+heads() {
+	while [ $# -gt 0 ]; do
+		d_text=$(head -n 999999 /dev/null "$@" /dev/null)
+		printf '%s\n\n' "$d_text"
+		case $d_text in '==> /dev/null <=='*'==> /dev/null <==') return;; esac
+		d_text=${d_text##*==> }
+		[ "${d_text#/dev/null}" != "$d_text" ] || while [ $# -gt 1 ] && [ "${d_text#"$1 <=="}" = "$d_text" ]; do shift; done
+		shift
+	done
+}
 files() {
-	if [ $# -lt 4000 ]; then head -n 999999 /dev/null "$@"
-	else printf '%s\0' "$@" | xargs -0 sh -c 'head -n 999999 /dev/null "$@"; echo' sh; fi
+	while [ $# -gt 2000 ]; do
+		d_n=0 d_list=
+		while [ $((d_n += 1)) -le 2000 ]; do d_list="$d_list \"\${$d_n}\""; done
+		eval "heads $d_list"
+		shift 2000
+	done
+	heads "$@"
 }
 links() {
 	if [ $# -lt 4000 ]; then QUOTING_STYLE=literal ls -ldn /dev/null "$@"

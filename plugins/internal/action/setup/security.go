@@ -10,7 +10,13 @@ import (
 var selinuxSubset = subset{
 	name: "selinux", minimal: true,
 	files: "/sys/fs/selinux/enforce /sys/fs/selinux/policyvers /etc/selinux/config",
+	paths: "/lib*/libselinux.so.1 /lib/*-linux-*/libselinux.so.1 /usr/lib*/libselinux.so.1 /usr/lib/*-linux-*/libselinux.so.1",
 	find: func(m *machine, f *facts) {
+		// Ansible asks libselinux, and playbooks tell systems that lack it by these words.
+		if !strings.Contains(m.output("paths"), "/libselinux.so.1\n") && !m.paths["/sys/fs/selinux/enforce"] {
+			f.add("selinux", abi.DictOf("status", "Missing selinux Python library"), "selinux_python_present", false)
+			return
+		}
 		selinux := abi.DictOf("status", "disabled")
 		if m.paths["/sys/fs/selinux/enforce"] && m.paths["/etc/selinux/config"] {
 			config, mode := settings(m.files["/etc/selinux/config"], "="), "permissive"
@@ -21,7 +27,6 @@ var selinuxSubset = subset{
 				"config_mode", cmp.Or(strings.ToLower(config["SELINUX"]), "unknown"), "mode", mode,
 				"type", cmp.Or(config["SELINUXTYPE"], "targeted"))
 		}
-		// Roles ask the second before they trust the first, which here needs no library.
 		f.add("selinux", selinux, "selinux_python_present", true)
 	},
 }

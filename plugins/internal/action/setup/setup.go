@@ -3,7 +3,7 @@
 // Facts come in subsets. Each says what it wants to see, as files, paths and
 // lines of shell, and has a pure function from what was seen to facts. The
 // wishes of the chosen subsets are merged into one script, so gathering takes
-// one round trip and under twenty processes.
+// one round trip and about twenty processes.
 package setup
 
 import (

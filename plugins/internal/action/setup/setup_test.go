@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -142,11 +143,24 @@ func TestFind(t *testing.T) {
 		return "processor\t: " + n + "\nvendor_id\t: V\nmodel name\t: M\nphysical id\t: " + socket + "\nsiblings\t: 2\ncpu cores\t: 1\n\n"
 	}
 	for name, tc := range map[string]struct{ seen, want pairs }{
-		"name in the hosts file": {
-			pairs{"/etc/hosts": "127.0.0.1 localhost\n127.0.1.1 web1.example.org web1 # this\n", "elf": "\x7fELF\x01"},
+		"name from the resolver": {
+			pairs{"names": "127.0.1.1       web1 web1.example.org\n", "elf": "\x7fELF\x01"},
 			pairs{"fqdn": `"web1.example.org"`, "domain": `"example.org"`, "kernel_version": `"#1 SMP Debian"`, "userspace_architecture": `"i386"`}},
 		"nothing to read": {
-			nil, pairs{"fqdn": `"web1"`, "python": "null", "lsb": "{}", "mounts": "[]", "pkg_mgr": `"unknown"`, "virtualization_type": `"NA"`}},
+			nil, pairs{"fqdn": `"web1"`, "python": "null", "lsb": "{}", "mounts": "[]", "pkg_mgr": `"unknown"`, "virtualization_type": `"NA"`,
+				"selinux_python_present": "false"}},
+		"pypy": {
+			pairs{"python": "/opt/pypy\nPython 3.9.16 (7.3.11, Feb 1 2023)\n[PyPy 7.3.11 with GCC 12.2.0]\n"}, pairs{"python.type": `"pypy"`, "python_version": `"3.9.16"`}},
+		"dnf 5 beside dnf 4": {
+			pairs{"/etc/os-release": "NAME=Fedora\nID=fedora\n", "/etc/redhat-release": "Fedora release 40 (Forty)\n",
+				"/usr/bin/dnf": "-> dnf-3", "/usr/bin/dnf5": ""}, pairs{"pkg_mgr": `"dnf"`}},
+		"paravirtual Xen": {
+			pairs{"/proc/cpuinfo": cpu("0", "0") + cpu("1", "0") + "flags\t: fpu\n", "/sys/hypervisor/type": "xen\n"},
+			pairs{"processor_count": "2", "processor_threads_per_core": "1", "processor_vcpus": "2"}},
+		"older ethtool": {
+			pairs{"ip": addressLines, "/sys/class/net/lo/mtu": "1", "features lo": "Features for lo:\ntx-checksumming: on\n\ttx-checksum-ipv4: off [fixed]\n",
+				"stamps lo": "Capabilities:\n\tsoftware-receive (SOF_TIMESTAMPING_RX_SOFTWARE)\nPTP Hardware Clock: 0\n"},
+			pairs{"lo.features": `{"tx_checksum_ipv4":"off [fixed]","tx_checksumming":"on"}`, "lo.timestamping": `["rx_software"]`, "lo.phc_index": "0"}},
 		"python candidate": {
 			pairs{"python": "/usr/bin/python3\nPython 3.13.0rc2\n"}, pairs{"python.version_info": `[3,13,0,"candidate",2]`}},
 		"second name for root": {
@@ -163,14 +177,14 @@ func TestFind(t *testing.T) {
 			pairs{"/proc/cpuinfo": "processor\t: 0\nBogoMIPS\t: 50\n\nprocessor\t: 1\n"}, pairs{"processor_count": "2", "processor_vcpus": "2"}},
 		"a mount that answers and one that does not": {
 			pairs{"/proc/mounts": "/dev/mapper/v /my\\040disk xfs rw 0 0\ntmpfs /run tmpfs rw 0 0\nnas:/x /nas nfs4 rw 0 0\n",
-				"statfs": "512 10 4 8 2 /my disk\n", "/dev/mapper/v": "-> ../dm-0", "/dev/disk/by-uuid/ab-12": "-> ../../dm-0"},
+				"statfs": "512 10 4 8 2 512 /my disk\n", "hung": "yes", "/dev/mapper/v": "-> ../dm-0", "/dev/disk/by-uuid/ab-12": "-> ../../dm-0"},
 			pairs{"mounts": `[{"block_available":4,"block_size":512,"block_total":10,"block_used":6,"device":"/dev/mapper/v","dump":0,"fstype":"xfs",` +
 				`"inode_available":2,"inode_total":8,"inode_used":6,"mount":"/my disk","options":"rw","passno":0,"size_available":2048,"size_total":5120,"uuid":"ab-12"},` +
-				`{"device":"nas:/x","dump":0,"fstype":"nfs4","mount":"/nas","note":"Could not get extra information: the mount did not answer, or may not be read",` +
+				`{"device":"nas:/x","dump":0,"fstype":"nfs4","mount":"/nas","note":"Could not get extra information due to timeout",` +
 				`"options":"rw","passno":0,"uuid":"N/A"}]`}},
 		"partitions and LVM": {
 			pairs{"/sys/block/sda/size": "4194304", "/sys/block/sda/sda1/start": "2048", "/sys/block/sda/sda1/size": "3072",
-				"/sys/class/block/sda1/holders/dm-0": "", "/sys/block/dm-0/dm/name": "vg-root", "lvs": "  root,1.00,vg\n", "lvm": "complete"},
+				"/sys/class/block/sda1/holders/dm-0": "", "/sys/block/dm-0/dm/name": "vg-root", "lvs": "  root,1.00,vg\n", "vgs": "  vg,2.00,1.00,1,1\n", "lvm": "complete"},
 			pairs{"devices.sda.size": `"2.00 GB"`, "devices.sda.partitions.sda1.size": `"1.50 MB"`,
 				"devices.sda.partitions.sda1.holders": `["vg-root"]`, "lvm.lvs": `{"root":{"size_g":"1.00","vg":"vg"}}`}},
 		"bridge, alias and tunnel": {
@@ -219,11 +233,13 @@ func TestParseINI(t *testing.T) {
 	}
 }
 
-// probe runs the whole script with a shell, and path as its PATH.
-func probe(t *testing.T, shell, path string) facts {
+// probe runs the whole script in a userland, as a user.
+func probe(t *testing.T, userland string, user uint32) facts {
 	t.Helper()
+	path, shell := testenv.Userland(t, userland)
 	cmd := exec.Command(shell, "-c", script(subsets(), 1, "", ""))
-	cmd.Env = []string{"PATH=" + path}
+	cmd.Env, cmd.Dir = []string{"PATH=" + path, "TZ=Europe/Berlin"}, "/"
+	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: user, Gid: user}}
 	output, _ := cmd.Output()
 	m, complete := observe(string(output))
 	if !complete {
@@ -232,22 +248,47 @@ func probe(t *testing.T, shell, path string) facts {
 	return collect(subsets(), m)
 }
 
-func TestBusyboxFindsTheSame(t *testing.T) {
+func TestEveryUserlandFindsTheSame(t *testing.T) {
 	t.Parallel()
-	bin := t.TempDir()
-	if out, err := exec.Command(testenv.Tool(t, "busybox", "apt-get install busybox"), "--install", "-s", bin).CombinedOutput(); err != nil {
-		t.Fatal(err, string(out))
+	if !testenv.Throwaway(t) { // where no name server is asked
+		return
 	}
-	usual, small := probe(t, "/bin/sh", "/usr/bin:/bin"), probe(t, filepath.Join(bin, "sh"), bin)
-	for name := range strings.FieldsSeq(`distribution distribution_version fqdn kernel_version userspace_bits user_id user_dir user_uid
-		env.PATH date_time.tz processor_vcpus memtotal_mb devices interfaces lo default_ipv4 default_ipv6 all_ipv4_addresses
-		locally_reachable_ips service_mgr pkg_mgr virtualization_type`) {
-		if got, want := fact(small, name), fact(usual, name); got == "null" || got != want && name != "env.PATH" {
-			t.Errorf("%s: busybox finds %s, others %s", name, got, want)
+	for _, user := range []uint32{0, 65534} {
+		usual := probe(t, "gnu", user)
+		for _, userland := range testenv.Userlands[1:] {
+			other := probe(t, userland, user)
+			for name := range strings.FieldsSeq(`distribution distribution_version fqdn kernel_version userspace_bits user_id user_dir user_uid
+				env.TZ date_time.tz date_time.tz_dst date_time.tz_offset processor_vcpus memtotal_mb device_links interfaces default_ipv4
+				default_ipv6 all_ipv4_addresses lo.ipv4 lo.mtu locally_reachable_ips service_mgr pkg_mgr virtualization_type cmdline is_chroot`) {
+				if got, want := fact(other, name), fact(usual, name); got == "null" || got != want {
+					t.Errorf("%s as user %d: %s finds %s, GNU %s", name, user, userland, got, want)
+				}
+			}
+			if got, want := strings.Count(fact(other, "mounts"), "size_total"), strings.Count(fact(usual, "mounts"), "size_total"); got != want {
+				t.Errorf("%s measures %d mounts, GNU %d", userland, got, want)
+			}
 		}
 	}
-	if got, want := strings.Count(fact(small, "mounts"), "size_total"), strings.Count(fact(usual, "mounts"), "size_total"); got != want {
-		t.Errorf("busybox measures %d mounts, others %d", got, want)
+}
+
+func TestFilesAfterAnUnreadableOne(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	// This head gives up as uutils' 0.12 does, at a folder or at a missing file.
+	head := "#!/bin/sh\nshift 2\nfor p; do [ -e \"$p\" ] || exit; printf \"$nl==> %s <==\\n\" \"$p\"; nl='\\n'; /bin/cat \"$p\" || exit; done\n"
+	for name, text := range map[string]string{"head": head, "a": "1\n", "b": "2", "c": "3\n"} {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, path := range []string{dir, "/usr/bin:/bin"} {
+		cmd := exec.Command("/bin/sh", "-c", prelude+`section files; files $0/no $0/a $0 $0/b $0/no $0/no`+strings.Repeat(" /dev/zero/x", 3)+
+			strings.Repeat(" $0/a", 2000*strings.Count(path, ":"))+" $0/c $0", dir)
+		cmd.Env = []string{"PATH=" + path}
+		output, _ := cmd.Output()
+		if m, _ := observe(string(output)); m.value(dir+"/a")+m.value(dir+"/b")+m.value(dir+"/c") != "123" {
+			t.Errorf("with the head in %s, got %.500q", path, output)
+		}
 	}
 }
 
@@ -266,7 +307,7 @@ func TestHungMountCostsOnlyItself(t *testing.T) {
 	cmd := exec.Command("/bin/sh", "-c", prelude+"d_timeout=2\n"+strings.ReplaceAll(mountScript, "/proc/mounts", dir+"/mounts"))
 	cmd.Env = []string{"PATH=" + dir + ":" + os.Getenv("PATH")}
 	output, _ := cmd.Output()
-	if m, _ := observe(string(output)); m.output("statfs") != "512 10 4 8 2 /my 1\n" {
+	if m, _ := observe(string(output)); m.output("statfs") != "512 10 4 8 2 /my 1\n" || m.output("hung") == "" {
 		t.Errorf("got %q", output)
 	}
 }

@@ -11,7 +11,7 @@ var virtualSubset = subset{
 	name: "virtual", linux: true,
 	aliases: "virtualization_role virtualization_tech_guest virtualization_tech_host virtualization_type",
 	files: "/proc/1/cgroup /run/systemd/container /proc/xen/capabilities /proc/modules /proc/cpuinfo " +
-		dmi + "product_name " + dmi + "sys_vendor " + dmi + "bios_vendor",
+		dmi + "product_name " + dmi + "product_family " + dmi + "sys_vendor " + dmi + "bios_vendor",
 	paths: "/.dockerenv /.dockerinit /proc/vz /proc/bc /proc/lve /proc/xen /dev/kvm",
 	// The first process's environment may hold secrets, so only one variable leaves.
 	script: `section container; [ -r /proc/1/environ ] && grep -az '^container=' /proc/1/environ`,
@@ -52,6 +52,7 @@ func (m *machine) signs() []sign {
 	guest := func(kind string, seen bool) sign { return sign{kind, "guest", false, seen} }
 	host := func(kind string, seen bool) sign { return sign{kind, "host", false, seen} }
 	cgroup := func(text string) bool { return strings.Contains(m.files["/proc/1/cgroup"], text) }
+	cpu := func(text string) bool { return strings.Contains(m.files["/proc/cpuinfo"], text) }
 	module := func(name string) bool { return strings.Contains("\n"+m.files["/proc/modules"], "\n"+name+" ") }
 	is := func(file string, values ...string) bool { return slices.Contains(values, m.value(dmi+file)) }
 	declared, told := between(m.output("container"), "container=", "\x00"), m.value("/run/systemd/container")
@@ -72,21 +73,24 @@ func (m *machine) signs() []sign {
 		guest("xen", m.paths["/proc/xen"] && !dom0),
 		guest("kvm", is("product_name", "KVM", "KVM Server", "Bochs", "AHV", "CloudStack KVM Hypervisor")),
 		guest("oVirt", is("sys_vendor", "oVirt")),
-		guest("RHEV", is("sys_vendor", "Red Hat") && is("product_name", "RHEV Hypervisor", "RHEL")),
+		guest("RHV", is("sys_vendor", "Red Hat") && is("product_family", "RHV")),
+		guest("RHEV", is("sys_vendor", "Red Hat") && !is("product_family", "RHV") && is("product_name", "RHEV Hypervisor")),
 		guest("VMware", strings.HasPrefix(m.value(dmi+"product_name"), "VMware")),
 		guest("openstack", is("product_name", "OpenStack Compute", "OpenStack Nova")),
 		guest("xen", is("bios_vendor", "Xen")),
 		guest("virtualbox", is("bios_vendor", "innotek GmbH")),
-		guest("kvm", is("bios_vendor", "Amazon EC2", "DigitalOcean", "Hetzner")),
+		guest("kvm", is("bios_vendor", "Amazon EC2", "DigitalOcean", "Hetzner", "Linode")),
 		guest("kvm", is("sys_vendor", "QEMU", "Amazon EC2", "DigitalOcean", "Google", "Scaleway", "Nutanix")),
 		guest("KubeVirt", is("sys_vendor", "KubeVirt")),
 		guest("VirtualPC", is("sys_vendor", "Microsoft Corporation")),
 		guest("parallels", is("sys_vendor", "Parallels Software International Inc.")),
 		guest("openstack", is("sys_vendor", "OpenStack Foundation")),
-		guest("kvm", strings.Contains(m.files["/proc/cpuinfo"], "QEMU Virtual CPU")),
+		guest("kvm", cpu("QEMU Virtual CPU") || cpu("pSeries (emulated by qemu)")),
+		guest("uml", cpu("User Mode Linux")),
 		host("kvm", module("kvm")),
 		host("virtualbox", module("vboxdrv")),
 		guest("kvm", module("virtio")),
+		guest("bhyve", is("product_name", "BHYVE")),
 		host("kvm", m.paths["/dev/kvm"]),
 	}
 }
