@@ -10,6 +10,25 @@ import (
 
 // Equal is Python's ==. A type from another package may have an Equal method.
 func Equal(a, b any) bool {
+	var e equality
+	for e.equal(a, b, 0) {
+		last := len(e.later) - 1
+		if last < 0 {
+			return true
+		}
+		a, b, e.later = e.later[last][0], e.later[last][1], e.later[:last]
+	}
+	return false
+}
+
+// An equality leaves the pairs that lie too deep for later, to keep the stack small.
+type equality struct{ later [][2]any }
+
+func (e *equality) equal(a, b any, depth int) bool {
+	if depth > MaxDepth {
+		e.later = append(e.later, [2]any{a, b})
+		return true
+	}
 	switch a := a.(type) {
 	case nil:
 		return b == nil
@@ -22,13 +41,13 @@ func Equal(a, b any) bool {
 		}
 	case []any:
 		b, ok := b.([]any)
-		return ok && equalLists(a, b)
+		return ok && e.lists(a, b, depth)
 	case Tuple:
 		b, ok := b.(Tuple)
-		return ok && equalLists(a, b)
+		return ok && e.lists(a, b, depth)
 	case Dict:
 		b, ok := b.(Dict)
-		return ok && equalDicts(a, b)
+		return ok && e.dicts(a, b, depth)
 	case Time:
 		b, ok := b.(Time)
 		return ok && a.DateOnly == b.DateOnly && a.Zoned == b.Zoned && a.At.Equal(b.At)
@@ -45,11 +64,22 @@ func Equal(a, b any) bool {
 	return ok && both && x == y && compareNumbers(a, b) == 0
 }
 
-func equalLists(a, b []any) bool {
-	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || slices.EqualFunc(a, b, Equal))
+func (e *equality) lists(a, b []any, depth int) bool {
+	if len(a) != len(b) {
+		return false
+	}
+	if len(a) == 0 || &a[0] == &b[0] {
+		return true
+	}
+	for i := range a {
+		if !e.equal(a[i], b[i], depth+1) {
+			return false
+		}
+	}
+	return true
 }
 
-func equalDicts(a, b Dict) bool {
+func (e *equality) dicts(a, b Dict, depth int) bool {
 	if a.Len() != b.Len() {
 		return false
 	}
@@ -57,7 +87,7 @@ func equalDicts(a, b Dict) bool {
 		return true
 	}
 	for key, val := range a.All() {
-		if other, ok := b.Get(key); !ok || !Equal(val, other) {
+		if other, ok := b.Get(key); !ok || !e.equal(val, other, depth+1) {
 			return false
 		}
 	}
@@ -87,7 +117,9 @@ func Truthy(v any) bool {
 }
 
 // Compare orders a and b as Python's < does, or says why they have no order.
-func Compare(a, b any) (int, error) {
+func Compare(a, b any) (int, error) { return compare(a, b, 0) }
+
+func compare(a, b any, depth int) (int, error) {
 	switch a := a.(type) {
 	case Big:
 		if order, ok := a.compare(b); ok {
@@ -107,11 +139,11 @@ func Compare(a, b any) (int, error) {
 		}
 	case []any:
 		if b, ok := b.([]any); ok {
-			return compareLists(a, b)
+			return compareLists(a, b, depth)
 		}
 	case Tuple:
 		if b, ok := b.(Tuple); ok {
-			return compareLists(a, b)
+			return compareLists(a, b, depth)
 		}
 	case Delta:
 		if b, ok := b.(Delta); ok {
@@ -144,10 +176,16 @@ func compareNumbers(a, b any) int {
 	return cmp.Compare(i, int(y))
 }
 
-func compareLists(a, b []any) (int, error) {
+func compareLists(a, b []any, depth int) (int, error) {
+	if depth > MaxDepth {
+		return 0, ErrTooDeep
+	}
 	for i := range min(len(a), len(b)) {
-		if !Equal(a[i], b[i]) {
-			return Compare(a[i], b[i])
+		// Asking first whether inner lists are equal would walk them once for each level.
+		if _, inner := List(a[i]); !inner && Equal(a[i], b[i]) {
+			continue
+		} else if order, err := compare(a[i], b[i], depth+1); order != 0 || err != nil || !inner {
+			return order, err
 		}
 	}
 	return cmp.Compare(len(a), len(b)), nil

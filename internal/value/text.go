@@ -25,7 +25,7 @@ func Str(v any) string {
 }
 
 // Repr is Python's repr(). Shared lists can describe more text than memory
-// holds, so it gives up once its result is longer than [MaxText].
+// holds, so it gives up once its result is longer than [MaxText]: see [Text].
 func Repr(v any) string { return string(appendRepr(nil, v)) }
 
 // A Notation is what a data format, such as JSON or YAML, calls the floats that have
@@ -47,10 +47,54 @@ func (n Notation) Spell(v any) (string, bool) {
 	return "", false
 }
 
+// An opened container is one that is being printed.
+type opened struct {
+	members []any // a dict's keys and values, in turn
+	next    int
+	end     string
+}
+
+// appendRepr keeps a stack of its own, so that no depth is too much.
 func appendRepr(b []byte, v any) []byte {
-	if len(b) > MaxText {
-		return b
+	open := make([]opened, 0, 8)
+	for len(b) <= MaxText {
+		switch v := v.(type) {
+		case []any:
+			b, open = append(b, '['), append(open, opened{members: v, end: "]"})
+		case Tuple:
+			end := ")"
+			if len(v) == 1 {
+				end = ",)"
+			}
+			b, open = append(b, '('), append(open, opened{members: v, end: end})
+		case Dict:
+			members := make([]any, 0, 2*v.Len())
+			for key, val := range v.All() {
+				members = append(members, key, val)
+			}
+			b, open = append(b, '{'), append(open, opened{members: members, end: "}"})
+		default:
+			b = appendLeaf(b, v)
+		}
+		for len(open) > 0 && open[len(open)-1].next == len(open[len(open)-1].members) {
+			b, open = append(b, open[len(open)-1].end...), open[:len(open)-1]
+		}
+		if len(open) == 0 {
+			break
+		}
+		top := &open[len(open)-1]
+		if top.end == "}" && top.next%2 == 1 {
+			b = append(b, ": "...)
+		} else if top.next > 0 {
+			b = append(b, ", "...)
+		}
+		v = top.members[top.next]
+		top.next++
 	}
+	return b
+}
+
+func appendLeaf(b []byte, v any) []byte {
 	switch v := v.(type) {
 	case nil:
 		return append(b, "None"...)
@@ -65,39 +109,12 @@ func appendRepr(b []byte, v any) []byte {
 		return append(b, floatRepr(v)...)
 	case string:
 		return appendQuoted(b, v)
-	case []any:
-		return append(appendItems(append(b, '['), v), ']')
-	case Tuple:
-		b = appendItems(append(b, '('), v)
-		if len(v) == 1 {
-			b = append(b, ',')
-		}
-		return append(b, ')')
-	case Dict:
-		b = append(b, '{')
-		separator := ""
-		for key, val := range v.All() {
-			b = appendRepr(append(b, separator...), key)
-			b = appendRepr(append(b, ": "...), val)
-			separator = ", "
-		}
-		return append(b, '}')
 	case Time:
 		return append(b, v.repr()...)
 	case Delta:
 		return append(b, v.repr()...)
 	}
 	return fmt.Append(b, v)
-}
-
-func appendItems(b []byte, items []any) []byte {
-	for i, item := range items {
-		if i > 0 {
-			b = append(b, ", "...)
-		}
-		b = appendRepr(b, item)
-	}
-	return b
 }
 
 func appendQuoted(b []byte, s string) []byte {

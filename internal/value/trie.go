@@ -91,20 +91,26 @@ var seed = maphash.MakeSeed()
 
 // hash agrees with [Equal]: equal values have one hash. Lists and dicts have
 // one too, so that unique and the set filters can use a Dict as their set.
-func hash(v any) uint64 {
+func hash(v any) uint64 { return hashTo(v, 16) }
+
+// hashTo leaves out what lies more levels down.
+func hashTo(v any, levels int) uint64 {
 	var sum uint64
+	if levels == 0 {
+		return sum
+	}
 	switch v := v.(type) {
 	case string:
 		return maphash.String(seed, v)
 	case Tuple:
-		return hash([]any(v))
+		return hashTo([]any(v), levels)
 	case []any:
 		for _, item := range v {
-			sum = maphash.Comparable(seed, [2]uint64{sum, hash(item)})
+			sum = maphash.Comparable(seed, [2]uint64{sum, hashTo(item, levels-1)})
 		}
 	case Dict:
 		for key, val := range v.All() {
-			sum += maphash.Comparable(seed, [2]uint64{hash(key), hash(val)})
+			sum += maphash.Comparable(seed, [2]uint64{hashTo(key, levels-1), hashTo(val, levels-1)})
 		}
 	case Time:
 		return maphash.Comparable(seed, v.At.UnixNano())

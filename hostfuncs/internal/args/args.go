@@ -188,6 +188,9 @@ func (s *Schema) accept(i int, v any) (any, error) {
 	if arg.Refused != "" {
 		return nil, problem.New("%s does not support the argument %q: %s", abi.ShortName(s.Name), arg.Name, arg.Refused)
 	}
+	if err := value.Walkable(v); err != nil {
+		return nil, fmt.Errorf("the argument %s: %w", arg.Name, err)
+	}
 	v, err := convert(arg, v)
 	if err != nil || len(arg.Choices) == 0 {
 		return v, err

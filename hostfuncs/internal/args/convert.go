@@ -58,7 +58,8 @@ func toString(v any) (any, bool) {
 	case nil: // an item of a list
 		return "", true
 	}
-	return value.Str(v), true
+	text, err := value.Text(v)
+	return text, err == nil
 }
 
 func toInt(v any) (any, bool) {

@@ -187,6 +187,9 @@ func (f *Functions) load(k kind, name string) *lang.Func {
 		case k == lookups:
 			secret.Touch(c.Context) // most of them read a password store
 		}
+		if err := value.Walkable([]any{c.Rest, c.Named}); err != nil {
+			return nil, err
+		}
 		announce()
 		request := f.request(k, name).Merge(value.DictOf(
 			"args", wrap(c.Rest), "named", wrap(c.Named), "variables", value.Strings(slices.Collect(c.Scope.Names()))))

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -130,8 +131,10 @@ func (h *helper) ask(ctx context.Context, request value.Dict, variable func(name
 			return unwrap(reply.At("value")), nil
 		}
 		v, err := variable(name)
-		if message = value.DictOf("value", wrap(v)); err != nil {
+		if err = cmp.Or(err, value.Walkable(v)); err != nil {
 			message = value.DictOf("error", err.Error())
+		} else {
+			message = value.DictOf("value", wrap(v))
 		}
 	}
 }

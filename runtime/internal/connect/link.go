@@ -36,8 +36,8 @@ func (l *link) use(ctx context.Context) (session transport.Session, done func(),
 		return nil, nil, err
 	}
 	done = func() {
-		release()
 		settle()
+		release() // last, as the room may then wait for the link's lock while it holds its own
 	}
 	if session, err = l.connect(ctx); err != nil {
 		done()

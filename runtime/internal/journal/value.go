@@ -17,6 +17,13 @@ import (
 
 // appendValue appends v, and reports whether all of it is plain data.
 func appendValue(b []byte, v any) (_ []byte, ok bool) {
+	if value.Walkable(v) != nil {
+		return append(b, "null"...), false
+	}
+	return appendWalkable(b, v)
+}
+
+func appendWalkable(b []byte, v any) (_ []byte, ok bool) {
 	switch v := v.(type) {
 	case nil:
 		return append(b, "null"...), true
@@ -49,7 +56,7 @@ func appendValue(b []byte, v any) (_ []byte, ok bool) {
 }
 
 func appendTagged(b []byte, tag string, v any) ([]byte, bool) {
-	b, ok := appendValue(append(appendText(append(b, '{'), tag), ':'), v)
+	b, ok := appendWalkable(append(appendText(append(b, '{'), tag), ':'), v)
 	return append(b, '}'), ok
 }
 
@@ -60,7 +67,7 @@ func appendList(b []byte, list []any) ([]byte, bool) {
 			b = append(b, ',')
 		}
 		var ok bool
-		b, ok = appendValue(b, item)
+		b, ok = appendWalkable(b, item)
 		all = all && ok
 	}
 	return append(b, ']'), all
@@ -82,8 +89,8 @@ func appendDict(b []byte, d value.Dict) ([]byte, bool) {
 			b = append(b, ',')
 		}
 		var ok bool
-		b, _ = appendValue(b, key)
-		b, ok = appendValue(append(b, ':'), v)
+		b, _ = appendWalkable(b, key)
+		b, ok = appendWalkable(append(b, ':'), v)
 		all, first = all && ok, false
 	}
 	return append(b, '}'), all

@@ -29,11 +29,8 @@ func (e *Engine) Render(ctx context.Context, path string, s Scope, options value
 	case v == Omit:
 		return "", problem.At(problem.Pos{File: path}, "the whole template is omit, so it has no text")
 	}
-	text := value.Str(v)
-	if len(text) > value.MaxText {
-		return "", problem.Locate(problem.Pos{File: path}, value.ErrTooMuchText)
-	}
-	return text, nil
+	text, err := value.Text(v)
+	return text, problem.Locate(problem.Pos{File: path}, err)
 }
 
 // RenderValue is [Engine.Render] for the template lookup: a file that prints one

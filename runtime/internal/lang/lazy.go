@@ -234,14 +234,19 @@ func mergeDicts(a, b any) any {
 
 // Overlay lays one variable's value, as written, over another's: key by key wherever
 // both are dicts. Elsewhere upper wins. It evaluates nothing.
-func Overlay(lower, upper any) any {
+func Overlay(lower, upper any) any { return overlay(lower, upper, 0) }
+
+func overlay(lower, upper any, depth int) any {
+	if depth > value.MaxDepth {
+		return Deferred(func() (any, error) { return nil, value.ErrTooDeep })
+	}
 	low, wasDict, lowSecret := writtenDict(lower)
 	up, isDict, upSecret := writtenDict(upper)
 	if !wasDict || !isDict {
 		return upper
 	}
 	for key, v := range up.All() {
-		low = low.Set(key, Overlay(low.At(key), v))
+		low = low.Set(key, overlay(low.At(key), v, depth+1))
 	}
 	if lowSecret || upSecret {
 		return Secret(Dict(low))

@@ -92,7 +92,11 @@ func (r *run) appendText(v any) error {
 		if err != nil {
 			return err
 		}
-		r.text = append(r.text, value.Str(plain)...)
+		text, err := value.Text(plain)
+		if err != nil {
+			return err
+		}
+		r.text = append(r.text, text...)
 	}
 	if len(r.text) > value.MaxText {
 		return value.ErrTooMuchText

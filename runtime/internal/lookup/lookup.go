@@ -100,7 +100,7 @@ func definitions() map[string]definition {
 		"file":                {run: file, outside: true, options: options("lstrip", false, "rstrip", true)},
 		"fileglob":            {run: fileglob, outside: true},
 		"first_found":         {run: firstFound, outside: true, options: options("files", nil, "paths", nil, "skip", false), raw: true},
-		"flattened":           {run: func(c *call) ([]any, error) { return flattened(c.Rest), nil }},
+		"flattened":           {run: flattenedTerms},
 		"indexed_items":       {run: indexedItems},
 		"ini":                 {run: ini, outside: true, options: iniOptions()},
 		"inventory_hostnames": {run: inventoryHostnames},

@@ -24,6 +24,13 @@ func flatten(terms []any) []any {
 	return flat
 }
 
+func flattenedTerms(c *call) ([]any, error) {
+	if err := value.Walkable(c.Rest); err != nil {
+		return nil, err
+	}
+	return flattened(c.Rest), nil
+}
+
 // flattened opens lists at every depth. As in Ansible, the text None or null ends its list.
 func flattened(terms []any) (flat []any) {
 	for _, term := range terms {

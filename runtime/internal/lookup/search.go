@@ -192,11 +192,15 @@ type search struct {
 	lenient      bool // an undefined name is passed over
 	files, paths []string
 	names        []string
+	depth        int // of the lists that are open
 }
 
 // open evaluates the top of v, and reports whether it is defined.
 func (s *search) open(v any) (any, bool) {
 	v, err := s.Shallow(v)
+	if s.depth > value.MaxDepth {
+		err = value.ErrTooDeep
+	}
 	if u, ok := v.(lang.Undefined); ok {
 		err = u
 	}
@@ -222,9 +226,11 @@ func (s *search) term(term any) {
 		if !ok {
 			s.fail(problem.New("a term must be text, a dict or a list, not %s", value.TypeName(term)))
 		}
+		s.depth++
 		for _, inner := range terms {
 			s.term(inner)
 		}
+		s.depth--
 	}
 }
 
@@ -248,9 +254,11 @@ func (s *search) texts(v any, separators string) (texts []string) {
 	if !isList {
 		return split(value.Str(v), separators)
 	}
+	s.depth++
 	for _, item := range inner {
 		texts = append(texts, s.texts(item, separators)...)
 	}
+	s.depth--
 	return texts
 }
 

@@ -73,7 +73,7 @@ func (j *JSON) Finish(exit int) error {
 func (j *JSON) write(kind string, fields value.Dict) {
 	line := value.DictOf("version", jsonVersion, "event", kind, "time", time.Now().UTC().Format("2006-01-02T15:04:05.000000Z")).Merge(fields)
 	text, err := pyjson.Encode(line, strictJSON)
-	if err != nil {
+	if err != nil && value.Walkable(line) == nil {
 		text, err = pyjson.Encode(encodable(line), strictJSON)
 	}
 	switch {

@@ -126,6 +126,13 @@ func (s *Set) Value(v any) (masked any, found bool) {
 	if s.Empty() {
 		return v, false
 	}
+	if err := value.Walkable(v); err != nil {
+		return "(not shown: " + err.Error() + ")", true
+	}
+	return s.value(v)
+}
+
+func (s *Set) value(v any) (masked any, found bool) {
 	switch t := v.(type) {
 	case string:
 		if text := s.Text(t); text != t {
@@ -141,7 +148,7 @@ func (s *Set) Value(v any) (masked any, found bool) {
 		list, found := s.list(t)
 		return value.Tuple(list), found
 	case value.Dict:
-		return s.dict(t, true)
+		return s.dict(t, s.value, true)
 	}
 	return v, false
 }
@@ -152,7 +159,7 @@ func (s *Set) Result(d value.Dict) (masked value.Dict, found bool) {
 	if s.Empty() {
 		return d, false
 	}
-	return s.dict(d, false)
+	return s.dict(d, s.Value, false)
 }
 
 func (s *Set) has(text string) bool {
@@ -164,7 +171,7 @@ func (s *Set) has(text string) bool {
 func (s *Set) list(items []any) (masked []any, found bool) {
 	masked = items
 	for i, item := range items {
-		if item, changed := s.Value(item); changed {
+		if item, changed := s.value(item); changed {
 			if !found {
 				masked, found = append([]any(nil), items...), true
 			}
@@ -174,13 +181,13 @@ func (s *Set) list(items []any) (masked []any, found bool) {
 	return masked, found
 }
 
-func (s *Set) dict(d value.Dict, keysToo bool) (masked value.Dict, found bool) {
+func (s *Set) dict(d value.Dict, mask func(any) (any, bool), keysToo bool) (masked value.Dict, found bool) {
 	b := value.NewBuilder(d.Len())
 	for key, v := range d.All() {
-		v, inValue := s.Value(v)
+		v, inValue := mask(v)
 		inKey := false
 		if keysToo {
-			key, inKey = s.Value(key)
+			key, inKey = mask(key)
 		}
 		b.Set(key, v)
 		found = found || inValue || inKey
