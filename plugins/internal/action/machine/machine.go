@@ -3,6 +3,7 @@
 package machine
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
@@ -30,31 +31,30 @@ func survey(h *sdk.Host, script string, args ...string) (map[string]string, erro
 }
 
 // A place is where a file keeps a setting: in a shell variable, or without one as
-// its only line that is not a comment.
+// all that it holds.
 type place struct{ path, variable, quote string }
 
-// find returns the setting's line, or -1, and its value.
-func (p place) find(lines []string) (int, string) {
-	for i, line := range lines {
-		line = strings.TrimSpace(line)
-		if p.variable == "" && line != "" && line[0] != '#' {
-			return i, line
-		} else if value, ok := strings.CutPrefix(line, p.variable+"="); ok {
-			return i, strings.Trim(value, `"'`)
-		}
+func (p place) sets(line string) bool {
+	return strings.HasPrefix(strings.TrimSpace(line), p.variable+"=")
+}
+
+func (p place) value(lines []string) string {
+	if p.variable == "" {
+		return strings.TrimSpace(strings.Join(lines, "\n"))
+	} else if i := slices.IndexFunc(lines, p.sets); i >= 0 {
+		return strings.Trim(strings.TrimSpace(lines[i])[len(p.variable)+1:], `"'`)
 	}
-	return -1, ""
+	return ""
 }
 
 // edit returns old itself if it has the value, which must need no escaping.
 func (p place) edit(old files.Text, value string) files.Text {
-	lines, line := old.Lines(), value
-	if p.variable != "" {
-		line = p.variable + "=" + p.quote + value + p.quote
-	}
-	switch i, found := p.find(lines); {
-	case found == value:
+	lines, line := old.Lines(), p.variable+"="+p.quote+value+p.quote
+	switch i := slices.IndexFunc(lines, p.sets); {
+	case p.value(lines) == value:
 		return old
+	case p.variable == "":
+		lines = []string{value}
 	case i < 0:
 		lines = append(lines, line)
 	default:

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -13,28 +14,53 @@ import (
 type serviceFacts struct{}
 
 func (serviceFacts) Declare(s *sdk.Spec) {
-	s.Doc("Sets the fact services to the state of each service. A booted systemd and OpenRC are untried, " +
-		"and SysV scripts are listed only on Debian and its kin.")
+	s.Doc("Sets the fact services to the state of each service of systemd, OpenRC and the SysV scripts. chkconfig is untried.")
 	s.CheckMode()
-	s.Returns("ansible_facts", "Under services, each one's name, state and source, and for systemd and OpenRC its status at boot.")
+	s.Returns("ansible_facts", "Under services, each one's name, state and source, its status at boot where that is known, and for OpenRC its runlevels.")
 }
 
-// listServices prints five listings, with a form feed between them.
-const listServices = `exec </dev/null
-if command -v rc-status >/dev/null; then
-	printf '\f\f\f'; rc-status --servicelist --nocolor; printf '\f'; rc-update show; exit 0
-fi
-command -v update-rc.d >/dev/null && service --status-all 2>&1
-[ -e /run/systemd/system ] || exit 0
-printf '\f'; systemctl list-units --type service --all --plain --full --no-legend || exit
-printf '\f'; systemctl list-unit-files --type service --all --full --no-legend`
+// listServices prints listings, each after a form feed and a line with its name. The two
+// slow ones, of the scripts and of the unit files, are made at the same time. A unit file
+// that is not loaded is inactive unless it is an alias, so only links are asked about.
+const listServices = `exec </dev/null; set -f
+has() { command -v "$1" >/dev/null; }
+begin() { printf '\f%s\n' "$1"; }
+scripts() {
+	if has chkconfig; then
+		begin chkconfig
+		chkconfig --list | while read -r name levels; do
+			case $levels in 0:*) service "$name" status </dev/null >/dev/null 2>&1; echo "$name $? $levels" ;; esac
+		done
+	elif has rc-status; then begin rc-status; rc-status --servicelist --nocolor; begin rc-update; rc-update show
+	elif has service; then begin service; service --status-all
+	fi 2>/dev/null
+}
+units() {
+	[ -e /run/systemd/system ] && has systemctl || return 0
+	begin units; systemctl list-units --type service --all --plain --full --no-legend || return
+	files=$(systemctl list-unit-files --type service --all --full --no-legend) || return
+	begin files; printf '%s\n' "$files"
+	for word in $files; do
+		case $word in *@.service) ;; *.service)
+			for folder in /etc /run /usr/local/lib /usr/lib /lib; do
+				file=$folder/systemd/system/$word
+				[ -L "$file" ] && [ -f "$file" ] && set -- "$@" "$word" && break
+			done
+		esac
+	done
+	[ $# = 0 ] || { begin links; printf '%s\n' "$@"; begin states; systemctl show --property ActiveState -- "$@"; }
+}
+scripts | { said=$(units </dev/null); status=$?; cat; printf '%s\n' "$said"; exit $status; }`
 
 func (serviceFacts) Run(h *sdk.Host, r *sdk.Result) error {
-	output, err := tool.Output(h, "cannot list the services", tool.Script(listServices))
-	if err != nil {
+	list := tool.Script(listServices)
+	if err := h.Do(list); err != nil {
 		return err
 	}
-	if services := parseServices(output); len(services) > 0 {
+	if err := tool.Failure("systemd's services are left out", list); err != nil {
+		r.Warn("%s", err.Error())
+	}
+	if services := parseServices(list.Stdout); len(services) > 0 {
 		r.Fact("services", services)
 	} else {
 		r.Skip("Failed to find any services. This can be due to privileges or some other configuration issue.")
@@ -42,59 +68,87 @@ func (serviceFacts) Run(h *sdk.Host, r *sdk.Result) error {
 	return nil
 }
 
-type listed struct{ state, status, source string }
+type listed struct {
+	state, status, source string
+	runlevels             []string
+}
+
+// listings holds the words of each line, by listing.
+type listings map[string][][]string
+
+// rows returns the lines of a listing that have at least so many words.
+func (l listings) rows(name string, least int) [][]string {
+	return slices.DeleteFunc(l[name], func(words []string) bool { return len(words) < least })
+}
 
 func parseServices(output string) abi.Dict {
-	found := map[string]listed{}
-	listings := strings.Split(output+"\f\f\f\f", "\f")
-	each := func(listing, least int, visit func(words []string)) {
-		for _, line := range tool.Lines(listings[listing]) {
-			if words := strings.Fields(line); len(words) >= least {
-				visit(words)
-			}
+	all := listings{}
+	for listing := range strings.SplitSeq(output, "\f") {
+		name, text, _ := strings.Cut(listing, "\n")
+		for _, line := range tool.Lines(text) {
+			all[name] = append(all[name], strings.Fields(line))
 		}
 	}
-	each(0, 4, func(w []string) { // [ + ] cron
-		if state := map[string]string{"+": "running", "-": "stopped"}[w[1]]; w[0] == "[" && state != "" {
-			found[w[3]] = listed{state: state, source: "sysv"}
-		}
-	})
-	each(1, 4, func(w []string) { // cron.service loaded active running
-		s := listed{"stopped", "unknown", "systemd"}
-		if w[3] == "running" {
-			s.state = "running"
-		}
-		if i := slices.IndexFunc(w[1:4], func(word string) bool { return word == "not-found" || word == "masked" || word == "failed" }); i >= 0 {
-			s.status = w[1+i]
-		}
-		found[w[0]] = s
-	})
-	each(2, 2, func(w []string) { // cron.service enabled
-		s, loaded := found[w[0]]
-		if !loaded {
-			if s = (listed{"inactive", "unknown", "systemd"}); strings.Contains(w[0], "@.") {
-				s.state = "unknown"
-			}
-		}
-		if s.status == "unknown" {
-			s.status = w[1]
-		}
-		found[w[0]] = s
-	})
-	each(3, 4, func(w []string) { found[w[0]] = listed{w[2], "disabled", "openrc"} }) // sshd [ started ]
-	each(4, 3, func(w []string) {                                                     // sshd | default
-		if s, ok := found[w[0]]; ok {
-			found[w[0]] = listed{s.state, "enabled", s.source}
-		}
-	})
-
+	found := all.scripts()
+	maps.Copy(found, all.units())
 	var services abi.Dict
 	for _, name := range slices.Sorted(maps.Keys(found)) {
-		s := abi.DictOf("name", name, "state", found[name].state, "source", found[name].source)
-		if found[name].status != "" {
-			s.Set("status", found[name].status)
+		one := found[name]
+		s := abi.DictOf("name", name, "state", one.state, "source", one.source)
+		if one.status != "" {
+			s.Set("status", one.status)
+		}
+		if len(one.runlevels) > 0 {
+			s.Set("runlevels", one.runlevels)
+		} else if one.source == "openrc" {
+			s.Set("runlevels", nil)
 		}
 		services = append(services, abi.Pair{Key: name, Value: s})
 	}
 	return services
+}
+
+func (l listings) scripts() map[string]listed {
+	found := map[string]listed{}
+	for _, w := range l.rows("service", 4) { // [ + ] cron
+		if w[0] == "[" && (w[1] == "+" || w[1] == "-") {
+			found[strings.Join(w[3:], " ")] = listed{state: either(w[1] == "+", "running", "stopped"), source: "sysv"}
+		}
+	}
+	for _, w := range l.rows("chkconfig", 3) { // crond STATUS 0:off 1:off 2:on 3:on
+		found[w[0]] = listed{state: either(w[1] == "0", "running", "stopped"), status: either(slices.Contains(w, "3:on"), "enabled", "disabled"), source: "sysv"}
+	}
+	for _, w := range l.rows("rc-status", 4) { // sshd [ started ]
+		found[w[0]] = listed{state: w[2], status: "disabled", source: "openrc"}
+	}
+	for _, w := range l.rows("rc-update", 3) { // sshd | default
+		if s, ok := found[w[0]]; ok {
+			found[w[0]] = listed{s.state, "enabled", s.source, w[2:]}
+		}
+	}
+	return found
+}
+
+func (l listings) units() map[string]listed {
+	troubled := func(word string) bool { return word == "not-found" || word == "masked" || word == "failed" }
+	found, linked := map[string]listed{}, map[string]string{}
+	for _, w := range l.rows("units", 4) { // cron.service loaded active running
+		found[w[0]] = listed{state: either(w[3] == "running", "running", "stopped"), status: either(troubled(w[1]), w[1], w[2]), source: "systemd"}
+	}
+	if links, states := l.rows("links", 1), l.rows("states", 1); len(links) == len(states) {
+		for i, link := range links {
+			linked[link[0]] = strings.TrimPrefix(states[i][0], "ActiveState=")
+		}
+	}
+	for _, w := range l.rows("files", 2) { // cron.service enabled
+		s, loaded := found[w[0]]
+		if !loaded {
+			s = listed{state: cmp.Or(linked[w[0]], either(strings.Contains(w[0], "@."), "unknown", "inactive")), source: "systemd"}
+		}
+		if !troubled(s.status) {
+			s.status = w[1]
+		}
+		found[w[0]] = s
+	}
+	return found
 }

@@ -11,169 +11,203 @@ import (
 	"github.com/drover-run/drover/sdk/abi"
 )
 
-// A script is what is known of a service that is a file in /etc/init.d.
-type script struct {
-	systemd  bool // it runs the machine, and all else here may be beside the point
-	exists   bool
-	enabler  string // rc-update, update-rc.d or chkconfig
-	enabled  bool
-	disabled bool // it has the links that stop it, so it is known to the enabler
-	running  sdk.Optional[bool]
-}
-
-// surveyScript prints a word for each thing that is true of the service $1.
-const surveyScript = `[ -e /run/systemd/system ] && echo systemd
-[ -f "/etc/init.d/$1" ] && echo exists
-for enabler in rc-update update-rc.d chkconfig; do command -v $enabler >/dev/null && echo $enabler && break; done
-for link in /etc/rc?.d/S??"$1" "/etc/runlevels/$2/$1"; do [ -L "$link" ] && echo enabled; done
-for link in /etc/rc?.d/K??"$1"; do [ -L "$link" ] && echo disabled; done
-:`
-
-// control passes a verb to the script. A daemon may keep the outputs that it was
-// started with, so those are files, whose end nobody has to wait for.
-const control = `name=$1; shift
-[ -f "/etc/init.d/$name" ] || exit 4
-if command -v rc-service >/dev/null; then set -- rc-service "$name" "$@"
-elif command -v service >/dev/null; then set -- service "$name" "$@"
-else set -- "/etc/init.d/$name" "$@"; fi
-said=$(mktemp -d) && cd / || exit
+// detached runs a program that may start a daemon. That may keep the outputs that it
+// was started with, so those are files, whose end nobody has to wait for.
+const detached = `said=$(mktemp -d) && cd / || exit
 "$@" >"$said/out" 2>"$said/err" </dev/null; status=$?
 cat "$said/out"; cat "$said/err" >&2; rm -rf "$said"; exit $status`
 
-func (a *service) control(verb string) (*abi.Exec, error) {
-	var arguments []string
-	var err error
-	if a.arguments != "" {
-		arguments, err = sdk.Split(a.arguments)
-	}
-	return tool.Script(control, append([]string{a.name, verb}, arguments...)...), err
+// control takes a service, a verb and more arguments, for whatever manages it.
+const control = `name=$1 verb=$2; shift 2
+if [ -e /run/systemd/system ] && command -v systemctl >/dev/null; then
+	[ "$verb" != status ] || exec systemctl show -p LoadState -p ActiveState -- "$name"
+	set -- systemctl "$verb" "$name" "$@"
+elif command -v rc-service >/dev/null; then set -- rc-service "$name" "$verb" "$@"
+elif command -v service >/dev/null; then set -- service "$name" "$verb" "$@"
+else set -- "/etc/init.d/$name" "$verb" "$@"; fi
+` + detached
+
+// controlScript is control for sysvinit, which goes to the script itself.
+const controlScript = `name=$1 verb=$2; shift 2
+if [ "$verb" = status ] && command -v service >/dev/null; then set -- service "$name" status
+else case $name in /*) ;; *) name=/etc/init.d/$name ;; esac; set -- "$name" "$verb" "$@"; fi
+` + detached
+
+// A scriptTask is a service task that systemd_service does not take over.
+type scriptTask struct {
+	*service
+	sysvinit bool     // Ansible's sysvinit module would run, which has results of its own
+	words    []string // the arguments
 }
 
-func (a *service) observe(h *sdk.Host) (script, error) {
-	survey := tool.Script(surveyScript, a.name, cmp.Or(a.runlevel, "default"))
-	status, err := a.control("status")
-	if err != nil {
-		return script{}, err
+// A condition is how a service is now.
+type condition struct {
+	script
+	running sdk.Optional[bool]
+	crashed bool // OpenRC started it, and its process is gone
+	enabled bool
+}
+
+func (a scriptTask) control(verb string) *abi.Exec {
+	return tool.Script(either(a.sysvinit, controlScript, control), append([]string{a.name, verb}, a.words...)...)
+}
+
+func (a scriptTask) observe(h *sdk.Host, found script) (condition, error) {
+	if found.systemd && !a.sysvinit {
+		found.enabler = "systemctl"
 	}
+	c := condition{script: found, enabled: found.enabled()}
+	if !found.exists && found.enabler != "systemctl" && found.enabler != "rc-update" { // those two have other folders as well
+		return c, notFound(a.name)
+	}
+	status, file := a.control("status"), tool.Command("systemctl", "is-enabled", "--", a.name)
 	if a.pattern != "" {
-		status = tool.Script("ps -efww 2>/dev/null || ps")
+		status = tool.Script("ps auxww 2>/dev/null || ps")
 	}
-	ops := []abi.Op{survey}
+	var ops []abi.Op
 	if a.state != "" {
 		ops = append(ops, status)
 	}
+	if a.enabled.Set && found.enabler == "systemctl" {
+		ops = append(ops, file)
+	}
 	if err := h.Do(ops...); err != nil {
-		return script{}, err
+		return c, err
 	}
-	found := parseSurvey(survey.Stdout)
-	if found.running = readStatus(a.name, status.Status, status.Stdout); a.pattern != "" {
-		found.running = sdk.Optional[bool]{Value: strings.Contains(status.Stdout, a.pattern), Set: status.Status == 0}
+	says := func(text string) sdk.Optional[bool] {
+		return sdk.Optional[bool]{Value: strings.Contains(status.Stdout, text), Set: true}
 	}
-	return found, nil
-}
-
-func parseSurvey(output string) script {
-	words := strings.Fields(output)
-	has := func(word string) bool { return slices.Contains(words, word) }
-	s := script{systemd: has("systemd"), exists: has("exists"), enabled: has("enabled"), disabled: has("disabled")}
-	for _, enabler := range []string{"rc-update", "update-rc.d", "chkconfig"} {
-		if has(enabler) {
-			s.enabler = enabler
+	switch found.enabler {
+	case "systemctl":
+		if says("LoadState=not-found").Value {
+			return c, notFound(a.name)
 		}
+		c.running, c.enabled = says("ActiveState=active"), file.Status == 0 || c.enabled && !strings.HasPrefix(file.Stdout, "disabled")
+	case "rc-update":
+		c.running, c.crashed = says("started"), strings.Contains(status.Stderr, "crashed")
+		c.enabled = slices.Contains(found.openrc, a.openrcLevel())
+	default:
+		c.running = readStatus(a.name, status.Status, status.Stdout)
 	}
-	return s
-}
-
-// readStatus decides whether a service runs. The LSB gives the statuses a meaning,
-// but many scripts exit with 0 and say in one line that the service is down.
-func readStatus(name string, status int, output string) (running sdk.Optional[bool]) {
-	said := strings.ReplaceAll(strings.ToLower(output), strings.ToLower(name), "")
-	if strings.Count(said, "\n") > 1 {
-		said = ""
-	}
-	has := func(text string) bool { return strings.Contains(said, text) }
-	switch {
-	case 1 <= status && status <= 4 || status == 69, has("stop"), has("run") && has("not "), has("dead"), has("crashed"), has("could not access pid"):
-		running.Set = true
-	case status == 0, has("run"), has("start") && !has("not "):
-		running.Set, running.Value = true, true
-	}
-	return running
-}
-
-// A change is what it takes to bring a script's service to the wanted state.
-type change struct {
-	enable [][]string // commands
-	verbs  []string   // for the script
-}
-
-func (a *service) plan(found script) (c change, err error) {
-	if !found.exists {
-		return c, notFound(a.name)
-	}
-	if on := a.enabled.Value; a.enabled.Set && on != found.enabled {
-		either := func(yes, no string) string { return map[bool]string{true: yes, false: no}[on] }
-		switch found.enabler {
-		case "rc-update":
-			c.enable = [][]string{{"rc-update", either("add", "delete"), a.name, cmp.Or(a.runlevel, "default")}}
-		case "chkconfig":
-			c.enable = [][]string{{"chkconfig", a.name, either("on", "off")}}
-		case "update-rc.d":
-			if on && !found.disabled {
-				c.enable = [][]string{{"update-rc.d", a.name, "defaults"}}
-			}
-			c.enable = append(c.enable, []string{"update-rc.d", a.name, either("enable", "disable")})
-		default:
-			return c, sdk.Errorf("cannot enable or disable %s: the target has none of update-rc.d, chkconfig and rc-update", a.name)
-		}
-	}
-	switch verb := verbFor(a.state, found.running.Value); {
-	case a.state == "":
-	case a.state == "restarted" && found.enabler == "rc-update" && a.sleep == 0:
-		c.verbs = []string{"restart"} // OpenRC then brings back the services that depend on it
-	case a.state == "restarted": // not every script knows the word
-		c.verbs = []string{"stop", "start"}
-	case !found.running.Set:
-		return c, sdk.Errorf("failed determining service state, possible typo of service name?").Fix("give a pattern that finds its process")
-	case verb != "":
-		c.verbs = []string{verb}
+	if a.pattern != "" {
+		c.running = sdk.Optional[bool]{Value: says(a.pattern).Value, Set: status.Status == 0}
 	}
 	return c, nil
 }
 
-func (a *service) runScript(h *sdk.Host, r *sdk.Result, found script) error {
-	c, err := a.plan(found)
+func (a scriptTask) openrcLevel() string { return cmp.Or(a.runlevel, "default") }
+
+// planBoot returns the commands that enable or disable the service.
+func (a scriptTask) planBoot(c condition) ([][]string, error) {
+	on, settled := a.enabled.Value, a.enabled.Value == c.enabled
+	if len(a.runlevels) > 0 {
+		settled = !slices.ContainsFunc(a.runlevels, func(level string) bool { return slices.Contains(c.starts, level) != on })
+	}
+	if !a.enabled.Set || settled {
+		return nil, nil
+	}
+	switch c.enabler {
+	case "systemctl":
+		return [][]string{{"systemctl", either(on, "enable", "disable"), "--", a.name}}, nil
+	case "rc-update":
+		return [][]string{{"rc-update", either(on, "add", "delete"), a.name, a.openrcLevel()}}, nil
+	case "insserv":
+		return [][]string{slices.Concat([]string{"insserv"}, tool.Flag(!on, "-r"), []string{a.name})}, nil
+	case "chkconfig":
+		return [][]string{slices.Concat([]string{"chkconfig"}, tool.Flag(len(a.runlevels) > 0, "--level", strings.Join(a.runlevels, "")), []string{a.name, either(on, "on", "off")})}, nil
+	case "update-rc.d":
+		switching := append([]string{"update-rc.d", a.name, either(on, "enable", "disable")}, a.runlevels...)
+		if on && !c.registered && !c.script.enabled() {
+			return [][]string{{"update-rc.d", a.name, "defaults"}, switching}, nil
+		}
+		return [][]string{switching}, nil
+	}
+	return nil, sdk.Errorf("cannot enable or disable %s: the target has none of update-rc.d, insserv, chkconfig and rc-update", a.name)
+}
+
+// planState returns the verbs that bring the service to its state.
+func (a scriptTask) planState(c condition) ([]string, error) {
+	switch {
+	case a.state == "":
+		return nil, nil
+	case a.state == "restarted" && c.enabler == "rc-update":
+		return []string{"restart"}, nil // OpenRC then brings back the services that depend on it
+	case a.state == "restarted": // not every script knows the word
+		return []string{"stop", "start"}, nil
+	case a.state == "reloaded" && a.sysvinit:
+		return []string{"reload"}, nil
+	case !c.running.Set && !a.sysvinit:
+		return nil, sdk.Errorf("failed determining service state, possible typo of service name?").Fix("give a pattern that finds its process")
+	}
+	verb := verbFor(a.state, c.running.Value)
+	return append(tool.Flag(verb == "start" && c.crashed, "zap"), tool.Flag(verb != "", verb)...), nil
+}
+
+func (a scriptTask) run(h *sdk.Host, r *sdk.Result, found script) error {
+	c, err := a.observe(h, found)
 	if err != nil {
 		return err
 	}
+	commands, err := a.planBoot(c)
+	if err != nil {
+		return err
+	}
+	verbs, err := a.planState(c)
+	if err != nil {
+		return err
+	}
+	var booted, controlled *abi.Exec
 	if !h.Check {
-		if err := a.apply(h, c); err != nil {
+		if booted, controlled, err = a.apply(h, commands, verbs); err != nil {
+			if a.sysvinit && controlled != nil {
+				r.Dict = abi.DictOf("rc", controlled.Status, "stdout", controlled.Stdout, "stderr", controlled.Stderr)
+			}
 			return err
 		}
 	}
-	r.Changed = len(c.enable)+len(c.verbs) > 0
+	r.Changed = len(commands)+len(verbs) > 0
 	report(r, a.name, a.state, a.enabled)
+	if a.sysvinit {
+		boot := outcome(len(commands) > 0, booted)
+		if len(a.runlevels) > 0 {
+			boot.Set("runlevels", a.runlevels)
+		}
+		r.Set("status", abi.DictOf("enabled", boot, cmp.Or(a.state, "null"), outcome(len(verbs) > 0, controlled)))
+	} else if h.Check && len(verbs) > 0 {
+		r.Set("msg", "service state changed")
+	}
 	return nil
 }
 
-func (a *service) apply(h *sdk.Host, c change) error {
-	for _, command := range c.enable {
-		if _, err := tool.Output(h, strings.Join(command, " ")+" failed", tool.Command(command...)); err != nil {
-			return err
+// outcome describes one half of a sysvinit task, and its last command if one ran.
+func outcome(changed bool, last *abi.Exec) abi.Dict {
+	if last == nil {
+		return abi.DictOf("changed", changed, "rc", nil, "stdout", nil, "stderr", nil)
+	}
+	return abi.DictOf("changed", changed, "rc", last.Status, "stdout", last.Stdout, "stderr", last.Stderr)
+}
+
+// apply returns the last command that it ran of each kind.
+func (a scriptTask) apply(h *sdk.Host, commands [][]string, verbs []string) (booted, controlled *abi.Exec, err error) {
+	for _, command := range commands {
+		booted = tool.Command(command...)
+		if _, err := tool.Output(h, strings.Join(command, " ")+" failed", booted); err != nil {
+			return booted, nil, err
 		}
 	}
-	for i, verb := range c.verbs {
-		run, err := a.control(verb)
-		if err != nil {
-			return err
-		}
-		if i > 0 && a.sleep > 0 {
-			h.Sleep(time.Duration(a.sleep) * time.Second)
+	pause := a.sleep.Value
+	if a.sysvinit && !a.sleep.Set {
+		pause = 1
+	}
+	for i, verb := range verbs {
+		if i > 0 && verbs[i-1] == "stop" && pause > 0 {
+			h.Sleep(time.Duration(pause) * time.Second)
 		}
 		// In a restart, a service that was down may fail to stop.
-		if _, err := tool.Output(h, "Unable to "+verb+" service "+a.name, run); err != nil && i == len(c.verbs)-1 {
-			return err
+		controlled = a.control(verb)
+		if _, err := tool.Output(h, "Unable to "+verb+" service "+a.name, controlled); err != nil && (a.sysvinit || i == len(verbs)-1) {
+			return booted, controlled, err
 		}
 	}
-	return nil
+	return booted, controlled, nil
 }

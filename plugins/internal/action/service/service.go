@@ -2,8 +2,11 @@
 package service
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/drover-run/drover/plugins/internal/tool"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -20,7 +23,9 @@ var Plugins = []sdk.Plugin{
 type service struct {
 	name, state, use             string
 	arguments, pattern, runlevel string
-	sleep                        int
+	runlevels                    []string
+	daemonize                    bool
+	sleep                        sdk.Optional[int]
 	enabled                      sdk.Optional[bool]
 	others                       abi.Dict
 }
@@ -29,7 +34,7 @@ const stateDoc = "started and stopped act only if need be. restarted and reloade
 
 func (a *service) Declare(s *sdk.Spec) {
 	s.Doc("Starts, stops and enables a service, through systemd, a SysV script or OpenRC. " +
-		"Under systemd it takes the arguments of systemd_service too. A booted systemd, chkconfig and OpenRC are untried.")
+		"Under systemd it takes the arguments of systemd_service too. chkconfig and insserv are untried.")
 	s.CheckMode()
 	s.String(&a.name, "name", "The service.")
 	s.String(&a.state, "state", stateDoc).Choices("reloaded", "restarted", "started", "stopped")
@@ -37,51 +42,57 @@ func (a *service) Declare(s *sdk.Spec) {
 	s.String(&a.arguments, "arguments", "More arguments for its script.").Aliases("args")
 	s.String(&a.pattern, "pattern", "Text in the list of processes that shows it running, for a script without a status.")
 	s.String(&a.runlevel, "runlevel", "The OpenRC runlevel in which it is enabled, if not default.")
-	s.Int(&a.sleep, "sleep", "Seconds between stopping and starting a script that is restarted.")
-	s.String(&a.use, "use", "The manager: auto, systemd, or sysvinit, openrc or service for scripts.").Default("auto")
+	s.Strings(&a.runlevels, "runlevels", "The SysV runlevels in which it is enabled or disabled, if not the script's own.")
+	s.Bool(&a.daemonize, "daemonize", "Has no effect: a daemon that keeps its script's outputs never holds up the task.")
+	sdk.Opt(s.Int, &a.sleep, "sleep", "Seconds between stopping and starting a script that is restarted. With sysvinit it is 1 by default.")
+	s.String(&a.use, "use", "The manager: auto, systemd, or sysvinit to run the script itself. Any other name takes the first of systemctl, rc-service and service.").Default("auto")
 	s.Others(&a.others)
 	s.Returns("name", "The service.")
 	s.Returns("state", "started or stopped.")
 	s.Returns("enabled", "Whether it starts at boot.")
+	s.Returns("status", "Under systemd, the unit's properties. With sysvinit, what was run to enable it and to set its state.")
 }
 
+func isSystemd(manager string) bool { return manager == "systemd" || manager == "systemd_service" }
+
 func (a *service) Run(h *sdk.Host, r *sdk.Result) error {
-	switch manager := abi.ShortName(strings.ToLower(a.use)); manager {
-	case "systemd", "systemd_service":
-		return a.forward(h, r)
-	case "auto":
-		fact, _ := h.Fact("service_mgr").(string)
-		if fact == "systemd" {
-			return a.forward(h, r)
-		}
-	case "sysvinit", "openrc", "service":
-	default:
-		return sdk.Errorf("use: %s is not supported", a.use).Fix("use auto, systemd, sysvinit or openrc")
+	manager := abi.ShortName(strings.ToLower(a.use))
+	if manager == "auto" {
+		manager, _ = h.Fact("service_mgr").(string)
 	}
-	found, err := a.observe(h)
-	switch {
+	if isSystemd(manager) {
+		return a.forward(h, r)
+	}
+	said, err := tool.Output(h, "cannot find the service manager", tool.Script(surveyScript, a.name))
+	found := parseSurvey(said)
+	switch manager = cmp.Or(manager, found.manager); {
 	case err != nil:
 		return err
-	case found.systemd && abi.ShortName(a.use) != "sysvinit":
+	case isSystemd(manager):
 		return a.forward(h, r)
 	case len(a.others) > 0:
-		return sdk.Errorf("Unsupported parameters for (service) module: %s", a.others[0].Key).Fix("it is for systemd, which does not run this target")
-	case a.name == "":
-		return sdk.Errorf("missing required arguments: name")
+		return sdk.Errorf("Unsupported parameters for (service) module: %s", a.others[0].Key).Fix("it is for systemd, which does not manage this service")
+	case a.name == "" || a.name[0] == '-':
+		return sdk.Errorf("missing required arguments: name").Fix("give one that is not empty and does not begin with a dash")
 	case a.state == "" && !a.enabled.Set:
 		return sdk.Errorf("one of the following is required: state, enabled")
 	}
-	return a.runScript(h, r, found)
+	task := scriptTask{service: a, sysvinit: manager == "sysvinit"}
+	if task.sysvinit {
+		task.words, err = tool.Words(h, a.arguments)
+	} else {
+		task.words, err = sdk.Split(a.arguments)
+	}
+	if err != nil {
+		return err
+	}
+	return task.run(h, r, found)
 }
 
 func (a *service) forward(h *sdk.Host, r *sdk.Result) error {
-	for _, unused := range []struct {
-		name  string
-		given bool
-	}{{"arguments", a.arguments != ""}, {"pattern", a.pattern != ""}, {"runlevel", a.runlevel != ""}, {"sleep", a.sleep != 0}} {
-		if unused.given {
-			r.Warn(`Ignoring "%s" as it is not used in "systemd"`, unused.name)
-		}
+	for _, name := range slices.Concat(tool.Flag(a.arguments != "", "arguments"), tool.Flag(a.pattern != "", "pattern"),
+		tool.Flag(a.runlevel != "", "runlevel"), tool.Flag(len(a.runlevels) > 0, "runlevels"), tool.Flag(a.sleep.Set, "sleep")) {
+		r.Warn(`Ignoring "%s" as it is not used in "systemd"`, name)
 	}
 	args := a.others
 	for _, arg := range [][2]string{{"name", a.name}, {"state", a.state}} {
@@ -93,6 +104,13 @@ func (a *service) forward(h *sdk.Host, r *sdk.Result) error {
 		args.Set("enabled", a.enabled.Value)
 	}
 	return h.Forward(r, systemdAction, args)
+}
+
+func either(first bool, a, b string) string {
+	if first {
+		return a
+	}
+	return b
 }
 
 // verbFor returns what brings a service to a state, or "" if it is there.

@@ -1,6 +1,8 @@
 package service
 
 import (
+	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -10,43 +12,21 @@ import (
 
 var yes, no = sdk.Optional[bool]{Value: true, Set: true}, sdk.Optional[bool]{Set: true}
 
-func TestSystemdPlan(t *testing.T) {
-	loaded := func(active, fileState string) unit {
-		return unit{properties: parseProperties("LoadState=loaded\nActiveState=" + active + "\n"), fileState: fileState}
-	}
-	for name, tc := range map[string]struct {
-		task  systemd
-		found unit
-		want  string
-	}{
-		"starts and enables":      {systemd{state: "started", enabled: yes}, loaded("failed", "disabled"), "enable start"},
-		"leaves one that starts":  {systemd{state: "started", enabled: yes}, loaded("activating", "static"), ""},
-		"waits for a stop":        {systemd{state: "stopped", enabled: no}, loaded("deactivating", "enabled"), "disable stop"},
-		"leaves a stopped one":    {systemd{state: "stopped"}, loaded("inactive", "enabled"), ""},
-		"restarts":                {systemd{state: "restarted"}, loaded("active", "enabled"), "restart"},
-		"reloads":                 {systemd{state: "reloaded"}, loaded("active", "enabled"), "reload"},
-		"starts, not reloads":     {systemd{state: "reloaded"}, loaded("inactive", "enabled"), "start"},
-		"enables for good":        {systemd{enabled: yes}, loaded("active", "enabled-runtime"), "enable"},
-		"only enables in chroot":  {systemd{state: "started", enabled: yes}, unit{offline: true, fileState: "disabled"}, "enable"},
-		"fails without a systemd": {systemd{state: "started"}, unit{fileState: "enabled", complaint: "no bus"}, "Service is in unknown state: no bus"},
-		"no such unit": {systemd{name: "x", state: "stopped"}, unit{properties: parseProperties("LoadState=not-found\nActiveState=inactive\nLoadError=e\n")},
-			"Could not find the requested service x: host"},
-		"a bad unit": {systemd{name: "x", state: "started"}, unit{properties: parseProperties("LoadState=bad-setting\nLoadError=e\n")},
-			"Error loading unit file 'x': e"},
-		"a masked one stays stopped": {systemd{state: "stopped"}, unit{properties: parseProperties("LoadState=masked\nActiveState=inactive\nLoadError=e\n")}, ""},
+// The differential suites have the states in which a unit can be held still.
+func TestAUnitBetweenStates(t *testing.T) {
+	for _, tc := range [][3]string{
+		{"deactivating", "stopped", "stop"}, {"deactivating", "started", "start"},
+		{"reloading", "stopped", "stop"}, {"reloading", "started", ""}, {"reloading", "restarted", "restart"},
 	} {
-		verbs, err := tc.task.plan(tc.found)
-		if err != nil {
-			verbs = []string{err.Error()}
-		}
-		if got := strings.Join(verbs, " "); got != tc.want {
-			t.Errorf("%s: got %q", name, got)
+		task := systemd{state: tc[1]}
+		if verbs, err := task.plan(unit{known: true, properties: abi.DictOf("ActiveState", tc[0])}); err != nil || strings.Join(verbs, " ") != tc[2] {
+			t.Errorf("%q: got %q, %v", tc, verbs, err)
 		}
 	}
 }
 
 func TestPropertiesSpanLines(t *testing.T) {
-	got := parseProperties("ExecStart={ argv[]=sh -c a\nb=c ; }\nDescription={ x\nId=y\n")
+	got := parseProperties("ExecStart={ argv[]=sh -c a\nb=c ; }\nDescription={ x\nId=x\nId=y\n")
 	if len(got) != 3 || got.At("ExecStart") != "{ argv[]=sh -c a\nb=c ; }" || got.At("Id") != "y" {
 		t.Errorf("got %q", got)
 	}
@@ -60,7 +40,6 @@ func TestReadStatus(t *testing.T) {
 	}{
 		{0, "stopwatch is running.\n", yes},
 		{0, "stopwatch is not running\n", no},
-		{0, " * status: crashed\n", no},
 		{3, "", no},
 		{0, "one stopped\ntwo running\n", yes},
 		{64, "usage\n", sdk.Optional[bool]{}},
@@ -71,49 +50,30 @@ func TestReadStatus(t *testing.T) {
 	}
 }
 
-func TestScriptPlan(t *testing.T) {
-	for _, tc := range []struct {
-		task         service
-		survey, want string
+func TestEnablersThatDebianLacks(t *testing.T) {
+	for want, tc := range map[string]struct {
+		task   service
+		survey string
 	}{
-		{service{enabled: yes, state: "restarted"}, "exists rc-update", "rc-update add x default; restart"},
-		{service{enabled: no}, "exists chkconfig enabled", "chkconfig x off; "},
-		{service{enabled: yes, state: "restarted"}, "exists update-rc.d disabled", "update-rc.d x enable; stop start"},
-		{service{state: "started"}, "exists", "failed determining service state, possible typo of service name?"},
+		"[[chkconfig x off]]":           {service{enabled: no}, "enabler chkconfig\nstarts 3"},
+		"[[chkconfig --level 35 x on]]": {service{enabled: yes, runlevels: []string{"3", "5"}}, "enabler chkconfig\nstarts 3"},
+		"[[insserv -r x]]":              {service{enabled: no}, "enabler insserv\nstarts 3"},
+		"[]":                            {service{enabled: yes}, "enabler insserv\nstarts 3"},
 	} {
 		tc.task.name = "x"
-		c, err := tc.task.plan(parseSurvey(tc.survey))
-		got := ""
-		for _, command := range append(c.enable, c.verbs) {
-			got += "; " + strings.Join(command, " ")
-		}
-		if got = got[2:]; err != nil {
-			got = err.Error()
-		}
-		if got != tc.want {
-			t.Errorf("%s: got %q", tc.survey, got)
+		found := parseSurvey(tc.survey)
+		if got, err := (scriptTask{service: &tc.task}).planBoot(condition{script: found, enabled: found.enabled()}); err != nil || fmt.Sprint(got) != want {
+			t.Errorf("got %v, %v; want %s", got, err, want)
 		}
 	}
 }
 
-func TestParseServices(t *testing.T) {
-	var got []string
-	for _, pair := range parseServices(" [ + ]  cron\n [ ? ]  hwclock.sh\n" +
-		"\fa.service loaded active running A\nb.service loaded failed failed B\nc.service not-found inactive dead c\n" +
-		"\fa.service enabled enabled\nb.service enabled\nd@.service static -\ne.service disabled\n" +
-		"\f sshd [  started  ]\n ntpd [  stopped  ]\n\f sshd | default\n") {
-		s := pair.Value.(abi.Dict)
-		got = append(got, sdk.Sprintf("%s %s %s %s", s.At("name"), s.At("state"), s.At("status"), s.At("source")))
-	}
-	want := `a.service running enabled systemd
-b.service stopped failed systemd
-c.service stopped not-found systemd
-cron running <nil> sysv
-d@.service unknown static systemd
-e.service inactive disabled systemd
-ntpd stopped disabled openrc
-sshd started enabled openrc`
-	if strings.Join(got, "\n") != want {
-		t.Errorf("got:\n%s", strings.Join(got, "\n"))
+func TestChkconfigListing(t *testing.T) {
+	got := parseServices("\fchkconfig\nnetwork 0 0:off 2:on 3:on\nnetconsole 3 0:off 2:on 3:off\n")
+	want := abi.DictOf(
+		"netconsole", abi.DictOf("name", "netconsole", "state", "stopped", "source", "sysv", "status", "disabled"),
+		"network", abi.DictOf("name", "network", "state", "running", "source", "sysv", "status", "enabled"))
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("got %v", got)
 	}
 }
