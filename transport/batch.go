@@ -172,6 +172,7 @@ func (b *batch) flush(ctx context.Context) (err error) {
 	if err := b.sh.Begin(ctx, b.shells.patience()); err != nil {
 		return unanswered(err)
 	}
+	witness(ctx, b.sh.Machine())
 	for _, read := range readers {
 		b.last = nil
 		if err = read(ctx); err != nil {

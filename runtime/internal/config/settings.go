@@ -30,6 +30,8 @@ type Settings struct {
 	CacheDir        string
 	Journal         bool
 	JournalDir      string
+	JournalKey      string
+	MemoryDir       string
 	ShowSecrets     bool
 
 	PythonModules, PythonPlugins bool

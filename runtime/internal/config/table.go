@@ -33,6 +33,8 @@ func (s *Settings) table() []setting {
 		{"cache_dir", path(&s.CacheDir), "", "DROVER_CACHE_DIR", "", "Where compiled plugins are kept, if not in the user's cache folder."},
 		{"journal", boolean(&s.Journal), "", "DROVER_JOURNAL", "true", "Keep a [journal](runs.md) of each run."},
 		{"journal_dir", path(&s.JournalDir), "", "DROVER_JOURNAL_DIR", "", "Where journals are kept, if not in `$XDG_STATE_HOME/drover/runs`."},
+		{"journal_key", path(&s.JournalKey), "", "DROVER_JOURNAL_KEY", "", "A file with a lasting [key](runs.md#the-key) for journals and the fact cache. It is made if it does not exist. Unset, a key is kept in memory for three to four days."},
+		{"memory_dir", path(&s.MemoryDir), "", "DROVER_MEMORY_DIR", "", "A folder on a tmpfs for those keys and for the plaintext of `vault edit`, if not one of the usual ones."},
 		{"show_secrets", boolean(&s.ShowSecrets), "", "DROVER_SHOW_SECRETS", "false", "Print vault values and passwords, instead of masking them."},
 
 		{"python_modules", boolean(&s.PythonModules), "", "DROVER_PYTHON_MODULES", "true", "Run Ansible's modules for the actions that drover lacks. See [the bridge](ansible.md#python-modules)."},

@@ -88,7 +88,7 @@ func (p *Pool) Target(_ context.Context, r Request) (hostfuncs.Target, error) {
 	}
 	declared := plugin.Declaration()
 	args := p.arguments(declared, vars)
-	t := &target{connection: abi.ShortName(declared.Name), windows: declared.Platform == abi.Windows}
+	t := &target{connection: abi.ShortName(declared.Name), windows: declared.Platform == abi.Windows, declared: declared, args: args}
 	t.become = p.become(vars, loginUser(t.connection, declared, args), t.windows)
 	if vars.err != nil {
 		return nil, vars.err
@@ -151,6 +151,8 @@ type target struct {
 	connection string
 	windows    bool
 	become     *transport.Become
+	declared   *abi.Declaration // of the connection
+	args       []any            // in the order of that
 }
 
 func (t *target) Do(ctx context.Context, ops ...transport.Op) error {

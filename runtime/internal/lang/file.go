@@ -54,7 +54,7 @@ func (e *Engine) RenderValue(ctx context.Context, path string, s Scope, options 
 	if !hasTags(text, syntax) {
 		return text, nil
 	}
-	r := e.start(ctx, &fileScope{Scope: s, engine: e, path: path, src: cmp.Or(options.At("src"), any(path)), dest: options.At("dest")})
+	r := e.start(ctx, &fileScope{Scope: s, ctx: ctx, engine: e, path: path, src: cmp.Or(options.At("src"), any(path)), dest: options.At("dest")})
 	r.folder = filepath.Dir(path)
 	var v any
 	u, err := e.files.compile(e, path, text, syntax)

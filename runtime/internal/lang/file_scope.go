@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"context"
 	"io/fs"
 	"iter"
 	"os"
@@ -13,11 +14,13 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // A fileScope adds the variables that describe a template file.
 type fileScope struct {
 	Scope
+	ctx       context.Context
 	engine    *Engine
 	path      string
 	src, dest any // as the task gave them
@@ -52,7 +55,7 @@ func (s *fileScope) describe(name string) (any, bool) {
 	case "template_destpath":
 		return s.dest, true
 	case "template_run_date":
-		return naive(s.engine.options.Now().Local()), true
+		return naive(world.Time(s.ctx, s.engine.options.Now).Local()), true
 	case "template_fullpath":
 		get = func() (any, error) { return filepath.Abs(s.path) }
 	case "template_host":

@@ -78,7 +78,7 @@ func encrypt(c *call) any {
 		return string(sealed), err
 	}
 	if key.Salt == "" {
-		return c.check(world.Input(c.Context, "vault", nil, seal)) // for its random salt
+		return c.check(world.Input(c.Context, "vault", c.Args, seal)) // for its random salt
 	}
 	return c.check(seal())
 }

@@ -165,3 +165,9 @@ func (c *call) variable(name string) any {
 	c.fail(err)
 	return v
 }
+
+// depend says that the answer comes from a file, or from the names in a folder that
+// match a pattern.
+func (c *call) depend(path, pattern string) {
+	outside.Depend(c.Context, outside.Source{Path: path, Pattern: pattern})
+}

@@ -20,6 +20,7 @@ import (
 // read finds a file and returns its contents, decrypted if it is vaulted.
 func (c *call) read(name string) (data []byte, path string, err error) {
 	if path, err = Find(c.searchPath(), "files", name); err == nil {
+		c.depend(path, "")
 		data, err = c.Reader.Bytes(c.Context, path)
 	}
 	return data, path, err

@@ -44,7 +44,7 @@ type definition struct {
 	run     func(c *call) ([]any, error)
 	options []lang.Param
 	raw     bool // see [lang.Func]
-	outside bool // see [lang.Outside]; not the environment, which is too often secret to record
+	outside bool // see [lang.Outside]; a resumed run reads the others again, and so sees what has changed
 	effects bool // it may change something
 }
 
@@ -99,8 +99,8 @@ func definitions() map[string]definition {
 		"env":                 {run: env, options: options("default", ""), raw: true},
 		"file":                {run: file, outside: true, options: options("lstrip", false, "rstrip", true)},
 		"fileglob":            {run: fileglob, outside: true},
-		"first_found":         {run: firstFound, outside: true, options: options("files", nil, "paths", nil, "skip", false), raw: true},
 		"flattened":           {run: flattenedTerms},
+		"first_found":         {run: firstFound, options: options("files", nil, "paths", nil, "skip", false), raw: true},
 		"indexed_items":       {run: indexedItems},
 		"ini":                 {run: ini, outside: true, options: iniOptions()},
 		"inventory_hostnames": {run: inventoryHostnames},

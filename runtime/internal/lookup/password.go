@@ -42,6 +42,7 @@ func password(c *call) ([]any, error) {
 		} else if s, err = c.keep(path, complete); err != nil {
 			return nil, problem.Locate(problem.Pos{File: path}, err)
 		}
+		c.depend(path, "")
 		if hashed && c.err == nil {
 			s.password, err = scheme.Hash(s.password, s.salt, 0, s.ident)
 		}

@@ -138,7 +138,7 @@ func fileglob(c *call) ([]any, error) {
 			dirs = c.givenPath()
 		}
 		for _, folder := range candidates(dirs, "files", dir) {
-			if !exists(folder) {
+			if c.depend(folder, glob); !exists(folder) {
 				continue
 			}
 			if found, err := matchingFiles(folder, glob, re); len(found) > 0 || err != nil || dir != "" {

@@ -19,6 +19,17 @@ type Recorder interface {
 	Input(ctx context.Context, name string, args any, read func() (any, error)) (any, error)
 }
 
+// A Source is a file or folder of the controller's that a run has read, or with a
+// Pattern a folder in which it has listed the names that match.
+type Source struct{ Path, Pattern string }
+
+// Depend tells the context's [Recorder] that what is being read comes from s.
+func Depend(ctx context.Context, s Source) {
+	if r, ok := ctx.Value(RecorderKey{}).(interface{ Depend(Source) }); ok {
+		r.Depend(s)
+	}
+}
+
 // RecorderKey is the key of a context's [Recorder].
 type RecorderKey struct{}
 

@@ -62,6 +62,7 @@ type Shell struct {
 	defined Library
 	became  bool
 	pid     int
+	machine string // what it said of its machine when it began
 	readers []int
 	exited  time.Time // when its end was noticed
 
@@ -210,6 +211,7 @@ func (s *Shell) Begin(ctx context.Context, patience time.Duration) error {
 		if !stdoutDone {
 			var line string
 			if line, stdoutDone = s.stdout.scan(s.marker, &noise); stdoutDone {
+				line, s.machine, _ = strings.Cut(line, "=")
 				found := pids(line)
 				if len(found) != 1 {
 					return ErrGarbled
@@ -298,6 +300,9 @@ func (s *Shell) Finish(ctx context.Context, stdout, stderr io.Writer) {
 	}
 	s.stdout.pending, s.stderr.pending = nil, nil
 }
+
+// Machine tells the target from others, once [Shell.Begin] has succeeded.
+func (s *Shell) Machine() string { return s.stream.Peer + " " + s.machine }
 
 // Usable reports whether the shell can take another task's request.
 func (s *Shell) Usable() bool {

@@ -18,6 +18,8 @@ type Stream struct {
 	Kill func()
 	// Close lets go of the process without killing it.
 	Close func()
+	// Peer is the server's address and host key, if the carrier knows them.
+	Peer string
 }
 
 // An output is one of a stream's two, read ahead so that waiting for it can be

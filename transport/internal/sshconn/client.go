@@ -118,6 +118,7 @@ func (c *Client) Close() error {
 type connection struct {
 	*ssh.Client
 	config        *config
+	peer          string // the server's address and host key
 	socket        *meter
 	forwardsAgent bool
 	stalled       atomic.Bool
@@ -320,7 +321,7 @@ func (c *connection) follow(channel ssh.Channel, requests <-chan *ssh.Request) *
 		}
 	}()
 	return &shell.Stream{
-		Stdin: input{channel}, Stdout: channel, Stderr: channel.Stderr(), Exited: exited,
+		Stdin: input{channel}, Stdout: channel, Stderr: channel.Stderr(), Exited: exited, Peer: c.peer,
 		Status: func() (int, error) {
 			if status == nil {
 				return 0, c.loss()

@@ -177,6 +177,7 @@ func (c *Client) handshake(ctx context.Context, cfg *config, socket net.Conn) (*
 		return nil, transient{problem.New("%s closed the connection: %s", cfg.address(), said).Fix("see the log of the server, or of its proxy"), hungUp && !greeted}
 	}
 	c.network.handshakes.Add(1)
+	conn.peer = cfg.address() + " " + hostKeyID(first)
 	conn.users.Store(1)
 	conn.socket.settled.Store(true)
 	conn.Client = ssh.NewClient(sshConn, channels, requests)
@@ -199,4 +200,12 @@ func (c *config) chooseAlgorithms(settings *ssh.ClientConfig) error {
 		settings.HostKeyAlgorithms = slices.Clone(usual.HostKeys)
 	}
 	return errors.Join(errs[:]...)
+}
+
+// hostKeyID returns a key's fingerprint, which stays when its certificate is renewed.
+func hostKeyID(key ssh.PublicKey) string {
+	if certificate, ok := key.(*ssh.Certificate); ok {
+		key = certificate.Key
+	}
+	return ssh.FingerprintSHA256(key)
 }

@@ -64,5 +64,11 @@ _dquit() {
 # ones are not passed on to commands.
 trap : HUP INT QUIT TERM PIPE
 trap _dquit USR1 EXIT
-_dsay @begin $$
+# Which machine this is. Containers of one image share a machine-id, but not the
+# folder in which their root's changes are kept.
+_dx= _dy=
+read -r _dx </etc/machine-id
+read -r _dy </proc/mounts
+case $_dy in *upperdir=*) _dy=${_dy#*upperdir=} ;; *) _dy= ;; esac
+_dsay @begin $$ "=$_dx ${_dy%%,*}"
 _dsay >&4
