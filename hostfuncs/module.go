@@ -108,7 +108,11 @@ func (m *Module) load() (*sandbox.Program, error) {
 		o.Memory, o.Time, o.CompileTime = builtinMemory, 0, 0
 	}
 	o.Compiling = func() {
-		m.options.Log(abi.Notice, "", fmt.Sprintf("compiling the plugin module %s, which takes a few seconds, and is done once if the cache folder can be written", m.options.Name))
+		text := "compiling the plugin module %s, which takes a few seconds, and is done once if the cache folder can be written"
+		if sandbox.Interpreted() {
+			text = "interpreting the plugin module %s, which is slower, since this system does not let drover make machine code"
+		}
+		m.options.Log(abi.Notice, "", fmt.Sprintf(text, m.options.Name))
 	}
 	if m.program, m.err = sandbox.Compile(o); m.err != nil {
 		m.err = m.unusable(m.err)

@@ -50,6 +50,9 @@ type Program struct {
 // Compile loads a module from the cache, or compiles it. A cache that is damaged
 // or read-only only costs time.
 func Compile(o Options) (*Program, error) {
+	if Interpreted() {
+		o.CacheDir = ""
+	}
 	var code []byte
 	var err error
 	if o.Time > 0 { // a stranger's file is checked against its pin, cached or not
