@@ -203,8 +203,10 @@ func (c *counter) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Not parallel, as it measures the whole process.
 func TestHugeOutputTakesLittleMemory(t *testing.T) {
+	if !testenv.Alone(t) {
+		return
+	}
 	x := process(t, transport.Process{})
 	var printed counter
 	var before, after runtime.MemStats

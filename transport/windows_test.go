@@ -88,8 +88,10 @@ func (g *gauge) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// Not parallel, as it measures the whole process.
 func TestPSRPLargeFileTakesLittleMemory(t *testing.T) {
+	if !testenv.Alone(t) {
+		return
+	}
 	const size = 50_000_000
 	x := overPSRP(t)
 	var heap gauge

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+
+	"github.com/drover-run/drover/internal/testenv"
 )
 
 // A model is a dict done the obvious way: every change copies it.
@@ -115,6 +117,9 @@ func TestGoroutinesAppendToOneList(t *testing.T) {
 }
 
 func TestAppendingSeldomAllocates(t *testing.T) {
+	if !testenv.Alone(t) {
+		return
+	}
 	allocations := testing.AllocsPerRun(1, func() {
 		var list []any
 		for range 50_000 {

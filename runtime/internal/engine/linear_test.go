@@ -2,10 +2,10 @@ package engine_test
 
 import (
 	"fmt"
-	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/drover-run/drover/internal/testenv"
 	"github.com/drover-run/drover/runtime/internal/engine"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/vars"
@@ -14,6 +14,9 @@ import (
 // TestCostIsLinear counts what a run allocates, which unlike its time is the same
 // on every machine. Ten times the n may cost twelve times as much.
 func TestCostIsLinear(t *testing.T) {
+	if !testenv.Alone(t) {
+		return
+	}
 	const loop = `, loop: "{{ range(n) | list }}"`
 	unrelated := vars.Layer{}
 	for i := range 10_000 {
@@ -52,13 +55,12 @@ func TestCostIsLinear(t *testing.T) {
 			tr.ExtraVars = vars.Stack{unrelated, {"n": {Value: n}}}
 			quiet := engine.Options{Events: func(event.Event) {}}
 			tr.run("warm.yml", quiet)
-			var before, after runtime.MemStats
-			runtime.ReadMemStats(&before)
-			if r := tr.run("site.yml", quiet); r.code != engine.ExitOK {
-				t.Fatalf("%s: exit %d: %v", name, r.code, r.err)
-			}
-			runtime.ReadMemStats(&after)
-			return float64(after.TotalAlloc - before.TotalAlloc)
+			_, bytes := testenv.Allocations(t, func() {
+				if r := tr.run("site.yml", quiet); r.code != engine.ExitOK {
+					t.Fatalf("%s: exit %d: %v", name, r.code, r.err)
+				}
+			})
+			return float64(bytes)
 		}
 		if small, large := cost(500), cost(5000); large > 12*small {
 			t.Errorf("%s: %.0f bytes for 500, but %.0f for 5000", name, small, large)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -355,13 +354,13 @@ func writeFleet(t testing.TB, size int) string {
 }
 
 func TestCostIsLinear(t *testing.T) {
+	if !testenv.Alone(t) {
+		return
+	}
 	allocated := func(size int) uint64 {
 		path := writeFleet(t, size)
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		fleetRun(t, path)
-		runtime.ReadMemStats(&after)
-		return after.TotalAlloc - before.TotalAlloc
+		_, bytes := testenv.Allocations(t, func() { fleetRun(t, path) })
+		return bytes
 	}
 	if small, large := allocated(1000), allocated(10_000); large > 12*small {
 		t.Errorf("ten times the hosts allocate %d bytes, up from %d", large, small)

@@ -5,9 +5,9 @@
 package lang_test
 
 import (
-	"runtime"
 	"testing"
 
+	"github.com/drover-run/drover/internal/testenv"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
 )
@@ -27,6 +27,9 @@ var typical = []struct {
 }
 
 func TestTypicalTemplatesHardlyAllocate(t *testing.T) {
+	if !testenv.Alone(t) {
+		return
+	}
 	scope, ctx := sample(t), t.Context()
 	for _, tc := range typical {
 		template := engine.Text(tc.source, tc.syntax, here)
@@ -59,11 +62,8 @@ func BenchmarkEval(b *testing.B) {
 func linear(t *testing.T, name string, work func(n int)) {
 	t.Helper()
 	bytes := func(n int) uint64 {
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		work(n)
-		runtime.ReadMemStats(&after)
-		return after.TotalAlloc - before.TotalAlloc
+		_, bytes := testenv.Allocations(t, func() { work(n) })
+		return bytes
 	}
 	work(1) // compiles
 	if small, large := bytes(400), bytes(4000); large > 15*small {
@@ -72,6 +72,9 @@ func linear(t *testing.T, name string, work func(n int)) {
 }
 
 func TestAccumulatingAFactIsLinear(t *testing.T) {
+	if !testenv.Alone(t) {
+		return
+	}
 	list, dict := []any{}, value.Dict{}
 	base := layer("entry", value.DictOf("name", "{{ item }}"))
 	for _, tc := range []struct {
@@ -109,6 +112,9 @@ func TestAccumulatingAFactIsLinear(t *testing.T) {
 }
 
 func TestAccumulatingWithinATemplateIsLinear(t *testing.T) {
+	if !testenv.Alone(t) {
+		return
+	}
 	for _, source := range []string{
 		"{% set r = [] %}{% for i in range(n) %}{% set _ = r.append({'i': i, 'at': r | length}) %}{% endfor %}{{ r }}",
 		"{% set r = [] %}{% for i in range(n) %}{% set _ = r.append([]) %}{% set _ = r[-1].append(i) %}{% endfor %}{{ r }}",

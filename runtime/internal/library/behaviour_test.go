@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/drover-run/drover/internal/testenv"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
 )
@@ -187,6 +187,9 @@ func TestFiles(t *testing.T) {
 
 // Bytes allocated stand for work: unlike time, they do not depend on the machine.
 func TestCostGrowsWithTheOutput(t *testing.T) {
+	if !testenv.Alone(t) {
+		return
+	}
 	b := newBench(t, Options{})
 	cost := func(expression string, n int) float64 {
 		numbers, table := make([]any, n), value.NewBuilder(n)
@@ -195,13 +198,12 @@ func TestCostGrowsWithTheOutput(t *testing.T) {
 			table.Set(i, []any{value.DictOf("n", i)})
 		}
 		b := b.with("list", numbers).with("table", table.Dict()).with("patch", b.load(t, `{5: "{{ 1 }}"}`))
-		var before, after runtime.MemStats
-		runtime.ReadMemStats(&before)
-		if _, err := b.eval(expression); err != nil {
-			t.Fatal(err)
-		}
-		runtime.ReadMemStats(&after)
-		return float64(after.TotalAlloc - before.TotalAlloc)
+		_, bytes := testenv.Allocations(t, func() {
+			if _, err := b.eval(expression); err != nil {
+				t.Fatal(err)
+			}
+		})
+		return float64(bytes)
 	}
 	const flat, linear = 2, 16 // the most that ten times the input may multiply the cost
 	for expression, limit := range map[string]float64{
