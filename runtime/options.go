@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/pyjson"
 	"github.com/drover-run/drover/runtime/internal/config"
@@ -83,7 +84,7 @@ func (o Options) data() (Dict, error) {
 }
 
 func (o Options) settings() (*config.Settings, error) {
-	dir, err := os.Getwd()
+	dir, err := localpath.Current()
 	if err != nil {
 		return nil, err
 	}

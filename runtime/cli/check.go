@@ -3,11 +3,11 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/check"
 )
@@ -56,7 +56,7 @@ that it finds. It exits 0 if there are only warnings, and 4 if there is an error
 }
 
 func (a *app) showFindings(report *check.Report, asJSON bool) error {
-	dir, _ := os.Getwd() // without it, paths stay whole
+	dir, _ := localpath.Current() // without it, paths stay whole
 	for i, f := range report.Findings {
 		if short, err := filepath.Rel(dir, f.File); err == nil && filepath.IsLocal(short) {
 			report.Findings[i].File = short

@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/vault"
 	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/journal"
@@ -158,7 +159,7 @@ func (a *app) showError(err error) {
 		return
 	}
 	text := a.mask.Text(err.Error())
-	if dir, err := os.Getwd(); err == nil && dir != "/" {
+	if dir, err := localpath.Current(); err == nil && dir != "/" {
 		text = strings.TrimPrefix(text, dir+"/")
 	}
 	a.screen.Error(text)

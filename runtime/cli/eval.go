@@ -3,10 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/pyjson"
 	"github.com/drover-run/drover/runtime/internal/engine"
@@ -62,7 +62,7 @@ func (a *app) evaluate(ctx context.Context, source string, syntax lang.Syntax, h
 	if _, ok := p.Inventory.Host(host); !ok {
 		return nil, problem.New("the inventory has no host named %q", host).Fix("list its hosts with drover inventory --graph")
 	}
-	dir, err := filepath.Abs(cmp.Or(p.Settings.PlaybookDir, "."))
+	dir, err := localpath.Abs(cmp.Or(p.Settings.PlaybookDir, "."))
 	if err != nil {
 		return nil, err
 	}

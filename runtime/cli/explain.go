@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/pyjson"
 	"github.com/drover-run/drover/internal/value"
@@ -92,7 +91,7 @@ func (e *explanation) explain(name string, playbooks []string) error {
 }
 
 func (e *explanation) outsidePlays(host string) error {
-	dir, err := filepath.Abs(cmp.Or(e.Settings.PlaybookDir, "."))
+	dir, err := localpath.Abs(cmp.Or(e.Settings.PlaybookDir, "."))
 	if err != nil {
 		return err
 	}
@@ -219,6 +218,6 @@ func asWritten(v any, budget *int) any {
 
 // shortPlace gives a place from the current folder.
 func shortPlace(pos problem.Pos) string {
-	dir, _ := os.Getwd()
+	dir, _ := localpath.Current()
 	return cmp.Or(strings.TrimPrefix(pos.String(), dir+"/"), "-")
 }

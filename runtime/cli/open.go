@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/event"
@@ -12,7 +13,7 @@ import (
 
 // settings loads the settings, and sets the screen up by them.
 func (a *app) settings() (*config.Settings, error) {
-	dir, err := os.Getwd()
+	dir, err := localpath.Current()
 	if err != nil {
 		return nil, problem.New("the current folder is gone: %w", err).Fix("change to one that exists")
 	}

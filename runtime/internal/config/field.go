@@ -3,7 +3,6 @@ package config
 import (
 	"errors"
 	"fmt"
-	"os"
 	"os/user"
 	"path/filepath"
 	"regexp"
@@ -12,6 +11,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/drover-run/drover/internal/localpath"
 )
 
 // An input is one place's value for a setting.
@@ -206,7 +207,7 @@ func (in input) resolve(name string) string {
 		return name
 	}
 	if strings.Contains(name, "{{CWD}}") {
-		cwd, _ := os.Getwd()
+		cwd, _ := localpath.Current()
 		name = strings.ReplaceAll(name, "{{CWD}}", cwd)
 	}
 	name = variable().ReplaceAllStringFunc(name, func(ref string) string {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
@@ -204,7 +205,7 @@ func (m *taskMagic) searchPath() []any {
 	for use := m.frame.role; use != nil; use = use.parent {
 		add(use.Path)
 	}
-	if dir, err := filepath.Abs(filepath.Dir(m.frame.pos.File)); err == nil && m.frame.pos.File != "" {
+	if dir, err := localpath.Abs(filepath.Dir(m.frame.pos.File)); err == nil && m.frame.pos.File != "" {
 		add(dir)
 	}
 	add(m.play.Dir)

@@ -8,11 +8,11 @@ import (
 	"io"
 	"iter"
 	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/source"
@@ -91,7 +91,7 @@ func (i *Inventory) Sources() []string {
 	sources := slices.Clone(i.sources)
 	for n, name := range sources {
 		_, absent := os.Stat(name) // then it is a list of hosts
-		if abs, err := filepath.Abs(name); err == nil && absent == nil {
+		if abs, err := localpath.Abs(name); err == nil && absent == nil {
 			sources[n] = abs
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/pyregexp"
 	"github.com/drover-run/drover/internal/value"
@@ -62,7 +63,7 @@ func (l *loader) load(ctx context.Context, sources []string) error {
 }
 
 func (l *loader) source(ctx context.Context, name string, info fs.FileInfo) error {
-	dir, err := filepath.Abs(name)
+	dir, err := localpath.Abs(name)
 	if err != nil {
 		return err
 	}
@@ -133,7 +134,7 @@ func (l *loader) ignores(name string) (bool, error) {
 }
 
 func (l *loader) file(ctx context.Context, path string, info fs.FileInfo) error {
-	abs, err := filepath.Abs(path)
+	abs, err := localpath.Abs(path)
 	if err != nil {
 		return err
 	}

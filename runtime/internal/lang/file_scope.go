@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/world"
@@ -57,7 +58,10 @@ func (s *fileScope) describe(name string) (any, bool) {
 	case "template_run_date":
 		return naive(world.Time(s.ctx, s.engine.options.Now).Local()), true
 	case "template_fullpath":
-		get = func() (any, error) { return filepath.Abs(s.path) }
+		if filepath.IsAbs(s.path) {
+			return s.path, true // cleaning it would send a ".." after a link elsewhere
+		}
+		get = func() (any, error) { return localpath.Abs(s.path) }
 	case "template_host":
 		get = func() (any, error) { return os.Hostname() }
 	case "template_mtime":

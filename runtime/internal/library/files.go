@@ -4,19 +4,19 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"os/user"
 	"path/filepath"
 	"strings"
 	"syscall"
 
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/pyregexp"
 	"github.com/drover-run/drover/internal/vault"
 )
 
 // These look at the controller's files, never at a target's.
 var fileFilters = []definition{
-	{"expanduser", `path`, func(c *call) any { return expandUser(c.text(0)) }},
-	{"expandvars", `path`, func(c *call) any { return expandVars(c.text(0)) }},
+	{"expanduser", `path`, func(c *call) any { return localpath.ExpandUser(c.text(0)) }},
+	{"expandvars", `path`, func(c *call) any { return localpath.ExpandVars(c.text(0)) }},
 	{"realpath", `path, strict=false`, realpath},
 	{"relpath", `path, start="."`, relpath},
 	{"fileglob", `pathname`, fileglob},
@@ -37,41 +37,6 @@ var fileTests = []definition{
 	{"vaulted_file", `path`, isVaultedFile},
 }
 
-func expandUser(path string) string {
-	first, _, _ := strings.Cut(path, "/")
-	name, ok := strings.CutPrefix(first, "~")
-	if !ok {
-		return path
-	}
-	home, ok := os.LookupEnv("HOME")
-	if !ok || name != "" {
-		account, err := user.Current()
-		if name != "" {
-			account, err = user.Lookup(name)
-		}
-		if err != nil {
-			return path
-		}
-		home = account.HomeDir
-	}
-	if path = strings.TrimRight(home, "/") + path[len(first):]; path == "" {
-		return "/"
-	}
-	return path
-}
-
-var environmentReference = lazyPattern(`\$([0-9A-Za-z_]+|\{[^}]*\})`)
-
-// expandVars leaves unknown variables as they are, where os.ExpandEnv drops them.
-func expandVars(s string) string {
-	return environmentReference().ReplaceAllStringFunc(s, func(reference string) string {
-		if v, ok := os.LookupEnv(strings.Trim(reference[1:], "{}")); ok {
-			return v
-		}
-		return reference
-	})
-}
-
 // realpath follows links as far as the path exists, and keeps the rest as written.
 func realpath(c *call) any {
 	const maxLinks = 255
@@ -81,7 +46,7 @@ func realpath(c *call) any {
 		c.fail(err)
 	}
 	if !filepath.IsAbs(path) {
-		dir, err := os.Getwd()
+		dir, err := localpath.Current()
 		c.fail(err)
 		path = dir + "/" + path
 	}
@@ -108,9 +73,9 @@ func relpath(c *call) any {
 	if c.text(0) == "" {
 		return c.failf("the path is empty")
 	}
-	path, err := filepath.Abs(c.text(0))
+	path, err := localpath.Abs(c.text(0))
 	c.fail(err)
-	start, err := filepath.Abs(c.text(1))
+	start, err := localpath.Abs(c.text(1))
 	c.fail(err)
 	return c.check(filepath.Rel(start, path))
 }

@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/drover-run/drover/internal/atomicfile"
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/pystr"
 	"github.com/drover-run/drover/internal/value"
@@ -26,7 +27,7 @@ func password(c *call) ([]any, error) {
 	given := c.Args
 	return c.each(func(term string) ([]any, error) {
 		c.Args = given // a term's options end with it
-		path := expandHome(c.inline(term))
+		path := localpath.ExpandUser(c.inline(term))
 		if path == "" {
 			return nil, problem.New("expected the file that keeps the password").Fix("give a path, or /dev/null to keep none")
 		}

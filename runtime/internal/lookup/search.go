@@ -3,11 +3,11 @@ package lookup
 import (
 	"io/fs"
 	"os"
-	"os/user"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/pyregexp"
 	"github.com/drover-run/drover/internal/value"
@@ -55,9 +55,10 @@ func exists(path string) bool {
 }
 
 // candidates joins without cleaning, so that ".." follows links as the system does.
+// As in Ansible, an absolute name is cleaned first, and may hold $NAME.
 func candidates(searchPath []string, folder, name string) (paths []string) {
-	if name = expandHome(name); filepath.IsAbs(name) {
-		return []string{name}
+	if name = localpath.ExpandUser(name); filepath.IsAbs(name) {
+		return slices.Compact([]string{tidy(localpath.ExpandVars(name)), name})
 	}
 	for _, dir := range searchPath {
 		dir = strings.TrimSuffix(dir, "/") + "/"
@@ -69,27 +70,22 @@ func candidates(searchPath []string, folder, name string) (paths []string) {
 	return paths
 }
 
-// expandHome expands ~ and ~user, or leaves path as it is.
-func expandHome(path string) string {
-	rest, ok := strings.CutPrefix(path, "~")
-	if !ok {
-		return path
+// tidy cleans a path, and keeps an ending that says "what is inside".
+func tidy(path string) string {
+	clean := filepath.Clean(path)
+	for _, ending := range []string{"/", "/."} {
+		if strings.HasSuffix(path, ending) {
+			return strings.TrimSuffix(clean, "/") + ending
+		}
 	}
-	name, _, _ := strings.Cut(rest, "/")
-	if home, err := os.UserHomeDir(); name == "" && err == nil {
-		return home + rest
-	}
-	if u, err := user.Lookup(name); err == nil {
-		return u.HomeDir + rest[len(name):]
-	}
-	return path
+	return clean
 }
 
 func (c *call) playbookDir() string {
 	if dir, ok := c.variable("playbook_dir").(string); ok {
 		return dir
 	}
-	dir, err := os.Getwd()
+	dir, err := localpath.Current()
 	c.fail(err)
 	return dir
 }
@@ -177,13 +173,26 @@ func firstFound(c *call) ([]any, error) {
 	}
 	for _, name := range s.names {
 		if path, err := Find(c.searchPath(), folder, name); err == nil {
-			return []any{path}, nil
+			return []any{cleanIfSame(path)}, nil
 		}
 	}
 	if c.flag("skip") {
 		return nil, nil
 	}
 	return nil, problem.New("No file was found when using first_found.").Fix("add one of %s, or set skip: true", strings.Join(s.names, ", "))
+}
+
+// cleanIfSame cleans a path, unless a link would make that another file.
+func cleanIfSame(path string) string {
+	clean := filepath.Clean(path)
+	if clean == path {
+		return path
+	}
+	before, _ := os.Stat(path)
+	if after, err := os.Stat(clean); err == nil && os.SameFile(before, after) {
+		return clean
+	}
+	return path
 }
 
 // A search gathers the names that first_found's terms stand for.

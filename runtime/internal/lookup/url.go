@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
@@ -143,7 +144,7 @@ func (c *call) client() (*http.Client, error) {
 		transport.Proxy = http.ProxyFromEnvironment
 	}
 	if path := c.text("ca_path"); path != "" {
-		pem, err := os.ReadFile(expandHome(path))
+		pem, err := os.ReadFile(localpath.ExpandUser(path))
 		if err != nil {
 			return nil, err
 		}

@@ -16,6 +16,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/event"
 )
@@ -253,7 +254,7 @@ func appendText(line []byte, text string) []byte {
 
 // shortPlace gives a place from the current folder, if it is under it.
 func shortPlace(pos problem.Pos) string {
-	if dir, err := os.Getwd(); err == nil && dir != "/" {
+	if dir, err := localpath.Current(); err == nil && dir != "/" {
 		return strings.TrimPrefix(pos.String(), dir+"/")
 	}
 	return pos.String()

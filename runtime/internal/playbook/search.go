@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/source"
 )
@@ -43,25 +44,52 @@ func relative(dir, path string) string {
 // Path returns the absolute path of a name that the user typed.
 func Path(name string) string { return under(".", name) }
 
-// under returns the absolute path of name, taken as relative to dir.
+// under returns the absolute path of name, taken as relative to dir. As in Ansible, a
+// ".." takes off the name before it. If that finds nothing, it follows a link there.
 func under(dir, name string) string {
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		if home, err := os.UserHomeDir(); err == nil {
-			return filepath.Join(home, rest)
+	if name = localpath.ExpandUser(name); !filepath.IsAbs(name) {
+		name = dir + "/" + name
+	}
+	path, err := localpath.Abs(name)
+	if err != nil {
+		return name
+	}
+	if !strings.Contains(name, "..") && !strings.Contains(name, "$") || exists(path) {
+		return path
+	}
+	for _, other := range []string{filepath.Clean(localpath.ExpandVars(path)), resolved(name)} {
+		if other != "" && exists(other) {
+			return other
 		}
 	}
-	if !filepath.IsAbs(name) {
-		// Only the system knows where ".." leads from a linked folder.
-		if strings.HasPrefix(name, "..") {
-			target, _ := filepath.EvalSymlinks(dir)
-			dir = cmp.Or(target, dir)
-		}
-		name = filepath.Join(dir, name)
+	return path
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// resolved returns an absolute path without links, or "" if nothing is there.
+func resolved(path string) string {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return ""
 	}
-	if abs, err := filepath.Abs(name); err == nil {
-		return abs
+	path, _ = localpath.Abs(path)
+	return path
+}
+
+// roleUnder returns the folder of a role by its own path, whatever links lead there, or "".
+func roleUnder(dir, name string) string {
+	if name = localpath.Expand(name); !filepath.IsAbs(name) {
+		name = dir + "/" + name
 	}
-	return name
+	// A ".." may come after a folder that does not exist, such as roles.
+	if path := cmp.Or(resolved(name), resolved(filepath.Clean(name))); isDir(path) {
+		return path
+	}
+	return ""
 }
 
 func entryNames(dirs ...string) []string {
@@ -252,12 +280,12 @@ func (b *builder) findRole(name string, pos problem.Pos, at place) (*Role, error
 	dirs = unique(append(dirs, at.play.Dir))
 	short := strings.TrimPrefix(name, "ansible.legacy.")
 	for _, dir := range dirs {
-		if path := under(dir, short); isDir(path) {
+		if path := roleUnder(dir, short); path != "" {
 			return &Role{Name: short, Path: path}, nil
 		}
 	}
-	if path := under(".", name); isDir(path) {
-		return &Role{Name: filepath.Base(path), Path: path}, nil
+	if path := roleUnder(".", name); path != "" {
+		return &Role{Name: filepath.Base(name), Path: path}, nil
 	}
 	return nil, b.missingRole(name, pos, at, dirs)
 }

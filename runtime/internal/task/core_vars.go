@@ -130,7 +130,7 @@ func (c *call) varsFilesIn(root string, args value.Dict) ([]string, error) {
 		switch ok, err := wanted(filepath.Base(path)); {
 		case err != nil:
 			return nil, err
-		case !ok || rolePath != "" && path == filepath.Join(rolePath, "vars", "main.yml"):
+		case !ok || rolePath != "" && filepath.Clean(path) == filepath.Join(rolePath, "vars", "main.yml"):
 		case slices.Contains(extensions, strings.TrimPrefix(filepath.Ext(path), ".")):
 			paths = append(paths, path)
 		case !lenient:
@@ -153,7 +153,7 @@ func filesBelow(dir string, levels int, inside []fs.FileInfo) ([]string, error) 
 	entries, err := os.ReadDir(dir)
 	var paths []string
 	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
+		path := strings.TrimSuffix(dir, "/") + "/" + entry.Name() // not cleaned: dir may have ".." after a link
 		if info, err := os.Stat(path); err != nil || !info.IsDir() {
 			paths = append(paths, path) // reading it will say what is wrong
 		} else if levels != 1 {
