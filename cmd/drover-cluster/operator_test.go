@@ -20,12 +20,11 @@ import (
 func testWrittenFiles(t *testing.T, s *server) {
 	r := newRig(t, s, siteJob, `
     - fetch: {src: "{{ dir }}/data", dest: "backup/{{ inventory_hostname }}", flat: true}
-    - copy: {dest: "{{ playbook_dir }}/notes", content: new}
-    - set_fact: {made: "{{ lookup('password', playbook_dir + '/password') }}"}`)
+    - copy: {dest: "{{ playbook_dir }}/notes", content: new}`)
 	r.write("data", "precious")
 	r.write("project/notes", "old")
 	r.worker("a")
-	output := r.run("launch site --limit h1", 0, "warning: slice 1 wrote files", "sees them: backup/h1, notes, password\n")
+	output := r.run("launch site --limit h1", 0, "warning: slice 1 wrote files", "sees them: backup/h1, notes\n")
 	kept, _ := filepath.Glob(r.path("state/drover/kept/" + idIn(output) + "/slice1-*"))
 	if len(kept) != 1 {
 		t.Fatalf("the worker kept %q", kept)
@@ -43,6 +42,32 @@ func testWrittenFiles(t *testing.T, s *server) {
 	r.write("project/site.yml", "[{hosts: all, gather_facts: false, tasks: [debug: ]}]")
 	if output := r.run("launch site", 0); strings.Contains(output, "warning") {
 		t.Errorf("a job that wrote nothing gave:\n%s", output)
+	}
+}
+
+func testNewPasswords(t *testing.T, s *server) {
+	r := newRig(t, s, siteJob, `
+    - copy: {dest: "{{ dir }}/{{ inventory_hostname }}.got", content: "{{ lookup('password', file) }}"}`)
+	r.worker("a")
+	// Neither the copy of the project nor a folder of one worker outlasts a launch.
+	r.write("project/drover.toml", `shared_dirs = ["."]`)
+	for _, file := range []string{"password", r.path("shared/password")} {
+		r.write("project/group_vars/all.yml", "file: "+file)
+		r.run("launch site --slices 1", 2, "would make a different password")
+	}
+	if n := r.count("*.got"); n > 0 {
+		t.Fatalf("%d hosts got a password", n)
+	}
+
+	check(t, os.Mkdir(r.path("shared"), 0o700))
+	r.write("project/drover.toml", fmt.Sprintf("shared_dirs = [%q]", r.path("shared")))
+	r.run("launch site --slices 2", 0)
+	want, err := os.ReadFile(r.path("shared/password"))
+	check(t, err)
+	for _, host := range []string{"h1", "h2", "h3", "h4"} {
+		if got, err := os.ReadFile(r.path(host + ".got")); string(got)+"\n" != string(want) {
+			t.Errorf("%s got %q, %v; want %q", host, got, err, want)
+		}
 	}
 }
 

@@ -80,7 +80,7 @@ func appendRepr(b []byte, v any) []byte {
 			b, open = append(b, open[len(open)-1].end...), open[:len(open)-1]
 		}
 		if len(open) == 0 {
-			break
+			return b
 		}
 		top := &open[len(open)-1]
 		if top.end == "}" && top.next%2 == 1 {
@@ -91,7 +91,7 @@ func appendRepr(b []byte, v any) []byte {
 		v = top.members[top.next]
 		top.next++
 	}
-	return b
+	return append(b, "..."...)
 }
 
 func appendLeaf(b []byte, v any) []byte {

@@ -96,7 +96,7 @@ func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) 
 	p.name = cmp.Or(title(e, written.Name), p.pattern)
 
 	if err := errors.Join(chance, r.refuseLocal(p.Pos, pattern), r.refuseStrategy(p.Pos, p.strategyName)); err != nil {
-		return nil, err
+		return nil, refusal{err}
 	}
 	var ok bool
 	if p.strategy, ok = r.Plugins.Strategy(p.strategyName); !ok {

@@ -106,8 +106,7 @@ func (c *call) complete(s stored, scheme crypt.Scheme, hashed bool) stored {
 func (c *call) keep(path string, complete func(stored) stored) (stored, error) {
 	c.passwords.Lock()
 	defer c.passwords.Unlock()
-	unshared := c.Unshared(path)
-	if _, err := os.Stat(path); unshared && errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && c.Unshared(path) {
 		if c.option("seed") != nil {
 			return complete(stored{}), nil
 		}
@@ -134,7 +133,7 @@ func (c *call) keep(path string, complete func(stored) stored) (stored, error) {
 	}
 	s := complete(old)
 	switch {
-	case s == old || c.err != nil || unshared:
+	case s == old || c.err != nil:
 		return s, nil
 	case err == nil:
 		return s, atomicfile.Write(path, []byte(s.String()), 0o600)
