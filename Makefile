@@ -30,6 +30,10 @@ answers:
 test:
 	$(GO) test -timeout 25m ./...
 
+# Debian's kernel under qemu, with SELinux. It needs root, and is not part of CI.
+test-vm: build
+	tools/test-vm
+
 lint:
 	$(GO) vet ./...
 	GOOS=wasip1 GOARCH=wasm $(GO) vet ./sdk ./sdk/abi ./sdk/internal/... ./plugins/cmd/core ./plugins/cmd/extras

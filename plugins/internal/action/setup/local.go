@@ -17,8 +17,8 @@ var localSubset = subset{
 	section fact; printf %s "$d_p"; section text
 	[ -e "$d_p" ] || { section status; printf dangling; continue; }
 	if [ -x "$d_p" ]; then set -- "$d_p"; else set -- cat "$d_p"; fi
-	{ d_error=$("$@" 2>&1 >&3 3>&-); } 3>&1
-	d_status=$?; section status; printf '%s %s' $d_status "$d_error"
+	{ d_error=$("$@" 2>&1 >&3 3>&-; printf ' %s' $?); } 3>&1
+	section status; printf '%s %s' "${d_error##* }" "${d_error% *}"
 done`,
 	find: func(m *machine, f *facts) {
 		local := abi.Dict{}

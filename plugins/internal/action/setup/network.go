@@ -28,6 +28,7 @@ var networkSubset = subset{
 		"/sys/class/net/*/bonding/lacp_rate /sys/class/net/*/bonding/primary /sys/class/net/*/bonding/all_slaves_active " +
 		"/sys/class/net/*/bonding_slave/perm_hwaddr",
 	paths: "/sys/class/net/*/brif/*",
+	order: netFolder + " /sys/class/net/*/brif",
 	links: "/sys/class/net/*/device /sys/class/net/*/device/driver/module",
 	// Busybox has no batches, and needs a process for each question.
 	script: `section ip; if has ip; then
@@ -111,22 +112,29 @@ func network(m *machine, f *facts) {
 		return
 	}
 	all := interfaces{facts: map[string]*abi.Dict{}}
-	for _, name := range m.below[netFolder] {
-		*all.named(name) = append(m.link(name), m.abilities(name)...)
+	devices, assigned := slices.Clone(m.below[netFolder]), map[string][]address{}
+	for _, line := range lines(m.output("ip")) {
+		if a, ok := parseAddress(line); ok {
+			if assigned[a.device] == nil && !m.paths[netFolder+"/"+a.device] { // /sys is missing, or another namespace's
+				devices = append(devices, a.device)
+			}
+			assigned[a.device] = append(assigned[a.device], a)
+		}
 	}
 	var addresses []address
 	v4, v6 := []string{}, []string{}
-	for _, line := range lines(m.output("ip")) {
-		a, ok := parseAddress(line)
-		if !ok {
-			continue
+	for _, name := range devices {
+		if m.paths[netFolder+"/"+name] {
+			*all.named(name) = append(m.link(name), m.abilities(name)...)
 		}
-		all.assign(a)
-		addresses = append(addresses, a)
-		if a.v6 && a.ip != "::1" {
-			v6 = append(v6, a.ip)
-		} else if !a.v6 && !strings.HasPrefix(a.ip, "127.") {
-			v4 = append(v4, a.ip)
+		for _, a := range assigned[name] {
+			all.assign(a)
+			addresses = append(addresses, a)
+			if a.v6 && a.ip != "::1" {
+				v6 = append(v6, a.ip)
+			} else if !a.v6 && !strings.HasPrefix(a.ip, "127.") {
+				v4 = append(v4, a.ip)
+			}
 		}
 	}
 	for i, name := range all.names {

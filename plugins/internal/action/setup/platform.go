@@ -25,10 +25,7 @@ var platformSubset = subset{
 	files:   "/etc/machine-id /var/lib/dbus/machine-id",
 	// The fifth byte of an ELF program says whether it has 32 or 64 bits.
 	script: `section elf; IFS= read -r d_p </bin/sh; printf %.5s "$d_p"
-` + namesScript + `
-section python
-case $d_python in ''|auto*) d_python='python3.14 python3.13 python3.12 python3.11 python3.10 python3.9 /usr/bin/python3 python3';; esac
-for d_p in ${d_python#*/env }; do command -v "$d_p" && "$d_p" -V 2>&1 && break; done`,
+` + namesScript + pythonScript,
 	find: func(m *machine, f *facts) {
 		u := m.uname()
 		fqdn := m.fullName()
@@ -55,6 +52,12 @@ for d_p in ${d_python#*/env }; do command -v "$d_p" && "$d_p" -V 2>&1 && break; 
 	},
 }
 
+// pythonScript is part of two subsets, and does its work once.
+const pythonScript = `
+[ "${d_looked-}" ] || { d_looked=1; section python
+case $d_python in ''|auto*) d_python='python3.14 python3.13 python3.12 python3.11 python3.10 python3.9 /usr/bin/python3 python3';; esac
+for d_p in ${d_python#*/env }; do command -v "$d_p" && "$d_p" -V 2>&1 && break; done; }`
+
 // python returns the interpreter that Ansible would use, if there is one.
 func (m *machine) python() (path, version string) {
 	found := lines(m.output("python"))
@@ -65,7 +68,8 @@ func (m *machine) python() (path, version string) {
 }
 
 var pythonSubset = subset{
-	name: "python", minimal: true, needs: "platform",
+	name: "python", minimal: true,
+	script: pythonScript,
 	find: func(m *machine, f *facts) {
 		path, version := m.python()
 		level, serial := "final", ""

@@ -43,6 +43,7 @@ links() {
 	else printf '%s\0' "$@" | QUOTING_STYLE=literal xargs -0 ls -ldn; fi
 }
 paths() { for d_p; do [ -e "$d_p" ] && printf '%s\n' "$d_p"; done; }
+order() { find "$@" -mindepth 1 -maxdepth 1; }
 within() { d_t=$1; shift; if has timeout; then { "$@" & } | timeout "$d_t" cat; else "$@"; fi; }
 `
 
@@ -52,12 +53,13 @@ const sectionMark = "\x00\x01"
 
 // script returns the probe for some subsets.
 func script(chosen []subset, timeout int, factPath, python string) string {
-	var files, paths, links []string
+	var files, paths, links, order []string
 	var scripts strings.Builder
 	for _, s := range chosen {
 		files = append(files, strings.Fields(s.files)...)
 		paths = append(paths, strings.Fields(s.paths)...)
 		links = append(links, strings.Fields(s.links)...)
+		order = append(order, strings.Fields(s.order)...)
 		scripts.WriteString(s.script + "\n")
 	}
 	call := func(function string, patterns []string) string {
@@ -72,7 +74,7 @@ func script(chosen []subset, timeout int, factPath, python string) string {
 		"d_timeout=" + strconv.Itoa(max(1, timeout)) + " d_facts=" + sdk.Quote(factPath) + " d_python=" + sdk.Quote(python) + "\n" +
 		"d_path=$PATH d_locale=${LC_ALL-}; export PATH=\"$PATH:/usr/local/sbin:/usr/sbin:/sbin\" LC_ALL=C\n" +
 		"section uname; uname -snrvm\n" +
-		call("files", files) + call("paths", paths) + call("links", links) + scripts.String() + "section end\n"
+		call("files", files) + call("paths", paths) + call("links", links) + call("order", order) + scripts.String() + "section end\n"
 }
 
 // A machine is what the probe saw.
@@ -109,7 +111,20 @@ func observe(output string) (m *machine, complete bool) {
 			m.note(path)
 		}
 	}
+	m.reorder(lines(m.output("order")))
 	return m, m.sections[len(m.sections)-1].name == "end"
+}
+
+// reorder sorts the names in each folder as its paths are listed.
+func (m *machine) reorder(paths []string) {
+	rank, folders := map[string]int{}, map[string]bool{}
+	for i, path := range paths {
+		path = strings.ReplaceAll(path, "//", "/")
+		rank[path], folders[strings.TrimSuffix(path, "/"+base(path))] = i, true
+	}
+	for folder := range folders {
+		slices.SortStableFunc(m.below[folder], func(a, b string) int { return rank[folder+"/"+a] - rank[folder+"/"+b] })
+	}
 }
 
 // note records that a path exists, and so the folders above it.

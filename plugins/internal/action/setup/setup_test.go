@@ -157,6 +157,10 @@ func TestFind(t *testing.T) {
 		"paravirtual Xen": {
 			pairs{"/proc/cpuinfo": cpu("0", "0") + cpu("1", "0") + "flags\t: fpu\n", "/sys/hypervisor/type": "xen\n"},
 			pairs{"processor_count": "2", "processor_threads_per_core": "1", "processor_vcpus": "2"}},
+		"the kernel's order": {
+			pairs{"ip": addressLines, "/sys/class/net/br-lan/mtu": "1", "/sys/class/net/tun0/mtu": "1", "/sys/class/net/lo/mtu": "1",
+				"order": "/sys/class/net/tun0\n/sys/class/net/br-lan\n/sys/class/net/lo\n"},
+			pairs{"interfaces": `["tun0","br-lan","br-lan_1","lo"]`, "all_ipv4_addresses": `["10.8.0.6","10.1.2.3","10.1.2.4"]`}},
 		"older ethtool": {
 			pairs{"ip": addressLines, "/sys/class/net/lo/mtu": "1", "features lo": "Features for lo:\ntx-checksumming: on\n\ttx-checksum-ipv4: off [fixed]\n",
 				"stamps lo": "Capabilities:\n\tsoftware-receive (SOF_TIMESTAMPING_RX_SOFTWARE)\nPTP Hardware Clock: 0\n"},

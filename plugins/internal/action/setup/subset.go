@@ -19,6 +19,7 @@ type subset struct {
 	files  string // shell patterns of files to read
 	paths  string // of paths whose presence matters
 	links  string // of links whose targets matter
+	order  string // of folders whose names are to come in the kernel's order, as Ansible's do
 	script string // shell that prints sections; see prelude for its functions
 	find   func(*machine, *facts)
 }
