@@ -6,12 +6,16 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/drover-run/drover/internal/testenv"
 )
 
 func TestMain(m *testing.M) {
@@ -69,7 +73,23 @@ func environment(t *testing.T) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return env
+	return append(slices.Clip(env), keyStore(t))
+}
+
+var keyStores sync.Map // by test
+
+// keyStore returns the variable that gives a test keys apart from the user's own.
+func keyStore(t *testing.T) string {
+	t.Helper()
+	if known, ok := keyStores.Load(t); ok {
+		return known.(string)
+	}
+	variable := "DROVER_JOURNAL_KEY=" + filepath.Join(t.TempDir(), "key")
+	if runtime.GOOS == "linux" {
+		variable = "DROVER_MEMORY_DIR=" + testenv.MemoryDir(t)
+	}
+	known, _ := keyStores.LoadOrStore(t, variable)
+	return known.(string)
 }
 
 // warmEnvironment compiles the built-in plugins once, into a cache that all tests

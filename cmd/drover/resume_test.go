@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/drover-run/drover/internal/testenv"
 )
 
 // Each task appends "NAME HOST" to the file ran.
@@ -91,4 +93,47 @@ func TestKillAndResume(t *testing.T) {
 			}
 		})
 	}
+}
+
+// A host is known by its address and its host key, not only by its name.
+func TestResumeOnAnotherMachine(t *testing.T) {
+	t.Parallel()
+	fleet, rebuilt, dir := testenv.StartFleet(t, 2), testenv.StartFleet(t, 1), t.TempDir()
+	write(t, filepath.Join(dir, "site.yml"), `
+- hosts: all
+  gather_facts: false
+  tasks:
+    - {name: Harden, command: "true"}
+    - shell: touch {{ playbook_dir }}/tried; test -e {{ playbook_dir }}/mended
+`)
+	// The relay keeps the address as it is while the machine behind it changes.
+	reach := func(address string, behind *testenv.Fleet) {
+		write(t, filepath.Join(dir, "hosts"), fmt.Sprintf(
+			"web ansible_host=%s ansible_private_key_file=%s ansible_ssh_common_args='-F %s'\n", address, behind.KeyFile, filepath.Join(dir, "ssh_config")))
+		write(t, filepath.Join(dir, "ssh_config"), fmt.Sprintf(
+			"StrictHostKeyChecking no\nUserKnownHostsFile /dev/null\nIdentityAgent none\nProxyCommand ssh -F none -o UserKnownHostsFile=%s -i %s -p %d -W %%h:%[3]d %%h\n",
+			behind.KnownHosts, behind.KeyFile, behind.Port))
+	}
+	run := func(wantCode int, want string, args ...string) {
+		t.Helper()
+		cmd := drover(t, dir, append([]string{"run"}, args...)...)
+		cmd.Env = append(cmd.Env, "XDG_STATE_HOME="+filepath.Join(dir, "state"))
+		output, err := cmd.CombinedOutput()
+		tried := os.Remove(filepath.Join(dir, "tried")) == nil
+		if exitCode(err) != wantCode || !strings.Contains(string(output), want) || tried != (wantCode != 1) {
+			t.Fatalf("%v, and ran a task: %v; want exit code %d and %q in:\n%s", err, tried, wantCode, want, output)
+		}
+	}
+
+	reach(fleet.Addresses[0], fleet)
+	run(2, "Harden", "site.yml", "-i", "hosts")
+	write(t, filepath.Join(dir, "mended"), "")
+	reach(fleet.Addresses[1], fleet)
+	run(1, `"Harden", which web had finished, ran at another address than web has now`, "--resume", "last", "--rerun-unknown")
+	reach(fleet.Addresses[0], rebuilt)
+	run(1, `"Harden", which web had finished, ran on another machine than web is now`, "--resume", "last", "--rerun-unknown")
+	write(t, filepath.Join(dir, "ssh_config"), "ProxyCommand false\n")
+	run(1, `"Harden" ran on a machine that cannot be recognised now`, "--resume", "last")
+	reach(fleet.Addresses[0], fleet)
+	run(0, "ok=2", "--resume", "last")
 }

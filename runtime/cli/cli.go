@@ -51,10 +51,11 @@ type app struct {
 	survey    func(error) // if set, takes the settings' Python plugins, which otherwise end the command
 	closers   []func()
 
-	args   []string // after the program's name
-	header journal.Header
-	resume resuming
-	mask   *secret.Set
+	args    []string // after the program's name
+	header  journal.Header
+	resume  resuming
+	mask    *secret.Set // for the screen; nil under --show-secrets
+	secrets *secret.Set // for files
 }
 
 // Main runs the command that args, as in [os.Args], ask for, and returns the exit

@@ -42,7 +42,7 @@ func (a *app) cachedHosts(named []string, warn func(string)) (*facts.Cache, []st
 	if err != nil {
 		return nil, nil, err
 	}
-	cache, err := facts.Open(s, warn)
+	cache, err := facts.Open(s, nil, warn)
 	if err != nil {
 		return nil, nil, err
 	}

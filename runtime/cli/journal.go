@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -13,10 +14,11 @@ import (
 	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
+	"github.com/drover-run/drover/runtime/internal/volatile"
 )
 
-// noteCommand keeps the command line for the journal, without the values that are
-// often secrets.
+// noteCommand keeps the command line for the journal, without the values that a
+// listing of runs must not show.
 func (a *app) noteCommand(cmd *cobra.Command, name string, operands []string) {
 	a.header = journal.Header{Command: name, Operands: slices.Clone(operands), Drover: version()}
 	_ = cmd.Flags().ParseAll(a.args, func(f *pflag.Flag, v string) error { // it has parsed once
@@ -67,6 +69,10 @@ func (a *app) openJournal(ctx context.Context, p *project.Project, books []*play
 
 // runRecorded runs playbooks with a journal, and says how to resume them if they stop.
 func (a *app) runRecorded(ctx context.Context, p *project.Project, books []*playbook.Playbook, options engine.Options) (code int, err error) {
+	if a.resume.from != nil {
+		options.Pool = options.NewPool(p) // so that no host is logged in to twice
+		defer options.Pool.Close()
+	}
 	if options.Journal, err = a.openJournal(ctx, p, books, options); err != nil {
 		return exitError, err
 	}
@@ -76,6 +82,12 @@ func (a *app) runRecorded(ctx context.Context, p *project.Project, books []*play
 		for _, name := range typedVars(p) {
 			hint += " -e " + name + "=..."
 		}
+		if err := options.Journal.Keyless; err != nil {
+			hint = "This run cannot be resumed: " + err.Error()
+		}
+	}
+	if w := options.Journal; w != nil && w.Keyless != nil && !errors.Is(w.Keyless, volatile.ErrNone) {
+		a.screen.Warn("the journal keeps only the audit record: " + w.Keyless.Error())
 	}
 	a.interrupt.hint.Store(&hint)
 	a.interrupt.gentle.Store(true)
@@ -91,7 +103,7 @@ func (a *app) runRecorded(ctx context.Context, p *project.Project, books []*play
 func (a *app) journals() (journal.Folder, error) {
 	s, err := a.settings()
 	if err != nil {
-		return "", err
+		return journal.Folder{}, err
 	}
 	return journal.Locate(s)
 }

@@ -50,7 +50,7 @@ func (a *app) open(ctx context.Context) (*project.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	a.closers, a.mask = append(a.closers, p.Close), p.Mask()
+	a.closers, a.mask, a.secrets = append(a.closers, p.Close), p.Mask(), p.Reader.Secrets()
 	return p, nil
 }
 
@@ -65,6 +65,17 @@ func (a *app) keepLog(s *config.Settings) {
 		a.screen.Warn("log_path: " + err.Error())
 		return
 	}
-	a.screen.CopyTo(log)
+	a.screen.CopyTo(maskedLog{a, log})
 	a.closers = append(a.closers, func() { log.Close() })
+}
+
+// A maskedLog has no secrets even if the screen shows them. It is written line by line.
+type maskedLog struct {
+	app  *app
+	file *os.File
+}
+
+func (l maskedLog) Write(line []byte) (int, error) {
+	_, err := l.file.WriteString(l.app.secrets.Text(string(line)))
+	return len(line), err
 }

@@ -48,12 +48,15 @@ func (a *app) writeReport(name, path string) error {
 		Describe: func(t journal.Task) (state, failure, diff string) {
 			if failure = strings.Join(failureLines(t), "\n"); failure == "" && t.Status >= event.Failed {
 				failure = "(it gave no output)"
+				if run.Locked != nil {
+					failure = "(its output is sealed)"
+				}
 			}
 			return taskState(t), failure, output.DiffText(t.Diffs, s)
 		},
 	}
 	path = cmp.Or(path, "drover-"+run.ID+".html")
-	file, err := createReport(path, report.Start, 0o600) // as private as the journal
+	file, err := createReport(path, report.Start)
 	if err != nil {
 		return err
 	}

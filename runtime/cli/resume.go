@@ -27,7 +27,7 @@ type resuming struct {
 
 func (a *app) resumeFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&a.resume.name, "resume", "", "go on with the run that has this `ID`, or the last one")
-	flags.BoolVar(&a.resume.consent, "rerun-unknown", false, "with --resume, run again the tasks whose outcome is unknown")
+	flags.BoolVar(&a.resume.consent, "rerun-unknown", false, "with --resume, go on although a task's outcome is unknown, and run it again if it had not finished")
 }
 
 var (
@@ -93,6 +93,8 @@ func resumable(run *journal.Run, flags []journal.Flag, playbooks []string) error
 		return problem.New("run %s was drover %s, and only a run of playbooks can be resumed", run.ID, run.Command).Fix("give another ID; drover runs lists them")
 	case run.End != nil && run.End.Exit == 0:
 		return problem.New("run %s finished without a failure, so there is nothing to resume", run.ID).Fix(anew)
+	case run.Locked != nil:
+		return fmt.Errorf("run %s cannot be resumed, since only its audit record can be read: %w", run.ID, run.Locked)
 	case valuesOf(run.Flags, "step") != nil:
 		return problem.New("run %s had --step, and cannot be resumed", run.ID).Fix("%s, with --start-at-task", anew)
 	case !os.SameFile(here, there):
@@ -141,6 +143,9 @@ func (a *app) takeUp(ctx context.Context, p *project.Project, books []*playbook.
 			return nil, err
 		}
 	}
+	if from.Version == 1 || from.Converted {
+		a.screen.Notice("This run was recorded by an older drover, so the files that it sent and the machines that it reached cannot be compared.")
+	}
 	w, err := from.Continue(o)
 	if err == nil {
 		a.screen.Notice("Resuming run " + from.ID + ". Finished tasks are not shown again, but count in the recap.")
@@ -152,11 +157,11 @@ func (a *app) consent(ctx context.Context, operator prompt.Prompter) error {
 	if a.resume.consent {
 		return nil
 	}
-	answer, err := operator.Ask(ctx, "Run them again? [y/N] ", true)
+	answer, err := operator.Ask(ctx, "Go on, and run again what had not finished? [y/N] ", true)
 	if yes := slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer))); yes || err != nil && !errors.Is(err, prompt.ErrNoTerminal) {
 		return err
 	}
-	return problem.New("tasks whose outcome is unknown are run again only with consent").
+	return problem.New("a run with tasks whose outcome is unknown goes on only with consent").
 		Fix("see on the hosts whether that is safe, and add --rerun-unknown")
 }
 
@@ -170,11 +175,7 @@ func describeUnknown(from *journal.Resumption) string {
 			lines[len(lines)-1] += ", " + host
 			continue
 		}
-		why := "was started, and its end was not recorded"
-		if u.Ended {
-			why = "ran, and its result was not kept"
-		}
-		lines, last = append(lines, fmt.Sprintf("  %s: %q %s, on %s", u.Place, u.Name, why, host)), u
+		lines, last = append(lines, fmt.Sprintf("  %s: %q %s, on %s", u.Place, u.Name, u.Why, host)), u
 	}
 	if from.Gap {
 		lines = append(lines, "  every task that the journal does not show as finished, since a part of the journal is missing")

@@ -37,6 +37,12 @@ func runsCommand(a *app) *cobra.Command {
   drover runs show 20260314-091502-104387`,
 		Args: needs(`a run: its ID, or "last"`, 1),
 		RunE: func(_ *cobra.Command, args []string) error { return a.showRun(args[0]) },
+	}, &cobra.Command{
+		Use:     "seal",
+		Short:   "Seal the values in the journals that an older drover wrote in clear",
+		Example: "  drover runs seal",
+		Args:    cobra.NoArgs,
+		RunE:    func(*cobra.Command, []string) error { return a.sealRuns() },
 	})
 	return cmd
 }
@@ -51,7 +57,7 @@ func (a *app) listRuns() error {
 		return err
 	}
 	if len(runs) == 0 {
-		a.screen.Notice("No run has a journal in " + string(folder) + ".")
+		a.screen.Notice("No run has a journal in " + folder.Path + ".")
 		return nil
 	}
 	rows := [][]string{{"ID", "STARTED", "USER", "STATE", "COMMAND"}}
@@ -61,7 +67,22 @@ func (a *app) listRuns() error {
 	for _, line := range columns(rows) {
 		a.screen.Println(line)
 	}
+	if slices.ContainsFunc(runs, func(run *journal.Run) bool { return run.Version == 1 }) {
+		a.screen.Notice("Some of these journals hold values in clear. To seal them: drover runs seal")
+	}
 	return nil
+}
+
+func (a *app) sealRuns() error {
+	folder, err := a.journals()
+	if err != nil {
+		return err
+	}
+	sealed, err := folder.Seal()
+	if sealed > 0 || err == nil {
+		a.screen.Notice(fmt.Sprintf("Journals sealed in %s: %d", folder.Path, sealed))
+	}
+	return err
 }
 
 // columns lines rows up, one line each.
@@ -113,6 +134,11 @@ func commandLine(h journal.Header) string {
 			words = append(words, "--"+f.Name+"="+word(f.Value))
 		}
 	}
+	if h.Flags == nil { // their values are sealed
+		for _, name := range h.Options {
+			words = append(words, "--"+name)
+		}
+	}
 	for _, name := range h.ExtraVars {
 		words = append(words, "-e "+name+"=...")
 	}
@@ -155,6 +181,10 @@ func runFacts(run *journal.Run) [][]string {
 	}
 	if run.End != nil {
 		rows = append(rows, []string{"ended", fmt.Sprintf("%s with exit code %d", run.End.At.Local().Format(time.DateTime), run.End.Exit)})
+	}
+	if run.Locked != nil {
+		why, _, _ := strings.Cut(run.Locked.Error(), "\n")
+		rows = append(rows, []string{"sealed", "only the audit record is shown: " + why})
 	}
 	if run.Gap {
 		rows = append(rows, []string{"warning", "a part of the journal is missing, so more tasks may have run"})

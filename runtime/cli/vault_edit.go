@@ -13,6 +13,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/vault"
+	"github.com/drover-run/drover/runtime/internal/volatile"
 )
 
 func (v *vaultRun) create(ctx context.Context, paths []string) error {
@@ -96,7 +97,7 @@ func (v *vaultRun) saveEdit(path string, before, plain []byte, secret vault.Secr
 func (v *vaultRun) runEditor(path string, plain []byte) ([]byte, error) {
 	ctx, stop := signal.NotifyContext(v.interrupt.stopped, syscall.SIGHUP, syscall.SIGQUIT) // to live long enough to clean up
 	defer stop()
-	dir, err := os.MkdirTemp("", "drover-vault-")
+	dir, err := volatile.MkdirTemp(v.set.MemoryDir, "drover-vault-")
 	if err != nil {
 		return nil, err
 	}

@@ -69,12 +69,12 @@ func (a *app) printers(s *config.Settings, options engine.Options, onlyLists boo
 		add(output.NewProfile(a.screen, time.Now))
 	}
 	if v.junit != "" {
-		file, err := createReport(v.junit, "<?xml", 0o666)
+		file, err := createReport(v.junit, "<?xml")
 		if err != nil {
 			return nil, problem.Locate(problem.Pos{File: "--junit"}, err)
 		}
 		// It goes first, so that the others hear if it can't be written.
-		report := output.NewJUnit(file)
+		report := output.NewJUnit(file, a.secrets)
 		printers, v.finishers = append(printers, report), slices.Insert(v.finishers, 0, output.Finisher(report))
 	}
 	return printers, nil
@@ -114,14 +114,18 @@ func (a *app) finish(code int) int {
 }
 
 // createReport replaces a file only if it starts as a report does, since a slip on
-// the command line could name a playbook.
-func createReport(path, start string, mode os.FileMode) (*os.File, error) {
+// the command line could name a playbook. Only the user may read it, since it has
+// what tasks printed.
+func createReport(path, start string) (*os.File, error) {
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !startsWith(path, start) {
 		return nil, problem.New("%s exists, and is not a report", path).Fix("name another file, or remove that one")
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, private)
 	if err != nil {
 		return nil, problem.New("cannot write the report: %w", err).Fix("name a file in a folder that you may write to")
+	}
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
+		_ = file.Chmod(private) // some file systems have no modes
 	}
 	return file, nil
 }

@@ -47,7 +47,7 @@ const (
 )
 
 const (
-	settlePart = iota // where a fatal failure reaches the other hosts
+	settlePart = iota // where a fatal failure, or a replayed run-once result, reaches the other hosts
 	meetPart          // where hosts learn who includes what
 	innerPart         // included tasks, or flushed handlers
 )

@@ -34,6 +34,8 @@ type Options struct {
 	// Simulation goes with a World that is one.
 	Simulation Simulation
 	Journal    *journal.Writer // nothing is recorded if nil
+	// Pool, if set, holds connections that outlast the run, such as a rehearsal's.
+	Pool *connect.Pool
 	// Closing Stop lets running tasks finish, and starts no other. To kill them
 	// too, end Run's context.
 	Stop <-chan struct{}
@@ -107,8 +109,11 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 		case <-stopping.Done():
 		}
 	}()
-	pool := connect.NewPool(p.Plugins, p.Settings, connect.Options{Prompter: r.options.World, Passwords: o.Passwords, Check: o.Check})
-	defer pool.Close()
+	pool := o.Pool
+	if pool == nil {
+		pool = o.NewPool(p)
+		defer pool.Close()
+	}
 	r.runner = &task.Runner{
 		Settings: p.Settings, Lang: p.Lang, Reader: p.Reader, Inventory: p.Inventory, Plugins: p.Plugins, Python: p.Python,
 		Pool: pool, World: r.options.World, Emit: r.emit, Stopping: stopping, Check: o.Check, Diff: o.Diff,
@@ -145,6 +150,11 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 	return ExitOK, nil
 }
 
+// NewPool returns the pool that a run with these options would make for itself.
+func (o Options) NewPool(p *project.Project) *connect.Pool {
+	return connect.NewPool(p.Plugins, p.Settings, connect.Options{Prompter: o.world(), Passwords: o.Passwords, Check: o.Check})
+}
+
 func (o Options) world() world.World {
 	switch {
 	case o.World != nil:
@@ -161,7 +171,7 @@ func newRun(p *project.Project, o Options) (*run, error) {
 	r.stepping.Store(o.Step)
 	r.constant = r.constants()
 	var err error
-	r.cache, err = facts.Open(p.Settings, r.warn)
+	r.cache, err = facts.Open(p.Settings, p.Reader.Secrets(), r.warn)
 	return r, err
 }
 

@@ -206,7 +206,7 @@ func (p *play) runBatches(ctx context.Context) (goOn bool, err error) {
 
 func (p *play) announceBatch(hosts []string) {
 	start := event.PlayStart{Name: p.name, Pos: p.Pos, Strategy: p.strategyName, Lockstep: p.lockstep(), Forks: p.forks, Hosts: hosts}
-	p.options.Journal.NextBatch(start)
+	p.options.Journal.NextBatch(start, p.Name)
 	p.emit(start)
 }
 

@@ -124,7 +124,7 @@ func (p *play) ask(ctx context.Context, q playbook.Prompt) (any, error) {
 }
 
 // answer returns what the operator says to a prompt. A resumed run has the answer
-// already, unless it is private.
+// already, unless it is private and the journal is of version 1.
 func (p *play) answer(ctx context.Context, question string, q playbook.Prompt) (string, error) {
 	said, err := world.Input(ctx, "prompt", q.Name, func() (any, error) {
 		answer, err := p.askTwice(question, q)

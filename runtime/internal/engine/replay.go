@@ -1,8 +1,10 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/drover-run/drover/runtime/internal/event"
@@ -13,15 +15,19 @@ import (
 	"github.com/drover-run/drover/runtime/internal/world"
 )
 
-// Rehearse replays the finished part of a run, unseen and without touching a host.
-// It fails if that part has changed. Afterwards p is fit for the run that resumes.
+// Rehearse replays the finished part of a run, unseen and without changing a host. It
+// fails if that part has changed. Afterwards p is fit for the run that resumes.
 func Rehearse(ctx context.Context, p *project.Project, books []*playbook.Playbook, o Options, from *journal.Resumption) error {
 	o.Journal, o.Events = from.Rehearsal(p.Reader.Secrets()), nil
 	o.World = hurried{o.world()}
 	version := p.Inventory.Version()
-	// The run itself will meet any other fault again, and report it in its place.
-	if _, err := Run(ctx, p, books, o); errors.Is(err, errInterrupted) {
+	_, fault := Run(ctx, p, books, o)
+	if errors.Is(fault, errInterrupted) {
 		return context.Canceled
+	}
+	// The run itself will meet a fault after the finished part again, and report it in its place.
+	if unmet := o.Journal.Unmet(); unmet != nil {
+		return cmp.Or(o.Journal.Difference(), fault, unmet)
 	}
 	if err := o.Journal.Difference(); err != nil || p.Inventory.Version() == version {
 		return err
@@ -35,8 +41,8 @@ type hurried struct{ world.World }
 func (hurried) Sleep(ctx context.Context, _ time.Duration) error { return context.Cause(ctx) }
 
 // journalSite describes a task to the journal.
-func (c *cursor) journalSite(f *frame, info *event.Task, once bool) journal.Site {
-	s := journal.Site{Info: info, Digest: f.digest, Once: once, Aftermath: c.host.health() != onward}
+func (c *cursor) journalSite(f *frame, t *playbook.Task, info *event.Task, once bool) journal.Site {
+	s := journal.Site{Info: info, Name: t.Name, Digest: f.digest, Once: once, Aftermath: c.host.health() != onward}
 	if once && c.track != nil {
 		// Hosts share a run only inside the same item of an include.
 		for _, layer := range f.params {
@@ -46,13 +52,21 @@ func (c *cursor) journalSite(f *frame, info *event.Task, once bool) journal.Site
 	return s
 }
 
+// performer returns the host of the batch that ran a run-once task before the run was
+// resumed, or "". That host should replay it, and is the one whose handlers it notifies.
+func (c *cursor) performer(f *frame, t *playbook.Task) string {
+	name := c.track.Performer(c.journalSite(f, t, nil, true))
+	if name == "" || !slices.ContainsFunc(c.cursors, func(other *cursor) bool { return other.host.Name == name }) {
+		return ""
+	}
+	return name
+}
+
 // obey says where the journal's verdict on a task sends the host.
 func (c *cursor) obey(v journal.Verdict) flow {
 	switch v {
 	case journal.Go:
 		return onward
-	case journal.Fell:
-		c.setHealth(c.host, failed)
 	case journal.Differs:
 		c.abort(c.options.Journal.Difference())
 	case journal.Halt:
@@ -69,9 +83,6 @@ func (c *cursor) report(r *performance, rescued bool) flow {
 	}
 	took, news, verdict := r.work.Entry.End(&end)
 	if r.took = took; news {
-		if r.work.Entry.Replayed() {
-			c.emit(event.TaskStart{Task: r.work.Info, Host: c.host.Name})
-		}
 		c.emit(end.TaskDone)
 	}
 	return c.obey(verdict)

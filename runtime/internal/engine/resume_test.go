@@ -13,9 +13,11 @@ import (
 	"testing"
 
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/engine"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/journal"
+	"github.com/drover-run/drover/runtime/internal/seal"
 	"github.com/drover-run/drover/runtime/internal/world"
 	"github.com/drover-run/drover/transport"
 )
@@ -47,7 +49,10 @@ func (l *ledger) world() world.World {
 
 func (l *ledger) String() string { return strings.Join(slices.Sorted(maps.Keys(l.runs)), " ") }
 
-func (tr *trial) folder() journal.Folder { return journal.Folder(filepath.Join(tr.dir, "runs")) }
+func (tr *trial) folder() journal.Folder {
+	path := filepath.Join(tr.dir, "runs")
+	return journal.Folder{Path: path, Keys: seal.From(&config.Settings{JournalKey: filepath.Join(path, "key"), MemoryDir: tr.dir})}
+}
 
 func (tr *trial) journalOptions() journal.Options {
 	return journal.Options{Secrets: tr.Reader.Secrets(), Warn: func(text string) { tr.t.Error(text) }}
@@ -62,7 +67,7 @@ func (tr *trial) begin(w world.World) (record, string) {
 	}
 	r := tr.run("site.yml", engine.Options{World: w, Journal: writer})
 	writer.Close(r.code)
-	return r, filepath.Join(string(tr.folder()), writer.ID+".jsonl")
+	return r, filepath.Join(tr.folder().Path, writer.ID+".jsonl")
 }
 
 // resume goes on with the last run, consenting to whatever is unknown.
@@ -198,13 +203,17 @@ func TestResumeAfterFailure(t *testing.T) {
 			`serial: 1, tasks: [{name: one, command: x}]`,
 			map[string]error{"one@a/0/0": broken}, "one@a/0/0 one@b/0/0",
 		},
-		"a loop over the play's hosts gains one": {
-			`tasks: [{name: one, command: x}, {name: two, command: "x {{ item }}", loop: "{{ ansible_play_hosts }}", when: inventory_hostname == 'b'}]`,
-			map[string]error{"one@a/0/0": broken}, "one@a/0/0 two@b/0/0",
+		"the handler of a run-once task": {
+			`tasks: [{name: one, command: x}, {name: once, command: "x {{ inventory_hostname }}", run_once: true, notify: h}], handlers: [{name: h, command: x}]`,
+			map[string]error{"one@a/0/0": broken}, "one@a/0/0",
 		},
-		"a secret result is fetched again": {
+		"the same out of lockstep": {
+			`strategy: host_pinned, tasks: [{name: one, command: x}, {name: once, command: x, run_once: true, notify: h}], handlers: [{name: h, command: x}]`,
+			map[string]error{"one@a/0/0": broken}, "one@a/0/0",
+		},
+		"a secret result is replayed": {
 			`tasks: [{name: one, command: x, no_log: true, register: r}, {name: two, command: x, no_log: true}, {name: three, command: "x {{ r.stdout }}"}]`,
-			map[string]error{"three@a/0/0": broken}, "one@a/0/0 one@b/0/0 three@a/0/0",
+			map[string]error{"three@a/0/0": broken}, "three@a/0/0",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -254,7 +263,7 @@ func TestResumeAfterEdit(t *testing.T) {
 			_, path := tr.begin(first.world())
 
 			edited := open(t, "a", strings.Replace(before, tc.old, tc.new, 1))
-			if err := os.Rename(filepath.Dir(path), string(edited.folder())); err != nil {
+			if err := os.Rename(filepath.Dir(path), edited.folder().Path); err != nil {
 				t.Fatal(err)
 			}
 			var second ledger

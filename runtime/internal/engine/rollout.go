@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/drover-run/drover/hostfuncs"
+	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/prompt"
 	"github.com/drover-run/drover/runtime/internal/sched"
@@ -27,7 +28,13 @@ func (r *rollout) start(ctx context.Context) (sched.Strategy, error) {
 	for i, c := range b.cursors {
 		hosts[i] = c.host.Name
 	}
-	return b.strategy.Start(ctx, hostfuncs.Batch{Hosts: hosts, Forks: b.forks, Options: b.strategyOptions, Check: b.checks(ctx)}, r)
+	strategy, options := b.strategy, b.strategyOptions
+	if b.options.Journal.Rehearsing() {
+		// The play's own could ask, wait, send requests, or stop short of finished tasks.
+		strategy, _ = b.Plugins.Strategy("linear")
+		options = value.Dict{}
+	}
+	return strategy.Start(ctx, hostfuncs.Batch{Hosts: hosts, Forks: b.forks, Options: options, Check: b.checks(ctx)}, r)
 }
 
 // checks reports whether the play is a check. If its check_mode takes a host to
@@ -62,7 +69,7 @@ func (r *rollout) Sleep(ctx context.Context, d time.Duration) error {
 
 func (r *rollout) Ask(ctx context.Context, name, question string) (bool, error) {
 	b := r.batch
-	if slices.Contains(b.options.Approve, name) || b.options.Journal.Rehearsing() {
+	if slices.Contains(b.options.Approve, name) {
 		return true, nil
 	}
 	// The question is a plugin's text, so it is shown quoted.

@@ -42,8 +42,22 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 		c.cutShort = true
 		return ended
 	}
+	var performer string
+	if once {
+		performer = c.performer(f, t)
+	}
+	standsIn := performer != "" && performer != c.host.Name
+	if standsIn {
+		// In lockstep, this lets the performer go first.
+		if next := c.enter(f, step.Child(settlePart), t, throttle); next != onward {
+			return next
+		}
+	}
 	if shared := c.shared.take(c.host, step); shared != nil {
-		c.track.Follow(c.journalSite(f, nil, true))
+		c.track.Follow(c.journalSite(f, t, nil, true))
+		if performer == c.host.Name && !c.notify(t, shared.Notify) {
+			return ended
+		}
 		return c.follow(f, t, shared)
 	}
 	done, next := c.perform(f, step, t, once, e.Err)
@@ -62,6 +76,10 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	}
 	if once {
 		c.broadcast(step, out)
+	}
+	if standsIn {
+		done.out = new(*out)
+		done.out.Notify = nil
 	}
 	next = c.record(f, t, done)
 	if fatal && !once {
@@ -122,7 +140,7 @@ func (c *cursor) perform(f *frame, step sched.Step, t *playbook.Task, once bool,
 		return r, onward
 	}
 	var verdict journal.Verdict
-	if work.Entry, verdict = c.track.Begin(c.journalSite(f, work.Info, once)); verdict != journal.Go {
+	if work.Entry, verdict = c.track.Begin(c.journalSite(f, t, work.Info, once)); verdict != journal.Go {
 		return r, c.obey(verdict)
 	}
 	if !work.Entry.Replayed() {

@@ -9,6 +9,8 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/seal"
+	"github.com/drover-run/drover/runtime/internal/secret"
 )
 
 // A Cache holds every host's facts. Goroutines may share it.
@@ -16,6 +18,11 @@ type Cache struct {
 	hosts  sync.Map // from name to *entry
 	folder *folder  // nil when facts last only for the run
 	warn   func(string)
+	warned sync.Once // of a missing key
+
+	secrets *secret.Set
+	keys    *seal.Keys
+	box     func() (*seal.Box, error)
 }
 
 // An entry is one host's facts. Reading them takes no lock once they are loaded.
@@ -28,8 +35,8 @@ type entry struct {
 func NewCache() *Cache { return &Cache{} }
 
 // Open returns the cache that the settings ask for. It reads a host's entry only
-// when that is first wanted.
-func Open(s *config.Settings, warn func(string)) (*Cache, error) {
+// when that is first wanted, and writes none of secrets in clear.
+func Open(s *config.Settings, secrets *secret.Set, warn func(string)) (*Cache, error) {
 	if s.FactCache != "jsonfile" {
 		return NewCache(), nil
 	}
@@ -39,7 +46,11 @@ func Open(s *config.Settings, warn func(string)) (*Cache, error) {
 	if err := os.MkdirAll(s.FactCacheDir, 0o700); err != nil {
 		return nil, problem.New("cannot make the fact cache: %w", err).Fix("set fact_caching_connection to a folder that you may write")
 	}
-	return &Cache{folder: &folder{path: s.FactCacheDir, prefix: s.FactCachePrefix, timeout: s.FactCacheTimeout}, warn: warn}, nil
+	keys := seal.From(s)
+	return &Cache{
+		folder: &folder{path: s.FactCacheDir, prefix: s.FactCachePrefix, timeout: s.FactCacheTimeout},
+		warn:   warn, secrets: secrets, keys: keys, box: sync.OnceValues(keys.NewBox),
+	}, nil
 }
 
 func (c *Cache) entry(host string) *entry {
@@ -69,26 +80,31 @@ func (c *Cache) load(host string, e *entry) Facts {
 	}
 	var f Facts
 	if c.folder != nil {
-		given, err := c.folder.read(host)
+		found, err := c.folder.read(host)
 		if err != nil {
 			c.warn(fmt.Sprintf("the cached facts of %s are ignored, and will be gathered again: %v", host, err))
 		}
-		f = f.merge(given)
+		f = c.open(host, found)
 	}
 	e.facts.Store(&f)
 	return f
 }
 
-// Merge adds facts to a host's, replacing those of the same names.
-func (c *Cache) Merge(host string, given value.Dict) {
+// Merge adds facts to a host's, replacing those of the same names. Secret says that
+// they were made from one.
+func (c *Cache) Merge(host string, given value.Dict, secret bool) {
 	e := c.entry(host)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.facts.Store(new(c.load(host, e).merge(given)))
+	f := c.load(host, e).merge(given)
+	if secret {
+		f = f.conceal(given.Keys())
+	}
+	e.facts.Store(&f)
 	if c.folder == nil {
 		return
 	}
-	if err := c.folder.add(host, given); err != nil {
+	if err := c.folder.change(host, func(s stored) (stored, error) { return c.with(s, given, secret) }); err != nil {
 		c.warn(fmt.Sprintf("the facts of %s are not cached: %v", host, err))
 	}
 }

@@ -20,7 +20,7 @@ func run(t *testing.T, dir, prefix string, warn func(string)) *Cache {
 	if warn == nil {
 		warn = func(text string) { t.Error("warning:", text) }
 	}
-	c, err := Open(&config.Settings{FactCache: "jsonfile", FactCacheDir: dir, FactCachePrefix: prefix, FactCacheTimeout: time.Hour}, warn)
+	c, err := Open(&config.Settings{FactCache: "jsonfile", FactCacheDir: dir, FactCachePrefix: prefix, FactCacheTimeout: time.Hour}, nil, warn)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,7 +31,7 @@ var gathered = value.DictOf("ansible_os_family", "Debian", "ansible_local", valu
 
 func TestFactsOutlastTheRun(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "new")
-	run(t, dir, "p_", nil).Merge("web", gathered.Set("ansible_host", "elsewhere").Set("ansible_become_user", "root"))
+	run(t, dir, "p_", nil).Merge("web", gathered.Set("ansible_host", "elsewhere").Set("ansible_become_user", "root"), false)
 	got := run(t, dir, "p_", nil).Get("web")
 	if value.Repr(got.Given) != value.Repr(gathered) || got.Short.At("os_family") != "Debian" || !got.Short.Has("ansible_local") || !got.Gathered() {
 		t.Errorf("got %s and %s", value.Repr(got.Given), value.Repr(got.Short))
@@ -48,7 +48,7 @@ func TestFactsOutlastTheRun(t *testing.T) {
 	if err := os.Chtimes(path, time.Time{}, time.Now().Add(-2*time.Hour)); err != nil {
 		t.Fatal(err)
 	}
-	run(t, dir, "p_", nil).Merge("web", value.DictOf("note", 1))
+	run(t, dir, "p_", nil).Merge("web", value.DictOf("note", 1), false)
 	if got := run(t, dir, "p_", nil).Get("web").Given; value.Repr(got) != "{'note': 1}" {
 		t.Errorf("after expiry: %s", value.Repr(got))
 	}
@@ -63,7 +63,7 @@ func TestNamesStayInTheFolder(t *testing.T) {
 	dir := filepath.Join(root, "cache")
 	names := []string{"..", "../out", "/etc/x", "a%2Fb", "a/b", "fe80::1", strings.Repeat("é", 300), strings.Repeat("é", 301)}
 	for _, name := range names {
-		run(t, dir, "", nil).Merge(name, value.DictOf("name", name))
+		run(t, dir, "", nil).Merge(name, value.DictOf("name", name), false)
 	}
 	for _, name := range names {
 		if got := run(t, dir, "", nil).Get(name).Given.At("name"); got != name {
@@ -82,7 +82,7 @@ func TestDamagedEntry(t *testing.T) {
 		`{"version": 1, "ho`: "is damaged",
 		``:                   "is damaged",
 		`[1]`:                "is damaged",
-		`{"version": 2, "host": "web", "facts": {}}`: "has format 2",
+		`{"version": 3, "host": "web", "facts": {}}`: "has format 3",
 	} {
 		dir := t.TempDir()
 		if err := os.WriteFile(filepath.Join(dir, "web"+suffix), []byte(text), 0o600); err != nil {
@@ -93,7 +93,7 @@ func TestDamagedEntry(t *testing.T) {
 		if stored, _ := c.Stored(); c.Get("web").Gathered() || !slices.Equal(stored, []string{"web"}) {
 			t.Errorf("%s: counts as gathered, or is not among %q", text, stored)
 		}
-		c.Merge("web", gathered)
+		c.Merge("web", gathered, false)
 		if len(warnings) != 1 || !strings.Contains(warnings[0], want) || !run(t, dir, "", nil).Get("web").Gathered() {
 			t.Errorf("%s: warnings %q, or not replaced", text, warnings)
 		}
@@ -107,7 +107,7 @@ func TestRunsShareACache(t *testing.T) {
 		c := run(t, dir, "", nil)
 		runs.Go(func() {
 			for j := range 25 {
-				c.Merge("web", value.DictOf(fmt.Sprint(i, "-", j), true))
+				c.Merge("web", value.DictOf(fmt.Sprint(i, "-", j), true), false)
 				run(t, dir, "", nil).Get("web") // a torn entry would warn
 			}
 		})
@@ -119,7 +119,7 @@ func TestRunsShareACache(t *testing.T) {
 }
 
 func TestOpenNeedsAFolder(t *testing.T) {
-	if _, err := Open(&config.Settings{FactCache: "jsonfile"}, nil); err == nil || !strings.Contains(err.Error(), "fact_caching_connection") {
+	if _, err := Open(&config.Settings{FactCache: "jsonfile"}, nil, nil); err == nil || !strings.Contains(err.Error(), "fact_caching_connection") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -15,6 +15,8 @@ type Facts struct {
 	Given value.Dict
 	// Short has them without that prefix. It is the variable ansible_facts.
 	Short value.Dict
+
+	secret value.Dict // as keys, the names of those that were made from a secret
 }
 
 // GatheredMark is the fact that says that other modules than setup have gathered.
@@ -31,5 +33,17 @@ func (f Facts) merge(given value.Dict) Facts {
 		}
 		short.Set(key, v)
 	}
-	return Facts{f.Given.Merge(given), f.Short.Merge(short.Dict())}
+	return Facts{f.Given.Merge(given), f.Short.Merge(short.Dict()), f.secret}
+}
+
+func (f Facts) conceal(names []any) Facts {
+	for _, name := range names {
+		f.secret = f.secret.Set(name, true)
+	}
+	return f
+}
+
+// Secret reports whether a fact was made from a secret, or for ansible_facts, whether any was.
+func (f Facts) Secret(name string) bool {
+	return f.secret.Len() > 0 && (name == "ansible_facts" || f.secret.Has(name))
 }

@@ -8,7 +8,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -16,12 +15,12 @@ import (
 
 	"github.com/drover-run/drover/internal/pyjson"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/connect"
 )
 
 const (
-	// formatVersion is that of an entry: {"version": 1, "host": NAME, "facts": {…}}.
-	formatVersion = 1
+	// formatVersion is that of an entry: {"version": 2, "host": NAME, "facts": {…},
+	// "sealed": {…}}. Version 1 has nothing sealed.
+	formatVersion = 2
 	// suffix keeps entries apart from Ansible's, which may be in the same folder.
 	suffix = ".drover.json"
 	// longestStem leaves room for the suffix in a file name of 255 bytes.
@@ -49,53 +48,55 @@ func (f *folder) file(host string) string {
 }
 
 // read returns a host's facts, or none if its entry is missing or has expired.
-func (f *folder) read(host string) (value.Dict, error) {
+func (f *folder) read(host string) (stored, error) {
 	path := f.file(host)
 	info, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && f.timeout > 0 && time.Since(info.ModTime()) > f.timeout {
-		return value.Dict{}, nil
+		return stored{}, nil
 	}
-	owner, given, err := decode(path)
+	owner, found, err := decode(path)
 	if err != nil || owner != host { // on some file systems, names that differ in case share a file
-		return value.Dict{}, err
+		return stored{}, err
 	}
-	// The file's facts came from a target, whatever the run that wrote it allowed.
-	return given.Delete(slices.DeleteFunc(slices.Clone(given.Keys()), func(key any) bool {
-		name, _ := key.(string)
-		return !connect.Reserved(name)
-	})...), nil
+	return found, nil
 }
 
-func decode(path string) (host string, given value.Dict, err error) {
+func decode(path string) (host string, found stored, err error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return "", given, fmt.Errorf("%s is not a file", path)
+		return "", found, fmt.Errorf("%s is not a file", path)
 	}
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return "", given, err
+		return "", found, err
 	}
 	document, err := pyjson.Decode(data)
 	if err != nil {
-		return "", given, fmt.Errorf("%s is damaged: %w", path, err)
+		return "", found, fmt.Errorf("%s is damaged: %w", path, err)
 	}
 	entry, _ := document.(value.Dict)
-	if version, ok := entry.At("version").(int); ok && version != formatVersion {
-		return "", given, fmt.Errorf("%s has format %d, and this drover reads %d", path, version, formatVersion)
+	version, _ := entry.At("version").(int)
+	if version > formatVersion {
+		return "", found, fmt.Errorf("%s has format %d, and this drover reads up to %d", path, version, formatVersion)
 	}
 	host, named := entry.At("host").(string)
 	given, ok := entry.At("facts").(value.Dict)
-	if !named || !ok || entry.At("version") != formatVersion {
-		return "", value.Dict{}, fmt.Errorf("%s is damaged: it lacks a version, a host or facts", path)
+	if !named || !ok || version < 1 {
+		return "", found, fmt.Errorf("%s is damaged: it lacks a version, a host or facts", path)
 	}
-	return host, given, nil
+	sealed, _ := entry.At("sealed").(value.Dict)
+	return host, stored{given, sealed}, nil
 }
 
-// add merges facts into the entry as it is now, which another run may have
-// changed since this one read it.
-func (f *folder) add(host string, given value.Dict) error {
+// change edits the entry as it is now, which another run may have changed since this
+// one read it.
+func (f *folder) change(host string, edit func(stored) (stored, error)) error {
 	return f.locked(func() error {
-		stored, _ := f.read(host) // a damaged entry has been reported, and is replaced
-		text, err := pyjson.Encode(value.DictOf("version", formatVersion, "host", host, "facts", stored.Merge(given)), pyjson.Options{})
+		s, _ := f.read(host) // a damaged entry has been reported, and is replaced
+		s, err := edit(s)
+		if err != nil {
+			return err
+		}
+		text, err := pyjson.Encode(value.DictOf("version", formatVersion, "host", host, "facts", s.clear, "sealed", s.sealed), pyjson.Options{})
 		if err != nil {
 			return err
 		}

@@ -37,10 +37,10 @@ func (d Digest) text(text string) Digest {
 }
 
 // short gives the 32 bits that are kept of arguments. It is never 0, which stands
-// for arguments that are secret.
+// for arguments that were not recorded.
 func (d Digest) short() uint32 { return max(1, uint32(d^d>>32)) }
 
-// With mixes in a value, evaluated or as written. A secret counts as any other.
+// With mixes in a value, evaluated or as written.
 func (d Digest) With(v any) Digest {
 	left := maxDigested
 	return d.value(v, &left)

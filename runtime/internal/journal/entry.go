@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -22,7 +23,8 @@ type Entry struct {
 
 	mu       sync.Mutex
 	earlier  *earlierActs
-	acted    bool   // in this sitting
+	acts     int    // how many actions it has come to, replayed or not
+	acted    bool   // it has sent one
 	unstored bool   // it read something that the journal does not have
 	mismatch string // how it differs from the finished task that it replays
 
@@ -85,24 +87,20 @@ func (e *Entry) End(end *Ending) (took time.Duration, news bool, v Verdict) {
 		return end.Took, true, Go
 	}
 	w, p := e.track.w, e.past
-	if e.Replayed() {
-		if now := course(end.Status); now != course(p.status) && e.mismatch == "" {
-			e.mismatch = course(p.status) + " then, and " + now + " now"
-		}
-		switch {
-		case len(e.cut) > 0:
-			return p.took, false, Go
-		case e.mismatch != "" && !p.verified:
-			return 0, false, e.track.differs(e, p, e.mismatch)
-		case e.mismatch == "" && !e.acted:
-			p.verified = true
+	if e.replayed {
+		if len(e.cut) > 0 {
 			return p.took, false, Go
 		}
+		if how := cmp.Or(e.mismatch, e.otherCourse(end.Status)); how != "" {
+			return 0, false, e.track.differs(e, p, how)
+		}
+		p.verified = true
+		return p.took, false, Go
 	}
-	e.writeInputs(end.Secret)
+	e.writeInputs()
 
 	var output, diffs []byte
-	if !end.Secret {
+	if !end.Secret && w.box != nil { // an encoding defeats a mask, and a report shows these
 		output, diffs = e.evidence(end)
 	}
 	redo := e.cut
@@ -124,9 +122,21 @@ func (e *Entry) End(end *Ending) (took time.Duration, news bool, v Verdict) {
 		number("at", end.Began.Sub(w.started).Microseconds()).number("took", end.Took.Microseconds()).
 		text("delegate", w.secrets.Text(end.Delegate)).flag("bridged", end.Task.Bridged).
 		flag("ignored", end.Ignored).flag("rescued", end.Rescued).
-		flag("cut", len(e.cut) > 0).json("redo", encoded).flag("withheld", end.Secret).flag("lost", e.unstored && end.Keeps).
-		json("output", output).json("diffs", diffs), e.acted || end.Status >= event.Failed)
+		flag("cut", len(e.cut) > 0).flag("withheld", end.Secret),
+		w.private().count("acts", e.acts).json("redo", encoded).flag("lost", e.unstored && end.Keeps).json("output", output).json("diffs", diffs),
+		e.acted || end.Status >= event.Failed)
 	return end.Took, true, Go
+}
+
+// otherCourse says how a replayed task has gone otherwise than it did, or "".
+func (e *Entry) otherCourse(now event.Status) string {
+	switch p := e.past; {
+	case course(now) != course(p.status):
+		return course(p.status) + " then, and " + course(now) + " now"
+	case e.acts < p.actCount && !e.standsIn():
+		return "has fewer items or tries now"
+	}
+	return ""
 }
 
 // course says which way a status sends a host.
@@ -179,19 +189,16 @@ func clip(values value.Dict) value.Dict {
 	return values
 }
 
-// writeInputs writes what the task has read so far, unless it is secret.
-func (e *Entry) writeInputs(concealed bool) {
+// writeInputs writes what the task has read so far.
+func (e *Entry) writeInputs() {
 	w := e.track.w
 	for _, in := range e.take() {
-		var encoded []byte
-		if !concealed {
-			encoded = w.storable(in.value)
-		}
+		fields := w.inputFields(in)
 		w.mu.Lock()
-		if encoded == nil {
+		if fields == nil {
 			e.unstored = true
 		} else {
-			w.put(w.about(isInput, e).input(in, encoded), false)
+			w.put(w.about(isInput, e), fields, false)
 		}
 		w.mu.Unlock()
 	}

@@ -13,34 +13,34 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/seal"
 )
 
 // A Folder holds journals, one file for each run.
-type Folder string
+type Folder struct {
+	Path string
+	Keys *seal.Keys
+}
 
 const extension = ".jsonl"
 
 // Locate returns the folder that the settings choose.
 func Locate(s *config.Settings) (Folder, error) {
 	if s.JournalDir != "" {
-		return Folder(s.JournalDir), nil
+		return Folder{s.JournalDir, seal.From(s)}, nil
 	}
-	state := os.Getenv("XDG_STATE_HOME")
-	if !filepath.IsAbs(state) {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", problem.New("there is no folder for journals: %w", err).Fix("set XDG_STATE_HOME or DROVER_JOURNAL_DIR")
-		}
-		state = filepath.Join(home, ".local", "state")
+	state := config.StateHome()
+	if state == "" {
+		return Folder{}, problem.New("there is no folder for journals, since HOME is not set").Fix("set XDG_STATE_HOME or DROVER_JOURNAL_DIR")
 	}
-	return Folder(filepath.Join(state, "drover", "runs")), nil
+	return Folder{filepath.Join(state, "drover", "runs"), seal.From(s)}, nil
 }
 
-func (f Folder) path(id string) string { return filepath.Join(string(f), id+extension) }
+func (f Folder) path(id string) string { return filepath.Join(f.Path, id+extension) }
 
 // ids returns the runs' IDs, oldest first.
 func (f Folder) ids() ([]string, error) {
-	entries, err := os.ReadDir(string(f))
+	entries, err := os.ReadDir(f.Path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, problem.New("cannot list the journals: %w", err)
 	}
@@ -67,14 +67,14 @@ func (f Folder) find(name string) (string, error) {
 	case err != nil:
 		return "", err
 	case len(ids) == 0:
-		return "", problem.New("no run has a journal in %s", f).Fix("drover run writes one, unless the setting journal is off")
+		return "", problem.New("no run has a journal in %s", f.Path).Fix("drover run writes one, unless the setting journal is off")
 	case name == "last":
 		return ids[len(ids)-1], nil
 	}
 	ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.HasSuffix(id, name) })
 	switch len(ids) {
 	case 0:
-		return "", problem.New("there is no run %q in %s", name, f).Fix(`give "last", or an ID that drover runs lists`)
+		return "", problem.New("there is no run %q in %s", name, f.Path).Fix(`give "last", or an ID that drover runs lists`)
 	case 1:
 		return ids[0], nil
 	}
@@ -92,7 +92,7 @@ func (f Folder) Read(name string) (*Run, error) {
 		return nil, problem.New("cannot read the journal: %w", err)
 	}
 	defer file.Close()
-	r := newReader(id)
+	r := newReader(id, f.Keys)
 	r.run.Running = held(file)
 	return r.run, r.read(file)
 }
@@ -125,7 +125,7 @@ func (f Folder) glance(id string) *Run {
 		return nil
 	}
 	defer file.Close()
-	r := newReader(id)
+	r := newReader(id, f.Keys)
 	first, _ := bufio.NewReader(file).ReadBytes('\n')
 	info, err := file.Stat()
 	if err != nil || r.header(first) != nil {

@@ -12,6 +12,7 @@ import (
 // describe fills in what the process knows of itself.
 func (h *Header) describe(started time.Time) {
 	h.Version, h.Started, h.Boot = version, started, bootID()
+	h.Options = h.optionNames()
 	h.User = strconv.Itoa(os.Getuid())
 	if u, err := user.Current(); err == nil {
 		h.User = u.Username
@@ -23,6 +24,13 @@ func (h *Header) describe(started time.Time) {
 		project, _ = filepath.Abs(filepath.Dir(h.Operands[0]))
 	}
 	h.Commit = gitCommit(project)
+}
+
+func (h *Header) optionNames() (names []string) {
+	for _, f := range h.Flags {
+		names = append(names, f.Name)
+	}
+	return names
 }
 
 // contents returns a small file's text, or "" if it cannot be read.

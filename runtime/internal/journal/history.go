@@ -3,6 +3,7 @@ package journal
 import (
 	"cmp"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,7 +12,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
-	"github.com/drover-run/drover/runtime/internal/secret"
+	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // A history is what earlier sittings did, as a replay needs it. A nil one is empty.
@@ -22,8 +23,14 @@ type history struct {
 	onceAt map[place]*past
 	fell   map[key]bool    // by play and host: it went out of the run there
 	begun  map[key][]*past // by play and host: tasks that acted there and did not finish
+	jobs   map[string]*act // by ID: those that were left running in the controller
 	ends   int
 	plays  int // the last that has any record
+
+	left     map[world.Source]string // each one's fingerprint when the last sitting ended
+	changed  map[string]bool         // by host: a finished task changed something
+	cleanups []*past                 // tasks of always that changed something in the last sitting's aftermath
+	doubts   []doubt
 
 	blind      atomic.Bool // the rehearsal lacks a result, and can tell no more
 	difference error
@@ -48,14 +55,20 @@ type past struct {
 	inputs map[inputKey]input
 
 	end      int // its rank among all ends; 0 unless the host is past it for good
+	fellAt   int // the rank that it would have had, if its host failed there
 	status   event.Status
 	took     time.Duration
 	lost     bool // an input that its variables depend on was not kept
+	actCount int  // how many actions it came to
+	checked  bool // its sources have been compared
 	verified bool // a replay found it unchanged
 }
 
 func newHistory() *history {
-	return &history{tasks: map[key]*past{}, byHost: map[string][]*past{}, onceAt: map[place]*past{}, fell: map[key]bool{}, begun: map[key][]*past{}}
+	return &history{
+		tasks: map[key]*past{}, byHost: map[string][]*past{}, onceAt: map[place]*past{}, fell: map[key]bool{}, begun: map[key][]*past{},
+		jobs: map[string]*act{}, left: map[world.Source]string{}, changed: map[string]bool{},
+	}
 }
 
 func (h *history) find(k key) *past {
@@ -81,6 +94,11 @@ func (p *past) finished() bool { return p != nil && p.end > 0 }
 // lacking reports whether the task gave something that a replay needs and does not have.
 func (p *past) lacking() bool { return p.lost || p.has(lost) || p.has(sent) }
 
+// blinds reports whether it lacks even what a rehearsal needs.
+func (p *past) blinds() bool {
+	return p.lost || slices.ContainsFunc(p.order, func(a *act) bool { return a.state == sent || a.state == lost && !a.fleeting })
+}
+
 func (p *past) has(state actState) bool {
 	return slices.ContainsFunc(p.order, func(a *act) bool { return a.state == state })
 }
@@ -104,17 +122,36 @@ func (p *past) remember(in input) {
 	p.inputs[in.inputKey] = in
 }
 
-// finishedOn returns the tasks that a host has finished and that no replay has
-// verified, in order, and how many it has finished in all.
-func (h *history) finishedOn(host string) (unverified []*past, all int) {
+// finishedOn returns the tasks that a host has finished, in order.
+func (h *history) finishedOn(host string) []*past {
 	if h == nil {
-		return nil, 0
+		return nil
 	}
 	list := slices.DeleteFunc(slices.Clone(h.byHost[host]), func(p *past) bool { return !p.finished() })
 	slices.SortFunc(list, func(a, b *past) int { return cmp.Or(a.key.play-b.key.play, a.end-b.end) })
-	list = slices.Compact(list)
-	all = len(list)
-	return slices.DeleteFunc(list, func(p *past) bool { return p.verified }), all
+	return slices.Compact(list)
+}
+
+// nextSitting forgets what held only at the end of the one before.
+func (h *history) nextSitting() {
+	clear(h.left)
+	h.cleanups = nil
+}
+
+// markLatest finds, for each host, the finished action that last saw its machine. The
+// run itself may have rebuilt that since the earlier ones.
+func (h *history) markLatest() {
+	latest := map[string]*act{}
+	for _, p := range h.tasks {
+		for _, a := range p.order {
+			if last := latest[a.on]; p.finished() && a.state == answered && a.machine != 0 && (last == nil || last.of.end <= p.end) {
+				latest[a.on] = a
+			}
+		}
+	}
+	for _, a := range latest {
+		a.latest = true
+	}
 }
 
 // note takes in a record about a task.
@@ -135,10 +172,13 @@ func (h *history) note(k key, batch int, task, rec *record) error {
 	case rec.Is == isResult && p.acts[which] == nil:
 		return errDamaged
 	case rec.Is == isResult:
-		p.acts[which].answer(rec, v)
+		return h.answer(p.acts[which], rec, v)
 	case rec.Aftermath:
+		if rec.Status == event.Changed.String() && !task.Handler && h.changed[rec.Host] {
+			h.cleanups = append(h.cleanups, p)
+		}
 	case rec.Is == isInput:
-		p.remember(input{inputKey: inputKey{rec.Item, rec.Name, rec.Args, rec.Count}, value: v})
+		p.remember(input{inputKey: inputKey{rec.Item, rec.Name, rec.Args, rec.Count}, value: v, secret: rec.Secret})
 	case rec.Is == isDone:
 		h.done(p, batch, rec)
 	}
@@ -152,27 +192,62 @@ func (p *past) begin(k actKey) {
 	if old := p.acts[k]; old != nil {
 		old.state = void
 	}
-	p.acts[k] = &act{actKey: k}
+	p.acts[k] = &act{actKey: k, of: p}
 	p.order = append(p.order, p.acts[k])
 }
 
-func (a *act) answer(rec *record, v any) {
+func (h *history) answer(a *act, rec *record, v any) error {
+	reads, err := decodeValue(rec.Reads)
+	if err != nil {
+		return errDamaged
+	}
+	a.circumstances = circumstances{on: rec.On, address: rec.Address, user: rec.As, machine: rec.Identity}
+	a.reads, _ = reads.([]any)
 	values, _ := v.(value.Dict)
-	a.values = editEnvironment(values, withOwnVariables)
-	a.state, a.withheld, a.ended = answered, rec.Withheld, true
+	a.values = withOwnVariables(values)
+	a.state, a.ended, a.whole, a.secret = answered, true, rec.Whole, rec.Secret || rec.Withheld
 	if rec.Error != "" {
 		a.err = recordedFault(rec.Error, rec.Fault)
 	}
-	if rec.Aftermath {
+	switch {
+	case rec.Aftermath:
 		a.state = void
-	} else if rec.Lost {
-		a.state = lost
+	case rec.Lost || rec.Fleeting || rec.Huge:
+		a.state, a.fleeting, a.huge = lost, rec.Fleeting && !rec.Huge, rec.Huge
 	}
+
+	// A job whose end a later task saw is no longer missed.
+	id, _ := values.At("ansible_job_id").(string)
+	if job := h.jobs[id]; a.fleeting && id != "" {
+		h.jobs[id] = a
+	} else if job != nil && job.state == lost && value.Truthy(values.At("finished")) {
+		job.state = answered
+	}
+	return nil
+}
+
+// withOwnVariables completes the fact ansible_env of version 1, which has null for each
+// value that was drover's own, from the environment as it is now.
+func withOwnVariables(values value.Dict) value.Dict {
+	facts, _ := values.At("ansible_facts").(value.Dict)
+	env, ok := facts.At("ansible_env").(value.Dict)
+	if !ok {
+		return values
+	}
+	for key, v := range env.All() {
+		if own, set := os.LookupEnv(value.Str(key)); v == nil && set {
+			env = env.Set(key, own)
+		} else if v == nil {
+			env = env.Delete(key)
+		}
+	}
+	return values.Set("ansible_facts", facts.Set("ansible_env", env))
 }
 
 func (h *history) done(p *past, batch int, rec *record) {
 	p.status, _ = parseStatus(rec.Status)
-	p.took, p.lost = micros(rec.Took), rec.Lost
+	p.took, p.lost, p.actCount = micros(rec.Took), rec.Lost, rec.Acts
+	h.changed[rec.Host] = h.changed[rec.Host] || p.status == event.Changed
 	fatal := p.status >= event.Failed && !rec.Ignored && !rec.Rescued
 	if fatal || rec.Cut {
 		// If it was being run again for a result that was lost, that still is.
@@ -182,6 +257,7 @@ func (h *history) done(p *past, batch int, rec *record) {
 		h.finish(p)
 	}
 	if fatal && !rec.Cut {
+		p.fellAt = h.ends + 1
 		h.fell[key{play: p.key.play, host: rec.Host}] = true
 	}
 	if p.task.Once {
@@ -226,20 +302,29 @@ func (p *past) retry(items []int) {
 	maps.DeleteFunc(p.inputs, func(k inputKey, _ input) bool { return again[k.item] })
 }
 
-// differ notes the first way in which a run was found not to be as it was.
-func (h *history) differ(secrets *secret.Set, e *Entry, old *past, how string) {
+// refuse notes the first way in which a run was found not to be as it was.
+func (h *history) refuse(p *problem.Problem) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.difference != nil || e.track.w.rehearsal && h.blind.Load() {
-		return
+	if h.difference == nil {
+		h.difference = p
+		if p.Remedy == "" {
+			p.Fix(putBack)
+		}
 	}
-	now := e.site.Info
-	p := problem.At(now.Pos, "cannot resume: %q, which %s had finished, %s", old.task.Name, e.track.host, how)
-	if old != e.past {
-		p = problem.At(now.Pos, "cannot resume: %s had finished %q (%s), which %s; in its place is %q",
-			e.track.host, old.task.Name, old.task.Place, how, secrets.Text(now.Name))
+}
+
+const putBack = "put the playbook, its variables and its files back as they were, or start a new run"
+
+// Unmet returns, after a rehearsal, an error for a finished task that its host did not
+// come to again.
+func (w *Writer) Unmet() error {
+	for _, host := range slices.Sorted(maps.Keys(w.tracks)) {
+		if p := w.tracks[host].next(); p != nil && !w.past.blind.Load() {
+			return problem.New("cannot resume: %s had finished %q (%s), which it does not come to now", host, p.task.Name, p.task.Place).Fix(putBack)
+		}
 	}
-	h.difference = p.Fix("put the playbook and its variables back as they were, or start a new run")
+	return nil
 }
 
 // Difference says how the finished part of a resumed run was found to have changed.

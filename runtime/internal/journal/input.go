@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/world"
 )
@@ -23,7 +24,7 @@ type inputKey struct {
 type input struct {
 	inputKey
 	value  any
-	secret bool // so it is not in the file
+	secret bool // the task had read one, perhaps by this
 }
 
 // inputs are those of one task, or of a host between its tasks.
@@ -37,15 +38,7 @@ type inputs struct {
 
 // read answers from the past if it can, and otherwise asks outside.
 func (in *inputs) read(ctx context.Context, k inputKey, outside func() (any, error)) (any, error) {
-	in.mu.Lock()
-	if in.counts == nil {
-		in.counts = map[inputKey]int{}
-	}
-	count := in.counts[k]
-	in.counts[k]++
-	in.mu.Unlock()
-
-	k.count = count
+	k.count = in.count(k)
 	if known, ok := in.past.input(k); ok {
 		if known.secret {
 			secret.Touch(ctx)
@@ -54,11 +47,26 @@ func (in *inputs) read(ctx context.Context, k inputKey, outside func() (any, err
 	}
 	v, err := outside()
 	if err == nil {
-		in.mu.Lock()
-		in.fresh = append(in.fresh, input{k, v, secret.Touched(ctx)})
-		in.mu.Unlock()
+		in.add(input{k, v, secret.Touched(ctx)})
 	}
 	return v, err
+}
+
+// count returns how often k was asked for before.
+func (in *inputs) count(k inputKey) int {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.counts == nil {
+		in.counts = map[inputKey]int{}
+	}
+	in.counts[k]++
+	return in.counts[k] - 1
+}
+
+func (in *inputs) add(fresh input) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.fresh = append(in.fresh, fresh)
 }
 
 func (in *inputs) take() []input {
@@ -69,19 +77,18 @@ func (in *inputs) take() []input {
 	return fresh
 }
 
-// storable encodes v, unless it holds a secret, is too large or is not plain data.
-func (w *Writer) storable(v any) []byte {
-	if _, found := w.secrets.Value(v); found {
+// inputFields returns those of an input's record. They are nil if it is too large, is
+// not plain data, or cannot be sealed.
+func (w *Writer) inputFields(in input) line {
+	if w.box == nil {
 		return nil
 	}
-	if encoded, ok := appendValue(nil, v); ok && len(encoded) <= maxValue {
-		return encoded
+	encoded, ok := appendValue(nil, in.value)
+	if !ok || len(encoded) > maxValue {
+		return nil
 	}
-	return nil
-}
-
-func (l line) input(in input, encoded []byte) line {
-	return l.count("item", in.item).text("name", in.name).number("args", int64(in.args)).count("count", in.count).json("value", encoded)
+	return line{}.count("item", in.item).text("name", in.name).number("args", int64(in.args)).count("count", in.count).
+		flag("secret", in.secret).json("value", encoded)
 }
 
 // A turn is the context of a task, or of one item of its loop.
@@ -98,8 +105,11 @@ func (t *turn) Value(key any) any {
 	return t.Context.Value(key)
 }
 
-// Input implements [world.Recorder]. What it reads is written only before an
-// action or at the task's end, when it is known whether the task is secret.
+// Depend is for [world.Depend].
+func (t *turn) Depend(on world.Source) { t.entry.depend(t.entry.track.w, t.item, on) }
+
+// Input implements [world.Recorder]. What it reads is written with the next action, or at
+// the task's end.
 func (t *turn) Input(ctx context.Context, name string, args any, read func() (any, error)) (any, error) {
 	return t.entry.read(ctx, inputKey{item: t.item, name: name, args: digestBasis.With(args).short()}, read)
 }
@@ -121,34 +131,50 @@ func (w *Writer) Between(ctx context.Context, host string) context.Context {
 	b.past = w.past.find(b.key)
 	if w.rehearsal && b.past == nil {
 		b.past = w.past.add(b.key)
+	} else if w.rehearsal {
+		if changed := w.changedSources(b.past); changed != nil {
+			w.past.refuse(problem.New("cannot resume: play %d used %s, which has changed since", w.play, firstOf(changed)))
+		}
 	}
 	return context.WithValue(secret.Watch(ctx), world.RecorderKey{}, b)
 }
 
-// Input implements [world.Recorder].
-func (b *between) Input(ctx context.Context, name string, args any, read func() (any, error)) (any, error) {
-	v, err := b.read(ctx, inputKey{name: name, args: digestBasis.With(args).short()}, read)
-	for _, in := range b.take() {
-		b.write(in)
-	}
-	return v, err
+// Depend is for [world.Depend].
+func (b *between) Depend(on world.Source) {
+	b.depend(b.w, 0, on)
+	b.write()
 }
 
-func (b *between) write(in input) {
-	w := b.w
-	var l line
-	if !in.secret {
-		if encoded := w.storable(in.value); encoded != nil {
-			l = l.begin(isInput).count("play", b.key.play).text("host", b.key.host).input(in, encoded).end()
+// Input implements [world.Recorder].
+func (b *between) Input(ctx context.Context, name string, args any, read func() (any, error)) (any, error) {
+	defer b.write()
+	return b.read(ctx, inputKey{name: name, args: digestBasis.With(args).short()}, read)
+}
+
+func (b *between) write() {
+	for _, in := range b.take() {
+		if b.w.rehearsal {
+			// The sitting that follows must not ask the operator again.
+			b.past.remember(in)
 		}
+		b.w.writeBetween(looseInput{b.key, in})
 	}
+}
+
+// A looseInput is one that was read outside any task.
+type looseInput struct {
+	of key
+	input
+}
+
+func (w *Writer) writeBetween(in looseInput) {
+	fields := w.inputFields(in.input)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.rehearsal {
-		// The sitting that follows must not ask the operator again.
-		b.past.remember(in)
-		w.learnt = append(w.learnt, l...)
-	} else {
-		w.buffer = append(w.buffer, l...)
+		w.learnt = append(w.learnt, in)
+	} else if fields != nil {
+		w.keepSecrets()
+		w.put(w.buffer.begin(isInput).count("play", in.of.play).text("host", in.of.host), fields, false)
 	}
 }

@@ -5,13 +5,21 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/seal"
 )
+
+func newFolder(t *testing.T) Folder {
+	keys := seal.From(&config.Settings{JournalKey: filepath.Join(t.TempDir(), "key"), MemoryDir: t.TempDir()})
+	return Folder{t.TempDir(), keys}
+}
 
 func TestValuesComeBackExactly(t *testing.T) {
 	at := time.Date(2026, 3, 14, 9, 15, 2, 7000, time.FixedZone("", 3600))
@@ -30,13 +38,13 @@ func TestValuesComeBackExactly(t *testing.T) {
 }
 
 func TestReadWhatWasWritten(t *testing.T) {
-	folder := Folder(t.TempDir())
+	folder := newFolder(t)
 	w, err := folder.Create(Options{Header: Header{Command: "run", Operands: []string{"site.yml"}}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	w.NextPlay()
-	w.NextBatch(event.PlayStart{Name: "web", Hosts: []string{"a"}})
+	w.NextBatch(event.PlayStart{Name: "web", Hosts: []string{"a"}}, nil)
 	result := event.Result{
 		Task: &event.Task{Step: "\x01\xfe", Name: "copy"}, Host: "a", Status: event.Failed,
 		Values: value.DictOf("stdout", strings.Repeat("x", 2*maxText)+"why"), Diff: value.DictOf("after", "new"),
@@ -64,13 +72,13 @@ func TestReadWhatWasWritten(t *testing.T) {
 
 func TestTasksWithoutEndAreNotAllRemembered(t *testing.T) {
 	const turns = 2*maxNumbered + 5
-	folder := Folder(t.TempDir())
+	folder := newFolder(t)
 	w, err := folder.Create(Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	w.NextPlay()
-	w.NextBatch(event.PlayStart{Hosts: []string{"a", "b"}})
+	w.NextBatch(event.PlayStart{Hosts: []string{"a", "b"}}, nil)
 	for _, host := range []string{"a", "b"} {
 		for turn := range turns {
 			result := event.Result{Task: &event.Task{Name: fmt.Sprint("turn ", turn)}, Host: host}
@@ -104,7 +112,7 @@ func TestGaps(t *testing.T) {
 		header + play + `{"is":"done","task":7}` + "\n" + end:       true,
 		header + `{"is":"run","version":1,"gap":true}` + "\n" + end: true,
 	} {
-		folder := Folder(t.TempDir())
+		folder := newFolder(t)
 		if err := os.WriteFile(folder.path("20260101-000000-000000"), []byte(text), whole); err != nil {
 			t.Fatal(err)
 		}
@@ -115,7 +123,7 @@ func TestGaps(t *testing.T) {
 }
 
 func TestPruningSparesWhatRuns(t *testing.T) {
-	folder := Folder(t.TempDir())
+	folder := newFolder(t)
 	running, err := folder.Create(Options{})
 	if err != nil {
 		t.Fatal(err)

@@ -12,7 +12,7 @@ import (
 // owesChange reports whether a's result counts as a change whatever it says. Old is
 // the action that a repeats, if any.
 func (e *Entry) owesChange(a Act, old *act) bool {
-	if old != nil && old.state == lost && value.Truthy(old.values.At("changed")) {
+	if old != nil && (old.state == lost || old.state == answered) && value.Truthy(old.values.At("changed")) {
 		return true
 	}
 	return a.Notifies && (e.owed || e.earlier != nil && e.earlier.owed[a.Item])
@@ -43,17 +43,25 @@ func (h *history) settle(p *past) {
 	h.begun[way] = slices.DeleteFunc(h.begun[way], func(try *past) bool { return try.resembles(p.task.Name, p.task.Place) })
 }
 
-// takeUp has e owe what unfinished tries of its task changed before an edit.
+// takeUp gives e the items that unfinished tries of its task did before an edit, and has
+// it owe what they changed.
 func (t *Track) takeUp(e *Entry) {
 	if e.past.finished() {
 		return
 	}
 	for _, try := range t.w.past.begun[e.key.way()] {
-		if slices.Contains(t.taken, try) || !try.resembles(t.w.secrets.Text(e.site.Info.Name), e.site.Info.Pos.String()) {
+		if slices.Contains(t.taken, try) || !try.resembles(e.site.Info.Name, e.site.Info.Pos.String()) {
 			continue
 		}
-		if t.taken = append(t.taken, try); try != e.past && slices.ContainsFunc(try.order, (*act).mayHaveChanged) {
-			e.owed = true
+		if t.taken = append(t.taken, try); try == e.past {
+			continue
+		}
+		e.owed = e.owed || slices.ContainsFunc(try.order, (*act).mayHaveChanged)
+		e.checkSources(try)
+		for _, a := range try.order {
+			if a.item > 0 && a.address != 0 {
+				e.offer(a)
+			}
 		}
 	}
 }

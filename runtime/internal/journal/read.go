@@ -3,6 +3,7 @@ package journal
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -13,11 +14,15 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/seal"
+	"github.com/drover-run/drover/runtime/internal/secret"
 )
 
 // A reader builds a [Run] from records.
 type reader struct {
 	run   *Run
+	keys  *seal.Keys
+	box   *seal.Box // the sitting's, if it could be opened
 	since time.Time // the last header's
 	boot  string
 	play  *Play
@@ -33,8 +38,8 @@ type outcome struct {
 	index int
 }
 
-func newReader(id string) *reader {
-	return &reader{run: &Run{ID: id}, plays: map[[2]int]*Play{}, shown: map[key]outcome{}}
+func newReader(id string, keys *seal.Keys) *reader {
+	return &reader{run: &Run{ID: id}, keys: keys, plays: map[[2]int]*Play{}, shown: map[key]outcome{}}
 }
 
 var errDamaged = errors.New("damaged record")
@@ -69,7 +74,30 @@ func (r *reader) read(file *os.File) error {
 	for _, play := range r.run.Plays {
 		play.Tasks = slices.DeleteFunc(play.Tasks, func(t Task) bool { return t.Host == "" })
 	}
+	r.run.mask()
 	return nil
+}
+
+// mask hides each secret that the run met, also in what it had recorded before then.
+func (r *Run) mask() {
+	if r.secrets == nil {
+		return
+	}
+	secrets := new(secret.Set)
+	for _, text := range r.secrets {
+		secrets.Add(text)
+	}
+	for _, play := range r.Plays {
+		play.Name = secrets.Text(play.Name)
+		for i := range play.Tasks {
+			t := &play.Tasks[i]
+			t.Name = secrets.Text(t.Name)
+			t.Output, _ = secrets.Result(t.Output)
+			if t.Diffs != nil {
+				t.Diffs, _ = secrets.Diff(t.Diffs).([]any)
+			}
+		}
+	}
 }
 
 func is(line []byte, kind string) bool { return bytes.HasPrefix(line, []byte(`{"is":"`+kind+`"`)) }
@@ -87,18 +115,31 @@ func (r *reader) line(line []byte) error {
 		return err
 	}
 	rec := new(record)
-	if err := json.Unmarshal(line, rec); err != nil || r.tasks == nil {
+	if err := json.Unmarshal(line, rec); err != nil || r.tasks == nil || r.unseal(rec.Sealed, rec) != nil {
 		return errDamaged
 	}
 	switch rec.Is {
 	case isPlay:
 		r.beginPlay(rec)
 	case isTask:
+		rec.Name = cmp.Or(rec.Name, rec.Action)
 		r.tasks[rec.Task] = rec
+	case isSecret, isLeft:
+		return r.aboutRun(rec)
 	case isInput, isStart, isResult, isDone:
 		return r.aboutTask(rec)
 	}
 	return nil
+}
+
+func (r *reader) aboutRun(rec *record) error {
+	v, err := decodeValue(rec.Value)
+	if text, ok := v.(string); ok {
+		r.run.secrets = append(r.run.secrets, text)
+	} else if source, print := parseSource(v); r.past != nil {
+		r.past.left[source] = print
+	}
+	return err
 }
 
 func (r *reader) aboutTask(rec *record) error {
@@ -125,21 +166,45 @@ func (r *reader) aboutTask(rec *record) error {
 }
 
 func (r *reader) header(line []byte) error {
-	var h Header
-	err := json.Unmarshal(line, &h)
+	var stored struct {
+		Header
+		Sealed string
+	}
+	err := json.Unmarshal(line, &stored)
+	h := stored.Header
 	switch {
 	case h.Version > version:
 		return problem.New("the journal's format is version %d, and this drover reads up to %d", h.Version, version).Fix("use the drover that wrote it")
 	case err != nil:
 		return err
-	case r.run.Version == 0:
+	}
+	if err := r.unlock(&h, stored.Sealed); err != nil {
+		r.run.Locked, r.box, r.past = cmp.Or(r.run.Locked, err), nil, nil
+	} else if r.past != nil {
+		r.past.nextSitting()
+	}
+	if r.run.Version == 0 {
 		r.run.Header = h
-	default:
+	} else {
 		r.run.Resumes = append(r.run.Resumes, h)
 	}
 	r.run.End, r.run.Gap = nil, r.run.Gap || h.Gap
 	r.since, r.boot, r.play, r.tasks = h.Started, h.Boot, nil, map[int]*record{}
 	return nil
+}
+
+// unlock opens a sitting's box, and with it the rest of its header.
+func (r *reader) unlock(h *Header, sealed string) (err error) {
+	switch r.box = nil; {
+	case h.Version == 1:
+		return nil
+	case h.Key == "":
+		return problem.New("it had no key to seal its values with, and kept none").Fix("set journal_key to a file, in which drover then keeps a lasting key")
+	}
+	if r.box, err = r.keys.Open(h.Key); err == nil && r.unseal(sealed, h) != nil {
+		return seal.ErrDamaged
+	}
+	return err
 }
 
 func (r *reader) beginPlay(rec *record) {
@@ -166,7 +231,7 @@ func (r *reader) done(k key, task, rec *record) error {
 	}
 	t.Output, _ = output.(value.Dict)
 	t.Diffs, _ = diffs.([]any)
-	if old, ok := r.shown[k]; ok {
+	if old, ok := r.shown[k]; ok && r.run.Locked == nil { // which task is which is sealed
 		old.play.Tasks[old.index] = Task{} // read drops it
 	}
 	r.shown[k] = outcome{r.play, len(r.play.Tasks)}

@@ -10,7 +10,7 @@ import (
 )
 
 // version is the format's. It changes when an older reader would misread a journal.
-const version = 1
+const version = 2
 
 // The kinds of record.
 const (
@@ -21,6 +21,8 @@ const (
 	isStart  = "start"  // an action is about to be sent
 	isResult = "result" // what it gave
 	isDone   = "done"   // a task has ended on a host
+	isSecret = "secret" // a text to mask wherever it appears
+	isLeft   = "left"   // how the sitting left a file that it had read
 	isEnd    = "end"    // an End
 )
 
@@ -44,7 +46,7 @@ type key struct {
 
 // A record is any line but a header or an end, as it is read.
 type record struct {
-	Is string
+	Is, Sealed string
 
 	Play, Batch                   int
 	Name, Place, Strategy, Action string
@@ -63,12 +65,20 @@ type record struct {
 	Value            json.RawMessage
 	Error, Fault     string
 	Withheld, Lost   bool
+	Secret, Whole    bool
+	Fleeting, Huge   bool
+	Acts             int
 	Status, Delegate string
 	Ignored, Rescued bool
 	Cut, Bridged     bool
 	Redo             []int
 	At, Took         int64 // microseconds; At is since the last header
 	Output, Diffs    json.RawMessage
+
+	// An action's circumstances.
+	On                    string
+	Address, As, Identity uint32
+	Reads                 json.RawMessage
 }
 
 func micros(n int64) time.Duration { return time.Duration(n) * time.Microsecond }
@@ -117,10 +127,4 @@ func (l line) json(name string, encoded []byte) line {
 		return l
 	}
 	return append(l.name(name), encoded...)
-}
-
-// object appends a record whose fields are those of a struct.
-func (l line) object(kind string, v any) line {
-	fields, _ := json.Marshal(v) // a Header and an End always encode
-	return append(append(append(l.begin(kind), ','), fields[1:]...), '\n')
 }

@@ -1,22 +1,22 @@
 package journal
 
 import (
-	"cmp"
 	"errors"
 	"os"
-	"slices"
 	"syscall"
 	"time"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/seal"
 	"github.com/drover-run/drover/runtime/internal/secret"
 )
 
 // A Resumption holds a run's journal, so that nothing else resumes it. Replay it once
 // with [Resumption.Rehearsal] to see that the finished part is unchanged, and then
-// with [Resumption.Continue].
+// with [Resumption.Continue]. Neither is possible if the run is Locked.
 type Resumption struct {
 	*Run
+	keys      *seal.Keys
 	file      *os.File
 	past      *history
 	rehearsal *Writer
@@ -28,20 +28,39 @@ func (f Folder) Resume(name string) (*Resumption, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := os.Open(f.path(id))
+	file, err := f.hold(id)
 	if err != nil {
-		return nil, problem.New("cannot read the journal: %w", err)
+		return nil, err
 	}
-	r := newReader(id)
+	r := newReader(id, f.Keys)
 	r.past = newHistory()
-	if err = lock(file, id); err == nil {
-		err = r.read(file)
-	}
-	if err != nil {
+	if err := r.read(file); err != nil {
 		file.Close()
 		return nil, err
 	}
-	return &Resumption{Run: r.run, file: file, past: r.past}, nil
+	if r.past != nil {
+		r.past.markLatest()
+	}
+	return &Resumption{Run: r.run, keys: f.Keys, file: file, past: r.past}, nil
+}
+
+// hold opens a journal, and keeps others from writing to it until it is closed.
+func (f Folder) hold(id string) (*os.File, error) {
+	for {
+		file, err := os.Open(f.path(id))
+		if err != nil {
+			return nil, problem.New("cannot read the journal: %w", err)
+		}
+		if err := lock(file, id); err != nil {
+			file.Close()
+			return nil, err
+		}
+		held, err := file.Stat()
+		if named, _ := os.Stat(file.Name()); err != nil || os.SameFile(held, named) {
+			return file, nil
+		}
+		file.Close() // [Folder.Seal] replaced it meanwhile
+	}
 }
 
 func lock(file *os.File, id string) error {
@@ -59,35 +78,13 @@ func lock(file *os.File, id string) error {
 // Close lets go of the journal.
 func (r *Resumption) Close() { r.file.Close() }
 
-// An Unknown is a task that cannot be replayed, though it has or may have run.
-type Unknown struct {
-	Host, Name, Place string
-	// Ended says that it is known to have run, but its result was not kept.
-	Ended bool
-}
-
-// Unknowns lists the tasks that going on would run again, by play, place and host.
-// If the run has a Gap, so may be any task that it has not finished.
-func (r *Resumption) Unknowns() []Unknown {
-	var list []*past
-	for _, p := range r.past.tasks {
-		if p.lacking() {
-			list = append(list, p)
-		}
-	}
-	slices.SortFunc(list, func(a, b *past) int {
-		return cmp.Or(a.key.play-b.key.play, a.task.Task-b.task.Task, cmp.Compare(a.host, b.host))
-	})
-	unknowns := make([]Unknown, len(list))
-	for i, p := range list {
-		unknowns[i] = Unknown{p.host, p.task.Name, p.task.Place, !p.has(sent)}
-	}
-	return slices.Compact(unknowns)
-}
-
 // Rehearsal returns a Writer under which each host replays its finished tasks and
 // then halts. No action is sent, and nothing is written.
 func (r *Resumption) Rehearsal(secrets *secret.Set) *Writer {
+	// A replayed lookup or prompt does not say again that its answer is a secret.
+	for _, text := range r.secrets {
+		secrets.Add(text)
+	}
 	w := newWriter(r.ID, nil, Options{Secrets: secrets})
 	w.past, w.rehearsal = r.past, true
 	r.rehearsal = w
@@ -108,7 +105,7 @@ func (r *Resumption) Continue(o Options) (*Writer, error) {
 	w := newWriter(r.ID, file, o)
 	w.past, w.buffer = r.past, line("\n") // the last line may be torn
 	if err == nil {
-		if err = w.open(o.Header); err != nil {
+		if err = w.open(o.Header, r.keys); err != nil {
 			file.Close()
 		}
 	}
@@ -119,7 +116,10 @@ func (r *Resumption) Continue(o Options) (*Writer, error) {
 		return nil, problem.New("cannot write to the journal: %w", err).Fix("make room for it; without it, a later resume would repeat tasks")
 	}
 	if r.rehearsal != nil {
-		w.buffer = r.rehearsal.learnt
+		w.sources, w.unkept = r.rehearsal.sources, r.rehearsal.unkept
+		for _, in := range r.rehearsal.learnt {
+			w.writeBetween(in)
+		}
 	}
 	return w, nil
 }

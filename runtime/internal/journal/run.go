@@ -7,6 +7,8 @@
 // [Folder.Resume] restores no variables. The playbook is run again from its start,
 // and an Entry answers each action and input from the journal if it can, so all
 // that follows from them, pending handlers included, is computed as it was.
+//
+// Only the audit record is written in clear. Every value is sealed, secret or not.
 package journal
 
 import (
@@ -26,25 +28,32 @@ type Run struct {
 	Running bool
 	// Gap says that tasks may have run of which the journal has no trace.
 	Gap bool
+	// Locked says why only the audit record could be read, and is nil if all could.
+	Locked error
+
+	secrets []string // that it met
 }
 
 // A Header says who began or resumed a run, and how.
 type Header struct {
 	Version   int               `json:"version"`
+	Key       string            `json:"key,omitempty"` // of the sitting's [seal.Box]
 	Started   time.Time         `json:"started"`
 	User      string            `json:"user"`
 	Machine   string            `json:"machine"`
 	Boot      string            `json:"boot,omitempty"` // changes when the machine restarts
 	Drover    string            `json:"drover"`
 	Dir       string            `json:"dir"`
-	Command   string            `json:"command"`  // "run" or "adhoc"
-	Operands  []string          `json:"operands"` // playbooks, or a pattern
+	Command   string            `json:"command"`           // "run" or "adhoc"
+	Operands  []string          `json:"operands"`          // playbooks, or a pattern
+	Options   []string          `json:"options,omitempty"` // the names of its flags
 	Flags     []Flag            `json:"flags,omitempty"`
 	ExtraVars []string          `json:"extra_vars,omitempty"` // names
 	Forks     int               `json:"forks,omitempty"`      // as the setting: 0 if unset
 	Commit    string            `json:"commit,omitempty"`
-	Plugins   map[string]string `json:"plugins,omitempty"` // each module's SHA-256
-	Gap       bool              `json:"gap,omitempty"`     // the journal had one when it was resumed
+	Plugins   map[string]string `json:"plugins,omitempty"`   // each module's SHA-256
+	Gap       bool              `json:"gap,omitempty"`       // the journal had one when it was resumed
+	Converted bool              `json:"converted,omitempty"` // it was written as version 1, and sealed later
 }
 
 // A Flag is one option of the command line.

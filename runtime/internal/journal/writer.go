@@ -14,13 +14,20 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/seal"
 	"github.com/drover-run/drover/runtime/internal/secret"
 )
 
 // A Writer records one sitting of a run: the first, or one that resumes it.
 // Goroutines may share it. A nil Writer records nothing, nor do its tracks.
 type Writer struct {
-	ID      string
+	ID string
+	// Keyless says why only the audit record is kept, and is nil if all is.
+	Keyless error
+
+	box     *seal.Box // nil in a rehearsal, and if Keyless
+	sources *sources
 	secrets *secret.Set
 	warn    func(string)
 	started time.Time
@@ -28,12 +35,14 @@ type Writer struct {
 
 	past      *history // nil in the first sitting
 	rehearsal bool
-	learnt    line // inputs that only the rehearsal has read
+	learnt    []looseInput // inputs that only the rehearsal has read
 
 	mu       sync.Mutex
 	file     *os.File // nil in a rehearsal
 	broken   bool
 	buffer   line
+	fields   line // room for those of a record that are to be sealed
+	unkept   int  // the first of the secrets that the journal lacks, or -1 before any play
 	play     int
 	batch    int
 	tasks    map[taskKey]int
@@ -61,14 +70,14 @@ type Options struct {
 
 func newWriter(id string, file *os.File, o Options) *Writer {
 	return &Writer{
-		ID: id, file: file, secrets: o.Secrets, warn: o.Warn, started: time.Now(),
+		ID: id, file: file, secrets: o.Secrets, warn: o.Warn, started: time.Now(), sources: newSources(), unkept: -1,
 		tasks: map[taskKey]int{}, tracks: map[string]*Track{},
 	}
 }
 
 // Create begins the journal of a new run, and deletes the oldest.
 func (f Folder) Create(o Options) (*Writer, error) {
-	if err := os.MkdirAll(string(f), 0o700); err != nil {
+	if err := os.MkdirAll(f.Path, 0o700); err != nil {
 		return nil, err
 	}
 	f.prune()
@@ -81,7 +90,7 @@ func (f Folder) Create(o Options) (*Writer, error) {
 			return nil, err
 		}
 		w := newWriter(id, file, o)
-		if err := cmp.Or(syscall.Flock(int(file.Fd()), syscall.LOCK_EX), w.open(o.Header)); err != nil {
+		if err := cmp.Or(syscall.Flock(int(file.Fd()), syscall.LOCK_EX), w.open(o.Header, f.Keys)); err != nil {
 			return nil, errors.Join(err, file.Close(), os.Remove(file.Name()))
 		}
 		return w, nil
@@ -95,9 +104,12 @@ const (
 	incomplete fs.FileMode = 0o400
 )
 
-func (w *Writer) open(h Header) error {
+func (w *Writer) open(h Header, keys *seal.Keys) error {
 	h.describe(w.started)
-	_, err := w.file.Write(w.buffer.object(isRun, h))
+	if w.box, w.Keyless = keys.NewBox(); w.Keyless == nil {
+		h.Key = w.box.Key
+	}
+	_, err := w.file.Write(w.buffer.object(w.box, isRun, fieldsOf(h)))
 	w.buffer = nil
 	return err
 }
@@ -109,7 +121,10 @@ func (w *Writer) Close(exitCode int) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.buffer = w.buffer.object(isEnd, End{time.Now(), exitCode})
+	if w.keepSecrets(); exitCode != 0 && w.box != nil {
+		w.leave()
+	}
+	w.buffer = w.buffer.object(nil, isEnd, fieldsOf(End{time.Now(), exitCode}))
 	w.flush()
 	w.file.Close()
 	w.file = nil // an async action may outlive the run
@@ -119,9 +134,30 @@ func (w *Writer) Close(exitCode int) {
 // waits at all.
 const bufferSize = 64 << 10
 
-// put ends a record that was appended to the buffer.
-func (w *Writer) put(l line, urgent bool) {
-	if w.buffer = l.end(); urgent || len(w.buffer) >= bufferSize {
+// private begins the fields of a record that are to be sealed.
+func (w *Writer) private() line {
+	if w.fields == nil {
+		w.fields = make(line, 0, 512)
+	}
+	return w.fields
+}
+
+// keepSecrets records those that the run has met since its first play, so that a report
+// can mask them in earlier records. Those from before are masked as records are written.
+func (w *Writer) keepSecrets() {
+	if w.unkept < 0 || w.box == nil || w.secrets.Len() == w.unkept {
+		return
+	}
+	for _, text := range w.secrets.Since(w.unkept) {
+		w.unkept++
+		encoded, _ := appendValue(nil, text)
+		w.put(w.buffer.begin(isSecret), line{}.json("value", encoded), false)
+	}
+}
+
+// put ends a record whose audit fields were appended to the buffer, with its others.
+func (w *Writer) put(l, private line, urgent bool) {
+	if w.buffer = l.sealed(w.box, private).end(); urgent || len(w.buffer) >= bufferSize {
 		w.flush()
 	}
 }
@@ -154,12 +190,15 @@ func (w *Writer) NextPlay() bool {
 	if w == nil {
 		return true
 	}
-	w.play, w.batch = w.play+1, -1
+	if w.play, w.batch = w.play+1, -1; w.unkept < 0 {
+		w.unkept = w.secrets.Len()
+	}
 	return !w.rehearsal || w.play <= w.past.plays && !w.past.blind.Load()
 }
 
-// NextBatch records the start of a batch of that play. No host is at work.
-func (w *Writer) NextBatch(p event.PlayStart) {
+// NextBatch records the start of a batch of that play, whose name is as written. No host
+// is at work.
+func (w *Writer) NextBatch(p event.PlayStart, name any) {
 	if w == nil {
 		return
 	}
@@ -168,12 +207,22 @@ func (w *Writer) NextBatch(p event.PlayStart) {
 	w.batch++
 	hosts, _ := appendValue(nil, value.Strings(p.Hosts))
 	w.put(w.buffer.begin(isPlay).count("play", w.play).count("batch", w.batch).
-		text("name", w.secrets.Text(p.Name)).text("place", p.Pos.String()).text("strategy", p.Strategy).
-		json("hosts", hosts).number("at", time.Since(w.started).Microseconds()), false)
+		text("name", w.auditName(name)).text("place", p.Pos.String()).text("strategy", p.Strategy).
+		json("hosts", hosts).number("at", time.Since(w.started).Microseconds()), w.private().text("name", w.secrets.Text(p.Name)), false)
+}
+
+// auditName returns a name as it was written, since evaluating it may put any value there.
+func (w *Writer) auditName(written any) string {
+	text, _ := written.(string)
+	if t, ok := written.(*lang.Template); ok {
+		text = t.Source()
+	}
+	return w.secrets.Text(text)
 }
 
 // about begins a record of an entry, after one that numbers its task if none has.
 func (w *Writer) about(kind string, e *Entry) line {
+	w.keepSecrets()
 	info, m := e.site.Info, e.met
 	if k := (taskKey{e.key.digest, info.Name, info.Pos}); m.number == 0 || m.task != k {
 		if m.task, m.number = k, w.tasks[k]; m.number == 0 {
@@ -182,9 +231,9 @@ func (w *Writer) about(kind string, e *Entry) line {
 			}
 			w.lastTask++
 			m.number, w.tasks[k] = w.lastTask, w.lastTask
-			w.put(w.buffer.begin(isTask).count("task", m.number).text("digest", strconv.FormatUint(uint64(k.digest), 10)).
-				text("name", w.secrets.Text(info.Name)).text("action", info.Action).text("place", info.Pos.String()).
-				flag("handler", info.Handler).flag("once", e.site.Once), false)
+			w.put(w.buffer.begin(isTask).count("task", m.number).text("name", w.auditName(e.site.Name)).text("action", info.Action).
+				text("place", info.Pos.String()).flag("handler", info.Handler).flag("once", e.site.Once),
+				w.private().text("digest", strconv.FormatUint(uint64(k.digest), 10)).text("name", w.secrets.Text(info.Name)), false)
 		}
 	}
 	return w.buffer.begin(kind).count("task", m.number).text("host", e.track.host).count("nth", e.key.nth).

@@ -196,3 +196,10 @@ func (f *fold) tallies(all []event.Tally) {
 		f.screen.line(line...)
 	}
 }
+
+// message returns the first line of a result's msg.
+func message(r event.Result) string {
+	text, _ := r.Values.At("msg").(string)
+	first, _, _ := strings.Cut(text, "\n")
+	return first
+}

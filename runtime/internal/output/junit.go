@@ -10,15 +10,19 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/secret"
 )
 
 // JUnit gathers a run as test results: a suite for each batch of a play, and a
-// case for each task on each host.
+// case for each task on each host. CI systems archive the file, so it has what a failure
+// said and nothing of what the task was given.
 type JUnit struct {
-	file   io.WriteCloser
-	suites []*junitSuite
-	items  map[string][]string // by host: the failed items of its current task
+	file    io.WriteCloser
+	secrets *secret.Set
+	suites  []*junitSuite
+	items   map[string][]value.Dict // by host: the failed items of its current task
 }
 
 type junitCounts struct {
@@ -46,6 +50,8 @@ type junitCase struct {
 	Error   *junitNote `xml:"error"`
 	Skipped *junitNote `xml:"skipped"`
 	Out     string     `xml:"system-out,omitempty"`
+
+	failure *junitFailure
 }
 
 type junitNote struct {
@@ -53,8 +59,20 @@ type junitNote struct {
 	Text    string `xml:",chardata"`
 }
 
+// A junitFailure becomes text only at the end, when every secret is known.
+type junitFailure struct {
+	status           event.Status
+	ignored, rescued bool
+	withheld         bool
+	result           value.Dict
+	items            []value.Dict
+}
+
 // NewJUnit returns a JUnit that writes to file, and closes it, when the run is over.
-func NewJUnit(file io.WriteCloser) *JUnit { return &JUnit{file: file, items: map[string][]string{}} }
+// It then masks secrets, whenever the run met them.
+func NewJUnit(file io.WriteCloser, secrets *secret.Set) *JUnit {
+	return &JUnit{file: file, secrets: secrets, items: map[string][]value.Dict{}}
+}
 
 // Print implements [Printer].
 func (j *JUnit) Print(e event.Event) {
@@ -63,7 +81,7 @@ func (j *JUnit) Print(e event.Event) {
 		j.begin(e.Name)
 	case event.ItemDone:
 		if failed(e.Result) {
-			j.items[e.Host] = append(j.items[e.Host], itemLabel(e)+" "+failureText(e.Result))
+			j.items[e.Host] = append(j.items[e.Host], said(e.Result))
 		}
 	case event.TaskDone:
 		j.task(e)
@@ -81,46 +99,69 @@ func (j *JUnit) task(e event.TaskDone) {
 		return
 	}
 	c := junitCase{Name: e.Task.Name, Host: e.Host, File: e.Task.Pos.File, Line: e.Task.Pos.Line, Time: toMillis(e.Took.Seconds())}
-	note := failureNote(e, items)
 	switch {
 	case e.Status == event.Skipped:
 		c.Skipped = &junitNote{}
 	case e.Status == event.Changed:
 		c.Out = "changed"
-	case note == nil:
-	case e.Ignored:
-		c.Out = "ignored: " + note.Text
-	case e.Rescued:
-		c.Out = "rescued: " + note.Text
-	case e.Status == event.Unreachable:
-		c.Error = note
-	default:
-		c.Failure = note
+	case failed(e.Result):
+		c.failure = &junitFailure{e.Status, e.Ignored, e.Rescued, e.Secret, said(e.Result), items}
+		switch {
+		case e.Ignored || e.Rescued:
+		case e.Status == event.Unreachable:
+			c.Error = &junitNote{}
+		default:
+			c.Failure = &junitNote{}
+		}
 	}
 	j.add(c)
 }
 
-// failureNote is nil unless the task failed.
-func failureNote(e event.TaskDone, items []string) *junitNote {
-	switch {
-	case !failed(e.Result):
-		return nil
-	case e.Secret:
-		return &junitNote{e.Status.String(), "The output is withheld, since the task read a secret or has no_log."}
-	case len(items) == 0:
-		items = []string{failureText(e.Result)}
+// said returns the parts of a result that tell why it failed. The others repeat
+// arguments and items, such as a command with its password.
+func said(r event.Result) (parts value.Dict) {
+	for _, name := range []string{"msg", "censored", "assertion", "status", "rc", "stdout", "stderr"} {
+		if v, ok := r.Values.Get(name); ok && v != "" {
+			parts = parts.Set(name, v)
+		}
 	}
-	return &junitNote{cmp.Or(message(e.Result), e.Status.String()), strings.Join(items, "\n")}
+	return parts
 }
 
-// message returns the first line of a result's msg.
-func message(r event.Result) string {
-	text, _ := r.Values.At("msg").(string)
-	first, _, _ := strings.Cut(text, "\n")
-	return first
+// complete masks a case, and writes out its failure.
+func (j *JUnit) complete(c *junitCase) {
+	c.Name = j.secrets.Text(c.Name)
+	f := c.failure
+	if f == nil {
+		return
+	}
+	switch note := j.note(f); {
+	case f.ignored:
+		c.Out = "ignored: " + note.Text
+	case f.rescued:
+		c.Out = "rescued: " + note.Text
+	default:
+		*cmp.Or(c.Error, c.Failure) = note
+	}
 }
 
-func failureText(r event.Result) string { return toJSON(readable(visible(r, 0)), 2) }
+func (j *JUnit) note(f *junitFailure) junitNote {
+	if f.withheld {
+		return junitNote{f.status.String(), "The output is withheld, since the task read a secret or has no_log."}
+	}
+	results := f.items
+	if len(results) == 0 {
+		results = []value.Dict{f.result}
+	}
+	texts := make([]string, len(results))
+	for i, result := range results {
+		result, _ = j.secrets.Result(result)
+		texts[i] = toJSON(result, 2)
+	}
+	message, _ := f.result.At("msg").(string)
+	message, _, _ = strings.Cut(j.secrets.Text(message), "\n")
+	return junitNote{cmp.Or(message, f.status.String()), strings.Join(texts, "\n")}
+}
 
 func toMillis(seconds float64) float64 { return math.Round(seconds*1000) / 1000 }
 
@@ -153,6 +194,12 @@ func (j *JUnit) total() (n junitCounts) {
 
 // Finish implements [Finisher].
 func (j *JUnit) Finish(exit int) error {
+	for _, s := range j.suites {
+		s.Name = j.secrets.Text(s.Name)
+		for i := range s.Cases {
+			j.complete(&s.Cases[i])
+		}
+	}
 	// A run that was cut short must not read as one that passed.
 	if n := j.total(); exit != 0 && n.Failures+n.Errors == 0 {
 		j.begin("drover")

@@ -20,16 +20,32 @@ const short = 4
 // A Set is the secrets that a run has met so far. Goroutines may share it. A nil
 // Set has none, and one without any costs nothing to use.
 type Set struct {
-	used atomic.Bool
+	count atomic.Int64 // of added
 
 	mu      sync.RWMutex
+	added   []string // in order
 	known   map[string]bool
 	byStart map[string][]string // by the first few bytes
 	starts  [256]bool
 }
 
 // Empty reports whether there is nothing to mask.
-func (s *Set) Empty() bool { return s == nil || !s.used.Load() }
+func (s *Set) Empty() bool { return s.Len() == 0 }
+
+// Len counts the texts that were added.
+func (s *Set) Len() int {
+	if s == nil {
+		return 0
+	}
+	return int(s.count.Load())
+}
+
+// Since returns those that were added after the first n.
+func (s *Set) Since(n int) []string {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.added[n:len(s.added):len(s.added)]
+}
 
 // Add makes text a secret: as it is, as quotes escape it, and line by line.
 func (s *Set) Add(text string) {
@@ -41,6 +57,8 @@ func (s *Set) Add(text string) {
 	if s.known[text] {
 		return
 	}
+	s.added = append(s.added, text)
+	s.count.Add(1)
 	s.add(text)
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); line == text || strings.ContainsFunc(line, wordly) {
@@ -69,7 +87,6 @@ func (s *Set) add(text string) {
 		start := text[:min(short, len(text))]
 		s.known[text], s.starts[text[0]] = true, true
 		s.byStart[start] = append(s.byStart[start], text)
-		s.used.Store(true)
 	}
 }
 

@@ -1,5 +1,5 @@
 // Package secret keeps vault values and passwords out of what a run shows and
-// stores. It has two means, since an encoding defeats the first:
+// reports. It has two means, since an encoding defeats the first:
 //
 //   - A [Set] knows their texts, and masks them wherever they appear.
 //   - A context from [Watch] notes that an evaluation read one, whatever became of it.

@@ -3,6 +3,7 @@ package task
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/problem"
@@ -53,10 +54,16 @@ func (c *call) act() (*result, error) {
 	if limit > 0 {
 		c.guess(new(errNoJobs), "it is timed like any other task")
 	}
-	act := journal.Act{Args: []any{task.Args, value.Strings(task.Env)}, Fleeting: limit > 0 && !c.isCommand() && c.poll() <= 0}
+	act := journal.Act{Args: []any{task.Args, value.Strings(task.Env)}, Task: &task, Fleeting: limit > 0 && !c.isCommand() && c.poll() <= 0}
+	reach := sync.OnceValue(func() (err error) {
+		task.Target, err = c.target()
+		return err
+	})
+	if c.work.Entry != nil {
+		_ = reach() // for the journal to compare; a fault is the action's, below
+	}
 	values, err := c.outside(act, func(ctx context.Context) (value.Dict, error) {
-		var err error
-		if task.Target, err = c.target(); err != nil {
+		if err := reach(); err != nil {
 			return value.Dict{}, err
 		}
 		defer c.stream(&task)()

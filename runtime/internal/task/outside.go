@@ -14,12 +14,12 @@ import (
 )
 
 // outside sends an action's work through the journal and the run's seam. The caller
-// gives a's Args, and says if it is Fleeting.
+// gives a's Args and Task, and says if it is Fleeting.
 func (c *call) outside(a journal.Act, perform func(context.Context) (value.Dict, error)) (value.Dict, error) {
 	t := c.work.Task
 	a.Item, a.Attempt, a.Args = c.item.number(), c.attempt, append(a.Args, t.Action.Name, c.delegate, c.check)
 	a.Registers, a.Judged = t.Register != "", len(t.FailedWhen) > 0 || t.Retry != nil
-	a.Notifies, a.Surveys = c.work.Keywords.Notify != nil, c.gathersFacts()
+	a.Notifies = c.work.Keywords.Notify != nil
 
 	id := world.Call{Task: c.work.Info, Host: c.work.Host.Name, Item: c.item.Index, Attempt: c.attempt}
 	return c.work.Entry.Act(c.Context, a, func(ctx context.Context) (value.Dict, error) {

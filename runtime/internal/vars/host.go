@@ -15,10 +15,9 @@ type Host struct {
 	Name  string
 	cache *facts.Cache
 
-	mu          sync.RWMutex
-	set         Layer
-	included    Layer
-	secretFacts map[any]bool
+	mu       sync.RWMutex
+	set      Layer
+	included Layer
 }
 
 // NewHost returns a host with no variables yet, whose facts live in cache.
@@ -51,7 +50,7 @@ func (u *Update) Conceal() {
 // Apply adds u to the host's variables.
 func (h *Host) Apply(u Update) {
 	if u.Facts.Len() > 0 {
-		h.cache.Merge(h.Name, u.Facts)
+		h.cache.Merge(h.Name, u.Facts, u.secret)
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -60,21 +59,11 @@ func (h *Host) Apply(u Update) {
 		u.Included = u.Included.Over(h.included)
 	}
 	h.included.Absorb(u.Included)
-	if u.secret {
-		for name := range u.Facts.All() {
-			if h.secretFacts == nil {
-				h.secretFacts = map[any]bool{}
-			}
-			h.secretFacts[name] = true
-		}
-	}
 }
 
 // guarded returns the value of a fact, or of ansible_facts, as a secret if it is one.
 func (h *Host) guarded(name string, v any) any {
-	h.mu.RLock()
-	defer h.mu.RUnlock()
-	if h.secretFacts[name] || name == "ansible_facts" && len(h.secretFacts) > 0 {
+	if h.Facts().Secret(name) {
 		return lang.Secret(v)
 	}
 	return v
