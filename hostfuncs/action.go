@@ -38,6 +38,29 @@ func (a *Action) Run(ctx context.Context, task Task) (value.Dict, error) {
 	return result, err
 }
 
+// Arguments returns every declared argument as a call would get it, or else as nil.
+// Secret ones are masked. If given is not valid, it returns nothing.
+func (a *Action) Arguments(given value.Dict) value.Dict {
+	schema, bound, err := a.bind(given)
+	if err != nil {
+		return value.Dict{}
+	}
+	all := value.NewBuilder(len(bound.Values))
+	for i, v := range bound.Values {
+		arg := &schema.Args[i]
+		if v != nil && (arg.NoLog || arg.Type == abi.TypeSecret) {
+			v = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
+		}
+		all.Set(arg.Name, v)
+		for _, alias := range arg.Aliases {
+			if given.Has(alias) {
+				all.Set(alias, v)
+			}
+		}
+	}
+	return all.Dict()
+}
+
 func (a *Action) run(ctx context.Context, task *Task) (value.Dict, error) {
 	schema, bound, err := a.bind(task.Args)
 	if err != nil {

@@ -86,6 +86,9 @@ func Sub(a, b any) (any, error) {
 	case Time:
 		switch y := b.(type) {
 		case Time:
+			if x.TimeOnly {
+				break
+			}
 			return Delta(x.At.UnixMicro() - y.At.UnixMicro()), x.sameKind(y)
 		case Delta:
 			if x.DateOnly {

@@ -50,7 +50,7 @@ func (e *equality) equal(a, b any, depth int) bool {
 		return ok && e.dicts(a, b, depth)
 	case Time:
 		b, ok := b.(Time)
-		return ok && a.DateOnly == b.DateOnly && a.Zoned == b.Zoned && a.At.Equal(b.At)
+		return ok && a.DateOnly == b.DateOnly && a.TimeOnly == b.TimeOnly && a.Zoned == b.Zoned && a.At.Equal(b.At)
 	case Delta:
 		return a == b
 	case interface{ Equal(any) bool }:

@@ -199,6 +199,8 @@ func TypeName(v any) string {
 	case Time:
 		if v.DateOnly {
 			return "date"
+		} else if v.TimeOnly {
+			return "time"
 		}
 		return "datetime"
 	case Delta:

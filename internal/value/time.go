@@ -78,6 +78,9 @@ func (t Time) ISO(separator string) string {
 	if t.Zoned {
 		layout += "-07:00"
 	}
+	if t.TimeOnly {
+		return t.At.Format(layout)
+	}
 	return date + separator + t.At.Format(layout)
 }
 
@@ -97,13 +100,16 @@ func (t Time) repr() string {
 	} else if t.Zoned {
 		text += ", tzinfo=datetime.timezone(" + (Delta(offset) * second).repr() + ")"
 	}
+	if t.TimeOnly {
+		return "datetime.time(" + strings.SplitN(text, ", ", 4)[3] + ")"
+	}
 	return "datetime.datetime(" + text + ")"
 }
 
 func (t Time) sameKind(other Time) error {
 	switch {
-	case t.DateOnly != other.DateOnly:
-		return errors.New("a date and a datetime cannot be compared or subtracted")
+	case t.DateOnly != other.DateOnly || t.TimeOnly != other.TimeOnly:
+		return fmt.Errorf("a %s and a %s cannot be compared or subtracted", TypeName(t), TypeName(other))
 	case t.Zoned != other.Zoned:
 		return errors.New("a datetime with a time zone and one without cannot be compared or subtracted")
 	}
@@ -111,6 +117,9 @@ func (t Time) sameKind(other Time) error {
 }
 
 func (t Time) add(d Delta) (any, error) {
+	if t.TimeOnly {
+		return nil, unsupported("+", t, d)
+	}
 	t.At = t.At.AddDate(0, 0, d.Days())
 	if !t.DateOnly {
 		t.At = t.At.Add(time.Duration(d.withinDay()) * time.Microsecond)

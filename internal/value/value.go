@@ -18,10 +18,11 @@ import "time"
 // list, and can be a dict's key.
 type Tuple []any
 
-// A Time is a YAML timestamp, or Python's date or datetime.
+// A Time is a YAML timestamp, or Python's date, time or datetime.
 type Time struct {
 	At       time.Time
 	DateOnly bool
+	TimeOnly bool // then At is on 1 January 1900
 	Zoned    bool // false for a naive datetime, whose At is in UTC
 }
 

@@ -33,7 +33,7 @@ func (c *cursor) explainFailure(f *frame, t *playbook.Task, out *task.Outcome) {
 	e, _ := c.evaluator(f)
 	e.Err = nil
 	update := vars.Update{Set: vars.Layer{
-		"ansible_failed_task":   {Value: lang.Dict(portrait(e, &f.keywords, t).Set("no_log", out.NoLog)), Pos: t.Pos},
+		"ansible_failed_task":   {Value: lang.Dict(c.portrait(e, &f.keywords, t).Set("no_log", out.NoLog)), Pos: t.Pos},
 		"ansible_failed_result": {Value: lang.Dict(out.Register), Pos: t.Pos},
 	}}
 	if out.Secret {
@@ -42,33 +42,95 @@ func (c *cursor) explainFailure(f *frame, t *playbook.Task, out *task.Outcome) {
 	c.host.Apply(update)
 }
 
-// portrait shows a task as a dict of its keywords.
-func portrait(e task.Evaluator, k *playbook.Keywords, t *playbook.Task) value.Dict {
-	action, args := "block", value.Dict{}
-	if t.Action != nil {
-		action = cmp.Or(t.Action.Written, t.Action.Name)
-		for _, given := range t.Action.Args {
-			d, _ := lang.Parts(given).(value.Dict)
-			args = args.Merge(d)
-		}
+// portrait shows a task as a dict of its keywords, by Ansible's names and with its defaults.
+func (c *cursor) portrait(e task.Evaluator, k *playbook.Keywords, t *playbook.Task) value.Dict {
+	action, resolved, args := "block", any(nil), value.Dict{}
+	if a := t.Action; a != nil {
+		action, resolved, args = cmp.Or(a.Written, a.Name), c.fullName(a), writtenArguments(a)
 	}
-	var register, loop any
-	if t.Register != "" {
-		register = t.Register
+	var own value.Dict
+	for name := range t.Vars.Names() {
+		own = own.Set(name, t.Vars[name].Value)
 	}
-	if t.Loop != nil {
-		loop = t.Loop.Items
+	s, loop, retry := c.Settings, cmp.Or(t.Loop, &playbook.Loop{}), cmp.Or(t.Retry, &playbook.Retry{})
+	described := value.DictOf("name", title(e, t.Name), "action", action, "_resolved_action", resolved,
+		"register", orNone(t.Register), "loop_with", orNone(loop.With), "collections", value.Strings(k.Collections), "debugger", nil,
+		"when", sources(k.When), "changed_when", sources(t.ChangedWhen), "failed_when", sources(t.FailedWhen), "until", sources(retry.Until))
+	// Few rescues read more than the name, so the rest waits until it is read.
+	set := func(name string, v, unset any) {
+		described = described.Set(name, lang.Deferred(func() (any, error) {
+			if v := harmless(e, v); v != nil {
+				return v, nil
+			}
+			return unset, nil
+		}))
 	}
-	described := value.DictOf("name", title(e, t.Name), "action", action, "register", register,
-		"when", sources(k.When), "changed_when", sources(t.ChangedWhen), "failed_when", sources(t.FailedWhen))
 	for name, v := range value.DictOf(
-		"args", lang.Dict(args), "loop", loop, "tags", lang.List(k.Tags), "environment", lang.List(k.Environment),
-		"become", k.Become, "become_user", k.BecomeUser, "connection", k.Connection, "remote_user", k.RemoteUser,
-		"delegate_to", k.DelegateTo, "run_once", k.RunOnce, "notify", k.Notify,
+		"args", lang.Dict(args), "vars", lang.Dict(own), "tags", lang.List(k.Tags), "environment", lang.List(k.Environment),
+		"module_defaults", moduleDefaults(k), "loop", loop.Items, "loop_control", loopControl(loop), "retries", retry.Retries,
+		"notify", k.Notify, "port", k.Port, "run_once", k.RunOnce, "delegate_to", k.DelegateTo, "delegate_facts", k.DelegateFacts,
+		"ignore_errors", k.IgnoreErrors, "ignore_unreachable", k.IgnoreUnreachable, "become_exe", k.BecomeExe, "become_flags", k.BecomeFlags,
+		"become_user", k.BecomeUser,
 	).All() {
-		described = described.Set(name, lang.Deferred(func() (any, error) { return harmless(e, v), nil }))
+		set(value.Str(name), v, nil)
 	}
+	set("any_errors_fatal", k.AnyErrorsFatal, s.AnyErrorsFatal)
+	set("async", t.Async, 0)
+	set("async_val", t.Async, 0)
+	set("become", k.Become, s.Become)
+	set("become_method", k.BecomeMethod, s.BecomeMethod)
+	set("check_mode", k.CheckMode, c.options.Check)
+	set("connection", k.Connection, s.Connection)
+	set("delay", retry.Delay, 5.0)
+	set("diff", k.Diff, c.options.Diff)
+	set("poll", t.Poll, s.PollInterval)
+	set("remote_user", k.RemoteUser, orNone(s.RemoteUser))
+	set("throttle", k.Throttle, 0)
+	set("timeout", k.Timeout, int(s.TaskTimeout.Seconds()))
 	return described
+}
+
+// fullName gives an action's name with its collection.
+func (c *cursor) fullName(a *playbook.Action) string {
+	if a.Module != nil {
+		return a.Module.Name
+	}
+	if plugin, ok := c.Plugins.Action(a.Name); ok {
+		return plugin.Declaration().Name
+	}
+	return "ansible.builtin." + a.Name
+}
+
+func writtenArguments(a *playbook.Action) (args value.Dict) {
+	for _, given := range a.Args {
+		d, _ := lang.Parts(given).(value.Dict)
+		args = args.Merge(d)
+	}
+	if line, ok := args.Get(a.FreeForm); ok {
+		return value.DictOf("_raw_params", line).Merge(args.Delete(a.FreeForm))
+	}
+	return args
+}
+
+func moduleDefaults(k *playbook.Keywords) any {
+	list := []any{}
+	for _, d := range k.ModuleDefaults {
+		list = append(list, lang.Dict(value.DictOf(d.Action, d.Args)))
+	}
+	return lang.List(list)
+}
+
+func loopControl(l *playbook.Loop) any {
+	return lang.Dict(value.DictOf(
+		"loop_var", cmp.Or[any](l.Var, "item"), "index_var", l.IndexVar, "label", l.Label, "pause", cmp.Or[any](l.Pause, 0.0),
+		"extended", l.Extended, "extended_allitems", cmp.Or[any](l.ExtendedAllItems, true), "break_when", sources(l.BreakWhen)))
+}
+
+func orNone(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
 }
 
 func sources(conditions []any) []any {

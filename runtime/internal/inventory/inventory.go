@@ -131,6 +131,14 @@ func (i *Inventory) Host(name string) (*Host, bool) {
 	return nil, false
 }
 
+// Implicit reports whether a name means the localhost that no source defines.
+func (i *Inventory) Implicit(name string) bool {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	h := i.graph.find(name)
+	return h != nil && h.implicit
+}
+
 // Hosts returns every host but the implicit localhost, in the order of their
 // definition and whatever the limit.
 func (i *Inventory) Hosts() []*Host {

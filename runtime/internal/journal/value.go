@@ -48,6 +48,9 @@ func appendWalkable(b []byte, v any) (_ []byte, ok bool) {
 	case value.Tuple:
 		return appendTagged(b, "$tuple", []any(v))
 	case value.Time:
+		if v.TimeOnly {
+			return appendTagged(b, "$clock", []any{v.At.Format(time.RFC3339Nano), false, v.Zoned})
+		}
 		return appendTagged(b, "$time", []any{v.At.Format(time.RFC3339Nano), v.DateOnly, v.Zoned})
 	case value.Dict:
 		return appendDict(b, v)
@@ -164,9 +167,9 @@ func tagged(tag string, v any) any {
 		return value.Tuple(list)
 	case tag == "$pairs" && len(list)%2 == 0:
 		return value.DictOf(list...)
-	case tag == "$time" && len(list) == 3:
+	case (tag == "$time" || tag == "$clock") && len(list) == 3:
 		at, _ := time.Parse(time.RFC3339Nano, value.Str(list[0]))
-		return value.Time{At: at, DateOnly: list[1] == true, Zoned: list[2] == true}
+		return value.Time{At: at, DateOnly: list[1] == true, TimeOnly: tag == "$clock", Zoned: list[2] == true}
 	}
 	return nil
 }

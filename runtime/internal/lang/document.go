@@ -110,6 +110,9 @@ func (b *jinjaBuilder) block(s *jinja.Block) func(*run) error {
 		b.unit.blocks = map[string]*block{}
 	}
 	b.unit.blocks[s.Name] = compiled
+	if s.Scoped {
+		b.used["loop"] = true // another file's version of the block may read it
+	}
 	return func(r *run) error {
 		if r.out.muted {
 			return nil

@@ -78,6 +78,8 @@ func (f *forcer) force(v any) (any, error) {
 		return nil, v
 	case *function:
 		return nil, v.notCalled()
+	case *zone:
+		return v.name, nil
 	case object:
 		return nil, problem.New("a %s is not data, so it cannot be printed, stored or filtered", v.TypeName())
 	}

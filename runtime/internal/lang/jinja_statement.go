@@ -3,6 +3,7 @@ package lang
 import (
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/drover-run/drover/runtime/internal/lang/jinja"
 )
@@ -54,6 +55,16 @@ func (b *jinjaBuilder) body(tree []jinja.Stmt) body {
 		compiled[i] = statement{b.at(s), b.statement(s)}
 	}
 	return compiled
+}
+
+// reading returns the names that are read by what compile compiles.
+func (b *jinjaBuilder) reading(compile func()) map[string]bool {
+	outer, used := b.used, map[string]bool{}
+	b.used = used
+	compile()
+	maps.Copy(outer, used)
+	b.used = outer
+	return used
 }
 
 // enclosed compiles a body that has variables of its own.

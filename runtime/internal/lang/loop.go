@@ -14,11 +14,16 @@ type forBlock struct {
 	condition       *program // may be nil
 	body, otherwise body
 	recursive       bool
+	// named is set if the loop variable exists. As in Jinja, it does not for an
+	// included file unless the body itself could read it.
+	named bool
 }
 
 func (b *jinjaBuilder) forBlock(s *jinja.For) func(*run) error {
 	items := b.compile(s.Items)
-	f := &forBlock{s.Target, b.compile(s.Cond), b.enclosed(s.Body), b.enclosed(s.Else), s.Recursive}
+	f := &forBlock{target: s.Target, condition: b.compile(s.Cond), recursive: s.Recursive}
+	f.named = b.reading(func() { f.body = b.enclosed(s.Body) })["loop"] || s.Recursive
+	f.otherwise = b.enclosed(s.Else)
 	return func(r *run) error {
 		source, err := r.eval(items)
 		if err != nil {
@@ -57,7 +62,9 @@ func (l *loop) run(r *run, source any) (err error) {
 		if !ok {
 			break
 		}
-		inner.set = append(inner.set[:0], local{"loop", l})
+		if inner.set = inner.set[:0]; l.named {
+			inner.set = append(inner.set, local{"loop", l})
+		}
 		if err := r.assign(inner, l.target, item); err != nil {
 			return err
 		}

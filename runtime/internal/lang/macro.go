@@ -2,7 +2,6 @@ package lang
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/expr-lang/expr/ast"
@@ -29,16 +28,15 @@ type macro struct {
 }
 
 func (b *jinjaBuilder) macro(at site, x *jinja.Macro) ast.Node {
-	outer := b.used
-	b.used = map[string]bool{}
-	code := &macroCode{name: x.Name, params: x.Params, body: b.enclosed(x.Body)}
-	for _, fallback := range x.Defaults {
-		code.defaults = append(code.defaults, b.compile(fallback))
-	}
-	reads := func(name string) bool { return b.used[name] && !slices.Contains(x.Params, name) }
+	code := &macroCode{name: x.Name, params: x.Params}
+	used := b.reading(func() {
+		code.body = b.enclosed(x.Body)
+		for _, fallback := range x.Defaults {
+			code.defaults = append(code.defaults, b.compile(fallback))
+		}
+	})
+	reads := func(name string) bool { return used[name] && !slices.Contains(x.Params, name) }
 	code.varargs, code.kwargs, code.caller = reads("varargs"), reads("kwargs"), reads("caller")
-	maps.Copy(outer, b.used)
-	b.used = outer
 	return at.do(func(r *run, _ []any) (any, error) { return &macro{code, r.locals, r.doc}, nil })
 }
 

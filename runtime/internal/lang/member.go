@@ -3,6 +3,7 @@ package lang
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/internal/pystr"
@@ -18,7 +19,7 @@ type object interface {
 
 // Objects travel as any, so nothing else would notice one that fell short.
 var (
-	_ = []object{&namespace{}, &cycler{}, &module{}, &document{}}
+	_ = []object{&namespace{}, &cycler{}, &module{}, &document{}, &zone{}}
 	_ = []callable{&function{}, &macro{}, &loop{}, &blockCall{}}
 )
 
@@ -63,6 +64,14 @@ func itemAt(items []any, key any) (any, bool) {
 	return items[i], true
 }
 
+// tupleFields name the items of Python's named tuples, by their length: those of
+// groupby, isocalendar and timetuple.
+var tupleFields = map[int][]string{
+	2: {"grouper", "list"},
+	3: {"year", "week", "weekday"},
+	9: {"tm_year", "tm_mon", "tm_mday", "tm_hour", "tm_min", "tm_sec", "tm_wday", "tm_yday", "tm_isdst"},
+}
+
 // attribute finds what Python's getattr would: a method or a property.
 func (r *run) attribute(v any, name string) (any, bool, error) {
 	if o, ok := v.(object); ok {
@@ -71,8 +80,10 @@ func (r *run) attribute(v any, name string) (any, bool, error) {
 	if fn, ok := r.engine.methods.of(v)[name]; ok {
 		return &function{name: name, Func: fn, self: v}, true, nil
 	}
-	if pair, ok := v.(value.Tuple); ok && len(pair) == 2 && (name == "grouper" || name == "list") { // from groupby
-		return r.element(pair, name == "list")
+	if tuple, ok := v.(value.Tuple); ok {
+		if i := slices.Index(tupleFields[len(tuple)], name); i >= 0 {
+			return r.element(tuple, i)
+		}
 	}
 	v, ok := timeProperty(v, name)
 	return v, ok, nil

@@ -12,25 +12,31 @@ import (
 var mutators = []string{"append", "extend", "insert", "remove", "pop", "clear", "sort", "reverse", "update", "setdefault", "popitem"}
 
 // methodTables hold Python's methods for each type.
-type methodTables struct{ text, list, tuple, dict, time, delta map[string]*Func }
+type methodTables struct{ text, list, tuple, dict, date, clock, datetime, delta map[string]*Func }
 
 func methods() methodTables {
 	list := listMethods()
+	date, clock, datetime := timeMethods()
 	return methodTables{
-		text: textMethods(), list: list, dict: dictMethods(), time: timeMethods(), delta: deltaMethods(),
+		text: textMethods(), list: list, dict: dictMethods(), date: date, clock: clock, datetime: datetime, delta: deltaMethods(),
 		tuple: map[string]*Func{"index": list["index"], "count": list["count"]},
 	}
 }
 
 // of returns the methods of the resolved value v.
 func (m *methodTables) of(v any) map[string]*Func {
-	switch v.(type) {
+	switch v := v.(type) {
 	case string:
 		return m.text
 	case value.Tuple:
 		return m.tuple
 	case value.Time:
-		return m.time
+		if v.DateOnly {
+			return m.date
+		} else if v.TimeOnly {
+			return m.clock
+		}
+		return m.datetime
 	case value.Delta:
 		return m.delta
 	}
@@ -44,7 +50,7 @@ func (m *methodTables) of(v any) map[string]*Func {
 }
 
 func (m *methodTables) has(name string) bool {
-	return m.text[name] != nil || m.list[name] != nil || m.dict[name] != nil || m.time[name] != nil || m.delta[name] != nil
+	return m.text[name] != nil || m.list[name] != nil || m.dict[name] != nil || m.datetime[name] != nil || m.delta[name] != nil
 }
 
 func method(run func(c *Call) (any, error), params ...Param) *Func {

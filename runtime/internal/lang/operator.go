@@ -251,6 +251,9 @@ func (r *run) equalContents(a, b any) (bool, error) {
 			}
 		}
 		return true, nil
+	case *zone:
+		right, ok := b.(*zone)
+		return ok && left.offset == right.offset, nil
 	case object:
 		return a == b, nil
 	}

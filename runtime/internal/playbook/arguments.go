@@ -39,6 +39,9 @@ func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords gramma
 			whole = lang.Deferred(func() (any, error) { return nil, problem.Locate(written.Pos, err) })
 			b.ifReached(n, reach, func(b *builder) { b.report(written.Pos, err) })
 		}
+		if !written.Null() && written.Kind != source.Map && slices.ContainsFunc(fields, func(f source.Field) bool { return f.Key == c.spec.FreeForm }) {
+			t.Action.FreeForm = c.spec.FreeForm
+		}
 		if whole != nil {
 			t.Action.Args = append(t.Action.Args, whole)
 		}

@@ -119,6 +119,8 @@ type Action struct {
 	// action's own. Free-form text is already under the argument that takes it,
 	// such as cmd, file or name; meta's is under "action".
 	Args []any
+	// FreeForm is the argument that was written as such text, if any.
+	FreeForm string
 	// TextModes are the arguments that must not come to a number: see [NumericMode].
 	TextModes []string
 	// PassesOver, if set, tells the arguments that the action is not given.

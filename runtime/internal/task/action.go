@@ -32,7 +32,9 @@ func (c *call) act() (*result, error) {
 		if name != "async_status" && c.Seconds("async", c.work.Task.Async, 0) > 0 {
 			return &result{values: noAsync(name)}, nil
 		}
+		c.Scope = acting{c}
 		res, err := core.run(c, args)
+		c.Scope = c
 		if c.Err != nil && err == nil {
 			return c.guessSkip()
 		}
@@ -79,7 +81,27 @@ func (c *call) act() (*result, error) {
 	if task.Diff {
 		res.diff = values.At("diff")
 	}
+	if c.item.Looped() && c.work.Task.Register != "" && !c.work.Native && !values.Has("invocation") {
+		res.invocation = c.invocation(task.Args)
+	}
 	return res, nil
+}
+
+// invocation shows a built-in action's arguments as Ansible's modules report theirs.
+func (c *call) invocation(args value.Dict) value.Dict {
+	action := c.work.Task.Action
+	plugin, ok := c.runner.Plugins.Action(action.Name)
+	if !ok || c.bridged {
+		return value.Dict{}
+	}
+	args = plugin.Arguments(args)
+	if args.At("content") != nil && action.Name == "copy" {
+		args = args.Set("content", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER")
+	}
+	if c.isCommand() {
+		args = args.Set("_raw_params", args.At("cmd"))
+	}
+	return value.DictOf("module_args", args)
 }
 
 // nameAction gives this call its own action, if the task's name is a template.
@@ -113,10 +135,10 @@ func fromTarget(values value.Dict) *result {
 }
 
 func (c *call) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
-	e := &Evaluator{Context: c.Context, Lang: c.Lang, Scope: c.Scope, Pos: c.Pos}
+	e := &Evaluator{Context: c.Context, Lang: c.Lang, Scope: acting{c}, Pos: c.Pos}
 	host := c.host()
 	// A plugin that asks how to reach the task's own host never means its delegate.
-	var own lang.Scope = c.runner.newCall(c.Context, c.work, c.written, c.item)
+	var own lang.Scope = reaching{c.runner.newCall(c.Context, c.work, c.written, c.item)}
 	if c.delegateScope != nil {
 		own = lang.Bind(own, "ansible_delegated_vars", value.DictOf(c.delegate, value.Dict{}))
 	}
@@ -145,7 +167,7 @@ func (c *call) environment() []string {
 		}
 		v := c.Value(level)
 		entries, ok := value.List(v)
-		if !ok {
+		if !ok || !c.work.Native && len(entries) > 0 { // as in Ansible, one template cannot give a list of maps
 			entries = []any{v}
 		}
 		for _, entry := range entries {

@@ -13,6 +13,7 @@ import (
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/world"
 	"github.com/drover-run/drover/transport"
 )
@@ -74,6 +75,16 @@ func (c *call) async(ctx context.Context, run perform, task hostfuncs.Task, limi
 	if c.Err != nil {
 		return value.Dict{}, c.Err
 	}
+	var err error
+	if b.dir, err = jobsFolder(ctx, b.Target, b.dir); err != nil {
+		return value.Dict{}, err
+	}
+	recorded := b.poll <= 0 && b.note == "" && !b.Windows() && !c.check
+	if recorded {
+		if err := b.record(ctx, b.state(false)); err != nil {
+			return value.Dict{}, fmt.Errorf("record the job in %s: %w", b.dir, err)
+		}
+	}
 	if b.poll <= 0 {
 		ctx = context.WithoutCancel(ctx)
 	}
@@ -88,6 +99,12 @@ func (c *call) async(ctx context.Context, run perform, task hostfuncs.Task, limi
 			b.values, b.err = overdue(limit), nil
 		} else if errors.Is(cause, errLeftRunning) {
 			b.err = cause
+		}
+		if recorded {
+			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), jobGrace)
+			defer cancel()
+			// This run's async_status has the result anyhow.
+			_ = b.record(ctx, b.conclusion(task.NoLog || secret.Touched(ctx)))
 		}
 	}()
 

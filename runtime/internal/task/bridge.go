@@ -57,7 +57,7 @@ func (c *call) markBridged(module *bridge.Module) {
 
 // hostVariable evaluates a variable of the host acted on. An unset one is nil.
 func (c *call) hostVariable(ctx context.Context, name string) (any, error) {
-	scope := c.actedOn()
+	scope := c.connectionScope(name)
 	written, _ := scope.Lookup(name)
 	v, err := c.Lang.Eval(ctx, written, scope)
 	if err != nil || v == lang.Omit {

@@ -101,7 +101,9 @@ func (c *call) findDelegate() {
 	if c.work.Keywords.DelegateTo == nil {
 		return
 	}
+	c.Scope = c.early()
 	name, given := c.given(c.work.Keywords.DelegateTo)
+	c.Scope = c
 	if !given || c.work.Keywords.DelegateTo == "" && !c.work.Native {
 		name = c.work.Host.Name
 	}
@@ -189,7 +191,7 @@ func (c *call) actInTime() (*result, error) {
 // after returns an evaluator that sees what res registers and sets.
 func (c *call) after(res *result) Evaluator {
 	e := c.Evaluator
-	e.Scope, e.Err = c.showing(res, e.Scope), nil
+	e.Scope, e.Err = c.showing(res, acting{c}), nil
 	return e
 }
 

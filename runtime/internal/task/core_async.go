@@ -34,7 +34,10 @@ func asyncStatus(c *call, args value.Dict) (*result, error) {
 			if b.finished() {
 				c.runner.background.Delete(id)
 			}
-			return value.DictOf("ansible_job_id", id, "erased", path.Join(dir, id)), nil
+			if _, err := readRecord(ctx, b.Target, b.dir, id, true); !errors.Is(err, fs.ErrNotExist) && err != nil {
+				return value.Dict{}, err
+			}
+			return value.DictOf("ansible_job_id", id, "erased", path.Join(b.dir, id)), nil
 		case b.finished():
 			return b.values.Merge(b.state(true)), b.err
 		default:
@@ -53,6 +56,9 @@ func (c *call) leftJob(ctx context.Context, id, dir string, clean bool) (value.D
 	if err != nil {
 		return value.Dict{}, err
 	}
+	if dir, err = jobsFolder(ctx, target, dir); err != nil {
+		return value.Dict{}, err
+	}
 	job := &endedJob{Target: target}
 	poll := &job.poll
 	*poll = transport.Poll{ID: id, Dir: dir, Stdout: &job.stdout, Stderr: &job.stderr, Clean: clean}
@@ -64,6 +70,9 @@ func (c *call) leftJob(ctx context.Context, id, dir string, clean bool) (value.D
 	}
 	switch {
 	case errors.Is(poll.Err, fs.ErrNotExist):
+		if record, err := readRecord(ctx, target, dir, id, clean); !errors.Is(err, fs.ErrNotExist) {
+			return record, err
+		}
 		return failed("could not find job"), nil
 	case poll.Err != nil:
 		return value.Dict{}, poll.Err

@@ -38,7 +38,7 @@ type looping struct {
 // loop runs each item of a task, and returns their summary.
 func (r *Runner) loop(ctx context.Context, work *Work, out *Outcome) *result {
 	c := r.newCall(ctx, work, work.Scope, Item{})
-	items, err := r.Items(c.Context, work.Task, c)
+	items, err := r.Items(c.Context, work.Task, c.early())
 	if lang.IsUndefined(err) {
 		// The condition may be there to guard against exactly this.
 		if hold, broken := c.All(work.Keywords.When); !hold && c.Err == nil {
@@ -194,6 +194,9 @@ func (l *looping) record(t turn) {
 	t.expose(&l.seen)
 	if name := l.work.Task.Register; name != "" {
 		registered := lang.Dict(t.values)
+		if t.invocation.Len() > 0 { // which output leaves out
+			registered = lang.Dict(t.values.Set("invocation", t.invocation))
+		}
 		l.seen[name] = vars.Var{Value: registered}
 		l.results = append(l.results, registered)
 	} else if l.work.Guarded || t.failed() {

@@ -20,6 +20,8 @@ type result struct {
 	show   bool
 	cause  error  // of a failure that is not the action's own
 	kind   string // of a failure, in words that hold no value
+	// invocation is what a plugin was called with, for an item of a registered loop.
+	invocation value.Dict
 
 	// What the action asks for.
 	set         value.Dict

@@ -1,12 +1,12 @@
 package task
 
 import (
-	"cmp"
 	"context"
 	"iter"
 	"strings"
 
 	"github.com/drover-run/drover/hostfuncs"
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/connect"
 	"github.com/drover-run/drover/runtime/internal/event"
@@ -41,18 +41,45 @@ func (c *call) delegated() lang.Scope {
 	return lang.Bind(c.actedOn(), "inventory_hostname", c.work.Host.Name)
 }
 
-// connectionScope returns the scope in which a connection variable is evaluated.
-// What the inventory says of a delegate is about the delegate. Ansible differs,
-// and so sends "{{ inventory_hostname }}.example.com" to the wrong machine.
+// connectionScope returns the scope in which a connection variable is evaluated. In
+// TOML, what the inventory says of a delegate is about the delegate.
 func (c *call) connectionScope(name string) lang.Scope {
-	if c.delegateScope == nil {
+	switch {
+	case c.delegateScope == nil:
 		return c.written
-	}
-	set, _ := c.delegateScope.Find(name)
-	if listed, ok := c.delegateScope.Inventory.Find(name); ok && listed.Pos == set.Pos {
+	case c.work.Native && c.listed(name):
 		return c.actedOn()
 	}
 	return c.delegated()
+}
+
+// listed reports whether it is the inventory that gives the delegate a variable.
+func (c *call) listed(name string) bool {
+	set, _ := c.delegateScope.Find(name)
+	listed, ok := c.delegateScope.Inventory.Find(name)
+	return ok && listed.Pos == set.Pos
+}
+
+// warnOfBorrowedAddress tells when the delegate's address is not the one that it has
+// by itself, as with "{{ inventory_hostname }}.example.com".
+func (c *call) warnOfBorrowedAddress() {
+	if c.delegateScope == nil || c.work.Native {
+		return
+	}
+	written, _ := c.delegateScope.Lookup("ansible_host")
+	if lang.Constant(written) || !c.listed("ansible_host") {
+		return
+	}
+	if _, again := c.runner.borrowed.Load(c.delegate); again {
+		return
+	}
+	ctx := secret.Watch(world.Unrecorded(c.Context))
+	own, _ := c.Lang.Eval(ctx, written, c.actedOn()) // the connection reports a fault
+	if used, err := c.Lang.Eval(ctx, written, c.delegated()); err == nil && !value.Equal(own, used) {
+		c.runner.borrowed.Store(c.delegate, true)
+		c.warn(problem.New("under delegate_to, the inventory_hostname in the ansible_host of %s is the task's own host, as in Ansible", c.delegate).
+			Fix("to reach %s, write its address out, or use inventory_hostname_short", c.delegate))
+	}
 }
 
 // target resolves how to reach the host that the task acts on.
@@ -76,6 +103,7 @@ func (c *call) target() (hostfuncs.Target, error) {
 		return nil, c.Err
 	}
 
+	c.warnOfBorrowedAddress()
 	request.Names = func() iter.Seq[string] { return c.actedOn().Names() }
 	request.Variable = func(name string) (any, bool, error) {
 		scope := c.connectionScope(name)
@@ -109,58 +137,4 @@ func (c *call) resetConnection(ctx context.Context) (value.Dict, error) {
 		return value.Dict{}, err
 	}
 	return value.Dict{}, target.Reset(ctx)
-}
-
-// Lookup implements [lang.Scope]. A task can read the main connection variables
-// and environment even where nothing sets them, and then gets what it would use.
-func (c *call) Lookup(name string) (any, bool) {
-	if v, ok := c.written.Lookup(name); ok {
-		return v, true
-	}
-	k, s := c.work.Keywords, c.runner.Settings
-	switch name {
-	case "environment":
-		// In TOML this is a name like any other, and an error if nothing defines it.
-		return lang.List(k.Environment), !c.work.Native
-	case "ansible_delegated_vars":
-		if c.delegateScope != nil {
-			there := *c
-			there.written = c.delegated()
-			return lang.Dict(value.DictOf(c.delegate, lang.View{Scope: &there})), true
-		}
-	case "ansible_host", "ansible_ssh_host":
-		return c.assume(nil, c.host().Name, "ansible_host", "ansible_ssh_host")
-	case "ansible_ssh_private_key_file":
-		return c.assume(nil, s.PrivateKey, "ansible_private_key_file")
-	case "ansible_host_key_checking":
-		return c.assume(nil, s.HostKeyChecking, "ansible_ssh_host_key_checking")
-	case "ansible_user", "ansible_ssh_user":
-		return c.assume(k.RemoteUser, s.RemoteUser, "ansible_user", "ansible_ssh_user")
-	case "ansible_port", "ansible_ssh_port":
-		return c.assume(k.Port, s.Port, "ansible_port", "ansible_ssh_port")
-	case "ansible_timeout":
-		return c.assume(nil, int(s.Timeout.Seconds()), "ansible_ssh_timeout")
-	case "ansible_shell_executable":
-		return "/bin/sh", true
-	case "ansible_connection":
-		return c.assume(k.Connection, cmp.Or(s.Connection, "ssh"), name)
-	}
-	return nil, false
-}
-
-// Names implements [lang.Scope].
-func (c *call) Names() iter.Seq[string] { return c.written.Names() }
-
-// assume gives the first of some variables that is set, or else a keyword's value,
-// or else a setting's.
-func (c *call) assume(keyword, setting any, names ...string) (any, bool) {
-	e := Evaluator{Context: c.Context, Lang: c.Lang, Scope: c.written}
-	for _, name := range names {
-		if v, ok := c.actedOn().Lookup(name); ok {
-			keyword, e.Scope = v, c.connectionScope(name)
-			break
-		}
-	}
-	v := orElse(e.Value(keyword), setting)
-	return v, e.Err == nil && v != "" && v != 0
 }

@@ -48,6 +48,7 @@ type Runner struct {
 	stats      stats
 	modules    bridge.Shipper
 	noticed    sync.Map // the places of tasks that turned out to be bridged
+	borrowed   sync.Map // the delegates whose address has been warned of
 	background sync.Map // of *background, by job id
 }
 
