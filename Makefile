@@ -2,7 +2,7 @@ GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: dist build plugins fixtures docs machines answers test lint bench
+.PHONY: dist build plugins fixtures docs machines answers test test-vm lint bench
 
 build: plugins
 	$(GO) build -o bin/ ./cmd/...

@@ -188,6 +188,6 @@ func entry(e transport.Entry) abi.Entry {
 		UID: e.UID, GID: e.GID, Owner: e.Owner, Group: e.Group,
 		Device: e.Device, Inode: e.Inode, Links: e.Links, Blocks: int(e.Blocks), BlockSize: int(e.BlockSize),
 		Accessed: e.Accessed, Modified: e.Modified, Changed: e.Changed,
-		Access: int(e.Access), LinkTarget: e.LinkTarget, Resolved: e.Resolved, Checksum: e.Checksum,
+		Access: int(e.Access), LinkTarget: e.LinkTarget, Resolved: e.Resolved, Checksum: e.Checksum, Context: e.Label,
 	}
 }

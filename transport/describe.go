@@ -159,9 +159,9 @@ func (d *description) at(path string) *Entry {
 var kinds = map[uint32]FileKind{0o01: FIFO, 0o02: CharDevice, 0o04: Directory, 0o06: BlockDevice, 0o10: File, 0o12: Symlink, 0o14: Socket}
 
 func (d *description) parseStat(record string) error {
-	fields := strings.SplitN(record, "|", 13)
+	fields := strings.SplitN(record, "|", 14)
 	names := strings.SplitN(fields[len(fields)-1], ":", 3)
-	if len(fields) != 13 || len(names) != 3 {
+	if len(fields) != 14 || len(names) != 3 {
 		return shell.ErrGarbled
 	}
 	var failure error
@@ -189,6 +189,9 @@ func (d *description) parseStat(record string) error {
 	e.Device, e.Inode, e.Links = number(fields[4], 10), number(fields[5], 10), number(fields[6], 10)
 	e.Blocks, e.BlockSize = int64(number(fields[7], 10)), int64(number(fields[8], 10))
 	e.Accessed, e.Modified, e.Changed = instant(fields[9]), instant(fields[10]), instant(fields[11])
+	if strings.Count(fields[12], ":") >= 2 { // a stat that knows no labels prints a mark, or an excuse
+		e.Label = fields[12]
+	}
 	e.Owner, e.Group = nameOr(names[0], e.UID), nameOr(names[1], e.GID)
 	return failure
 }

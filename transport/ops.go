@@ -238,4 +238,5 @@ type Entry struct {
 	LinkTarget                  string      // a link's text
 	Resolved                    string      // a link's final path
 	Checksum                    string
+	Label                       string // SELinux's context, where that is on
 }

@@ -392,6 +392,7 @@ type Entry struct {
 	LinkTarget                  string // a link's text
 	Resolved                    string // a link's final path
 	Checksum                    string
+	Context                     string // the SELinux label, where SELinux is on
 }
 
 // Fields implements [Message].
@@ -416,4 +417,5 @@ func (m *Entry) Fields(f *Fields) {
 	f.String("link_target", &m.LinkTarget)
 	f.String("resolved", &m.Resolved)
 	f.String("checksum", &m.Checksum)
+	f.String("context", &m.Context)
 }

@@ -81,4 +81,4 @@
         - "{{ again is not changed and reset is not changed and foreseen is changed and unknown is failed }}"
         - "{{ new.secontext == 'system_u:object_r:net_conf_t:s0' }}"
         - "{{ asked.secontext == 'system_u:object_r:etc_t:s0:c1' }}"
-        - "{{ seen.stat.selinux_context == 'system_u:object_r:public_content_t:s0' }}"
+        - "{{ seen.stat.selinux_context == ['system_u', 'object_r', 'public_content_t', 's0'] }}"

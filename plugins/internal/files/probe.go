@@ -192,6 +192,9 @@ func Describe(r *sdk.Result, e abi.Entry) {
 	r.Set("mode", Octal(e.Mode))
 	r.Set("state", State(e))
 	r.Set("size", e.Size)
+	if e.Context != "" {
+		r.Set("secontext", e.Context)
+	}
 }
 
 func nameOr(name string, id int) string {

@@ -3,7 +3,7 @@
 #   l  PATH, then a link's text, then its final path    c  a checksum tool's lines
 
 # Only GNU's stat gives %X a fraction, but %x has one in all.
-_dstat() { stat $_dfollow -c "s%f|%u|%g|%s|%d|%i|%h|%b|%o|%X %x|%Y %y|%Z %z|%U:%G:%n$_dS" -- "$@"; }
+_dstat() { stat $_dfollow -c "s%f|%u|%g|%s|%d|%i|%h|%b|%o|%X %x|%Y %y|%Z %z|$_dcontext|%U:%G:%n$_dS" -- "$@"; }
 
 # _dstats PATH...: status 1 is a missing path, or a stat that turns out to be BSD's.
 _dstats() {
@@ -14,7 +14,7 @@ _dstats() {
 	1)
 		stat -c %i / >/dev/null && { _dknown=y; return; }
 		stat -f %i / >/dev/null || { _dbroken=1; return; }
-		_dstat() { stat $_dfollow -f "s%Xp|%u|%g|%z|%d|%i|%l|%b|%k|%a %Fa|%m %Fm|%c %Fc|%Su:%Sg:%N$_dS" -- "$@"; }
+		_dstat() { stat $_dfollow -f "s%Xp|%u|%g|%z|%d|%i|%l|%b|%k|%a %Fa|%m %Fm|%c %Fc||%Su:%Sg:%N$_dS" -- "$@"; }
 		_dknown=y
 		_dstats "$@"
 		;;
@@ -43,8 +43,9 @@ _dresolve() {
 
 # _ddescribe FOLLOW ALGORITHM PATH...
 _ddescribe() {
-	_dfollow=$1 _dalgorithm=$2 _dn=0 _dfiles= _dany= _dbroken=
+	_dfollow=$1 _dalgorithm=$2 _dn=0 _dfiles= _dany= _dbroken= _dcontext=
 	shift 2
+	[ -e /sys/fs/selinux/enforce ] && _dcontext=%C
 	for _dp; do
 		_dn=$((_dn + 1)) _da=0
 		if [ -L "$_dp" ]; then
