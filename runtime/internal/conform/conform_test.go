@@ -109,7 +109,8 @@ func TestNothingRealIsReached(t *testing.T) {
 	mark := filepath.Join(t.TempDir(), "mark")
 	module := hostile(t, `ACTION=if (first) begin(1, "run", 1), text("argv"), head(4, 2), text("touch"), text("`+mark+`"), send(); else finish()`)
 	v := check(t, module, Options{Store: store.Options{CacheDir: t.TempDir()}})[0]
-	if _, err := os.Stat(mark); err == nil || v.Rule != "" || len(v.Notes) != 1 || !strings.Contains(v.Notes[0], `programs "touch"`) {
+	if _, err := os.Stat(mark); err == nil || v.Rule != "" || len(v.Notes) != 2 || !strings.Contains(v.Notes[0], `programs "touch"`) ||
+		!strings.Contains(v.Notes[1], `check "programs"`) {
 		t.Errorf("the mark: %v; the verdict: %+v", err, v)
 	}
 }
