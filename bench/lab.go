@@ -77,7 +77,7 @@ func (l *lab) play(r runner, workload string, args ...string) func() (*exec.Cmd,
 		cmd := exec.CommandContext(l.ctx, r.command[0], slices.Concat(r.command[1:], []string{l.workload(workload)}, args)...)
 		cmd.Env = append(append(os.Environ(), r.env...), "LC_ALL=C.UTF-8",
 			"ANSIBLE_CONFIG="+l.workload("tuned.cfg"), "ANSIBLE_SSH_CONTROL_PATH_DIR="+sockets,
-			"XDG_STATE_HOME="+filepath.Join(l.dir, "state"))
+			"XDG_STATE_HOME="+filepath.Join(l.dir, "state"), "DROVER_JOURNAL_KEY="+filepath.Join(l.dir, "key"))
 		return cmd, err
 	}
 }

@@ -40,6 +40,7 @@ func run(t *testing.T, vars []string, scripts ...string) {
 		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "make": runMake, "expand": expand},
 		Condition:           func(name string) (bool, error) { return slices.Contains(vars, name), nil },
 		Setup: func(e *testscript.Env) error {
+			e.Setenv("DROVER_JOURNAL_KEY", filepath.Join(e.WorkDir, ".key")) // not in the user's own store
 			e.Vars = append(e.Vars, vars...)
 			e.Setenv("DROVER_CACHE_DIR", cache)
 			e.Setenv("HOME", filepath.Join(e.WorkDir, ".home"))

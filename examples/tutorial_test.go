@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -27,7 +28,7 @@ func TestTutorial(t *testing.T) {
 				t.Fatal("the section shows no output")
 			}
 			cmd := exec.CommandContext(t.Context(), "sh", "-ec", script)
-			cmd.Dir, cmd.Env = t.TempDir(), append(os.Environ(), "DROVER_CACHE_DIR="+cacheDir(t))
+			cmd.Dir, cmd.Env = t.TempDir(), append(os.Environ(), "DROVER_CACHE_DIR="+cacheDir(t), "DROVER_JOURNAL_KEY="+filepath.Join(t.TempDir(), "key"))
 			output, err := cmd.CombinedOutput()
 			if err != nil {
 				t.Fatalf("%v:\n%s", err, output)

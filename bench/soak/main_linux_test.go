@@ -19,6 +19,7 @@ func TestALongRunDoesNotGrow(t *testing.T) {
 	}
 	defer output.Close()
 	t.Setenv("XDG_STATE_HOME", dir)
+	t.Setenv("DROVER_JOURNAL_KEY", t.TempDir()+"/key")
 	stdout := os.Stdout
 	os.Stdout = output
 	samples, err := watch([]string{testenv.Path(t, "bench/workloads/soak.yml"), "-i", fleet.Inventory, "-e", fmt.Sprintf("laps=%d rounds=%d", laps, rounds)})

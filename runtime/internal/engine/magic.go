@@ -83,7 +83,7 @@ func (v hostvars) Lookup(name string) (any, bool) {
 		return lang.Deferred(func() (any, error) { return nil, err }), true
 	}
 	scope.Magic = v.runMagic
-	return lang.View{Scope: v.share.View(scope)}, true
+	return lang.View{Scope: v.rehearsed(known.Name, v.share.View(scope))}, true
 }
 
 func (v hostvars) Names() iter.Seq[string] {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/journal"
+	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
 	"github.com/drover-run/drover/runtime/internal/task"
@@ -39,6 +40,40 @@ func Rehearse(ctx context.Context, p *project.Project, books []*playbook.Playboo
 type hurried struct{ world.World }
 
 func (hurried) Sleep(ctx context.Context, _ time.Duration) error { return context.Cause(ctx) }
+
+// rehearsed returns a host's variables as other hosts see them. In a rehearsal, a host
+// that had failed is yet to get what the others have got since, so a finished task that
+// looks for one of those would not do the same again.
+func (r *run) rehearsed(name string, scope lang.Scope) lang.Scope {
+	if !r.options.Journal.Absent(name) {
+		return scope
+	}
+	return &absentScope{scope, r, r.host(name)}
+}
+
+type absentScope struct {
+	lang.Scope
+	run  *run
+	host *host
+}
+
+func (s *absentScope) Lookup(name string) (any, bool) {
+	if !s.host.Acquired(name) && s.run.anyAcquired(name) {
+		return lang.Deferred(func() (any, error) { return nil, errors.New("the host has yet to get " + name) }), true
+	}
+	return s.Scope.Lookup(name)
+}
+
+func (r *run) anyAcquired(name string) bool {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	for _, h := range r.hosts {
+		if h.Acquired(name) {
+			return true
+		}
+	}
+	return false
+}
 
 // journalSite describes a task to the journal.
 func (c *cursor) journalSite(f *frame, t *playbook.Task, info *event.Task, once bool) journal.Site {

@@ -38,6 +38,7 @@ type Options struct {
 	// under ShareExtraVars for any.
 	ExtraVars      func() ([][]byte, error)
 	ShareExtraVars bool
+	MemoryDir      string // the setting, for where those files go
 	// VaultIDs go to ansible-inventory, when it reads a plugin's file.
 	VaultIDs []string
 	// LocalPython, if not nil, is the implicit localhost's ansible_python_interpreter.

@@ -15,6 +15,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/realansible"
 	"github.com/drover-run/drover/runtime/internal/source"
+	"github.com/drover-run/drover/runtime/internal/volatile"
 )
 
 // script reads the output of an inventory script.
@@ -74,7 +75,7 @@ func (l *loader) plugin(ctx context.Context, plugin, path string, withExtraVars 
 		cmd.Args = append(cmd.Args, "--vault-id="+id)
 	}
 	if withExtraVars && l.options.ExtraVars != nil {
-		dir, err := os.MkdirTemp("", "drover-vars-")
+		dir, err := volatile.MkdirTemp(l.options.MemoryDir, "drover-vars-")
 		if err != nil {
 			return err
 		}

@@ -38,6 +38,15 @@ func (w *Writer) Track(host string) *Track {
 	return t
 }
 
+// Absent reports whether a rehearsal has come to where a host had failed.
+func (w *Writer) Absent(host string) bool {
+	if !w.Rehearsing() {
+		return false
+	}
+	_, absent := w.absent.Load(host)
+	return absent
+}
+
 // Replaying reports whether the host has yet to catch up with an earlier sitting.
 func (t *Track) Replaying() bool { return t != nil && len(t.ahead) > 0 }
 
@@ -158,6 +167,9 @@ func (t *Track) judge(e *Entry) Verdict {
 		return t.differs(e, p, e.mismatch)
 	}
 	if t.halted = t.w.rehearsal; t.halted {
+		if fell {
+			t.w.absent.Store(t.host, true)
+		}
 		return Halt
 	}
 	return Go

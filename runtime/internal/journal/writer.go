@@ -35,6 +35,7 @@ type Writer struct {
 
 	past      *history // nil in the first sitting
 	rehearsal bool
+	absent    sync.Map     // the names of hosts; see [Writer.Absent]
 	learnt    []looseInput // inputs that only the rehearsal has read
 
 	mu       sync.Mutex

@@ -58,6 +58,7 @@ func (p *Project) loadInventory(ctx context.Context, o Options) (*inventory.Inve
 		MergeDicts:     s.MergesDicts(),
 		ExtraVars:      func() ([][]byte, error) { return extraDocuments(o.ExtraVars) },
 		ShareExtraVars: s.InventoryExtraVars,
+		MemoryDir:      s.MemoryDir,
 		VaultIDs:       slices.Concat(s.VaultIDs, s.VaultPasswordFiles), Warn: o.warn, Stderr: o.Stderr,
 	})
 }

@@ -72,6 +72,12 @@ func (h *Host) guarded(name string, v any) any {
 // Facts returns the host's cached facts.
 func (h *Host) Facts() facts.Facts { return h.cache.Get(h.Name) }
 
+// Acquired reports whether tasks have given the host a variable.
+func (h *Host) Acquired(name string) bool {
+	_, set := h.find(name)
+	return set || h.Facts().Given.Has(name) || name == "ansible_facts" && h.Facts().Gathered()
+}
+
 func (h *Host) find(name string) (Var, bool) {
 	h.mu.RLock()
 	defer h.mu.RUnlock()

@@ -235,8 +235,9 @@ func (y *synchronize) Run(h *sdk.Host, r *sdk.Result) error {
 // paths resolves the path on the side where rsync starts. The other is rsync's to resolve.
 func (y *synchronize) paths(h *sdk.Host, t route) (src, dest string, err error) {
 	src, dest = y.src.Name, y.dest
-	if y.mode == "push" && !strings.HasPrefix(src, "/") && !strings.Contains(src, ":") {
-		if look := (abi.Inspect{Content: y.src.Content()}); h.Do(&look) == nil {
+	if y.mode == "push" && !strings.Contains(src, ":") && (!strings.HasPrefix(src, "/") || t.local || !t.delegated) {
+		// An absolute path of the controller's is looked at too, so that the journal knows what was sent.
+		if look := (abi.Inspect{Content: y.src.Content()}); h.Do(&look) == nil && !strings.HasPrefix(src, "/") {
 			if src = look.Entry.Path; strings.HasSuffix(y.src.Name, "/") {
 				src += "/"
 			}
