@@ -30,11 +30,12 @@ func (b *batch) addExec(ctx context.Context, op *Exec, owner Op) error {
 		text = shell.Print(data) + " 2>/dev/null | " + text
 	default:
 		// Through a file, so that a lost connection can't cut a command's input short.
+		// The command still gets a pipe, as SELinux may hide the file from it.
 		b.change(owner, "the command's input", shell.Write, "_dspool "+temporaryName())
 		if err := b.upload(ctx, owner, "the command's input", op.Stdin); err != nil {
 			return err
 		}
-		text, after = text+` <"$_dt"`, "; _dabandon"
+		text, after = `cat "$_dt" 2>/dev/null | `+text, "; _dabandon"
 	}
 	// With a subshell alone in the braces, dash would replace its redirections.
 	b.add(needs, "{ "+text+`; _da=$?; } 2>"$_dsignal"; _dran $_da`+after, func(ctx context.Context) error {

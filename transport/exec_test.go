@@ -233,7 +233,7 @@ func testJob(x *target) {
 }
 
 func testReset(x *target) {
-	pipe := x.sh("echo $PPID >shell; readlink /proc/$$/fd/1")
+	pipe := x.sh("echo $PPID >shell; readlink /proc/$PPID/fd/5 || true")
 	if !exists(pipe) && !x.powerShell {
 		x.Fatalf("%q is not the shell's pipe", pipe)
 	}

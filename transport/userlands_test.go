@@ -86,6 +86,28 @@ func TestOwnership(t *testing.T) {
 	}
 }
 
+// With SELinux on, commands write to other pipes. This shows the shell SELinux's file,
+// to run the suite that way. That confined programs are then heard is for make test-vm.
+func TestRelayedOutput(t *testing.T) {
+	t.Parallel()
+	if !testenv.Throwaway(t) {
+		return
+	}
+	run(t, "mount -t tmpfs tmpfs /sys/fs; mkdir /sys/fs/selinux; touch /sys/fs/selinux/enforce")
+	bash := linked(t, testenv.Tool(t, "bash", "apt-get install bash"), "sh") + "/sh"
+	for name, x := range map[string]*target{
+		"dash": inUserland(t, "gnu"), "busybox": inUserland(t, "busybox"), "bash": process(t, transport.Process{Shell: bash}),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			equal(t, "the output", x.within(t).sh("readlink /proc/$$/fd/1 | cut -d: -f1"), "pipe")
+			for _, test := range []func(*target){testExec, testDaemon, testTimeout, testCancel, testLarge, testWrite, testStat, testReset} {
+				test(x.within(t))
+			}
+		})
+	}
+}
+
 // here is [target.sh] with this machine's own utilities.
 func (x *target) here(script string) string {
 	x.Helper()

@@ -2,7 +2,7 @@
 - hosts: all
   gather_facts: false
   vars:
-    fleeting: (date_time|loadavg|uptime_seconds|memfree_mb|memory_mb|swapfree_mb|env|mounts)$
+    fleeting: (date_time|loadavg|uptime_seconds|memfree_mb|memory_mb|swapfree_mb|env|mounts|devices)$
     mount_keys: ^(?!block_(available|used)|inode_(available|used|total)|size_available)
   tasks:
     - setup:
@@ -11,10 +11,13 @@
       environment: {ANSIBLE_PIPELINING: "true", ANSIBLE_SSH_ARGS: "-o ControlMaster=no"}
       delegate_to: localhost
       register: said
-    - set_fact:
+    - name: Each disk counts as a fact of its own
+      set_fact:
         found:
-          ours: "{{ ours.ansible_facts }}"
-          theirs: "{{ (said.stdout.split('=>', 1)[1] | from_json).ansible_facts }}"
+          ours: "{{ ours.ansible_facts | combine(ours.ansible_facts.ansible_devices) }}"
+          theirs: "{{ theirs | combine(theirs.ansible_devices) }}"
+      vars:
+        theirs: "{{ (said.stdout.split('=>', 1)[1] | from_json).ansible_facts }}"
     - set_fact:
         differing: >-
           {%- for name in (found.ours | list + found.theirs | list) | unique if name is not match('ansible_' ~ fleeting) -%}

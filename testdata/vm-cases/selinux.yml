@@ -4,6 +4,23 @@
   tasks:
     - assert:
         that: "ansible_facts.selinux == {'status': 'enabled', 'mode': 'enforcing', 'config_mode': 'enforcing', 'type': 'default', 'policyvers': 33}"
+    - name: A program that the policy confines is heard, and reads its input
+      command: "{{ item.command }}"
+      args: {stdin: "{{ item.stdin | default(omit) }}"}
+      async: "{{ item.limit | default(0) }}"
+      poll: 2
+      loop:
+        - {command: modinfo -F name nbd}
+        - {command: modprobe no_such_module}
+        - {command: ip -batch -, stdin: "{{ '#\n' * 20000 }}link show lo"}
+        - {command: ip -batch -, stdin: link show lo, limit: 300}
+      loop_control: {label: "{{ item.command }}"}
+      register: confined
+      failed_when: false
+    - assert:
+        that:
+          - confined.results[0].stdout == 'nbd' and 'not found' in confined.results[1].stderr
+          - "'LOOPBACK' in confined.results[2].stdout and 'LOOPBACK' in confined.results[3].stdout"
     - shell: |
         set -e
         mkdir /srv/l; cd /srv/l

@@ -19,6 +19,8 @@ _dend() {
 	_dsay "$1" && return "$1"
 }
 
+_dselinux() { [ -e /sys/fs/selinux/enforce ]; }
+
 _dabandon() { eval "$_dundo"; _dundo=; }
 
 # _dscratch: find a place for this shell's few small files. The first, .m, holds

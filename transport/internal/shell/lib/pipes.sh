@@ -14,13 +14,41 @@ _dreader() {
 	wait $!
 }
 
+# _dlisten PIPE: start a reader. With SELinux its input is a pipe that it never reads.
+# What ends unawaited is not left a child, whose signal would fail ash's opening of PIPE.
+_dlisten() {
+	if _dselinux; then
+		_drunner=_drelayed
+		{ _dp=$(: | { exec >&9 9>&-; _dreader "$1"; } & echo $!); } 9>&1
+	else
+		_drunner=_drequest
+		_dreader "$1" &
+		_dp=$!
+	fi
+	_dreaders="$_dreaders $_dp"
+}
+
+# _drelayed: SELinux may forbid a confined program a named pipe, and then silently
+# discards its output. So it gets the readers' nameless ones, and a cat passes each on.
+_drelayed() {
+	set -- $_dreaders
+	{
+		(_drelay <"/proc/$1/fd/0" & _drelay <"/proc/$2/fd/0" >&4 &)
+		_drequest >&7 4>&8 7>&- 8>&-
+	} 7>"/proc/$1/fd/0" 8>"/proc/$2/fd/0"
+}
+
+_drelay() {
+	trap '' HUP INT QUIT TERM
+	exec 3<&- 4>&- 5<&- 6<&- 7>&- 8>&-
+	exec cat
+}
+
 _dpipes() {
 	if [ -z "$_dreaders" ]; then
 		_dscratch && mkfifo -m 600 "$_dbase.o" "$_dbase.e" || return
-		_dreader "$_dbase.o" 4>&- &
-		_dreaders=$!
-		_dreader "$_dbase.e" >&4 4>&- &
-		_dreaders="$_dreaders $!"
+		_dlisten "$_dbase.o" 4>&-
+		_dlisten "$_dbase.e" >&4 4>&-
 		_dsay @readers $_dreaders
 		_dnew "$_dbase$_dsecret" && _dsignal=$_dbase$_dsecret
 	fi
@@ -31,7 +59,7 @@ _dpipes() {
 # as 5 and 6 spares commands a SIGPIPE while a reader is replaced.
 _dpiped() {
 	if _dpipes; then
-		_drequest 3<&0 </dev/null >"$_dbase.o" 4>"$_dbase.e" 5<"$_dbase.o" 6<"$_dbase.e"
+		$_drunner 3<&0 </dev/null >"$_dbase.o" 4>"$_dbase.e" 5<"$_dbase.o" 6<"$_dbase.e"
 	else
 		_dsay @unpiped
 		_drequest 3<&0 </dev/null

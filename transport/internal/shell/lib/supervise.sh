@@ -14,7 +14,7 @@ trap '[ "$_dtimer" ] && kill -KILL $_dtimer; exit' USR2
 		{
 			trap : HUP TERM
 			# A status above 128 is a signal's if this shell remarks on it.
-			{ (exec "$@" <"$_dfolder/stdin" >&3 2>&4 3>&- 4>&-); _da=$?; } 2>"$_dfolder/signal"
+			{ cat "$_dfolder/stdin" 2>/dev/null 3>&- 4>&- | (exec "$@" >&3 2>&4 3>&- 4>&-); _da=$?; } 2>"$_dfolder/signal"
 			[ "$_da" -gt 128 ] && [ -s "$_dfolder/signal" ] && _da=$((128 - _da))
 			_dstatus "$_da"
 			kill -USR2 $$

@@ -77,8 +77,6 @@ _dkeep() {
 	chmod "$5" "$2"
 }
 
-_dselinux() { [ -e /sys/fs/selinux/enforce ]; }
-
 # _ddefaults PATH...: print the label that SELinux's policy has for a file at each.
 _ddefaults() {
 	_dn=$#
