@@ -56,8 +56,9 @@
     - {stat: {path: /srv/fixed}, register: fixed}
     - {file: {path: /srv/fixed, attributes: -i}, register: freed}
     - lineinfile: {path: /srv/fixed, line: more, attributes: +A}
-    - {shell: "cat /srv/fixed; lsattr /srv/fixed | cut -d' ' -f1 | tr -d -; ls -A /srv | grep -c '^\\.'; true", register: after}
+    - file: {path: /srv/quiet/below, state: directory, attributes: +A}
+    - {shell: "cat /srv/fixed; lsattr -d /srv/fixed /srv/quiet | cut -d' ' -f1 | tr -d -; ls -A /srv | grep -c '^\\.'; true", register: after}
     - assert:
         that:
           - blocked is failed and 'immutable' in fixed.stat.attributes and freed is changed
-          - after.stdout_lines == ['old', 'more', 'Ae', '0']
+          - after.stdout_lines == ['old', 'more', 'Ae', 'Ae', '0']

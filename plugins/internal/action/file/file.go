@@ -50,6 +50,7 @@ type found struct {
 	subject  files.Node   // whose attributes count: with follow, the end of a link
 	source   files.Node   // what src names
 	below    []files.Node // with recurse, or for the diff of a removal
+	above    []files.Node // the parents of a directory that is to have a label or flags, the nearest first
 	accounts []*accountCheck
 }
 
@@ -126,7 +127,15 @@ func (f *file) observe(h *sdk.Host) (found, error) {
 		subject = add(f.path, true)
 		source = subject
 	}
-	ops := append(append(files.Ops(probes...), f.accessed.ops()...), f.modified.ops()...)
+	var above []*files.Probe
+	if f.state == "directory" && (f.Flags != "" || f.Label != files.Label{}) {
+		var parents []string
+		for dir := files.Dir(f.path); dir != "/" && dir != "."; dir = files.Dir(dir) {
+			parents = append(parents, dir)
+		}
+		above = f.Probes(false, parents...)
+	}
+	ops := append(append(files.Ops(append(probes, above...)...), f.accessed.ops()...), f.modified.ops()...)
 	list := abi.List{Path: f.path}
 	if f.recurse || f.state == "absent" && h.Diff {
 		ops = append(ops, &list)
@@ -151,6 +160,9 @@ func (f *file) observe(h *sdk.Host) (found, error) {
 		f.path, self, subject = inside.Path, inside, inside
 	}
 	seen := found{self: self.Node(), subject: subject.Node(), source: source.Node(), accounts: accounts}
+	for _, parent := range above {
+		seen.above = append(seen.above, parent.Node())
+	}
 	if subject.Err != nil || seen.subject.Kind != abi.Directory {
 		return seen, subject.Err
 	}

@@ -95,6 +95,13 @@ func (f *file) directory(p *plan, seen found) error {
 		change.Attrs = abi.Attrs{}
 		p.ops = append(p.ops, f.retime(fresh, &change)...)
 		p.ops = append(p.ops, change.Ops()...)
+		// Mkdir gives the parents that it makes all but a label and flags.
+		for _, parent := range seen.above {
+			if err == nil && !parent.Exists() {
+				change, err = f.Plan(parent.Fresh(abi.Directory))
+				p.ops = append(p.ops, change.Rest()...)
+			}
+		}
 		return err
 	}
 	if n.Kind != abi.Directory {

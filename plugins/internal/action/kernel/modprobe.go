@@ -18,7 +18,7 @@ const (
 )
 
 func (a *modprobe) Declare(s *sdk.Spec) {
-	s.Doc("Loads or unloads a kernel module, now and at boot. Loading and unloading are untried; the files for boot are tested.")
+	s.Doc("Loads or unloads a kernel module, now and at boot.")
 	s.CheckMode()
 	s.String(&a.name, "name", "The module.").Required()
 	s.String(&a.state, "state", "Whether it should be loaded now.").Choices("absent", "present").Default("present")

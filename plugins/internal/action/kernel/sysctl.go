@@ -24,7 +24,7 @@ type sysctl struct {
 }
 
 func (a *sysctl) Declare(s *sdk.Spec) {
-	s.Doc("Sets a kernel parameter in a file, and in the running kernel. Changing a running kernel is untried: the tests run sysctl on a copy of /proc/sys.")
+	s.Doc("Sets a kernel parameter in a file, and in the running kernel.")
 	s.CheckMode()
 	s.String(&a.name, "name", "The parameter, such as vm.swappiness.").Aliases("key").Required()
 	s.String(&a.value, "value", "Its value. A boolean is written as 1 or 0.").Aliases("val")

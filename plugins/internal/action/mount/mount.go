@@ -25,7 +25,7 @@ type mount struct {
 
 func (a *mount) Declare(s *sdk.Spec) {
 	s.Doc("Mounts and unmounts a file system on Linux, and keeps its line in fstab. If a mount fails, fstab is put back. " +
-		"Only tmpfs and bind mounts have been tried.")
+		"Network file systems have not been tried.")
 	s.CheckMode()
 	s.Path(&a.path, "path", "The mount point.").Aliases("name").Required()
 	s.String(&a.state, "state", "present and absent_from_fstab only edit fstab. unmounted, remounted and ephemeral (mounted) leave it alone. "+
