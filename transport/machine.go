@@ -7,7 +7,7 @@ type witnessKey struct{}
 // WithWitness returns a context under which [Session.Do] tells seen which machine has
 // answered. That costs no round trip. The text means nothing by itself, and changes with
 // the machine's SSH address and host key, its machine-id, and a container's file
-// system. A session through PowerShell tells nothing.
+// system. On Windows it is the MachineGuid.
 func WithWitness(ctx context.Context, seen func(machine string)) context.Context {
 	return context.WithValue(ctx, witnessKey{}, seen)
 }

@@ -45,7 +45,10 @@ type runspace struct {
 	powershell.Runspace
 	who        Become
 	generation int
-	process    struct{ ID, Started int64 }
+	process    struct {
+		ID, Started int64
+		Machine     string
+	}
 }
 
 // newWindowsSession returns a session that calls open for each PowerShell that it
@@ -74,6 +77,7 @@ func (s *windowsSession) Do(ctx context.Context, become *Become, ops ...Op) erro
 		}
 		b := &windowsBatch{dialer: s.dialer, runspace: r}
 		if err = b.run(ctx, ops); err == nil {
+			witness(ctx, r.process.Machine)
 			s.put(r)
 			return nil
 		}

@@ -137,3 +137,29 @@ func TestResumeOnAnotherMachine(t *testing.T) {
 	reach(fleet.Addresses[0], fleet)
 	run(0, "ok=2", "--resume", "last")
 }
+
+// Without a host key, a machine is known by its machine-id.
+func TestResumeOnARebuiltMachine(t *testing.T) {
+	t.Parallel()
+	testenv.PowerShell(t)
+	environment(t) // so that the copy finds the plugins compiled
+	if !testenv.Throwaway(t) {
+		return
+	}
+	for inventory, action := range map[string]string{"localhost,": "ping", testenv.PowerShellFleet(t, 1).Inventory: "win_ping"} {
+		dir := t.TempDir()
+		write(t, filepath.Join(dir, "site.yml"), "- {hosts: all, gather_facts: false, tasks: [{name: First, "+action+": }, fail: ]}")
+		for i, step := range []struct{ id, want string }{{"1", "TASK [First]"}, {"2", "ran on another machine"}, {"1", "TASK [fail]"}} {
+			write(t, "/etc/machine-id", strings.Repeat(step.id, 32)+"\n")
+			args := []string{"run", "--resume", "last"}
+			if i == 0 {
+				args = []string{"run", "site.yml", "-i", inventory, "-c", "local"}
+			}
+			cmd := drover(t, dir, args...)
+			cmd.Env = append(cmd.Env, "XDG_STATE_HOME="+dir)
+			if output, _ := cmd.CombinedOutput(); !strings.Contains(string(output), step.want) {
+				t.Fatalf("want %q in:\n%s", step.want, output)
+			}
+		}
+	}
+}

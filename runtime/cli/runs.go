@@ -40,6 +40,7 @@ func runsCommand(a *app) *cobra.Command {
 	}, &cobra.Command{
 		Use:     "seal",
 		Short:   "Seal the values in the journals that an older drover wrote in clear",
+		Long:    "Seal the values in the journals that an older drover wrote in clear.\n\nUnless journal_key names a lasting key, only their audit records can be read after three to four days.",
 		Example: "  drover runs seal",
 		Args:    cobra.NoArgs,
 		RunE:    func(*cobra.Command, []string) error { return a.sealRuns() },

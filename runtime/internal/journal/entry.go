@@ -123,7 +123,7 @@ func (e *Entry) End(end *Ending) (took time.Duration, news bool, v Verdict) {
 		text("delegate", w.secrets.Text(end.Delegate)).flag("bridged", end.Task.Bridged).
 		flag("ignored", end.Ignored).flag("rescued", end.Rescued).
 		flag("cut", len(e.cut) > 0).flag("withheld", end.Secret),
-		w.private().count("acts", e.acts).json("redo", encoded).flag("lost", e.unstored && end.Keeps).json("output", output).json("diffs", diffs),
+		w.private().count("acts", e.acts).json("redo", encoded).flag("huge", e.unstored && end.Keeps).json("output", output).json("diffs", diffs),
 		e.acted || end.Status >= event.Failed)
 	return end.Took, true, Go
 }

@@ -58,7 +58,8 @@ type past struct {
 	fellAt   int // the rank that it would have had, if its host failed there
 	status   event.Status
 	took     time.Duration
-	lost     bool // an input that its variables depend on was not kept
+	lost     bool // an input that its variables depend on was a secret, which version 1 did not keep
+	huge     bool // such an input was too large to keep
 	actCount int  // how many actions it came to
 	checked  bool // its sources have been compared
 	verified bool // a replay found it unchanged
@@ -246,7 +247,7 @@ func withOwnVariables(values value.Dict) value.Dict {
 
 func (h *history) done(p *past, batch int, rec *record) {
 	p.status, _ = parseStatus(rec.Status)
-	p.took, p.lost, p.actCount = micros(rec.Took), rec.Lost, rec.Acts
+	p.took, p.lost, p.huge, p.actCount = micros(rec.Took), rec.Lost, rec.Huge, rec.Acts
 	h.changed[rec.Host] = h.changed[rec.Host] || p.status == event.Changed
 	fatal := p.status >= event.Failed && !rec.Ignored && !rec.Rescued
 	if fatal || rec.Cut {

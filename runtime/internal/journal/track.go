@@ -185,8 +185,8 @@ func (t *Track) judgeFinished(e *Entry) Verdict {
 	switch {
 	case e.mismatch != "":
 		return t.differs(e, p, e.mismatch)
-	case slices.ContainsFunc(p.order, func(a *act) bool { return a.state == lost && a.huge }):
-		h.refuse(problem.At(e.site.Info.Pos, "cannot resume: %q gave %s a result of over %d MiB, which the journal does not keep",
+	case p.huge || slices.ContainsFunc(p.order, func(a *act) bool { return a.state == lost && a.huge }):
+		h.refuse(problem.At(e.site.Info.Pos, "cannot resume: %q, which %s had finished, gave a value that the journal could not keep; the limit is %d MiB",
 			p.task.Name, t.host, maxValue>>20).Fix(anew))
 		return Differs
 	case t.w.rehearsal && p.blinds():

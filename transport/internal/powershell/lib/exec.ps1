@@ -78,7 +78,14 @@ function Stop-Tree([Diagnostics.Process]$Process) {
 }
 
 # A number and a start time name a process. The time is reckoned, not stored, on Linux.
-function Send-Identity { Send-Json @{ ID = $PID; Started = [Diagnostics.Process]::GetCurrentProcess().StartTime.ToUniversalTime().Ticks } }
+function Send-Identity {
+    $machine = ''
+    try {
+        $machine = if ([IO.Path]::DirectorySeparatorChar -eq '/') { [IO.File]::ReadAllText('/etc/machine-id') }
+        else { [Microsoft.Win32.Registry]::GetValue('HKEY_LOCAL_MACHINE\SOFTWARE\Microsoft\Cryptography', 'MachineGuid', '') }
+    } catch { }
+    Send-Json @{ ID = $PID; Started = [Diagnostics.Process]::GetCurrentProcess().StartTime.ToUniversalTime().Ticks; Machine = "$machine" }
+}
 
 function Stop-Peer([int]$ID, [long]$Started, [string[]]$Scratches) {
     $process = try { [Diagnostics.Process]::GetProcessById($ID) } catch [ArgumentException] { }
