@@ -28,9 +28,8 @@ type Options struct {
 	Stderr    io.Writer       // of commands; by default dropped
 	// Inert refuses the lookups that run commands or use the network, and keeps no password.
 	Inert bool
-	// Unshared reports whether a file written here would be lost to other slices or
-	// to later runs. By default none is.
-	Unshared func(path string) bool
+	// RefusePassword says why no new password may be kept in a file. By default any may.
+	RefusePassword func(path string) error
 }
 
 // A world is what the lookups of one run share.
@@ -56,8 +55,8 @@ func New(o Options) map[string]*lang.Func {
 	if o.Environ == nil {
 		o.Environ = os.Environ
 	}
-	if o.Unshared == nil {
-		o.Unshared = func(string) bool { return false }
+	if o.RefusePassword == nil {
+		o.RefusePassword = func(string) error { return nil }
 	}
 	if o.Settings == nil {
 		o.Settings = config.Default()

@@ -106,12 +106,10 @@ func (c *call) complete(s stored, scheme crypt.Scheme, hashed bool) stored {
 func (c *call) keep(path string, complete func(stored) stored) (stored, error) {
 	c.passwords.Lock()
 	defer c.passwords.Unlock()
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && c.Unshared(path) {
-		if c.option("seed") != nil {
-			return complete(stored{}), nil
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) && c.option("seed") == nil {
+		if err := c.RefusePassword(path); err != nil {
+			return stored{}, err
 		}
-		return stored{}, problem.New("the password's file does not exist, and each slice or launch would make a different password").
-			Fix("create the file beforehand, or keep it in a folder that all of them read, and list that in the setting shared_dirs")
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return stored{}, err

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/value"
@@ -61,8 +62,9 @@ type Project struct {
 	// Sliced says that other runs have the rest of the hosts. Set it before any play begins.
 	Sliced bool
 
-	options   Options
-	functions *bridge.Functions
+	options         Options
+	functions       *bridge.Functions
+	refusedPassword sync.Once
 }
 
 // Open reads the passwords, the extra variables and the inventory.
@@ -111,7 +113,7 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 	functions.Native = library.New(library.Options{
 		Plugins: p.Plugins.Filters(), VaultSalt: s.VaultSalt,
 		Lookups: lookup.New(lookup.Options{
-			Reader: p.Reader, Settings: s, Stderr: o.Stderr, Inert: o.Simulation != nil, Unshared: p.unshared,
+			Reader: p.Reader, Settings: s, Stderr: o.Stderr, Inert: o.Simulation != nil, RefusePassword: p.refusePassword,
 			Inventory: func() *inventory.Inventory { return p.Inventory },
 		}),
 	})

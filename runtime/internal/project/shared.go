@@ -4,7 +4,20 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/drover-run/drover/internal/problem"
 )
+
+// refusePassword also warns, since the message of a task that reads a password is often withheld.
+func (p *Project) refusePassword(path string) error {
+	if !p.unshared(path) {
+		return nil
+	}
+	err := problem.New("a password lookup's file does not exist, and each slice or launch would make a different password").
+		Fix("create the file beforehand, or keep it in a folder that all of them read, and list that in the setting shared_dirs")
+	p.refusedPassword.Do(func() { p.options.warn(err.Error()) })
+	return err
+}
 
 // unshared reports whether a file that this run wrote would be lost to the other
 // slices, or to later runs. A transient run's own folder is never shared, and nor is a
