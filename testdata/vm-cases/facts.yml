@@ -3,6 +3,7 @@
   gather_facts: false
   vars:
     fleeting: (date_time|loadavg|uptime_seconds|memfree_mb|memory_mb|swapfree_mb|env|mounts|devices)$
+    unordered: ansible_(interfaces|virtualization_tech_)
     mount_keys: ^(?!block_(available|used)|inode_(available|used|total)|size_available)
   tasks:
     - setup:
@@ -21,7 +22,8 @@
     - set_fact:
         differing: >-
           {%- for name in (found.ours | list + found.theirs | list) | unique if name is not match('ansible_' ~ fleeting) -%}
-          {%- if found.ours.get(name) != found.theirs.get(name) -%}
+          {%- if found.ours.get(name) != found.theirs.get(name)
+            and not (name is match(unordered) and found.ours[name] | sort == found.theirs[name] | sort) -%}
           {{ name }} is {{ found.ours.get(name) | to_json }}, and for Ansible {{ found.theirs.get(name) | to_json }}.
           {% endif -%}
           {%- endfor -%}
