@@ -3,12 +3,9 @@ package apt
 
 import (
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/tool"
 	"github.com/drover-run/drover/sdk"
-	"github.com/drover-run/drover/sdk/abi"
 )
 
 // Plugins lists this package's plugins, for a module to register.
@@ -32,17 +29,17 @@ type apt struct {
 	clean, autoclean, autoremove, purge  bool
 	force, onlyUpgrade, failOnAutoremove bool
 	unauthenticated, downgrade, held     bool
+	forceAptGet                          bool
 }
 
 func (a *apt) Declare(s *sdk.Spec) {
-	s.Doc("Installs, upgrades and removes Debian packages. A list of packages is one transaction. " +
-		"It always uses apt-get, never aptitude. The state build-dep is untried.")
+	s.Doc("Installs, upgrades and removes Debian packages. A list of packages is one transaction.")
 	s.CheckMode()
 	s.Strings(&a.names, "name", "The packages, as name, name:arch, name=version or name>=version. Names and exact versions may have wildcards.").Aliases("package", "pkg")
-	s.String(&a.state, "state", "What the packages should be. build-dep installs what building them needs; fixed repairs broken dependencies.").
+	s.String(&a.state, "state", "What the packages should be. build-dep installs what building them needs; fixed repairs broken dependencies while it installs.").
 		Choices("absent", "build-dep", "fixed", "latest", "present").Default("present")
-	s.Path(&a.deb, "deb", "A .deb file on the target, several separated by commas, or the URL of one.")
-	s.String(&a.upgrade, "upgrade", "Upgrade everything: safe and yes never remove a package, dist and full may.").Choices("dist", "full", "no", "safe", "yes")
+	s.Path(&a.deb, "deb", "A .deb file on the target, several separated by commas, or the URL of one. dpkg installs it, after apt has installed what it depends on.")
+	s.String(&a.upgrade, "upgrade", "Upgrade everything: safe and yes remove no package that is in the way, dist and full may.").Choices("dist", "full", "no", "safe", "yes")
 	sdk.Opt(s.Bool, &a.update, "update_cache", "Refresh the package lists first.").Aliases("update-cache")
 	s.Int(&a.validTime, "cache_valid_time", "Refresh the lists only if they are older than this many seconds. It implies update_cache.")
 	a.declareRetries(s)
@@ -51,7 +48,7 @@ func (a *apt) Declare(s *sdk.Spec) {
 	sdk.Opt(s.Bool, &a.recommends, "install_recommends", "Whether recommended packages come too. By default the system decides.").Aliases("install-recommends")
 	s.Bool(&a.purge, "purge", "Delete configuration files too, when removing.")
 	s.Bool(&a.autoremove, "autoremove", "Remove the dependencies that nothing needs any more.")
-	s.Bool(&a.autoclean, "autoclean", "Delete the downloaded files of packages that are no longer offered.")
+	s.Bool(&a.autoclean, "autoclean", "Delete the downloaded files of packages that are no longer offered. It needs a task without packages.")
 	s.Bool(&a.clean, "clean", "Delete all downloaded package files first.")
 	s.Bool(&a.onlyUpgrade, "only_upgrade", "Leave out the packages that are not installed.")
 	s.Bool(&a.failOnAutoremove, "fail_on_autoremove", "Fail rather than remove any package.")
@@ -61,7 +58,7 @@ func (a *apt) Declare(s *sdk.Spec) {
 	s.Bool(&a.held, "allow_change_held_packages", "Let packages that are on hold change.")
 	s.String(&a.dpkgOptions, "dpkg_options", "Options for dpkg, without their dashes, separated by commas.").Default("force-confdef,force-confold")
 	sdk.Opt(s.Int, &a.policy, "policy_rc_d", "The status that policy-rc.d gives meanwhile. With 101, packages start no services.")
-	s.Bool(new(bool), "force_apt_get", "apt-get is used with either value.")
+	s.Bool(&a.forceAptGet, "force_apt_get", "Upgrade with apt-get even if the target has aptitude.")
 	s.Bool(new(bool), "auto_install_module_deps", "The action needs no library on the target, so neither value installs one.")
 	s.Exclusive("deb", "name", "upgrade")
 	s.Returns("cache_updated", "Whether the package lists changed.")
@@ -71,55 +68,71 @@ func (a *apt) Declare(s *sdk.Spec) {
 }
 
 func (a *apt) Run(h *sdk.Host, r *sdk.Result) error {
+	alone := len(a.names) == 0 && a.deb == "" && !a.upgrading()
 	wishes, err := a.wishes()
 	if err != nil {
 		return err
+	}
+	if a.clean && !h.Check {
+		if _, err := tool.Output(h, "apt-get clean failed", tool.Command("apt-get", "clean")); err != nil {
+			return err
+		}
+	}
+	if a.clean && alone {
+		a.passOver(r, "clean", a.refreshing() || a.autoremove)
+		r.Changed = true
+		r.Set("msg", "")
+		setOutput(r, "", "")
+		return nil
 	}
 	system, err := observe(h)
 	if err != nil {
 		return err
 	}
-	if a.clean {
-		if r.Changed = true; !h.Check {
-			if _, err := tool.Output(h, "apt-get clean failed", tool.Command("apt-get", "clean")); err != nil {
-				return err
-			}
-		}
-	}
 	updated, err := a.refresh(h, &system)
 	if err != nil {
 		return err
 	}
-	upgrading := a.upgrade != "" && a.upgrade != "no"
-	if !upgrading && a.deb == "" && a.state != "absent" || len(wishes) == 0 && (a.update.Value || a.validTime > 0) {
-		r.Set("cache_updated", updated)
-		r.Set("cache_update_time", system.listsTime)
-	}
-
 	switch {
-	case upgrading:
-		err = a.transact(h, r, a.upgradeCommand())
+	case alone && a.refreshing(): // only here does a refresh count as a change
+		a.passOver(r, "update_cache", a.autoclean || a.autoremove)
+		r.Changed = updated
+	case a.upgrading():
+		err = a.transact(h, r, a.upgradeCommand(system.aptitude))
 		r.Set("msg", r.At("stdout"))
+		return err
 	case a.deb != "":
-		err = a.installFiles(h, r, system)
-	case len(wishes) > 0 && a.state == "absent":
-		if names := planRemoval(wishes, system, a.purge); len(names) > 0 {
-			err = a.transact(h, r, append(a.common("remove"), names...))
+		return a.installFiles(h, r, system)
+	case len(wishes) == 0 && a.autoclean:
+		a.passOver(r, "autoclean", a.autoremove)
+		return a.transact(h, r, a.cleanupCommand("autoclean"))
+	case len(wishes) == 0 && a.autoremove:
+		return a.transact(h, r, a.cleanupCommand("autoremove"))
+	case a.state == "absent":
+		return a.remove(h, r, wishes, system)
+	default:
+		if len(wishes) == 0 && a.state == "fixed" {
+			r.Warn("state fixed repairs nothing unless the task installs a package; run apt-get --fix-broken install with command")
 		}
-	case len(wishes) > 0 || a.state == "fixed":
 		err = a.install(h, r, wishes, system)
-	case a.autoremove:
-		err = a.transact(h, r, a.common("autoremove"))
-	default: // only here does a refresh count as a change
-		r.Changed = r.Changed || updated
 	}
-	if err == nil && a.autoclean {
-		err = a.transact(h, r, a.common("autoclean"))
-	}
+	r.Set("cache_updated", updated)
+	r.Set("cache_update_time", system.listsTime)
 	return err
 }
 
-// wishes reads the names. The name * with state latest becomes an upgrade.
+func (a *apt) upgrading() bool  { return a.upgrade != "" && a.upgrade != "no" }
+func (a *apt) refreshing() bool { return a.update.Value || a.validTime != 0 }
+
+// passOver warns that a task without packages does only one of the things it asks for.
+func (a *apt) passOver(r *sdk.Result, done string, others bool) {
+	if others {
+		r.Warn("without packages, a task with %s does nothing else; give each of clean, update_cache, autoclean and autoremove its own task", done)
+	}
+}
+
+// wishes reads the names. The name * with state latest becomes an upgrade, and with
+// any other state means nothing.
 func (a *apt) wishes() ([]wish, error) {
 	names, err := tool.Names(a.names)
 	if err != nil {
@@ -132,6 +145,7 @@ func (a *apt) wishes() ([]wish, error) {
 		a.upgrade = "yes"
 		return nil, nil
 	}
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "*" })
 	wishes := make([]wish, len(names))
 	for i, name := range names {
 		if wishes[i], err = parseWish(name); err != nil {
@@ -143,7 +157,7 @@ func (a *apt) wishes() ([]wish, error) {
 
 // refresh updates the lists if they are due, and reports whether they changed.
 func (a *apt) refresh(h *sdk.Host, s *system) (bool, error) {
-	if !a.update.Value && a.validTime == 0 || a.validTime > 0 && s.listsTime+a.validTime >= s.now {
+	if !a.refreshing() || a.validTime > 0 && s.listsTime+a.validTime >= s.now {
 		return false, nil
 	}
 	if h.Check {
@@ -156,8 +170,8 @@ func (a *apt) refresh(h *sdk.Host, s *system) (bool, error) {
 }
 
 func (a *apt) install(h *sdk.Host, r *sdk.Result, wishes []wish, s system) error {
-	if a.state == "build-dep" {
-		command := a.common("build-dep")
+	if a.state == "build-dep" && len(wishes) > 0 {
+		command := a.installCommand("build-dep")
 		for _, w := range wishes {
 			command = append(command, w.text)
 		}
@@ -165,7 +179,7 @@ func (a *apt) install(h *sdk.Host, r *sdk.Result, wishes []wish, s system) error
 	}
 	// Loading the lists takes apt most of a second, so what is installed gets the first word.
 	var offered offers
-	if a.state == "latest" || slices.ContainsFunc(wishes, func(w wish) bool { return !s.satisfies(w) }) {
+	if slices.ContainsFunc(wishes, func(w wish) bool { return w.wantsNewest(a.state == "latest") || !s.satisfies(w) }) {
 		var err error
 		if wishes, offered, err = lookUp(h, wishes, a.release); err != nil {
 			return err
@@ -175,111 +189,31 @@ func (a *apt) install(h *sdk.Host, r *sdk.Result, wishes []wish, s system) error
 	if err != nil {
 		return err
 	}
-	if len(p.install) > 0 || a.state == "fixed" {
-		if err := a.transact(h, r, append(a.common("install"), p.install...)); err != nil {
+	if len(p.install) > 0 {
+		if err := a.transact(h, r, append(a.installCommand("install"), p.install...)); err != nil {
 			return err
 		}
 	}
-	if len(p.keep) > 0 && !h.Check {
-		_, err = tool.Output(h, "apt-mark manual failed", tool.Command(append([]string{"apt-mark", "manual"}, p.keep...)...))
+	return mark(h, "manual", p.keep)
+}
+
+// mark says whether packages are wanted for themselves, or only as dependencies.
+func mark(h *sdk.Host, how string, names []string) error {
+	if len(names) == 0 || h.Check {
+		return nil
 	}
+	_, err := tool.Output(h, "apt-mark "+how+" failed", tool.Command(append([]string{"apt-mark", how}, names...)...))
 	return err
 }
 
-func (a *apt) upgradeCommand() []string {
-	if a.upgrade == "dist" || a.upgrade == "full" {
-		return a.common("dist-upgrade")
+func (a *apt) remove(h *sdk.Host, r *sdk.Result, wishes []wish, s system) error {
+	names, unfinished := planRemoval(wishes, s, a.purge)
+	for _, name := range unfinished {
+		r.Warn("%s is only partly installed, and stays so; set purge to remove it", name)
 	}
-	return append(a.common("upgrade"), "--with-new-pkgs")
-}
-
-// common returns an apt-get command with the options that the task asks for.
-func (a *apt) common(verb string) []string {
-	command := []string{"apt-get", "-y", "-o", "DPkg::Lock::Timeout=" + strconv.Itoa(a.lockTimeout)}
-	if verb == "autoclean" {
-		return append(command, verb)
+	if len(names) == 0 {
+		return nil
 	}
-	for option := range strings.SplitSeq(a.dpkgOptions, ",") {
-		option = strings.TrimSpace(option)
-		command = append(command, tool.Flag(option != "", "-o", "Dpkg::Options::=--"+option)...)
-	}
-	removing := verb == "remove" || verb == "autoremove"
-	return slices.Concat(command,
-		tool.Flag(a.force, "--force-yes"),
-		tool.Flag(a.held, "--allow-change-held-packages"),
-		tool.Flag(a.autoremove && verb != "build-dep", "--auto-remove"),
-		tool.Flag(a.purge && (removing || a.autoremove), "--purge"),
-		tool.Flag(a.failOnAutoremove && !removing, "--no-remove"),
-		tool.Flag(a.unauthenticated, "--allow-unauthenticated"),
-		tool.Flag(a.downgrade, "--allow-downgrades"),
-		tool.Flag(a.onlyUpgrade && verb == "install", "--only-upgrade"),
-		tool.Flag(a.state == "fixed", "--fix-broken"),
-		tool.Flag(a.release != "", "-t", a.release),
-		tool.Flag(a.recommends.Set, "-o", "APT::Install-Recommends="+yesNo(a.recommends.Value)),
-		[]string{verb})
-}
-
-func yesNo(b bool) string {
-	if b {
-		return "yes"
-	}
-	return "no"
-}
-
-// withPolicy runs a command under a policy-rc.d that exits with $1. The target puts
-// the old one back, so that a lost connection does not leave ours.
-const withPolicy = `policy=/usr/sbin/policy-rc.d
-saved=$(mktemp -d "$policy.XXXXXX") || exit
-if [ -e $policy ] || [ -L $policy ]; then mv $policy "$saved/old" || exit; fi
-trap 'rm -f $policy; if [ -e "$saved/old" ] || [ -L "$saved/old" ]; then mv "$saved/old" $policy; fi; rmdir "$saved"' EXIT
-trap 'exit 1' HUP INT TERM PIPE
-printf '#!/bin/sh\nexit %d\n' "$1" >$policy && chmod 755 $policy && shift && "$@"`
-
-// transact runs apt-get, or in check mode has it simulate, and reports what it did.
-func (a *apt) transact(h *sdk.Host, r *sdk.Result, command []string) error {
-	command = append(command, tool.Flag(h.Check, "--simulate")...)
-	run := tool.Command(command...)
-	if a.policy.Set && !h.Check {
-		run = tool.Script(withPolicy, append([]string{strconv.Itoa(a.policy.Value)}, command...)...)
-	}
-	run.Env = []string{"DEBIAN_FRONTEND=noninteractive", "DEBIAN_PRIORITY=critical"}
-	if err := h.Do(run); err != nil {
-		return err
-	}
-	r.Set("stdout", run.Stdout)
-	r.Set("stderr", run.Stderr)
-	if run.Status != 0 {
-		r.Set("rc", run.Status)
-		return tool.Failure("'"+strings.Join(command, " ")+"' failed", run)
-	}
-	changed, summary := readTransaction(run.Stdout)
-	r.Changed = r.Changed || changed
-	if changed && h.Diff {
-		r.Set("diff", abi.DictOf("prepared", summary))
-	}
-	return nil
-}
-
-// readTransaction finds in apt-get's output whether it did anything, and the lines
-// that say what.
-func readTransaction(output string) (changed bool, summary string) {
-	var said []string
-	counted := false
-	for _, line := range tool.Lines(output) {
-		switch {
-		case strings.HasPrefix(line, "Del "):
-			changed, said = true, append(said, line)
-		case strings.HasSuffix(line, " not fully installed or removed."):
-			changed = true
-		case counted:
-		case strings.HasPrefix(line, "Reading state information"):
-			said = nil
-		default:
-			said = append(said, line)
-			if counted = strings.Contains(line, " upgraded, ") && strings.Contains(line, " newly installed, "); counted {
-				changed = !strings.HasPrefix(line, "0 upgraded, 0 newly installed, 0 to remove")
-			}
-		}
-	}
-	return changed, strings.Join(said, "\n")
+	return a.transact(h, r, slices.Concat(a.cleanupCommand("remove"), []string{"-q"},
+		tool.Flag(a.autoremove, "--auto-remove"), tool.Flag(a.held, "--allow-change-held-packages"), names))
 }

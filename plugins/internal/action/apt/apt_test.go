@@ -9,7 +9,7 @@ import (
 	"github.com/drover-run/drover/sdk"
 )
 
-var sample = parseSystem("100\n50\namd64\n" +
+var sample = parseSystem("100\n50\namd64\nnone\n" +
 	"app\tamd64\t1.9-1\tinstall ok installed\t\n" +
 	"app\ti386\t1.0\tinstall ok installed\t\n" +
 	"lib\tall\t1:1.0\thold ok installed\t\n" +
@@ -55,15 +55,16 @@ func TestPlanInstall(t *testing.T) {
 		latest, onlyUpgrade bool
 		want                string
 	}{
-		{names: "app app:amd64 app:i386 app=1.9* app>=1.2 mta", want: "[] []"},
+		{names: "app app:amd64 app:i386 app=1.9-1 app>=1.2 mta", want: "[] []"},
 		{names: "lib", want: "[] [lib]"},
-		{names: "gone half", want: "[gone half] []"},
+		{names: "gone half", want: "[gone=1.0 half=1.0] []"},
 		{names: "app=1.1* app=2*", want: "[app=1.10-1 app=2.0~rc1] []"},
 		{names: "app>=1.10", want: "[app=1.10-1] []"},
-		{names: "app", latest: true, want: "[app] []"},
+		{names: "app", latest: true, want: "[app=1.10-1] []"},
 		{names: "app=1.9*", latest: true, want: "[] []"},
-		{names: "mta", latest: true, want: "[mail] []"},
-		{names: "gone app", latest: true, onlyUpgrade: true, want: "[app] []"},
+		{names: "mta", latest: true, want: "[] []"},
+		{names: "app=1.*", want: "[app=1.10-1] []"},
+		{names: "gone app", latest: true, onlyUpgrade: true, want: "[app=1.10-1] []"},
 		{names: "app>=3", want: "no available installation candidate for app>=3"},
 		{names: "app nothing", want: "No package matching 'nothing' is available"},
 	} {
@@ -84,13 +85,15 @@ func TestPlanRemoval(t *testing.T) {
 		purge bool
 		want  string
 	}{
-		{"app gone half nothing", false, "app half"},
-		{"gone", true, "gone"},
+		{"app gone half nothing", false, "app"},
+		{"gone half", true, "gone half"},
+		{"*", true, ""},
 		{"a* app", false, "app"},
 		{"*:i386", false, "app:i386"},
 		{"app=2", false, ""},
 	} {
-		if got := strings.Join(planRemoval(wishesOf(t, tc.names), sample, tc.purge), " "); got != tc.want {
+		names, _ := planRemoval(wishesOf(t, tc.names), sample, tc.purge)
+		if got := strings.Join(names, " "); got != tc.want {
 			t.Errorf("%+v: got %q", tc, got)
 		}
 	}

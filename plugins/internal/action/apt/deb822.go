@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
-	"github.com/drover-run/drover/plugins/internal/tool"
 	"github.com/drover-run/drover/sdk"
+	"github.com/drover-run/drover/sdk/abi"
 )
 
 const (
@@ -17,8 +17,9 @@ const (
 )
 
 type deb822 struct {
-	name, state, mode, signedBy string
-	fields                      []sourceField
+	name, state, mode string
+	signedBy          sdk.Optional[string]
+	fields            []sourceField
 }
 
 // A sourceField is an argument that becomes a line of the file.
@@ -30,7 +31,7 @@ func (a *deb822) Declare(s *sdk.Spec) {
 	s.String(&a.name, "name", "The repository's name, after which its files are named.").Required()
 	s.String(&a.state, "state", "Whether the file should be there.").Choices("absent", "present").Default("present")
 	s.Mode(&a.mode, "mode", "The file's permissions.").Default("0644")
-	s.String(&a.signedBy, "signed_by", "The key: its URL, a keyring's path on the target, fingerprints, or the armoured key itself.")
+	sdk.Opt(s.String, &a.signedBy, "signed_by", "The key: its URL, a keyring's path on the target, fingerprints, or the armoured key itself.")
 	list := func(name, doc string) sdk.Arg {
 		var words []string
 		arg := s.Strings(&words, name, doc)
@@ -62,18 +63,18 @@ func (a *deb822) Declare(s *sdk.Spec) {
 	var future sdk.Optional[int]
 	sdk.Opt(s.Int, &future, "date_max_future", "How many seconds ahead a release may be dated.")
 	a.set(future.Set, "date_max_future", strconv.Itoa(future.Value))
-	var inRelease string
-	s.String(&inRelease, "inrelease_path", "Where the InRelease file is, from its usual place.")
-	a.set(inRelease != "", "inrelease_path", inRelease)
+	var inRelease sdk.Optional[string]
+	sdk.Opt(s.String, &inRelease, "inrelease_path", "Where the InRelease file is, from its usual place.")
+	a.set(inRelease.Set, "inrelease_path", inRelease.Value)
 	s.Bool(new(bool), "install_python_debian", "The action needs no library on the target, so neither value installs one.")
 	s.Returns("repo", "The file's text.")
 	s.Returns("dest", "Its path.")
-	s.Returns("key_filename", "The path of the key, if it was downloaded.")
+	s.Returns("key_filename", "The path of the key, if it is a file.")
 }
 
 func (a *deb822) set(given bool, argument, text string) {
 	if given {
-		a.fields = append(a.fields, sourceField{argument, text})
+		a.fields = append(a.fields, sourceField{argument, fold(text)})
 	}
 }
 
@@ -86,50 +87,77 @@ func (a *deb822) Run(h *sdk.Host, r *sdk.Result) error {
 	r.Set("repo", nil)
 	r.Set("dest", path)
 	r.Set("key_filename", nil)
+	keyStem := keyFolder + "/" + stem
 	if a.state == "absent" {
-		for _, path := range []string{path, keyFolder + "/" + stem + ".asc", keyFolder + "/" + stem + ".gpg"} {
-			if err := put(h, r, path, "", files.Text{}); err != nil {
-				return err
-			}
-		}
-		return nil
+		r.Set("key_filename", keyStem+".gpg")
+		return removeFiles(h, r, path, keyStem+".asc", keyStem+".gpg")
 	}
-	if scheme, _, ok := strings.Cut(a.signedBy, "://"); ok && !strings.ContainsAny(scheme, " \n/") {
-		key, err := download(h, a.signedBy, "", true)
-		if err != nil {
-			return err
-		}
-		if a.signedBy = keyFolder + "/" + stem + ".gpg"; strings.Contains(key, armour) {
-			a.signedBy = keyFolder + "/" + stem + ".asc"
-		}
-		if err := put(h, r, a.signedBy, "0644", files.Text{Data: key, Exists: true}); err != nil {
-			return err
-		}
-		r.Set("key_filename", a.signedBy)
-	}
-	text, err := a.stanza()
-	if err != nil {
+	if err := a.placeKey(h, r, keyStem); err != nil {
 		return err
 	}
+	text := a.stanza()
 	r.Set("repo", text)
-	return put(h, r, path, a.mode, files.Text{Data: text, Exists: true})
-}
-
-func put(h *sdk.Host, r *sdk.Result, path, mode string, text files.Text) error {
-	editor := files.Editor{Attrs: files.Attrs{Mode: mode}, Parents: &files.Attrs{Mode: "0755"}}
-	_, err := editor.Edit(h, r, path, func(files.Text) (files.Text, error) { return text, nil })
+	done, err := put(h, r, path, a.mode, text)
+	files.Describe(r, done.Entry)
 	return err
 }
 
-// stanza returns the file's text, with the fields in the order of their arguments' names.
-func (a *deb822) stanza() (string, error) {
-	a.set(true, "name", a.name)
-	for _, f := range a.fields {
-		if err := tool.OneLine(f.argument, f.text); err != nil {
-			return "", err
+// removeFiles removes those of paths that exist. The result describes the first, if it stays.
+func removeFiles(h *sdk.Host, r *sdk.Result, paths ...string) error {
+	var looks, removals []abi.Op
+	for _, path := range paths {
+		looks = append(looks, &abi.Stat{Path: path})
+	}
+	if err := h.Do(looks...); err != nil {
+		return err
+	}
+	for i, look := range looks {
+		if look.(*abi.Stat).Entry.Kind != abi.Absent {
+			removals = append(removals, &abi.Remove{Path: paths[i]})
 		}
 	}
-	a.set(a.signedBy != "", "signed_by", fold(a.signedBy))
+	if r.Changed = len(removals) > 0; h.Check || !r.Changed {
+		files.Describe(r, looks[0].(*abi.Stat).Entry)
+		return nil
+	}
+	return h.Do(removals...)
+}
+
+// placeKey downloads a key that is given by its URL, and puts its path in signedBy.
+func (a *deb822) placeKey(h *sdk.Host, r *sdk.Result, stem string) error {
+	source := a.signedBy.Value
+	if strings.HasPrefix(source, "/") {
+		look := abi.Stat{Path: source, Follow: true}
+		if h.Do(&look) == nil && look.Entry.Kind == abi.File {
+			r.Set("key_filename", source)
+		}
+	}
+	if scheme, _, ok := strings.Cut(source, "://"); !ok || strings.ContainsAny(scheme, " \n/") {
+		return nil
+	}
+	key, err := download(h, strings.TrimSpace(source), "", true)
+	if err != nil {
+		return err
+	} else if key == "" {
+		return sdk.Errorf("the key at %s is empty", public(source)).Fix("check signed_by")
+	}
+	if a.signedBy.Value = stem + ".gpg"; strings.Contains(key, armour) {
+		a.signedBy.Value = stem + ".asc"
+	}
+	r.Set("key_filename", a.signedBy.Value)
+	_, err = put(h, r, a.signedBy.Value, "0644", key)
+	return err
+}
+
+func put(h *sdk.Host, r *sdk.Result, path, mode, text string) (files.Edited, error) {
+	editor := files.Editor{Attrs: files.Attrs{Mode: mode}, NoFollow: true, Parents: &files.Attrs{Mode: "0755"}}
+	return editor.Edit(h, r, path, func(files.Text) (files.Text, error) { return files.Text{Data: text, Exists: true}, nil })
+}
+
+// stanza returns the file's text, with the fields in the order of their arguments' names.
+func (a *deb822) stanza() string {
+	a.set(true, "name", a.name)
+	a.set(a.signedBy.Set, "signed_by", a.signedBy.Value)
 	slices.SortFunc(a.fields, func(x, y sourceField) int { return cmp.Compare(x.argument, y.argument) })
 	var text strings.Builder
 	for _, f := range a.fields {
@@ -143,17 +171,16 @@ func (a *deb822) stanza() (string, error) {
 		}
 		text.WriteString(f.text + "\n")
 	}
-	return text.String(), nil
+	return text.String()
 }
 
 // fold writes text of several lines as a field's continuation lines.
 func fold(text string) string {
-	text = strings.TrimSpace(text)
 	if !strings.Contains(text, "\n") {
 		return text
 	}
 	var folded strings.Builder
-	for line := range strings.SplitSeq(text, "\n") {
+	for line := range strings.SplitSeq(strings.TrimSpace(files.PlainNewlines(text)), "\n") {
 		folded.WriteString("\n    " + cmp.Or(strings.TrimSpace(line), "."))
 	}
 	return folded.String()

@@ -26,7 +26,7 @@ func (a *debconf) Declare(s *sdk.Spec) {
 	s.Bool(&a.unseen, "unseen", "Leave the question marked as not yet asked.")
 	s.Together("question", "vtype", "value")
 	s.Returns("current", "The answer that was set, or else all the package's answers.")
-	s.Returns("previous", "The answer that it replaced.")
+	s.Returns("previous", "The answer that it replaced. For a new question, all the earlier answers.")
 }
 
 func (a *debconf) Run(h *sdk.Host, r *sdk.Result) error {
@@ -34,7 +34,7 @@ func (a *debconf) Run(h *sdk.Host, r *sdk.Result) error {
 	if a.kind == "multiselect" && slices.ContainsFunc(list, func(item any) bool { _, ok := item.(string); return !ok }) {
 		return sdk.Errorf("Invalid value provided for 'multiselect': %v has an item that is not text", list).Fix("put each item in quotes")
 	}
-	answer := a.answer()
+	answer := strings.TrimRight(a.answer(), "\r\n")
 	if err := tool.OneLine("each of name, question and value", a.name+a.question+answer); err != nil {
 		return err
 	}
@@ -56,8 +56,10 @@ func (a *debconf) Run(h *sdk.Host, r *sdk.Result) error {
 			return err
 		}
 		_, compared, _ = strings.Cut(strings.TrimSuffix(reply, "\n"), " ")
-	case a.kind == "multiselect" && isList && slices.Equal(choices(old), choices(answer)):
-		compared = answer
+	case a.kind == "boolean":
+		compared = strings.ToLower(old)
+	case a.kind == "multiselect" && isList && known:
+		answer, compared = strings.Join(choices(answer), ", "), strings.Join(choices(old), ", ")
 	}
 	r.Set("msg", "")
 	if a.question == "" || known && compared == answer {
@@ -71,14 +73,25 @@ func (a *debconf) Run(h *sdk.Host, r *sdk.Result) error {
 			return err
 		}
 	}
+	current := any(answer)
 	if a.kind == "password" {
-		answer = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
+		current = "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER"
+	} else if a.kind == "multiselect" && isList && h.Check {
+		if current = list; known {
+			current = choices(answer)
+		}
 	}
+	if known {
+		answers = nil
+	}
+	answers.Set(a.question, old)
 	r.Changed = true
-	r.Set("current", abi.DictOf(a.question, answer))
-	r.Set("previous", abi.DictOf(a.question, old))
+	r.Set("current", abi.DictOf(a.question, current))
+	r.Set("previous", answers)
 	if h.Diff {
-		r.Diff(a.name, r.At("previous"), r.At("current"))
+		after := slices.Clone(answers)
+		after.Set(a.question, current)
+		r.Set("diff", abi.DictOf("before", answers, "after", after))
 	}
 	return nil
 }

@@ -16,7 +16,7 @@ type key struct {
 
 func (a *key) Declare(s *sdk.Spec) {
 	s.Doc("Adds or removes a key that apt trusts. It needs gpg and apt-key, which Debian 13 no longer has: " +
-		"prefer signed_by of deb822_repository. A keyserver is untried.")
+		"prefer signed_by of deb822_repository.")
 	s.CheckMode()
 	s.String(&a.id, "id", "The key's fingerprint, or its last 8 or 16 digits. With it, a key that is there is not fetched.")
 	s.String(&a.state, "state", "Whether the key should be there.").Choices("absent", "present").Default("present")
@@ -48,8 +48,11 @@ func (a *key) Run(h *sdk.Host, r *sdk.Result) error {
 	long := id[max(0, len(id)-16):]
 	r.Dict = abi.DictOf("id", a.id, "key_id", id, "fp", long, "short_id", id[len(id)-8:])
 	settled := func(name string) (bool, error) {
-		listing, err := tool.Output(h, "Unable to list public keys", a.aptKey("adv", "--list-public-keys", "--with-colons"))
-		ids := keyIDs(listing, len(long), a.state == "absent")
+		listing, err := tool.Output(h, "Unable to list public keys", a.list())
+		ids := keyIDs(listing, len(long), false)
+		if a.state == "absent" && !slices.Contains(ids, long) && slices.Contains(keyIDs(listing, len(long), true), long) {
+			r.Warn("the key %s has expired, so it counts as absent and stays in its keyring; remove it with apt-key del", id)
+		}
 		r.Set(name, ids)
 		return slices.Contains(ids, long) == (a.state == "present"), err
 	}
@@ -63,6 +66,7 @@ func (a *key) Run(h *sdk.Host, r *sdk.Result) error {
 		if ok, err := settled("after"); err != nil {
 			return err
 		} else if !ok {
+			r.Changed = true // it may have added another key
 			return sdk.Errorf("apt-key did not return an error, but the key %s is not %s", id, a.state).
 				Fix("check that the id is that of the main key, and that the key has not expired")
 		}
@@ -74,6 +78,22 @@ func (a *key) Run(h *sdk.Host, r *sdk.Result) error {
 func (a *key) aptKey(args ...string) *abi.Exec {
 	return tool.Command(slices.Concat([]string{"apt-key"}, tool.Flag(a.keyring != "", "--keyring", a.keyring), args)...)
 }
+
+// list does not ask about a keyring that is missing, since apt-key would make it.
+func (a *key) list() *abi.Exec {
+	return tool.Script(`[ -z "$1" ] || [ -e "$1" ] || exit 0
+exec apt-key ${1:+--keyring "$1"} adv --list-public-keys --with-colons`, a.keyring)
+}
+
+// receiveKey tries five times, since key servers are pools with dead members. dirmngr
+// takes a proxy only from an option, which gpg reads from a file: it may hold a password.
+const receiveKey = `options=$(mktemp) || exit
+trap 'rm -f "$options"' EXIT
+proxy=${HTTPS_PROXY:-${https_proxy:-${HTTP_PROXY:-$http_proxy}}}
+[ -z "$proxy" ] || printf 'keyserver-options http-proxy=%s\n' "$proxy" >"$options"
+for _ in 1 2 3 4 5; do
+	apt-key ${1:+--keyring "$1"} adv --options "$options" --no-tty --keyserver "$2" --recv "$3" && exit
+done`
 
 // load puts the key in data, from wherever the task says that it is.
 func (a *key) load(h *sdk.Host) (err error) {
@@ -112,7 +132,7 @@ func (a *key) apply(h *sdk.Host, id string) error {
 	case a.state == "absent":
 		run = a.aptKey("del", id)
 	case a.keyserver != "":
-		run = a.aptKey("adv", "--no-tty", "--keyserver", a.keyserver, "--recv", id)
+		run = tool.Script(receiveKey, a.keyring, a.keyserver, id)
 	default:
 		if err := a.load(h); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package apt
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 type system struct {
 	now, listsTime int
 	arch           string
+	aptitude       bool
 	packages       map[string]installed // by name, with :arch if that is foreign
 }
 
@@ -26,7 +28,7 @@ type installed struct {
 }
 
 const survey = `set -e
-date +%s; ` + listsTime + `; dpkg --print-architecture
+date +%s; ` + listsTime + `; dpkg --print-architecture; command -v aptitude || echo none
 dpkg-query -W -f '${Package}\t${Architecture}\t${Version}\t${Status}\t${Provides}\n'
 printf '\f'; cat /var/lib/apt/extended_states 2>/dev/null || :`
 
@@ -38,11 +40,11 @@ func observe(h *sdk.Host) (system, error) {
 func parseSystem(output string) system {
 	listing, states, _ := strings.Cut(output, "\f")
 	lines := tool.Lines(listing)
-	if len(lines) < 3 {
+	if len(lines) < 4 {
 		return system{}
 	}
-	s := system{number(lines[0]), number(lines[1]), lines[2], make(map[string]installed, len(lines))}
-	for _, line := range lines[3:] {
+	s := system{number(lines[0]), number(lines[1]), lines[2], lines[3] != "none", make(map[string]installed, len(lines))}
+	for _, line := range lines[4:] {
 		if f := strings.Split(line, "\t"); len(f) == 5 && !strings.HasSuffix(f[3], " not-installed") {
 			s.packages[s.key(f[0]+":"+f[1])] = installed{version: f[2], provides: f[4],
 				complete: strings.HasSuffix(f[3], " installed"), removed: strings.HasSuffix(f[3], " config-files")}
@@ -76,10 +78,11 @@ func (s system) key(name string) string {
 	return name
 }
 
-// An offer is what the repositories have of one package. A virtual one has nothing.
+// An offer is what the repositories have of one package. A virtual one has only providers.
 type offer struct {
 	candidate string
 	versions  []string
+	providers []string
 }
 
 // offers are by name, as apt prints it.
@@ -108,12 +111,49 @@ func lookUp(h *sdk.Host, given []wish, release string) ([]wish, offers, error) {
 			wishes = append(wishes, wish{name + w.text[len(pattern):], name + w.name[len(pattern):], w.relation, w.version})
 		}
 	}
-	command := append([]string{"apt-cache", "policy"}, tool.Flag(release != "", "-t", release)...)
-	for _, w := range wishes {
-		command = append(command, w.name)
+	names := make([]string, len(wishes))
+	for i, w := range wishes {
+		names[i] = w.name
 	}
-	output, err := tool.Output(h, "apt-cache policy failed", tool.Command(command...))
-	return wishes, parsePolicy(output), err
+	offered, err := offersOf(h, names, release)
+	return wishes, offered, err
+}
+
+// offersOf asks about names, and about the providers of those that are virtual.
+func offersOf(h *sdk.Host, names []string, release string) (offers, error) {
+	ask := func(verb string, names []string) (string, error) {
+		command := slices.Concat([]string{"apt-cache", verb}, tool.Flag(release != "", "-t", release), []string{"--"}, names)
+		return tool.Output(h, "apt-cache "+verb+" failed", tool.Command(command...))
+	}
+	policy, err := ask("policy", names)
+	all := parsePolicy(policy)
+	var virtual, providers []string
+	for name, o := range all {
+		virtual = append(virtual, tool.Flag(len(o.versions) == 0, name)...)
+	}
+	if err != nil || len(virtual) == 0 {
+		return all, err
+	}
+	shown, err := ask("showpkg", virtual)
+	for section := range strings.SplitSeq("\n"+shown, "\nPackage: ") {
+		name, _, _ := strings.Cut(section, "\n")
+		_, lines, _ := strings.Cut(section, "\nReverse Provides:")
+		var o offer
+		for _, line := range tool.Lines(strings.TrimSpace(lines)) {
+			if provider, _, _ := strings.Cut(line, " "); !slices.Contains(o.providers, provider) {
+				o.providers, providers = append(o.providers, provider), append(providers, provider)
+			}
+		}
+		if slices.Contains(virtual, name) {
+			all[name] = o
+		}
+	}
+	if err != nil || len(providers) == 0 {
+		return all, err
+	}
+	more, err := ask("policy", providers)
+	maps.Copy(all, parsePolicy(more))
+	return all, err
 }
 
 func parsePolicy(output string) offers {

@@ -40,6 +40,14 @@ func (w wish) accepts(version string) bool {
 	return true
 }
 
+// wantsNewest reports whether a newer version can undo w. One with a wildcard means the newest that fits.
+func (w wish) wantsNewest(latest bool) bool {
+	if w.relation == "=" {
+		return glob.Is(w.version)
+	}
+	return latest
+}
+
 func (s system) satisfies(w wish) bool {
 	p := s.packages[s.key(w.name)]
 	return p.complete && w.accepts(p.version)
@@ -63,30 +71,33 @@ type installation struct {
 	keep    []string // came as dependencies, and are now wanted for themselves
 }
 
-// planInstall needs offers only for latest, or if a wish is not satisfied.
+// planInstall needs offers only if a wish wants the newest version, or is not satisfied.
 func planInstall(wishes []wish, s system, offered offers, latest, onlyUpgrade bool) (installation, error) {
 	var plan installation
 	for _, w := range wishes {
+		if have := s.packages[s.key(w.name)]; have.automatic && !have.removed {
+			plan.keep = append(plan.keep, w.name)
+		}
 		o, known := offered[s.key(w.name)]
 		virtual := known && len(o.versions) == 0
 		if virtual && w.relation == "" {
 			w.name = cmp.Or(s.provider(w.name), w.name)
+			o = offered[w.name]
 		}
 		have := s.packages[s.key(w.name)]
-		if have.complete && have.automatic {
-			plan.keep = append(plan.keep, w.name)
-		}
 		switch version := o.best(w); {
-		case s.satisfies(w) && (!latest || !virtual && (version == "" || compareVersions(version, have.version) <= 0)):
+		case s.satisfies(w) && (!w.wantsNewest(latest) || version == "" || version == have.version):
 		case onlyUpgrade && !have.complete:
 		case !known:
 			return plan, sdk.Errorf("No package matching '%s' is available", w.name).Fix("check the name, or refresh the lists with update_cache")
-		case w.relation == "":
-			plan.install = append(plan.install, w.name)
-		case version == "":
-			return plan, sdk.Errorf("no available installation candidate for %s", w.text).Fix("choose among " + sdk.Sprintf("%v", o.versions))
-		default:
+		case version != "":
 			plan.install = append(plan.install, w.name+"="+version)
+		case virtual && len(o.providers) > 0:
+			plan.install = append(plan.install, w.text)
+		case virtual:
+			return plan, sdk.Errorf("No package matching '%s' is available", w.name).Fix("check the name, or add the repository that has it")
+		default:
+			return plan, sdk.Errorf("no available installation candidate for %s", w.text).Fix("choose among " + sdk.Sprintf("%v", o.versions))
 		}
 	}
 	return plan, nil
@@ -107,8 +118,8 @@ func (o offer) best(w wish) (best string) {
 }
 
 // planRemoval returns the packages that wishes name, and that are there to remove.
-func planRemoval(wishes []wish, s system, purge bool) []string {
-	var names []string
+// Those that are only partly installed take a purge.
+func planRemoval(wishes []wish, s system, purge bool) (names, unfinished []string) {
 	for _, w := range wishes {
 		candidates := []string{s.key(w.name)}
 		if glob.Is(w.name) {
@@ -120,11 +131,15 @@ func planRemoval(wishes []wish, s system, purge bool) []string {
 			}
 		}
 		for _, name := range candidates {
-			if p, ok := s.packages[name]; ok && (!p.removed || purge) && w.accepts(p.version) {
+			switch p, ok := s.packages[name]; {
+			case !ok || !w.accepts(p.version):
+			case p.complete || purge:
 				names = append(names, name)
+			case !p.removed:
+				unfinished = append(unfinished, name)
 			}
 		}
 	}
 	slices.Sort(names)
-	return slices.Compact(names)
+	return slices.Compact(names), unfinished
 }

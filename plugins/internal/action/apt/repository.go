@@ -26,7 +26,7 @@ func (a *repository) Declare(s *sdk.Spec) {
 	s.String(&a.repo, "repo", "The line, beginning with deb or deb-src; or ppa:owner/name.").Required()
 	s.String(&a.state, "state", "Whether the line should be there.").Choices("absent", "present").Default("present")
 	s.String(&a.filename, "filename", "The file for a new line, without .list. By default it is named after the address.")
-	s.Mode(&a.mode, "mode", "The permissions of a file that changes. Without it, a new one has 0644.")
+	s.Mode(&a.mode, "mode", "The permissions of the file that the line is added to.")
 	s.String(&a.codename, "codename", "The release that a PPA is for, if not the target's own.")
 	s.Bool(&a.update, "update_cache", "Refresh the package lists after a change.").Aliases("update-cache").Default(true)
 	a.declareRetries(s)
@@ -63,12 +63,13 @@ func (a *repository) Run(h *sdk.Host, r *sdk.Result) error {
 	added, removed, undo := []string{}, []string{}, []abi.Op{}
 	for _, path := range paths {
 		var old, text files.Text
-		editor := files.Editor{Parents: &files.Attrs{}, Attrs: files.Attrs{Mode: a.mode}}
+		editor := files.Editor{Parents: &files.Attrs{}, OnLink: true}
+		if a.state == "present" && !listed(listing, want) {
+			editor.Mode = a.mode
+		}
 		before := abi.Stat{Path: path, Follow: true}
 		if err := h.Do(&before); err != nil {
 			return err
-		} else if before.Entry.Kind == abi.Absent {
-			editor.Mode = cmp.Or(a.mode, "0644")
 		}
 		if _, err := editor.Edit(h, r, path, func(found files.Text) (files.Text, error) {
 			old, text = found, editSources(found.Data, want, a.state == "present")
@@ -76,7 +77,7 @@ func (a *repository) Run(h *sdk.Host, r *sdk.Result) error {
 		}); err != nil {
 			return err
 		}
-		added, removed = append(added, tool.Flag(!old.Exists, path)...), append(removed, tool.Flag(!text.Exists, path)...)
+		added, removed = append(added, tool.Flag(old.Data == "", path)...), append(removed, tool.Flag(!text.Exists, path)...)
 		if old.Exists {
 			undo = append(undo, &abi.Write{Path: path, Content: abi.Content{Data: old.Data}, Attrs: abi.Attrs{Mode: &before.Entry.Mode}})
 		} else {
@@ -106,7 +107,8 @@ func (a *repository) wanted(codename string) (want source, path string, err erro
 		line = "deb https://ppa.launchpadcontent.net/" + owner + "/" + archive + "/ubuntu " + codename + " main"
 	}
 	want = parseSource(line)
-	if len(strings.Fields(want.text)) < 3 || want.disabled || strings.ContainsAny(line, "\r\n") {
+	want.comment = ""
+	if len(strings.Fields(want.text)) < 3 || want.disabled {
 		return want, "", sdk.Errorf("Invalid repository string: %s", a.repo).Fix("give one line, such as deb https://example.org/debian stable main")
 	}
 	name = cmp.Or(a.filename, fileName(cmp.Or(name, want.text))) + ".list"
@@ -123,9 +125,10 @@ func fileName(line string) string {
 	}
 	words := slices.DeleteFunc(strings.Fields(line), func(word string) bool { return word == "deb" || word == "deb-src" })
 	address := append(words, "")[0]
-	if _, rest, ok := strings.Cut(address, "://"); ok {
-		address = rest[strings.IndexByte(rest, '@')+1:]
+	if scheme, rest, ok := strings.Cut(address, "://"); ok {
+		address = scheme[:strings.LastIndexAny(scheme, "+-.")+1] + rest
 	}
+	address = address[strings.IndexByte(address, '@')+1:]
 	return strings.Join(strings.FieldsFunc(address, func(r rune) bool {
 		return (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
 	}), "_")
@@ -152,6 +155,14 @@ func (s source) String() string {
 		return s.text + " # " + comment + "\n"
 	}
 	return s.text + "\n"
+}
+
+// listed reports whether some file has the source, if only as a comment.
+func listed(listing string, want source) bool {
+	return slices.ContainsFunc(tool.Lines(listing), func(entry string) bool {
+		_, line, _ := strings.Cut(entry, "\x00")
+		return parseSource(line).text == want.text
+	})
 }
 
 // planSources returns the files to edit. Listing has lines of path, NUL and text.

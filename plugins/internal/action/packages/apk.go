@@ -43,6 +43,9 @@ func (a *apk) Run(h *sdk.Host, r *sdk.Result) error {
 		return err
 	}
 	installed, world, _ := strings.Cut(output, "\f")
+	if a.repositories, err = tool.Words(h, sdk.Quote(a.repositories...)); err != nil {
+		return err
+	}
 	if a.update && !h.Check {
 		if _, err := tool.Output(h, "could not update package db", a.command("update")); err != nil {
 			return err

@@ -2,38 +2,53 @@ package packages
 
 import (
 	"fmt"
+	"os/exec"
 	"strings"
 	"testing"
 
+	"github.com/drover-run/drover/internal/testenv"
 	"github.com/drover-run/drover/plugins/internal/files"
 )
 
 func TestDNFPlan(t *testing.T) {
+	s := rpmSystem{
+		installed: parseRPMs("have 0:2-1 noarch\nmini 1:1-1 x86_64\n"),
+		provided:  []string{"have = 2-1", "tool = 1-1", "mta", "/bin/x"},
+		available: parseRPMs("tool 0:1-1 noarch r\nhave 0:1-1 noarch r\nhave 0:10-1 noarch r\n"),
+	}
 	for _, tc := range []struct {
 		task        dnf
 		names, want string
 	}{
-		{dnf{}, "have", "[]"},
-		{dnf{}, "have new @group", "[[install new @group]]"},
-		{dnf{update: true}, "have", "[[makecache --refresh]]"},
-		{dnf{state: "latest"}, "have new", "[[install new] [upgrade have]]"},
-		{dnf{state: "latest", updateOnly: true, security: true}, "have new", "[[upgrade --security have]]"},
-		{dnf{state: "latest"}, "*", "[[upgrade]]"},
-		{dnf{state: "absent"}, "new", "[]"},
-		{dnf{state: "removed"}, "have ne*", "[[remove --setopt=clean_requirements_on_remove=false have ne*]]"},
-		{dnf{autoremove: true}, "", "[[autoremove]]"},
+		{dnf{}, "have,have-2,have>=1,mini-1:1-1.x86_64,mta>3,/bin/x,have-1", "[]"},
+		{dnf{}, "tool,have-10,have<2,@group,ha*", "[[install tool have-10 have<2 @group ha*]]"},
+		{dnf{downgrade: true}, "have-1", "[[install have-1]]"},
+		{dnf{state: "latest"}, "mta,new", "[[install new] [upgrade mta]]"},
+		{dnf{updateOnly: true, security: true}, "have,new", "[[upgrade-minimal --security have]]"},
+		{dnf{updateOnly: true, security: true, five: true}, "have", "[[upgrade --security have]]"},
+		{dnf{state: "absent"}, "tool,new,ne*", "[]"},
+		{dnf{state: "absent", autoremove: true}, "mta,ha*", "[[remove mta ha*] [autoremove]]"},
 	} {
-		if got := fmt.Sprint(tc.task.plan(strings.Fields(tc.names), map[string]bool{"have": true})); got != tc.want {
+		if got := fmt.Sprint(tc.task.commands(tc.task.plan(strings.Split(tc.names, ","), s), false)); got != tc.want {
 			t.Errorf("%s %s: got %s, want %s", tc.task.state, tc.names, got, tc.want)
 		}
 	}
 }
 
-func TestWithoutDowngrades(t *testing.T) {
-	table := "Installing:\n new noarch 1-1 r 5 k\nDowngrading:\n app noarch 1-1 r 5 k\n\nTransaction Summary\n new\n"
-	got := withoutDowngrades([]string{"install", "app-1", "/x/app-1-1.noarch.rpm", "app < 2", "app-doc-1", "new-1"}, table)
-	if fmt.Sprint(got) != "[install app-doc-1 new-1]" {
-		t.Errorf("got %q", got)
+func TestVersionsSortAsRPMDoes(t *testing.T) {
+	program := testenv.Tool(t, "rpm", "apt-get install rpm")
+	ascending := strings.Fields("1.0~~ 1.0~rc1 1.0 1.0^git1 1.0a 1.0.b 1.0.1 1.9 1.010 1.99999999999999999999999")
+	for i, a := range ascending {
+		if i > 0 {
+			if order, err := exec.Command(program, "-E", "%{lua:print(rpm.vercmp('"+ascending[i-1]+"', '"+a+"'))}").Output(); string(order) != "-1\n" {
+				t.Fatalf("rpm does not put %s after %s: %s %v", a, ascending[i-1], order, err)
+			}
+		}
+		for j, b := range ascending {
+			if got := compareRPM(a, b); got != max(-1, min(1, i-j)) {
+				t.Errorf("compareRPM(%s, %s) = %d", a, b, got)
+			}
+		}
 	}
 }
 
@@ -59,17 +74,10 @@ func TestAPKPlan(t *testing.T) {
 	}
 }
 
-func TestParsePackage(t *testing.T) {
-	for _, tc := range [][3]string{
-		{"apk", "ca-certificates-bundle-20240705-r0", "ca-certificates-bundle[{version 20240705} {release r0}]"},
-		{"apk", "WARNING: opening a-b-c: no such file", "[]"},
-		{"pacman", "zlib 1:1.3-1", "zlib[{version 1:1.3-1}]"},
-		{"rpm", "key\t1\t2\t3\t(none)", "key[{version 1} {release 2} {epoch 3} {arch <nil>}]"},
-		{"apt", "gone\t1\tall\tmisc\tdeinstall ok config-files", "[]"},
-	} {
-		if got := fmt.Sprint(parsePackage(tc[0], tc[1])); got != tc[2] {
-			t.Errorf("%q: got %s", tc[1], got)
-		}
+func TestAPKFacts(t *testing.T) {
+	got := fmt.Sprint(apkFacts("WARNING: opening a-b-c: no such file\nca-certificates-bundle-20240705-r0\n"))
+	if got != "[[{name ca-certificates-bundle} {version 20240705} {release r0}]]" {
+		t.Errorf("got %s", got)
 	}
 }
 

@@ -10,6 +10,23 @@ import (
 
 func isLocation(spec string) bool { return strings.Contains(spec, "/") }
 
+// isCheckout reports whether spec is the address of a repository, such as git+https://example.org/app.
+func isCheckout(spec string) bool {
+	system, _, found := strings.Cut(spec, "+")
+	return found && slices.Contains([]string{"git", "hg", "svn", "bzr"}, system)
+}
+
+// tidy writes a name with constraints in its usual form: without spaces, and in order.
+func tidy(spec string) string {
+	i := strings.IndexAny(spec, "<>=!~")
+	if i <= 0 || strings.ContainsAny(spec, "/;@(") {
+		return spec
+	}
+	constraints := strings.Split(strings.ReplaceAll(spec[i:], " ", ""), ",")
+	slices.Sort(constraints)
+	return strings.TrimSpace(spec[:i]) + strings.Join(constraints, ",")
+}
+
 // wouldChange predicts pip from its list of "name==version". Whatever only pip
 // could tell counts as a change.
 func wouldChange(state string, specs []string, frozen string) bool {

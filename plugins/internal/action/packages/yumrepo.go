@@ -9,6 +9,7 @@ import (
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/plugins/internal/tool"
 	"github.com/drover-run/drover/sdk"
+	"github.com/drover-run/drover/sdk/abi"
 )
 
 type yumRepository struct {
@@ -27,15 +28,22 @@ func (a *yumRepository) Declare(s *sdk.Spec) {
 	a.Attrs.Declare(s)
 	a.options = map[string]string{}
 	aliases := map[string]string{"exclude": "excludepkgs", "sslcacert": "ca_cert", "sslclientcert": "client_cert", "sslclientkey": "client_key", "sslverify": "validate_certs"}
-	declare := func(names string, one func(name, doc string) (sdk.Arg, string)) {
+	choices := map[string][]any{
+		"failovermethod": {"roundrobin", "priority"}, "http_caching": {"all", "packages", "none"}, "ip_resolve": {"4", "6", "IPv4", "IPv6", "whatever"},
+		"metadata_expire_filter": {"never", "read-only:past", "read-only:present", "read-only:future"},
+	}
+	declare := func(names string, one func(name, doc string) (sdk.Arg, string, bool)) {
 		for name := range strings.FieldsSeq(names) {
 			key := cmp.Or(map[string]string{"description": "name"}[name], name)
-			arg, text := one(name, "The option "+key+" of dnf.conf(5) or yum.conf(5).")
-			if text != "" {
+			arg, text, given := one(name, "The option "+key+" of dnf.conf(5) or yum.conf(5).")
+			if given {
 				a.options[key] = text
 			}
 			if aliases[name] != "" {
 				arg.Aliases(aliases[name])
+			}
+			if choices[name] != nil {
+				arg.Choices(choices[name]...)
 			}
 			if strings.HasSuffix(name, "password") {
 				arg.NoLog()
@@ -45,23 +53,23 @@ func (a *yumRepository) Declare(s *sdk.Spec) {
 	declare(`description bandwidth cost deltarpm_metadata_percentage deltarpm_percentage failovermethod gpgcakey http_caching include
 		ip_resolve metadata_expire metadata_expire_filter metalink mirrorlist mirrorlist_expire password priority proxy proxy_password
 		proxy_username retries sslcacert sslclientcert sslclientkey throttle timeout ui_repoid_vars username`,
-		func(name, doc string) (sdk.Arg, string) {
-			var text string
-			arg := s.String(&text, name, doc)
-			return arg, text
+		func(name, doc string) (sdk.Arg, string, bool) {
+			var text sdk.Optional[string]
+			arg := sdk.Opt(s.String, &text, name, doc)
+			return arg, text.Value, text.Set
 		})
 	declare(`async countme enabled enablegroups gpgcheck keepalive module_hotfixes protect repo_gpgcheck s3_enabled
 		skip_if_unavailable ssl_check_cert_permissions sslverify`,
-		func(name, doc string) (sdk.Arg, string) {
+		func(name, doc string) (sdk.Arg, string, bool) {
 			var on sdk.Optional[bool]
 			arg := sdk.Opt(s.Bool, &on, name, doc)
-			return arg, map[sdk.Optional[bool]]string{{Set: true}: "0", {Value: true, Set: true}: "1"}[on]
+			return arg, map[sdk.Optional[bool]]string{{Set: true}: "0", {Value: true, Set: true}: "1"}[on], on.Set
 		})
 	for _, lists := range [][2]string{{"baseurl gpgkey", "\n"}, {"exclude includepkgs", " "}} {
-		declare(lists[0], func(name, doc string) (sdk.Arg, string) {
+		declare(lists[0], func(name, doc string) (sdk.Arg, string, bool) {
 			var items []string
 			arg := s.Strings(&items, name, doc)
-			return arg, strings.Join(items, lists[1])
+			return arg, strings.Join(items, lists[1]), items != nil
 		})
 	}
 	s.Returns("repo", "The repository's id.")
@@ -82,6 +90,13 @@ func (a *yumRepository) Run(h *sdk.Host, r *sdk.Result) error {
 	}
 	r.Set("repo", a.name)
 	r.Set("state", a.state)
+	folder := abi.Stat{Path: a.folder, Follow: true}
+	if err := h.Do(&folder); err != nil {
+		return err
+	} else if folder.Entry.Kind != abi.Directory {
+		return sdk.Errorf("Repo directory '%s' does not exist.", a.folder).Fix("make it, or set reposdir")
+	}
+	a.OnLink = true
 	_, err := a.Edit(h, r, a.folder+"/"+cmp.Or(a.file, a.name)+".repo", func(old files.Text) (files.Text, error) {
 		return editRepositories(old, a.name, a.options), nil
 	})
@@ -91,16 +106,21 @@ func (a *yumRepository) Run(h *sdk.Host, r *sdk.Result) error {
 // editRepositories gives a section exactly these options, or without any removes it.
 func editRepositories(old files.Text, id string, options map[string]string) files.Text {
 	var before, section, after strings.Builder
-	into, others := &before, false
+	into, others, comments := &before, false, ""
 	for line := range strings.Lines(old.Data) {
-		if header := strings.TrimSpace(line); header == "["+id+"]" {
+		line = strings.TrimSuffix(line, "\n") + "\n"
+		if strings.HasPrefix(strings.TrimLeft(line, "\ufeff \t"), "["+id+"]") {
 			into = &section
-		} else if strings.HasPrefix(line, "[") {
+		} else if strings.HasPrefix(strings.TrimPrefix(line, "\ufeff"), "[") {
 			if others = true; into == &section {
 				into = &after
+				after.WriteString(comments) // those right above a section are about it
 			}
 		}
-		into.WriteString(strings.TrimSuffix(line, "\n") + "\n")
+		if comments += line; line[0] != '#' && line[0] != ';' {
+			comments = ""
+		}
+		into.WriteString(line)
 	}
 	if options == nil && section.Len() == 0 || options != nil && maps.Equal(readOptions(section.String()), options) {
 		return old
@@ -121,13 +141,13 @@ func readOptions(section string) map[string]string {
 	options, key := map[string]string{}, ""
 	for _, line := range tool.Lines(section) {
 		switch text := strings.TrimSpace(line); {
-		case text == "" || strings.ContainsAny(text[:1], "#;") || line[0] == '[':
-		case line[0] == ' ' || line[0] == '\t':
+		case text == "" || strings.ContainsAny(text[:1], "#;") || key == "" && strings.HasPrefix(strings.TrimPrefix(text, "\ufeff"), "["):
+		case key != "" && (line[0] == ' ' || line[0] == '\t'):
 			options[key] += "\n" + text
 		default:
-			name, v, _ := strings.Cut(text, "=")
-			key = strings.TrimSpace(name)
-			options[key] = strings.TrimSpace(v)
+			i := strings.IndexAny(text+"=", "=:")
+			key = strings.ToLower(strings.TrimSpace(text[:i]))
+			options[key] = strings.TrimSpace(text[min(i+1, len(text)):])
 		}
 	}
 	return options
