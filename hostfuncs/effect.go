@@ -34,7 +34,7 @@ func effectOf(op abi.Op) (_ effect, vouched string) {
 			return opaque, "http"
 		}
 		return look, ""
-	case *abi.Stat, *abi.Read, *abi.List, *abi.Glob, *abi.Expand, *abi.Dial, *abi.Route,
+	case *abi.Stat, *abi.Read, *abi.List, *abi.Glob, *abi.Expand, *abi.Dial, *abi.Route, *abi.Login,
 		*abi.Inspect, *abi.Walk, *abi.Locate, *abi.Load, *abi.Render, *abi.Secret, *abi.Arguments,
 		*abi.Variables, *abi.Query, *abi.Ask, *abi.Sleep, *abi.Now:
 		return look, ""

@@ -39,6 +39,11 @@ func (c *call) runProgram(op *abi.Run) (plan, error) {
 	if err := c.need(onPrograms, op.Argv[0]); err != nil {
 		return plan{}, err
 	}
+	if len(op.Env) > 0 { // a variable such as LD_PRELOAD can make a program do anything
+		if err := c.need(onPrograms, "env"); err != nil {
+			return plan{}, err
+		}
+	}
 	stdin, err := c.content(op.Stdin)
 	return c.outside(op, func(ctx context.Context) error { return c.spawn(ctx, op, stdin) }), err
 }
@@ -56,6 +61,10 @@ func (c *call) spawn(ctx context.Context, op *abi.Run, stdin transport.Content) 
 	}
 	stdout, stderr := &collector{call: c}, &collector{call: c}
 	cmd := exec.CommandContext(ctx, op.Argv[0], op.Argv[1:]...)
+	if cmd.Env = cmd.Environ(); op.AsTask && c.task != nil {
+		cmd.Env = append(cmd.Env, c.task.Env...)
+	}
+	cmd.Env = append(cmd.Env, op.Env...)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = stdout, stderr, pipeGrace
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -22,6 +23,8 @@ type Task struct {
 	Target    Target
 	Project   Project
 	Variables Variables
+	// Login, if set, says how the task's own host is reached, which may not be Target.
+	Login func(*abi.Login) error
 	// Unread says that nothing depends on what commands print, so that it may be cut
 	// short where it would pass the limit.
 	Unread bool

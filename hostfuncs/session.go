@@ -23,6 +23,23 @@ func init() {
 		op.Connection = c.task.Target.Connection()
 		return nil
 	})
+	immediate(actions, (*call).login)
+}
+
+func (c *call) login(_ context.Context, op *abi.Login) error {
+	if err := c.need(onVariables, "ansible_password", "ansible_become_password"); err != nil {
+		return err
+	}
+	if c.task.Login == nil {
+		return errors.New("this task has no host to log in to")
+	}
+	err := c.task.Login(op)
+	for _, password := range []any{op.Arguments.At("password"), op.BecomePassword} {
+		if text, _ := password.(string); text != "" {
+			c.masked = append(c.masked, text)
+		}
+	}
+	return err
 }
 
 func (c *call) openSSH(_ context.Context, op *abi.OpenSSH) error {

@@ -112,6 +112,8 @@ func (m *Locate) Fields(f *Fields) {
 // Run runs a granted program on the controller.
 type Run struct {
 	Argv    []string
+	Env     []string // NAME=value, added to the controller's environment
+	AsTask  bool     // the task's environment is added first
 	Stdin   *Content
 	Timeout time.Duration
 	Outcome
@@ -125,6 +127,8 @@ func (*Run) MessageName() string { return "run" }
 // Fields implements [Message].
 func (m *Run) Fields(f *Fields) {
 	f.Strings("argv", &m.Argv)
+	f.Strings("env", &m.Env)
+	f.Bool("as_task", &m.AsTask)
 	Pointer(f, "stdin", &m.Stdin)
 	f.Duration("timeout", &m.Timeout)
 	f.Reply()

@@ -122,3 +122,28 @@ func (m *Route) Fields(f *Fields) {
 	f.Reply()
 	f.String("connection", &m.Connection)
 }
+
+// Login is an action's. It tells how the task's own host is reached, even if the task
+// is delegated, for a program that must log in there by itself. It needs the grant
+// of the variables ansible_password and ansible_become_password.
+type Login struct {
+	Outcome
+	Connection string // a short name, as in [Route]
+	Arguments  Dict   // the connection's, as far as they are set, with its password
+	// These are empty if the task stays the login user.
+	BecomeMethod, BecomeUser, BecomeProgram, BecomePassword string
+}
+
+// MessageName implements [Named].
+func (*Login) MessageName() string { return "login" }
+
+// Fields implements [Message].
+func (m *Login) Fields(f *Fields) {
+	f.Reply()
+	f.String("connection", &m.Connection)
+	f.Dict("arguments", &m.Arguments)
+	f.String("become_method", &m.BecomeMethod)
+	f.String("become_user", &m.BecomeUser)
+	f.String("become_program", &m.BecomeProgram)
+	f.String("become_password", &m.BecomePassword)
+}

@@ -184,7 +184,7 @@ func decode(data string) (e abi.Envelope, m abi.Named, rest string, err error) {
 	for _, m := range []abi.Named{
 		new(abi.Finish), new(abi.Log), new(abi.Advance), new(abi.Fail), new(abi.Stop), new(abi.Status), new(abi.Query), new(abi.Ask),
 		new(abi.Exec), new(abi.Stat), new(abi.Read), new(abi.List), new(abi.Glob), new(abi.Expand), new(abi.Write), new(abi.Mkdir),
-		new(abi.Remove), new(abi.Link), new(abi.Change), new(abi.Fetch), new(abi.Dial), new(abi.Reset), new(abi.Reconnect), new(abi.Route),
+		new(abi.Remove), new(abi.Link), new(abi.Change), new(abi.Fetch), new(abi.Dial), new(abi.Reset), new(abi.Reconnect), new(abi.Route), new(abi.Login),
 		new(abi.Arguments), new(abi.Inspect), new(abi.Walk), new(abi.Load), new(abi.Render), new(abi.Locate), new(abi.Run), new(abi.Sleep),
 		new(abi.Now), new(abi.Variables), new(abi.Secret), new(abi.HTTP), new(abi.Accept), new(abi.Emit),
 		new(abi.OpenSSH), new(abi.OpenWinRM), new(abi.OpenLocal), new(abi.OpenProcess),

@@ -203,6 +203,23 @@ func Account(of hostfuncs.Target) any {
 	return account{t.link, cmp.Or(t.become, &transport.Become{}).User}
 }
 
+// Login fills in how a target is reached. Of its secrets, only the passwords are told.
+func Login(of hostfuncs.Target, op *abi.Login) {
+	op.Connection = of.Connection()
+	t, ok := of.(*target)
+	if !ok {
+		return
+	}
+	for i, arg := range t.declared.Args {
+		if t.args[i] != nil && (arg.Type != abi.TypeSecret || arg.Name == "password") {
+			op.Arguments.Set(arg.Name, value.Str(t.args[i]))
+		}
+	}
+	if b := t.become; b != nil {
+		op.BecomeMethod, op.BecomeUser, op.BecomeProgram, op.BecomePassword = b.Method, b.User, b.Exe, b.Password
+	}
+}
+
 // Describe says how a target is reached, without its passwords.
 func Describe(of hostfuncs.Target) string {
 	text := "connection " + of.Connection()

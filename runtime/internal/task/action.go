@@ -138,7 +138,8 @@ func (c *call) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
 	e := &Evaluator{Context: c.Context, Lang: c.Lang, Scope: acting{c}, Pos: c.Pos}
 	host := c.host()
 	// A plugin that asks how to reach the task's own host never means its delegate.
-	var own lang.Scope = reaching{c.runner.newCall(c.Context, c.work, c.written, c.item)}
+	undelegated := c.runner.newCall(c.Context, c.work, c.written, c.item)
+	var own lang.Scope = reaching{undelegated}
 	if c.delegateScope != nil {
 		own = lang.Bind(own, "ansible_delegated_vars", value.DictOf(c.delegate, value.Dict{}))
 	}
@@ -153,6 +154,7 @@ func (c *call) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
 		Env:       c.environment(),
 		Project:   &files{e, c.runner.Reader},
 		Variables: &Variables{Lang: c.Lang, Scope: own, Host: host},
+		Login:     undelegated.login,
 	}
 }
 

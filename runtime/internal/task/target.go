@@ -14,6 +14,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/vars"
 	"github.com/drover-run/drover/runtime/internal/world"
+	"github.com/drover-run/drover/sdk/abi"
 )
 
 // host returns the host that the task acts on, after delegation.
@@ -129,6 +130,14 @@ func (c *call) target() (hostfuncs.Target, error) {
 		c.runner.Emit(event.Message{Level: event.Detail, Text: "<" + request.Host + "> " + connect.Describe(target)})
 	}
 	return target, err
+}
+
+func (c *call) login(op *abi.Login) error {
+	target, err := c.target()
+	if err == nil {
+		connect.Login(target, op)
+	}
+	return err
 }
 
 func (c *call) resetConnection(ctx context.Context) (value.Dict, error) {
