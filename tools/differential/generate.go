@@ -11,9 +11,10 @@ import (
 
 // A Declaration is what "drover doc --json" says of an action.
 type Declaration struct {
-	Name  string
-	Args  []Arg
-	Rules []struct {
+	Name     string
+	FreeForm string `json:"free_form"`
+	Args     []Arg
+	Rules    []struct {
 		Kind string
 		Args []string
 		If   string
@@ -183,7 +184,9 @@ func (d Declaration) values(name string) []Value {
 // Untried returns the arguments that the action accepts and no case gives.
 func (d Declaration) Untried(cases []Case) (names []string) {
 	for _, a := range d.Args {
-		gives := func(c Case) bool { return slices.ContainsFunc(slices.Collect(maps.Keys(c.Args)), a.named) }
+		gives := func(c Case) bool {
+			return c.Line != "" && a.Name == d.FreeForm || slices.ContainsFunc(slices.Collect(maps.Keys(c.Args)), a.named)
+		}
 		if a.Refused == "" && !slices.ContainsFunc(cases, gives) {
 			names = append(names, a.Name)
 		}

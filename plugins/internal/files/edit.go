@@ -54,6 +54,7 @@ type Text struct {
 type Edited struct {
 	Content, Attrs bool      // which of them changed
 	Backup         string    // the old file's copy, if one was made
+	Change         Change    // of the attributes
 	Entry          abi.Entry // the path as it is now, which may be a link
 }
 
@@ -113,7 +114,7 @@ func (e *Editor) attempt(h *sdk.Host, r *sdk.Result, path string, transform func
 	if err != nil {
 		return Edited{}, err
 	}
-	done := Edited{Content: text != seen.old, Attrs: seen.old.Exists && text.Exists && p.change.Needed(), Entry: seen.self.Entry}
+	done := Edited{Content: text != seen.old, Attrs: seen.old.Exists && text.Exists && p.change.Needed(), Change: p.change, Entry: seen.self.Entry}
 	if !h.Check && len(p.ops) > 0 {
 		after := abi.Stat{Path: path}
 		if err := Apply(h, append(p.ops, &after)...); err != nil {

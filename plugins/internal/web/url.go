@@ -11,6 +11,9 @@ import (
 // split cuts a URL into its scheme, its user and host, and the rest.
 func split(url string) (scheme, authority, rest string) {
 	scheme, authority, ok := strings.Cut(url, "://")
+	if rest, local := strings.CutPrefix(url, "file:/"); local && !strings.HasPrefix(rest, "/") {
+		return "file", "", "/" + rest
+	}
 	if !ok || strings.ContainsAny(scheme, "/?#") {
 		return "", "", url
 	}
@@ -20,9 +23,39 @@ func split(url string) (scheme, authority, rest string) {
 	return strings.ToLower(scheme), authority, rest
 }
 
-func origin(url string) string {
-	scheme, authority, _ := split(url)
-	return scheme + "://" + strings.ToLower(authority)
+// Scheme returns a URL's scheme in lower case, or "" if it has none.
+func Scheme(url string) string {
+	scheme, _, _ := split(url)
+	return scheme
+}
+
+// hostname returns a server's name in lower case, without its port.
+func hostname(authority string) string {
+	if i := strings.LastIndexByte(authority, ':'); i > strings.LastIndexByte(authority, ']') {
+		authority = authority[:i]
+	}
+	return strings.ToLower(authority)
+}
+
+// sameServer reports whether a password for from may go to to: that is the same
+// server, and no less private.
+func sameServer(from, to string) bool {
+	before, here, _ := split(from)
+	after, there, _ := split(to)
+	return strings.EqualFold(here, there) && (before == after || after == "https")
+}
+
+// printable encodes the spaces, controls and bytes beyond ASCII in a URL.
+func printable(url string) string {
+	var out strings.Builder
+	for _, c := range []byte(url) {
+		if c > ' ' && c < 0x7f {
+			out.WriteByte(c)
+		} else {
+			out.WriteString(strings.ToUpper(sdk.Sprintf("%%%02x", int(c))))
+		}
+	}
+	return out.String()
 }
 
 // cutQuery separates a path from its query and fragment.
@@ -33,10 +66,16 @@ func cutQuery(rest string) (path, query string) {
 	return rest, ""
 }
 
+// Path returns a URL's path, as it is written.
+func Path(url string) string {
+	_, _, rest := split(url)
+	path, _ := cutQuery(rest)
+	return path
+}
+
 // Basename returns the last name in a URL's path.
 func Basename(url string) string {
-	_, _, rest := split(url)
-	name, _ := cutQuery(rest)
+	name := Path(url)
 	return name[strings.LastIndexByte(name, '/')+1:]
 }
 
@@ -92,4 +131,13 @@ func Unescape(text string) string {
 		out.WriteByte(c)
 	}
 	return out.String()
+}
+
+// WithoutLogin returns a URL without its user and password.
+func WithoutLogin(url string) string {
+	scheme, authority, rest := split(url)
+	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
+		return scheme + "://" + authority[at+1:] + rest
+	}
+	return url
 }

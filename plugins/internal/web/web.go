@@ -3,7 +3,7 @@
 //
 // The program makes one exchange at a time, and redirects are followed here, so
 // that they mean the same whichever it is. Addresses, headers and passwords reach
-// it in a private file, never as arguments.
+// it by a pipe or in a private file, never as arguments.
 package web
 
 import (
@@ -25,6 +25,7 @@ type Request struct {
 	Body        *abi.Content
 	BodyPath    string // a file on the target, in place of Body
 	Output      string // a file on the target for the response's body, in place of [Response.Body]
+	OnlyJSON    bool   // the body of a success is wanted only if its type may be JSON
 
 	User, Password string
 	ForceBasic     bool // send them unasked
@@ -38,6 +39,8 @@ type Request struct {
 	Insecure, NoProxy, NoNetrc, Compressed bool
 	CA, Certificate, Key, Socket           string
 	Ciphers                                []string
+
+	proxy string // for the exchange at hand
 }
 
 // A Response is the end of a request.
@@ -46,7 +49,7 @@ type Response struct {
 	Status  int    // -1 if there was no whole answer
 	Message string // what happened, as Ansible words it
 	Headers []abi.Header
-	Cookies abi.Dict
+	Cookies Jar
 	Body    string
 
 	Redirected bool
@@ -86,13 +89,22 @@ func (q Request) Do(h *sdk.Host) (*Response, error) {
 	if err := q.prepare(); err != nil {
 		return nil, err
 	}
-	jars := map[string]abi.Dict{}
+	var environment proxies
+	if !q.NoProxy && q.Socket == "" {
+		var err error
+		if environment, err = readProxies(h); err != nil {
+			return nil, err
+		}
+	}
+	var jar Jar
 	for hop := 0; ; hop++ {
-		site, sent := origin(q.URL), q
-		if len(jars[site]) > 0 {
-			sent.Default("Cookie", CookieString(jars[site]))
+		sent := q
+		sent.proxy = environment.choose(q.URL)
+		if cookies := jar.forURL(q.URL); len(cookies) > 0 {
+			sent.Default("Cookie", cookies.String())
 		}
 		if q.ForceBasic && q.User != "" {
+			sent.drop("Authorization")
 			sent.Default("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(q.User+":"+q.Password)))
 			sent.User = ""
 		}
@@ -100,20 +112,24 @@ func (q Request) Do(h *sdk.Host) (*Response, error) {
 		if err != nil {
 			return nil, err
 		}
-		r.Cookies, r.Redirected = withCookies(jars[site], r.Headers), hop > 0
-		if jars[site] = r.Cookies; hop == maxRedirects || !q.follow(r) {
+		jar = jar.take(r, h.Now)
+		if r.Cookies, r.Redirected = jar, hop > 0; hop == maxRedirects || !q.follow(r) {
 			return r, nil
 		}
 	}
 }
 
 func (q *Request) prepare() error {
-	scheme, authority, rest := split(q.URL)
+	q.URL = strings.TrimSpace(q.URL)
+	scheme, authority, _ := split(q.URL)
 	if !slices.Contains([]string{"http", "https", "ftp", "file"}, scheme) {
 		return sdk.Errorf("unknown url type: '%s'", q.URL).Fix("start it with http://, https://, ftp:// or file://")
 	}
+	if scheme == "ftp" { // only the URL can name its user
+		q.User, q.Password, q.ForceBasic, q.NoNetrc = "", "", false, true
+	}
 	if at := strings.LastIndexByte(authority, '@'); at >= 0 {
-		if q.URL = scheme + "://" + authority[at+1:] + rest; q.User == "" {
+		if q.URL = WithoutLogin(q.URL); q.User == "" {
 			user, password, _ := strings.Cut(authority[:at], ":")
 			q.User, q.Password = Unescape(user), Unescape(password)
 		}
@@ -145,13 +161,13 @@ func (q *Request) follow(r *Response) bool {
 	case q.Redirects == "" && !reads && (q.Method != "POST" || r.Status > 303):
 		return false
 	}
-	next := strings.ReplaceAll(Resolve(q.URL, location), " ", "%20")
+	next := printable(Resolve(q.URL, location))
 	if scheme, _, _ := split(next); scheme != "http" && scheme != "https" && scheme != "ftp" {
 		return false // a server must not choose a file of the target's
 	}
 	// With ForceBasic, the password is a header like any other.
 	staysBehind := q.ForceBasic && slices.ContainsFunc(q.Unredirected, func(name string) bool { return strings.EqualFold(name, "Authorization") })
-	if staysBehind || origin(next) != origin(q.URL) {
+	if staysBehind || !sameServer(q.URL, next) {
 		q.User, q.Password = "", ""
 	}
 	q.URL = next
@@ -164,26 +180,6 @@ func (q *Request) follow(r *Response) bool {
 		}
 	}
 	return true
-}
-
-func withCookies(jar abi.Dict, headers []abi.Header) abi.Dict {
-	for _, h := range headers {
-		if strings.EqualFold(h.Name, "Set-Cookie") {
-			pair, _, _ := strings.Cut(h.Value, ";")
-			name, value, _ := strings.Cut(pair, "=")
-			jar.Set(strings.TrimSpace(name), strings.TrimSpace(value))
-		}
-	}
-	return jar
-}
-
-// CookieString writes cookies as a Cookie header has them.
-func CookieString(cookies abi.Dict) string {
-	pairs := make([]string, len(cookies))
-	for i, c := range cookies {
-		pairs[i] = sdk.Sprintf("%s=%s", c.Key, c.Value)
-	}
-	return strings.Join(pairs, "; ")
 }
 
 // parseHead reads the last response among those that a program printed. An
@@ -202,24 +198,29 @@ func (r *Response) parseHead(head string) (reason string) {
 	return reason
 }
 
-// Filename returns the name that a response suggests for its body. It has no
-// slash, so a server cannot choose the directory.
-func (r *Response) Filename() string {
-	name := Parameter(r.Header("Content-Disposition"), "filename")
-	if name = name[strings.LastIndexByte(name, '/')+1:]; name == "" {
-		name = Basename(r.URL)
+// Filename returns the name that a response suggests for its body, or else
+// otherwise. It has no slash, so a server cannot choose the directory.
+func (r *Response) Filename(otherwise string) string {
+	for _, name := range []string{Parameter(r.Header("Content-Disposition"), "filename"), otherwise} {
+		if name = name[strings.LastIndexByte(name, '/')+1:]; name != "" && name != "." && name != ".." {
+			return name
+		}
 	}
-	if name == "" || name == "." || name == ".." {
-		return "index.html"
-	}
-	return name
+	return "index.html"
 }
 
 // Parameter returns a parameter of a header's value, such as its charset.
 func Parameter(value, name string) string {
-	for part := range strings.SplitSeq(value, ";") {
-		if key, text, _ := strings.Cut(strings.TrimSpace(part), "="); strings.EqualFold(key, name) {
-			return strings.Trim(text, `"`)
+	quoted, escaped := false, false
+	for _, part := range strings.FieldsFunc(value, func(r rune) bool {
+		quoted, escaped = quoted != (r == '"' && !escaped), r == '\\' && !escaped
+		return r == ';' && !quoted
+	}) {
+		if key, text, _ := strings.Cut(part, "="); strings.EqualFold(strings.TrimSpace(key), name) {
+			if text = strings.TrimSpace(text); len(text) > 1 && text[0] == '"' && text[len(text)-1] == '"' {
+				return strings.NewReplacer(`\\`, `\`, `\"`, `"`).Replace(text[1 : len(text)-1])
+			}
+			return text
 		}
 	}
 	return ""

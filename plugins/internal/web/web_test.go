@@ -44,3 +44,24 @@ func TestFollow(t *testing.T) {
 		}
 	}
 }
+
+func TestProxyChoice(t *testing.T) {
+	for _, tc := range []struct {
+		set       proxies
+		url, want string
+	}{
+		{proxies{"HTTP_PROXY": "p:3128"}, "http://a/", "http://p:3128"},
+		{proxies{"http_proxy": "", "HTTP_PROXY": "p:3128"}, "http://a/", ""},
+		{proxies{"http_proxy": "http://u:w@p/"}, "http://a/", "http://u:w@p:80"},
+		{proxies{"http_proxy": "p:1"}, "https://a/", ""},
+		{proxies{"https_proxy": "https://p:1"}, "https://a/", "http://p:1"},
+		{proxies{"http_proxy": "p:1", "no_proxy": "x, .B"}, "http://a.b:8/", ""},
+		{proxies{"http_proxy": "p:1", "no_proxy": "a:8"}, "http://a:9/", "http://p:1"},
+		{proxies{"http_proxy": "p:1", "no_proxy": "10.0.0.0/8"}, "http://10.0.0.1/", "http://p:1"},
+		{proxies{"http_proxy": "p:1", "NO_PROXY": "*"}, "http://a/", ""},
+	} {
+		if got := tc.set.choose(tc.url); got != tc.want {
+			t.Errorf("%v for %s: got %q, want %q", tc.set, tc.url, got, tc.want)
+		}
+	}
+}

@@ -22,11 +22,8 @@ func (g *guard) guarded() bool { return g.creates != "" || g.removes != "" }
 
 // check takes one round trip if there is anything to check, and otherwise none.
 func (g *guard) check(h *sdk.Host) (*program.Stop, error) {
-	if !g.guarded() {
+	if !g.guarded() && (g.dir == "" || !h.Check) { // a real run finds out about dir by itself
 		return nil, nil
-	}
-	if h.Windows {
-		return program.WindowsStop(h, g.creates, g.removes)
 	}
 	// The directory is a name, so what would be special in a pattern is not.
 	base := strings.NewReplacer("[", "[[]", "*", "[*]", "?", "[?]").Replace(g.dir)

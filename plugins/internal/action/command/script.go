@@ -22,7 +22,9 @@ func (c *script) Declare(s *sdk.Spec) {
 	s.CheckMode()
 	s.Script(&c.line, "cmd", "The script's path on the controller, and then its arguments.").FreeForm()
 	s.OneOf("cmd")
-	c.declare(s)
+	s.Path(&c.dir, "chdir", "The directory to run in.")
+	s.Path(&c.creates, "creates", "If this path exists, nothing is run.")
+	s.Path(&c.removes, "removes", "If this path does not exist, nothing is run.")
 	s.String(&c.executable, "executable", "The program, with any options, that is to run the script.")
 	s.Bool(&c.decrypt, "decrypt", "Decrypt a vaulted script.").Default(true)
 	s.Returns("rc", "The exit status. Any but 0 fails the task.")
@@ -40,11 +42,10 @@ func (c *script) Run(h *sdk.Host, r *sdk.Result) error {
 	case c.dir != "" && !h.Windows && !strings.HasPrefix(c.dir, "/"):
 		return sdk.Errorf("chdir %s must be an absolute path for a Unix-aware remote node", c.dir)
 	}
-	// Unlike command's, these conditions are not relative to chdir.
-	switch stop, err := (&guard{creates: c.creates, removes: c.removes}).check(h); {
+	switch stop, err := c.stop(h); {
 	case err != nil:
 		return err
-	case stop != nil && stop.Pattern == c.creates:
+	case stop != nil && stop.Reason == "exists":
 		r.Skip(c.creates + " exists, matching creates option")
 		return nil
 	case stop != nil:
@@ -69,6 +70,30 @@ func (c *script) Run(h *sdk.Host, r *sdk.Result) error {
 		return err
 	}
 	return program.Finished(r, &run)
+}
+
+// stop returns nil if the script is to run. Unlike command's, its conditions are no
+// patterns, follow links, and are not relative to chdir.
+func (c *script) stop(h *sdk.Host) (*program.Stop, error) {
+	if h.Windows {
+		return program.WindowsStop(h, c.creates, c.removes)
+	}
+	creates, removes := abi.Stat{Path: c.creates, Follow: true}, abi.Stat{Path: c.removes, Follow: true}
+	var ops []abi.Op
+	for _, look := range []*abi.Stat{&creates, &removes} {
+		if look.Path != "" {
+			ops = append(ops, look)
+		}
+	}
+	switch err := h.Do(ops...); {
+	case err != nil:
+		return nil, err
+	case c.creates != "" && creates.Entry.Kind != abi.Absent:
+		return &program.Stop{Pattern: c.creates, Reason: "exists"}, nil
+	case removes.Entry.Kind == abi.Absent:
+		return &program.Stop{Pattern: c.removes, Reason: "does not exist"}, nil
+	}
+	return nil, nil
 }
 
 // wrapper returns the shell text that stores its input as the script, and runs it.

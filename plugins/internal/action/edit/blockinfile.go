@@ -3,6 +3,7 @@ package edit
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/sdk"
@@ -10,7 +11,8 @@ import (
 
 type blockInFile struct {
 	textFile
-	state, block, after, before     string
+	state, block, after             string
+	before                          sdk.Optional[string]
 	marker, markerBegin, markerEnd  string
 	create, blankBefore, blankAfter bool
 }
@@ -24,7 +26,7 @@ func (b *blockInFile) Declare(s *sdk.Spec) {
 	s.String(&b.markerBegin, "marker_begin", "{mark} in the opening line.").Default("BEGIN")
 	s.String(&b.markerEnd, "marker_end", "{mark} in the closing line.").Default("END")
 	s.String(&b.after, "insertafter", "A new block goes after the last line that matches this pattern, or else at the end (EOF). With (?m), the first match in the whole text counts.")
-	s.String(&b.before, "insertbefore", "Like insertafter, but before the line. BOF names the file's start.")
+	sdk.Opt(s.String, &b.before, "insertbefore", "Like insertafter, but before the line. BOF names the file's start.")
 	s.Bool(&b.create, "create", "Make the file, and its directories, if it is missing.")
 	s.Bool(&b.blankBefore, "prepend_newline", "Keep a blank line before the block, unless it starts the file.")
 	s.Bool(&b.blankAfter, "append_newline", "Keep a blank line after the block, unless it ends the file.")
@@ -33,10 +35,12 @@ func (b *blockInFile) Declare(s *sdk.Spec) {
 }
 
 func (b *blockInFile) Run(h *sdk.Host, r *sdk.Result) error {
-	b.Parents = &files.Attrs{}
+	b.Parents, b.keepsEnds = &files.Attrs{}, true
 	done, err := b.edit(h, r, b.rewrite)
 	if err == nil && !r.Changed && !(files.Node{Entry: done.Entry}).Exists() {
 		r.Set("msg", "File "+b.path+" not present")
+	} else if err == nil {
+		r.Set("diff", b.diffs(h, done))
 	}
 	if done.Backup != "" {
 		r.Set("backup_file", done.Backup)
@@ -54,7 +58,7 @@ func (b *blockInFile) rewrite(old files.Text) (text, msg string, err error) {
 	}
 	opening := strings.ReplaceAll(b.marker, "{mark}", b.markerBegin) + "\n"
 	closing := strings.ReplaceAll(b.marker, "{mark}", b.markerEnd) + "\n"
-	all := lines(old.Data)
+	all := splitLines(old.Data)
 	from, to := lastIndex(all, opening), lastIndex(all, closing)
 	if from >= 0 && to >= 0 {
 		from, to = min(from, to), max(from, to)+1
@@ -86,6 +90,23 @@ func (b *blockInFile) rewrite(old files.Text) (text, msg string, err error) {
 	return text, msg, nil
 }
 
+// splitLines is lines with all the line ends of Python's splitlines, such as a form feed.
+func splitLines(text string) (all []string) {
+	const others = "\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029"
+	for line := range strings.Lines(text) {
+		for {
+			i := strings.IndexAny(line, others)
+			_, size := utf8.DecodeRuneInString(line[max(i, 0):])
+			if i < 0 || i+size == len(line) || line[i:] == "\r\n" {
+				break
+			}
+			all, line = append(all, line[:i+size]), line[i+size:]
+		}
+		all = append(all, line)
+	}
+	return all
+}
+
 func lastIndex(lines []string, want string) int {
 	for i, line := range slices.Backward(lines) {
 		if line == want {
@@ -97,11 +118,11 @@ func lastIndex(lines []string, want string) int {
 
 // position returns the index of the line before which a new block goes.
 func (b *blockInFile) position(text string, lines []string) (int, error) {
-	anchor := b.after + b.before
+	anchor := b.after + b.before.Value
 	switch {
-	case b.before == "BOF":
+	case b.before.Value == "BOF":
 		return 0, nil
-	case anchor == "" || b.after == "EOF":
+	case anchor == "" && !b.before.Set || b.after == "EOF":
 		return len(lines), nil
 	}
 	whole, texts := isMultiline(anchor), lines

@@ -26,6 +26,8 @@ var Plugins = []sdk.Plugin{
 type textFile struct {
 	files.Editor
 	path, encoding string
+	keepsEnds      bool   // the action sees CR and CRLF as they are
+	was, now       string // the texts of the last edit, in diff mode
 }
 
 func (t *textFile) declare(s *sdk.Spec) {
@@ -50,7 +52,17 @@ func (t *textFile) edit(h *sdk.Host, r *sdk.Result, change rewrite) (files.Edite
 		if err != nil {
 			return old, err
 		}
-		if text, msg, err = change(files.Text{Data: text, Exists: old.Exists}); err != nil || msg == "" {
+		if !t.keepsEnds {
+			text = files.PlainNewlines(text)
+		}
+		before := text
+		if text, msg, err = change(files.Text{Data: text, Exists: old.Exists}); msg == "" {
+			text = before
+		}
+		if h.Diff {
+			t.was, t.now = before, text
+		}
+		if err != nil || msg == "" {
 			return old, err
 		}
 		text, err = t.recode(text, "", t.encoding)
@@ -68,6 +80,25 @@ func (t *textFile) edit(h *sdk.Host, r *sdk.Result, change rewrite) (files.Edite
 	}
 	r.Set("msg", msg)
 	return done, err
+}
+
+// textDiff returns the last edit's difference. Outside diff mode both sides are empty.
+func (t *textFile) textDiff(header string) abi.Dict {
+	return abi.DictOf("before", t.was, "after", t.now, "before_header", header, "after_header", header)
+}
+
+// diffs returns the differences in the text and in the attributes. Of a file that
+// is not there, as in check mode, there is only the first.
+func (t *textFile) diffs(h *sdk.Host, done files.Edited) any {
+	text, header := t.textDiff(t.path+" (content)"), t.path+" (file attributes)"
+	if done.Entry.Kind == abi.Absent {
+		return text
+	}
+	attrs := abi.DictOf("before_header", header, "after_header", header)
+	if h.Diff && done.Change.Needed() {
+		attrs = append(attrs, abi.DictOf("before", done.Change.Before, "after", done.Change.After)...)
+	}
+	return []abi.Dict{text, attrs}
 }
 
 const attributesChanged = "ownership, perms or SE linux context changed"

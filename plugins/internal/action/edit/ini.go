@@ -64,6 +64,10 @@ func (f *iniFile) Run(h *sdk.Host, r *sdk.Result) error {
 	if r.Set("msg", said); said == "" {
 		r.Set("msg", "OK")
 	}
+	if f.was = strings.TrimPrefix(f.was, "\ufeff"); said == "" {
+		f.now = f.was
+	}
+	r.Set("diff", f.textDiff(f.path+" (content)"))
 	r.Set("path", f.path)
 	files.Describe(r, done.Entry)
 	if done.Backup != "" {
@@ -108,7 +112,7 @@ func (f *iniFile) rewrite(old files.Text) (text, msg string, err error) {
 	if !old.Exists && !f.create {
 		return "", "", f.missing("Destination", createRemedy)
 	}
-	text = files.PlainNewlines(strings.TrimPrefix(old.Data, "\ufeff"))
+	text = strings.TrimPrefix(old.Data, "\ufeff")
 	all := lines(terminated(text))
 	from, to, found := f.locate(all)
 	var section []string

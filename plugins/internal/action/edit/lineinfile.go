@@ -55,7 +55,7 @@ func (l *lineInFile) Run(h *sdk.Host, r *sdk.Result) error {
 	l.Parents = &files.Attrs{}
 	found := 0
 	done, err := l.edit(h, r, func(old files.Text) (text, msg string, err error) {
-		all := lines(files.PlainNewlines(old.Data))
+		all := lines(old.Data)
 		switch {
 		case l.state == "absent":
 			before := len(all)
@@ -80,6 +80,7 @@ func (l *lineInFile) Run(h *sdk.Host, r *sdk.Result) error {
 		r.Set("found", found)
 	}
 	r.Set("backup", done.Backup)
+	r.Set("diff", l.diffs(h, done))
 	return nil
 }
 

@@ -1,6 +1,8 @@
 package edit
 
 import (
+	"slices"
+
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
@@ -27,7 +29,7 @@ func (p *replace) Run(h *sdk.Host, r *sdk.Result) error {
 		if !old.Exists {
 			return "", "", p.missing("Path", "make the file first")
 		}
-		text = files.PlainNewlines(old.Data)
+		text = old.Data
 		from, to, err := p.section(text)
 		if p.Attrs, inRange = attrs, from >= 0; !inRange {
 			p.Attrs = files.Attrs{} // then nothing at all is done
@@ -46,6 +48,9 @@ func (p *replace) Run(h *sdk.Host, r *sdk.Result) error {
 		return err
 	}
 	r.Set("rc", 0)
+	if r.Dict = slices.DeleteFunc(r.Dict, func(p abi.Pair) bool { return p.Key == "diff" }); h.Diff && done.Content {
+		r.Set("diff", p.textDiff(p.path))
+	}
 	if !inRange {
 		r.Set("msg", "Pattern for before/after params did not match the given file: "+p.after+p.middle()+p.before)
 	}

@@ -2,57 +2,82 @@ package git
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/sdk"
-	"github.com/drover-run/drover/sdk/abi"
 )
 
 // A checkout is what dest holds.
 type checkout struct {
 	exists, modified  bool
+	misplaced         bool // gitDir is not separate_git_dir
 	head, url, gitDir string
 	branch            string // unless HEAD is detached
+	remoteDefault     string // the repository's default branch, as the checkout has noted it
 }
 
-func (g *git) observe() (checkout, refs, error) {
-	marker := ".git"
-	if g.bare {
-		marker = "config"
+func (g *git) observe() (checkout, error) {
+	if g.dest == "" {
+		return checkout{}, nil
 	}
-	look := g.exec(`cd ` + sdk.Quote(files.Operand(g.dest)) + ` 2>/dev/null && [ -e ` + marker + ` ] || exit 0
-` + g.command("rev-parse", "--absolute-git-dir") + ` || exit
+	// Without these, git would look for a repository in the folders above.
+	found := "{ [ -f .git ] || [ -f .git/config ]; }"
+	if g.bare {
+		found = "[ -f config ]"
+	}
+	look := g.exec(`cd ` + sdk.Quote(files.Operand(g.dest)) + ` 2>/dev/null && ` + found + ` || exit 0
+export GIT_CEILING_DIRECTORIES="${PWD%/*}"
+dir=$(` + g.command("rev-parse", "--absolute-git-dir") + `) || exit
+echo "$dir"
+[ "$dir" -ef ` + sdk.Quote(g.gitDir) + ` ] && echo || echo elsewhere
 echo "$(` + g.command("rev-parse", "--quiet", "--verify", "HEAD") + `)"
 echo "$(` + g.command("config", "remote."+g.remote+".url") + `)"
-echo "$(` + g.command("symbolic-ref", "--quiet", "HEAD") + `)"`)
+` + g.command("symbolic-ref", "--quiet", "HEAD") + ` || echo "$(` + g.command("symbolic-ref", "--quiet", g.tracking("HEAD")) + `)"`)
 	if !g.bare {
 		look.Script += "\n" + g.command("--no-optional-locks", "status", "--porcelain", "--untracked-files=no", "--ignore-submodules="+g.ignoredInSubmodules())
 	}
-	var local checkout
-	if g.dest != "" {
-		out, err := g.outcome("", look)
-		if err != nil {
-			return local, nil, err
-		}
-		lines := append(strings.SplitN(out, "\n", 5), "", "", "", "")
-		local = checkout{exists: out != "", gitDir: lines[0], head: lines[1], url: lines[2], branch: strings.TrimPrefix(lines[3], "refs/heads/"), modified: lines[4] != ""}
+	out, err := g.outcome("", look)
+	lines := append(strings.SplitN(out, "\n", 6), "", "", "", "", "")
+	local := checkout{exists: out != "", gitDir: lines[0], misplaced: g.gitDir != "" && lines[1] != "", head: lines[2], url: lines[3], modified: lines[5] != ""}
+	if name, ok := strings.CutPrefix(lines[4], "refs/heads/"); ok {
+		local.branch = name
+	} else {
+		local.remoteDefault = strings.TrimPrefix(lines[4], g.tracking(""))
 	}
-	if local.exists && !g.update {
-		return local, nil, nil
+	return local, err
+}
+
+// tracking returns the checkout's ref for one of the repository's branches.
+func (g *git) tracking(branch string) string {
+	if g.bare {
+		return "refs/heads/" + branch
 	}
+	return "refs/remotes/" + g.remote + "/" + branch
+}
+
+// target asks the repository what version stands for.
+func (g *git) target(local checkout) (target, error) {
 	// HEAD never takes a checkout off its branch.
-	stays := g.version == "HEAD" && local.head != "" && local.branch != "" && !g.bare
+	version, stays := g.version, g.version == "HEAD" && local.head != "" && !g.bare && local.branch+local.remoteDefault != ""
 	if stays {
-		g.version = local.branch
+		version = cmp.Or(local.branch, local.remoteDefault)
 	}
-	out, err := g.outcome("", g.exec(g.command("ls-remote", "--symref", "--", g.repo, "HEAD", g.version, g.version+"^{}")))
-	remote := parseRefs(out)
-	if err == nil && stays && remote["refs/heads/"+local.branch] == "" {
-		err = sdk.Errorf("%s is on the branch %s, which the repository does not have", g.dest, local.branch).Fix("name a branch in version")
+	script := g.command("ls-remote", "--symref", "--", g.repo, "HEAD", version, version+"^{}")
+	if local.exists { // its configuration may rewrite the address, or hold the login
+		script = g.enter() + script
 	}
-	return local, remote, err
+	out, err := g.outcome("", g.exec(script))
+	want := parseRefs(out).resolve(version)
+	if err != nil || !stays || want.kind == branch {
+		return want, err
+	}
+	last, err := g.run("The repository has no branch "+version+", which "+g.dest+" is on", g.command("rev-parse", g.tracking(version), "--"))
+	if err != nil {
+		return want, sdk.Errorf("%w", err).Fix("name a branch in version")
+	}
+	g.r.Warn("The repository no longer has the branch %s, so %s stays at what was last fetched of it.", version, g.dest)
+	return target{kind: branch, name: version, commit: strings.Fields(last)[0], gone: true}, nil
 }
 
 // A submodule that follows its branch is ahead of the recorded commit by design.
@@ -92,6 +117,7 @@ type target struct {
 	kind         kind
 	name, commit string
 	annotated    bool
+	gone         bool // a branch that the repository no longer has
 }
 
 func (all refs) resolve(version string) target {
@@ -112,76 +138,18 @@ func (all refs) resolve(version string) target {
 	name := strings.TrimPrefix(version, "refs/tags/")
 	if object, ok := all["refs/tags/"+name]; ok {
 		peeled, annotated := all["refs/tags/"+name+"^{}"]
-		return target{tag, name, cmp.Or(peeled, object), annotated}
+		return target{kind: tag, name: name, commit: cmp.Or(peeled, object), annotated: annotated}
 	}
 	return target{kind: commit, name: version, commit: cmp.Or(all[version], version)}
 }
 
 // revision names t in the checkout, once it has been fetched.
-func (t target) revision(remote string, bare bool) string {
+func (g *git) revision(t target) string {
 	switch {
-	case t.kind == branch && bare:
-		return "refs/heads/" + t.name
 	case t.kind == branch:
-		return "refs/remotes/" + remote + "/" + t.name
+		return g.tracking(t.name)
 	case t.kind == tag:
 		return "refs/tags/" + t.name
 	}
 	return t.name
-}
-
-// command returns the shell text that runs git.
-func (g *git) command(args ...string) string {
-	return sdk.Quote(slices.Concat([]string{cmp.Or(g.program, "git")}, g.login.options(), args)...)
-}
-
-func (g *git) enter() string { return "cd " + sdk.Quote(files.Operand(g.dest)) + " && " }
-
-// exec runs script where git and its ssh will ask no questions.
-func (g *git) exec(script string) *abi.Exec {
-	options := g.sshOptions
-	switch {
-	case strings.Contains(options, "StrictHostKeyChecking"):
-	case g.anyHostKey:
-		options += " -o StrictHostKeyChecking=no"
-	case g.newHostKey:
-		options += " -o StrictHostKeyChecking=accept-new"
-	}
-	if g.keyFile != "" {
-		options += " -i " + sdk.Quote(g.keyFile) + " -o IdentitiesOnly=yes"
-	}
-	prelude := "export LC_ALL=C GIT_TERMINAL_PROMPT=0\n"
-	if options != "" {
-		prelude += `export GIT_SSH_COMMAND="${GIT_SSH_COMMAND:-${GIT_SSH:-ssh}} "` + sdk.Quote(options+" -o BatchMode=yes") + "\n"
-	}
-	if g.umask != "" {
-		prelude += "umask " + g.umask + "\n"
-	}
-	return &abi.Exec{Script: prelude + script, Env: g.login.environment()}
-}
-
-// run performs steps in the checkout, in one round trip and
-// up to the first that fails. It returns what they printed.
-func (g *git) run(failure string, steps ...string) (string, error) {
-	if len(steps) == 0 {
-		return "", nil
-	}
-	return g.outcome(failure, g.exec(g.enter()+strings.Join(steps, " && ")))
-}
-
-func (g *git) outcome(failure string, run *abi.Exec) (string, error) {
-	if err := g.h.Do(run); err != nil || run.Status == 0 {
-		return strings.TrimSpace(run.Stdout), err
-	}
-	g.r.Set("rc", run.Status)
-	g.r.Set("stdout", run.Stdout)
-	g.r.Set("stderr", run.Stderr)
-	switch cause := strings.TrimSpace(cmp.Or(run.Stderr, run.Stdout)); {
-	case run.Status == 127:
-		return "", sdk.Errorf(`Failed to find required executable "%s"`, cmp.Or(g.program, "git")).Fix("install git on the target")
-	case failure == "":
-		return "", sdk.Errorf("%s", cause)
-	default:
-		return "", sdk.Errorf("%s: %s", failure, cause)
-	}
 }

@@ -85,31 +85,34 @@ func (a *reboot) shutDown(h *sdk.Host) error {
 	return nil
 }
 
-// commandLine finds the program. Where there is no shutdown, as on Alpine, it is reboot.
+// commandLine finds the program. On Alpine, which has no shutdown, it is reboot.
 func (a *reboot) commandLine(h *sdk.Host) (string, error) {
-	candidates := [][2]string{{"shutdown", sdk.Sprintf("-r +%d %s", max(a.before, 0)/60, sdk.Quote(a.message))}, {"reboot", ""}}
-	if a.command != "" {
-		program, arguments, _ := strings.Cut(strings.TrimSpace(a.command), " ")
-		if strings.HasPrefix(program, "/") {
-			return a.command, nil
-		}
-		candidates = [][2]string{{program, arguments}}
+	program, arguments, _ := strings.Cut(strings.TrimSpace(a.command), " ")
+	if strings.HasPrefix(program, "/") {
+		return a.command, nil
 	}
-	for _, candidate := range candidates {
-		var stats []abi.Op
-		for _, folder := range a.searchPaths {
-			stats = append(stats, &abi.Stat{Path: folder + "/" + candidate[0], Follow: true})
-		}
-		if err := h.Do(stats...); errors.Is(err, abi.ErrUnreachable) {
+	if program == "" {
+		alpine := abi.Stat{Path: "/etc/alpine-release"}
+		if err := h.Do(&alpine); err != nil {
 			return "", err
 		}
-		for _, op := range stats {
-			if stat := op.(*abi.Stat); stat.Entry.Kind == abi.File {
-				return sdk.Quote(stat.Path) + " " + candidate[1], nil
-			}
+		if program = "reboot"; alpine.Entry.Kind == abi.Absent {
+			program, arguments = "shutdown", sdk.Sprintf("-r +%d %s", max(a.before, 0)/60, sdk.Quote(a.message))
 		}
 	}
-	return "", sdk.Errorf("Unable to find command \"%s\" in search paths: %s", candidates[0][0], strings.Join(a.searchPaths, ", ")).
+	var stats []abi.Op
+	for _, folder := range a.searchPaths {
+		stats = append(stats, &abi.Stat{Path: folder + "/" + program, Follow: true})
+	}
+	if err := h.Do(stats...); errors.Is(err, abi.ErrUnreachable) {
+		return "", err
+	}
+	for _, op := range stats {
+		if stat := op.(*abi.Stat); stat.Entry.Kind == abi.File {
+			return sdk.Quote(stat.Path) + " " + arguments, nil
+		}
+	}
+	return "", sdk.Errorf("Unable to find command \"%s\" in search paths: %s", program, strings.Join(a.searchPaths, ", ")).
 		Fix("set search_paths, or give reboot_command a full path")
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/plugins/internal/web"
@@ -41,7 +42,8 @@ func (u *uri) encodeBody(h *sdk.Host) (err error) {
 	return err
 }
 
-// form encodes a mapping, or a list of pairs. A list as a value repeats its name.
+// form encodes a mapping, or a list of pairs. A list as a value repeats its name,
+// and a mapping stands for the list of its keys.
 func form(body any) (string, error) {
 	fields, isDict := body.(abi.Dict)
 	pairs, isList := body.([]any)
@@ -55,17 +57,32 @@ func form(body any) (string, error) {
 	}
 	var parts []string
 	for _, field := range fields {
-		values, ok := field.Value.([]any)
-		if !ok {
-			values = []any{field.Value}
+		values := []any{field.Value}
+		switch v := field.Value.(type) {
+		case []any:
+			values = v
+		case abi.Dict:
+			values = nil
+			for _, pair := range v {
+				values = append(values, pair.Key)
+			}
 		}
 		for _, v := range values {
 			if v != nil {
-				parts = append(parts, web.Escape(files.Str(field.Key))+"="+web.Escape(files.Str(v)))
+				parts = append(parts, web.Escape(files.Str(field.Key))+"="+web.Escape(asPython(v)))
 			}
 		}
 	}
 	return strings.Join(parts, "&"), nil
+}
+
+func asPython(v any) string {
+	if text, ok := v.(string); ok {
+		return text
+	}
+	format := abi.Format{Format: abi.Text, Value: v}
+	_ = sdk.Help(&format) // every value that the host sends has this form
+	return format.Text
 }
 
 func multipart(body any, load func(filename string) (string, error)) (text, boundary string, err error) {
@@ -73,6 +90,8 @@ func multipart(body any, load func(filename string) (string, error)) (text, boun
 	if !ok {
 		return "", "", sdk.Errorf("body must be mapping for form-multipart")
 	}
+	fields = slices.Clone(fields)
+	slices.SortStableFunc(fields, func(a, b abi.Pair) int { return strings.Compare(files.Str(a.Key), files.Str(b.Key)) })
 	parts := make([]string, len(fields))
 	for i, field := range fields {
 		if parts[i], err = part(files.Str(field.Key), field.Value, load); err != nil {
@@ -91,48 +110,71 @@ func multipart(body any, load func(filename string) (string, error)) (text, boun
 // multipart_encoding.
 func part(name string, value any, load func(string) (string, error)) (string, error) {
 	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\r", "%0D", "\n", "%0A")
-	head := `Content-Disposition: form-data; name="` + quoted.Replace(name) + `"`
+	disposition := `Content-Disposition: form-data; name="` + quoted.Replace(name) + `"`
 	if text, ok := value.(string); ok {
-		return head + "\r\nContent-Type: text/plain\r\n\r\n" + text, nil
+		return "Content-Type: text/plain\r\n" + disposition + "\r\n\r\n" + crlf(text), nil
 	}
 	field, _ := value.(abi.Dict)
 	get := func(key string) string { text, _ := field.At(key).(string); return text }
 	content, filename, encoding := get("content"), get("filename"), cmp.Or(get("multipart_encoding"), "base64")
+	if filename != "" {
+		disposition += `; filename="` + quoted.Replace(files.Base(filename)) + `"`
+	}
+	head := "Content-Type: " + quoted.Replace(cmp.Or(get("mime_type"), mediaType(filename))) + "\r\n" + disposition + "\r\n\r\n"
 	switch {
-	case content == "" && filename == "":
+	case content != "":
+		return head + crlf(content), nil
+	case filename == "":
 		return "", sdk.Errorf("%s must be text, or a mapping with filename or content", name)
 	case encoding != "base64" && encoding != "7or8bit":
 		return "", sdk.Errorf("multipart_encoding must be base64 or 7or8bit")
-	case filename != "":
-		head += `; filename="` + quoted.Replace(files.Base(filename)) + `"`
-	}
-	head += "\r\nContent-Type: " + quoted.Replace(cmp.Or(get("mime_type"), mediaType(filename)))
-	if content != "" {
-		return head + "\r\n\r\n" + content, nil
 	}
 	content, err := load(filename)
-	if encoding == "base64" {
+	switch {
+	case encoding == "base64":
 		var lines strings.Builder
 		for chunk := range slices.Chunk([]byte(content), 57) {
 			lines.WriteString(base64.StdEncoding.EncodeToString(chunk) + "\r\n")
 		}
-		head, content = head+"\r\nContent-Transfer-Encoding: base64", lines.String()
+		content = lines.String()
+	case strings.ContainsFunc(content, func(r rune) bool { return r >= 0x80 }):
+		encoding, content = "8bit", crlf(content)
+	default:
+		encoding, content = "7bit", crlf(content)
 	}
-	return head + "\r\n\r\n" + content, err
+	return "Content-Transfer-Encoding: " + encoding + "\r\n" + head + content, err
 }
 
+// crlf ends the lines of a text with CRLF, as Ansible does in a part. It leaves
+// alone what is not text, which that would damage.
+func crlf(content string) string {
+	if !utf8.ValidString(content) || strings.Contains(content, "\x00") {
+		return content
+	}
+	return strings.ReplaceAll(files.PlainNewlines(content), "\n", "\r\n")
+}
+
+// mediaType guesses a file's type from its name. A compressed one has the type of what it holds.
 func mediaType(filename string) string {
 	switch ending := strings.ToLower(filename[strings.LastIndexByte(filename, '.')+1:]); ending {
+	case "gz", "bz2", "xz":
+		return mediaType(strings.TrimSuffix(filename[:len(filename)-len(ending)], "."))
 	case "txt":
 		return "text/plain"
+	case "htm":
+		return "text/html"
 	case "html", "css", "csv", "xml":
 		return "text/" + ending
 	case "json", "pdf", "zip":
 		return "application/" + ending
-	case "png", "gif", "jpeg":
+	case "tar", "tgz", "tbz2", "txz":
+		return "application/x-tar"
+	case "png", "gif", "jpeg", "bmp", "tiff", "webp":
 		return "image/" + ending
 	case "jpg":
 		return "image/jpeg"
+	case "svg":
+		return "image/svg+xml"
 	}
 	return "application/octet-stream"
 }

@@ -15,7 +15,7 @@ type getURL struct {
 	client
 	dest, checksum, scratch string
 	force                   bool
-	algorithm, digest       string // checksum, resolved
+	sum                     checksum
 }
 
 func (g *getURL) Declare(s *sdk.Spec) {
@@ -38,76 +38,86 @@ func (g *getURL) Run(h *sdk.Host, r *sdk.Result) error {
 	if err := g.resolveChecksum(h); err != nil {
 		return err
 	}
-	probe, parent := g.Probe(g.dest, true), abi.Stat{Path: files.Dir(g.dest), Follow: true}
+	dest, parent := g.destination(g.dest, ""), abi.Stat{Path: files.Dir(g.dest), Follow: true}
 	if strings.HasSuffix(g.dest, "/") {
 		parent.Path = g.dest
 	}
-	probe.Checksum = g.algorithm
-	if err := h.Do(append(files.Ops(probe), &parent)...); err != nil {
+	sum := g.sum.of(g.dest)
+	if err := h.Do(slices.Concat(dest.ops(), sum.ops(), []abi.Op{&parent})...); err != nil {
 		return err
 	}
-	old := probe.Node()
+	old := dest.file.Node()
 	switch {
-	case parent.Entry.Kind != abi.Directory && !h.Check:
+	case parent.Entry.Kind != abi.Directory:
 		return sdk.Errorf("Destination %s does not exist", parent.Path).Fix(`make it first, with the file action's "state: directory"`)
 	case old.Kind != abi.File:
-	case g.digest != "" && g.digest == old.Checksum && !g.force:
-		err := g.Adjust(h, r, old)
+	case g.sum.digest == "":
+		g.request.Since = old.Modified
+	case g.sum.digest == sum.digest() && !g.force:
+		err := g.Adjust(h, r, dest.self.Node())
 		if r.Set("msg", "file already exists"); r.Changed {
 			r.Set("msg", "file already exists but file attributes changed")
 		}
 		return err
-	case g.digest == "":
-		g.request.Since = old.Modified
 	default:
 		g.force = true
 	}
-	if g.request.Fresh = g.force; h.Check {
+	if g.request.Fresh = g.force; h.Check && g.overHTTP() {
 		g.request.Method = "HEAD"
-		return g.download(h, r, old)
 	}
 	return files.WithScratch(h, g.scratch, func(dir string) error {
 		g.request.Output = dir + "/download"
-		return g.download(h, r, old)
+		return g.download(h, r, dest)
 	})
 }
 
-func (g *getURL) download(h *sdk.Host, r *sdk.Result, old files.Node) error {
+func (g *getURL) overHTTP() bool {
+	return strings.HasPrefix(web.Scheme(strings.TrimSpace(g.request.URL)), "http")
+}
+
+func (g *getURL) download(h *sdk.Host, r *sdk.Result, dest destination) error {
 	began := h.Now()
 	response, err := g.request.Do(h)
 	if err != nil {
 		return err
 	}
 	r.Set("elapsed", int(h.Now().Sub(began).Seconds()))
-	r.Set("status_code", response.Status)
 	r.Set("msg", response.Message)
-	if response.Status == 304 && old.Kind == abi.File {
-		return g.Adjust(h, r, old)
+	if response.Status == 304 {
+		r.Dict = slices.DeleteFunc(r.Dict, func(p abi.Pair) bool { return p.Key == "checksum_src" || p.Key == "checksum_dest" })
+		r.Set("status_code", response.Status)
+		files.Describe(r, dest.self.Entry)
+		return nil
 	}
 	if err := failure(r, response); err != nil {
 		return err
 	}
-	if old.Kind == abi.Directory {
-		g.dest = files.Join(g.dest, response.Filename())
+	if dest.file.Entry.Kind == abi.Directory {
+		g.dest = files.Join(g.dest, response.Filename(web.Basename(response.URL)))
 		r.Set("dest", g.dest)
 	}
-	if r.Changed = h.Check; h.Check {
-		return nil
+	d, err := g.compare(h, g.request.Output, g.dest)
+	if err != nil {
+		return err
 	}
-	if g.digest != "" {
-		sum := abi.Stat{Path: g.request.Output, Checksum: g.algorithm}
-		if err := h.Do(&sum); err != nil {
-			return err
-		}
-		if sum.Entry.Checksum != g.digest {
-			return sdk.Errorf("The checksum for %s did not match %s; it was %s.", g.dest, g.digest, sum.Entry.Checksum).
-				Fix("check that url and checksum are for the same release")
-		}
+	r.Set("src", d.from.Path)
+	if r.Set("checksum_src", d.from.Checksum); d.file.Checksum != "" {
+		r.Set("checksum_dest", d.file.Checksum)
 	}
-	arrived, was, err := g.keep(h, r, g.request.Output, g.dest)
-	r.Set("src", g.request.Output)
-	if r.Set("checksum_src", arrived); was != "" {
-		r.Set("checksum_dest", was)
+	switch {
+	case d.file.Exists() && d.file.Access&2 == 0:
+		return sdk.Errorf("Destination %s is not writable", g.dest).Fix("use become, or another dest")
+	case h.Check:
+		return g.deliver(h, r, d)
+	}
+	if err := g.sum.verify(h, d.from.Path, g.dest); err != nil {
+		return err
+	}
+	md5 := abi.Stat{Path: g.dest, Follow: true, Checksum: "md5"}
+	err = g.deliver(h, r, d, &md5)
+	r.Set("md5sum", md5.Entry.Checksum)
+	if r.Set("status_code", nil); g.overHTTP() {
+		r.Set("status_code", response.Status)
 	}
 	return err
 }
@@ -124,22 +134,17 @@ func failure(r *sdk.Result, response *web.Response) error {
 	return sdk.Errorf("Request failed").Fix(response.URL + " answered with " + response.Message)
 }
 
-var algorithms = []string{"md5", "sha1", "sha224", "sha256", "sha384", "sha512"}
-
-func (g *getURL) resolveChecksum(h *sdk.Host) error {
+func (g *getURL) resolveChecksum(h *sdk.Host) (err error) {
 	if g.checksum == "" {
 		return nil
 	}
 	algorithm, digest, ok := strings.Cut(g.checksum, ":")
-	switch algorithm = strings.ToLower(algorithm); {
-	case !ok:
+	if !ok {
 		return sdk.Errorf("The checksum parameter has to be in format <algorithm>:<checksum>")
-	case !slices.Contains(algorithms, algorithm):
-		return sdk.Errorf("the checksum algorithm %s is not supported", algorithm).Fix("use one of " + strings.Join(algorithms, ", "))
 	}
-	if strings.Contains(digest, "://") {
+	if digest = strings.TrimSpace(digest); web.Scheme(digest) != "" {
 		list := g.request
-		list.URL = strings.TrimSpace(digest)
+		list.URL = digest
 		response, err := list.Do(h)
 		if err != nil {
 			return err
@@ -147,36 +152,11 @@ func (g *getURL) resolveChecksum(h *sdk.Host) error {
 		if response.Status != 200 {
 			return sdk.Errorf("Request failed").Fix("the checksum's URL answered with " + response.Message)
 		}
-		name := cmp.Or(web.Basename(g.request.URL), "index.html")
+		name := cmp.Or(web.Basename(strings.TrimSpace(g.request.URL)), "index.html")
 		if digest = listedDigest(response.Body, name); digest == "" {
 			return sdk.Errorf("Unable to find a checksum for file '%s' in '%s'", name, list.URL)
 		}
 	}
-	g.algorithm, g.digest = algorithm, strings.ToLower(strings.Join(strings.FieldsFunc(digest, isSeparator), ""))
-	if g.digest == "" || strings.Trim(g.digest, "0123456789abcdef") != "" {
-		return sdk.Errorf("The checksum format is invalid").Fix("write the digest in hexadecimal")
-	}
-	return nil
-}
-
-func isSeparator(r rune) bool {
-	return (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
-}
-
-// listedDigest finds name in a list as GNU's or BSD's tools write it, or takes a
-// digest that stands alone.
-func listedDigest(list, name string) string {
-	if words := strings.Fields(list); len(words) == 1 {
-		return words[0]
-	}
-	for line := range strings.Lines(list) {
-		line = strings.TrimSpace(line)
-		if _, digest, ok := strings.Cut(line, " ("+name+") = "); ok {
-			return digest
-		}
-		if i := strings.IndexAny(line, " \t"); i > 0 && strings.TrimLeft(line[i:], " \t*./") == strings.TrimLeft(name, ".") {
-			return line[:i]
-		}
-	}
-	return ""
+	g.sum, err = newChecksum(algorithm, digest)
+	return err
 }

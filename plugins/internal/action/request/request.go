@@ -4,11 +4,13 @@ package request
 
 import (
 	"cmp"
+	"slices"
+	"strconv"
+
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/plugins/internal/web"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
-	"strconv"
 )
 
 // Plugins lists this package's plugins, for a module to register.
@@ -55,48 +57,83 @@ func (c *client) prepare() {
 	}
 }
 
-// keep puts the downloaded file at dest, unless the same bytes are there, and
-// gives it its attributes. It returns the SHA-1s of both, as they were.
-func (c *client) keep(h *sdk.Host, r *sdk.Result, download, dest string) (arrived, old string, err error) {
-	probe, sum := c.Probe(dest, true), abi.Stat{Path: download, Follow: true, Checksum: "sha1"}
-	probe.Checksum = "sha1"
-	if err := h.Do(append(files.Ops(probe), &sum)...); err != nil {
-		return "", "", err
+// A destination is the path that a download goes to. Unless it is a link, self and
+// file are the same.
+type destination struct{ self, file *files.Probe }
+
+// destination returns the observation of path, with a checksum if one is named.
+func (c *client) destination(path, checksum string) destination {
+	d := destination{c.Probe(path, false), c.Probe(path, true)}
+	d.file.Checksum = checksum
+	return d
+}
+
+func (d destination) ops() []abi.Op { return files.Ops(d.self, d.file) }
+
+// A delivery is a download, and what is at its destination.
+type delivery struct {
+	from       abi.Entry // with its SHA-1, as file has
+	self, file files.Node
+}
+
+func (c *client) compare(h *sdk.Host, download, dest string) (delivery, error) {
+	d, sum := c.destination(dest, "sha1"), abi.Stat{Path: download, Follow: true, Checksum: "sha1"}
+	err := h.Do(append(d.ops(), &sum)...)
+	sum.Entry.Path = download
+	return delivery{sum.Entry, d.self.Node(), d.file.Node()}, err
+}
+
+// plan returns what puts the download in place, unless the same bytes are there, and
+// gives it its attributes. The write, if any, is the first operation.
+func (c *client) plan(d delivery) (ops []abi.Op, write *abi.Write, err error) {
+	node, attrs := d.self, c.Attrs
+	if d.from.Checksum == d.file.Checksum {
+		change, err := attrs.Plan(node)
+		return change.Ops(), nil, err
 	}
-	node, attrs := probe.Node(), c.Attrs
-	arrived, old = sum.Entry.Checksum, node.Checksum
-	if node.LinkTarget != "" && node.Kind == abi.File && arrived != old {
+	if node.Kind == abi.Symlink && d.file.Kind == abi.File {
 		// The download replaces the link, and takes after the file that it led to.
-		attrs.Mode = cmp.Or(attrs.Mode, files.Octal(attrs.KeptMode(node.Entry)))
-		if root := sum.Entry.UID == 0; root {
-			attrs.Owner, attrs.Group = cmp.Or(attrs.Owner, strconv.Itoa(node.UID)), cmp.Or(attrs.Group, strconv.Itoa(node.GID))
+		attrs.Mode = cmp.Or(attrs.Mode, files.Octal(attrs.KeptMode(d.file.Entry)))
+		if root := d.from.UID == 0; root {
+			attrs.Owner, attrs.Group = cmp.Or(attrs.Owner, strconv.Itoa(d.file.UID)), cmp.Or(attrs.Group, strconv.Itoa(d.file.GID))
 		}
-		node.Kind = abi.Absent
 	}
-	if !node.Exists() {
-		node.Path = dest
+	switch node.Kind {
+	case abi.Absent, abi.Symlink:
 		node = node.Fresh(abi.File)
+	case abi.CharDevice, abi.BlockDevice:
+		return nil, nil, sdk.Errorf("%s is a device, which the download would replace by a file", node.Path).Fix("name a regular file")
 	}
 	change, err := attrs.Plan(node)
 	if err != nil {
-		return arrived, old, err
+		return nil, nil, err
 	}
-	write, err := c.Write(change)
+	if write, err = c.Write(change); err != nil {
+		return nil, nil, err
+	}
+	write.From = d.from.Path
+	return append([]abi.Op{write}, change.Rest()...), write, nil
+}
+
+// deliver makes the plan for d in one round trip, which ends with last.
+func (c *client) deliver(h *sdk.Host, r *sdk.Result, d delivery, last ...abi.Op) error {
+	ops, write, err := c.plan(d)
 	if err != nil {
-		return arrived, old, err
+		return err
 	}
-	ops := change.Ops()
-	if write.From = download; arrived != old {
-		ops = append([]abi.Op{write}, change.Rest()...)
+	r.Changed = len(ops) > 0
+	after := abi.Stat{Path: d.self.Path, Entry: d.self.Entry}
+	if !h.Check {
+		if err := files.Apply(h, slices.Concat(ops, []abi.Op{&after}, last)...); err != nil {
+			r.Changed = false
+			return err
+		}
 	}
-	after := abi.Stat{Path: dest, Follow: true, Checksum: "md5"}
-	if err := files.Apply(h, append(ops, &after)...); err != nil {
-		return arrived, old, err
-	}
-	if r.Changed = len(ops) > 0; write.BackupPath != "" {
+	if write != nil && write.BackupPath != "" {
 		r.Set("backup_file", write.BackupPath)
 	}
-	r.Set("md5sum", after.Entry.Checksum)
-	files.Describe(r, after.Entry)
-	return arrived, old, nil
+	if !h.Check || d.file.Exists() {
+		files.Describe(r, after.Entry)
+	}
+	return nil
 }

@@ -52,7 +52,8 @@ func (u *uri) Run(h *sdk.Host, r *sdk.Result) error {
 	if err := u.prepareRequest(h); err != nil {
 		return err
 	}
-	creates, removes, dest := abi.Stat{Path: u.creates, Follow: true}, abi.Stat{Path: u.removes, Follow: true}, abi.Stat{Path: u.dest, Follow: true}
+	creates, removes := abi.Stat{Path: u.creates, Follow: true}, abi.Stat{Path: u.removes, Follow: true}
+	dest := abi.Stat{Path: u.dest, Follow: true}
 	var ops []abi.Op
 	for _, look := range []*abi.Stat{&creates, &removes, &dest} {
 		if look.Path != "" {
@@ -82,6 +83,7 @@ func (u *uri) Run(h *sdk.Host, r *sdk.Result) error {
 func (u *uri) prepareRequest(h *sdk.Host) (err error) {
 	u.prepare()
 	q := &u.request
+	q.OnlyJSON = !u.content
 	if q.Method = strings.ToUpper(q.Method); q.Method == "" || strings.Trim(q.Method, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") != "" {
 		return sdk.Errorf("Parameter 'method' needs to be a single word in uppercase, like GET or POST.")
 	}
@@ -110,13 +112,13 @@ func (u *uri) send(h *sdk.Host, r *sdk.Result, intoDirectory bool) error {
 	began := h.Now()
 	response, err := u.request.Do(h)
 	if err != nil {
+		if web.Scheme(u.request.URL) == "" {
+			r.Dict = abi.DictOf("url", u.request.URL, "status", -1)
+		}
 		return err
 	}
-	r.Dict = headerKeys(response)
-	for _, pair := range abi.DictOf("url", response.URL, "status", response.Status, "msg", response.Message, "redirected", response.Redirected,
-		"elapsed", int(h.Now().Sub(began).Seconds()), "cookies", append(abi.Dict{}, response.Cookies...), "cookies_string", web.CookieString(response.Cookies)) {
-		r.Set(pair.Key.(string), pair.Value)
-	}
+	r.Dict = describe(u.request.URL, response)
+	r.Set("elapsed", int(h.Now().Sub(began).Seconds()))
 	if err := u.report(h, r, response); err != nil {
 		return err
 	}
@@ -127,19 +129,42 @@ func (u *uri) send(h *sdk.Host, r *sdk.Result, intoDirectory bool) error {
 		}
 		return sdk.Errorf("Status code was %d and not [%s]: %s", response.Status, strings.Join(wanted, ", "), response.Message)
 	}
-	if u.dest == "" {
+	if u.dest == "" || response.Status < 0 {
 		return nil
 	}
 	if intoDirectory {
-		u.dest = files.Join(u.dest, response.Filename())
+		u.dest = files.Join(u.dest, response.Filename(web.Unescape(files.Base(strings.TrimRight(web.Path(response.URL), "/")))))
 	}
-	if r.Set("path", u.dest); response.Status == 304 || response.Status < 0 {
-		return nil
+	r.Set("path", u.dest)
+	d, err := u.compare(h, u.request.Output, u.dest)
+	if err != nil || response.Status == 304 {
+		files.Describe(r, d.self.Entry)
+		return err
 	}
-	_, _, err = u.keep(h, r, u.request.Output, u.dest)
+	err = u.deliver(h, r, d)
 	r.Changed = err == nil // as in Ansible, any download counts
 	return err
 }
+
+// describe returns the result's keys for the response to a request for url. As in
+// Ansible, only a success tells of cookies and of where redirects led.
+func describe(url string, response *web.Response) abi.Dict {
+	keys := headerKeys(response)
+	keys.Set("status", response.Status)
+	keys.Set("msg", response.Message)
+	if !succeeded(response) {
+		keys.Set("url", web.WithoutLogin(url))
+		keys.Set("redirected", false)
+		return keys
+	}
+	keys.Set("url", response.URL)
+	keys.Set("redirected", response.Redirected)
+	keys.Set("cookies", response.Cookies.Dict())
+	keys.Set("cookies_string", response.Cookies.String())
+	return keys
+}
+
+func succeeded(response *web.Response) bool { return response.Status > 0 && response.Status < 300 }
 
 // reserved are the keys that steer a play, which no server may set.
 var reserved = []string{"changed", "failed", "skipped", "unreachable", "rc", "diff", "warnings", "deprecations", "exception", "results", "json", "content"}
@@ -148,7 +173,9 @@ func headerKeys(response *web.Response) (keys abi.Dict) {
 	for _, h := range response.Headers {
 		key := strings.ReplaceAll(strings.ToLower(h.Name), "-", "_")
 		if !slices.Contains(reserved, key) && !strings.HasPrefix(strings.TrimLeft(key, "_"), "ansible_") {
-			keys.Set(key, response.Header(h.Name))
+			if keys.Set(key, h.Value); succeeded(response) { // of an error's headers, the last of a name counts
+				keys.Set(key, response.Header(h.Name))
+			}
 		}
 	}
 	if location := response.Header("Location"); location != "" {
@@ -163,7 +190,8 @@ func (u *uri) report(h *sdk.Host, r *sdk.Result, response *web.Response) error {
 	media, _, _ := strings.Cut(strings.ToLower(contentType), ";")
 	media = strings.TrimSpace(media)
 	isJSON := strings.HasSuffix(media, "/json") || strings.HasSuffix(media, "+json") || strings.HasSuffix(media, "/javascript")
-	if !isJSON && !u.content {
+	plainError := !isJSON && !u.content && response.Status >= 300 && slices.Contains(u.statuses, response.Status)
+	if !isJSON && !u.content && !plainError {
 		return nil
 	}
 	body := abi.Read{Path: u.request.Output, Data: response.Body}
@@ -175,6 +203,9 @@ func (u *uri) report(h *sdk.Host, r *sdk.Result, response *web.Response) error {
 	text := abi.Recode{Data: body.Data, From: web.Parameter(contentType, "charset")}
 	if sdk.Help(&text) != nil {
 		text.Recoded = strings.ToValidUTF8(body.Data, "\ufffd")
+	}
+	if plainError {
+		r.Set("body", text.Recoded)
 	}
 	if u.content {
 		r.Set("content", text.Recoded)

@@ -21,9 +21,10 @@ type waitFor struct {
 	port, timeout, connectTimeout, delay, pause int
 	active, excluded                            []string
 
-	listen time.Duration // how long the next connection waits for text
-	match  abi.Match
-	entry  abi.Entry
+	listen   time.Duration // how long the next connection waits for text
+	match    abi.Match
+	searched string // the text that match is in
+	entry    abi.Entry
 }
 
 func (w *waitFor) Declare(s *sdk.Spec) {
@@ -33,7 +34,7 @@ func (w *waitFor) Declare(s *sdk.Spec) {
 	s.Path(&w.path, "path", "The file.")
 	s.String(&w.state, "state", "started or present: it is there. stopped or absent: it is gone. drained: the port has no connections.").Default("started").
 		Choices("absent", "drained", "present", "started", "stopped")
-	s.String(&w.pattern, "search_regex", "A Python pattern that the file must hold, or the port must send. ^ and $ match at every line.")
+	s.String(&w.pattern, "search_regex", "A Python pattern that the file must hold, or the port must send. ^ and $ match at every line. It has no effect with absent or stopped.")
 	s.Int(&w.timeout, "timeout", "Seconds after which the task fails. They include delay.").Default(300)
 	s.Int(&w.connectTimeout, "connect_timeout", "Seconds to give each connection.").Default(5)
 	s.Int(&w.delay, "delay", "Seconds before the first look.")
@@ -64,14 +65,29 @@ func (w *waitFor) Run(h *sdk.Host, r *sdk.Result) error {
 	if r.Set("elapsed", int(h.Now().Sub(began).Seconds())); err != nil {
 		return err
 	}
-	groups := []string{}
-	if len(w.match.Groups) > 0 {
-		groups = w.match.Groups[1:]
-	}
+	groups := w.groups()
 	r.Dict = append(r.Dict, abi.DictOf("state", w.state, "port", orNil(w.port), "path", orNil(w.path), "search_regex", orNil(w.pattern),
 		"match_groups", groups, "match_groupdict", append(abi.Dict{}, w.match.Named...))...)
-	files.Describe(r, w.entry)
+	if w.state != "absent" {
+		files.Describe(r, w.entry)
+	}
 	return nil
+}
+
+// groups returns those of the match, with nil for each that took no part.
+func (w *waitFor) groups() []any {
+	groups := []any{}
+	for i, text := range w.match.Groups[min(1, len(w.match.Groups)):] {
+		groups = append(groups, text)
+		// A condition on the group, after the pattern, tells an empty one from one without a part.
+		if text == "" {
+			probe, _ := sdk.Search(sdk.Sprintf("(?m)(?:%s)(?(%d)(?P<drover_took_part>))", w.pattern, i+1), w.searched)
+			if len(probe) > 0 && probe[0].Named.At("drover_took_part") == nil {
+				groups[i] = nil
+			}
+		}
+	}
+	return groups
 }
 
 func orNil[T comparable](v T) any {
@@ -127,26 +143,29 @@ func (w *waitFor) timedOut(gone bool) string {
 }
 
 func (w *waitFor) exists(h *sdk.Host) (bool, error) {
-	look, read := abi.Stat{Path: w.path, Follow: true}, abi.Read{Path: w.path}
-	if w.pattern == "" {
-		err := h.Do(&look)
-		w.entry = look.Entry
+	self, look, read := abi.Stat{Path: w.path}, abi.Stat{Path: w.path, Follow: true}, abi.Read{Path: w.path}
+	if w.pattern == "" || w.state == "absent" {
+		err := h.Do(&self, &look)
+		if look.Entry.Kind != abi.Absent {
+			w.entry = self.Entry
+		}
 		return look.Entry.Kind != abi.Absent, err
 	}
-	switch err := h.Do(&look, &read); {
-	case errors.Is(err, abi.ErrNotFound), errors.Is(read.Err, abi.ErrPermission) && w.state != "absent":
+	switch err := h.Do(&self, &read); {
+	case errors.Is(err, abi.ErrNotFound), errors.Is(read.Err, abi.ErrPermission):
 		return false, nil
 	case err != nil:
 		return false, err
 	}
-	w.entry = look.Entry
+	w.entry = self.Entry
 	return w.holds(read.Data)
 }
 
 func (w *waitFor) holds(text string) (bool, error) {
-	matches, err := sdk.Search("(?m)"+w.pattern, strings.ToValidUTF8(text, "\ufffd"))
+	text = strings.ToValidUTF8(text, "\ufffd")
+	matches, err := sdk.Search("(?m)"+w.pattern, text)
 	if len(matches) > 0 {
-		w.match = matches[0]
+		w.match, w.searched = matches[0], text
 	}
 	return len(matches) > 0, err
 }
