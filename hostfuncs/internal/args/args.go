@@ -4,6 +4,7 @@
 package args
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -183,10 +184,15 @@ func (s *Schema) find(key any) (int, error) {
 	return 0, p.Fix("it takes %s", strings.Join(known, ", ")).Suggest(name, maps.Keys(s.index))
 }
 
+// An unsupported is [errors.ErrUnsupported]: the argument is right, and the plugin falls short.
+type unsupported struct{ error }
+
+func (unsupported) Is(target error) bool { return target == errors.ErrUnsupported }
+
 func (s *Schema) accept(i int, v any) (any, error) {
 	arg := &s.Args[i]
 	if arg.Refused != "" {
-		return nil, problem.New("%s does not support the argument %q: %s", abi.ShortName(s.Name), arg.Name, arg.Refused)
+		return nil, &problem.Problem{Cause: unsupported{fmt.Errorf("%s does not support the argument %q: %s", abi.ShortName(s.Name), arg.Name, arg.Refused)}}
 	}
 	if err := value.Walkable(v); err != nil {
 		return nil, fmt.Errorf("the argument %s: %w", arg.Name, err)

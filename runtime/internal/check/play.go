@@ -86,7 +86,11 @@ func (c *checker) varsFile(file playbook.VarsFile, at place) vars.Layer {
 		}
 		tried = append(tried, name)
 	}
-	c.add(unlessConstant(Error, lang.List(file.Names)), problem.At(file.Pos, "vars file %s was not found", strings.Join(tried, " or ")).
+	severity := Warning
+	if source.IsTOML(file.Pos.File) {
+		severity = unlessConstant(Error, lang.List(file.Names))
+	}
+	c.add(severity, problem.At(file.Pos, "vars file %s was not found", strings.Join(tried, " or ")).
 		Fix("a relative name is looked for in %s and its vars folder", at.Dir))
 	return nil
 }

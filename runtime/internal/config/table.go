@@ -15,10 +15,9 @@ type setting struct {
 // linkedDefaults hold under Ansible's command names, where a script counts on what
 // Ansible does and drover's own default is more careful.
 var linkedDefaults = map[string]string{
-	"require_every_inventory":      "false",
-	"allow_empty_pattern":          "true",
-	"allow_unknown_lookup_options": "true",
-	"display_included_vars":        "true",
+	"require_every_inventory": "false",
+	"allow_empty_pattern":     "true",
+	"display_included_vars":   "true",
 }
 
 // table binds each setting to its field of s.
@@ -67,7 +66,7 @@ func (s *Settings) table() []setting {
 		{"hash_behaviour", choice(&s.HashBehaviour, "replace", "merge"), "hash_behaviour", "HASH_BEHAVIOUR", "replace", "What a dict does to a weaker variable of its name: `replace` it, or `merge` with it at every depth."},
 		{"duplicate_dict_key", choice(&s.DuplicateKey, "warn", "error", "ignore"), "duplicate_dict_key", "DUPLICATE_YAML_DICT_KEY", "warn", "What a key that a YAML map has twice gives: `warn`, `error` or `ignore`."},
 		{"allow_broken_conditionals", boolean(&s.AllowBrokenConditionals), "allow_broken_conditionals", "ALLOW_BROKEN_CONDITIONALS", "false", "A condition may give something other than a boolean."},
-		{"allow_unknown_lookup_options", boolean(&s.AllowUnknownOptions), "", "", "false", "An option that a lookup does not have gives a warning, not an error."},
+		{"allow_unknown_lookup_options", boolean(&s.AllowUnknownOptions), "", "", "true", "An option that a lookup does not have gives a warning, not an error."},
 		{"invalid_task_attribute_failed", boolean(&s.StrictKeywords), "invalid_task_attribute_failed", "INVALID_TASK_ATTRIBUTE_FAILED", "true", "A keyword that an include does not take is an error, not a warning."},
 		{"ansible_managed", text(&s.Managed), "ansible_managed", "", "Ansible managed", "The `ansible_managed` of templates. It may hold `{file}`, `{uid}`, `{host}`, and `strftime` codes for when the template last changed."},
 		{"module_name", text(&s.ModuleName), "module_name", "", "command", "The action of `drover adhoc`."},

@@ -34,6 +34,9 @@ type roleUse struct {
 	parent         *roleUse
 	defaults, vars vars.Stack
 	lineage        lineage
+	// Around is set in a role that YAML includes or imports, and in its dependencies:
+	// the keywords in force there. Entries are those of the dependencies down to this one.
+	around, entries *playbook.Keywords
 }
 
 // A lineage is what the roles inside a role get from it and from those around it,
@@ -73,7 +76,22 @@ func (f *frame) enter(t *playbook.Task) *frame {
 		// As in Ansible, a role's parameters beat the vars with which it includes another.
 		inner.params = inner.params.With(f.role.Params)
 	}
+	inner.rankKeywords(f, t)
 	return inner
+}
+
+// rankKeywords follows Ansible for the frame of a role's block t, which stands in
+// outer: the keywords around an included or imported role beat those of its dependencies.
+func (f *frame) rankKeywords(outer *frame, t *playbook.Task) {
+	switch use, parent := f.role, outer.role; {
+	case use.Included && len(use.Dependencies) > 0 && !source.IsTOML(t.Pos.File):
+		use.around, use.entries = &f.keywords, &playbook.Keywords{}
+	case parent != nil && parent.around != nil && slices.Contains(parent.Dependencies, use.Role):
+		use.around, use.entries = parent.around, new(task.Inherit(parent.entries, &t.Keywords))
+		k := task.Inherit(use.entries, use.around)
+		k.When, k.Tags, k.Collections = f.keywords.When, f.keywords.Tags, f.keywords.Collections
+		f.keywords = k
+	}
 }
 
 // with returns f with further parameters.

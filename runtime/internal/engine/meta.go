@@ -27,7 +27,7 @@ func (c *cursor) meta(f *frame, step sched.Step, action string) flow {
 		}
 		return c.flush(step.Child(innerPart))
 	case "clear_facts":
-		c.cache.Clear(c.host.Name)
+		c.clearFacts()
 	case "clear_host_errors":
 		c.pardon()
 	case "refresh_inventory":
@@ -55,6 +55,17 @@ func (c *cursor) meta(f *frame, step sched.Step, action string) flow {
 		return ended
 	}
 	return onward
+}
+
+// clearFacts clears those of the whole batch, if the task runs once for it.
+func (c *cursor) clearFacts() {
+	if c.native || !c.lockstep() {
+		c.cache.Clear(c.host.Name)
+		return
+	}
+	for _, h := range c.hosts.members {
+		c.cache.Clear(h.Name)
+	}
 }
 
 // explainMeta says what a meta task did, in Ansible's words, which scripts look for.

@@ -18,8 +18,20 @@ func (c *cursor) runsOnce(e *task.Evaluator, f *frame, t *playbook.Task) bool {
 		return e.Bool("run_once", f.keywords.RunOnce, false) || task.RunsOnce(t.Action.Name)
 	}
 	// Out of lockstep, which host comes first is chance, so each has its say.
-	return c.lockstep() &&
-		slices.Contains([]string{"end_play", "end_batch", "refresh_inventory", "clear_host_errors"}, metaAction(t))
+	action := metaAction(t)
+	return c.lockstep() && (action == "clear_facts" && !c.native ||
+		slices.Contains([]string{"end_play", "end_batch", "refresh_inventory", "clear_host_errors"}, action))
+}
+
+// shareable is what the other hosts get of a task that ran once. In YAML, as in
+// Ansible, what pause and add_host register is the first host's alone without run_once.
+func (c *cursor) shareable(f *frame, out *task.Outcome) *task.Outcome {
+	if e, _ := c.evaluator(f); c.native || e.Bool("run_once", f.keywords.RunOnce, false) {
+		return out
+	}
+	bare := *out
+	bare.Update = vars.Update{}
+	return &bare
 }
 
 func (p *play) lockstep() bool { return p.strategy.Declaration().Lockstep }

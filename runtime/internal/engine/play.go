@@ -32,7 +32,8 @@ type play struct {
 	// given are its vars and vars_prompt, and common adds the vars_files that can
 	// be found without a host.
 	given, common vars.Stack
-	hostlyFiles   bool // a vars_files name is templated, so it may differ by host
+	hostlyFiles   bool     // a vars_files name is templated, so it may differ by host
+	missingFiles  sync.Map // the warnings that were given of vars_files
 
 	hosts   *roster
 	pattern string

@@ -45,7 +45,8 @@ func (p *play) loadVars(ctx context.Context) error {
 }
 
 // readVarsFiles returns the play's variables for a host. A file whose name needs
-// a variable that is not defined yet is left out until the host has its facts.
+// a variable that is not defined yet is left out until the host has its facts. In
+// YAML, so is one that does not exist.
 func (p *play) readVarsFiles(ctx context.Context, b *batch, h *host) (vars.Stack, error) {
 	stack := p.given
 	for _, file := range p.VarsFiles {
@@ -53,12 +54,23 @@ func (p *play) readVarsFiles(ctx context.Context, b *batch, h *host) (vars.Stack
 		if err != nil {
 			return nil, err
 		}
+		if !p.native { // as in Ansible, a name sees nothing that is stronger than the file, but -e
+			if scope.PlayRoles = nil; h != nil {
+				scope.Host = h.FactsOnly()
+			}
+		}
 		path, err := p.findVarsFile(task.Evaluator{Context: ctx, Lang: p.Lang, Scope: scope, Pos: file.Pos}, file)
+		_, missing := errors.AsType[missingVarsFile](err)
 		switch {
 		case err == nil:
 		case h == nil && !lang.Constant(lang.List(file.Names)):
 			continue
 		case lang.IsUndefined(err) && !h.Facts().Gathered():
+			continue
+		case missing && !p.native:
+			if _, again := p.missingFiles.LoadOrStore(err.Error(), true); !again {
+				p.warn(err.Error())
+			}
 			continue
 		default:
 			return nil, err
@@ -71,6 +83,11 @@ func (p *play) readVarsFiles(ctx context.Context, b *batch, h *host) (vars.Stack
 	}
 	return stack, nil
 }
+
+// A missingVarsFile holds the names that were tried.
+type missingVarsFile string
+
+func (names missingVarsFile) Error() string { return "vars file " + string(names) + " was not found" }
 
 func (p *play) findVarsFile(e task.Evaluator, file playbook.VarsFile) (string, error) {
 	var tried []string
@@ -85,7 +102,7 @@ func (p *play) findVarsFile(e task.Evaluator, file playbook.VarsFile) (string, e
 			return "", e.Err
 		}
 	}
-	return "", problem.At(file.Pos, "vars file %s was not found", strings.Join(tried, " or ")).
+	return "", problem.At(file.Pos, "%w", missingVarsFile(strings.Join(tried, " or "))).
 		Fix("a relative name is looked for in %s and its vars folder", p.Dir)
 }
 

@@ -75,7 +75,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 		c.explainMeta(metaAction(t), out)
 	}
 	if once {
-		c.broadcast(step, out)
+		c.broadcast(step, c.shareable(f, out))
 	}
 	if standsIn {
 		done.out = new(*out)

@@ -92,6 +92,24 @@ func (e *Engine) EvalPartly(ctx context.Context, v any, s Scope, stopgap func(er
 	return v, r.finish(t, err)
 }
 
+// EvalOmitting is [Engine.Eval] for a template, and also gives the keys that omit took
+// out of a dict that is its result.
+func (e *Engine) EvalOmitting(ctx context.Context, t *Template, s Scope) (v any, omitted []any, err error) {
+	r := e.start(ctx, s)
+	var written value.Dict
+	if v, err = r.template(t); err == nil {
+		written, _ = r.contents(v).(value.Dict)
+		v, err = r.force(v, forStorage)
+	}
+	kept, _ := v.(value.Dict)
+	for key := range written.All() {
+		if !kept.Has(key) {
+			omitted = append(omitted, key)
+		}
+	}
+	return v, omitted, r.finish(t, err)
+}
+
 // Test evaluates a condition: a boolean, or a Template that must give one.
 func (e *Engine) Test(ctx context.Context, condition any, s Scope) (bool, error) {
 	if holds, ok := condition.(bool); ok {

@@ -177,6 +177,7 @@ type Role struct {
 	// first unless AllowDuplicates is set.
 	Key             string
 	AllowDuplicates bool
+	Included        bool // by include_role or import_role
 	Public          bool // by import_role's own argument, which beats private_role_vars
 
 	Defaults, Vars vars.Stack // its own files

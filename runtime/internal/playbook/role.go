@@ -114,7 +114,7 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 	role.Vars = b.roleVars(role, "vars", use.VarsFrom, use.Pos)
 	dependencies := b.readMeta(role, meta)
 	if use.included {
-		role.AllowDuplicates = use.AllowDuplicates
+		role.AllowDuplicates, role.Included = use.AllowDuplicates, true
 	}
 
 	t := cmp.Or(use.block, &Task{Pos: use.Pos})

@@ -80,6 +80,11 @@ func (b *builder) block(n *source.Node, at place) *Task {
 		idle := b.noEffect("a block of handlers", "move the block to a file, and make an include_tasks of that the handler")
 		grammar{"rescue": idle, "always": idle, "loop": idle, "until": idle, "retries": idle}.read(n)
 	}
+	if at.handlers && !at.notified && n.Syntax == lang.Jinja { // Ansible runs only the block itself
+		idle := b.noEffect("a block in a file that a handler includes", "make its tasks handlers of their own, or flush the handlers inside a block")
+		grammar{"rescue": idle, "always": idle}.read(n)
+		n = without(n, "rescue", "always")
+	}
 	if t.Loop != nil && t.Loop.Parallel != nil {
 		b.add(problem.At(n.Field("loop_control").Pos, "a block's items cannot run in parallel").Fix("put the loop on each of its tasks"))
 	}
@@ -129,6 +134,10 @@ func (b *builder) task(n *source.Node, at place) *Task {
 	if c.late != nil {
 		t.Action.Late = b.lateAction(t, n, c, g, inner)
 		return t
+	}
+	if t.Loop != nil && c.spec.Name == "meta" && n.Syntax == lang.Jinja {
+		t.Loop = nil
+		b.warn(problem.At(t.Pos, "a loop has no effect on meta").Fix("put it on a block around the task").Error())
 	}
 	b.readArguments(t, n, c, g, inner)
 

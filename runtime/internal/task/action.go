@@ -72,7 +72,8 @@ func (c *call) act() (*result, error) {
 		if limit > 0 {
 			return c.async(ctx, action(task.Target), task, limit)
 		}
-		return action(task.Target)(ctx, task)
+		values, err := action(task.Target)(ctx, task)
+		return c.judgeable(values, err, task.Project)
 	})
 	if err != nil {
 		return nil, err
@@ -102,6 +103,23 @@ func (c *call) invocation(args value.Dict) value.Dict {
 		args = args.Set("_raw_params", args.At("cmd"))
 	}
 	return value.DictOf("module_args", args)
+}
+
+// judgeable sorts the failures of an action into results, which failed_when and until
+// have a say in, and errors. As in Ansible, an argument that a module rejects is a result,
+// and a file that the controller cannot find or render is not.
+func (c *call) judgeable(values value.Dict, err error, project hostfuncs.Project) (value.Dict, error) {
+	t := c.work.Task
+	if len(t.FailedWhen) == 0 && t.Retry == nil || c.work.Native {
+		return values, err
+	}
+	if _, bad := errors.AsType[*problem.BadArguments](err); bad && !errors.Is(err, errors.ErrUnsupported) {
+		return failure(problem.Locate(c.Pos, err)).values, nil
+	}
+	if f, ok := project.(*files); ok && err == nil && f.fault != nil && value.Truthy(values.At("failed")) {
+		return value.Dict{}, &problem.BadArguments{Err: f.fault}
+	}
+	return values, err
 }
 
 // nameAction gives this call its own action, if the task's name is a template.
@@ -152,7 +170,7 @@ func (c *call) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
 		NoLog:     noLog,
 		Unread:    c.work.Task.Register == "" && !c.runner.ShowsOutput,
 		Env:       c.environment(),
-		Project:   &files{e, c.runner.Reader},
+		Project:   &files{Evaluator: e, reader: c.runner.Reader},
 		Variables: &Variables{Lang: c.Lang, Scope: own, Host: host},
 		Login:     undelegated.login,
 	}

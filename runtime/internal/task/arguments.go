@@ -55,6 +55,15 @@ func (c *call) writtenArguments() any {
 	}
 	var merged value.Dict
 	for _, layer := range layers {
+		if t, whole := layer.(*lang.Template); whole {
+			var omitted []any
+			var err error
+			if layer, omitted, err = c.Lang.EvalOmitting(c.Context, t, c.Scope); err != nil {
+				c.fail(err)
+				break
+			}
+			merged = merged.Delete(omitted...)
+		}
 		parts, ok := lang.Parts(layer).(value.Dict)
 		if !ok {
 			parts = c.Dict("args", layer)

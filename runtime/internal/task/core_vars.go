@@ -90,7 +90,7 @@ func (c *call) disclose(files []*source.Node, name string) (shown value.Dict) {
 func (c *call) varsFiles(args value.Dict) ([]string, error) {
 	file := strings.TrimRight(c.Text("file", args.At("file"), ""), "\n")
 	dir := c.Text("dir", args.At("dir"), "")
-	project := files{&c.Evaluator, c.runner.Reader}
+	project := files{Evaluator: &c.Evaluator, reader: c.runner.Reader}
 	switch {
 	case c.Err != nil:
 		return nil, c.Err

@@ -18,15 +18,27 @@ import (
 type files struct {
 	*Evaluator
 	reader *source.Reader
+
+	mu    sync.Mutex
+	fault error // the last file that could not be found or rendered
 }
 
 func (f *files) Find(folder, name string) (string, error) {
 	path, _ := f.Scope.Lookup("ansible_search_path")
-	return lookup.Find(texts(path), folder, name)
+	return f.noting(lookup.Find(texts(path), folder, name))
 }
 
 func (f *files) Render(ctx context.Context, path string, options value.Dict) (string, error) {
-	return f.Lang.Render(ctx, path, f.Scope, options)
+	return f.noting(f.Lang.Render(ctx, path, f.Scope, options))
+}
+
+func (f *files) noting(text string, err error) (string, error) {
+	if err != nil {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.fault = err
+	}
+	return text, err
 }
 
 func (f *files) Content(path string, decrypt bool) (transport.Content, error) {

@@ -78,6 +78,9 @@ func (h *Host) Acquired(name string) bool {
 	return set || h.Facts().Given.Has(name) || name == "ansible_facts" && h.Facts().Gathered()
 }
 
+// FactsOnly returns the host without what its tasks have set.
+func (h *Host) FactsOnly() *Host { return NewHost(h.Name, h.cache) }
+
 func (h *Host) find(name string) (Var, bool) {
 	h.mu.RLock()
 	defer h.mu.RUnlock()

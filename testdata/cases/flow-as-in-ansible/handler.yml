@@ -1,0 +1,2 @@
+- block: [set_fact: {handled: true}]
+  always: [set_fact: {tidied: true}]

@@ -1,0 +1,2 @@
+dependencies:
+  - {role: base, remote_user: own, environment: {A: own, B: own}}

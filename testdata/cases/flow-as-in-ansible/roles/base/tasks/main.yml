@@ -1,0 +1,2 @@
+- shell: echo {{ ansible_user }} $A $B
+  register: base
