@@ -101,8 +101,12 @@ func (s *Suite) playbook(cases []Case) string {
 					t["args"] = Value(encode(c.Args))
 				}
 			}
+			if s.InBlock {
+				delete(t, "check_mode")
+				t = map[string]Value{"block": Value(encode([]any{t})), "check_mode": check}
+			}
 			task(t)
-			probe("look {{ {'Result': outcome, 'Expression': " + cmp.Or(s.Expression, "none") + "} | to_json | b64encode }}")
+			probe("look {{ {'Result': outcome | default({}), 'Expression': " + cmp.Or(s.Expression, "none") + "} | to_json | b64encode }}")
 		}
 	}
 	return text.String()

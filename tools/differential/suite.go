@@ -28,6 +28,7 @@ type Suite struct {
 	Userlands        bool             // the answers hold for BusyBox and uutils too
 	Keywords         map[string]Value // of every case's task
 	Before           []Value          // tasks that begin every case
+	InBlock          bool             `yaml:"in_block"` // check_mode goes on a block around the task, since an include takes none
 	Expression       string           // is evaluated after each task, and compared
 
 	Borrow []string // files of other suites, such as uri/site.py, that count as this one's

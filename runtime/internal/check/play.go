@@ -12,6 +12,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/lookup"
 	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/source"
 	"github.com/drover-run/drover/runtime/internal/vars"
 	"github.com/drover-run/drover/sdk/abi"
 )

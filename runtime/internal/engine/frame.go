@@ -6,6 +6,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/source"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )

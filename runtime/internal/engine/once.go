@@ -8,6 +8,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/sched"
 	"github.com/drover-run/drover/runtime/internal/task"
+	"github.com/drover-run/drover/runtime/internal/vars"
 	"github.com/drover-run/drover/sdk/abi"
 )
 

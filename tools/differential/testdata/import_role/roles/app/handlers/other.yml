@@ -1,0 +1,1 @@
+- {name: told, set_fact: {seen: "{{ seen + ['told'] }}"}}

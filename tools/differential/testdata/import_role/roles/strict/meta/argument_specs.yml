@@ -1,0 +1,4 @@
+argument_specs:
+  main:
+    options:
+      needed: {required: true}

@@ -1,0 +1,1 @@
+- set_fact: {seen: "{{ seen + [item | default(none), given | default(none), environment | select | list] }}"}

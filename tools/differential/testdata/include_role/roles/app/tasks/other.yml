@@ -1,0 +1,2 @@
+- {set_fact: {seen: "{{ seen + ['other'] }}"}, changed_when: true, notify: told}
+- meta: flush_handlers

@@ -1,0 +1,2 @@
+a: first
+d: {first: 1}

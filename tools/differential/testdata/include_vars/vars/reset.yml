@@ -1,0 +1,1 @@
+{a: unset, d: {kept: 1}, named: unset}
