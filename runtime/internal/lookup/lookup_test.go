@@ -20,6 +20,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/pyjson"
 	"github.com/drover-run/drover/internal/vault"
+	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/inventory"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/library"
@@ -51,8 +52,11 @@ func setUp(t *testing.T) *fixture {
 	if err != nil {
 		t.Fatal(err)
 	}
+	strict := config.Default()
+	strict.AllowUnknownOptions = false
 	f.engine = lang.New(lang.Options{ReadFile: reader.Bytes, Library: library.New(library.Options{Lookups: New(Options{
 		Reader:    reader,
+		Settings:  strict,
 		Inventory: func() *inventory.Inventory { return hosts },
 		Environ:   func() []string { return []string{"SET={{ v }}", "HOME=" + f.dir, "PATH=" + os.Getenv("PATH")} },
 	})})})

@@ -46,6 +46,7 @@ func (c *call) act() (*result, error) {
 		c.fail(unclear)
 	}
 	task := c.pluginTask(c.arguments(nil), noLog)
+	project := task.Project // before the journal wraps it
 	action, err := c.performers(task.Args)
 	if err != nil {
 		return nil, err
@@ -74,7 +75,7 @@ func (c *call) act() (*result, error) {
 			return c.async(ctx, action(task.Target), task, limit)
 		}
 		values, err := action(task.Target)(ctx, task)
-		return c.judgeable(values, err, task.Project)
+		return c.judgeable(values, err, project)
 	})
 	if err != nil {
 		return nil, err

@@ -5,5 +5,5 @@ expression: seen
 cases:
   - {line: tasks/add.yml}
   - {args: {file: tasks/add.yml}, keywords: {vars: {given: 1}}}
-  - {args: {file: tasks/add.yml}, keywords: {when: seen == []}}
+  - {args: {file: tasks/add.yml}, keywords: {when: "seen == []"}}
   - {args: {file: tasks/empty.yml}}

@@ -5,6 +5,6 @@ expression: seen
 cases:
   - {line: tasks/add.yml}
   - {args: {file: tasks/add.yml}, keywords: {vars: {given: 1}}}
-  - {args: {file: tasks/add.yml}, keywords: {when: seen == []}}
+  - {args: {file: tasks/add.yml}, keywords: {when: "seen == []"}}
   - {args: {file: tasks/empty.yml}}
   - {args: {file: tasks/add.yml, apply: {environment: {A: b}}}, keywords: {loop: [1, 2]}}
