@@ -14,7 +14,6 @@
         ip link add d0 type dummy
         ip link add bond0 type bond mode active-backup miimon 100
         ip link set d0 master bond0
-        ip link set bond0 type bond primary d0
     - name: Each way of naming a device mounts it once
       mount: {path: "{{ item.0 }}", src: "{{ item.1 }}", fstype: ext4, opts: noatime, state: mounted}
       loop:
@@ -39,7 +38,7 @@
       ignore_errors: true
     - {mount: {path: /srv/brief, src: /dev/sda1, fstype: ext4, opts: noexec, state: ephemeral}}
     - {command: cat /etc/fstab, register: fstab}
-    - setup: {gather_subset: [hardware, network, virtual], gather_timeout: 120}
+    - setup: {gather_subset: [hardware, network, virtual]}
     - assert:
         that:
           - wrong is failed and over is failed
@@ -49,7 +48,7 @@
           - at['/srv/my logs'].device == '/dev/mapper/data-logs' and at['/srv/my logs'].size_total > 100000000
           - disk.wwn == '0x5000c50015ea71ac' and disk.serial == 'S123' and disk.host is match('SCSI')
           - disk.partitions.sda1.size == '64.00 MB' and disk.partitions.sda1.links.labels == ['plain']
-          - disk.partitions.sda2.holders == ['data-logs']
+          - disk.partitions.sda2.holders == ['data-logs'] and ansible_facts.devices['dm-0'].serial == 'S123'
           - ansible_facts.lvm.vgs.data.num_pvs == '2' and ansible_facts.lvm.vgs.data.lvs.logs.size_g == '0.12'
           - ansible_facts.bond0.slaves == ['d0'] and ansible_facts.bond0.mode == 'active-backup'
           - ansible_facts.virtualization_type == 'kvm' and ansible_facts.virtualization_role == 'guest'

@@ -18,10 +18,15 @@ const (
 		"/sys/block/*/queue/discard_granularity /sys/block/*/queue/discard_max_hw_bytes /sys/block/*/*[0-9]/start /sys/block/*/*[0-9]/size"
 	devicePaths = "/sys/class/block/*/holders/*"
 	deviceLinks = "/dev/disk/by-id/* /dev/disk/by-label/* /dev/disk/by-uuid/* /dev/mapper/* /sys/block/*"
-	// Only a disk that has hardware behind it has a serial number.
+	// A mapped device passes the question on to its disk. The kinds that are left out have none.
 	deviceScript = `section pci; has lspci && lspci -D
-inquire() { for d_p in /sys/block/*; do [ -e "$d_p/device" ] && { section "inquiry ${d_p##*/}"; sg_inq "/dev/${d_p##*/}"; }; done; }
-has sg_inq && { section inquiries; echo yes; within "$d_timeout" inquire; }`
+inquire() {
+	for d_p in /sys/block/*; do
+		case ${d_p##*/} in loop*|nbd*|ram*|zram*) continue;; esac
+		section "inquiry ${d_p##*/}"; sg_inq "/dev/${d_p##*/}"
+	done
+}
+has sg_inq && { section inquiries; echo yes; patiently sg_inq inquire; }`
 )
 
 // kernelSector is the unit in which the kernel counts, whatever a disk's own is.

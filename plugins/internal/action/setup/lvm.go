@@ -12,7 +12,7 @@ const lvmScript = `lvm_report() {
 	done
 	section lvm; echo complete
 }
-has vgs && [ -O / ] && within "$d_timeout" lvm_report
+has vgs && [ -O / ] && patiently LVM lvm_report
 `
 
 func lvm(m *machine, f *facts) {

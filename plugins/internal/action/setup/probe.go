@@ -15,7 +15,9 @@ import (
 // of uutils' stop at a file that they can't read, and then another goes on after it.
 //
 // A process that is stuck on a mount may be beyond killing. So within gives it a
-// pipe of its own, and stops waiting for that.
+// pipe of its own, and stops waiting for that. Programs that ask the disks are slow on
+// a busy machine and their facts have no place for a note, so patiently waits long, and
+// then fails the task.
 const prelude = `exec 2>/dev/null </dev/null
 section() { printf '\0\001%s\n' "$1"; }
 has() { command -v "$1" >/dev/null; }
@@ -45,6 +47,7 @@ links() {
 paths() { for d_p; do [ -e "$d_p" ] && printf '%s\n' "$d_p"; done; }
 order() { find "$@" -mindepth 1 -maxdepth 1; }
 within() { d_t=$1; shift; if has timeout; then { "$@" & } | timeout "$d_t" cat; else "$@"; fi; }
+patiently() { within $((d_timeout * 30)) "$2" || { [ $? -lt 124 ] || { section stuck; echo "$1"; }; }; }
 `
 
 // sectionMark begins each part of the script's output. No text file, name or

@@ -35,7 +35,7 @@ func (a *setup) Declare(s *sdk.Spec) {
 	s.CheckMode()
 	s.Strings(&a.subsets, "gather_subset", "Which facts to gather beyond the minimal ones: all, min, hardware, network, virtual, facter, ohai, "+
 		"or a smaller subset such as pkg_mgr. A leading ! leaves one out.").Default([]string{"all"})
-	s.Int(&a.timeout, "gather_timeout", "Seconds to wait for the sizes of a mount, and for LVM.").Default(10)
+	s.Int(&a.timeout, "gather_timeout", "Seconds to wait for the sizes of a mount. LVM and sg_inq get 30 times as long.").Default(10)
 	s.Strings(&a.filter, "filter", "Shell patterns. Only the facts whose names match one are returned.")
 	s.Path(&a.factPath, "fact_path", "The folder of *.fact files, which become ansible_local. "+
 		"On Windows it has no default, and NAME.ps1 or NAME.json in it becomes ansible_NAME.").Default(defaultFactPath)
@@ -65,6 +65,10 @@ func (a *setup) Run(h *sdk.Host, r *sdk.Result) error {
 	if !complete {
 		return sdk.Errorf("gather facts: the probe stopped early, with status %d: %s", probe.Status, probe.Stderr).
 			Fix("check that the target's /bin/sh is a POSIX shell")
+	}
+	if program := word(m.output("stuck"), 0); program != "" {
+		return sdk.Errorf("gather facts: %s did not answer in 30 times gather_timeout", program).
+			Fix(`look for a disk that does not respond, raise gather_timeout, or give gather_subset "!hardware"`)
 	}
 	a.report(r, collect(chosen, m))
 	if found, _ := m.python(); found != "" && (python == "" || strings.HasPrefix(python, "auto")) {

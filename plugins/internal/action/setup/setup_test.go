@@ -296,6 +296,17 @@ func TestFilesAfterAnUnreadableOne(t *testing.T) {
 	}
 }
 
+func TestAProgramThatNeverAnswersIsNamed(t *testing.T) {
+	t.Parallel()
+	testenv.Tool(t, "timeout", "apt-get install coreutils")
+	// The wait is a multiple of the time-out, so this one stands in for its end.
+	script := prelude + "timeout() { cat; return $status; }; status=1; patiently failing false; status=124; patiently LVM true"
+	output, _ := exec.Command("/bin/sh", "-c", script).Output()
+	if m, _ := observe(string(output)); m.output("stuck") != "LVM\n" {
+		t.Errorf("got %q", output)
+	}
+}
+
 func TestHungMountCostsOnlyItself(t *testing.T) {
 	t.Parallel()
 	testenv.Tool(t, "timeout", "apt-get install coreutils")
