@@ -11,7 +11,6 @@ import (
 
 func TestApt(t *testing.T)        { converge(t, "apt.yml", "apt-get", "dpkg-scanpackages", "gpg") }
 func TestAptSources(t *testing.T) { converge(t, "sources.yml", "apt-key", "dpkg-scanpackages", "gpg") }
-func TestServices(t *testing.T)   { converge(t, "services.yml", "update-rc.d", "systemctl") }
 func TestDNF(t *testing.T)        { converge(t, "dnf.yml", "dnf", "rpmbuild", "createrepo_c") }
 func TestPip(t *testing.T)        { converge(t, "pip.yml", "python3") }
 

@@ -29,7 +29,7 @@ var Plugins = []sdk.Plugin{
 const lookup = `only_etc=
 lookup() {
 	[ -z "$only_etc" ] && getent -- "$@" 2>/dev/null || key=$2 awk -F: 'BEGIN { key = ENVIRON["key"] "" }
-		key == "" || $1 == key || FILENAME == "/etc/group" && $3 == key' "/etc/$1" 2>/dev/null
+		key == "" || $1 == key || FILENAME != "/etc/shadow" && $3 == key' "/etc/$1" 2>/dev/null
 }
 say() {
 	[ -z "$2" ] || printf '%s\n' "$2" | while IFS= read -r line; do printf '%s %s\n' "$1" "$line"; done
@@ -136,9 +136,12 @@ type step struct {
 	argv  []string
 	stdin string // where a secret goes
 	cell  cell
+	// If the program's complaint has the words refusal, these steps take its place.
+	refusal string
+	instead []step
 }
 
-// A cell is a column of one entry, for what BusyBox has no program to change.
+// A cell is a column of one entry, for what the target has no program to change.
 type cell struct {
 	database, name string
 	column         int
@@ -154,33 +157,49 @@ func option(n sdk.Optional[int], flag, prefix string) []string {
 	return tool.Flag(n.Set, flag, prefix+strconv.Itoa(n.Value))
 }
 
-// apply takes the steps in order, as far as the first that fails.
-func apply(h *sdk.Host, r *sdk.Result, steps []step) error {
+// apply takes the steps in order, as far as the first that fails, whose status it returns.
+func apply(h *sdk.Host, r *sdk.Result, steps []step) (status int, err error) {
 	for _, s := range steps {
-		if s.argv == nil {
-			// The editor's diff would show the whole file, with its hashes.
-			if _, err := new(files.Editor).Edit(h, new(sdk.Result), "/etc/"+s.cell.database, s.cell.set); err != nil {
-				return err
-			}
-			r.Changed = true
-			continue
-		}
-		command := tool.Command(s.argv...)
-		command.Stdin = &abi.Content{Data: s.stdin}
-		if _, err := tool.Output(h, s.argv[0]+" failed", command); err != nil {
-			if r.Set("rc", command.Status); command.Status == 127 && slices.Contains(words("luseradd", "lgroupadd"), s.argv[0]) {
-				return sdk.Errorf("Failed to find required executable %q", s.argv[0]).Fix("install libuser, which local: true needs")
-			}
-			return err
-		}
-		r.Changed = true
-		for _, stream := range [][2]string{{"stdout", command.Stdout}, {"stderr", command.Stderr}} {
-			if earlier, _ := r.At(stream[0]).(string); stream[1] != "" {
-				r.Set(stream[0], earlier+stream[1])
-			}
+		if status, err := s.take(h, r); err != nil {
+			return status, err
 		}
 	}
-	return nil
+	return 0, nil
+}
+
+func (s step) take(h *sdk.Host, r *sdk.Result) (status int, err error) {
+	if s.argv == nil {
+		// The editor's diff would show the whole file, with its hashes.
+		_, err := new(files.Editor).Edit(h, new(sdk.Result), "/etc/"+s.cell.database, s.cell.set)
+		return 0, err
+	}
+	command := tool.Command(s.argv...)
+	command.Stdin = &abi.Content{Data: s.stdin}
+	switch _, err = tool.Output(h, s.argv[0]+" failed", command); {
+	case err == nil:
+	case s.refusal != "" && strings.Contains(command.Stderr, s.refusal):
+		return apply(h, r, s.instead)
+	case command.Status == 127 && slices.Contains(words("luseradd", "lgroupadd"), s.argv[0]):
+		return 0, sdk.Errorf("Failed to find required executable %q", s.argv[0]).Fix("install libuser, which local: true needs")
+	default:
+		return command.Status, err
+	}
+	for _, stream := range [][2]string{{"stdout", command.Stdout}, {"stderr", command.Stderr}} {
+		if earlier, _ := r.At(stream[0]).(string); stream[1] != "" {
+			r.Set(stream[0], earlier+stream[1])
+		}
+	}
+	return 0, nil
+}
+
+// checkID refuses an id that another account has. It is for the ways of setting one
+// that would hand it out again.
+func checkID(h *sdk.Host, database, kind string, id int, name string) error {
+	found, err := ask(h, `say holder "$(lookup "$1" "$2")"`, database, strconv.Itoa(id))
+	if holder, _, _ := strings.Cut(found.text("holder"), ":"); holder != "" && holder != name {
+		return sdk.Errorf("%s '%d' already exists with %s", kind, id, holder).Fix("choose another")
+	}
+	return err
 }
 
 func (c cell) set(old files.Text) (files.Text, error) {

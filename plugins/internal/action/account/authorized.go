@@ -39,8 +39,7 @@ const observeKeys = `passwd=$(lookup passwd "$1")
 say passwd "$passwd"
 home=${passwd%:*}
 file=${2:-${home##*:}/.ssh/authorized_keys}
-[ ! -e "$file" ] || lines=$(cat -- "$file") || exit
-say line "$lines"`
+[ ! -f "$file" ] || sed 's/^/line /' <"$file" || exit`
 
 func (a *authorizedKey) Run(h *sdk.Host, r *sdk.Result) error {
 	if err := cmp.Or(checkName("user", a.user), tool.OneLine("key_options", a.options.Value), tool.OneLine("comment", a.comment.Value)); err != nil {
@@ -54,10 +53,15 @@ func (a *authorizedKey) Run(h *sdk.Host, r *sdk.Result) error {
 	if err != nil {
 		return err
 	}
-	found, err := ask(h, observeKeys, a.user, a.path.Value)
-	if err != nil {
+	look, described := tool.Script(lookup+observeKeys, a.user, a.path.Value), abi.Stat{Path: a.path.Value}
+	ops := []abi.Op{look}
+	if a.path.Value != "" {
+		ops = append(ops, &described)
+	}
+	if err := cmp.Or(h.Do(ops...), tool.Failure("cannot read the keys", look)); err != nil {
 		return err
 	}
+	found := parseAnswers(look.Stdout)
 	owner := found.named("passwd", a.user)
 	switch {
 	case owner == nil && !h.Check:
@@ -69,9 +73,15 @@ func (a *authorizedKey) Run(h *sdk.Host, r *sdk.Result) error {
 	r.Dict = abi.DictOf("user", a.user, "key", a.key, "state", a.state, "path", orNil(a.path), "keyfile", path, "key_options", orNil(a.options),
 		"comment", orNil(a.comment), "exclusive", a.exclusive, "manage_dir", a.manageDir, "follow", a.follow, "validate_certs", a.validateCerts)
 	if old := files.OfLines(found["line"]); a.plan(old, keys) == old {
+		files.Describe(r, described.Entry)
 		return nil
 	}
-	return a.write(h, r, path, owner, keys)
+	if err := a.write(h, r, path, owner, keys); err != nil || a.path.Value == "" {
+		return err
+	}
+	err = h.Do(&described)
+	files.Describe(r, described.Entry)
+	return err
 }
 
 func orNil(text sdk.Optional[string]) any {
@@ -83,8 +93,11 @@ func orNil(text sdk.Optional[string]) any {
 
 // fetch returns the text of the keys.
 func (a *authorizedKey) fetch(h *sdk.Host) (string, error) {
-	switch scheme, rest, _ := strings.Cut(a.key, "://"); scheme {
+	switch scheme, rest, _ := strings.Cut(a.key, ":"); scheme {
 	case "file":
+		if authority, ok := strings.CutPrefix(rest, "//"); ok {
+			rest = authority[max(0, strings.IndexByte(authority, '/')):]
+		}
 		read := abi.Read{Path: rest}
 		err := h.Do(&read)
 		return read.Data, err
@@ -105,8 +118,11 @@ func (a *authorizedKey) write(h *sdk.Host, r *sdk.Result, path string, owner ent
 		return abi.Attrs{Mode: &mode, Owner: owner.at(idColumn), Group: owner.at(gidColumn)}
 	}
 	folder, link, file := abi.Stat{Path: files.Dir(path)}, abi.Stat{Path: path}, abi.Stat{Path: path, Follow: true}
-	if err := h.Do(&folder, &link, &file); err != nil {
+	realFolder := abi.Stat{Path: folder.Path, Follow: true}
+	if err := h.Do(&folder, &realFolder, &link, &file); err != nil {
 		return err
+	} else if kind := file.Entry.Kind; kind != abi.File && kind != abi.Absent {
+		return sdk.Errorf("%s is not a regular file", path).Fix("remove it")
 	}
 	// The user can plant links in its home, and must not be handed what they point to.
 	linked := link.Entry.Kind == abi.Symlink || folder.Entry.Kind == abi.Symlink
@@ -123,6 +139,9 @@ func (a *authorizedKey) write(h *sdk.Host, r *sdk.Result, path string, owner ent
 		prepare = &abi.Mkdir{Path: folder.Path}
 	case a.manageDir && (a.follow || folder.Entry.Kind != abi.Symlink):
 		prepare = &abi.Change{Path: folder.Path, Follow: a.follow, Attrs: private(0o700)}
+	case a.manageDir && realFolder.Entry.UID == owner.number(idColumn): // the link leads to a folder of the user's own
+		prepare = tool.Script(`cd -P -- "$1" && [ -n "$(find . -prune -user "$2")" ] && chown "$2:$3" . && chmod 700 .`,
+			folder.Path, owner.at(idColumn), owner.at(gidColumn))
 	}
 	if prepare != nil {
 		if err := files.Apply(h, prepare); err != nil {
@@ -130,9 +149,6 @@ func (a *authorizedKey) write(h *sdk.Host, r *sdk.Result, path string, owner ent
 		}
 	}
 	editor := files.Editor{NoFollow: !a.follow, Attrs: files.Attrs{Mode: "0600", Owner: owner.at(idColumn), Group: owner.at(gidColumn)}}
-	done, err := editor.Edit(h, r, path, func(old files.Text) (files.Text, error) { return a.plan(old, keys), nil })
-	if err == nil && done.Content && !h.Check && !a.follow && link.Entry.Kind == abi.Symlink {
-		err = h.Do(&abi.Change{Path: path, Attrs: private(0o600)}) // the editor compared those of the link's target
-	}
+	_, err := editor.Edit(h, r, path, func(old files.Text) (files.Text, error) { return a.plan(old, keys), nil })
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/plugins/internal/tool"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
@@ -37,7 +38,11 @@ func (a *getent) Run(h *sdk.Host, r *sdk.Result) error {
 	if strings.HasPrefix(a.database, "-") || strings.HasPrefix(a.key.Value, "-") {
 		return sdk.Errorf("neither database nor key may begin with a dash").Fix("choose a source with the argument service")
 	}
-	query := tool.Command(slices.Concat(words("getent"), tool.Flag(a.service != "", "-s", a.service), words(a.database), tool.Flag(a.key.Set, a.key.Value))...)
+	key, err := files.Expand(h, a.key.Value)
+	if err != nil {
+		return err
+	}
+	query := tool.Command(slices.Concat(words("getent"), tool.Flag(a.service != "", "-s", a.service), words(a.database), tool.Flag(a.key.Set, key))...)
 	if err := h.Do(query); err != nil {
 		return err
 	}

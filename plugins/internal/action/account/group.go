@@ -2,7 +2,6 @@ package account
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/tool"
 	"github.com/drover-run/drover/sdk"
@@ -16,7 +15,7 @@ type group struct {
 }
 
 func (a *group) Declare(s *sdk.Spec) {
-	s.Doc("Adds or removes a group on Linux, or changes its id. BusyBox's addgroup and delgroup are untried.")
+	s.Doc("Adds or removes a group on Linux, or changes its id.")
 	s.CheckMode()
 	s.String(&a.name, "name", "The group.").Required()
 	s.String(&a.state, "state", "Whether it should exist.").Choices("absent", "present").Default("present")
@@ -41,11 +40,13 @@ func (a *group) Run(h *sdk.Host, r *sdk.Result) error {
 	case a.local && (a.gidMin.Set || a.gidMax.Set):
 		return notLocal("'gid_min' and 'gid_max'")
 	}
-	if err := checkName("name", a.name); err != nil {
-		return err
-	}
 	r.Set("name", a.name)
 	r.Set("state", a.state)
+	if err := checkName("name", a.name); err != nil && a.state == "absent" {
+		return nil // no group can have that name
+	} else if err != nil {
+		return err
+	}
 	old, busybox, err := a.observe(h)
 	if err != nil {
 		return err
@@ -54,8 +55,8 @@ func (a *group) Run(h *sdk.Host, r *sdk.Result) error {
 	if err != nil {
 		return err
 	}
-	if len(steps) > 0 && a.state == "present" {
-		if err := a.checkID(h); err != nil {
+	if len(steps) > 0 && a.state == "present" && a.gid.Set && (a.local || steps[0].argv == nil) {
+		if err := checkID(h, "group", "GID", a.gid.Value, a.name); err != nil {
 			return err
 		}
 	}
@@ -63,15 +64,13 @@ func (a *group) Run(h *sdk.Host, r *sdk.Result) error {
 	if len(steps) > 0 && h.Diff {
 		a.diff(r, old)
 	}
-	if h.Check {
-		r.Changed = len(steps) > 0
-	} else if len(steps) > 0 {
-		if err := apply(h, r, steps); err != nil {
+	if len(steps) > 0 && !h.Check {
+		if _, err := apply(h, r, steps); err != nil {
 			return err
 		}
 		now, _, err = a.observe(h)
 	}
-	if now != nil {
+	if r.Changed = len(steps) > 0; now != nil {
 		r.Set("system", a.system)
 		r.Set("gid", now.number(idColumn))
 	}
@@ -83,18 +82,6 @@ func (a *group) observe(h *sdk.Host) (e entry, busybox bool, err error) {
 	return found.named("group", a.name), found.has("busybox"), err
 }
 
-// checkID refuses an id that is taken, which lgroupadd would hand out again.
-func (a *group) checkID(h *sdk.Host) error {
-	if !a.local || !a.gid.Set || a.nonUnique {
-		return nil
-	}
-	found, err := ask(h, `say group "$(lookup group "$1")"`, strconv.Itoa(a.gid.Value))
-	if holder, _, _ := strings.Cut(found.text("group"), ":"); holder != "" && holder != a.name {
-		return sdk.Errorf("GID '%d' already exists with group '%s'", a.gid.Value, holder).Fix("choose another, or set non_unique")
-	}
-	return err
-}
-
 func (a *group) plan(old entry, busybox bool) ([]step, error) {
 	gid, name := option(a.gid, "-g", ""), words(a.name)
 	remove, add := a.state == "absent" && old != nil, a.state == "present" && old == nil
@@ -103,8 +90,8 @@ func (a *group) plan(old entry, busybox bool) ([]step, error) {
 	switch {
 	case !remove && !add && !renumber:
 		return nil, nil
-	case busybox && (a.force && remove || a.nonUnique || a.gidMin.Set || a.gidMax.Set):
-		return nil, needsShadow("force, non_unique, gid_min and gid_max")
+	case busybox && add && (a.gidMin.Set || a.gidMax.Set):
+		return nil, needsShadow("gid_min and gid_max")
 	case busybox && remove:
 		s = run(words("delgroup"), name)
 	case busybox && add:

@@ -57,7 +57,8 @@ chown -Rh "$2" "$1"
 
 // makeKey takes a path, its owner, "ask" or nothing, and ssh-keygen's options. The key
 // is made where the user cannot interfere, and an old one stays until that has worked.
-// With no terminal, ssh-keygen reads a passphrase from its input.
+// It is moved in, since a file made in the user's folder could be swapped for a link
+// before it had its mode. With no terminal, ssh-keygen reads a passphrase from its input.
 const makeKey = `set -e
 key=$1 owner=$2 ask=$3 folder=$(dirname -- "$1")
 shift 3
@@ -75,7 +76,10 @@ mv "$work/key.pub" "$key.pub"
 // furnish gives a user that exists its home and its key.
 func (a *user) furnish(h *sdk.Host, r *sdk.Result, p person) error {
 	home, owner := p.passwd.at(homeColumn), p.passwd.at(idColumn)+":"+p.passwd.at(gidColumn)
-	needsHome, needsKey := a.createHome && !p.hasHome && home != "", a.key.wanted && (!p.key.exists || a.force)
+	needsHome, needsKey := a.createHome && !p.hasHome && home != "", a.key.wanted && (!p.key.exists || a.force && a.key.passphrase == "")
+	if a.key.wanted && a.force && !needsKey {
+		r.Warn("%s stays, since force does not replace a key when ssh_key_passphrase is given: remove it first", p.key.path)
+	}
 	r.Changed = r.Changed || h.Check && (needsHome || needsKey)
 	if needsHome && !h.Check {
 		if _, err := tool.Output(h, "cannot make "+home, tool.Script(makeHome, home, owner, cmp.Or(a.skeleton, "/etc/skel"), a.umask)); err != nil {
@@ -99,7 +103,7 @@ func (a *user) furnish(h *sdk.Host, r *sdk.Result, p person) error {
 	if a.key.wanted {
 		r.Set("ssh_fingerprint", p.key.fingerprint)
 		r.Set("ssh_key_file", p.key.path)
-		r.Set("ssh_public_key", p.key.public)
+		r.Set("ssh_public_key", orNil(sdk.Optional[string]{Value: p.key.public, Set: p.key.public != ""}))
 	}
 	return nil
 }

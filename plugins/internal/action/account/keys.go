@@ -90,21 +90,24 @@ func (a *authorizedKey) wanted(source string) ([]keyLine, error) {
 	return keys, nil
 }
 
-// plan returns old itself if nothing needs to change. A key that differs moves to the end.
+// plan returns old itself if nothing needs to change. A key that differs moves to the
+// end. Where the file has a key more than once, its last line decides whether it differs.
 func (a *authorizedKey) plan(old files.Text, keys []keyLine) files.Text {
-	var lines []string
 	present, changed, settled := a.state == "present", false, make([]bool, len(keys))
-	for _, line := range old.Lines() {
+	named := make([]int, len(old.Lines())) // for each line, its index in keys
+	for n, line := range old.Lines() {
 		k, ok := parseKey(line)
-		i := slices.IndexFunc(keys, func(wanted keyLine) bool { return ok && wanted.blob == k.blob })
-		switch {
-		case i >= 0 && present && keys[i].equal(k):
-			settled[i] = true
-		case i >= 0, present && a.exclusive && strings.TrimSpace(line) != "":
-			changed = true
-			continue
+		if named[n] = slices.IndexFunc(keys, func(wanted keyLine) bool { return ok && wanted.blob == k.blob }); named[n] >= 0 {
+			settled[named[n]] = present && keys[named[n]].equal(k)
 		}
-		lines = append(lines, line)
+	}
+	var lines []string
+	for n, line := range old.Lines() {
+		if i := named[n]; i >= 0 && !settled[i] || i < 0 && present && a.exclusive {
+			changed = true
+		} else {
+			lines = append(lines, line)
+		}
 	}
 	for i, k := range keys {
 		if present && !settled[i] {

@@ -16,6 +16,7 @@ import (
 type userPlan struct {
 	steps         []step
 	before, after abi.Dict // for a diff
+	warning       string
 }
 
 func (p *userPlan) note(name string, before, after any) {
@@ -52,11 +53,13 @@ func (a *user) plan(p person, check bool) (userPlan, error) {
 		if p.busybox {
 			plan.add(run(words("deluser"), tool.Flag(a.remove, "--remove-home"), words(a.name)))
 		} else {
-			plan.add(run(words("userdel"), tool.Flag(a.force, "-f"), tool.Flag(a.remove, "-r"), words(a.name)))
+			plan.add(run(words("userdel"), tool.Flag(a.force && !a.local, "-f"), tool.Flag(a.remove, "-r"), words(a.name)))
 		}
 		return plan, nil
-	case p.busybox && (a.nonUnique || a.moveHome || a.uidMin.Set || a.uidMax.Set || a.umask != "" || a.seuser != ""):
-		return plan, needsShadow("non_unique, move_home, uid_min, uid_max, umask and seuser")
+	case p.busybox && p.passwd == nil && (a.uidMin.Set || a.uidMax.Set || a.umask != ""):
+		return plan, needsShadow("uid_min, uid_max and umask")
+	case p.busybox && p.passwd != nil && a.moveHome && a.home.Set && a.home.Value != p.passwd.at(homeColumn):
+		return plan, needsShadow("moves of a home")
 	case p.passwd == nil:
 		plan.note("state", "absent", "present")
 	}
@@ -225,12 +228,17 @@ func (a *user) planShadow(p person, plan *userPlan) error {
 	if a.expires.Value >= 0 {
 		expires.Value = int(a.expires.Value / secondsInDay)
 	}
-	changes := plan.differing(p.shadow, unset,
-		setting{argument: "password_expire_min", column: 3, flag: "-m", want: text(a.minDays)},
-		setting{argument: "password_expire_max", column: 4, flag: "-M", want: text(a.maxDays)},
-		setting{argument: "password_expire_warn", column: 5, flag: "-W", want: text(a.warnDays)},
+	ages := []setting{
+		{argument: "password_expire_min", column: 3, flag: "-m", want: text(a.minDays)},
+		{argument: "password_expire_max", column: 4, flag: "-M", want: text(a.maxDays)},
+		{argument: "password_expire_warn", column: 5, flag: "-W", want: text(a.warnDays)},
+	}
+	if p.passwd != nil && p.shadow == nil && p.seesShadow && (a.minDays.Set || a.maxDays.Set || a.warnDays.Set) {
+		ages, plan.warning = nil, "the password of "+a.name+" is given no ages, since it has no entry in /etc/shadow"
+	}
+	changes := plan.differing(p.shadow, unset, append(ages,
 		setting{argument: "password_expire_account_disable", column: 6, flag: "-I", want: text(a.inactive)},
-		setting{argument: "expires", column: 7, flag: "-E", want: text(expires)})
+		setting{argument: "expires", column: 7, flag: "-E", want: text(expires)})...)
 	if p.passwd != nil && p.shadow == nil && !p.seesShadow && (len(changes) > 0 || a.lock.Set || a.setsPassword(p)) {
 		return sdk.Errorf("cannot read the shadow entry of %s", a.name).Fix("use become")
 	}
@@ -249,8 +257,20 @@ func (a *user) setsPassword(p person) bool {
 	return a.password.Set && (p.passwd == nil || a.updatePassword == "always")
 }
 
-// planPassword gives a hash to chpasswd on its input, where no other user sees it.
-// A lock is a ! before the hash.
+// setPassword gives a hash to chpasswd on its input, where no other user sees it. From
+// shadow 4.19, chpasswd refuses whatever it does not know for a hash. So usermod writes a
+// mere lock, which is no secret, and anything else that is refused goes into the file.
+func (a *user) setPassword(p person, hash string) step {
+	if !p.busybox && strings.Trim(hash, "!*") == "" {
+		return run(words("usermod", "-p", hash, a.name))
+	}
+	return step{
+		argv: words("chpasswd", "-e"), stdin: a.name + ":" + hash + "\n", refusal: "invalid password hash",
+		instead: []step{run(words("usermod", "-p", "!", a.name)), {cell: cell{"shadow", a.name, hashColumn, hash}}}, // the first sets the date
+	}
+}
+
+// planPassword sets, locks or unlocks the password. A lock is a ! before the hash.
 func (a *user) planPassword(p person, plan *userPlan) {
 	old, hash := p.shadow.at(hashColumn), a.password.Value
 	if p.shadow == nil {
@@ -263,7 +283,7 @@ func (a *user) planPassword(p person, plan *userPlan) {
 			hash = "!" + hash
 		}
 		plan.note("password", "(old)", "(new)")
-		plan.add(step{argv: words("chpasswd", "-e"), stdin: a.name + ":" + hash + "\n"})
+		plan.add(a.setPassword(p, hash))
 	case p.passwd != nil && a.lock.Set && a.lock.Value != locked:
 		plan.note("password_lock", locked, a.lock.Value)
 		program, flag := "usermod", "-U"

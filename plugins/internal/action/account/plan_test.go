@@ -55,6 +55,7 @@ func TestUserPlan(t *testing.T) {
 		"replaces groups":               {user{groups: given([]string{"web"})}, ann, "usermod -G web ann", "addgroup ann web; delgroup ann mail"},
 		"appends groups":                {user{groups: given([]string{"web"}), append: true}, ann, "usermod -a -G web ann", "addgroup ann web"},
 		"leaves all groups":             {user{groups: given([]string{""})}, ann, "usermod -G '' ann", "delgroup ann mail"},
+		"writes a lock as a password":   {user{password: given("!!")}, ann, "usermod -p '!!' ann", "chpasswd -e <ann:!!"},
 		"locks":                         {user{lock: given(true)}, ann, "usermod -L ann", "passwd -l ann"},
 		"ages":                          {user{expires: given(86400.0 * 3), maxDays: given(-1)}, ann, "chage -M -1 -E 3 ann", "shadow[4]=; shadow[7]=3"},
 		"removes":                       {user{state: "absent", remove: true}, ann, "userdel -r ann", "deluser --remove-home ann"},
@@ -68,7 +69,7 @@ func TestUserPlan(t *testing.T) {
 		},
 		"moves a home": {
 			user{home: given("/srv/ann"), moveHome: true}, ann, "usermod -d /srv/ann -m ann",
-			"non_unique, move_home, uid_min, uid_max, umask and seuser need shadow's programs, and the target has no useradd",
+			"moves of a home need shadow's programs, and the target has no useradd",
 		},
 	} {
 		tc.user.name, tc.user.updatePassword = "ann", "always"

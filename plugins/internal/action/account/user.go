@@ -2,6 +2,7 @@ package account
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/tool"
@@ -28,7 +29,7 @@ type user struct {
 
 func (a *user) Declare(s *sdk.Spec) {
 	s.Doc("Adds, changes or removes a user on Linux. What a task does not name stays as it is. " +
-		"Without shadow's programs it uses BusyBox's, which are untried, and edits /etc/passwd and /etc/shadow for what they cannot change.")
+		"Without shadow's programs it uses BusyBox's, and edits /etc/passwd and /etc/shadow for what they cannot change.")
 	s.CheckMode()
 	s.String(&a.name, "name", "The user.").Aliases("user").Required()
 	s.String(&a.state, "state", "Whether it should exist.").Choices("absent", "present").Default("present")
@@ -45,10 +46,10 @@ func (a *user) Declare(s *sdk.Spec) {
 	sdk.Opt(s.Path, &a.home, "home", "Its home folder.")
 	s.Bool(&a.createHome, "create_home", "Make the home folder if it is missing.").Aliases("createhome").Default(true)
 	s.Bool(&a.moveHome, "move_home", "When home changes, move the old folder there. Not with BusyBox.")
-	s.String(&a.skeleton, "skeleton", "The folder that a new home is copied from, if not /etc/skel.")
+	s.Path(&a.skeleton, "skeleton", "The folder that a new home is copied from, if not /etc/skel.")
 	s.String(&a.umask, "umask", "The umask for a new home. Not with BusyBox.")
 	s.String(&a.seuser, "seuser", "The SELinux user of a new account. Untried, and not with BusyBox.")
-	s.Bool(&a.force, "force", "Remove the user even while it is logged in. With generate_ssh_key, replace a key that exists.")
+	s.Bool(&a.force, "force", "Remove the user even while it is logged in. With generate_ssh_key and no passphrase, replace a key that exists.")
 	s.Bool(&a.remove, "remove", "Remove the home folder and the mail along with the user.")
 	s.Bool(&a.local, "local", localDoc)
 	sdk.Opt(s.String, &a.password, "password", "The hash of its password, as the password_hash filter makes it.").NoLog()
@@ -60,7 +61,11 @@ func (a *user) Declare(s *sdk.Spec) {
 	sdk.Opt(s.Int, &a.warnDays, "password_expire_warn", "Days of warning before that.")
 	sdk.Opt(s.Int, &a.inactive, "password_expire_account_disable", "Days after that until the account is disabled.")
 	a.key.declare(s)
-	s.Refuse("it is for macOS, BSD or Solaris, whose accounts drover does not manage", "hidden", "login_class", "authorization", "profile", "role")
+	const foreign = "Has no effect: it is for macOS, BSD or Solaris."
+	s.Bool(new(bool), "hidden", foreign)
+	for _, name := range words("login_class", "authorization", "profile", "role") {
+		s.String(new(string), name, foreign)
+	}
 	s.Returns("name", "The user.")
 	s.Returns("uid", "Its id.")
 	s.Returns("group", "The id of its primary group.")
@@ -93,7 +98,7 @@ case $3 in '' | /*) key=$3 ;; *) key=$home/$3 ;; esac
 say key "$key"
 if [ -e "$key" ] || [ -e "${key:+$key.pub}" ]; then
 	say taken yes
-	say fingerprint "$(ssh-keygen -l -f "$key" </dev/null 2>/dev/null)"
+	[ ! -e "$key" ] || say fingerprint "$(ssh-keygen -l -f "$key" </dev/null 2>/dev/null)"
 	say public "$(cat "$key.pub" 2>/dev/null)"
 fi
 [ -z "$4" ] || say member "$(lookup group | name=$1 awk -F: 'index("," $4 ",", "," ENVIRON["name"] ",") { print $1 }')"
@@ -130,6 +135,9 @@ func (a *user) check() error {
 	if a.local && (a.umask != "" || a.uidMin.Set || a.uidMax.Set || a.seuser != "") {
 		return notLocal("'umask', 'uid_min', 'uid_max' and 'seuser'")
 	}
+	if a.state == "absent" {
+		return nil
+	}
 	return cmp.Or(checkName("name", a.name), checkField("password", a.password.Value), checkField("comment", a.comment.Value),
 		checkField("home", a.home.Value), checkField("shell", a.shell.Value), tool.OneLine("ssh_key_passphrase", a.key.passphrase))
 }
@@ -146,6 +154,9 @@ func (a *user) Run(h *sdk.Host, r *sdk.Result) error {
 	}
 	r.Set("name", a.name)
 	r.Set("state", a.state)
+	if checkName("name", a.name) != nil {
+		return nil // it is to be absent, and no user can have that name
+	}
 	p, err := a.observe(h)
 	if err != nil {
 		return err
@@ -158,16 +169,15 @@ func (a *user) Run(h *sdk.Host, r *sdk.Result) error {
 	if h.Diff && len(plan.steps) > 0 {
 		r.Diff("user "+a.name, plan.before, plan.after)
 	}
-	if h.Check {
-		r.Changed = len(plan.steps) > 0
-	} else if len(plan.steps) > 0 {
-		if err := apply(h, r, plan.steps); err != nil {
-			return err
-		}
-		if p, err = a.observe(h); err != nil {
+	if plan.warning != "" {
+		r.Warn("%s", plan.warning)
+	}
+	if len(plan.steps) > 0 && !h.Check {
+		if p, err = a.apply(h, r, plan.steps); err != nil {
 			return err
 		}
 	}
+	r.Changed = len(plan.steps) > 0
 	if a.state == "absent" && existed {
 		r.Set("force", a.force)
 		r.Set("remove", a.remove)
@@ -177,6 +187,23 @@ func (a *user) Run(h *sdk.Host, r *sdk.Result) error {
 	}
 	a.report(r, p, existed)
 	return a.furnish(h, r, p)
+}
+
+// apply returns the user as it is afterwards.
+func (a *user) apply(h *sdk.Host, r *sdk.Result, steps []step) (person, error) {
+	if !a.nonUnique && slices.ContainsFunc(steps, func(s step) bool { return s.cell.database == "passwd" && s.cell.column == idColumn }) {
+		if err := checkID(h, "passwd", "UID", a.uid.Value, a.name); err != nil {
+			return person{}, err
+		}
+	}
+	status, err := apply(h, r, steps)
+	if status != 0 {
+		r.Set("rc", status)
+	}
+	if err != nil || a.state == "absent" {
+		return person{}, err
+	}
+	return a.observe(h)
 }
 
 func (a *user) report(r *sdk.Result, p person, existed bool) {

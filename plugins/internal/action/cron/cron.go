@@ -29,7 +29,7 @@ func (a *cron) Declare(s *sdk.Spec) {
 	sdk.Opt(s.String, &a.job, "job", "The command, or the variable's value. cron reads a % as a line break unless it has a backslash.").Aliases("value")
 	s.String(&a.state, "state", "Whether it should be there.").Choices("absent", "present").Default("present")
 	s.String(&a.user, "user", "Whose crontab it is, if not the current user's. With cron_file, who runs the job.")
-	s.Path(&a.file, "cron_file", "A file to edit instead, as seen from /etc/cron.d. It is deleted when it becomes empty.")
+	s.Path(&a.file, "cron_file", "A file to edit instead, as seen from /etc/cron.d. It is deleted when its last job goes, and nothing else is in it.")
 	s.String(&a.when[0], "minute", "The minute, as crontab(5) writes it.").Default("*")
 	s.String(&a.when[1], "hour", "The hour.").Default("*")
 	s.String(&a.when[2], "day", "The day of the month.").Aliases("dom").Default("*")
@@ -85,14 +85,23 @@ func (a *cron) Run(h *sdk.Host, r *sdk.Result) error {
 		if name := files.Base(a.file); strings.ContainsAny(name, ". ~") {
 			r.Warn("some crons skip a file named like %q: use only letters, digits, - and _", name)
 		}
-		_, err = new(files.Editor).Edit(h, r, files.Join("/etc/cron.d", a.file), transform)
+		var editor files.Editor
+		_, err = editor.Edit(h, r, files.Join("/etc/cron.d", a.file), func(found files.Text) (files.Text, error) {
+			if editor.Mode = ""; !found.Exists {
+				editor.Mode = "0644" // whatever the umask, since cron skips a file that others may write
+			}
+			return transform(found)
+		})
 	}
 	if err != nil {
 		return err
 	}
-	jobs, variables := names(text.Lines())
+	jobs, variables := names(linesOf(text))
 	r.Set("jobs", jobs)
 	r.Set("envs", variables)
+	if old.Exists && !text.Exists {
+		r.Set("state", a.state)
+	}
 	if a.backup && r.Changed && !h.Check {
 		// Not beside the file, where cron might run it.
 		keep := tool.Script(`copy=$(mktemp "${TMPDIR:-/tmp}/crontabXXXXXXXX") && cat >"$copy" && printf %s "$copy"`)

@@ -17,16 +17,24 @@ func (a *cron) plan(old files.Text) (files.Text, error) {
 	if a.env {
 		edit = a.editVariable
 	}
-	// To cron, a carriage return is part of the command.
-	lines, err := edit(files.Text{Data: strings.ReplaceAll(old.Data, "\r\n", "\n")}.Lines())
-	text := files.OfLines(lines)
-	switch {
-	case err != nil || text.Data == old.Data: // a missing last line end counts, since cron skips such a line
+	lines, err := edit(linesOf(old))
+	// A missing last line end counts as a change, since cron skips such a line.
+	if err != nil || slices.Equal(lines, linesOf(old)) && (old.Data == "" || strings.HasSuffix(old.Data, "\n")) {
 		return old, err
-	case a.file != "" && strings.TrimSpace(text.Data) == "":
+	}
+	for len(lines) > 0 && lines[len(lines)-1] == "" {
+		lines = lines[:len(lines)-1]
+	}
+	text := files.OfLines(lines)
+	if a.file != "" && !a.env && strings.TrimSpace(text.Data) == "" {
 		return files.Text{}, nil
 	}
 	return text, nil
+}
+
+// linesOf drops carriage returns, which cron would take for part of a command.
+func linesOf(text files.Text) []string {
+	return files.Text{Data: strings.ReplaceAll(text.Data, "\r\n", "\n")}.Lines()
 }
 
 func (a *cron) line() string {
@@ -52,20 +60,24 @@ func (a *cron) editJob(lines []string) ([]string, error) {
 			return lines, nil // another job under a copy of its marker stays
 		}
 	}
+	placed := false
 	for i := 0; i < len(lines); i++ {
 		if lines[i] != marker+a.name {
 			edited = append(edited, lines[i])
 			continue
 		}
-		edited, job = append(edited, job...), nil
+		edited, placed = append(edited, job...), true
 		if i+1 < len(lines) && !strings.HasPrefix(lines[i+1], marker) {
 			i++
 		}
 	}
+	if placed || job == nil {
+		return edited, nil
+	}
 	// The same job, written by hand, is adopted so that it does not run twice.
 	for i, line := range edited {
 		switch {
-		case job == nil || line != job[1]:
+		case line != job[1]:
 		case i == 0 || !strings.HasPrefix(edited[i-1], marker):
 			return slices.Insert(edited, i, job[0]), nil
 		case edited[i-1] == marker+"None": // left by an Ansible that let a job have no name
@@ -77,13 +89,15 @@ func (a *cron) editJob(lines []string) ([]string, error) {
 
 func (a *cron) editVariable(lines []string) ([]string, error) {
 	sets := func(name string) func(string) bool {
-		return func(line string) bool { return variable(line) == name }
+		return func(line string) bool { return strings.HasPrefix(line, name+"=") }
 	}
 	if a.state == "absent" {
 		return slices.DeleteFunc(lines, sets(a.name)), nil
 	}
 	declaration := a.name + `="` + a.job.Value + `"`
-	if slices.ContainsFunc(lines, sets(a.name)) {
+	if first := slices.IndexFunc(lines, sets(a.name)); first >= 0 && lines[first] == declaration {
+		return lines, nil
+	} else if first >= 0 {
 		for i, line := range lines {
 			if sets(a.name)(line) {
 				lines[i] = declaration
@@ -102,21 +116,12 @@ func (a *cron) editVariable(lines []string) ([]string, error) {
 	return slices.Insert(lines, at, declaration), nil
 }
 
-// variable returns the name that a line sets, or "". crontab(5) allows spaces around it.
-func variable(line string) string {
-	name, _, ok := strings.Cut(line, "=")
-	if words := strings.Fields(name); ok && len(words) == 1 {
-		return words[0]
-	}
-	return ""
-}
-
 func names(lines []string) (jobs, variables []string) {
 	jobs, variables = []string{}, []string{}
 	for _, line := range lines {
 		if name, ok := strings.CutPrefix(line, marker); ok {
 			jobs = append(jobs, name)
-		} else if name := variable(line); name != "" {
+		} else if name, _, ok := strings.Cut(line, "="); ok && name != "" && !strings.ContainsAny(name, " \t") {
 			variables = append(variables, name)
 		}
 	}

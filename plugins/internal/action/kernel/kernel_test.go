@@ -31,7 +31,7 @@ func TestSysctlPlan(t *testing.T) {
 }
 
 func TestModprobePlan(t *testing.T) {
-	load, options := bootFile{loadFolder + "all.conf", text("br-net # why\n")}, bootFile{optionsFolder + "all.conf", text("options br_net a=1 b=\"x y\"\n")}
+	load, options := bootFile{loadFolder + "all.conf", text("br_net # why\n")}, bootFile{optionsFolder + "all.conf", text("options br_net a=1\noptions br_net b=\"x y\"\n")}
 	for _, tc := range []struct {
 		persistent, params string
 		want               []string

@@ -79,15 +79,15 @@ func (a *modprobe) Run(h *sdk.Host, r *sdk.Result) error {
 
 // load loads or unloads the module.
 func (a *modprobe) load(h *sdk.Host, r *sdk.Result) error {
-	params, err := sdk.Split(a.params)
-	if err != nil || h.Check {
-		r.Changed = err == nil
+	params, err := tool.Words(h, a.params)
+	if err != nil {
 		return err
 	}
-	run, loaded := tool.Command(append([]string{"modprobe", "--", a.name}, params...)...), tool.Script(isLoaded, canonical(a.name))
+	args := append([]string{"--", a.name}, params...)
 	if a.state == "absent" {
-		run = tool.Command("modprobe", "-r", "--", a.name)
+		args = []string{"-r", "--", a.name}
 	}
+	run, loaded := tool.Command(slices.Concat([]string{"modprobe"}, tool.Flag(h.Check, "-n"), args)...), tool.Script(isLoaded, canonical(a.name))
 	if err := h.Do(run, loaded); err != nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func (a *modprobe) load(h *sdk.Host, r *sdk.Result) error {
 		r.Set("stderr", run.Stderr)
 		return tool.Failure("modprobe failed", run)
 	}
-	if r.Changed = (loaded.Status == 0) == (a.state == "present"); !r.Changed {
+	if r.Changed = h.Check || (loaded.Status == 0) == (a.state == "present"); !r.Changed {
 		r.Warn("modprobe succeeded, but %s is not %s: it may be an alias, or have a rule in %s", a.name, a.state, optionsFolder)
 	}
 	return nil
@@ -105,13 +105,26 @@ func (a *modprobe) load(h *sdk.Host, r *sdk.Result) error {
 
 func canonical(name string) string { return strings.ReplaceAll(name, "-", "_") }
 
-// says returns what a line sets for the module: its name, or its parameters.
+// says returns what a line sets for the module: its name, or a parameter. A line of
+// several parameters, or one that spells the name otherwise, is someone else's.
 func (a *modprobe) says(path, line string) []string {
 	if strings.HasPrefix(path, loadFolder) {
 		name, _, _ := strings.Cut(strings.ReplaceAll(line, ";", "#"), "#")
-		return tool.Flag(canonical(strings.TrimSpace(name)) == canonical(a.name), a.name)
+		return tool.Flag(strings.TrimSpace(name) == a.name, a.name)
 	}
-	if words := fields(line); len(words) > 2 && words[0] == "options" && canonical(words[1]) == canonical(a.name) {
+	if words := a.options(line); len(words) == 1 && (strings.Contains(words[0], "=") || slices.Contains(a.wants(optionsFolder), words[0])) {
+		return words
+	}
+	return nil
+}
+
+// options returns the parameters that a line gives the module.
+func (a *modprobe) options(line string) []string {
+	words := fields(line)
+	if comment := slices.IndexFunc(words, func(word string) bool { return word[0] == '#' || word[0] == ';' }); comment >= 0 {
+		words = words[:comment]
+	}
+	if len(words) > 2 && words[0] == "options" && words[1] == a.name {
 		return words[2:]
 	}
 	return nil
@@ -169,10 +182,12 @@ func (a *modprobe) edit(path string, old files.Text) files.Text {
 		added = a.wants(folder)
 	}
 	for _, line := range old.Lines() {
-		if len(a.says(path, line)) == 0 {
-			lines = append(lines, line)
-		} else if len(added) == 0 {
+		switch said := len(a.says(path, line)) > 0; {
+		case len(added) > 0 && (said || len(a.options(line)) > 0):
+		case said:
 			lines = append(lines, "#"+line)
+		default:
+			lines = append(lines, line)
 		}
 	}
 	for _, word := range added {

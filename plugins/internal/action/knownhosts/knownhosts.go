@@ -2,7 +2,9 @@
 package knownhosts
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
@@ -14,32 +16,49 @@ import (
 var Plugins = []sdk.Plugin{sdk.Action[knownHosts]("ansible.builtin.known_hosts")}
 
 type knownHosts struct {
-	name, key, path, state string
-	hash                   bool
+	name, alias, path, state string
+	key                      sdk.Optional[string]
+	hash                     bool
 }
 
 func (a *knownHosts) Declare(s *sdk.Spec) {
 	s.Doc("Adds or removes a host's keys in a known_hosts file. A key replaces the host's other key of the same type.")
 	s.CheckMode()
-	s.String(&a.name, "name", "The host, as NAME or [NAME]:PORT.").Aliases("host").Required()
-	s.String(&a.key, "key", "Its lines, as ssh-keyscan prints them. Without it, absent removes all the host's keys.")
-	s.Path(&a.path, "path", "The file. Its folder must exist.").Default("~/.ssh/known_hosts")
+	s.String(&a.name, "name", "The host, as NAME or [NAME]:PORT.")
+	s.String(&a.alias, "host", "Another name for that argument.")
+	s.OneOf("name", "host")
+	sdk.Opt(s.String, &a.key, "key", "Its lines, as ssh-keyscan prints them. Without it, absent removes all the host's keys, and keeps the old file as PATH.old.")
+	s.Path(&a.path, "path", "The file. Its folder must exist. A link is replaced.").Default("~/.ssh/known_hosts")
 	s.Bool(&a.hash, "hash_host", "Write a hash in place of the host's name.")
 	s.String(&a.state, "state", "Whether the keys should be there.").Choices("absent", "present").Default("present")
 }
 
 func (a *knownHosts) Run(h *sdk.Host, r *sdk.Result) error {
-	r.Dict = abi.DictOf("name", a.name, "key", a.key, "path", a.path, "hash_host", a.hash, "state", a.state)
+	a.name = cmp.Or(a.alias, a.name)
+	r.Dict = abi.DictOf("name", a.name, "key", nil, "path", a.path, "hash_host", a.hash, "state", a.state)
+	if a.key.Set {
+		r.Set("key", a.key.Value)
+	}
+	if a.alias != "" {
+		r.Set("host", a.alias)
+	}
 	host := host{strings.ToLower(a.name), sdk.SHA1}
 	keys, err := a.wanted(host)
 	if err != nil {
+		if err.Error() == mismatched {
+			r.Set("rc", 1) // the status of ssh-keygen -F
+		}
 		return err
 	}
 	var before, after files.Text
-	done, err := new(files.Editor).Edit(h, r, a.path, func(old files.Text) (files.Text, error) {
+	done, err := (&files.Editor{NoFollow: true}).Edit(h, r, a.path, func(old files.Text) (files.Text, error) {
 		before, after = old, a.plan(old, host, keys)
 		return after, nil
 	})
+	if err == nil && done.Content && len(keys) == 0 && !h.Check { // as ssh-keygen -R does
+		attrs := abi.Attrs{Mode: &done.Entry.Mode, Owner: strconv.Itoa(done.Entry.UID), Group: strconv.Itoa(done.Entry.GID)}
+		err = h.Do(&abi.Write{Path: a.path + ".old", Content: abi.Content{Data: before.Data}, Attrs: attrs})
+	}
 	// Playbooks read this action's diff, so it is one dict, and there even without --diff.
 	header := a.path
 	if !before.Exists {
@@ -47,9 +66,10 @@ func (a *knownHosts) Run(h *sdk.Host, r *sdk.Result) error {
 	}
 	r.Set("diff", abi.DictOf("before_header", header, "after_header", a.path, "before", before.Data, "after", after.Data))
 	files.Describe(r, done.Entry)
-	r.Set("state", a.state)
 	return err
 }
+
+const mismatched = "Host parameter does not match hashed host field in supplied key"
 
 func (a *knownHosts) wanted(h host) ([]record, error) {
 	if strings.Contains(h.name, ",") {
@@ -59,30 +79,35 @@ func (a *knownHosts) wanted(h host) ([]record, error) {
 		return nil, sdk.Errorf("name must be one host, not %q", a.name).Fix("loop over the hosts")
 	}
 	var keys []record
-	for line := range strings.Lines(a.key) {
+	mismatch := sdk.Errorf(mismatched).Fix(sdk.Sprintf("write a line of key as %q", h.name+" TYPE KEY"))
+	for line := range strings.Lines(strings.TrimPrefix(a.key.Value, "\ufeff")) {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}
 		k, ok := parse(line)
-		if !ok || !h.matches(k.hosts) {
-			return nil, sdk.Errorf("Host parameter does not match hashed host field in supplied key").
-				Fix(sdk.Sprintf("write each line of key as %q", h.name+" TYPE KEY"))
+		if !ok {
+			return nil, mismatch
 		}
-		if a.hash && !k.hashed() {
+		// A lone line is hashed under the task's name, whichever it had.
+		if a.hash && (h.matches(k.hosts) || !strings.Contains(strings.TrimSpace(a.key.Value), "\n")) {
 			k.hosts = h.hash(newSalt())
 			k.line = strings.TrimSpace(strings.Join([]string{k.marker, k.hosts, k.kind, k.blob, k.comment}, " "))
 		}
 		keys = append(keys, k)
 	}
-	if len(keys) == 0 && (a.state == "present" || a.key != "") {
+	if len(keys) == 0 && (a.state == "present" || a.key.Value != "") {
 		return nil, sdk.Errorf("No key specified when adding a host").Fix("give key a line that is not a comment")
+	} else if len(keys) > 0 && !slices.ContainsFunc(keys, func(k record) bool { return h.matches(k.hosts) }) {
+		return nil, mismatch
 	}
 	return keys, nil
 }
 
 // plan returns old itself if nothing needs to change. An authority's or a revoked
-// key's line goes only when it is named exactly.
-func (a *knownHosts) plan(old files.Text, h host, keys []record) files.Text {
+// key's line goes only when it is named exactly. The task's lines for other names,
+// such as the host's address, are added along with one for the host.
+func (a *knownHosts) plan(old files.Text, h host, given []record) files.Text {
+	keys := slices.DeleteFunc(slices.Clone(given), func(k record) bool { return !h.matches(k.hosts) })
 	var lines []string
 	present, changed, missing := a.state == "present", false, slices.Clone(keys)
 	for _, line := range old.Lines() {
@@ -98,8 +123,8 @@ func (a *knownHosts) plan(old files.Text, h host, keys []record) files.Text {
 		}
 		lines = append(lines, line)
 	}
-	for _, k := range missing {
-		if present {
+	for _, k := range given {
+		if present && len(missing) > 0 && (slices.Contains(missing, k) || !h.matches(k.hosts) && !slices.Contains(lines, k.line)) {
 			lines, changed = append(lines, k.line), true
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/plugins/internal/tool"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
@@ -15,7 +16,7 @@ import (
 type alternatives struct {
 	name, path, link, family, state string
 	priority                        sdk.Optional[int]
-	subcommands                     []any
+	subcommands                     sdk.Optional[[]any]
 }
 
 func (a *alternatives) Declare(s *sdk.Spec) {
@@ -23,12 +24,12 @@ func (a *alternatives) Declare(s *sdk.Spec) {
 	s.CheckMode()
 	s.String(&a.name, "name", "The generic name, such as editor.").Required()
 	s.Path(&a.path, "path", "The program.")
-	s.Path(&a.link, "link", "The link that stands for the name. Debian needs it only for a new name.")
+	s.Path(&a.link, "link", "The link that stands for the name. Debian needs it only for a new name. It is no cause of a change by itself.")
 	s.String(&a.family, "family", "On Red Hat, the family of the program. Without path, it is what is selected.")
 	sdk.Opt(s.Int, &a.priority, "priority", "Its rank when the choice is automatic. A new one has 50.")
 	s.String(&a.state, "state", "present adds it, selected also chooses it, and auto adds it and leaves the choice to the priorities.").
 		Choices("absent", "auto", "present", "selected").Default("selected")
-	s.List(&a.subcommands, "subcommands", "Links that follow the main one, each with a name, a link and a path.").Aliases("slaves")
+	sdk.Opt(s.List, &a.subcommands, "subcommands", "Links that follow the main one, each with a name, a link and a path.").Aliases("slaves")
 	s.OneOf("path", "family")
 }
 
@@ -81,14 +82,20 @@ func parseGroup(display string) linkGroup {
 	return g
 }
 
-func (a *alternatives) followers() ([]follower, error) {
+func (a *alternatives) followers(h *sdk.Host) ([]follower, error) {
 	var followers []follower
-	for _, item := range a.subcommands {
+	for _, item := range a.subcommands.Value {
 		d, _ := item.(abi.Dict)
 		text := func(key string) string { s, _ := d.At(key).(string); return s }
 		f := follower{text("name"), text("link"), text("path")}
 		if f.name == "" || f.link == "" || f.path == "" || len(d) != 3 {
 			return nil, sdk.Errorf("subcommands: %v is not a subcommand", item).Fix("give each exactly a name, a link and a path")
+		}
+		for _, path := range []*string{&f.link, &f.path} {
+			var err error
+			if *path, err = files.Expand(h, *path); err != nil {
+				return nil, err
+			}
 		}
 		followers = append(followers, f)
 	}
@@ -101,19 +108,13 @@ type update struct {
 	message string
 }
 
-func (a *alternatives) plan(g linkGroup, pathExists bool) ([]update, error) {
+func (a *alternatives) plan(g linkGroup, followers []follower, pathExists bool) ([]update, error) {
 	old, listed := g.choices[a.path]
 	if a.state == "absent" {
-		if a.path == "" {
-			return nil, sdk.Errorf("state: absent needs a path")
-		} else if !listed {
+		if !listed {
 			return nil, nil
 		}
 		return []update{{[]string{"--remove", a.name, a.path}, "Remove alternative '" + a.path + "' from '" + a.name + "'."}}, nil
-	}
-	followers, err := a.followers()
-	if err != nil {
-		return nil, err
 	}
 	var updates []update
 	if a.path != "" && (!listed || a.differs(g, old, followers)) {
@@ -138,8 +139,8 @@ func (a *alternatives) plan(g linkGroup, pathExists bool) ([]update, error) {
 
 func (a *alternatives) differs(g linkGroup, old choice, followers []follower) bool {
 	moved := func(link, was string) bool { return link != "" && was != "" && link != was }
-	return a.priority.Set && a.priority.Value != old.priority || moved(a.link, g.link) || a.family != "" && a.family != old.family ||
-		len(followers) > 0 && len(followers) != len(old.followers) ||
+	return a.priority.Set && a.priority.Value != old.priority ||
+		a.subcommands.Set && len(followers) != len(old.followers) ||
 		slices.ContainsFunc(followers, func(f follower) bool {
 			return old.followers[f.name] != f.path || moved(f.link, g.followerLinks[f.name])
 		})
@@ -158,7 +159,7 @@ func (a *alternatives) install(g linkGroup, followers []follower) (update, error
 	} else if listed {
 		priority = old.priority
 	}
-	if len(followers) == 0 {
+	if !a.subcommands.Set {
 		for _, name := range slices.Sorted(maps.Keys(old.followers)) {
 			if link := g.followerLinks[name]; link != "" {
 				followers = append(followers, follower{name, link, old.followers[name]})
@@ -181,7 +182,11 @@ func (a *alternatives) Run(h *sdk.Host, r *sdk.Result) error {
 		return tool.Failure(program+" failed", display)
 	}
 	g := parseGroup(display.Stdout)
-	updates, err := a.plan(g, stat.Entry.Kind != abi.Absent)
+	followers, err := a.followers(h)
+	if err != nil {
+		return err
+	}
+	updates, err := a.plan(g, followers, stat.Entry.Kind != abi.Absent)
 	if err != nil {
 		return err
 	}
@@ -190,13 +195,14 @@ func (a *alternatives) Run(h *sdk.Host, r *sdk.Result) error {
 	for _, u := range updates {
 		messages, commands = append(messages, u.message), append(commands, append([]string{program}, u.args...))
 	}
+	if !h.Check {
+		if err := runAll(h, r, commands); err != nil {
+			return err
+		}
+	}
 	r.Set("msg", strings.Join(messages, " "))
 	if r.Changed = len(updates) > 0; r.Changed && h.Diff {
-		before := abi.DictOf("selected", g.current)
-		r.Diff(a.name, before, abi.DictOf(a.state, cmp.Or(a.path, a.family)))
+		r.Diff(a.name, abi.DictOf("selected", g.current), abi.DictOf(a.state, cmp.Or(a.path, a.family)))
 	}
-	if h.Check {
-		return nil
-	}
-	return runAll(h, commands)
+	return nil
 }

@@ -114,7 +114,7 @@ func (a *hostname) apply(h *sdk.Host, p namePlan) (map[string]string, error) {
 			return nil, err
 		}
 	}
-	if err := runAll(h, p.commands); err != nil {
+	if err := runAll(h, new(sdk.Result), p.commands); err != nil {
 		return nil, err
 	}
 	return survey(h, observeName, a.place().path)

@@ -22,7 +22,7 @@ func (a *localeGen) Declare(s *sdk.Spec) {
 	s.Doc("Builds or removes locales, by /etc/locale.gen and locale-gen, as Debian, Ubuntu and Arch do.")
 	s.CheckMode()
 	s.Strings(&a.names, "name", "The locales, such as en_GB.UTF-8.").Required()
-	s.String(&a.state, "state", "Whether they should be built.").Choices("absent", "present").Default("present")
+	s.String(&a.state, "state", "Whether they should be built. absent removes them only if all are.").Choices("absent", "present").Default("present")
 	s.Returns("mechanism", "Always glibc.")
 }
 
@@ -37,20 +37,36 @@ func (a *localeGen) Run(h *sdk.Host, r *sdk.Result) error {
 	}
 	known := append(tool.Lines(supported.Stdout), list.Lines()...)
 	pending := a.pending(built.Stdout)
-	if len(pending) == 0 {
+	if len(pending) == 0 || a.state == "absent" && !slices.ContainsFunc(pending, removable) {
+		return nil
+	} else if a.state == "absent" && len(pending) < len(a.names) {
+		r.Warn("%s stays, since absent acts only when all its locales are built: loop over them", strings.Join(pending, ", "))
 		return nil
 	}
-	if _, err := new(files.Editor).Edit(h, r, localeList, func(old files.Text) (files.Text, error) { return a.edit(old, pending, known) }); err != nil {
+	// locale-gen builds only what the file lists, so the lines of those that are built count too.
+	edit := func(old files.Text) (files.Text, error) { return a.edit(old, pending, known) }
+	if _, err := new(files.Editor).Edit(h, r, localeList, edit); err != nil {
 		return err
 	}
-	if r.Changed = true; h.Check {
+	if h.Check {
+		r.Changed = true
 		return nil
 	}
 	output, err := tool.Output(h, "locale-gen failed", tool.Script("locale-gen >&2 && locale -a"))
-	if pending = a.pending(output); err == nil && len(pending) > 0 {
-		return sdk.Errorf("locale-gen did not make %s %s", strings.Join(pending, ", "), a.state).Fix("check whether a package or /var/lib/locales/supported.d decides that")
+	left := a.pending(output)
+	r.Changed = err == nil && (r.Changed || !slices.Equal(left, pending))
+	if err != nil || len(left) == 0 {
+		return err
+	} else if a.state == "absent" {
+		r.Warn("locale-gen does not remove %s, which a package or /var/lib/locales/supported.d provides", strings.Join(left, ", "))
+		return nil
 	}
-	return err
+	return sdk.Errorf("locale-gen did not build %s", strings.Join(left, ", ")).Fix("run it by hand to see why")
+}
+
+// removable is false for the locales that are part of the C library.
+func removable(name string) bool {
+	return name != "C" && name != "POSIX" && !strings.HasPrefix(name, "C.")
 }
 
 // pending returns the locales that are not in their state, given what locale -a printed.
@@ -73,13 +89,13 @@ func definition(line, name string) (string, bool) {
 	return strings.Join(fields, " "), len(fields) == 2 && sameLocale(fields[0], name)
 }
 
-// edit switches the locales' lines on or off. One that is missing is taken from known.
-func (a *localeGen) edit(old files.Text, names, known []string) (files.Text, error) {
+// edit switches the locales' lines on or off. A pending one that is missing is taken from known.
+func (a *localeGen) edit(old files.Text, pending, known []string) (files.Text, error) {
 	lines, prefix := old.Lines(), map[string]string{"absent": "# "}[a.state]
 	var unknown []string
-	for _, name := range names {
+	for _, name := range a.names {
 		defines := func(line string) bool { _, ok := definition(line, name); return ok }
-		if !slices.ContainsFunc(lines, defines) && a.state == "present" {
+		if !slices.ContainsFunc(lines, defines) && a.state == "present" && slices.Contains(pending, name) {
 			if i := slices.IndexFunc(known, defines); i >= 0 {
 				lines = append(lines, known[i])
 			} else {

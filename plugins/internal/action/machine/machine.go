@@ -70,10 +70,12 @@ func (p place) write(h *sdk.Host, value string) error {
 	return err
 }
 
-// runAll runs commands in order, as far as the first that fails.
-func runAll(h *sdk.Host, commands [][]string) error {
+// runAll runs commands in order, as far as the first that fails, whose status becomes r's rc.
+func runAll(h *sdk.Host, r *sdk.Result, commands [][]string) error {
 	for _, argv := range commands {
-		if _, err := tool.Output(h, argv[0]+" failed", tool.Command(argv...)); err != nil {
+		run := tool.Command(argv...)
+		if _, err := tool.Output(h, argv[0]+" failed", run); err != nil {
+			r.Set("rc", run.Status)
 			return err
 		}
 	}

@@ -21,10 +21,10 @@ Current ` + "`best' version is /jvm/17/java.\n")
 		"[[--set java /jvm/17/java]]":    {state: "selected", path: "/jvm/17/java", link: "/bin/java"},
 		"[[--auto java]]":                {state: "auto", path: "/jvm/11/java", priority: sdk.Optional[int]{Value: 1100, Set: true}},
 		"[[--remove java /jvm/11/java]]": {state: "absent", path: "/jvm/11/java"},
-		"[[--install /bin/java java /jvm/17/java 1700 --family jdk17]]": {state: "present", path: "/jvm/17/java", link: "/bin/java", family: "jdk17"},
+		"[[--install /bin/java java /jvm/21/java 50 --family jdk17]]": {state: "present", path: "/jvm/21/java", link: "/bin/java", family: "jdk17"},
 	} {
 		task.name = "java"
-		updates, err := task.plan(g, true)
+		updates, err := task.plan(g, nil, true)
 		var got [][]string
 		for _, u := range updates {
 			got = append(got, u.args)
@@ -35,20 +35,20 @@ Current ` + "`best' version is /jvm/17/java.\n")
 	}
 }
 
-func TestTimezonePlan(t *testing.T) {
-	for _, tc := range []struct {
-		task    timezone
-		systemd string
-		want    string
+func TestTimezoneWhereDebianCannotShowIt(t *testing.T) {
+	for want, tc := range map[string]struct {
+		task  timezone
+		found map[string]string
 	}{
-		{timezone{"Etc/UTC", "UTC"}, "", "false [] 0"},
-		{timezone{name: "Asia/Tokyo"}, "", "true [] 1"},
-		{timezone{hwclock: "local"}, "", "false [[hwclock --systohc --localtime]] 0"},
-		{timezone{"Asia/Tokyo", "local"}, "yes", "false [[timedatectl set-timezone Asia/Tokyo] [timedatectl set-local-rtc true]] 1"},
+		`true [] [{{/etc/sysconfig/clock ZONE "} Asia/Tokyo}]`:     {timezone{name: "Asia/Tokyo"}, map[string]string{"ZONE": `"UTC"`}},
+		`true [] [{{/etc/sysconfig/clock TIMEZONE "} Asia/Tokyo}]`: {timezone{name: "Asia/Tokyo"}, map[string]string{"TIMEZONE": "UTC"}},
+		`false [] []`: {timezone{"Etc/UTC", "UTC"}, map[string]string{"ZONE": `"Etc/UTC"`}},
+		`false [[hwclock --systohc --localtime]] [{{/etc/default/rcS UTC } no}]`: {timezone{hwclock: "local"}, map[string]string{"rcS": "yes"}},
 	} {
-		p, err := tc.task.plan(map[string]string{"known": "yes", "systemd": tc.systemd, "link": "../usr/share/zoneinfo/Etc/UTC", "/etc/sysconfig/clock": `"Etc/UTC"`})
-		if got := fmt.Sprint(p.link, p.commands, len(p.places)); err != nil || got != tc.want {
-			t.Errorf("%+v: got %s, %v", tc, got, err)
+		tc.found["known"], tc.found["link"] = "yes", "../usr/share/zoneinfo/Etc/UTC"
+		p, err := tc.task.plan(tc.found)
+		if got := fmt.Sprint(p.link, p.commands, p.writes); err != nil || got != want {
+			t.Errorf("got %s, %v; want %s", got, err, want)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package machine
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/sdk"
@@ -14,59 +15,103 @@ const zones = "/usr/share/zoneinfo/"
 
 func (a *timezone) Declare(s *sdk.Spec) {
 	s.Doc("Sets a Linux machine's time zone, through timedatectl if systemd runs and otherwise by the link /etc/localtime. " +
-		"/etc/timezone and /etc/sysconfig/clock are kept in step where they exist. A booted systemd and the hardware clock are untried.")
+		"Then /etc/timezone and /etc/sysconfig/clock are kept in step, and on Debian tzdata is reconfigured. A real hardware clock is untried.")
 	s.CheckMode()
 	s.String(&a.name, "name", "The zone, such as Europe/Oslo.")
 	s.String(&a.hwclock, "hwclock", "Which time the hardware clock keeps.").Aliases("rtc").Choices("local", "UTC")
 	s.OneOf("name", "hwclock")
+	s.Returns("diff", "Under before and after, the name and hwclock that the task is about.")
 }
 
-// observeZone takes a zone's file. An /etc/localtime that is a copy is known by its content.
+// observeZone takes a zone's file. Without systemd, an /etc/localtime that is a copy is
+// known by its content. timedatectl needs the system bus.
 const observeZone = `[ -f "$1" ] && [ "$(head -c 4 "$1")" = TZif ] && echo known=yes
-[ -d /run/systemd/system ] && command -v timedatectl >/dev/null && echo systemd=yes
-if [ -L /etc/localtime ]; then echo "link=$(readlink /etc/localtime)"; elif cmp -s "$1" /etc/localtime; then echo "link=$1"; fi
-[ -f /etc/timezone ] && echo "/etc/timezone=$(grep -v '^#' /etc/timezone | head -n 1)"
-[ -f /etc/sysconfig/clock ] && sed -n 's,^ZONE=,/etc/sysconfig/clock=,p' /etc/sysconfig/clock
-[ "$(sed -n 3p /etc/adjtime 2>/dev/null)" = LOCAL ] && echo hwclock=local`
+if [ -L /etc/localtime ]; then echo "link=$(readlink /etc/localtime)"; elif [ ! -e /etc/localtime ]; then echo missing=yes; fi
+[ "$(sed -n 3p /etc/adjtime 2>/dev/null)" = LOCAL ] && echo hwclock=local
+[ -d /run/systemd/system ] && [ -S /run/dbus/system_bus_socket ] && program=$(command -v timedatectl) && echo "timedatectl=$program" && exit
+[ ! -L /etc/localtime ] && cmp -s "$1" /etc/localtime && echo "link=$1"
+command -v dpkg-reconfigure >/dev/null && echo debian=yes
+[ -f /etc/timezone ] && echo "timezone=$(grep -v '^#' /etc/timezone | head -n 1)"
+[ -f /etc/sysconfig/clock ] && grep -E '^((TIME)?ZONE|UTC)=' /etc/sysconfig/clock
+[ -f /etc/default/rcS ] && sed -n 's/^UTC=/rcS=/p' /etc/default/rcS`
 
-// A zonePlan is what it takes to set the clocks.
+// A zonePlan is what it takes to set the clocks, in that order.
 type zonePlan struct {
-	commands      [][]string
 	link          bool
-	places        []place
+	writes        []assignment
+	commands      [][]string
 	before, after abi.Dict
 }
 
+type assignment struct {
+	place
+	value string
+}
+
+const clockFile = "/etc/sysconfig/clock"
+
 func (a *timezone) plan(found map[string]string) (p zonePlan, err error) {
-	systemd := found["systemd"] != ""
 	if a.name != "" {
 		if found["known"] == "" || !spelledWith(a.name, "/_+-") {
 			return p, sdk.Errorf(`given timezone "%s" is not available`, a.name).Fix("name a file under " + zones + ", which the package tzdata fills")
 		}
-		_, old, _ := strings.Cut(found["link"], "zoneinfo/")
-		if p.link = old != a.name && !systemd; old != a.name && systemd {
-			p.commands = append(p.commands, []string{"timedatectl", "set-timezone", a.name})
-		}
-		for _, file := range []place{{path: "/etc/timezone"}, {"/etc/sysconfig/clock", "ZONE", `"`}} {
-			// Under systemd the link alone counts, so those follow it but are never the cause of a change.
-			if kept, ok := found[file.path]; ok && strings.Trim(kept, `"' `) != a.name && (!systemd || old != a.name) {
-				p.places = append(p.places, file)
-			}
-		}
-		p.before.Set("name", old)
-		p.after.Set("name", a.name)
+		a.planZone(found, &p)
 	}
-	if old := cmp.Or(found["hwclock"], "UTC"); a.hwclock != "" && a.hwclock != old {
-		local := a.hwclock == "local"
-		argv := []string{"hwclock", "--systohc", map[bool]string{true: "--localtime", false: "--utc"}[local]}
-		if systemd {
-			argv = []string{"timedatectl", "set-local-rtc", sdk.Sprintf("%v", local)}
-		}
-		p.commands = append(p.commands, argv)
-		p.before.Set("hwclock", old)
-		p.after.Set("hwclock", a.hwclock)
+	if a.hwclock != "" {
+		a.planClock(found, &p)
 	}
 	return p, nil
+}
+
+func (a *timezone) planZone(found map[string]string, p *zonePlan) {
+	_, old, _ := strings.Cut(found["link"], "zoneinfo/")
+	program := found["timedatectl"]
+	if program != "" && found["missing"] != "" {
+		old = "UTC"
+	}
+	p.before.Set("name", cmp.Or(old, "n/a"))
+	p.after.Set("name", a.name)
+	if program != "" {
+		if old != a.name {
+			p.commands = append(p.commands, []string{program, "set-timezone", a.name})
+		}
+		return
+	}
+	p.link = old != a.name
+	debian := found["debian"] != ""
+	for _, file := range []place{{path: "/etc/timezone"}, {clockFile, "ZONE", `"`}, {clockFile, "TIMEZONE", `"`}} {
+		kept, exists := found[cmp.Or(file.variable, "timezone")]
+		if kept = strings.Trim(kept, `"' `); kept != a.name && (exists || debian && file.variable == "") {
+			p.writes = append(p.writes, assignment{file, a.name})
+			p.before.Set("name", cmp.Or(kept, "n/a"))
+		}
+	}
+	if debian && (p.link || len(p.writes) > 0) {
+		p.commands = append(p.commands, []string{"dpkg-reconfigure", "--frontend", "noninteractive", "tzdata"})
+	}
+}
+
+func (a *timezone) planClock(found map[string]string, p *zonePlan) {
+	old := cmp.Or(found["hwclock"], "UTC")
+	p.before.Set("hwclock", old)
+	p.after.Set("hwclock", a.hwclock)
+	if old == a.hwclock {
+		return
+	}
+	local, utc, flag := "no", "yes", "--utc"
+	if a.hwclock == "local" {
+		local, utc, flag = "yes", "no", "--localtime"
+	}
+	if program := found["timedatectl"]; program != "" {
+		p.commands = append(p.commands, []string{program, "set-local-rtc", local})
+		return
+	}
+	for _, file := range [][2]string{{"rcS", "/etc/default/rcS"}, {"UTC", clockFile}} {
+		if _, exists := found[file[0]]; exists {
+			p.writes = append(p.writes, assignment{place{path: file[1], variable: "UTC"}, utc})
+		}
+	}
+	p.commands = append(p.commands, []string{"hwclock", "--systohc", flag})
 }
 
 func (a *timezone) Run(h *sdk.Host, r *sdk.Result) error {
@@ -78,24 +123,35 @@ func (a *timezone) Run(h *sdk.Host, r *sdk.Result) error {
 	if err != nil {
 		return err
 	}
-	if r.Changed = p.link || len(p.commands)+len(p.places) > 0; r.Changed && h.Diff {
-		r.Diff("timezone", p.before, p.after)
+	changes := p.link || len(p.writes)+len(p.commands) > 0
+	if changes && !h.Check {
+		if err := a.apply(h, r, p); err != nil {
+			return err
+		}
 	}
-	if h.Check {
-		return nil
-	}
+	// Playbooks read this action's diff, so it is one dict, and there even without --diff.
+	r.Set("diff", abi.DictOf("before", p.before, "after", p.after))
+	r.Changed = changes
+	return nil
+}
+
+func (a *timezone) apply(h *sdk.Host, r *sdk.Result, p zonePlan) error {
 	if p.link {
 		if err := h.Do(&abi.Link{Path: "/etc/localtime", Target: zones + a.name}); err != nil {
 			return err
 		}
 	}
-	if err := runAll(h, p.commands); err != nil {
-		return err
-	}
-	for _, file := range p.places {
-		if err := file.write(h, a.name); err != nil {
+	var done []string
+	for _, w := range p.writes {
+		if err := w.write(h, w.value); err != nil {
 			return err
 		}
+		done = append(done, "wrote "+w.path)
 	}
-	return nil
+	for _, argv := range p.commands {
+		done = append(done, "executed `"+strings.Join(argv, " ")+"`")
+	}
+	slices.Sort(done)
+	r.Set("msg", strings.Join(done, "\n"))
+	return runAll(h, r, p.commands)
 }

@@ -1,6 +1,7 @@
 package mount
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/drover-run/drover/plugins/internal/files"
@@ -12,7 +13,7 @@ import (
 // makePoint prints the folders that it makes, the deepest first.
 const makePoint = `d=$1; while [ ! -e "$d" ]; do printf '%s\n' "$d"; d=$(dirname -- "$d"); done; mkdir -p -- "$1"`
 
-func (a *mount) apply(h *sdk.Host, r *sdk.Result, p plan, table files.Text) (err error) {
+func (a *mount) apply(h *sdk.Host, r *sdk.Result, p plan, table files.Text, found point) (err error) {
 	if p.unmount {
 		if _, err := tool.Output(h, "Error unmounting "+a.path, a.umount()); err != nil {
 			return err
@@ -26,7 +27,7 @@ func (a *mount) apply(h *sdk.Host, r *sdk.Result, p plan, table files.Text) (err
 	}
 	_, displaced := a.edit(table, a.listed())
 	if p.edit {
-		if err := a.write(h, r, a.entry, a.listed(), a.backup); err != nil {
+		if err := a.write(h, r, a.backup, a.edited); err != nil {
 			return err
 		}
 	}
@@ -34,8 +35,8 @@ func (a *mount) apply(h *sdk.Host, r *sdk.Result, p plan, table files.Text) (err
 		r.Warn("%s keeps its old source until it is unmounted and mounted again", a.path)
 	}
 	if p.mount || p.remount {
-		if lost, err := a.attach(h, p.remount); err != nil {
-			return a.undo(h, err, attempt{p.edit, displaced, tool.Lines(made), lost})
+		if lost, err := a.attach(h, p.remount, cmp.Or(a.find(table), found.current)); err != nil {
+			return a.undo(h, err, attempt{p.edit, table, displaced, tool.Lines(made), lost})
 		}
 	}
 	if p.rmdir {
@@ -44,50 +45,75 @@ func (a *mount) apply(h *sdk.Host, r *sdk.Result, p plan, table files.Text) (err
 	return err
 }
 
-func (a *mount) write(h *sdk.Host, r *sdk.Result, e entry, present, backup bool) error {
+// edited returns a table as the task wants it.
+func (a *mount) edited(old files.Text) files.Text {
+	table, _ := a.edit(old, a.listed())
+	return table
+}
+
+func (a *mount) write(h *sdk.Host, r *sdk.Result, backup bool, change func(files.Text) files.Text) error {
 	quiet := *h
 	quiet.Diff = h.Diff && !a.secret
-	editor := files.Editor{Backup: backup, Parents: &files.Attrs{}}
-	done, err := editor.Edit(&quiet, r, a.table, func(old files.Text) (files.Text, error) {
-		table, _ := e.edit(old, present)
-		return table, nil
-	})
+	editor := files.Editor{Backup: backup, Parents: &files.Attrs{}, Attrs: files.Attrs{UnsafeWrites: true}}
+	done, err := editor.Edit(&quiet, r, a.table, func(old files.Text) (files.Text, error) { return change(old), nil })
 	r.Set("backup_file", done.Backup)
 	return err
 }
 
 func (a *mount) umount() *abi.Exec { return tool.Command("umount", "--", a.path) }
 
-// command returns the mount command. Only ephemeral and remounted give it the options.
-func (a *mount) command(again bool) []string {
-	options := tool.Flag(again, "-o", "remount")
+// withTable mounts by a line of fstab that it reads from its input. The line is only ever
+// in memory, in a file that has lost its name before anything is written to it.
+const withTable = `table=$(mktemp /dev/shm/table.XXXXXX) && exec 3>"$table" 4<"$table" && rm "$table" && cat >&3 && exec mount -T /proc/self/fd/4 "$@"`
+
+// command returns the mount command. Only ephemeral and remounted give it the options,
+// which for remounted add to those of the mount as it is known.
+func (a *mount) command(h *sdk.Host, again bool, known entry) (*abi.Exec, error) {
+	args, line := tool.Flag(again, "-o", "remount"), a.entry
+	var err error
 	if !a.listed() && a.options != "defaults" {
-		options = append(options, "-o", a.options)
+		if line.options, err = files.Expand(h, a.options); a.secret {
+			if a.state == "remounted" {
+				line.source, line.kind, line.options = known.source, known.kind, known.options+","+line.options
+			}
+			run := tool.Script(withTable, append(args, "--target", a.path)...)
+			run.Stdin = &abi.Content{Data: line.String() + "\n"}
+			return run, err
+		}
+		args = append(args, "-o", line.options)
 	}
 	if a.state == "ephemeral" {
-		return slices.Concat([]string{"mount", "-t", a.kind}, options, []string{"--", a.source, a.path})
+		return tool.Command(slices.Concat([]string{"mount", "-t", a.kind}, args, []string{"--", a.source, a.path})...), err
 	}
-	return slices.Concat([]string{"mount"}, options, tool.Flag(a.table != defaultTable, "-T", a.table), []string{"--", a.path})
+	return tool.Command(slices.Concat([]string{"mount"}, args, tool.Flag(a.table != defaultTable, "-T", a.table), []string{"--", a.path})...), err
+}
+
+func (a *mount) mount(h *sdk.Host, what string, again bool, known entry) error {
+	run, err := a.command(h, again, known)
+	if err == nil {
+		_, err = tool.Output(h, what, run)
+	}
+	return err
 }
 
 // attach mounts or remounts. What cannot be remounted is unmounted and mounted, unless
-// that would drop options which fstab does not have.
-func (a *mount) attach(h *sdk.Host, again bool) (unmounted bool, err error) {
+// that would drop options which only this task has.
+func (a *mount) attach(h *sdk.Host, again bool, known entry) (unmounted bool, err error) {
 	what := "Error mounting " + a.path
-	_, err = tool.Output(h, what, tool.Command(a.command(again)...))
-	if err == nil || !again || !a.listed() && a.options != "defaults" {
+	err = a.mount(h, what, again, known)
+	if err == nil || !again || a.state == "remounted" && a.options != "defaults" {
 		return false, err
 	}
 	if _, busy := tool.Output(h, what, a.umount()); busy != nil {
 		return false, err
 	}
-	_, err = tool.Output(h, what, tool.Command(a.command(false)...))
-	return true, err
+	return true, a.mount(h, what, false, known)
 }
 
 // An attempt is what was done for a mount that then failed.
 type attempt struct {
 	edited    bool
+	before    files.Text
 	displaced entry
 	folders   []string
 	unmounted bool
@@ -96,14 +122,21 @@ type attempt struct {
 // undo takes an attempt back, since its line could stop the next boot.
 func (a *mount) undo(h *sdk.Host, cause error, done attempt) error {
 	var err error
-	switch {
-	case done.edited && done.displaced == entry{}:
-		err = a.write(h, new(sdk.Result), a.entry, false, false)
-	case done.edited:
-		err = a.write(h, new(sdk.Result), done.displaced, true, false)
+	if done.edited {
+		err = a.write(h, new(sdk.Result), false, func(now files.Text) (table files.Text) {
+			switch {
+			case now == a.edited(done.before):
+				return done.before
+			case done.displaced == entry{}: // another writer has come between, whose lines stay
+				table, _ = a.edit(now, false)
+			default:
+				table, _ = done.displaced.edit(now, true)
+			}
+			return table
+		})
 	}
 	if done.unmounted && err == nil {
-		_, err = tool.Output(h, "it is now unmounted", tool.Command(a.command(false)...))
+		err = a.mount(h, "it is now unmounted", false, entry{})
 	}
 	if len(done.folders) > 0 && err == nil {
 		_, err = tool.Output(h, "its mount point remains", tool.Command(append([]string{"rmdir", "--"}, done.folders...)...))

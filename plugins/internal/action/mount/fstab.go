@@ -29,13 +29,13 @@ func parseEntry(line string) (entry, bool) {
 		fields = fields[:comment]
 	}
 	var f [6]string
-	if len(fields) < 3 || len(fields) > len(f) {
+	if len(fields) < 4 || len(fields) > len(f) {
 		return entry{}, false
 	}
 	for i, field := range fields {
 		f[i] = unescape(field)
 	}
-	return entry{f[0], f[1], f[2], cmp.Or(f[3], "defaults"), cmp.Or(f[4], "0"), cmp.Or(f[5], "0")}, true
+	return entry{f[0], f[1], f[2], f[3], cmp.Or(f[4], "0"), cmp.Or(f[5], "0")}, true
 }
 
 func (e entry) String() string {
@@ -50,21 +50,31 @@ func (e entry) String() string {
 // path "none", so their sources tell them apart.
 func (e entry) names(other entry) bool {
 	swap := other.kind == "swap" && other.path == "none"
-	return strings.TrimRight(e.path, "/") == strings.TrimRight(other.path, "/") && (!swap || e.source == "" || e.source == other.source)
+	return e.path == other.path && (!swap || e.source == "" || e.source == other.source)
+}
+
+// find returns the table's last line for e's mount, or the zero entry.
+func (e entry) find(table files.Text) (last entry) {
+	for _, line := range table.Lines() {
+		if found, ok := parseEntry(line); ok && e.names(found) {
+			last = found
+		}
+	}
+	return last
 }
 
 // edit adds e to a table or removes it, and returns the entry that it displaced.
-// The table is old itself if nothing needs to change.
+// The table is old itself if nothing needs to change. As in Ansible, only a line of six
+// fields and no comment is removed.
 func (e entry) edit(old files.Text, present bool) (table files.Text, displaced entry) {
 	var lines []string
 	listed, changed := false, false
 	for _, line := range old.Lines() {
 		if found, ok := parseEntry(line); ok && e.names(found) {
-			listed, found.path = true, e.path
-			if !present {
+			if listed = true; !present && len(strings.Fields(line)) == 6 {
 				changed, displaced = true, found
 				continue
-			} else if found != e {
+			} else if present && found != e {
 				changed, displaced, line = true, found, e.String()
 			}
 		}

@@ -3,7 +3,6 @@ package mount
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
@@ -34,7 +33,7 @@ func (a *mount) Declare(s *sdk.Spec) {
 	s.Path(&a.source, "src", "The device, or whatever else is mounted.")
 	s.String(&a.kind, "fstype", "The file system's type.")
 	s.String(&a.options, "opts", "Its options, if not defaults.")
-	s.Bool(&a.secret, "opts_no_log", "Keep the options out of the result and the diff. Not with ephemeral or remounted, which put them on a command line.")
+	s.Bool(&a.secret, "opts_no_log", "Keep the options out of the result, the diff and mount's command line.")
 	s.String(&a.dump, "dump", "The fifth field of its line.").Default("0")
 	s.String(&a.pass, "passno", "The sixth: its turn in fsck.").Default("0")
 	s.Bool(&a.boot, "boot", "false adds the option noauto.").Default(true)
@@ -52,22 +51,26 @@ func (a *mount) Declare(s *sdk.Spec) {
 type point struct {
 	exists, mounted bool
 	fromSource      bool // what is mounted is what the task names
+	bound           bool // it is a folder of the file system that the mount point lies in
+	current         entry
 }
 
 // observe takes a path and a source. It prints whether the path exists, where it
-// leads, whether it is bound to the source, the source's device, and the mounts.
+// leads, whether it is bound to the source, the source's device, whether it is on its
+// parent's file system, and the mounts.
 const observe = `[ -e "$1" ] && echo yes || echo
 printf '%s\n' "$(readlink -f -- "$1" || printf %s "$1")"
 [ "$1" -ef "$2" ] && echo yes || echo
 case $2 in /*) echo "$(readlink -f "$2")" ;; *=*) echo "$(findfs "$2" 2>/dev/null)" ;; *) echo ;; esac
+case $2 in /*) [ -d "$2" ] && ! [ "$1" -ef "$2" ] && ! [ "$1" -ef / ] && set -- $(stat -c %d -- "$1/" "$1/.." 2>/dev/null) && [ "$1" = "${2-none}" ] && printf yes ;; esac; echo
 cat /proc/self/mounts`
 
 func (a *mount) parsePoint(output string) point {
-	lines := append(strings.Split(output, "\n"), "", "", "")
-	p := point{exists: lines[0] != ""}
-	for _, line := range lines[4:] {
+	lines := append(strings.Split(output, "\n"), "", "", "", "")
+	p := point{exists: lines[0] != "", bound: lines[4] != ""}
+	for _, line := range lines[5:] {
 		if m, ok := parseEntry(line); ok && m.path == lines[1] {
-			p.mounted, p.fromSource = true, lines[2] != "" || m.source == a.source || m.source == lines[3]
+			p.current, p.mounted, p.fromSource = m, true, lines[2] != "" || m.source == a.source || m.source == lines[3]
 		}
 	}
 	return p
@@ -79,18 +82,19 @@ type plan struct{ unmount, mkdir, edit, mount, remount, rmdir bool }
 func (a *mount) listed() bool { return a.state == "present" || a.state == "mounted" }
 
 func (a *mount) plan(table files.Text, p point) (plan, error) {
-	edited, _ := a.edit(table, a.listed())
-	edit := edited != table
+	edit := a.edited(table) != table
+	// No remount changes which folder is bound, so another is mounted over it.
+	there := p.mounted && (p.fromSource || !p.bound)
 	switch a.state {
 	case "mounted":
-		return plan{mkdir: !p.exists, edit: edit, mount: !p.mounted, remount: p.mounted && edit}, nil
+		return plan{mkdir: !p.exists, edit: edit, mount: !there, remount: there && edit}, nil
 	case "ephemeral":
-		if p.mounted && !p.fromSource {
+		if there && !p.fromSource {
 			return plan{}, sdk.Errorf("Ephemeral mount point is already mounted with a different source than the specified one").Fix("unmount " + a.path + " first")
 		}
-		return plan{mkdir: !p.exists, mount: !p.mounted, remount: p.mounted}, nil
+		return plan{mkdir: !p.exists, mount: !there, remount: there}, nil
 	case "remounted":
-		return plan{mount: !p.mounted && a.options == "defaults", remount: p.mounted || a.options != "defaults"}, nil
+		return plan{remount: true}, nil
 	case "unmounted":
 		return plan{unmount: p.mounted}, nil
 	case "absent":
@@ -105,29 +109,35 @@ func (a *mount) Run(h *sdk.Host, r *sdk.Result) error {
 		return sdk.Errorf("%q is not a mount point", a.path).Fix("give a path of one line")
 	case a.listed() && (a.source == "" || a.kind == "" || a.dump == "" || a.pass == ""):
 		return sdk.Errorf("src, fstype, dump and passno may not be empty").Fix(`fstab writes "none" or 0 for a field that has no use`)
-	case a.secret && (a.state == "ephemeral" || a.state == "remounted"):
-		return sdk.Errorf("opts_no_log is not supported with state: %s", a.state).Fix("use mounted, or keep the secret in a credentials file")
 	}
 	a.options = cmp.Or(a.options, "defaults")
-	if !a.boot && a.listed() && !slices.Contains(strings.Split(a.options, ","), "noauto") {
-		a.options += ",noauto"
+	if !a.boot {
+		a.options += ",noauto" // even a second time, so that the line is the one Ansible writes
 	}
 	a.report(r)
-	look := tool.Script(observe, a.path, a.source)
-	table, err := files.Look(h, a.table, look)
-	if err = cmp.Or(err, tool.Failure("cannot list the mounts", look)); err != nil {
+	table, found, err := a.observe(h)
+	if err != nil {
 		return err
 	}
-	p, err := a.plan(table, a.parsePoint(look.Stdout))
+	p, err := a.plan(table, found)
+	if rest, _ := a.edit(table, false); strings.HasPrefix(a.state, "absent") && a.find(rest) != (entry{}) {
+		r.Warn("a line for %s stays in %s: only one of six fields and no comment is removed", a.path, a.table)
+	}
 	if err != nil || p == (plan{}) {
 		return err
 	}
 	if h.Check {
 		p = plan{edit: p.edit} // for its diff
 	}
-	err = a.apply(h, r, p, table)
+	err = a.apply(h, r, p, table, found)
 	r.Changed = err == nil
 	return err
+}
+
+func (a *mount) observe(h *sdk.Host) (files.Text, point, error) {
+	look := tool.Script(observe, a.path, a.source)
+	table, err := files.Look(h, a.table, look)
+	return table, a.parsePoint(look.Stdout), cmp.Or(err, tool.Failure("cannot list the mounts", look))
 }
 
 func (a *mount) report(r *sdk.Result) {

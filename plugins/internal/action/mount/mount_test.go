@@ -7,7 +7,7 @@ import (
 )
 
 func TestPlan(t *testing.T) {
-	const right, stale = "/dev/a\t/my\\040data/ ext4 defaults # note\n", "/dev/a /my\\040data ext4 ro 0 0\n"
+	const right, stale = "/dev/a\t/my\\040data ext4 defaults # note\n", "/dev/a /my\\040data ext4 ro 0 0\n"
 	mounted := point{exists: true, mounted: true, fromSource: true}
 	for _, tc := range []struct {
 		state, table string
@@ -20,7 +20,7 @@ func TestPlan(t *testing.T) {
 		{"present", stale, point{}, plan{edit: true}},
 		{"absent", stale, mounted, plan{unmount: true, edit: true, rmdir: true}},
 		{"absent", "", mounted, plan{}},
-		{"absent_from_fstab", right, mounted, plan{edit: true}},
+		{"absent_from_fstab", stale, mounted, plan{edit: true}},
 		{"unmounted", right, point{exists: true}, plan{}},
 		{"ephemeral", "", mounted, plan{remount: true}},
 	} {
