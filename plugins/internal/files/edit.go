@@ -195,7 +195,10 @@ func (e *Editor) plan(seen sighting, text Text) (p editPlan, err error) {
 		}
 		p.ops = append(p.ops, &abi.Mkdir{Path: folders.Path, Attrs: folders.Attrs})
 	}
-	if !text.Exists {
+	if !text.Exists && seen.linked() && !e.Backup {
+		p.ops = []abi.Op{&abi.Remove{Path: seen.path}} // only the link goes, so no text can be lost
+		return p, nil
+	} else if !text.Exists {
 		// The write proves that no one added to the file, and makes the backup.
 		p.write.Content.Data, p.write.Validate = seen.old.Data, nil
 		rest = []abi.Op{&abi.Remove{Path: seen.path}}
