@@ -25,3 +25,5 @@ cases:
   - {state: no-systemd, args: {name: Asia/Tokyo}, keywords: {diff: true}}
   - {state: no-systemd-or-name, args: {name: Etc/UTC}}
 ignore: ['^files\./var/cache/debconf/.*-old$']
+except:
+  - {at: ^run\.result\.msg$, case: ^no-systemd, why: Ansible's account of what it did leaves out the commands that it ran.}
