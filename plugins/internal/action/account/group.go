@@ -15,7 +15,7 @@ type group struct {
 }
 
 func (a *group) Declare(s *sdk.Spec) {
-	s.Doc("Adds or removes a group on Linux, or changes its id.")
+	s.Doc("Adds or removes a group on Linux, or changes its id. BusyBox's addgroup and delgroup are untried.")
 	s.CheckMode()
 	s.String(&a.name, "name", "The group.").Required()
 	s.String(&a.state, "state", "Whether it should exist.").Choices("absent", "present").Default("present")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strconv"
 
+	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/plugins/internal/tool"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
@@ -89,9 +90,10 @@ func (a *user) furnish(h *sdk.Host, r *sdk.Result, p person) error {
 	}
 	if needsKey && !h.Check {
 		if !p.hasHome && !needsHome && a.key.path()[0] != '/' {
+			r.Set("rc", 1)
 			return sdk.Errorf("User %s home directory does not exist", a.name).Fix("set create_home, or give ssh_key_file as a full path")
 		}
-		_, err := tool.Output(h, "cannot make "+p.key.path, a.key.generate(p.key.path, owner))
+		err := a.key.generate(h, r, p.key.path, owner)
 		if err != nil {
 			return err
 		}
@@ -108,13 +110,20 @@ func (a *user) furnish(h *sdk.Host, r *sdk.Result, p person) error {
 	return nil
 }
 
-func (k *userKey) generate(path, owner string) *abi.Exec {
+func (k *userKey) generate(h *sdk.Host, r *sdk.Result, path, owner string) error {
+	comment, err := files.Expand(h, k.comment.Value)
+	if err != nil {
+		return err
+	}
 	args := words(path, owner, "ask")
 	if k.passphrase == "" {
 		args = words(path, owner, "", "-N", "")
 	}
 	args = append(append(args, "-t", k.kind), tool.Flag(k.bits > 0, "-b", strconv.Itoa(k.bits))...)
-	script := tool.Script(makeKey, append(args, tool.Flag(k.comment.Set, "-C", k.comment.Value)...)...)
+	script := tool.Script(makeKey, append(args, tool.Flag(k.comment.Set, "-C", comment)...)...)
 	script.Stdin = &abi.Content{Data: k.passphrase + "\n" + k.passphrase + "\n"}
-	return script
+	if _, err = tool.Output(h, "cannot make "+path, script); err != nil {
+		r.Set("rc", script.Status)
+	}
+	return err
 }

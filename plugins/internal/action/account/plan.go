@@ -50,9 +50,12 @@ func (a *user) plan(p person, check bool) (userPlan, error) {
 		return plan, nil
 	case a.state == "absent":
 		plan.note("state", "present", "absent")
-		if p.busybox {
+		switch {
+		case p.busybox:
 			plan.add(run(words("deluser"), tool.Flag(a.remove, "--remove-home"), words(a.name)))
-		} else {
+		case p.libuser:
+			plan.add(run(words("luserdel"), tool.Flag(a.remove, "-r"), words(a.name)))
+		default:
 			plan.add(run(words("userdel"), tool.Flag(a.force && !a.local, "-f"), tool.Flag(a.remove, "-r"), words(a.name)))
 		}
 		return plan, nil
@@ -292,6 +295,8 @@ func (a *user) planPassword(p person, plan *userPlan) {
 		}
 		if p.busybox {
 			program, flag = "passwd", strings.ToLower(flag)
+		} else if p.libuser { // its lock is !!, of which usermod would remove half
+			program = "lusermod"
 		}
 		// usermod declines to unlock an account that would be left with no password; BusyBox does not.
 		if !p.busybox || old != "!" {

@@ -29,7 +29,7 @@ type user struct {
 
 func (a *user) Declare(s *sdk.Spec) {
 	s.Doc("Adds, changes or removes a user on Linux. What a task does not name stays as it is. " +
-		"Without shadow's programs it uses BusyBox's, and edits /etc/passwd and /etc/shadow for what they cannot change.")
+		"Without shadow's programs it uses BusyBox's, which are untried, and edits /etc/passwd and /etc/shadow for what they cannot change.")
 	s.CheckMode()
 	s.String(&a.name, "name", "The user.").Aliases("user").Required()
 	s.String(&a.state, "state", "Whether it should exist.").Choices("absent", "present").Default("present")
@@ -82,6 +82,7 @@ type person struct {
 	memberOf       []string // only if the task has groups
 	hasHome        bool
 	busybox        bool
+	libuser        bool // the task is local, and libuser's programs are there
 	seesShadow     bool // so a missing entry there is really missing
 	key            foundKey
 }
@@ -89,6 +90,7 @@ type person struct {
 // observeUser takes a name, a home, a key's file, "groups" or nothing, and groups to find.
 const observeUser = dialect + `passwd=$(lookup passwd "$1")
 say passwd "$passwd"
+[ -z "$only_etc" ] || ! command -v luserdel >/dev/null || say libuser yes
 say shadow "$(lookup shadow "$1")"
 [ ! -r /etc/shadow ] || say readable yes
 home=${passwd%:*}
@@ -111,7 +113,7 @@ func (a *user) observe(h *sdk.Host) (person, error) {
 	found, err := ask(h, scope(a.local)+observeUser, append(args, a.groupNames()...)...)
 	p := person{
 		passwd: found.named("passwd", a.name), shadow: found.named("shadow", a.name),
-		memberOf: found["member"], hasHome: found.has("home"), busybox: found.has("busybox"), seesShadow: found.has("readable"),
+		memberOf: found["member"], hasHome: found.has("home"), busybox: found.has("busybox"), libuser: found.has("libuser"), seesShadow: found.has("readable"),
 		key: foundKey{found.text("key"), found.has("taken"), found.text("fingerprint"), found.text("public")},
 	}
 	for _, line := range found["group"] {

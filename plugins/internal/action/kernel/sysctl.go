@@ -56,12 +56,17 @@ func (a *sysctl) Run(h *sdk.Host, r *sdk.Result) error {
 		return err
 	}
 	plan := a.plan(old, live.Stdout)
+	err = a.apply(h, r, plan)
+	r.Changed = err == nil && plan != sysctlPlan{}
+	return err
+}
+
+func (a *sysctl) apply(h *sdk.Host, r *sdk.Result, plan sysctlPlan) error {
 	if plan.set && !h.Check {
 		if err := a.call(h, r, "setting "+a.name+" failed", "-w", "--", a.name+"="+a.value); err != nil {
 			return err
 		}
 	}
-	r.Changed = plan != sysctlPlan{}
 	if plan.write {
 		if _, err := new(files.Editor).Edit(h, r, a.file, func(old files.Text) (files.Text, error) { return a.edit(old), nil }); err != nil {
 			return err

@@ -30,3 +30,5 @@ cases:
   - {state: crlf, args: {name: net.ipv4.ip_forward, value: 1}}
   - {state: stray, args: {name: net.ipv4.ip_forward, value: 1}}
   - {state: dangling-link, args: {name: net.ipv4.ip_forward, value: 1, sysctl_file: /srv/case/f}}
+except:
+  - {at: ^run\.(observed|files), case: '^twice .*ip_forward', why: 'Ansible drops the later line of another parameter, which changes its value.'}

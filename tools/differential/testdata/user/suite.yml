@@ -100,6 +100,15 @@ ignore: ['^files\./etc/\w+-$']
 scrub:
   - {text: '(?m)^([-+]?\w+:[^:\n]*):2\d{4}:', with: '$1:TODAY:'}
   - {text: '(?s)KEY-----\n.*\n-----END', with: KEY-----END}
+  - {text: '(?s)changes:\n-[\w+/]{60}.*', with: another key}
   - {text: '(AAAA|SHA256:)[\w+/=]{40,}', with: RANDOM}
 except:
   - {at: '^check\.result\.(name|state|force|remove)$', want: ^$, why: In check mode Ansible leaves out keys that the real run has.}
+  - {at: '^(again\.status|(run|again)\.files\./etc/shadow)$', case: '"expires":2000000000.*"system":true', why: Ansible gives a system account its end only in the second run.}
+  - {at: '\.result\.ssh_public_key$', case: '^keyed .*force', want: ^null$, why: 'Ansible deletes the public key in check mode, and when it declines to replace a key.'}
+  - {at: '^(again\.status|run\.(result\.comment|files\./etc/passwd))$', case: \$HOME, why: 'Ansible expands the comment, and then finds it changed on every run.'}
+  - {at: \.status$, case: account_disable, got: ^ok$, why: Ansible changes on every run.}
+  - {at: \.status$, case: 'password_lock.*"bob"', why: Ansible takes a password that it cannot read for an unlocked one.}
+  - {at: ^run\.result\.stderr, case: /far/away/, why: 'Ansible makes the home itself, and then useradd complains that it exists.'}
+  - {at: ^run\.files\./etc/passwd$, got: ^$, want: content=kept, why: 'usermod writes the file again, as it was.'}
+  - {at: ^run\.files\./home/ann/link$, case: ^homeless, why: 'Ansible leaves the links of a skeleton to root, where useradd gives them to the user.'}
