@@ -276,6 +276,33 @@ func TestResumeAfterEdit(t *testing.T) {
 	}
 }
 
+// Out of lockstep, a host that is back may come first to a run-once loop that another began.
+func TestResumeRunOnceOnAnotherHost(t *testing.T) {
+	t.Parallel()
+	tr := open(t, "a\nb", `
+-- site.yml --
+- hosts: all
+  gather_facts: false
+  strategy: host_pinned
+  tasks:
+    - {name: one, command: x}
+    - {name: once, command: "x {{ inventory_hostname }} {{ item }}", loop: [1, 2], run_once: true}
+    - {name: two, command: x}
+`)
+	tr.Settings.Forks = 1
+	broken := fmt.Errorf("broken")
+	first := ledger{faults: map[string]error{"one@a/0/0": broken, "once@b/1/0": broken}}
+	tr.begin(first.world())
+	second := ledger{faults: map[string]error{"two@b/0/0": broken}}
+	if r, _ := tr.resume(second.world()); second.String() != "once@a/1/0 one@a/0/0 two@a/0/0 two@b/0/0" {
+		t.Fatalf("exit %d, %v: ran %v", r.code, r.err, &second)
+	}
+	var third ledger
+	if r, _ := tr.resume(third.world()); r.code != 0 || third.String() != "two@b/0/0" {
+		t.Errorf("exit %d, %v: ran %v", r.code, r.err, &third)
+	}
+}
+
 func TestLostConnectionIsUnknown(t *testing.T) {
 	t.Parallel()
 	tr := open(t, "a\nb", "-- site.yml --\n- {hosts: all, gather_facts: false, tasks: [{name: one, command: x}]}")

@@ -28,11 +28,12 @@ func (c *Cache) with(s stored, given value.Dict, secret bool) (stored, error) {
 	for name, v := range s.clear.All() {
 		fresh := given.Has(name)
 		_, holds := c.secrets.Value(v)
-		if !holds && !(secret && fresh) && name != "ansible_env" {
+		tainted := secret && fresh
+		if !holds && !tainted && name != "ansible_env" {
 			continue
 		}
 		surveyed := gathered && fresh || name == "ansible_env"
-		fact := value.DictOf("secret", secret && fresh || holds && !surveyed, "gathered", surveyed)
+		fact := value.DictOf("secret", tainted || holds && !surveyed, "gathered", surveyed)
 		plain, err := pyjson.Encode(v, pyjson.Options{})
 		if err != nil {
 			return s, err

@@ -39,6 +39,7 @@ type act struct {
 	actKey
 	circumstances
 	of     *past
+	by     string // the host whose task it was
 	state  actState
 	values value.Dict
 	err    error
@@ -85,7 +86,7 @@ func (e *Entry) Act(ctx context.Context, a Act, perform func(context.Context) (v
 		e.recordStart(k)
 		e.recordResult(k, old.circumstances, w.result(ctx, a, old.values, old.err))
 		return old.values, old.err
-	case old != nil && old.of == e.past && old.item == k.item:
+	case old != nil && old.of == e.past && old.item == k.item && old.by == e.track.host:
 		k = old.actKey // so that the new records replace it
 	}
 
@@ -108,7 +109,7 @@ func (e *Entry) decide(ctx context.Context, a Act, old *act, seer *observer) (re
 	switch {
 	case old == nil || old.state != answered && (!old.fleeting || !w.rehearsal):
 	case old.of != e.past && !old.whole && (a.Registers || a.Judged):
-	case e.standsIn():
+	case e.standsIn(old):
 		how = ""
 	default:
 		how = seer.compare(ctx, old)
@@ -192,10 +193,10 @@ func (w *Writer) result(ctx context.Context, a Act, values value.Dict, err error
 	if err != nil {
 		l = l.text("error", err.Error()).text("fault", faultOf(err))
 	}
-	encoded, ok := appendValue(nil, needed)
+	encoded, ok := encodeValue(needed)
 	huge := !ok || len(encoded) > maxValue
 	if huge {
-		encoded, _ = appendValue(nil, status)
+		encoded, _ = encodeValue(status)
 	}
 	return l.flag("secret", secret.Touched(ctx)).flag("whole", whole).flag("fleeting", a.Fleeting).flag("huge", huge).json("value", encoded)
 }

@@ -28,7 +28,7 @@ type circumstances struct {
 func (l line) circumstances(c circumstances) line {
 	var reads []byte
 	if c.reads != nil {
-		reads, _ = appendValue(nil, c.reads)
+		reads, _ = encodeValue(c.reads)
 	}
 	return l.text("on", c.on).number("address", int64(c.address)).number("as", int64(c.user)).
 		number("identity", int64(c.machine)).json("reads", reads)

@@ -113,7 +113,7 @@ func (e *Entry) End(end *Ending) (took time.Duration, news bool, v Verdict) {
 	}
 	var encoded []byte
 	if items != nil {
-		encoded, _ = appendValue(nil, items)
+		encoded, _ = encodeValue(items)
 	}
 
 	w.mu.Lock()
@@ -133,7 +133,7 @@ func (e *Entry) otherCourse(now event.Status) string {
 	switch p := e.past; {
 	case course(now) != course(p.status):
 		return course(p.status) + " then, and " + course(now) + " now"
-	case e.acts < p.actCount && !e.standsIn():
+	case e.acts < p.actCount && p.host == e.track.host:
 		return "has fewer items or tries now"
 	}
 	return ""
@@ -159,16 +159,16 @@ func (e *Entry) evidence(end *Ending) (output, diffs []byte) {
 			values = values.Set("results", e.failures)
 		}
 		values, _ = secrets.Result(values)
-		output, _ = appendValue(nil, clip(values))
+		output, _ = encodeValue(clip(values))
 	}
 	if e.diffs != nil {
-		diffs, _ = appendValue(nil, secrets.Diff(e.diffs))
+		diffs, _ = encodeValue(secrets.Diff(e.diffs))
 	}
 	if len(output) > maxEvidence {
-		output, _ = appendValue(nil, value.DictOf("msg", "The output was too large to keep."))
+		output, _ = encodeValue(value.DictOf("msg", "The output was too large to keep."))
 	}
 	if len(diffs) > maxEvidence {
-		diffs, _ = appendValue(nil, []any{value.DictOf("prepared", "The diff was too large to keep.\n")})
+		diffs, _ = encodeValue([]any{value.DictOf("prepared", "The diff was too large to keep.\n")})
 	}
 	return output, diffs
 }

@@ -193,7 +193,7 @@ func (p *past) begin(k actKey) {
 	if old := p.acts[k]; old != nil {
 		old.state = void
 	}
-	p.acts[k] = &act{actKey: k, of: p}
+	p.acts[k] = &act{actKey: k, of: p, by: p.host}
 	p.order = append(p.order, p.acts[k])
 }
 

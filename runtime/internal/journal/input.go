@@ -83,7 +83,7 @@ func (w *Writer) inputFields(in input) line {
 	if w.box == nil {
 		return nil
 	}
-	encoded, ok := appendValue(nil, in.value)
+	encoded, ok := encodeValue(in.value)
 	if !ok || len(encoded) > maxValue {
 		return nil
 	}

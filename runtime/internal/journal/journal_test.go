@@ -29,7 +29,7 @@ func TestValuesComeBackExactly(t *testing.T) {
 		value.Time{At: at, Zoned: true}, value.Time{At: at.UTC().Truncate(24 * time.Hour), DateOnly: true},
 		value.Dict{}, value.DictOf("b", 1, "a", []any{2.5}), value.DictOf(1, "x", "1", "y"), value.DictOf("$bytes", "AAAA"),
 	} {
-		encoded, ok := appendValue(nil, []any{v})
+		encoded, ok := encodeValue([]any{v})
 		got, err := decodeValue(encoded)
 		if !ok || err != nil || !json.Valid(encoded) || value.Repr(got) != value.Repr([]any{v}) {
 			t.Errorf("%s: stored as %s, read as %s, %v", value.Repr(v), encoded, value.Repr(got), err)

@@ -91,10 +91,11 @@ func (e *Entry) claim(k actKey) *act {
 	return old
 }
 
-// standsIn reports whether this host replays a run-once task that another host ran, and
-// that the rehearsal has compared on that host.
-func (e *Entry) standsIn() bool {
-	return e.past != nil && e.past.verified && e.past.host != e.track.host
+// standsIn reports whether a is another host's run of a run-once task, so that this host
+// would have given it other arguments and another address. A rehearsal leaves such a task
+// to the host that finished it, and allows no other to stand in.
+func (e *Entry) standsIn(a *act) bool {
+	return a.by != e.track.host && (!e.track.w.rehearsal || a.of.host == e.track.host)
 }
 
 func (e *Entry) match(k actKey) *act {
@@ -108,7 +109,7 @@ func (e *Entry) match(k actKey) *act {
 		}
 	}
 	// Version 1 kept nothing of arguments that were secret.
-	if a := all.bySlot[actKey{item: k.item, attempt: k.attempt}]; a != nil && !all.claimed[a] && (a.args == 0 || e.standsIn()) {
+	if a := all.bySlot[actKey{item: k.item, attempt: k.attempt}]; a != nil && !all.claimed[a] && (a.args == 0 || e.standsIn(a)) {
 		return a
 	}
 	// A loop's items may have moved.

@@ -195,7 +195,7 @@ func firstOf(changed map[int]string) string {
 func (w *Writer) leave() {
 	for key := range w.sources.known.Range {
 		source, _ := key.(world.Source)
-		encoded, _ := appendValue(nil, sourceValue(source, fingerprint(source)))
+		encoded, _ := encodeValue(sourceValue(source, fingerprint(source)))
 		w.put(w.buffer.begin(isLeft), w.private().json("value", encoded), false)
 	}
 }

@@ -15,12 +15,12 @@ import (
 // A value is stored as JSON. What JSON would change is an object with one key
 // that begins with "$", so that a replay gets exactly what the run got.
 
-// appendValue appends v, and reports whether all of it is plain data.
-func appendValue(b []byte, v any) (_ []byte, ok bool) {
+// encodeValue returns v as JSON, and reports whether all of it is plain data.
+func encodeValue(v any) (_ []byte, ok bool) {
 	if value.Walkable(v) != nil {
-		return append(b, "null"...), false
+		return []byte("null"), false
 	}
-	return appendWalkable(b, v)
+	return appendWalkable(nil, v)
 }
 
 func appendWalkable(b []byte, v any) (_ []byte, ok bool) {
@@ -122,7 +122,7 @@ func appendText(b []byte, text string) []byte {
 	return append(append(b, text[from:]...), '"')
 }
 
-// decodeValue undoes [appendValue]. No data gives nil.
+// decodeValue undoes [encodeValue]. No data gives nil.
 func decodeValue(data []byte) (any, error) {
 	if len(data) == 0 {
 		return nil, nil

@@ -151,7 +151,7 @@ func (w *Writer) keepSecrets() {
 	}
 	for _, text := range w.secrets.Since(w.unkept) {
 		w.unkept++
-		encoded, _ := appendValue(nil, text)
+		encoded, _ := encodeValue(text)
 		w.put(w.buffer.begin(isSecret), line{}.json("value", encoded), false)
 	}
 }
@@ -206,7 +206,7 @@ func (w *Writer) NextBatch(p event.PlayStart, name any) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.batch++
-	hosts, _ := appendValue(nil, value.Strings(p.Hosts))
+	hosts, _ := encodeValue(value.Strings(p.Hosts))
 	w.put(w.buffer.begin(isPlay).count("play", w.play).count("batch", w.batch).
 		text("name", w.auditName(name)).text("place", p.Pos.String()).text("strategy", p.Strategy).
 		json("hosts", hosts).number("at", time.Since(w.started).Microseconds()), w.private().text("name", w.secrets.Text(p.Name)), false)

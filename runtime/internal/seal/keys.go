@@ -205,7 +205,9 @@ func makeKey(path string) (err error) {
 			err = problem.New("cannot make a key: %w", err).Fix("set journal_key to a file in a folder that you may write to")
 		}
 	}()
-	identity, err := age.GenerateX25519Identity()
+	// A hybrid key would add 2 KiB to each sealed fact, to guard against an attack on a
+	// public key that is stored nowhere but here.
+	identity, err := age.GenerateX25519Identity() //nolint:staticcheck // as above
 	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(path), 0o700)); err != nil {
 		return err
 	}
