@@ -149,7 +149,7 @@ func (p *iniParser) hostLine(line string) error {
 }
 
 func (p *iniParser) variable(text string) vars.Var {
-	v, ok := pythonLiteral(text)
+	v, ok := PythonLiteral(text)
 	if !ok {
 		v = text
 	}

@@ -12,9 +12,9 @@ import (
 	"github.com/drover-run/drover/internal/yamldata"
 )
 
-// pythonLiteral reads text as Python's ast.literal_eval does, which gives INI
+// PythonLiteral reads text as Python's ast.literal_eval does, which gives INI
 // values their types. As in Ansible, tuples and sets become lists.
-func pythonLiteral(text string) (any, bool) {
+func PythonLiteral(text string) (any, bool) {
 	p := literalParser{rest: text}
 	items, comma, ok := p.items("")
 	switch {

@@ -58,7 +58,7 @@ func TestPythonLiteral(t *testing.T) {
 		{"2024-01-02", "'2024-01-02'"},
 		{"{{ x }}", "'{{ x }}'"},
 	} {
-		v, ok := pythonLiteral(tc.text)
+		v, ok := PythonLiteral(tc.text)
 		if !ok {
 			v = tc.text
 		}

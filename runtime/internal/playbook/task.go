@@ -135,9 +135,9 @@ func (b *builder) task(n *source.Node, at place) *Task {
 		t.Action.Late = b.lateAction(t, n, c, g, inner)
 		return t
 	}
-	if t.Loop != nil && c.spec.Name == "meta" && n.Syntax == lang.Jinja {
-		t.Loop = nil
-		b.warn(problem.At(t.Pos, "a loop has no effect on meta").Fix("put it on a block around the task").Error())
+	if (t.Loop != nil || t.Register != "") && c.spec.Name == "meta" && n.Syntax == lang.Jinja {
+		t.Loop, t.Register = nil, ""
+		b.warn(problem.At(t.Pos, "a loop and register have no effect on meta").Fix("remove them; a loop can go on a block around the task").Error())
 	}
 	b.readArguments(t, n, c, g, inner)
 

@@ -6,14 +6,19 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/pyjson"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/inventory"
 	"github.com/drover-run/drover/runtime/internal/lang"
 )
 
 // validateSpec checks variables against a role's argument specification. It only
 // judges them: defaults and conversions do not reach the role.
 func validateSpec(c *call, args value.Dict) (*result, error) {
+	if !args.Has("argument_spec") {
+		return nil, problem.New("missing required arguments: argument_spec")
+	}
 	spec := c.Dict("argument_spec", args.At("argument_spec"))
 	var given value.Dict
 	for name := range spec.All() {
@@ -62,7 +67,9 @@ func (f *specFaults) options(spec, given value.Dict, within string) value.Dict {
 		option, _ := entry.(value.Dict)
 		spellings := append([]string{name}, texts(option.At("aliases"))...)
 		known = append(known, spellings...)
-		if v := orElse(first(given, spellings...), option.At("default")); v != nil {
+		if v := first(given, spellings...); v == nil && option.At("default") != nil && slices.ContainsFunc(spellings, has(given)) {
+			named = named.Set(name, nil) // an explicit null does not take the default, and has to fit the type
+		} else if v = orElse(v, option.At("default")); v != nil {
 			named = named.Set(name, v)
 		} else if required, _ := value.Bool(option.At("required")); required && !slices.ContainsFunc(spellings, has(given)) {
 			missing = append(missing, name)
@@ -227,11 +234,15 @@ func convert(v any, kind string) (any, bool) {
 	return nil, false
 }
 
-// parseDict reads JSON, or pairs such as "a=1, b=2".
+// parseDict reads JSON, a Python dict, or pairs such as "a=1, b=2".
 func parseDict(text string) (any, bool) {
 	if strings.HasPrefix(text, "{") {
 		v, err := pyjson.Decode([]byte(text))
-		return v, err == nil
+		if err != nil {
+			v, _ = inventory.PythonLiteral(text)
+		}
+		d, ok := v.(value.Dict)
+		return d, ok
 	}
 	var d value.Dict
 	for pair := range strings.FieldsSeq(strings.ReplaceAll(text, ",", " ")) {

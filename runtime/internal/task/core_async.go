@@ -21,8 +21,8 @@ func asyncStatus(c *call, args value.Dict) (*result, error) {
 		return nil, problem.New("missing required arguments: jid")
 	case mode != "status" && mode != "cleanup":
 		return nil, problem.New("value of mode must be one of: status, cleanup, got: %s", mode)
-	case c.check:
-		return &result{values: value.DictOf("skipped", true, "msg", "async_status does not support check mode")}, nil
+	case c.check && mode == "cleanup":
+		return &result{values: value.DictOf("skipped", true, "msg", "a job's record is not erased in check mode")}, nil
 	}
 	values, err := c.outside(journal.Act{Args: []any{args}}, func(ctx context.Context) (value.Dict, error) {
 		v, ok := c.runner.background.Load(id)
@@ -47,7 +47,7 @@ func asyncStatus(c *call, args value.Dict) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fromTarget(value.DictOf("stdout", "", "stderr", "", "stdout_lines", []any{}, "stderr_lines", []any{}).Merge(values)), nil
+	return fromTarget(value.DictOf("started", false, "finished", false, "stdout", "", "stderr", "", "stdout_lines", []any{}, "stderr_lines", []any{}).Merge(values)), nil
 }
 
 // leftJob reads the target's record of a command that was left running.

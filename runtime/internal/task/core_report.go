@@ -91,7 +91,11 @@ func assert(c *call, args value.Dict) (*result, error) {
 }
 
 func fail(_ *call, args value.Dict) (*result, error) {
-	return &result{values: value.DictOf("failed", true, "msg", orElse(args.At("msg"), "Failed as requested from task"))}, nil
+	msg, given := args.Get("msg")
+	if !given {
+		msg = "Failed as requested from task"
+	}
+	return &result{values: value.DictOf("failed", true, "msg", msg)}, nil
 }
 
 func orElse(v, unset any) any {

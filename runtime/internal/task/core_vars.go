@@ -116,7 +116,11 @@ func (c *call) varsFilesIn(root string, args value.Dict) ([]string, error) {
 	depth := c.Int("depth", args.At("depth"), 0)
 	lenient := c.Bool("ignore_unknown_extensions", args.At("ignore_unknown_extensions"), false)
 	extensions := c.Texts("extensions", orElse(args.At("extensions"), []any{"yaml", "yml", "json", "toml"}))
-	wanted, err := nameFilter(c.Text("files_matching", args.At("files_matching"), ""), c.Texts("ignore_files", args.At("ignore_files")))
+	ignored := c.Texts("ignore_files", args.At("ignore_files"))
+	if line, ok := args.At("ignore_files").(string); ok {
+		ignored = strings.Fields(line)
+	}
+	wanted, err := nameFilter(c.Text("files_matching", args.At("files_matching"), ""), ignored)
 	if err != nil {
 		return nil, err
 	}

@@ -13,3 +13,5 @@ cases:
   - {args: {that: true, fail_msg: "{{ absent }}"}}
   - {args: {that: true, success_msg: null}}
   - {args: {quiet: true}}
+except:
+  - {at: status$, case: 'success_msg":(5|null)', why: 'Ansible fails an assertion that holds, over the type of its message.'}

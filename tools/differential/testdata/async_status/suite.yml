@@ -10,3 +10,5 @@ cases:
   - {args: {jid: "{{ ran.ansible_job_id }}"}}
   - {args: {jid: "{{ ran.ansible_job_id }}", mode: cleanup}}
   - {args: {jid: j1.2, mode: status}}
+except:
+  - {at: '^(check|run)\.status$', case: cleanup, why: 'Ansible erases the record in check mode, so its real run finds none.'}

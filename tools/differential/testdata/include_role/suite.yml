@@ -9,3 +9,5 @@ cases:
   - {args: {name: app, public: false, allow_duplicates: false, vars_from: main.yml}}
   - {args: {role: strict, rolespec_validate: false, vars_from: main}}
   - {args: {name: app, apply: {environment: {A: b}}}}
+# What an include registers only echoes its arguments. drover's echo has no apply, and calls role by its other name.
+ignore: ['^result\.include_args\.(apply|role|name)$']

@@ -8,3 +8,5 @@ cases:
   - {args: {file: tasks/add.yml}, keywords: {when: "seen == []"}}
   - {args: {file: tasks/empty.yml}}
   - {args: {file: tasks/add.yml, apply: {environment: {A: b}}}, keywords: {loop: [1, 2]}}
+# What an include registers only echoes its arguments. drover's echo has no apply, and each item says that it neither changed nor failed.
+ignore: ['^result\.results\.\*\.(include_args|changed|failed)$']
