@@ -5,6 +5,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -43,24 +44,49 @@ func Version() string {
 	return version
 }
 
+// A sound folder is one that is complete and undamaged.
+type sound struct {
+	bones []byte
+	entry string
+	info  fs.FileInfo // of entry
+}
+
+func inspect(dir string) (s sound, ok bool) {
+	all := entries(dir)
+	if len(all) != 1 {
+		return s, false
+	}
+	var err, statErr error
+	s.entry = all[0]
+	s.info, statErr = os.Stat(s.entry)
+	if s.bones, err = os.ReadFile(filepath.Join(dir, skeletonFile)); err != nil || statErr != nil {
+		return s, false
+	}
+	want, _ := os.ReadFile(filepath.Join(dir, sumFile))
+	sum, err := checksum(s.bones, s.entry)
+	return s, err == nil && bytes.Equal(sum, want)
+}
+
+// untouched reports whether the folder still has its one entry, and the very same.
+func (s sound) untouched(dir string) bool {
+	now, err := os.Stat(s.entry)
+	return err == nil && len(entries(dir)) == 1 &&
+		os.SameFile(now, s.info) && now.Size() == s.info.Size() && now.ModTime().Equal(s.info.ModTime())
+}
+
 // loadCached returns nil unless the cache has the module, undamaged.
 func loadCached(o Options) *Program {
 	if o.CacheDir == "" {
 		return nil
 	}
-	before := entries(o.CacheDir)
-	bones, err := os.ReadFile(filepath.Join(o.CacheDir, skeletonFile))
-	if err != nil || len(before) != 1 {
+	found, ok := inspect(o.CacheDir)
+	if !ok {
 		return nil
 	}
-	want, _ := os.ReadFile(filepath.Join(o.CacheDir, sumFile))
-	if sum, err := checksum(bones, before[0]); err != nil || !bytes.Equal(sum, want) {
-		return nil
-	}
-	p, err := compile(o, bones, o.CacheDir)
-	// For another processor the key differs, and then it was the empty
-	// bodies that got compiled, into a second entry.
-	if err == nil && !slices.Equal(entries(o.CacheDir), before) {
+	p, err := compile(o, found.bones, o.CacheDir)
+	// If wazero missed the entry, it was the empty bodies that got compiled: into a second
+	// entry for another processor, or in place of one that another process just removed.
+	if err == nil && !found.untouched(o.CacheDir) {
 		p.Close()
 		return nil
 	}
@@ -79,6 +105,9 @@ func compileAndCache(o Options, code []byte) *Program {
 	}
 	defer os.RemoveAll(dir)
 	p, err := compile(o, code, dir)
+	if _, beaten := inspect(o.CacheDir); beaten { // another process was quicker, and a third may be reading
+		return p
+	}
 	if err == nil && graft(o, code, dir) == nil && os.RemoveAll(o.CacheDir) == nil && os.Rename(dir, o.CacheDir) == nil {
 		prune(parent)
 	}
