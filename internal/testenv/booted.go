@@ -42,10 +42,11 @@ func (m Machines) Command(t testing.TB, args ...string) *exec.Cmd {
 
 	coverage := os.Getenv("GOCOVERDIR")
 	cmd := exec.CommandContext(t.Context(), tool, append([]string{"env", "GOCOVERDIR=" + coverage}, args...)...)
-	cmd.Env = append(env, fmt.Sprint("BOOTED_HOSTS=", max(m.Count, 1)), "BOOTED_SHARE="+strings.Join(append([]string{coverage}, m.Share...), ":"))
+	env = append(env, fmt.Sprint("BOOTED_HOSTS=", max(m.Count, 1)), "BOOTED_SHARE="+strings.Join(append([]string{coverage}, m.Share...), ":"))
 	if m.Layers {
-		cmd.Env = append(cmd.Env, "BOOTED_LAYERS=1")
+		env = append(env, "BOOTED_LAYERS=1")
 	}
+	cmd.Env = env
 	return cmd
 }
 

@@ -12,11 +12,11 @@ import (
 
 const netFolder = "/sys/class/net"
 
-// The kernel is asked which way it would send to these, and nothing is sent. They
-// are reserved for documentation, so only a default route leads to them.
+// The kernel is asked which way it would send to these, and nothing is sent. They are
+// the ones that Ansible asks about, since a host may have a route for any other alone.
 const (
-	anywhere4 = "198.51.100.77"
-	anywhere6 = "2001:db8:7777::77"
+	anywhere4 = "8.8.8.8"
+	anywhere6 = "2404:6800:400a:800::1012"
 )
 
 var networkSubset = subset{

@@ -134,7 +134,7 @@ const addressLines = `1: lo    inet 127.0.0.1/8 scope host lo\       valid_lft f
 3: tun0    inet 10.8.0.6 peer 10.8.0.5/32 scope global tun0\       valid_lft forever
 2: br-lan    inet6 fe80::1/64 scope link \       valid_lft forever
 local 10.1.2.3 dev br-lan table local proto kernel scope host src 10.1.2.3
-198.51.100.77 via 10.1.0.1 dev br-lan src 10.1.2.3 uid 0 \    cache
+8.8.8.8 via 10.1.0.1 dev br-lan src 10.1.2.3 uid 0 \    cache
 `
 
 func TestFind(t *testing.T) {
