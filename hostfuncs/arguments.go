@@ -20,6 +20,13 @@ func (c *call) arguments(op *abi.Arguments) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
+	if c.task.Defaults != nil {
+		defaults, err := c.task.Defaults(op.Action)
+		if err != nil {
+			return plan{}, err
+		}
+		given = defaults.Merge(given)
+	}
 	other := c.plugin.module.Action(op.Action)
 	schema, bound, err := other.bind(given)
 	if err != nil {

@@ -28,6 +28,8 @@ type Task struct {
 	// Unread says that nothing depends on what commands print, so that it may be cut
 	// short where it would pass the limit.
 	Unread bool
+	// Defaults, if set, returns the module_defaults of an action that the task is handed on to.
+	Defaults func(action string) (value.Dict, error)
 	// Output, if set, receives what commands print, as they print it.
 	Output func(chunk []byte, stderr bool)
 }

@@ -209,6 +209,7 @@ func TestEveryArgumentIsInSomeCase(t *testing.T) {
 	for _, d := range declarations(t) {
 		switch untried := d.Untried(cases[d.Name]); {
 		case strings.HasPrefix(d.Name, "ansible.windows."): // a machine here is Debian
+		case d.Name == "community.general.apk": // Debian has no apk, and a stand-in would only repeat the action's guesses
 		case len(cases[d.Name]) == 0:
 			t.Errorf("%s has no suite", d.Name)
 		case len(untried) > 0:

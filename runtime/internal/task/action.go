@@ -173,6 +173,7 @@ func (c *call) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
 		Unread:    c.work.Task.Register == "" && !c.runner.ShowsOutput,
 		Env:       c.environment(),
 		Project:   &files{Evaluator: e, reader: c.runner.Reader},
+		Defaults:  c.defaultsOf,
 		Variables: &Variables{Lang: c.Lang, Scope: own, Host: host},
 		Login:     undelegated.login,
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/sdk/abi"
 )
 
 // arguments evaluates the action's arguments. Those named in unevaluated stay as
@@ -47,7 +48,7 @@ func (c *call) arguments(unevaluated []any) value.Dict {
 // an argument whatever its default.
 func (c *call) writtenArguments() any {
 	layers := c.work.Task.Action.Args
-	if defaults := c.defaults(); len(defaults) > 0 {
+	if defaults := c.defaults(c.work.Task.Action.Name); len(defaults) > 0 {
 		layers = append(defaults, layers...)
 	}
 	if len(layers) == 1 {
@@ -73,15 +74,24 @@ func (c *call) writtenArguments() any {
 	return lang.Dict(merged)
 }
 
-// defaults returns the action's module_defaults, the weakest first: its groups', and
+// defaultsOf evaluates the module_defaults of an action that the task is handed on to.
+func (c *call) defaultsOf(action string) (merged value.Dict, _ error) {
+	e := &Evaluator{Context: c.Context, Lang: c.Lang, Scope: c.Scope, Pos: c.Pos}
+	for _, layer := range c.defaults(abi.ShortName(action)) {
+		merged = merged.Merge(e.Dict("module_defaults", layer))
+	}
+	return merged, e.Err
+}
+
+// defaults returns an action's module_defaults, the weakest first: its groups', and
 // then its own. Of those under one name, only the innermost count.
-func (c *call) defaults() []any {
+func (c *call) defaults(action string) []any {
 	var groups []string
 	var layers []any
 	var own any
 	for _, d := range c.work.Keywords.ModuleDefaults {
 		switch i := slices.Index(groups, d.Group); {
-		case d.Action != c.work.Task.Action.Name:
+		case d.Action != action:
 		case d.Group == "":
 			own = d.Args
 		case i >= 0:

@@ -95,8 +95,11 @@ func (a *apt) prepare(h *sdk.Host, r *sdk.Result, s system, arriving []control) 
 			return err
 		}
 		for i, choice := range choices {
+			if s.packages[s.key(choice)].complete { // too old, and the task does not ask to upgrade it
+				choice = ""
+			}
 			if choice == "" && i < required && !a.force {
-				return sdk.Errorf("Dependency is not satisfiable: %s needs %s", c.key, groups[i].text).Fix("add the repository that has it, or refresh the lists with update_cache")
+				return sdk.Errorf("Dependency is not satisfiable: %s needs %s", c.key, groups[i].text).Fix("upgrade that package first, or add the repository that has it")
 			}
 			needed = append(needed, tool.Flag(choice != "" && !slices.Contains(needed, choice), choice)...)
 		}
@@ -109,7 +112,7 @@ func (a *apt) prepare(h *sdk.Host, r *sdk.Result, s system, arriving []control) 
 	if err := plain.transact(h, r, append(plain.installCommand("install"), needed...)); err != nil {
 		return err
 	}
-	// One that was there before keeps its mark, or the next autoremove could take it.
+	// One that was partly there keeps its mark, or the next autoremove could take it.
 	return mark(h, "auto", slices.DeleteFunc(needed, func(name string) bool { p, known := s.packages[s.key(name)]; return known && !p.removed }))
 }
 

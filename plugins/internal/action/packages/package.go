@@ -3,6 +3,7 @@ package packages
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/tool"
@@ -62,5 +63,6 @@ func (a *anyManager) Run(h *sdk.Host, r *sdk.Result) error {
 	if action == "" {
 		return sdk.Errorf("the package manager %s is not supported", manager).Fix("set use to apt, dnf or apk, or run the manager with command")
 	}
-	return h.Forward(r, action, append(a.others, abi.DictOf("name", a.name, "state", a.state)...))
+	given := slices.DeleteFunc(abi.DictOf("name", a.name, "state", a.state), func(p abi.Pair) bool { return p.Value == nil })
+	return h.Forward(r, action, append(a.others, given...))
 }
