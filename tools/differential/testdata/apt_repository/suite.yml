@@ -44,4 +44,6 @@ cases:
 ignore:
   - ^files\./var/(lib|cache)/apt
 except:
-  - {at: '^run\.files\./etc/apt/sources\.list$', got: ^$, want: content=kept, why: Ansible writes every list again whether or not it has changed}
+  - {at: \.files\./etc/apt/sources\.list$, got: ^$, want: content=kept, why: Ansible writes every list again whether or not it has changed}
+  - {at: '\.status$|mine\.list$', case: '^twice .*\./","update', why: Ansible enables a commented copy of a line that is there}
+  - {at: mine\.list$, case: ^untidy, got: '#note', why: Ansible reformats the other lines}

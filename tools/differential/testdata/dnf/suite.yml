@@ -41,6 +41,7 @@ cases:
   - {state: older, args: {list: dv-mail}}
   - {state: older, args: {list: updates}}
   - {state: older, args: {list: repos}}
+  - {state: older, args: {name: dv-app, auto_install_module_deps: false}}
   - {state: newer, args: {name: [dv-app-2, /srv/repo/main/dv-app-1.rpm]}}
   - {state: newer, args: {name: dv-app-2, allow_downgrade: true}}
   - {state: provided, args: {name: dv-tool, state: absent}}
@@ -57,3 +58,4 @@ except:
   - {at: ^check\.status$, got: checking of packages via GPG keys, why: Ansible's check mode does not foresee that the signature will be refused}
   - {at: result\.rc$, got: ^1$, want: ^$, case: 'extra,nothing|loose', why: Ansible leaves rc out of this one failure}
   - {at: result\.results$, case: '@DV Group', why: Ansible adds that the group was installed even when nothing changed}
+  - {at: \.status$, case: auto_install_module_deps, got: ^ok$, why: only Ansible's module for dnf 5 takes this argument and drover has one action for both}
