@@ -143,5 +143,4 @@ except:
   - {at: ., case: '"dv-app>=9"', why: Ansible installs a version that is older than the task asks for}
   - {at: \.status$, case: '"dv-z\*"', got: ^ok$, why: Ansible fails although nothing that matches is installed}
   - {at: \.status$, case: '^provider .*dv-daemon', got: ^ok$, why: Ansible fails although a provider is installed}
-  - {at: ^run\.observed$, case: dv-newer, why: Ansible marks the old dependency as automatic and leaves it to dpkg to fail}
   - {at: ^run\.files\./var/cache/apt/archives/, case: '"clean"', got: absent, want: ^$, why: Ansible has deleted the files in check mode}

@@ -59,3 +59,4 @@ except:
   - {at: result\.rc$, got: ^1$, want: ^$, case: 'extra,nothing|loose', why: Ansible leaves rc out of this one failure}
   - {at: result\.results$, case: '@DV Group', why: Ansible adds that the group was installed even when nothing changed}
   - {at: \.status$, case: auto_install_module_deps, got: ^ok$, why: only Ansible's module for dnf 5 takes this argument and drover has one action for both}
+  - {at: result\.results$, want: filtered out by exclude, why: Ansible blames an exclusion that does not exist}
