@@ -86,6 +86,8 @@ func (a *sysctl) call(h *sdk.Host, r *sdk.Result, what string, args ...string) e
 	}
 	if refused(run) {
 		run.Status = cmp.Or(run.Status, 1)
+	} else if a.ignoreUnknown && run.Status == 1 && run.Stderr == "" {
+		return nil // BusyBox's -e only keeps it quiet
 	} else if run.Status == 0 && run.Stderr != "" {
 		r.Warn("%s", strings.TrimSpace(run.Stderr))
 	}

@@ -32,3 +32,4 @@ cases:
   - {state: dangling-link, args: {name: net.ipv4.ip_forward, value: 1, sysctl_file: /srv/case/f}}
 except:
   - {at: ^run\.(observed|files), case: '^twice .*ip_forward', why: 'Ansible drops the later line of another parameter, which changes its value.'}
+  - {at: ^run\.status$, case: ^stray, userland: busybox, why: 'BusyBox''s sysctl passes over an unknown parameter, under Ansible too. drover warns.'}
