@@ -73,7 +73,7 @@ func (a *dnf) plan(specs []string, s rpmSystem) (p dnfPlan) {
 		case a.state == "absent":
 			p.remarks = append(p.remarks, "No match for argument: "+spec)
 		case isFile && have, s.superseded(spec) && (!a.downgrade || a.updateOnly):
-		case group && !(latest && a.updateOnly), glob.Is(spec) && !a.updateOnly:
+		case group && (!latest || !a.updateOnly), glob.Is(spec) && !a.updateOnly:
 			p.install = append(p.install, spec)
 			if latest && (group || have) {
 				p.upgrade = append(p.upgrade, spec)

@@ -83,7 +83,8 @@ func (a *packageFacts) Run(h *sdk.Host, r *sdk.Result) error {
 			}
 			details.Set("source", manager)
 			versions, _ := packages[places[name]].Value.([]abi.Dict)
-			packages[places[name]].Value = append(versions, details)
+			versions = append(versions, details)
+			packages[places[name]].Value = versions
 		}
 	}
 	if len(packages) == 0 {
