@@ -31,7 +31,7 @@
     - name: Secret options reach mount, but not its command line
       copy: {dest: /usr/local/bin/mount, mode: "0755", content: "#!/bin/sh\necho \"$*\" >>/run/mount.log; exec /usr/bin/mount \"$@\"\n"}
     - mount: {path: /srv/m, src: tmpfs, fstype: tmpfs, opts: "size={{ item.value }}", opts_no_log: true, state: "{{ item.key }}"}
-      with_dict: {ephemeral: 7m, remounted: 9m}
+      with_dict: {ephemeral: 7m, present: 8m, remounted: 9m}
     - {shell: "[ $(findmnt -no SIZE /srv/m) = 9M ] && grep -q remount /run/mount.log && ! grep size /run/mount.log && ! ls /dev/shm/*"}
 
     - name: A tree gives its owner to what it brings, not to the directories on the way

@@ -84,11 +84,12 @@ func (a *sysctl) call(h *sdk.Host, r *sdk.Result, what string, args ...string) e
 	if err := h.Do(run); err != nil {
 		return err
 	}
-	if refused(run) {
+	switch {
+	case refused(run):
 		run.Status = cmp.Or(run.Status, 1)
-	} else if a.ignoreUnknown && run.Status == 1 && run.Stderr == "" {
+	case a.ignoreUnknown && run.Status == 1 && run.Stderr == "":
 		return nil // BusyBox's -e only keeps it quiet
-	} else if run.Status == 0 && run.Stderr != "" {
+	case run.Status == 0 && run.Stderr != "":
 		r.Warn("%s", strings.TrimSpace(run.Stderr))
 	}
 	return tool.Failure(what, run)
