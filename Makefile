@@ -2,7 +2,7 @@ GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: dist build plugins fixtures docs machines answers test test-vm lint bench
+.PHONY: dist build plugins fixtures docs machines answers cover test test-vm lint bench
 
 build: plugins
 	$(GO) build -o bin/ ./cmd/...
@@ -26,6 +26,10 @@ machines:
 # Records Ansible's answers to the differential suites again. SUITES='apt|pip' picks some.
 answers:
 	$(GO) test -timeout 3h ./tools/differential -run 'TestSuites/^($(or $(SUITES),.*))$$' -rerecord
+
+# What the end-to-end tests reach, the built-in Wasm modules included.
+cover:
+	tools/cover
 
 test:
 	$(GO) test -timeout 25m ./...

@@ -73,7 +73,7 @@ func environment(t *testing.T) []string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return append(slices.Clip(env), keyStore(t))
+	return append(slices.Clip(env), keyStore(t), testenv.Coverage())
 }
 
 var keyStores sync.Map // by test

@@ -40,9 +40,8 @@ func (m Machines) Command(t testing.TB, args ...string) *exec.Cmd {
 	}
 	Tool(t, "systemd-nspawn", "apt-get install systemd-container")
 
-	coverage := os.Getenv("GOCOVERDIR")
-	cmd := exec.CommandContext(t.Context(), tool, append([]string{"env", "GOCOVERDIR=" + coverage}, args...)...)
-	env = append(env, fmt.Sprint("BOOTED_HOSTS=", max(m.Count, 1)), "BOOTED_SHARE="+strings.Join(append([]string{coverage}, m.Share...), ":"))
+	cmd := exec.CommandContext(t.Context(), tool, append([]string{"env", Coverage()}, args...)...)
+	env = append(env, fmt.Sprint("BOOTED_HOSTS=", max(m.Count, 1)), "BOOTED_SHARE="+strings.Join(append([]string{coverageDir()}, m.Share...), ":"))
 	if m.Layers {
 		env = append(env, "BOOTED_LAYERS=1")
 	}

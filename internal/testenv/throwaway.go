@@ -28,7 +28,7 @@ func Throwaway(t *testing.T) bool {
 	}
 	self, args := again(t)
 	cmd := exec.Command(tool, args...)
-	cmd.Env = append(os.Environ(), "THROWAWAY_SHARE="+filepath.Dir(self))
+	cmd.Env = append(os.Environ(), "THROWAWAY_SHARE="+filepath.Dir(self)+":"+coverageDir())
 	report(t, cmd)
 	return false
 }
@@ -42,7 +42,7 @@ func again(t *testing.T) (self string, args []string) {
 	check(t, err)
 	path := "PATH=/usr/sbin:/usr/bin:/sbin:/bin:" + os.Getenv("PATH") // for tools that are not the system's
 	return self, []string{
-		insideThrowaway + "=1", "CI=" + os.Getenv("CI"), path,
+		insideThrowaway + "=1", "CI=" + os.Getenv("CI"), path, Coverage(),
 		self, "-test.run=^" + t.Name() + "$", "-test.v", "-test.timeout=10m", "-test.parallel=8",
 	}
 }

@@ -77,7 +77,7 @@ func (p *Program) Instantiate() (*Instance, error) {
 		// A Go guest's collector is slow, and its heap small.
 		WithEnv("GOGC", "200").WithEnv("GOMEMLIMIT", strconv.Itoa(p.Memory/2))
 	err = in.enter(func() (err error) {
-		in.module, err = p.runtime.InstantiateModule(experimental.WithMemoryAllocator(in.ctx, mem), p.compiled, config)
+		in.module, err = p.runtime.InstantiateModule(experimental.WithMemoryAllocator(in.ctx, mem), p.compiled, withCoverage(config))
 		if err == nil && in.module.IsClosed() {
 			return errors.New("it exited")
 		}
