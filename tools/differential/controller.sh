@@ -28,6 +28,7 @@ uutils) overlay /usr/bin/coreutils $(dpkg -L rust-coreutils | sed -n 's,^/usr/li
 esac
 
 # If the probe gives up, so does the playbook, which would otherwise wait for it.
+touch /run/log
 { ssh /run/probe/probe </dev/null >"$looks" || { tail -n 5 /run/log; kill $$; }; } &
 ssh 'until [ -p /run/probe/ask ]; do sleep 0.05; done' </dev/null
 "$@" -i "$INVENTORY" site.yml </dev/null &>/run/log || { tail -n 25 /run/log | cut -c1-600; exit 1; }
