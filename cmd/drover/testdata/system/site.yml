@@ -35,12 +35,14 @@
     - {shell: "[ $(findmnt -no SIZE /srv/m) = 9M ] && grep -q remount /run/mount.log && ! grep size /run/mount.log && ! ls /dev/shm/*"}
 
     - name: A tree gives its owner to what it brings, not to the directories on the way
-      shell: mkdir -p /srv/overlay/people/new /srv/overlay/vacant /srv/vacant && touch /srv/overlay/people/new/file
+      shell: mkdir -p /srv/overlay/people/new /srv/overlay/vacant && touch /srv/overlay/people/new/file
+      delegate_to: localhost
+    - command: mkdir /srv/vacant
     - copy: {src: /srv/overlay/, dest: /srv, owner: ann}
     - command: stat -c %U /srv /srv/people /srv/people/new /srv/people/new/file /srv/vacant
       register: r
       failed_when: r.stdout_lines != ['root', 'root', 'ann', 'ann', 'ann']
-    - command: tar -cf /srv/overlay.tar -C /srv/overlay vacant
+    - {command: tar -cf /srv/overlay.tar -C /srv/overlay vacant, delegate_to: localhost}
     - unarchive: {src: /srv/overlay.tar, dest: /srv, extra_opts: [--no-same-owner]}
     - {stat: {path: /srv/vacant}, register: r, failed_when: "r.stat.pw_name != 'ann'"}
 
