@@ -57,7 +57,7 @@ func (c *call) fetch(op *abi.Fetch) (plan, error) {
 	if op.Written, err = f.resolve(c, op.Below); err != nil {
 		return plan{}, err
 	}
-	d := &download{folder: f.path, name: filepath.Clean(op.Below)}
+	d := &download{folder: f.path, name: filepath.Clean(op.Below), withheld: os.FileMode(op.Withhold) & 0o077}
 	if d.name == "." {
 		d.folder, d.name = filepath.Split(f.path)
 	}
@@ -78,6 +78,7 @@ func (c *call) fetch(op *abi.Fetch) (plan, error) {
 // it. Nothing is created until there is something to write.
 type download struct {
 	folder, name string
+	withheld     os.FileMode // from a new file
 	root         *os.Root
 	temp         string
 	file         *os.File
@@ -106,7 +107,7 @@ func (d *download) create() (err error) {
 		return err
 	}
 	d.temp = filepath.Join(filepath.Dir(d.name), ".drover-"+rand.Text())
-	if d.file, err = d.root.OpenFile(d.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	if d.file, err = d.root.OpenFile(d.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666&^d.withheld); err != nil {
 		return err
 	}
 	switch old, err := d.root.Stat(d.name); {

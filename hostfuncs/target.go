@@ -34,7 +34,7 @@ func init() {
 		return c.change(t, &t.Err, &t.Attrs, op.Attrs)
 	})
 	operation(actions, func(c *call, op *abi.Change) (plan, error) {
-		t := &transport.Change{Path: op.Path, Follow: op.Follow}
+		t := &transport.Change{Path: op.Path, More: op.More, Follow: op.Follow}
 		return c.change(t, &t.Err, &t.Attrs, op.Attrs)
 	})
 	operation(actions, func(c *call, op *abi.Remove) (plan, error) {
@@ -98,25 +98,6 @@ func (c *call) readFile(op *abi.Read) (plan, error) {
 	})}, c.needTarget(mayRead)
 }
 
-func (c *call) list(op *abi.List) (plan, error) {
-	t := &transport.List{Path: op.Path, Depth: op.Depth, Follow: op.Follow, Checksum: op.Checksum}
-	return plan{remote: t, failure: &t.Err, then: onSuccess(func() error {
-		if len(t.Entries) > maxEntries {
-			return errTooManyEntries
-		}
-		op.Entries = make([]abi.Entry, len(t.Entries))
-		for i, e := range t.Entries {
-			op.Entries[i] = entry(e)
-		}
-		return nil
-	})}, c.needTarget(mayRead)
-}
-
-// maxEntries is the most that fit in one message.
-const maxEntries = 200_000
-
-var errTooManyEntries = fmt.Errorf("%w of %d entries for one listing", abi.ErrTooLarge, maxEntries)
-
 func (c *call) glob(op *abi.Glob) (plan, error) {
 	t := &transport.Glob{Pattern: op.Pattern}
 	return plan{remote: t, failure: &t.Err, then: onSuccess(func() error {
@@ -144,7 +125,7 @@ func (t *Task) expandable(path string) bool {
 }
 
 func (c *call) write(op *abi.Write) (plan, error) {
-	t := &transport.Write{Path: op.Path, From: op.From, Validate: op.Validate, Backup: op.Backup, Unsafe: op.Unsafe}
+	t := &transport.Write{Path: op.Path, From: op.From, Validate: op.Validate, Backup: op.Backup, Unsafe: op.Unsafe, Anew: op.Anew}
 	if op.If != nil {
 		t.If = &transport.Unchanged{SHA1: op.If.SHA1}
 	}
@@ -160,7 +141,7 @@ func (c *call) write(op *abi.Write) (plan, error) {
 		t.Content, err = c.content(&op.Content)
 	}
 	p.then = func(_ context.Context, err error) error {
-		op.BackupPath = t.BackupPath
+		op.BackupPath, op.Stdout, op.Stderr = t.BackupPath, t.Stdout, t.Stderr
 		return err
 	}
 	return p, err

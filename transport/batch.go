@@ -117,7 +117,7 @@ func (b *batch) addNext(ctx context.Context, ops []Op) error {
 	case *Link:
 		b.change(op, op.Path, shell.Change, linkText(op))
 	case *Change:
-		b.change(op, op.Path, shell.Change, op.Attrs.text(op.Follow, word(op.Path)))
+		b.change(op, op.Path, shell.Change, changeText(op))
 	case *Raw:
 		return b.addRaw(ctx, op)
 	case *Dial:

@@ -36,7 +36,7 @@ func (b *batch) addBulk(ops []Op) bool {
 	case *Change:
 		like := first.Attrs.text(first.Follow, "")
 		var paths []string
-		for _, op := range leading(ops, func(op *Change) string { return op.Path }, func(op *Change) bool { return op.Attrs.text(op.Follow, "") == like }) {
+		for _, op := range leading(ops, func(op *Change) string { return op.Path }, func(op *Change) bool { return len(op.More) == 0 && op.Attrs.text(op.Follow, "") == like }) {
 			paths = append(paths, anchor(op.Path))
 		}
 		ops, text = ops[:len(paths)], "set -- "+shell.Join(paths...)+" && "+first.Attrs.text(first.Follow, `"$@"`)
@@ -144,7 +144,7 @@ func stagingCommands(stages []*stage) []string {
 
 func plainWrite(op Op) (write *Write, data []byte, ok bool) {
 	write, ok = op.(*Write)
-	if !ok || write.Content == nil || uploads(op) || write.From != "" || write.If != nil || write.Backup || len(write.Validate) > 0 {
+	if !ok || write.Content == nil || uploads(op) || write.From != "" || write.Anew || write.If != nil || write.Backup || len(write.Validate) > 0 {
 		return nil, nil, false
 	}
 	data, err := slurp(write.Content)

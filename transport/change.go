@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"slices"
@@ -56,6 +57,13 @@ func mkdirText(ops ...*Mkdir) string {
 	}
 	slices.Sort(folders)
 	folders = slices.Compact(folders)
+	// Whether a path through .. exists is known only once those before it do.
+	each := ""
+	if slices.ContainsFunc(folders, func(folder string) bool { return strings.HasSuffix(folder, "/..") || strings.HasSuffix(folder, "/.") }) {
+		for _, folder := range folders {
+			each += " && _dmkdir " + shell.Quote(folder)
+		}
+	}
 	create, a := `mkdir -p "$@"`, ops[0].Attrs
 	if a.Mode != nil && *a.Mode&0o300 == 0o300 {
 		// Not every mkdir sets all of a mode, but so no folder is ever more open than asked.
@@ -65,7 +73,18 @@ func mkdirText(ops ...*Mkdir) string {
 		slices.Reverse(folders)
 	}
 	create += " && " + a.text(true, `"$@"`)
-	return "_dmake() { " + create + "; } && _dmkdir " + shell.Join(folders...)
+	return "_dmake() { " + create + "; }" + cmp.Or(each, " && _dmkdir "+shell.Join(folders...))
+}
+
+func changeText(op *Change) string {
+	if len(op.More) == 0 {
+		return op.Attrs.text(op.Follow, word(op.Path))
+	}
+	paths := []string{anchor(op.Path)}
+	for _, path := range op.More {
+		paths = append(paths, anchor(path))
+	}
+	return "set -- " + shell.Join(paths...) + " && " + op.Attrs.text(op.Follow, `"$@"`)
 }
 
 func removeText(ops ...*Remove) string {

@@ -18,7 +18,7 @@ import (
 const (
 	// maxArguments keeps a utility's command line within every system's limit.
 	maxArguments = 96 << 10
-	// maxListing bounds the description of one tree: about 800,000 entries.
+	// maxListing bounds what is held of a description, or of a pattern's matches.
 	maxListing = 256 << 20
 )
 
@@ -77,18 +77,12 @@ func (b *batch) addList(op *List) {
 	if op.Depth > 0 {
 		find += " -maxdepth " + strconv.Itoa(op.Depth)
 	}
-	program := needs.Text() + "_dS=" + end + "\n" + call + ` "$@"`
-	// Find's status is no use: it fails if a file vanishes or a folder is closed
+	program := needs.Text() + "_dS=" + end + "\n" + call + ` "$@"; _drecord "z${_dS}z"`
+	// Find's status 1 is no news: it comes if a file vanishes or a folder is closed
 	// to it, which that folder's Access tells.
 	text := fmt.Sprintf(`_dS=%s; if [ -d %[2]s ] && [ -r %[2]s ] && [ -x %[2]s ]; then (cd -P %[2]s && exec %s -exec %s sh {} +); `+
-		`else _drecord e.; ls %[2]s/. 2>&1 >/dev/null; _drecord ''; fi; _dsay 0`, end, word(op.Path), find, shell.Join(b.shells.sh, "-c", program))
-	b.add(shell.Describe, text, func(ctx context.Context) error {
-		found, err := b.describe(ctx, op, end, op.Checksum)
-		if err == nil {
-			op.Entries, op.Err = found.list(op)
-		}
-		return err
-	})
+		`else _drecord e.; ls %[2]s/. 2>&1 >/dev/null; _drecord '' "z${_dS}z"; fi; _dsay $?`, end, word(op.Path), find, shell.Join(b.shells.sh, "-c", program))
+	b.add(shell.Describe, text, func(ctx context.Context) error { return b.readList(ctx, op, end) })
 }
 
 // A description is what _ddescribe found, by path.
@@ -99,14 +93,17 @@ type description struct {
 	err     error
 }
 
-func (b *batch) describe(ctx context.Context, op Op, end, checksum string) (*description, error) {
-	patience := b.dialer.stall
+func (b *batch) patienceFor(checksum string) time.Duration {
 	if checksum != "" {
-		patience *= 24 // a terabyte is hashed in silence
+		return 24 * b.dialer.stall // a terabyte is hashed in silence
 	}
+	return b.dialer.stall
+}
+
+func (b *batch) describe(ctx context.Context, op Op, end, checksum string) (*description, error) {
 	var text strings.Builder
 	out := sink{w: &text, limit: maxListing}
-	if _, err := b.look(ctx, op, &out, patience); err != nil {
+	if _, err := b.look(ctx, op, &out, b.patienceFor(checksum)); err != nil {
 		return nil, err
 	}
 	d := &description{entries: map[string]*Entry{}, errors: map[string]string{}, err: out.err}
@@ -251,18 +248,9 @@ func (d *description) entry(path, checksum string) (Entry, error) {
 	return *e, nil
 }
 
-func (d *description) list(op *List) (entries []Entry, err error) {
-	if d.err != nil {
-		return nil, d.err
-	}
-	if said, failed := d.errors["."]; failed {
-		return nil, targetError(op.Path, said)
-	}
-	if d.entries["."] == nil {
-		return nil, targetError(op.Path, "the target's find could not list it")
-	}
+func (d *description) list(checksum string) (entries []Entry, err error) {
 	for _, path := range d.seen {
-		entry, err := d.entry(path, op.Checksum)
+		entry, err := d.entry(path, checksum)
 		if err != nil {
 			return nil, err
 		}
@@ -270,8 +258,11 @@ func (d *description) list(op *List) (entries []Entry, err error) {
 			entries = append(entries, entry)
 		}
 	}
-	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 	return entries, nil
+}
+
+func sortEntries(entries []Entry) {
+	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
 }
 
 func (b *batch) addGlob(op *Glob) {

@@ -129,6 +129,9 @@ type List struct {
 	Depth    int // 1 for its children alone, 0 for no limit
 	Follow   bool
 	Checksum string
+	// Each, if set, may be given the entries as they arrive, in place of Entries. A
+	// directory never comes after what it holds.
+	Each func([]Entry) error
 	Outcome
 	Entries []Entry
 }
@@ -162,8 +165,10 @@ type Write struct {
 	Env      []string   // for Validate, as in [Exec]
 	Backup   bool
 	Unsafe   bool // overwrite in place a file that can't be replaced, such as a bind mount
+	Anew     bool // keep nothing of a replaced file, and take From's ACL and extended attributes
 	Outcome
-	BackupPath string
+	BackupPath     string
+	Stdout, Stderr string // of Validate
 }
 
 // Unchanged is the state in which a [Write] expects to find its path. If it is
@@ -196,6 +201,7 @@ type Link struct {
 // Change sets the attributes of a path that exists.
 type Change struct {
 	Path   string
+	More   []string // further paths, which must fit one command line
 	Follow bool
 	Attrs  Attrs
 	Outcome

@@ -55,6 +55,9 @@ func plan(op Op) (t *task, err error) {
 	case *Link:
 		t = newTask("New-Link", op.Path, args{"Path": op.Path, "Temporary": beside(op.Path), "Target": op.Target, "Hard": op.Hard})
 	case *Change:
+		if len(op.More) > 0 {
+			err = errors.ErrUnsupported
+		}
 		t = newTask("Set-Times", op.Path, args{"Path": op.Path, "Follow": op.Follow, "Times": op.Attrs.times()})
 	case *Poll:
 		err = errNoJobs

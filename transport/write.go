@@ -17,7 +17,7 @@ const (
 	maxInline = 256 << 10
 	// maxInlineInput fits in a pipe, so printing it never waits for the command.
 	maxInlineInput = 16 << 10
-	// maxComplaint bounds what is kept of a validator's stderr.
+	// maxComplaint bounds what is kept of a validator's outputs.
 	maxComplaint = 1 << 20
 )
 
@@ -52,7 +52,11 @@ func (b *batch) addWrite(ctx context.Context, op *Write) error {
 		}
 		text = "true"
 	}
-	text += " && _dinherit " + path + ` "$_dt" && ` + op.Attrs.text(true, `"$_dt"`)
+	inherit := " && _dinherit " + path
+	if op.Anew {
+		inherit = " && _danew " + path + " " + shell.Quote(anchor(op.From))
+	}
+	text += inherit + ` "$_dt" && ` + op.Attrs.text(true, `"$_dt"`)
 	if len(op.Validate) > 0 {
 		b.change(op, op.Path, needs, text)
 		b.addValidation(op)
@@ -80,8 +84,9 @@ func (b *batch) addValidation(op *Write) {
 	}
 	text := "(" + enter("", op.Env) + "_dcheck " + words[0] + "; exec $_dapart " + strings.Join(words, " ") + `); _da=$?; [ $_da = 0 ] || _dabandon; _dran $_da || return`
 	b.add(shell.Exec, text, func(ctx context.Context) error {
-		var stderr bytes.Buffer
-		reply, err := b.sh.Output(ctx, &sink{}, &sink{w: &stderr, limit: maxComplaint})
+		var stdout, stderr bytes.Buffer
+		reply, err := b.sh.Output(ctx, &sink{w: &stdout, limit: maxComplaint}, &sink{w: &stderr, limit: maxComplaint})
+		op.Stdout, op.Stderr = stdout.String(), stderr.String()
 		if err != nil || reply.Status == 0 {
 			return err
 		}

@@ -127,8 +127,13 @@ type List struct {
 	Depth    int // 1 for its children alone, 0 for no limit
 	Follow   bool
 	Checksum string
+	// Paged lifts the limit on entries. They come in pages, each sorted, and a directory
+	// never comes after what it holds. For the next page, send a List with only After.
+	Paged bool
+	After Handle // the last page's Rest
 	Outcome
 	Entries []Entry
+	Rest    Handle // 0 with the last page
 }
 
 // MessageName implements [Named].
@@ -140,8 +145,11 @@ func (m *List) Fields(f *Fields) {
 	f.Int("depth", &m.Depth)
 	f.Bool("follow", &m.Follow)
 	f.String("checksum", &m.Checksum)
+	f.Bool("paged", &m.Paged)
+	f.Handle("after", &m.After)
 	f.Reply()
 	Structs(f, "entries", &m.Entries)
+	f.Handle("rest", &m.Rest)
 }
 
 // Glob finds the paths that match a shell pattern.
@@ -191,8 +199,10 @@ type Write struct {
 	Validate []string // a command that must accept the new file; %s is its path
 	Backup   bool
 	Unsafe   bool // overwrite in place a file that can't be replaced, such as a bind mount
+	Anew     bool // keep nothing of a replaced file, and take From's ACL and extended attributes
 	Outcome
-	BackupPath string
+	BackupPath     string
+	Stdout, Stderr string // of Validate
 }
 
 // MessageName implements [Named].
@@ -208,8 +218,11 @@ func (m *Write) Fields(f *Fields) {
 	f.Strings("validate", &m.Validate)
 	f.Bool("backup", &m.Backup)
 	f.Bool("unsafe", &m.Unsafe)
+	f.Bool("anew", &m.Anew)
 	f.Reply()
 	f.String("backup_path", &m.BackupPath)
+	f.Data("stdout", &m.Stdout)
+	f.Data("stderr", &m.Stderr)
 }
 
 // Unchanged is the state in which a [Write] expects to find its path. If it is
@@ -274,6 +287,7 @@ func (m *Link) Fields(f *Fields) {
 // Change sets the attributes of a path that exists.
 type Change struct {
 	Path   string
+	More   []string // further paths, on POSIX; 64 KiB of them always fit
 	Follow bool
 	Attrs  Attrs
 	Outcome
@@ -285,6 +299,7 @@ func (*Change) MessageName() string { return "change" }
 // Fields implements [Message].
 func (m *Change) Fields(f *Fields) {
 	f.String("path", &m.Path)
+	f.Strings("more", &m.More)
 	f.Bool("follow", &m.Follow)
 	Struct(f, "attrs", &m.Attrs)
 }
@@ -295,6 +310,8 @@ type Fetch struct {
 	Path  string
 	To    Handle // an argument of [TypeDestination]
 	Below string // a path inside To; "" writes To itself
+	// Withhold has the permissions of group and others that a new file is not to get.
+	Withhold int
 	Outcome
 	Written   string // the controller's path
 	SHA1, MD5 string
@@ -309,6 +326,7 @@ func (m *Fetch) Fields(f *Fields) {
 	f.String("path", &m.Path)
 	f.Handle("to", &m.To)
 	f.String("below", &m.Below)
+	f.Int("withhold", &m.Withhold)
 	f.Reply()
 	f.String("written", &m.Written)
 	f.String("sha1", &m.SHA1)

@@ -1,6 +1,7 @@
 package content
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
@@ -41,7 +42,7 @@ func (t *Template) Declare(s *sdk.Spec, newline string) {
 // Render evaluates the template for the file dest.
 func (t *Template) Render(h *sdk.Host, dest string) (Source, error) {
 	newline := strings.ReplaceAll(strings.ReplaceAll(t.newline, `\r`, "\r"), `\n`, "\n")
-	render := abi.Render{Template: t.Handle, Encoding: t.encoding,
+	render := abi.Render{Template: t.Handle, Encoding: cmp.Or(t.encoding, "utf-8"),
 		Options: abi.DictOf("dest", dest, "trim_blocks", t.trim, "lstrip_blocks", t.lstrip, "newline_sequence", newline)}
 	for i, d := range delimiters {
 		if t.delimiters[i] != d.standard {

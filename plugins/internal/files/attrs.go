@@ -7,6 +7,8 @@
 package files
 
 import (
+	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -20,6 +22,7 @@ type Attrs struct {
 	Flags              string // as chattr takes them
 	Label              Label
 	UnsafeWrites       bool
+	unsafeOpen         bool // the task leaves UnsafeWrites to the target's environment
 }
 
 // A Label is an SELinux context: user, role, type and level.
@@ -34,11 +37,15 @@ func (a *Attrs) Declare(s *sdk.Spec) {
 	for i, part := range [...]string{"user", "role", "type", "level"} {
 		s.String(&a.Label[i], "se"+part, "The "+part+" of the SELinux label, or _default for the policy's. It has no effect where SELinux is off.")
 	}
-	s.Bool(&a.UnsafeWrites, "unsafe_writes", "Overwrite in place a file that cannot be replaced atomically, such as a bind mount.")
+	var unsafe sdk.Optional[bool]
+	sdk.Opt(s.Bool, &unsafe, "unsafe_writes", "Overwrite in place a file that cannot be replaced atomically, such as a bind mount. The default is ANSIBLE_UNSAFE_WRITES on the target.")
+	a.UnsafeWrites, a.unsafeOpen = unsafe.Value, !unsafe.Set
 }
 
 // Any reports whether any attribute is asked for.
-func (a *Attrs) Any() bool { return *a != Attrs{UnsafeWrites: a.UnsafeWrites} }
+func (a *Attrs) Any() bool {
+	return *a != Attrs{UnsafeWrites: a.UnsafeWrites, unsafeOpen: a.unsafeOpen}
+}
 
 // A Change is what it takes to give one path the attributes asked for.
 type Change struct {
@@ -170,6 +177,30 @@ func (c *Change) Rest() []abi.Op {
 		ops = append(ops, &abi.Exec{Argv: argv})
 	}
 	return ops
+}
+
+// Commit is [Apply] for operations that write files. If one of those fails, and the
+// target's environment allows unsafe writes, it goes on from there with them.
+func (a *Attrs) Commit(h *sdk.Host, ops ...abi.Op) error {
+	err := Apply(h, ops...)
+	failed := slices.IndexFunc(ops, func(op abi.Op) bool { return op.Result().Err != nil })
+	if failed < 0 || !a.unsafeOpen {
+		return err
+	}
+	if write, ok := ops[failed].(*abi.Write); !ok || errors.Is(write.Err, abi.ErrConflict) {
+		return err
+	}
+	setting, _ := Expand(h, "$ANSIBLE_UNSAFE_WRITES") // if it is unknown, the first failure stands
+	if !slices.Contains([]string{"1", "y", "yes", "on", "t", "true"}, strings.ToLower(setting)) {
+		return err
+	}
+	for _, op := range ops[failed:] {
+		op.Result().Err = nil
+		if write, ok := op.(*abi.Write); ok {
+			write.Unsafe = true
+		}
+	}
+	return Apply(h, ops[failed:]...)
 }
 
 // Apply performs ops in one round trip. Unlike [sdk.Call.Do], it takes a

@@ -55,6 +55,7 @@ type Edited struct {
 	Content, Attrs bool      // which of them changed
 	Backup         string    // the old file's copy, if one was made
 	Change         Change    // of the attributes
+	Stdout, Stderr string    // of validate
 	Entry          abi.Entry // the path as it is now, which may be a link
 }
 
@@ -117,10 +118,12 @@ func (e *Editor) attempt(h *sdk.Host, r *sdk.Result, path string, transform func
 	done := Edited{Content: text != seen.old, Attrs: seen.old.Exists && text.Exists && p.change.Needed(), Change: p.change, Entry: seen.self.Entry}
 	if !h.Check && len(p.ops) > 0 {
 		after := abi.Stat{Path: path}
-		if err := Apply(h, append(p.ops, &after)...); err != nil {
+		if err := e.Commit(h, append(p.ops, &after)...); err != nil {
 			return Edited{}, err
 		}
-		done.Entry = after.Entry
+		if done.Entry = after.Entry; p.write != nil {
+			done.Stdout, done.Stderr = p.write.Stdout, p.write.Stderr
+		}
 		if done.Backup, err = backupAt(h, p.write, path); err != nil {
 			return Edited{}, err
 		}

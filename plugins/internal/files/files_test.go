@@ -23,10 +23,12 @@ func TestApplyMode(t *testing.T) {
 		{"g=u-w", 0o700, 0o750, false},
 		{"ug+s,o+t", 0o755, 0o7755, true},
 		{"u+t,o+s", 0o755, 0o755, true},
-		{"17777", 0, -1, false},
+		{"100600", 0, 0o600, false},
+		{"au+x", 0, -1, false},
+		{"a-u", 0o644, 0o044, false},
 		{"u=q", 0, -1, false},
 		{"rw", 0, -1, false},
-		{"u+r,", 0, -1, false},
+		{"u+r,", 0, 0o400, false},
 	} {
 		got, err := ApplyMode(tc.mode, tc.current, 0o022, tc.directory)
 		if err != nil {

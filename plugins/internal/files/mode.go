@@ -22,11 +22,10 @@ func Octal(mode int) string { return sdk.Sprintf("0%03o", mode) }
 // ApplyMode returns the bits that an octal or symbolic mode makes of current.
 func ApplyMode(mode string, current, umask int, directory bool) (int, error) {
 	if n, err := strconv.ParseInt(strings.TrimPrefix(strings.TrimSpace(mode), "0o"), 8, 64); err == nil {
-		if n < 0 || n > permissionBits {
-			return 0, sdk.Errorf("Invalid mode supplied, only permission info is allowed").
-				Fix(`write four octal digits at most, in quotes, as in "0644"`)
+		if n < 0 {
+			return 0, sdk.Errorf("Invalid mode supplied, only permission info is allowed").Fix(`write it in octal and in quotes, as in "0644"`)
 		}
-		return int(n), nil
+		return int(n & permissionBits), nil // as chmod(2) passes over a file's type
 	}
 	for clause := range strings.SplitSeq(mode, ",") {
 		var ok bool
@@ -41,16 +40,15 @@ func ApplyMode(mode string, current, umask int, directory bool) (int, error) {
 // applyClause applies one part of a symbolic mode, such as ug+r-w.
 func applyClause(clause string, mode, umask int, directory bool) (int, bool) {
 	actions := strings.TrimLeft(clause, "ugoa")
-	if actions == "" || !strings.ContainsAny(actions[:1], "+-=") {
+	classes := clause[:len(clause)-len(actions)]
+	if classes != "" {
+		umask = 0
+	}
+	if classes == "" || classes == "a" {
+		classes = "ugo"
+	}
+	if strings.Contains(classes, "a") || actions != "" && !strings.ContainsAny(actions[:1], "+-=") {
 		return 0, false
-	}
-	who := 0
-	for _, class := range clause[:len(clause)-len(actions)] {
-		who |= [...]int{0o4700, 0o2070, 0o1007, permissionBits}[strings.IndexRune("ugoa", class)]
-	}
-	allowed := who
-	if who == 0 {
-		who, allowed = permissionBits, permissionBits&^umask
 	}
 	for actions != "" {
 		operator, letters := actions[0], actions[1:]
@@ -58,31 +56,35 @@ func applyClause(clause string, mode, umask int, directory bool) (int, bool) {
 			letters = letters[:next]
 		}
 		actions = actions[1+len(letters):]
-		bits, ok := letterBits(letters, mode, directory)
-		switch {
-		case !ok:
-			return 0, false
-		case operator == '+':
-			mode |= bits & allowed
-		case operator == '-':
-			mode &^= bits & allowed
-		default:
-			mode = mode&^who | bits&allowed
+		// Unlike chmod, Ansible lets each class see what the one before it came to.
+		for _, class := range classes {
+			who := [...]int{0o4700, 0o2070, 0o1007}[strings.IndexRune("ugo", class)]
+			bits, ok := letterBits(letters, mode, umask, directory)
+			switch {
+			case !ok:
+				return 0, false
+			case operator == '+':
+				mode |= bits & who
+			case operator == '-':
+				mode &^= bits & who
+			default:
+				mode = mode&^who | bits&who
+			}
 		}
 	}
 	return mode, true
 }
 
 // letterBits returns what letters such as rwX stand for, in all three classes.
-func letterBits(letters string, mode int, directory bool) (bits int, ok bool) {
+func letterBits(letters string, mode, umask int, directory bool) (bits int, ok bool) {
 	for _, letter := range letters {
 		switch letter {
 		case 'r':
-			bits |= 0o444
+			bits |= 0o444 &^ umask
 		case 'w':
-			bits |= 0o222
+			bits |= 0o222 &^ umask
 		case 'x':
-			bits |= executeBits
+			bits |= executeBits &^ umask
 		case 'X':
 			if directory || mode&executeBits != 0 {
 				bits |= executeBits
@@ -106,10 +108,13 @@ func needsUmask(mode string) bool {
 	if mode == "" || mode == Preserve {
 		return false
 	}
-	open, _ := ApplyMode(mode, 0o777, 0, true)
+	open, _ := ApplyMode(mode, 0o2777, 0, true)
 	shut, _ := ApplyMode(mode, 0, 0o777, true)
 	return open != shut
 }
+
+// Usual is the mode of a new file: all may read and write, but for the umask.
+const Usual = "=rw"
 
 // Either returns a mode for [Attrs.Probe] that observes enough for both a and b.
 func Either(a, b string) string {

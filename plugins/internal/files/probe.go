@@ -180,9 +180,10 @@ func State(e abi.Entry) string {
 	return "file"
 }
 
-// Describe sets the keys that a result has for the path it is about, if that exists.
+// Describe sets the keys that a result has for the path it is about, if that exists
+// and is no link to nowhere.
 func Describe(r *sdk.Result, e abi.Entry) {
-	if e.Kind == abi.Absent || e.Kind == "" {
+	if e.Kind == abi.Absent || e.Kind == "" || e.Kind == abi.Symlink && e.Access == 0 {
 		return
 	}
 	r.Set("uid", e.UID)
@@ -207,17 +208,18 @@ func nameOr(name string, id int) string {
 // Complete adds to nodes that came from a listing the flags and labels that
 // [Attrs.Plan] needs. It takes a round trip only if those are asked for.
 func (a *Attrs) Complete(h *sdk.Host, nodes []Node) ([]Node, error) {
-	if a.Flags == "" && a.Label == (Label{}) {
+	if a.Flags == "" && a.Label == (Label{}) || len(nodes) == 0 {
 		return nodes, nil
 	}
 	paths := make([]string, len(nodes))
 	for i, n := range nodes {
 		paths[i] = n.Path
 	}
-	probes := a.Probes(false, paths...)
-	err := h.Do(Ops(probes...)...)
-	for i, p := range probes {
-		nodes[i] = p.Node()
+	s := survey{Exec: *Script(a.surveyScript(false, paths)), paths: len(paths)}
+	err := h.Do(&s.Exec)
+	for i, n := range nodes {
+		nodes[i] = s.answer(i)
+		nodes[i].Entry = n.Entry
 	}
 	return nodes, err
 }

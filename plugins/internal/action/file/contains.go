@@ -1,6 +1,7 @@
 package file
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,7 @@ import (
 const (
 	pieceBytes = 1 << 20  // about what one round trip reads
 	heldBytes  = 32 << 20 // the longest text that is searched as one
+	mostFiles  = 500_000  // that one task reads
 )
 
 // An unsearchable is why one file is passed over. Any other error ends the search.
@@ -25,6 +27,10 @@ func (u unsearchable) Error() string { return string(u) }
 
 // containing keeps the files whose text matches.
 func (f *filter) containing(h *sdk.Host, candidates []abi.Entry, skip func(file, reason string)) (matches []abi.Entry, err error) {
+	candidates = slices.DeleteFunc(candidates, func(e abi.Entry) bool { return e.Access&4 == 0 })
+	if f.searched += len(candidates); f.searched > mostFiles {
+		return nil, sdk.Errorf("contains would read more than %d files, which is the limit", mostFiles).Fix("narrow the search with patterns, age or size")
+	}
 	var reads []abi.Op // made ahead, for the next candidates
 	for i, e := range candidates {
 		var found bool
@@ -72,8 +78,14 @@ func (f *filter) readAhead(h *sdk.Host, candidates []abi.Entry) (reads []abi.Op)
 }
 
 func (f *filter) wholeHolds(read *abi.Read) (bool, error) {
-	if read.Err != nil {
+	switch {
+	case errors.Is(read.Err, abi.ErrTooLarge):
+		return false, sdk.Errorf("%s has more than %d MiB, which is the most that contains searches as one text", read.Path, heldBytes>>20).
+			Fix("leave it out with size or excludes, or search line by line")
+	case errors.Is(read.Err, abi.ErrNotFound), errors.Is(read.Err, abi.ErrPermission):
 		return false, unsearchable(read.Err.Error())
+	case read.Err != nil:
+		return false, read.Err
 	}
 	return f.holds(read.Path, read.Data)
 }
@@ -84,7 +96,7 @@ func (f *filter) scan(h *sdk.Host, path string) (bool, error) {
 	for n := 0; len(begun)*pieceBytes <= heldBytes; n++ {
 		dd := abi.Exec{Argv: []string{"dd", "if=" + path, "bs=" + strconv.Itoa(pieceBytes), "skip=" + strconv.Itoa(n), "count=1"}}
 		if err := files.Apply(h, &dd); err != nil {
-			return false, unsearchable(err.Error())
+			return false, err
 		}
 		piece := dd.Stdout
 		if len(piece) < pieceBytes {
@@ -100,7 +112,8 @@ func (f *filter) scan(h *sdk.Host, path string) (bool, error) {
 		}
 		begun = append(begun, piece[end:])
 	}
-	return false, unsearchable(sdk.Sprintf("%s has a line of more than %d MiB", path, heldBytes>>20))
+	return false, sdk.Errorf("%s has a line of more than %d MiB, which is the most that contains searches", path, heldBytes>>20).
+		Fix("leave it out with size or excludes")
 }
 
 // holds searches data, which is all of the file at path or some of its lines.
@@ -109,7 +122,7 @@ func (f *filter) holds(path, data string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	search := abi.Search{Pattern: f.contains, Texts: []string{files.PlainNewlines(text)}, Anchored: !f.wholeFile}
+	search := abi.Search{Pattern: f.contains.Value, Texts: []string{files.PlainNewlines(text)}, Anchored: !f.wholeFile}
 	if !f.wholeFile {
 		search.Texts = slices.Collect(strings.Lines(search.Texts[0]))
 	}
@@ -123,7 +136,7 @@ func (f *filter) decode(path, data string) (string, error) {
 	case f.encoding == "":
 		return strings.ToValidUTF8(data, "\ufffd"), nil
 	case sdk.Help(&abi.Recode{From: f.encoding}) != nil:
-		return "", unsearchable("unknown encoding: " + f.encoding)
+		return "", sdk.Errorf("unknown encoding: %s", f.encoding)
 	case sdk.Help(&recode) != nil || !utf8.ValidString(recode.Recoded):
 		return "", unsearchable("Failed to read the file " + path + " due to an encoding error. current encoding: " + f.encoding)
 	}

@@ -87,7 +87,11 @@ func (f *fetch) Run(h *sdk.Host, r *sdk.Result) error {
 		if f.required {
 			return sdk.Errorf("%s", msg)
 		}
-		r.Set("file", f.src)
+		if remote.Entry.Kind == abi.Directory && !h.Become {
+			msg += ", not transferring, ignored"
+		} else {
+			r.Set("file", f.src)
+		}
 		r.Set("msg", msg)
 		return nil
 	}
@@ -109,6 +113,16 @@ func (f *fetch) Run(h *sdk.Host, r *sdk.Result) error {
 		return sdk.Errorf("calculated dest '%s' is an existing directory", sha1.Entry.Path).Fix("remove it, or choose another dest")
 	}
 	get := abi.Fetch{Path: f.src, To: f.dest.Handle, Below: below, Written: sha1.Entry.Path, SHA1: sha1.Entry.Checksum, MD5: md5.Entry.Checksum}
+	if !h.Become { // as by SFTP, a private file stays private
+		get.Withhold = 0o077 &^ remote.Entry.Mode
+	}
+	if remote.Entry.Kind != abi.File { // a device has no checksum until it is read, and may have no end
+		read := abi.Read{Path: f.src, Keep: true}
+		if err := h.Do(&read); err != nil {
+			return err
+		}
+		remote.Entry.Checksum = read.SHA1
+	}
 	if get.SHA1 != remote.Entry.Checksum {
 		if err := h.Do(&get); err != nil {
 			return err
@@ -131,7 +145,7 @@ func obstacle(remote abi.Stat) string {
 		return "the remote file does not exist, not transferring, ignored"
 	case e.Kind == abi.Directory:
 		return "remote file is a directory, fetch cannot work on directories"
-	case e.Checksum == "":
+	case e.Checksum == "" && (e.Kind != abi.CharDevice || e.Access&4 == 0):
 		return "File is not readable: " + remote.Path + ": " + cmp.Or[error](remote.Err, abi.ErrPermission).Error()
 	}
 	return ""

@@ -46,11 +46,11 @@ func (f *file) Declare(s *sdk.Spec) {
 
 // found is what file observes.
 type found struct {
-	self     files.Node   // the path itself
-	subject  files.Node   // whose attributes count: with follow, the end of a link
-	source   files.Node   // what src names
-	below    []files.Node // with recurse, or for the diff of a removal
-	above    []files.Node // the parents of a directory that is to have a label or flags, the nearest first
+	self     files.Node // the path itself
+	subject  files.Node // whose attributes count: with follow, the end of a link
+	end      files.Node // whose times count: always the end of a link
+	source   files.Node // what src names
+	list     abi.List   // with recurse, or to tell what a removal or a link would replace
 	accounts []*accountCheck
 }
 
@@ -58,6 +58,7 @@ type found struct {
 type plan struct {
 	ops     []abi.Op
 	undo    []abi.Op // after a failure
+	makes   bool     // a path is made whose attributes depend on what it inherits, so ops are only a forecast
 	diff    files.Change
 	key     string    // under which the result names the path
 	about   abi.Entry // the path that the result describes, as it was
@@ -75,6 +76,8 @@ func (f *file) Run(h *sdk.Host, r *sdk.Result) error {
 	p, err := f.plan(seen)
 	if f.src != "" {
 		r.Set("src", f.src)
+	} else if f.state == "link" || f.state == "hard" {
+		r.Set("src", nil)
 	}
 	if err != nil {
 		r.Set("path", f.path)
@@ -87,22 +90,65 @@ func (f *file) Run(h *sdk.Host, r *sdk.Result) error {
 		r.Warn("%s", p.warning)
 	}
 	r.Set(p.key, p.about.Path)
-	after := abi.Stat{Path: p.about.Path, Entry: p.about}
-	if len(p.ops) > 0 && !h.Check {
-		if err := files.Apply(h, append(p.ops, &after)...); err != nil {
-			_ = h.Do(p.undo...) // the first failure is the news
-			files.Describe(r, p.about)
-			return err
-		}
+	after, changed, err := f.apply(h, p, &seen)
+	if err != nil {
+		files.Describe(r, p.about)
+		return err
 	}
-	r.Changed = len(p.ops) > 0
-	files.Describe(r, after.Entry)
-	if f.state == "absent" {
+	r.Changed = changed
+	files.Describe(r, after)
+	if f.state == "absent" && r.At("state") == nil {
 		r.Set("state", "absent")
 	}
-	name := abi.DictOf("path", p.about.Path)
-	r.Set("diff", abi.DictOf("before", append(name, p.diff.Before...), "after", append(name, p.diff.After...)))
+	if h.Check && f.state == "directory" && !seen.subject.Exists() {
+		p.diff.Before, p.diff.After = p.diff.Before[:1], p.diff.After[:1] // what it would inherit is unknown
+	}
+	if name := abi.DictOf("path", p.about.Path); h.Diff && (changed || f.state != "absent") {
+		r.Set("diff", abi.DictOf("before", append(name, p.diff.Before...), "after", append(name, p.diff.After...)))
+	}
 	return nil
+}
+
+// apply carries p out, unless in check mode, and returns the path as it then is.
+func (f *file) apply(h *sdk.Host, p plan, seen *found) (_ abi.Entry, changed bool, err error) {
+	descends := f.recurse && seen.subject.Kind == abi.Directory
+	if descends && !shut(seen.subject) {
+		if changed, err = f.descend(h, seen.subject, &seen.list); err != nil {
+			return p.about, changed, err
+		}
+	}
+	after := abi.Stat{Path: p.about.Path, Entry: p.about}
+	if len(p.ops) == 0 || h.Check {
+		return p.about, changed || len(p.ops) > 0, nil
+	}
+	if p.makes {
+		p.ops, err = f.create(h, p, seen.subject.Path)
+	}
+	if err == nil {
+		err = files.Apply(h, append(p.ops, &after)...)
+	}
+	if err != nil {
+		_ = h.Do(p.undo...) // the first failure is the news
+	} else if descends && shut(seen.subject) {
+		_, err = f.descend(h, seen.subject, nil)
+	}
+	return after.Entry, true, err
+}
+
+// create makes path, looks at what that inherited, and returns what is left to do.
+func (f *file) create(h *sdk.Host, p plan, path string) ([]abi.Op, error) {
+	made := f.Probe(path, false)
+	var rest plan
+	if f.state == "touch" {
+		if err := files.Apply(h, append(p.ops[:1:1], files.Ops(made)...)...); err != nil {
+			return nil, err
+		}
+		err := f.adjust(&rest, made.Node(), made.Node())
+		return rest.ops, err
+	}
+	change := files.Change{Path: path}
+	touch := f.retime(files.Node{Entry: abi.Entry{Path: path}}, &change)
+	return append(touch, change.Ops()...), f.MakeDirectories(h, path)
 }
 
 func (f *file) observe(h *sdk.Host) (found, error) {
@@ -111,8 +157,12 @@ func (f *file) observe(h *sdk.Host) (found, error) {
 	}
 	// Only a state that can leave a link in place needs a look at both its ends.
 	through := f.follow && (f.state == "directory" || f.state == "file")
-	self := f.Probe(f.path, through)
-	subject, source, inside := self, self, self
+	attrs := f.Attrs
+	if h.Diff && f.state == "directory" {
+		attrs.Mode = files.Usual // the diff shows the mode that a new one starts with
+	}
+	self := attrs.Probe(f.path, through)
+	subject, source, end, inside := self, self, self, self
 	probes := []*files.Probe{self}
 	add := func(path string, follow bool) *files.Probe {
 		probes = append(probes, f.Probe(path, follow))
@@ -120,31 +170,31 @@ func (f *file) observe(h *sdk.Host) (found, error) {
 	}
 	switch {
 	case f.src != "" && f.state == "hard":
-		source, inside = add(f.src, f.follow), add(files.Join(f.path, files.Base(f.src)), false)
+		source = add(f.src, f.follow)
 	case f.src != "":
 		source = add(files.Join(files.Dir(f.path), f.src), true)
-	case f.follow && !through && f.state != "absent":
-		subject = add(f.path, true)
-		source = subject
-	}
-	var above []*files.Probe
-	if f.state == "directory" && (f.Flags != "" || f.Label != files.Label{}) {
-		var parents []string
-		for dir := files.Dir(f.path); dir != "/" && dir != "."; dir = files.Dir(dir) {
-			parents = append(parents, dir)
+	case !through && f.state != "absent" && (f.follow || f.dated() || f.state == "touch"):
+		source = add(f.path, true)
+		if end = source; f.follow {
+			subject = end
 		}
-		above = f.Probes(false, parents...)
 	}
-	ops := append(append(files.Ops(append(probes, above...)...), f.accessed.ops()...), f.modified.ops()...)
-	list := abi.List{Path: f.path}
-	if f.recurse || f.state == "absent" && h.Diff {
-		ops = append(ops, &list)
+	if f.src != "" && f.state != "link" {
+		end, inside = add(f.path, true), add(files.Join(f.path, files.Base(f.src)), false)
 	}
-	var accounts []*accountCheck
+	ops := append(append(files.Ops(probes...), f.accessed.ops()...), f.modified.ops()...)
+	seen := found{list: abi.List{Path: f.path, Paged: true}}
+	converts := f.state == "link" && f.force && h.Check // a real run finds out by trying
+	if converts {
+		seen.list.Depth = 1
+	}
+	if f.recurse || converts || f.state == "absent" && h.Diff {
+		ops = append(ops, &seen.list)
+	}
 	if h.Check {
-		accounts = f.accountChecks()
+		seen.accounts = f.accountChecks()
 	}
-	for _, check := range accounts {
+	for _, check := range seen.accounts {
 		ops = append(ops, &check.Exec)
 	}
 	_ = h.Do(ops...) // a failure matters only where its answer does
@@ -156,67 +206,9 @@ func (f *file) observe(h *sdk.Host) (found, error) {
 			return found{}, err
 		}
 	}
-	if f.state == "hard" && self.Entry.Kind == abi.Directory {
+	if inside != self && end.Entry.Kind == abi.Directory {
 		f.path, self, subject = inside.Path, inside, inside
 	}
-	seen := found{self: self.Node(), subject: subject.Node(), source: source.Node(), accounts: accounts}
-	for _, parent := range above {
-		seen.above = append(seen.above, parent.Node())
-	}
-	if subject.Err != nil || seen.subject.Kind != abi.Directory {
-		return seen, subject.Err
-	}
-	var err error
-	if seen.below = nodes(seen.subject, list.Entries); f.recurse {
-		if err = list.Err; err == nil {
-			seen.below, err = f.descend(h, seen.subject, seen.below)
-		}
-	}
-	return seen, err
-}
-
-func nodes(dir files.Node, entries []abi.Entry) []files.Node {
-	below := make([]files.Node, len(entries))
-	for i, e := range entries {
-		e.Path = files.Join(dir.Path, e.Path)
-		below[i] = files.Node{Entry: e, Umask: dir.Umask}
-	}
-	return below
-}
-
-// descend completes a listing with what recurse needs beyond it: whatever its
-// links lead to, and the attributes that a listing lacks.
-func (f *file) descend(h *sdk.Host, root files.Node, pending []files.Node) ([]files.Node, error) {
-	type identity struct{ device, inode uint64 }
-	known := map[identity]bool{{root.Device, root.Inode}: true}
-	var all []files.Node
-	for len(pending) > 0 {
-		var links []*files.Probe
-		for _, n := range pending {
-			if id := (identity{n.Device, n.Inode}); n.Exists() && !known[id] {
-				known[id], all = true, append(all, n)
-				if n.Kind == abi.Symlink && f.follow {
-					links = append(links, new(files.Attrs).Probe(n.Path, true))
-				}
-			}
-		}
-		_ = h.Do(files.Ops(links...)...) // a link that leads nowhere is passed over
-		pending = nil
-		for _, link := range links {
-			end := link.Node()
-			if link.Err != nil || known[identity{end.Device, end.Inode}] {
-				continue
-			}
-			end.Umask = root.Umask
-			pending = append(pending, end)
-			if end.Kind == abi.Directory {
-				list := abi.List{Path: end.Path}
-				if err := h.Do(&list); err != nil {
-					return nil, err
-				}
-				pending = append(pending, nodes(end, list.Entries)...)
-			}
-		}
-	}
-	return f.Complete(h, all)
+	seen.self, seen.subject, seen.end, seen.source = self.Node(), subject.Node(), end.Node(), source.Node()
+	return seen, subject.Err
 }

@@ -13,10 +13,12 @@ import (
 type filter struct {
 	patterns, excludes              []string
 	kind, age, stamp, size, mode    string
-	contains, encoding              string
+	contains                        sdk.Optional[string]
+	encoding                        string
 	regex, hidden, exact, wholeFile bool
 
 	seconds, bytes, bits int // age, size and mode, parsed
+	searched             int // files whose text has been read
 	date                 abi.Exec
 }
 
@@ -31,7 +33,7 @@ func (f *filter) declare(s *sdk.Spec) {
 	s.String(&f.size, "size", "A file's least size, or if negative the greatest, in bytes or with b, k, m, g or t.")
 	s.Mode(&f.mode, "mode", "The permissions, in octal or symbolic form.")
 	s.Bool(&f.exact, "exact_mode", "The permissions must equal mode. If false, they must share a bit with it.").Default(true)
-	s.String(&f.contains, "contains", "A Python pattern that must match at the start of one of a file's lines.")
+	sdk.Opt(s.String, &f.contains, "contains", "A Python pattern that must match at the start of one of a file's lines.")
 	s.Bool(&f.wholeFile, "read_whole_file", "Look for contains anywhere in the whole text.")
 	s.String(&f.encoding, "encoding", "The files' encoding, for contains.")
 }
@@ -79,7 +81,7 @@ func (f *filter) admits(e abi.Entry, now float64) bool {
 		(f.hidden || !strings.HasPrefix(files.Base(e.Path), ".")) &&
 		(f.age == "" || within(now-seconds(stamp), float64(f.seconds))) &&
 		(e.Kind != abi.File || within(float64(e.Size), float64(f.bytes))) &&
-		(f.mode == "" || e.Mode == f.bits || !f.exact && e.Mode&f.bits != 0)
+		(f.mode == "" || f.exact && e.Mode == f.bits || !f.exact && e.Mode&f.bits != 0)
 }
 
 func (f *filter) matching(h *sdk.Host, entries []abi.Entry, skip func(file, reason string)) (matches []abi.Entry, err error) {
@@ -106,7 +108,7 @@ func (f *filter) matching(h *sdk.Host, entries []abi.Entry, skip func(file, reas
 			matches = append(matches, e)
 		}
 	}
-	if f.contains == "" || f.kind != "file" {
+	if !f.contains.Set || f.kind != "file" {
 		return matches, nil
 	}
 	return f.containing(h, matches, skip)

@@ -34,7 +34,7 @@ func TestPlan(t *testing.T) {
 		"touches once":              {file{state: "touch"}, absent, []string{"exec"}, ""},
 		"recurses into a file":      {file{recurse: true}, regular, nil, "recurse option requires"},
 	} {
-		p, err := tc.file.plan(found{self: tc.self, subject: tc.self, source: regular})
+		p, err := tc.file.plan(found{self: tc.self, subject: tc.self, end: tc.self, source: regular})
 		var ops []string
 		for _, op := range p.ops {
 			ops = append(ops, op.MessageName())
@@ -52,7 +52,8 @@ func TestParseDate(t *testing.T) {
 		{"69", "%y", "1969-01-01 00:00:00"},
 		{"20200230", "%Y%m%d", ""},
 		{"2020 ", "%Y", ""},
-		{"1", "%j", ""},
+		{"2021/45 12am", "%Y/%j %I%p", "2021-02-14 00:00:00"},
+		{"1", "%U", ""},
 	} {
 		date, err := parseDate(tc[0], tc[1])
 		if (err != nil) != (tc[2] == "") || err == nil && date.Format(time.DateTime) != tc[2] {

@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
@@ -22,7 +23,7 @@ type stamp struct {
 
 func (t *stamp) declare(s *sdk.Spec, name string) {
 	s.String(&t.text, name, "now, preserve, or a date in the target's time zone. The default is now for touch, and otherwise preserve.")
-	s.String(&t.format, name+"_format", "How "+name+" is written, with the directives %Y %y %m %b %B %d %H %M %S %f and %%.").Default("%Y%m%d%H%M.%S")
+	s.String(&t.format, name+"_format", "How "+name+" is written, with the directives %Y %y %m %b %B %d %j %a %A %H %I %p %M %S %f %z %Z and %%.").Default("%Y%m%d%H%M.%S")
 }
 
 func (t *stamp) ops() []abi.Op {
@@ -56,17 +57,35 @@ func parseDate(text, format string) (time.Time, error) {
 	}
 	const order = "YmdHMSf"
 	fields := [len(order)]int{1900, 1, 1}
-	rest := text
+	rest, dayOfYear, clockHour, afternoon := text, 0, 0, 0
 	for i := 0; i < len(format); i++ {
 		ok, literal := false, format[i] != '%' || i+1 == len(format)
 		if !literal {
 			i++
 		}
 		switch letter := format[i]; {
+		case literal && letter == ' ':
+			ok = strings.HasPrefix(rest, " ") || i > 0 && format[i-1] == ' '
+			rest = strings.TrimLeft(rest, " ")
 		case literal || letter == '%':
 			rest, ok = strings.CutPrefix(rest, format[i:i+1])
 		case letter == 'b' || letter == 'B':
-			fields[1], rest, ok = cutMonth(rest, letter == 'b')
+			fields[1], rest, ok = cutName(rest, "January February March April May June July August September October November December", letter == 'b')
+		case letter == 'a' || letter == 'A':
+			_, rest, ok = cutName(rest, "Monday Tuesday Wednesday Thursday Friday Saturday Sunday", letter == 'a')
+		case letter == 'p':
+			afternoon, rest, ok = cutName(rest, "AM PM", false)
+		case letter == 'I':
+			clockHour, rest, ok = cutNumber(rest, 2)
+			ok = ok && clockHour >= 1 && clockHour <= 12
+		case letter == 'j':
+			dayOfYear, rest, ok = cutNumber(rest, 3)
+			ok = ok && dayOfYear >= 1 && dayOfYear <= 366
+		case letter == 'Z': // Ansible reads a zone, and then takes the target's
+			_, rest, ok = cutName(rest, "UTC GMT", false)
+		case letter == 'z':
+			ok = rest != "" && strings.Contains("+-Z", rest[:1])
+			rest = strings.TrimLeft(rest[min(1, len(rest)):], "0123456789:")
 		case letter == 'y':
 			fields[0], rest, ok = cutNumber(rest, 2)
 			fields[0] = 1969 + (fields[0]+31)%100
@@ -79,6 +98,13 @@ func parseDate(text, format string) (time.Time, error) {
 		if !ok {
 			return fail("they do not match")
 		}
+	}
+	if clockHour > 0 {
+		fields[3] = clockHour%12 + 12*max(0, afternoon-1)
+	}
+	if dayOfYear > 0 {
+		day := time.Date(fields[0], time.January, dayOfYear, 0, 0, 0, 0, time.UTC)
+		fields[0], fields[1], fields[2] = day.Year(), int(day.Month()), day.Day()
 	}
 	date := time.Date(fields[0], time.Month(fields[1]), fields[2], fields[3], fields[4], fields[5], 0, time.UTC)
 	if rest != "" || [...]int{int(date.Month()), date.Day(), date.Hour(), date.Minute()} != [4]int(fields[1:5]) {
@@ -93,17 +119,22 @@ func cutNumber(text string, width int) (n int, rest string, ok bool) {
 	return n, text[digits:], err == nil
 }
 
-func cutMonth(text string, short bool) (month int, rest string, ok bool) {
-	for m := time.January; m <= time.December; m++ {
-		name := m.String()
+// cutName returns the number, from 1, of the one of names that text starts with.
+func cutName(text, names string, short bool) (number int, rest string, ok bool) {
+	for i, name := range strings.Fields(names) {
 		if short {
 			name = name[:3]
 		}
 		if len(text) >= len(name) && strings.EqualFold(text[:len(name)], name) {
-			return int(m), text[len(name):], true
+			return i + 1, text[len(name):], true
 		}
 	}
 	return 0, text, false
+}
+
+// dated reports whether the task sets a time.
+func (f *file) dated() bool {
+	return cmp.Or(f.accessed.text, preserve) != preserve || cmp.Or(f.modified.text, preserve) != preserve
 }
 
 // retime adds n's dates to change. It returns the operation that sets the times
@@ -125,9 +156,6 @@ func (f *file) retime(n files.Node, change *files.Change) []abi.Op {
 		argv = append(argv, "-a")
 	case !accessed:
 		argv = append(argv, "-m")
-	}
-	if n.Kind == abi.Symlink {
-		argv = append(argv, "-h")
 	}
 	return []abi.Op{&abi.Exec{Argv: append(argv, files.Operand(n.Path))}}
 }

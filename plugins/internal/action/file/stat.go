@@ -1,6 +1,8 @@
 package file
 
 import (
+	"path"
+	"strconv"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
@@ -36,12 +38,11 @@ func (t *stat) Run(h *sdk.Host, r *sdk.Result) error {
 	if t.checksum {
 		look.Checksum = t.algorithm
 	}
-	ops := []abi.Op{&look}
-	if more.Script != "" {
-		ops = append(ops, &more)
-	}
-	if err := h.Do(ops...); err != nil {
+	if err := h.Do(&look, &more); err != nil {
 		return err
+	}
+	if cause, failed := strings.CutPrefix(more.Stdout, "e "); failed && look.Entry.Kind == abi.Absent {
+		return sdk.Errorf("%s", strings.TrimSpace(cause)).Fix("check each name in " + t.path)
 	}
 	r.Set("stat", t.report(look.Entry, more.Stdout))
 	return nil
@@ -50,7 +51,11 @@ func (t *stat) Run(h *sdk.Host, r *sdk.Result) error {
 // script asks other programs for what Stat does not tell. Each answer is a line
 // that starts with a letter of its own.
 func (t *stat) script() string {
-	script := ""
+	flag := ""
+	if t.follow {
+		flag = " -L"
+	}
+	script := `[ -b "$p" ] || [ -c "$p" ] && stat -L -c 'd %t %T' "$p";`
 	if t.mime {
 		script += `printf '\nm '; file -b --mime-type --mime-encoding "$p";`
 	}
@@ -60,11 +65,22 @@ func (t *stat) script() string {
 	if t.flags {
 		script += `printf '\na '; exec lsattr -vd "$p"`
 	}
-	if script == "" {
-		return ""
-	}
-	return "p=" + sdk.Quote(files.Operand(t.path)) + `; [ -e "$p" ] || [ -L "$p" ] || exit 0; ` + script
+	return "p=" + sdk.Quote(files.Operand(t.path)) + " follow=" + sdk.Quote(flag) + whyAbsent + script
 }
+
+// whyAbsent ends the script for a path that is not there. Only if a file or a link is
+// in its way does it start a program, to tell a missing name from a path that cannot be.
+const whyAbsent = `
+if [ ! -e "$p" ] && { [ "$follow" ] || [ ! -L "$p" ]; }; then
+	q=$p
+	while [ "$q" != "${q%/*}" ] && [ ! -e "$q" ] && [ ! -L "$q" ]; do q=${q%/*}; done
+	[ -d "$q/" ] || case $(LC_ALL=C stat $follow "$p" 2>&1) in
+	*'Not a directory'*) echo e Not a directory ;;
+	*'Too many levels'*) echo e Too many levels of symbolic links ;;
+	esac
+	exit 0
+fi
+echo; `
 
 func (t *stat) report(e abi.Entry, answers string) abi.Dict {
 	if e.Kind == abi.Absent {
@@ -74,16 +90,17 @@ func (t *stat) report(e abi.Entry, answers string) abi.Dict {
 	d := append(abi.DictOf("exists", true), describe(e)...)
 	d = append(d, abi.DictOf(
 		"blocks", e.Blocks, "block_size", e.BlockSize, "readable", e.Access&4 != 0, "writeable", e.Access&2 != 0, "executable", e.Access&1 != 0)...)
-	if e.Kind != abi.BlockDevice && e.Kind != abi.CharDevice {
-		d.Set("device_type", 0)
-	}
 	if e.Kind == abi.Symlink {
-		d = append(d, abi.DictOf("lnk_source", e.Resolved, "lnk_target", e.LinkTarget)...)
+		d = append(d, abi.DictOf("lnk_source", path.Clean(e.Resolved), "lnk_target", e.LinkTarget)...)
 	}
 	answer := func(letter string) []string {
 		_, rest, _ := strings.Cut(answers, "\n"+letter+" ")
 		line, _, _ := strings.Cut(rest, "\n")
 		return strings.Fields(line)
+	}
+	d.Set("device_type", 0)
+	if words := answer("d"); len(words) == 2 && e.Kind != abi.Symlink {
+		d.Set("device_type", deviceNumber(words[0], words[1]))
 	}
 	if t.mime {
 		kind, charset := "unknown", "unknown"
@@ -109,6 +126,21 @@ func (t *stat) report(e abi.Entry, answers string) abi.Dict {
 	return d
 }
 
+// deviceNumber joins a major and a minor number, given in hexadecimal, as Linux does.
+func deviceNumber(majorText, minorText string) uint64 {
+	major, _ := strconv.ParseUint(majorText, 16, 32)
+	minor, _ := strconv.ParseUint(minorText, 16, 32)
+	return major&0xfff<<8 | major&^0xfff<<32 | minor&0xff | minor&^0xff<<12
+}
+
+// accountName is empty for a number that no account has.
+func accountName(name string, id int) string {
+	if name == strconv.Itoa(id) {
+		return ""
+	}
+	return name
+}
+
 // describe returns the keys that stat and find share.
 func describe(e abi.Entry) abi.Dict {
 	d := abi.DictOf("path", e.Path, "mode", sdk.Sprintf("%04o", e.Mode),
@@ -120,7 +152,7 @@ func describe(e abi.Entry) abi.Dict {
 		d = append(d, abi.Pair{Key: name, Value: e.Mode&(0o400>>i) != 0})
 	}
 	d = append(d, abi.DictOf("isuid", e.Mode&0o4000 != 0, "isgid", e.Mode&0o2000 != 0)...)
-	for _, known := range [...][2]string{{"pw_name", e.Owner}, {"gr_name", e.Group}, {"checksum", e.Checksum}} {
+	for _, known := range [...][2]string{{"pw_name", accountName(e.Owner, e.UID)}, {"gr_name", accountName(e.Group, e.GID)}, {"checksum", e.Checksum}} {
 		if known[1] != "" {
 			d = append(d, abi.Pair{Key: known[0], Value: known[1]})
 		}

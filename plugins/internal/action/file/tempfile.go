@@ -1,6 +1,7 @@
 package file
 
 import (
+	"math/rand/v2"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
@@ -13,26 +14,32 @@ type tempfile struct{ state, dir, prefix, suffix string }
 func (t *tempfile) Declare(s *sdk.Spec) {
 	s.Doc("Makes a private file or directory with a new name.")
 	s.String(&t.state, "state", "Which to make.").Default("file").Choices("file", "directory")
-	s.Path(&t.dir, "path", "The directory to make it in. The default is $TMPDIR, or /tmp.")
+	s.Path(&t.dir, "path", "The directory to make it in. The default is the first of $TMPDIR, $TEMP, $TMP, /tmp and /var/tmp that can be written.")
 	s.String(&t.prefix, "prefix", "How its name starts.").Default("ansible.")
 	s.String(&t.suffix, "suffix", "How its name ends.")
 	s.Returns("path", "Its absolute path.")
 }
 
 func (t *tempfile) Run(h *sdk.Host, r *sdk.Result) error {
-	if strings.Contains(t.prefix+t.suffix, "/") {
-		return sdk.Errorf("prefix and suffix must be parts of a file name, without a slash").Fix("name the directory with path")
+	name := []byte("12345678")
+	for i := range name {
+		const letters = "abcdefghijklmnopqrstuvwxyz0123456789_"
+		name[i] = letters[rand.N(len(letters))]
 	}
-	dir, create := `"${TMPDIR:-/tmp}"`, `set -C && true >"$p"`
+	enter := `for d in "$TMPDIR" "$TEMP" "$TMP" /tmp /var/tmp /usr/tmp .; do [ -d "$d" ] && [ -w "$d" ] && break; done; cd "$d"`
 	if t.dir != "" {
-		dir = sdk.Quote(files.Operand(t.dir))
+		enter = "cd " + sdk.Quote(files.Operand(t.dir))
 	}
+	path, create := t.prefix+string(name)+t.suffix, "mktemp"
 	if t.state == "directory" {
-		create = `mkdir "$p"`
+		create += " -d"
 	}
-	// Busybox's mktemp takes no suffix. Both ways to create fail if the name is taken.
-	run := abi.Exec{Script: `cd ` + dir + ` && umask 077 && n=$(mktemp -u XXXXXXXX) && p=${PWD%/}/` +
-		sdk.Quote(t.prefix) + `${n##*/}` + sdk.Quote(t.suffix) + ` && ` + create + ` && printf %s "$p"`}
+	if path = sdk.Quote(path); !strings.HasPrefix(t.prefix, "/") {
+		path = `${PWD%/}/` + path
+	}
+	// Only mktemp makes a file private in spite of a default ACL, but not each takes a suffix.
+	run := abi.Exec{Script: enter + ` && p=` + path + ` && t=$(` + create + ` "${p%/*}/.drover-XXXXXX") || exit
+mv -n "$t" "$p" && [ ! -e "$t" ] || { rm -rf "$t"; echo "could not create $p" >&2; exit 1; }; printf %s "$p"`}
 	if err := files.Apply(h, &run); err != nil {
 		return err
 	}

@@ -28,6 +28,7 @@ func (a *assemble) Declare(s *sdk.Spec) {
 	s.String(&a.pattern, "regexp", "Take only the files whose names match this Python pattern.")
 	s.Bool(&a.skipHidden, "ignore_hidden", "Leave out the files whose names start with a dot.")
 	s.Bool(&a.decrypt, "decrypt", "Decrypt vaulted fragments on the controller.").Default(true)
+	s.Bool(&a.follow, "follow", "If dest is a link, write what it points to.")
 	a.Editor.Declare(s)
 	declareReturns(s)
 }
@@ -41,15 +42,44 @@ func (a *assemble) Run(h *sdk.Host, r *sdk.Result) error {
 	if err != nil {
 		return err
 	}
-	text := join(fragments, unescape(a.delimiter))
-	a.force = true
-	r.Set("src", a.src.Name)
-	r.Set("msg", "OK")
-	err = a.place(h, r, content.Text(text))
+	delimiter := unescape(a.delimiter)
+	// On the controller, Ansible ends even a delimiter that has its newline.
+	if delimiter != "" && (!a.remote || !strings.HasSuffix(delimiter, "\n")) {
+		delimiter += "\n"
+	}
+	src := content.Text(join(fragments, delimiter))
+	md5 := abi.Hash{Algorithm: "md5", Data: src.Content.Data}
+	if err := sdk.Help(&md5); err != nil {
+		return err
+	}
+	r.Set("md5sum", md5.Hex)
+	if a.remote {
+		return a.rewrite(h, r, src)
+	}
+	a.force, a.detailed, a.origin = true, true, a.src.Name
+	err = a.place(h, r, src)
 	if diffs, _ := r.At("diff").([]abi.Dict); len(diffs) == 1 {
 		r.Set("diff", diffs[0]) // unlike copy's, Ansible's is no list here
 	}
 	return err
+}
+
+// rewrite treats dest as an editor does: a link stays as long as it leads to the right text.
+func (a *assemble) rewrite(h *sdk.Host, r *sdk.Result, src content.Source) error {
+	a.NoFollow = !a.follow
+	done, err := a.Edit(h, r, a.dest, func(files.Text) (files.Text, error) { return files.Text{Data: src.Content.Data, Exists: true}, nil })
+	if err != nil {
+		return err
+	}
+	r.Dict = append(r.Dict, abi.DictOf("src", a.src.Name, "dest", a.dest, "checksum", src.Checksum, "msg", "OK")...)
+	if done.Backup != "" {
+		r.Set("backup_file", done.Backup)
+	}
+	if done.Content && a.Validate != "" && !h.Check {
+		r.Set("validation", abi.DictOf("rc", 0, "stdout", done.Stdout, "stderr", done.Stderr))
+	}
+	files.Describe(r, done.Entry)
+	return nil
 }
 
 func (a *assemble) targetFragments(h *sdk.Host) ([]string, error) {
@@ -109,9 +139,6 @@ func (a *assemble) gather(h *sdk.Host, dir abi.Entry, entries []abi.Entry, listE
 
 // join starts each fragment, and each delimiter, on a line of its own.
 func join(fragments []string, delimiter string) string {
-	if delimiter != "" && !strings.HasSuffix(delimiter, "\n") {
-		delimiter += "\n"
-	}
 	var out strings.Builder
 	for i, fragment := range fragments {
 		if i > 0 {
@@ -129,11 +156,21 @@ func join(fragments []string, delimiter string) string {
 func unescape(text string) string {
 	var out strings.Builder
 	for text != "" {
-		r, _, rest, err := strconv.UnquoteChar(text, 0)
-		if err != nil {
-			r, rest = rune(text[0]), text[1:]
+		b, rest := text[0], text[1:]
+		if b == '\\' && rest != "" {
+			octal := min(3, len(rest)-len(strings.TrimLeft(rest, "01234567")))
+			n, err := strconv.ParseUint(rest[1:min(3, len(rest))], 16, 8)
+			switch i := strings.IndexByte(`abfnrtv\'"`, rest[0]); {
+			case i >= 0:
+				b, rest = "\a\b\f\n\r\t\v\\'\""[i], rest[1:]
+			case rest[0] == 'x' && err == nil && len(rest) >= 3:
+				b, rest = byte(n), rest[3:]
+			case octal > 0:
+				n, _ = strconv.ParseUint(rest[:octal], 8, 16)
+				b, rest = byte(n), rest[octal:]
+			}
 		}
-		out.WriteRune(r)
+		out.WriteByte(b)
 		text = rest
 	}
 	return out.String()

@@ -13,7 +13,6 @@ type copier struct {
 	placer
 	src             sdk.File
 	content         any
-	checksum        string
 	remote, decrypt bool
 	localFollow     sdk.Optional[bool]
 }
@@ -23,10 +22,9 @@ func (c *copier) Declare(s *sdk.Spec) {
 	s.File(&c.src, "src", "The file or directory to copy. A directory with a final / gives only its contents.")
 	s.Raw(&c.content, "content", "The file's text, in place of src. A list or mapping is written as JSON.")
 	c.declare(s)
-	s.Bool(&c.remote, "remote_src", "src is on the target. A file that replaces another then keeps its source's mode, as does all of a tree, where mode applies only to the top directory.")
+	s.Bool(&c.remote, "remote_src", "src is on the target. A file then keeps its times. One that replaces another keeps its source's mode too, and nothing of the old file. In a tree every mode is kept, and mode applies only to the top directory.")
 	s.Bool(&c.decrypt, "decrypt", "Decrypt a vaulted source.").Default(true)
 	sdk.Opt(s.Bool, &c.localFollow, "local_follow", "Copy what the links in a tree point to, and not the links. The default is true unless remote_src is.")
-	s.String(&c.checksum, "checksum", "The SHA-1 that the source must have.")
 }
 
 func (c *copier) Run(h *sdk.Host, r *sdk.Result) error {
@@ -38,7 +36,7 @@ func (c *copier) Run(h *sdk.Host, r *sdk.Result) error {
 	case c.dest == "":
 		return sdk.Errorf("dest is required")
 	case c.content != nil:
-		return c.fromText(h, r)
+		return c.place(h, r, content.Text(files.Str(c.content)))
 	case c.remote:
 		return c.fromTarget(h, r)
 	}
@@ -46,32 +44,12 @@ func (c *copier) Run(h *sdk.Host, r *sdk.Result) error {
 	if err := h.Do(&look); err != nil {
 		return err
 	}
-	r.Set("src", look.Entry.Path)
+	c.origin = look.Entry.Path
 	if look.Entry.Kind == abi.Directory {
 		return c.controllerTree(h, r)
 	}
 	src := content.Source{Entry: look.Entry, Content: look.Content}
 	src.Path = files.Base(c.src.Name)
-	if err := c.verify(r, src); err != nil {
-		return err
-	}
-	return c.place(h, r, src)
-}
-
-func (c *copier) verify(r *sdk.Result, src content.Source) error {
-	if c.checksum == "" || strings.EqualFold(c.checksum, src.Checksum) {
-		return nil
-	}
-	r.Set("checksum", src.Checksum)
-	r.Set("expected_checksum", c.checksum)
-	return sdk.Errorf("Copied file does not match the expected checksum. Transfer failed.").Fix("check the source, or correct checksum")
-}
-
-func (c *copier) fromText(h *sdk.Host, r *sdk.Result) error {
-	src := content.Text(files.Str(c.content))
-	if err := c.verify(r, src); err != nil {
-		return err
-	}
 	return c.place(h, r, src)
 }
 
@@ -80,9 +58,14 @@ func (c *copier) fromTarget(h *sdk.Host, r *sdk.Result) error {
 	if err != nil {
 		return err
 	}
+	c.origin, c.detailed = path, true
 	look := abi.Stat{Path: path, Follow: true, Checksum: "sha1"}
 	md5 := abi.Stat{Path: path, Follow: true, Checksum: "md5"}
 	seen, ops := c.sight(h, files.Base(path))
+	dest := abi.Stat{Path: c.dest, Follow: true}
+	if h.Check && strings.HasSuffix(c.dest, "/") {
+		ops = append(ops, &dest)
+	}
 	_ = h.Do(append(ops, &look, &md5)...) // settle looks at the destination's errors
 	switch {
 	case look.Err != nil:
@@ -92,7 +75,6 @@ func (c *copier) fromTarget(h *sdk.Host, r *sdk.Result) error {
 	case look.Entry.Access&4 == 0:
 		return sdk.Errorf("Source %s not readable", path).Fix("use become, or change its mode")
 	}
-	r.Set("src", path)
 	switch look.Entry.Kind {
 	case abi.Directory:
 		return c.targetTree(h, r, path, look.Entry)
@@ -100,11 +82,15 @@ func (c *copier) fromTarget(h *sdk.Host, r *sdk.Result) error {
 	default:
 		return sdk.Errorf("Cannot copy invalid source '%s': not a file", path)
 	}
+	if dest.Entry.Kind == abi.Absent {
+		r.Set("src", path)
+		c.foreseeDest(r)
+		return nil
+	}
 	src := content.Source{Entry: look.Entry, Remote: path}
 	src.Path = files.Base(path)
-	if err := c.verify(r, src); err != nil {
-		return err
+	if err = c.settle(h, r, src, seen); err == nil && r.At("checksum") != nil {
+		r.Set("md5sum", md5.Entry.Checksum)
 	}
-	r.Set("md5sum", md5.Entry.Checksum)
-	return c.settle(h, r, src, seen)
+	return err
 }

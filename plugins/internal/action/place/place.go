@@ -4,7 +4,9 @@
 package place
 
 import (
+	"cmp"
 	"errors"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,6 +28,9 @@ type placer struct {
 	files.Editor
 	dest, directoryMode string
 	follow, force       bool
+	origin              string // the source, as results name it
+	checksum            string // that the source must have, if it is written
+	detailed            bool   // results tell as much in check mode, and without a change, as after one
 }
 
 func (p *placer) declare(s *sdk.Spec) {
@@ -33,7 +38,8 @@ func (p *placer) declare(s *sdk.Spec) {
 	s.Path(&p.dest, "dest", "Where it goes on the target. A directory gets the source under its own name; one written with a final / is made if it is missing.").Required()
 	s.Bool(&p.force, "force", "Replace a file that differs. If false, only a missing file is written.").Default(true)
 	s.Bool(&p.follow, "follow", "If dest is a link, write what it points to. If false, the file replaces the link.")
-	s.Mode(&p.directoryMode, "directory_mode", "The permissions of the directories that are made. Those that exist keep theirs.")
+	s.Mode(&p.directoryMode, "directory_mode", "The permissions of the directories that are made, and of those in a tree on the controller that hold no file.")
+	s.String(&p.checksum, "checksum", "The SHA-1 that the source must have.")
 	p.Declare(s)
 	declareReturns(s)
 }
@@ -64,9 +70,10 @@ func (p *placer) sight(h *sdk.Host, name string) (sighting, []abi.Op) {
 
 func (p *placer) sightAll(h *sdk.Host, paths []string) (sighting, []abi.Op) {
 	attrs := p.Attrs
-	if p.directoryMode != "" {
-		attrs.Mode = files.Either(attrs.Mode, p.directoryMode)
+	if p.detailed {
+		attrs.Mode = files.Usual
 	}
+	attrs.Mode = files.Either(attrs.Mode, p.directoryMode)
 	s := sighting{probes: attrs.Probes(true, paths...)}
 	for _, probe := range s.probes {
 		if p.force {
@@ -81,56 +88,6 @@ func (p *placer) sightAll(h *sdk.Host, paths []string) (sighting, []abi.Op) {
 		}
 	}
 	return s, ops
-}
-
-// A step is what is decided for one file.
-type step struct {
-	path   string
-	write  *abi.Write // nil if the content stays
-	change files.Change
-	kept   bool // it exists, and force is off
-}
-
-func (s *step) ops() []abi.Op {
-	if s.write != nil {
-		return append([]abi.Op{s.write}, s.change.Rest()...)
-	}
-	return s.change.Ops()
-}
-
-// plan decides for the file at path, which was found as n by following links.
-func (p *placer) plan(src content.Source, path string, n files.Node) (step, error) {
-	link := n.LinkTarget != ""
-	switch {
-	case (n.Exists() || link) && !p.force:
-		return step{path: path, kept: true}, nil
-	case n.Kind == abi.Directory:
-		return step{}, sdk.Errorf("%s is a directory, so a file cannot be written there", path).Fix("remove it, or choose another dest")
-	case !n.Exists(), link && !p.follow:
-		n.Path = path
-		n = n.Fresh(abi.File)
-	}
-	attrs := p.Attrs
-	// As in Ansible, what replaces a file from elsewhere on the target brings its mode.
-	if attrs.Mode == files.Preserve || attrs.Mode == "" && src.Remote != "" && n.Checksum != "" && n.Checksum != src.Checksum {
-		attrs.Mode = files.Octal(src.Mode)
-	}
-	change, err := attrs.Plan(n)
-	s := step{path: n.Path, change: change}
-	if err != nil || n.Checksum == src.Checksum {
-		return s, err
-	}
-	if s.write, err = p.Write(change); err == nil {
-		s.write.Content, s.write.From = src.Content, src.Remote
-	}
-	return s, err
-}
-
-// mkdir returns the operation that makes the missing directory n.
-func (p *placer) mkdir(n files.Node, mode string) (abi.Op, error) {
-	attrs := files.Attrs{Mode: mode, Owner: p.Owner, Group: p.Group}
-	change, err := attrs.Plan(n.Fresh(abi.Directory))
-	return &abi.Mkdir{Path: n.Path, Attrs: change.Attrs}, err
 }
 
 // place observes dest and puts one file there.
@@ -158,39 +115,81 @@ func (p *placer) settle(h *sdk.Host, r *sdk.Result, src content.Source, seen sig
 	if err != nil {
 		return err
 	}
-	r.Set("dest", s.path)
 	if s.kept {
+		p.spare(r, s.path)
+		if !p.detailed {
+			return nil
+		}
+		return p.describe(h, r, s.path, probe.Entry)
+	}
+	if s.write != nil && !h.Check || src.Remote != "" {
+		if err := p.verify(r, src); err != nil {
+			return err
+		}
+	}
+	if h.Diff {
+		if err := p.showDiff(h, r, s, src, seen.reads[which]); err != nil {
+			return err
+		}
+	}
+	ops, now := s.ops(), abi.Stat{Path: s.path, Entry: probe.Entry}
+	if len(ops) > 0 && !h.Check {
+		if !node.Exists() && strings.HasSuffix(p.dest, "/") {
+			folders, err := p.mkdirs(h, files.Dir(s.path))
+			if err != nil {
+				return err
+			}
+			ops = slices.Concat(folders, ops)
+		}
+		if err := p.apply(h, r, s, append(ops, &now)); err != nil {
+			return err
+		}
+	}
+	switch r.Changed = len(ops) > 0; {
+	case s.write == nil && !p.detailed:
+		r.Set("path", s.path)
+	case h.Check && !p.detailed:
+		return nil
+	default:
+		r.Set("src", p.origin)
+	}
+	r.Set("dest", s.path)
+	r.Set("checksum", src.Checksum)
+	return p.describe(h, r, s.path, now.Entry)
+}
+
+// spare gives the result of a task that finds a file, and may not replace it.
+func (p *placer) spare(r *sdk.Result, path string) {
+	r.Set("src", p.origin)
+	if r.Set("dest", p.dest); p.detailed {
+		r.Set("dest", path)
+		r.Set("msg", "file already exists")
+	}
+}
+
+// describe tells of path itself, which was seen as e by following links.
+func (p *placer) describe(h *sdk.Host, r *sdk.Result, path string, e abi.Entry) (err error) {
+	if e.Kind == abi.Absent {
+		return nil
+	}
+	self := abi.Stat{Path: path, Entry: e}
+	if e.LinkTarget != "" && !p.follow {
+		err = h.Do(&self)
+	}
+	files.Describe(r, self.Entry)
+	return err
+}
+
+func (p *placer) verify(r *sdk.Result, src content.Source) error {
+	if p.checksum == "" || strings.EqualFold(p.checksum, src.Checksum) {
 		return nil
 	}
 	r.Set("checksum", src.Checksum)
-	if h.Diff {
-		if err := showDiff(h, r, s, src, seen.reads[which]); err != nil {
-			return err
-		}
-	}
-	ops := s.ops()
-	if !node.Exists() && strings.HasSuffix(p.dest, "/") {
-		node.Path = p.dest
-		mkdir, err := p.mkdir(node, p.directoryMode)
-		if err != nil {
-			return err
-		}
-		ops = append([]abi.Op{mkdir}, ops...)
-	}
-	after := abi.Stat{Path: s.path, Entry: probe.Entry}
-	if len(ops) > 0 && !h.Check {
-		if err := apply(h, r, s, append(ops, &after)); err != nil {
-			return err
-		}
-	}
-	if r.Changed = len(ops) > 0; s.write == nil {
-		r.Set("path", s.path)
-	}
-	files.Describe(r, after.Entry)
-	return nil
+	r.Set("expected_checksum", p.checksum)
+	return sdk.Errorf("Copied file does not match the expected checksum. Transfer failed.").Fix("check the source, or correct checksum")
 }
 
-func apply(h *sdk.Host, r *sdk.Result, s step, ops []abi.Op) error {
+func (p *placer) apply(h *sdk.Host, r *sdk.Result, s step, ops []abi.Op) error {
 	if s.write == nil {
 		return files.Apply(h, ops...)
 	}
@@ -199,15 +198,16 @@ func apply(h *sdk.Host, r *sdk.Result, s step, ops []abi.Op) error {
 	if s.write.From == "" {
 		summing = h.Start(&md5)
 	}
-	if err := files.Apply(h, ops...); err != nil {
+	if err := p.Commit(h, ops...); err != nil {
 		if errors.Is(s.write.Err, abi.ErrNotFound) && s.write.Validate == nil {
 			return sdk.Errorf("Destination directory %s does not exist", files.Dir(s.path)).Fix(`make it first, with the file action's "state: directory"`)
 		}
 		if rest, ok := strings.CutPrefix(err.Error(), "failed to validate: rc:"); ok {
-			code, complaint, _ := strings.Cut(rest, " error:")
+			code, _, _ := strings.Cut(rest, " error:")
 			status, _ := strconv.Atoi(code)
 			r.Set("exit_status", status)
-			r.Set("stderr", complaint)
+			r.Set("stdout", s.write.Stdout)
+			r.Set("stderr", s.write.Stderr)
 			return sdk.Errorf("failed to validate")
 		}
 		return err
@@ -225,12 +225,19 @@ func apply(h *sdk.Host, r *sdk.Result, s step, ops []abi.Op) error {
 }
 
 // showDiff adds to r how a step changes a file, which was read as old.
-func showDiff(h *sdk.Host, r *sdk.Result, s step, src content.Source, old *abi.Read) error {
-	if s.write != nil {
-		return src.Diff(h, r, s.path, old)
+func (p *placer) showDiff(h *sdk.Host, r *sdk.Result, s step, src content.Source, old *abi.Read) error {
+	if s.write == nil {
+		name := abi.DictOf("path", s.path)
+		r.Set("diff", abi.DictOf("before", append(name, s.change.Before...), "after", append(name, s.change.After...)))
+		return nil
 	}
-	if s.change.Needed() {
-		r.Diff(s.path, s.change.Before, s.change.After)
+	if err := src.Diff(h, r, s.path, old); err != nil {
+		return err
+	}
+	diffs, _ := r.At("diff").([]abi.Dict)
+	diff := &diffs[len(diffs)-1]
+	if diff.Set("after_header", cmp.Or(p.origin, s.path)); errors.Is(old.Err, abi.ErrNotFound) {
+		*diff = slices.DeleteFunc(*diff, func(pair abi.Pair) bool { return pair.Key == "before_header" })
 	}
 	return nil
 }

@@ -16,6 +16,9 @@ func (t *template) Declare(s *sdk.Spec) {
 	s.Doc("Renders a Jinja template on the controller, and writes the result to the target.")
 	t.src.Declare(s, `\n`)
 	t.declare(s)
+	for _, name := range []string{"remote_src", "decrypt", "local_follow"} {
+		s.Bool(new(bool), name, "Is copy's, and has no effect here.")
+	}
 }
 
 func (t *template) Run(h *sdk.Host, r *sdk.Result) error {
@@ -30,6 +33,6 @@ func (t *template) Run(h *sdk.Host, r *sdk.Result) error {
 		}
 		src.Mode = look.Entry.Mode
 	}
-	r.Set("src", t.src.Name)
+	t.origin = t.src.Name
 	return t.place(h, r, src)
 }

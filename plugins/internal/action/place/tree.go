@@ -2,6 +2,8 @@ package place
 
 import (
 	"cmp"
+	"path"
+	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/content"
@@ -10,12 +12,101 @@ import (
 	"github.com/drover-run/drover/sdk/abi"
 )
 
-// root returns where the tree named src goes.
-func (c *copier) root(src string) string {
-	if name := files.Base(src); name != "" && name != "." {
-		return files.Join(c.dest, name)
+// A member is one path of a tree, with what is at its destination. For a link that
+// is the destination itself, and otherwise where it leads.
+type member struct {
+	content.Source
+	path string
+	old  files.Node
+	read *abi.Read // for a diff
+}
+
+// A treePlan has the changes to a tree, in the order of their making.
+type treePlan struct {
+	folders []string // to make, with the task's attributes
+	ops     []abi.Op
+	chmods  []abi.Op
+	last    []abi.Op
+	written []written
+}
+
+type written struct {
+	step
+	member
+}
+
+// batchOps keeps a batch well within what a call may have in flight.
+const batchOps = 40_000
+
+func (p *treePlan) add(m member, s step) {
+	if s.write == nil {
+		p.ops = append(p.ops, s.change.Ops()...)
+		return
 	}
-	return c.dest
+	p.ops, p.chmods, p.last = append(p.ops, s.write), append(p.chmods, s.chmod()...), append(p.last, s.change.Rest()...)
+	p.written = append(p.written, written{s, m})
+}
+
+// link adds what makes m a link like its source, with the owner and group of attrs.
+func (p *treePlan) link(m member, attrs files.Attrs) error {
+	n := m.old
+	if n.LinkTarget != m.LinkTarget {
+		p.ops, n = append(p.ops, &abi.Link{Path: m.path, Target: m.LinkTarget}), n.Fresh(abi.Symlink)
+	}
+	return p.adjust(n, files.Attrs{Owner: attrs.Owner, Group: attrs.Group})
+}
+
+func (p *treePlan) adjust(n files.Node, attrs files.Attrs) error {
+	change, err := attrs.Plan(n)
+	p.ops = append(p.ops, change.Ops()...)
+	return err
+}
+
+// survey observes all of a tree in one round trip. It looks only at the tree's own
+// paths, for root may hold much else.
+func (c *copier) survey(h *sdk.Host, root string, tree []content.Source) ([]member, error) {
+	members, paths := make([]member, len(tree)), make([]string, len(tree))
+	for i, src := range tree {
+		paths[i] = cmp.Or(strings.TrimSuffix(files.Join(root, src.Path), "/"), "/")
+	}
+	seen, ops := c.sightAll(h, paths)
+	for i, src := range tree {
+		seen.probes[i].Follow = src.Kind != abi.Symlink
+	}
+	for part := range slices.Chunk(ops, batchOps) {
+		_ = h.Do(part...) // a file that is new cannot be read for a diff
+	}
+	for i, probe := range seen.probes {
+		if probe.Err != nil {
+			return nil, probe.Err
+		}
+		if members[i] = (member{Source: tree[i], path: paths[i], old: probe.Node()}); h.Diff {
+			members[i].read = seen.reads[i]
+		}
+	}
+	return members, nil
+}
+
+// carryOut makes a tree's changes in one round trip.
+func (c *copier) carryOut(h *sdk.Host, r *sdk.Result, p *treePlan) error {
+	r.Changed = len(p.folders)+len(p.ops) > 0
+	for _, w := range p.written {
+		if h.Diff {
+			if err := c.showDiff(h, r, w.step, w.Source, w.read); err != nil {
+				return err
+			}
+		}
+	}
+	if h.Check {
+		return nil
+	}
+	folders, err := c.mkdirs(h, p.folders...)
+	for part := range slices.Chunk(slices.Concat(folders, p.ops, files.Merge(p.chmods), p.last), batchOps) {
+		if err == nil {
+			err = c.Commit(h, part...)
+		}
+	}
+	return err
 }
 
 func (c *copier) controllerTree(h *sdk.Host, r *sdk.Result) error {
@@ -23,142 +114,80 @@ func (c *copier) controllerTree(h *sdk.Host, r *sdk.Result) error {
 	if err := h.Do(&walk); err != nil {
 		return err
 	}
+	c.dest = files.Join(c.dest, "")
+	root := c.dest
+	if !strings.HasSuffix(c.src.Name, "/") {
+		root += files.Base(path.Clean(c.origin))
+	}
 	tree := []content.Source{{Entry: abi.Entry{Kind: abi.Directory}}}
 	for _, e := range walk.Entries {
 		tree = append(tree, content.Source{Entry: e, Content: abi.Content{Handle: c.src.Handle, Below: e.Path, Raw: walk.Raw}})
 	}
-	if !strings.HasSuffix(c.dest, "/") {
-		c.dest += "/"
+	c.follow = c.follow && !slices.ContainsFunc(walk.Entries, func(e abi.Entry) bool { return e.Kind == abi.Directory })
+	// Ansible gives a tree that is only the way to one file that file's result.
+	if last := tree[len(tree)-1]; last.Kind == abi.File && strings.Count(last.Path, "/") == len(tree)-2 {
+		dest, name := c.dest, files.Base(last.Path)
+		c.dest, last.Path = strings.TrimSuffix(files.Join(root, last.Path), name), name
+		err := c.place(h, r, last)
+		if r.At("dest") == c.dest {
+			r.Set("dest", dest)
+		}
+		return err
 	}
 	r.Set("dest", c.dest)
-	return c.placeTree(h, r, c.root(c.src.Name), tree)
-}
-
-func (c *copier) targetTree(h *sdk.Host, r *sdk.Result, path string, top abi.Entry) error {
-	root := c.root(path)
-	list := abi.List{Path: path, Follow: c.localFollow.Value, Checksum: "sha1"}
-	dest, old := abi.Stat{Path: c.dest, Follow: true}, abi.Stat{Path: root, Follow: true}
-	if err := h.Do(&list, &dest, &old); err != nil {
-		return err
+	if r.Set("src", c.origin); root == c.dest {
+		r.Set("src", files.Join(c.origin, ""))
 	}
-	// The task's attributes are for the copy, never for a directory that only receives it.
-	subject := root
-	if dest.Entry.Kind == abi.Absent && !strings.HasSuffix(c.dest, "/") {
-		subject = c.dest
-	}
-	if r.Set("dest", subject); old.Entry.Kind != abi.Absent && !c.force {
+	if len(walk.Entries) == 0 {
 		return nil
 	}
-	top.Path = ""
-	tree := []content.Source{{Entry: top}}
-	for _, e := range list.Entries {
-		tree = append(tree, content.Source{Entry: e, Remote: files.Join(path, e.Path)})
-	}
-	whole := c.Attrs
-	if whole.Mode == files.Preserve {
-		whole.Mode = files.Octal(top.Mode)
-	}
-	c.Attrs = files.Attrs{Owner: c.Owner, Group: c.Group, UnsafeWrites: c.UnsafeWrites}
-	if err := c.placeTree(h, r, root, tree); err != nil || h.Check && r.Changed {
+	members, err := c.survey(h, root, tree)
+	if err != nil {
 		return err
 	}
-	return whole.Settle(h, r, subject)
+	p, err := c.planSending(members)
+	if err != nil {
+		return err
+	}
+	return c.carryOut(h, r, p)
 }
 
-// placeTree observes all of a tree in one round trip, and changes it in another.
-// It looks only at the tree's own paths, for root may hold much else.
-func (c *copier) placeTree(h *sdk.Host, r *sdk.Result, root string, tree []content.Source) error {
-	paths := make([]string, len(tree))
-	for i, src := range tree {
-		paths[i] = cmp.Or(strings.TrimSuffix(files.Join(root, src.Path), "/"), "/")
-	}
-	seen, ops := c.sightAll(h, paths)
-	_ = h.Do(ops...) // a file that is new cannot be read for a diff
-	ops = nil
-	onTheWay := holders(tree)
-	for i, src := range tree {
-		probe := seen.probes[i]
-		if probe.Err != nil {
-			return probe.Err
-		}
-		if !c.remote && onTheWay[src.Path] && probe.Entry.Kind == abi.Directory {
-			continue // or a file for /etc/app would give /etc the file's owner
-		}
-		more, s, err := c.planEntry(src, probe.Path, probe.Node())
-		if err == nil && h.Diff {
-			err = showDiff(h, r, s, src, seen.reads[i])
-		}
-		if err != nil {
-			return err
-		}
-		ops = append(ops, more...)
-	}
-	if !h.Check {
-		if err := files.Apply(h, ops...); err != nil {
-			return err
-		}
-	}
-	r.Changed = len(ops) > 0
-	return nil
-}
-
-// holders returns the tree's root, and the directories that have a file somewhere below them.
-func holders(tree []content.Source) map[string]bool {
-	found := map[string]bool{"": true}
-	for _, src := range tree {
-		for i, c := range src.Path {
-			if c == '/' && src.Kind == abi.File {
-				found[src.Path[:i]] = true
+// planSending decides for a tree from the controller.
+func (c *copier) planSending(members []member) (*treePlan, error) {
+	onTheWay := map[string]bool{"": true}
+	for _, m := range members {
+		for i, char := range m.Path {
+			if char == '/' && m.Kind == abi.File {
+				onTheWay[m.Path[:i]] = true
 			}
 		}
 	}
-	return found
+	p := &treePlan{}
+	for _, m := range members {
+		var err error
+		switch {
+		case m.Kind == abi.File:
+			var s step
+			s, err = c.plan(m.Source, m.path, m.old)
+			p.add(m, s)
+		case m.Kind == abi.Symlink:
+			err = p.link(m, c.Attrs)
+		case m.Kind != abi.Directory:
+			err = c.uncopyable(m)
+		case !m.old.Exists():
+			p.folders = append(p.folders, m.old.Path)
+		case m.old.Kind != abi.Directory:
+			err = sdk.Errorf("%s already exists as a %s", m.old.Path, files.State(m.old.Entry)).Fix("remove it, so that the directory can be made")
+		case !onTheWay[m.Path]: // or a file for /etc/app would give /etc the file's owner
+			err = p.adjust(m.old, *c.folderAttrs())
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return p, nil
 }
 
-// planEntry decides for one member of a tree. The step is set for a file.
-func (c *copier) planEntry(src content.Source, path string, n files.Node) ([]abi.Op, step, error) {
-	switch src.Kind {
-	case abi.File:
-		p := c.placer
-		if c.remote && n.Checksum != src.Checksum {
-			p.Mode = files.Preserve
-		}
-		s, err := p.plan(src, path, n)
-		return s.ops(), s, err
-	case abi.Directory:
-		ops, err := c.planDirectory(src, n)
-		return ops, step{}, err
-	case abi.Symlink:
-		if n.LinkTarget == src.LinkTarget || n.Exists() && !c.force {
-			return nil, step{}, nil
-		}
-		ops := []abi.Op{&abi.Link{Path: path, Target: src.LinkTarget}}
-		if c.Owner != "" || c.Group != "" {
-			ops = append(ops, &abi.Change{Path: path, Attrs: abi.Attrs{Owner: c.Owner, Group: c.Group}})
-		}
-		return ops, step{}, nil
-	}
-	return nil, step{}, sdk.Errorf("%s in %s is a %s, which cannot be copied", src.Path, c.src.Name, src.Kind).Fix("remove it from the source")
-}
-
-func (c *copier) planDirectory(src content.Source, n files.Node) ([]abi.Op, error) {
-	switch {
-	case n.Kind == abi.Directory:
-		attrs := files.Attrs{Owner: c.Owner, Group: c.Group}
-		change, err := attrs.Plan(n)
-		return change.Ops(), err
-	case n.Exists():
-		return nil, sdk.Errorf("%s already exists as a %s", n.Path, files.State(n.Entry)).Fix("remove it, so that the directory can be made")
-	}
-	if c.directoryMode != "" || !c.remote {
-		op, err := c.mkdir(n, c.directoryMode)
-		return []abi.Op{op}, err
-	}
-	op, err := c.mkdir(n, files.Octal(src.Mode))
-	if src.Path != "" || err != nil {
-		return []abi.Op{op}, err
-	}
-	n.Path = files.Dir(n.Path) // what is missing above the tree does not take its mode
-	parent, err := c.mkdir(n, "")
-	return []abi.Op{parent, op}, err
+func (c *copier) uncopyable(m member) error {
+	return sdk.Errorf("%s in %s is a %s, which cannot be copied", m.Path, c.src.Name, m.Kind).Fix("remove it from the source")
 }

@@ -1,12 +1,14 @@
 // Package unarchive holds the action that unpacks an archive on the target.
 //
-// The archive is unpacked into an empty, private directory, where no link can
-// lead it astray. That is compared with the destination, and only what differs
-// is moved in. So an archive that is damaged or hostile changes nothing, and one
-// comparison serves tar, zip, check mode and the diff.
+// The archive is first unpacked into an empty, private directory, where no link can
+// lead it astray, and that is compared with the destination. So an archive that is
+// damaged or hostile changes nothing, and one comparison serves tar, zip, check mode
+// and the diff. If anything differs, the same program unpacks into the destination,
+// where each file inherits its group, ACL and label.
 package unarchive
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
@@ -25,8 +27,7 @@ type unarchive struct {
 	include, exclude, options       []string
 	copy                            sdk.Optional[bool]
 	remote, decrypt, list, validate bool
-	keepNewer, keepOld, keepDirs    bool
-	keepOwners                      bool // of the directories that exist
+	keepNewer                       bool
 }
 
 func (u *unarchive) Declare(s *sdk.Spec) {
@@ -67,53 +68,110 @@ func (u *unarchive) Run(h *sdk.Host, r *sdk.Result) error {
 	}
 	r.Set("dest", u.dest)
 	r.Set("src", u.src.Name)
-	// Inside dest, files get its group, ACLs and label, and move in by renaming.
+	// Where the files are to go, there is room for a trial.
 	parent := u.dest
 	if h.Check || dest.Entry.Access&2 == 0 {
 		parent = ""
 	}
-	err := files.WithScratch(h, parent, func(scratch string) error { return u.unpack(h, r, scratch) })
-	if parent != "" && !r.Changed {
+	final := abi.Stat{Path: dest.Path}
+	err := files.WithScratch(h, parent, func(scratch string) error { return u.unpack(h, r, scratch, &final) })
+	self := abi.Stat{Path: u.dest}
+	if parent != "" {
 		// Only its owner can hide that the scratch directory came and went.
-		_ = h.Do(&abi.Change{Path: dest.Path, Attrs: abi.Attrs{Modified: dest.Entry.Modified}})
+		if !r.Changed || final.Entry.Kind == "" {
+			final = dest
+		}
+		_ = h.Do(&abi.Change{Path: dest.Path, Attrs: abi.Attrs{Modified: final.Entry.Modified}})
 	}
 	if err == nil {
-		err = h.Do(&dest)
-		files.Describe(r, dest.Entry)
+		err = h.Do(&self)
+		files.Describe(r, self.Entry)
 	}
 	return err
 }
 
-func (u *unarchive) unpack(h *sdk.Host, r *sdk.Result, scratch string) error {
+// unpack ends, if it has run the program, with the observation final.
+func (u *unarchive) unpack(h *sdk.Host, r *sdk.Result, scratch string, final *abi.Stat) error {
 	archive, err := u.obtain(h, scratch+"/archive")
+	for i := 0; err == nil && i < len(u.options); i++ {
+		u.options[i], err = files.Expand(h, u.options[i])
+	}
 	if err != nil {
 		return err
 	}
-	st, err := u.extract(h, r, archive, scratch+"/stage")
+	st, err := u.try(h, archive, scratch+"/stage")
 	if err != nil {
 		return err
+	}
+	if r.Set("handler", st.handler); u.list {
+		r.Set("files", st.names)
 	}
 	if !strings.HasPrefix(u.dest, "/") {
 		r.Warn("dest %s is relative, and came to the absolute path %s", u.dest, st.dest)
 	}
-	if err := u.compare(h, st); err != nil {
+	p := &plan{groups: map[string]int{}}
+	st.list.Entries = slices.Insert(st.list.Entries, 0, st.top)
+	err = files.Pages(h, &st.list, func(page []abi.Entry) error {
+		members, err := u.observe(h, st.dest, page)
+		if err != nil {
+			return err
+		}
+		return u.add(p, st, members)
+	})
+	if err != nil || len(p.changed) == 0 {
 		return err
 	}
-	p, err := u.plan(st)
-	if err != nil {
-		return err
-	}
-	if r.Changed = len(p.changed) > 0; r.Changed && h.Diff {
+	if r.Changed = true; h.Diff {
 		r.Set("diff", abi.DictOf("prepared", strings.Join(p.changed, "\n")+"\n"))
 	}
-	if !r.Changed || h.Check {
+	if h.Check {
 		return nil
 	}
-	// Attributes are set only once every move has succeeded.
-	if err := files.Apply(h, append(p.before, files.Script(p.script(st)))...); err != nil {
-		return err
+	if p.unpack {
+		words, err := st.real(st.dest, p.spared)
+		if err != nil {
+			return err
+		}
+		// The trial's room is needed now. What is shut in it goes with the scratch directory.
+		script := "rm -rf " + sdk.Quote(st.list.Path) + " 2>/dev/null; "
+		for part := range slices.Chunk(p.inTheWay, 200) {
+			script += "rm -f " + sdk.Quote(part...) + "; "
+		}
+		run := files.Script(script + "exec " + sdk.Quote(words...) + " </dev/null")
+		err = files.Apply(h, run, final)
+		r.Set("extract_results", abi.DictOf("cmd", words, "rc", run.Status, "out", run.Stdout, "err", run.Stderr))
+		if err != nil {
+			return sdk.Errorf("failed to unpack %s to %s: %v", u.src.Name, u.dest, err)
+		}
 	}
-	return files.Apply(h, p.after...)
+	return u.settle(h, p.subjects)
+}
+
+// settle gives paths the task's attributes. The deepest go first, so that a mode without
+// x shuts no path still to come.
+func (u *unarchive) settle(h *sdk.Host, paths []string) error {
+	slices.Reverse(paths)
+	for part := range slices.Chunk(paths, 10_000) {
+		probes := u.Probes(false, part...)
+		if err := h.Do(files.Ops(probes...)...); err != nil {
+			return err
+		}
+		var changes, commands []abi.Op
+		for _, probe := range probes {
+			change, err := u.Plan(probe.Node())
+			if err != nil {
+				return err
+			}
+			if change.Attrs != (abi.Attrs{}) {
+				changes = append(changes, &abi.Change{Path: change.Path, Attrs: change.Attrs})
+			}
+			commands = append(commands, change.Rest()...)
+		}
+		if err := files.Apply(h, append(files.Merge(changes), files.Merge(commands)...)...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // obtain returns the archive's path on the target, putting it at spare if need be.

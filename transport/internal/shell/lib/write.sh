@@ -101,6 +101,16 @@ _dinherit() {
 	fi
 }
 
+# _danew PATH SOURCE NEW: give NEW the ACL and extended attributes of SOURCE, and the
+# label of a new file at PATH.
+_danew() {
+	if [ -f "$2" ]; then
+		_dcopyattrs --no-preserve=ownership,context,mode "$2" "$3"
+		command -v getfacl >/dev/null && { getfacl -s "$2" | setfacl -M - "$3"; } 2>/dev/null
+	fi
+	! _dselinux || _ddefaults "$1" | _dlabel "$3"
+}
+
 # _dstage FOLDER: enter a staging folder. Its files must get the group that they would
 # in its parent, but "mkdir -m" may have cleared the bit that passes that on.
 _dstage() { cd -P "$1" && { [ ! -g .. ] || [ -g . ] || { chmod g+s . && [ -g . ]; }; }; }
