@@ -92,7 +92,13 @@ func expanded(h *sdk.Host, argv []string) ([]string, error) {
 	err := h.Do(ops...)
 	argv = append([]string(nil), argv...)
 	for i, op := range ops {
-		argv[places[i]] = op.(*abi.Expand).Expanded
+		word := op.(*abi.Expand).Expanded
+		if home, _, _ := strings.Cut(word, "/"); err == nil && strings.HasPrefix(home, "~") && argv[places[i]][0] == '$' {
+			again := abi.Expand{Text: home} // a variable's value began with it
+			err = h.Do(&again)
+			word = again.Expanded + word[len(home):]
+		}
+		argv[places[i]] = word
 	}
 	return argv, err
 }
@@ -111,7 +117,7 @@ func (c *shell) Run(h *sdk.Host, r *sdk.Result) error {
 		r.Set("cmd", c.argv)
 		c.line = sdk.Quote(c.argv...)
 	}
-	if strings.TrimSpace(c.line) == "" {
+	if c.line == "" {
 		return program.Missing(r)
 	}
 	return c.run(h, r, &abi.Exec{Script: c.line, Shell: c.executable})

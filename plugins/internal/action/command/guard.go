@@ -46,12 +46,22 @@ func (g *guard) check(h *sdk.Host) (*program.Stop, error) {
 	switch err := g.enterable(dir.Entry); {
 	case err != nil:
 		return nil, err
-	case len(creates.Paths) > 0:
+	case matched(&creates):
 		return &program.Stop{Pattern: g.creates, Reason: "exists"}, nil
-	case g.removes != "" && len(removes.Paths) == 0:
+	case g.removes != "" && !matched(&removes):
 		return &program.Stop{Pattern: g.removes, Reason: "does not exist"}, nil
 	}
 	return nil, nil
+}
+
+// matched reports whether a pattern has found a path. A shell also finds the path that
+// is spelled like the pattern, although a[1] does not match itself.
+func matched(g *abi.Glob) bool {
+	if len(g.Paths) != 1 || g.Paths[0] != g.Pattern || !strings.Contains(g.Pattern, "[") {
+		return len(g.Paths) > 0
+	}
+	matches, _ := sdk.Search(files.GlobPattern(g.Pattern), g.Pattern) // what is no pattern matches nothing
+	return len(matches) > 0
 }
 
 func (g *guard) enterable(dir abi.Entry) error {

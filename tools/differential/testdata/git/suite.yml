@@ -104,5 +104,5 @@ except:
   - {at: '(result.(remote_url_changed|changed)|^again.status)$', case: ^instead-of, why: "Ansible compares the address after insteadOf with the one before it, and so changes on every run"}
   - {at: ^again.status$, case: '^absent .*track_submodules', why: Ansible takes the submodule that it has moved for a local modification}
   - {at: '^check.result.rc$|^(run|again).result.rc$', case: ^branch-unknown, why: "Ansible fails only after it has fetched, with another command's status"}
-  - {at: ^check.status$, case: ^branch-gone, why: "Ansible's check fails where its run succeeds"}
+  - {at: ^check.result.rc$, case: ^other-remote, why: "Ansible's check has a status for this failure, and its run has none"}
   - {at: '^(check|run).(observed|result.diff.prepared)', case: '^behind .*"diff"', why: "Ansible fetches in check mode, to show the difference"}

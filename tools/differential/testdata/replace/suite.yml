@@ -24,3 +24,6 @@ generate:
       mode: ["0600", u+x]
       owner: [daemon]
       backup: []
+cases:
+  - {state: present, args: {path: /srv/case/f, regexp: '\d$', replace: "9", group: adm, validate: grep -q 9 %s, encoding: ascii, unsafe_writes: true}, keywords: {diff: true}}
+  - {state: absent, args: {path: /srv/case/f, regexp: x, attributes: "-i", seuser: a, serole: b, setype: c, selevel: d}}
