@@ -100,7 +100,11 @@ func (p *placer) place(h *sdk.Host, r *sdk.Result, src content.Source) error {
 // settle is the rest of place, for a caller that has made the observation.
 func (p *placer) settle(h *sdk.Host, r *sdk.Result, src content.Source, seen sighting) error {
 	which := 0
-	if seen.probes[0].Entry.Kind == abi.Directory {
+	if e := seen.probes[0].Entry; e.Kind == abi.Directory {
+		if e.LinkTarget != "" && !p.force && !p.follow && !p.detailed {
+			p.spare(r, p.dest) // the link itself is what exists
+			return nil
+		}
 		which = len(seen.probes) - 1
 	}
 	probe := seen.probes[which]

@@ -116,7 +116,8 @@ func (c *copier) controllerTree(h *sdk.Host, r *sdk.Result) error {
 	}
 	c.dest = files.Join(c.dest, "")
 	root := c.dest
-	if !strings.HasSuffix(c.src.Name, "/") {
+	name := files.Base(c.src.Name)
+	if name != "" && name != "." {
 		root += files.Base(path.Clean(c.origin))
 	}
 	tree := []content.Source{{Entry: abi.Entry{Kind: abi.Directory}}}
@@ -136,7 +137,7 @@ func (c *copier) controllerTree(h *sdk.Host, r *sdk.Result) error {
 	}
 	r.Set("dest", c.dest)
 	if r.Set("src", c.origin); root == c.dest {
-		r.Set("src", files.Join(c.origin, ""))
+		r.Set("src", files.Join(c.origin, name))
 	}
 	if len(walk.Entries) == 0 {
 		return nil
