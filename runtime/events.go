@@ -15,6 +15,8 @@ type (
 	PlayStart = event.PlayStart
 	// TaskStart says that a Host begins a Task.
 	TaskStart = event.TaskStart
+	// Output is Text that a command has just written, if the request has Stream.
+	Output = event.Output
 	// Retry is a Result after which a task is tried again, or polled.
 	Retry = event.Retry
 	// ItemDone is the Result of one item of a loop, with its Label.

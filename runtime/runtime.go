@@ -1,85 +1,162 @@
-// Package runtime runs playbooks from a Go program, as the drover command does.
-// Call [Run], and read what happens from its events. To share a fleet between
-// machines, list it with [Hosts], and give each a part within its [Capacity].
+// Package runtime runs playbooks from a Go program. The drover command and the cluster
+// are built on it, and docs/embedding.md is its manual.
 //
-// A run reads drover.toml, ansible.cfg and the environment like the command, but
-// prints nothing and keeps no journal. Later releases may add options, events and fields.
+// [Run] is the short way in. For a journal, resuming, checking or questions, give [Open] a
+// [Request] and a [Caller], and use the [Project]. Either way, events tell what happens.
+//
+// A run reads drover.toml, ansible.cfg and the environment like the command, from the
+// current folder, and prints nothing. Later releases may add options, events and fields.
 package runtime
 
 import (
 	"context"
+	"errors"
+	"runtime/debug"
 	"slices"
-	"sync"
 
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/vault"
 	"github.com/drover-run/drover/runtime/internal/capacity"
-	"github.com/drover-run/drover/runtime/internal/engine"
+	"github.com/drover-run/drover/runtime/internal/check"
+	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/project"
 )
 
-// Run runs playbooks to their end, and returns the exit code of "drover run": 0,
-// 2 if a host failed, or 4 if one was unreachable. An error is what kept the run
-// from starting or from going on; a host's failure is an event, and no error.
-func Run(ctx context.Context, o Options) (exitCode int, err error) {
-	emit := o.emitter()
-	p, err := o.open(ctx, emit, true)
-	if err != nil {
-		return engine.ExitError, err
-	}
-	defer p.Close()
-	if err := p.Narrow(o.Limit, false); err != nil {
-		return engine.ExitError, err
-	}
-	books, err := p.Playbooks(ctx, o.Playbooks)
-	if err != nil {
-		return engine.ExitUnparsable, p.Mask().Error(err)
-	}
-	options := engine.Options{Events: emit, Stop: o.Stop, Limit: o.Limit, Check: o.Check, Diff: p.Settings.Diff, SliceAnyway: o.SliceAnyway}
-	options.Slice.Hosts, options.MaxForks = o.Hosts, o.MaxForks
-	if o.Slice != "" {
-		if err := options.Slice.Set(o.Slice); err != nil {
-			return engine.ExitError, err
-		}
-	}
-	if options.Passwords, err = passwords(ctx, p.Settings); err != nil {
-		return engine.ExitError, err
-	}
-	return engine.Run(ctx, p, books, options)
+// A Project is the current folder's, with a request to carry out there. Each method reads
+// the inventory and the playbooks afresh, and leaves nothing open.
+type Project struct {
+	request  Request
+	caller   Caller
+	settings *config.Settings
+	// unsupported are the settings' Python plugins, which Check reports and which stop the rest.
+	unsupported []error
 }
 
-// Hosts returns the sorted names of the hosts in o's inventory, within its Limit
-// and before any slicing. It reads no playbook, and reaches no host.
-func Hosts(ctx context.Context, o Options) ([]string, error) {
-	p, err := o.open(ctx, o.emitter(), false)
+// Open reads the settings. [ExitCode] gives the code for its error.
+func Open(r Request, c Caller) (*Project, error) {
+	p := &Project{request: r, caller: c.complete()}
+	if err := p.configure(); err != nil {
+		return nil, err
+	}
+	for _, text := range p.settings.Warnings {
+		p.caller.warn(text)
+	}
+	return p, nil
+}
+
+// configure loads the settings for p's request.
+func (p *Project) configure() (err error) {
+	r := &p.request
+	if err := r.validate(); err != nil {
+		return problem.Exit(problem.ExitUsage, err)
+	}
+	p.unsupported = nil
+	if p.settings, err = config.Given(r.Settings).Load(r.AsAnsible, func(err error) { p.unsupported = append(p.unsupported, err) }); err != nil {
+		return err
+	}
+	for name := range r.Settings {
+		if r.NoJournal && (name == "journal_dir" || name == "journal" && p.settings.Journal) {
+			return problem.Exit(problem.ExitSettings, problem.New("the setting %q is not supported here, since this run keeps no journal", name).Fix("leave it out"))
+		}
+	}
+	return nil
+}
+
+// use reads the passwords, variables and inventory, and calls work with them. The error
+// is masked, and has its exit code.
+func (p *Project) use(ctx context.Context, o project.Options, work func(*project.Project) error) (err error) {
+	if p.unsupported != nil && o.Survey == nil {
+		return problem.Exit(problem.ExitSettings, errors.Join(p.unsupported...))
+	}
+	r, c := &p.request, p.caller
+	o.ExtraVars, o.Plugins, o.Transient = r.ExtraVars, r.Plugins, r.Transient
+	o.Secrets, o.Prompter, o.Log, o.Stderr = c.Secrets, c.Passwords, c.Log, c.Stderr
+	if o.Data, err = r.data(); err != nil {
+		return err
+	}
+	loaded, err := project.Open(ctx, p.settings, o)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer p.Close()
-	if err := p.Inventory.Limit(o.Limit); err != nil {
-		return nil, err
+	defer loaded.Close()
+	if c.Loaded != nil {
+		err = c.Loaded(Loaded{*r, len(loaded.Inventory.Hosts()), Mask{loaded.Reader.Secrets()}})
 	}
-	hosts, err := p.Inventory.Match("all")
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = work(loaded)
 	}
-	names := make([]string, len(hosts))
-	for i, h := range hosts {
-		names[i] = h.Name
+	if err == nil {
+		return nil
 	}
+	code := ExitCode(err)
+	if ending, ok := err.(problem.Ending); ok { //nolint:errorlint // what wraps one has more to say
+		err = ending.Err
+	}
+	return problem.Exit(code, loaded.Mask().Error(err))
+}
+
+// A Report is what [Project.Check] found: Findings, each with a Severity, File, Line,
+// Message and Fix, and a count of Tasks. Its ExitCode is that of "drover check".
+type Report = check.Report
+
+// Check finds what would stop a run of the playbooks, and touches no host.
+func (p *Project) Check(ctx context.Context) (report *Report, err error) {
+	found := slices.Clone(p.unsupported)
+	err = p.use(ctx, project.Options{Survey: func(err error) { found = append(found, err) }}, func(loaded *project.Project) (err error) {
+		report, err = check.Playbooks(ctx, loaded, p.request.Playbooks, found)
+		return err
+	})
+	return report, err
+}
+
+// Hosts returns the sorted names of the inventory's hosts, within Limit and before any
+// slicing. It reads no playbook, and reaches no host.
+func (p *Project) Hosts(ctx context.Context) (names []string, err error) {
+	err = p.use(ctx, project.Options{}, func(loaded *project.Project) error {
+		if err := loaded.Inventory.Limit(p.request.Limit); err != nil {
+			return err
+		}
+		hosts, err := loaded.Inventory.Match("all")
+		names = make([]string, len(hosts)) // even none are a list for Request.Hosts
+		for i, h := range hosts {
+			names[i] = h.Name
+		}
+		return err
+	})
 	slices.Sort(names)
-	return names, nil
+	return names, err
+}
+
+// ExitCode returns the command's exit code for an error of this package, and 0 for nil.
+func ExitCode(err error) int {
+	ending, coded := errors.AsType[problem.Ending](err)
+	problems, unparsable := errors.AsType[playbook.Problems](err)
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, context.Canceled):
+		return problem.ExitInterrupted
+	case coded:
+		return ending.Code
+	case unparsable && !problems.Missing() && !errors.Is(problems[0], vault.ErrLocked):
+		return problem.ExitUnparsable
+	}
+	return problem.ExitError
 }
 
 // Capacity returns how many hosts this machine can drive at once, as "drover
 // capacity" prints it.
 func Capacity() int { return capacity.This().Hosts() }
 
-// emitter returns Events in a form that any goroutine may call.
-func (o Options) emitter() func(Event) {
-	var one sync.Mutex
-	return func(e Event) {
-		if o.Events != nil {
-			one.Lock()
-			defer one.Unlock()
-			o.Events(e)
+// Version returns the Git tag or commit of drover that Go stamped into the program.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, module := range append([]*debug.Module{&info.Main}, info.Deps...) {
+			if module.Path == "github.com/drover-run/drover" && module.Version != "" {
+				return module.Version
+			}
 		}
 	}
+	return "(devel)"
 }

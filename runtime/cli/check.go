@@ -1,15 +1,14 @@
 package cli
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
-	"fmt"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/runtime/internal/check"
+	"github.com/drover-run/drover/runtime"
 )
 
 func init() { commands = append(commands, checkCommand) }
@@ -26,22 +25,9 @@ that it finds. It exits 0 if there are only warnings, and 4 if there is an error
 		Args: needs("a playbook", -1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if format != "text" && format != "json" {
-				return exit{exitUsage, problem.New("--output cannot be %q", format).Fix("use text or json")}
+				return problem.Exit(problem.ExitUsage, problem.New("--output cannot be %q", format).Fix("use text or json"))
 			}
-			var found []error
-			a.survey = func(err error) { found = append(found, err) }
-			p, err := a.open(cmd.Context())
-			if err != nil {
-				return err
-			}
-			report, err := check.Playbooks(cmd.Context(), p, paths, found)
-			if err != nil {
-				return err
-			}
-			if err := a.showFindings(report, format == "json"); err != nil || report.Count(check.Error) == 0 {
-				return err
-			}
-			return exit{code: exitUnparsable}
+			return a.check(cmd.Context(), paths, format == "json")
 		},
 	}
 	flags := cmd.Flags()
@@ -49,32 +35,32 @@ that it finds. It exits 0 if there are only warnings, and 4 if there is an error
 	a.inventoryFlags(flags)
 	a.extraVarsFlags(flags)
 	a.vaultFlags(flags)
-	a.settingFlag(flags, repeated, "module-path", "M", "library", "a `folder` of Python modules")
-	flags.StringArrayVar(&a.plugins, "plugin", nil, "also use the plugins in this Wasm `file`; may be repeated")
+	a.settingFlag(flags, repeated, "module-path", "M", "a `folder` of Python modules")
+	a.pluginFlag(flags)
 	flags.StringVar(&format, "output", "text", "the `format`: text or json")
 	return cmd
 }
 
-func (a *app) showFindings(report *check.Report, asJSON bool) error {
-	dir, _ := localpath.Current() // without it, paths stay whole
-	for i, f := range report.Findings {
-		if short, err := filepath.Rel(dir, f.File); err == nil && filepath.IsLocal(short) {
-			report.Findings[i].File = short
-		}
-	}
-	if asJSON {
-		text, err := json.MarshalIndent(report, "", "  ")
-		a.screen.Println(string(text))
+func (a *app) check(ctx context.Context, paths []string, asJSON bool) error {
+	a.request.Playbooks, a.survey = paths, func(error) {} // the report has them
+	p, err := a.openLibrary(runtime.Caller{}, nil)
+	if err != nil {
 		return err
 	}
-	for _, f := range report.Findings {
-		a.screen.Println(f.String())
+	found, err := p.Check(ctx)
+	if err != nil {
+		return err
 	}
-	if len(report.Findings) > 0 {
-		a.screen.Println("")
+	if asJSON {
+		err = a.printJSON(found)
+	} else {
+		a.screen.Println(found.String())
 	}
-	tasks := report.Tasks
-	a.screen.Println(fmt.Sprintf("errors: %d, warnings: %d, includes not followed: %d", report.Count(check.Error), report.Count(check.Warning), tasks.Unfollowed))
-	a.screen.Println(fmt.Sprintf("tasks: %d native, %d bridged, %d cannot run", tasks.Native, tasks.Bridged, tasks.Unrunnable))
-	return nil
+	return cmp.Or(err, problem.Exit(found.ExitCode(), nil))
+}
+
+func (a *app) printJSON(v any) error {
+	text, err := json.MarshalIndent(v, "", "  ")
+	a.screen.Println(string(text))
+	return err
 }

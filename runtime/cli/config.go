@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -31,9 +30,7 @@ func configCommand(a *app) *cobra.Command {
 			case err != nil:
 				return err
 			case asJSON:
-				text, err := json.MarshalIndent(entries, "", "  ")
-				a.screen.Println(string(text))
-				return err
+				return a.printJSON(entries)
 			}
 			a.showEntries(entries)
 			if passed := s.PassedOver(); len(names) == 0 && len(passed) > 0 {

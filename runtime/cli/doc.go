@@ -41,7 +41,7 @@ func docCommand(a *app) *cobra.Command {
 	cmd.Flags().BoolVar(&markdown, "markdown", false, "write a reference page in Markdown")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "write the declarations as JSON")
 	cmd.MarkFlagsMutuallyExclusive("markdown", "json")
-	cmd.Flags().StringArrayVar(&a.plugins, "plugin", nil, "also load the module in this `file`")
+	cmd.Flags().StringArrayVar(&a.request.Plugins, "plugin", nil, "also load the module in this `file`")
 	return cmd
 }
 
@@ -52,7 +52,7 @@ func (a *app) openPlugins() (*store.Store, error) {
 		return nil, err
 	}
 	return store.Open(store.Options{
-		Native: project.Native, CacheDir: s.CacheDir, Config: s.File, Modules: a.plugins, Log: a.projectOptions(s).Log,
+		Native: project.Native, CacheDir: s.CacheDir, Config: s.File, Modules: a.request.Plugins, Log: a.log,
 	})
 }
 

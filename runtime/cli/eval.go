@@ -34,7 +34,6 @@ func evalCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			v, _ = a.mask.Value(v)
 			text, err := showValue(v)
 			if err != nil {
 				return err
@@ -45,7 +44,7 @@ func evalCommand(a *app) *cobra.Command {
 	flags := cmd.Flags()
 	flags.BoolVar(&jinja, "jinja", false, "read Jinja's syntax, as in YAML, instead of expr's")
 	flags.StringVar(&host, "host", "localhost", "use this `host`'s variables and cached facts")
-	a.settingFlag(flags, single, "playbook-dir", "", "playbook_dir", "look for group_vars, host_vars and files in this `folder` (default the current one)")
+	a.settingFlag(flags, single, "playbook-dir", "", "look for group_vars, host_vars and files in this `folder` (default the current one)")
 	a.inventoryFlags(flags)
 	a.extraVarsFlags(flags)
 	a.vaultFlags(flags)
@@ -74,7 +73,9 @@ func (a *app) evaluate(ctx context.Context, source string, syntax lang.Syntax, h
 	if lang.Constant(template) {
 		template = p.Lang.Expression(source, syntax, problem.Pos{})
 	}
-	return p.Lang.Eval(ctx, template, scope)
+	v, err := p.Lang.Eval(ctx, template, scope)
+	v, _ = p.Mask().Value(v)
+	return v, err
 }
 
 // showValue keeps a value on one line if it fits.

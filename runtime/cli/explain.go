@@ -46,7 +46,7 @@ func explainCommand(a *app) *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	a.settingFlag(flags, single, "playbook-dir", "", "playbook_dir", "without a playbook, look for group_vars and host_vars in this `folder` (default the current one)")
+	a.settingFlag(flags, single, "playbook-dir", "", "without a playbook, look for group_vars and host_vars in this `folder` (default the current one)")
 	a.inventoryFlags(flags)
 	a.extraVarsFlags(flags)
 	a.vaultFlags(flags)

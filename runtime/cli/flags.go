@@ -1,10 +1,10 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,11 +13,11 @@ import (
 	"github.com/drover-run/drover/runtime/internal/config"
 )
 
-// A settingFlag hands its values to package config.
+// A settingFlag hands its values to package config, which knows the setting that it stands for.
 type settingFlag struct {
-	app           *app
-	name, setting string
-	kind          flagKind
+	given config.Given
+	name  string
+	kind  flagKind
 }
 
 type flagKind string
@@ -34,58 +34,50 @@ func (f settingFlag) Type() string   { return string(f.kind) }
 func (f settingFlag) String() string { return "" }
 
 func (f settingFlag) Set(v string) error {
-	values := f.app.flags[f.setting].Values
-	switch {
-	case f.kind == repeated:
-		values = append(values, v)
-	case f.kind == counted && v == "+1":
-		n, _ := strconv.Atoi(strings.Join(values, "")) // 0 at first
-		values = []string{strconv.Itoa(n + 1)}
-	default:
-		values = []string{v}
+	if !f.given.Set(f.name, v) {
+		return errors.New("it stands for no setting")
 	}
-	f.app.flags[f.setting] = config.Flag{Name: "--" + f.name, Values: values}
 	return nil
 }
 
-// settingFlag adds a flag that stands for the setting with a drover.toml name.
-func (a *app) settingFlag(flags *pflag.FlagSet, kind flagKind, name, short, setting, usage string) {
-	flag := flags.VarPF(settingFlag{a, name, setting, kind}, name, short, usage)
+// settingFlag adds a flag that stands for a setting.
+func (a *app) settingFlag(flags *pflag.FlagSet, kind flagKind, name, short, usage string) {
+	flag := flags.VarPF(settingFlag{a.request.Settings, name, kind}, name, short, usage)
 	flag.NoOptDefVal = map[flagKind]string{toggle: "true", counted: "+1"}[kind]
 }
 
 func (a *app) verbosityFlag(flags *pflag.FlagSet) {
-	a.settingFlag(flags, counted, "verbose", "v", "verbosity", "show more; repeat for still more")
+	a.settingFlag(flags, counted, "verbose", "v", "show more; repeat for still more")
 }
 
 func (a *app) inventoryFlags(flags *pflag.FlagSet) {
-	a.settingFlag(flags, repeated, "inventory", "i", "inventory", "an inventory `source`: a file, a folder, a script, or hosts with commas; may be repeated")
+	a.settingFlag(flags, repeated, "inventory", "i", "an inventory `source`: a file, a folder, a script, or hosts with commas; may be repeated")
 }
 
 func (a *app) extraVarsFlags(flags *pflag.FlagSet) {
-	flags.StringArrayVarP(&a.extraVars, "extra-vars", "e", nil, "set `variables`: name=value, a JSON or YAML map, or @file; may be repeated")
+	flags.StringArrayVarP(&a.request.ExtraVars, "extra-vars", "e", nil, "set `variables`: name=value, a JSON or YAML map, or @file; may be repeated")
 }
 
 func (a *app) vaultFlags(flags *pflag.FlagSet) {
-	a.settingFlag(flags, repeated, "vault-id", "", "vault_identity_list", "a vault password's `[label@]source`: a file, a program, or prompt; may be repeated")
-	a.settingFlag(flags, repeated, "vault-password-file", "", "vault_password_file", "a `file` that holds a vault password, or a program that prints one")
-	a.settingFlag(flags, toggle, "ask-vault-password", "J", "ask_vault_pass", "ask for the vault password")
+	a.settingFlag(flags, repeated, "vault-id", "", "a vault password's `[label@]source`: a file, a program, or prompt; may be repeated")
+	a.settingFlag(flags, repeated, "vault-password-file", "", "a `file` that holds a vault password, or a program that prints one")
+	a.settingFlag(flags, toggle, "ask-vault-password", "J", "ask for the vault password")
 }
 
 func (a *app) showSecretsFlag(flags *pflag.FlagSet) {
-	a.settingFlag(flags, toggle, "show-secrets", "", "show_secrets", "print vault values and passwords, instead of masking them")
+	a.settingFlag(flags, toggle, "show-secrets", "", "print vault values and passwords, instead of masking them")
 }
 
 func (a *app) connectionFlags(flags *pflag.FlagSet) {
-	a.settingFlag(flags, single, "forks", "f", "forks", "the `number` of hosts to work on at once, or auto (default 5 for YAML, auto for TOML)")
-	a.settingFlag(flags, single, "connection", "c", "connection", "the connection `plugin` (default ssh)")
-	a.settingFlag(flags, single, "user", "u", "remote_user", "log in as `user`")
-	a.settingFlag(flags, single, "private-key", "", "private_key_file", "log in with the key in `file`")
-	a.settingFlag(flags, single, "timeout", "T", "timeout", "the `seconds` that connecting may take (default 10)")
-	a.settingFlag(flags, single, "ssh-common-args", "", "ssh_common_args", "OpenSSH `options`, such as '-o ProxyJump=bastion'")
-	a.settingFlag(flags, single, "ssh-extra-args", "", "ssh_extra_args", "more OpenSSH `options`")
-	a.settingFlag(flags, toggle, "ask-pass", "k", "ask_pass", "ask for the login password")
-	a.settingFlag(flags, single, "connection-password-file", "", "connection_password_file", "a `file` that holds the login password, a program that prints it, or -")
+	a.settingFlag(flags, single, "forks", "f", "the `number` of hosts to work on at once, or auto (default 5 for YAML, auto for TOML)")
+	a.settingFlag(flags, single, "connection", "c", "the connection `plugin` (default ssh)")
+	a.settingFlag(flags, single, "user", "u", "log in as `user`")
+	a.settingFlag(flags, single, "private-key", "", "log in with the key in `file`")
+	a.settingFlag(flags, single, "timeout", "T", "the `seconds` that connecting may take (default 10)")
+	a.settingFlag(flags, single, "ssh-common-args", "", "OpenSSH `options`, such as '-o ProxyJump=bastion'")
+	a.settingFlag(flags, single, "ssh-extra-args", "", "more OpenSSH `options`")
+	a.settingFlag(flags, toggle, "ask-pass", "k", "ask for the login password")
+	a.settingFlag(flags, single, "connection-password-file", "", "a `file` that holds the login password, a program that prints it, or -")
 	for _, program := range []string{"scp", "sftp"} {
 		flags.Var(refusedFlag("drover runs no "+program+" program; put options for the connection in --ssh-common-args"), program+"-extra-args", "")
 		flags.Lookup(program + "-extra-args").Hidden = true
@@ -93,11 +85,11 @@ func (a *app) connectionFlags(flags *pflag.FlagSet) {
 }
 
 func (a *app) becomeFlags(flags *pflag.FlagSet) {
-	a.settingFlag(flags, toggle, "become", "b", "become", "act as another user on the hosts")
-	a.settingFlag(flags, single, "become-user", "", "become_user", "the `user` to become (default root)")
-	a.settingFlag(flags, single, "become-method", "", "become_method", "the `program` to become with (default sudo)")
-	a.settingFlag(flags, toggle, "ask-become-pass", "K", "become_ask_pass", "ask for the become password")
-	a.settingFlag(flags, single, "become-password-file", "", "become_password_file", "a `file` that holds the become password, a program that prints it, or -")
+	a.settingFlag(flags, toggle, "become", "b", "act as another user on the hosts")
+	a.settingFlag(flags, single, "become-user", "", "the `user` to become (default root)")
+	a.settingFlag(flags, single, "become-method", "", "the `program` to become with (default sudo)")
+	a.settingFlag(flags, toggle, "ask-become-pass", "K", "ask for the become password")
+	a.settingFlag(flags, single, "become-password-file", "", "a `file` that holds the become password, a program that prints it, or -")
 }
 
 // A refusedFlag is one of Ansible's that drover lacks. Its text says why.
@@ -166,4 +158,27 @@ func needs(what string, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+func (a *app) limitFlag(flags *pflag.FlagSet) {
+	flags.StringVarP(&a.request.Limit, "limit", "l", "", "use only the hosts that match this `pattern`, or those in @file")
+}
+
+func (a *app) pluginFlag(flags *pflag.FlagSet) {
+	flags.StringArrayVar(&a.request.Plugins, "plugin", nil, "also use the plugins in this Wasm `file`; may be repeated")
+}
+
+// A checkedFlag is a text that check accepts.
+type checkedFlag struct {
+	text  *string
+	kind  string
+	check func(string) error
+}
+
+func (f checkedFlag) Type() string   { return f.kind }
+func (f checkedFlag) String() string { return *f.text }
+
+func (f checkedFlag) Set(v string) error {
+	*f.text = v
+	return f.check(v)
 }

@@ -61,6 +61,6 @@ func schemaCommand(a *app) *cobra.Command {
 			return a.emit(text)
 		},
 	}
-	cmd.Flags().StringArrayVar(&a.plugins, "plugin", nil, "also load the module in this `file`")
+	cmd.Flags().StringArrayVar(&a.request.Plugins, "plugin", nil, "also load the module in this `file`")
 	return cmd
 }

@@ -46,11 +46,11 @@ func inventoryCommand(a *app) *cobra.Command {
 	flags.StringVar(&o.host, "host", "", "show one `host`'s variables")
 	flags.BoolVar(&o.graph, "graph", false, "draw a group, by default all, and what it holds")
 	flags.BoolVarP(&o.yaml, "yaml", "y", false, "with --list or --host, write YAML instead of JSON")
-	a.settingFlag(flags, toggle, "export", "", "inventory_export", "show each variable on its group instead of on every host")
+	a.settingFlag(flags, toggle, "export", "", "show each variable on its group instead of on every host")
 	flags.BoolVar(&o.vars, "vars", false, "with --graph, show variables too, and decrypt secrets")
 	flags.StringVarP(&o.limit, "limit", "l", "", "with --list, show only the hosts in this `pattern`")
 	flags.StringVar(&o.output, "output", "", "write to this `file`")
-	a.settingFlag(flags, single, "playbook-dir", "", "playbook_dir", "also read the group_vars and host_vars in this `folder` (default the current one)")
+	a.settingFlag(flags, single, "playbook-dir", "", "also read the group_vars and host_vars in this `folder` (default the current one)")
 	a.inventoryFlags(flags)
 	a.extraVarsFlags(flags)
 	a.vaultFlags(flags)
@@ -74,7 +74,7 @@ func (a *app) showInventory(ctx context.Context, o inventoryOptions, group strin
 	if err != nil {
 		return "", err
 	}
-	p, err := project.OpenVerbatim(ctx, s, a.projectOptions(s))
+	p, err := project.OpenVerbatim(ctx, s, a.projectOptions())
 	if err != nil {
 		return "", err
 	}

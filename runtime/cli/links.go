@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/drover-run/drover/runtime"
 )
 
 // ansibleCommands maps the names of links to the commands that they stand for.
@@ -39,7 +41,7 @@ func (a *app) standIn(cmd *cobra.Command, program string) *cobra.Command {
 		}
 		executable, _ := os.Executable()
 		return fmt.Sprintf("%s [core %s]\n  config file = %s\n  executable location = %s\n  drover version = %s\n",
-			program, ansibleVersion, cmp.Or(file, "None"), executable, version())
+			program, ansibleVersion, cmp.Or(file, "None"), executable, runtime.Version())
 	})
 	cmd.SetVersionTemplate("{{ansibleVersion}}")
 	return cmd

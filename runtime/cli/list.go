@@ -18,22 +18,37 @@ import (
 // A listing is what to show in place of a run.
 type listing struct{ hosts, tasks, tags, syntax bool }
 
-const noHosts = `the inventory has no hosts, so there is only localhost, which "all" does not match`
-
-// warnOfNoHosts tells of an empty inventory, unless every play is for localhost.
-func (a *app) warnOfNoHosts(p *project.Project, books []*playbook.Playbook) {
-	if len(p.Inventory.Hosts()) > 0 {
-		return
+func (a *app) openForList(ctx context.Context) (*project.Project, error) {
+	if err := a.refuseForList(); err != nil {
+		return nil, err
 	}
-	for _, book := range books {
-		if slices.ContainsFunc(book.Plays, func(play *playbook.Play) bool { return !p.Loader.HasHosts(play) }) {
-			a.screen.Warn(noHosts)
-			return
-		}
-	}
+	return a.open(ctx)
 }
 
-func (a *app) list(ctx context.Context, p *project.Project, books []*playbook.Playbook, what listing, part slice.Slice) error {
+func (a *app) listAdHoc(ctx context.Context, pattern string) error {
+	p, err := a.openForList(ctx)
+	if err != nil {
+		return err
+	}
+	hosts, err := p.AdHocHosts(pattern, a.request.Limit)
+	if err == nil {
+		a.listHosts("  ", hosts)
+	}
+	return err
+}
+
+func (a *app) list(ctx context.Context, what listing) error {
+	p, err := a.openForList(ctx)
+	if err != nil {
+		return err
+	}
+	r := &a.request
+	books, err := p.Load(ctx, r.Playbooks, r.Limit, r.StartAtTask != "" || r.Step)
+	if err != nil {
+		return err
+	}
+	var part slice.Slice
+	_ = part.Set(r.Slice) // the flag has checked it, and none leaves the whole
 	share, err := part.Cut(p.Inventory)
 	if err != nil {
 		return err
@@ -58,7 +73,7 @@ func (a *app) listPlay(ctx context.Context, p *project.Project, number int, play
 		return err
 	}
 	pattern := strings.Join(outline.Hosts, ",")
-	a.screen.Println(fmt.Sprintf("\n  play #%d (%s): %s\tTAGS: %s", number, pattern, a.mask.Text(cmp.Or(outline.Name, pattern)), tagList(outline.Tags)))
+	a.screen.Println(fmt.Sprintf("\n  play #%d (%s): %s\tTAGS: %s", number, pattern, p.Mask().Text(cmp.Or(outline.Name, pattern)), tagList(outline.Tags)))
 	if what.hosts {
 		hosts, err := p.Inventory.Match(pattern)
 		if err != nil {
@@ -81,7 +96,7 @@ func (a *app) listPlay(ctx context.Context, p *project.Project, number int, play
 		}
 		tags = append(tags, t.Tags...)
 		if what.tasks {
-			a.screen.Println("      " + a.mask.Text(t.Name) + "\tTAGS: " + tagList(t.Tags))
+			a.screen.Println("      " + p.Mask().Text(t.Name) + "\tTAGS: " + tagList(t.Tags))
 		}
 	}
 	if what.tags {

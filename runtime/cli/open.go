@@ -4,23 +4,19 @@ import (
 	"context"
 	"os"
 
-	"github.com/drover-run/drover/internal/localpath"
-	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime"
 	"github.com/drover-run/drover/runtime/internal/config"
-	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/project"
 )
 
 // settings loads the settings, and sets the screen up by them.
 func (a *app) settings() (*config.Settings, error) {
-	dir, err := localpath.Current()
+	s, err := config.Given(a.request.Settings).Load(a.request.AsAnsible, a.survey)
 	if err != nil {
-		return nil, problem.New("the current folder is gone: %w", err).Fix("change to one that exists")
+		return nil, err
 	}
-	s, err := config.Load(config.Sources{Dir: dir, Getenv: os.Getenv, Flags: a.flags, Linked: a.linked, Survey: a.survey})
-	if err != nil {
-		return nil, exit{exitSettings, err}
-	}
+	a.showSecrets = s.ShowSecrets
+	a.verbosity.Store(int64(s.Verbosity))
 	if s.ForceColor || !s.NoColor {
 		a.screen.UseColour(s.ForceColor)
 	}
@@ -30,27 +26,43 @@ func (a *app) settings() (*config.Settings, error) {
 	return s, nil
 }
 
-// projectOptions connects a project to the flags, the screen and the terminal.
-func (a *app) projectOptions(s *config.Settings) project.Options {
-	return project.Options{
-		ExtraVars: a.extraVars, Plugins: a.plugins, Preload: a.preload, Survey: a.survey,
-		Prompter: a.secretPrompter(), Stderr: a.screen,
-		Log: func(m event.Message) { a.screen.Message(m, s.Verbosity) },
+func (a *app) log(m runtime.Message) { a.screen.Message(m, int(a.verbosity.Load())) }
+
+// openLibrary opens the request, for a caller that it connects to the screen and the terminal.
+func (a *app) openLibrary(c runtime.Caller, loaded func(runtime.Loaded, *config.Settings) error) (*runtime.Project, error) {
+	s, err := a.settings()
+	if err != nil {
+		return nil, err
 	}
+	a.keepLog(s)
+	c.Log, c.Stderr, c.Passwords = a.log, a.screen, a.secretPrompter()
+	c.Loaded = func(l runtime.Loaded) error {
+		a.mask = l.Mask.Text
+		if loaded == nil {
+			return nil
+		}
+		return loaded(l, s)
+	}
+	return runtime.Open(a.request, c)
 }
 
-// open loads the settings and the project, which is closed when the command ends.
+// projectOptions connects a project to the flags, the screen and the terminal.
+func (a *app) projectOptions() project.Options {
+	return project.Options{ExtraVars: a.request.ExtraVars, Plugins: a.request.Plugins, Prompter: a.secretPrompter(), Stderr: a.screen, Log: a.log}
+}
+
+// open loads the project for a command that runs nothing. It is closed when the command ends.
 func (a *app) open(ctx context.Context) (*project.Project, error) {
 	s, err := a.settings()
 	if err != nil {
 		return nil, err
 	}
 	a.keepLog(s)
-	p, err := project.Open(ctx, s, a.projectOptions(s))
+	p, err := project.Open(ctx, s, a.projectOptions())
 	if err != nil {
 		return nil, err
 	}
-	a.closers, a.mask, a.secrets = append(a.closers, p.Close), p.Mask(), p.Reader.Secrets()
+	a.closers, a.mask = append(a.closers, p.Close), p.Reader.Secrets().Text
 	return p, nil
 }
 
@@ -76,6 +88,6 @@ type maskedLog struct {
 }
 
 func (l maskedLog) Write(line []byte) (int, error) {
-	_, err := l.file.WriteString(l.app.secrets.Text(string(line)))
+	_, err := l.file.WriteString(l.app.mask(string(line)))
 	return len(line), err
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/project"
 	"github.com/drover-run/drover/runtime/internal/store"
 	"github.com/drover-run/drover/sdk/abi"
@@ -42,7 +43,7 @@ func (a *app) pluginOptions() (store.Options, error) {
 		return store.Options{}, err
 	}
 	config, err := filepath.Abs(cmp.Or(s.File, "drover.toml"))
-	return store.Options{CacheDir: s.CacheDir, Config: config, Native: project.Native, Log: a.projectOptions(s).Log}, err
+	return store.Options{CacheDir: s.CacheDir, Config: config, Native: project.Native, Log: a.log}, err
 }
 
 func pluginAdd(a *app) *cobra.Command {
@@ -201,7 +202,7 @@ func (a *app) listModules(config string) (broken error) {
 		a.showGrants("it is granted", grants[name])
 		if _, err := pin.Read(dir); err != nil {
 			a.showError(err)
-			broken = exit{code: exitError}
+			broken = problem.Exit(problem.ExitError, nil)
 		}
 	}
 	return broken

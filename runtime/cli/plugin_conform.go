@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/conform"
 )
@@ -43,7 +44,7 @@ func pluginTest(a *app) *cobra.Command {
 			})
 			if err == nil && broken {
 				a.screen.Println(`the rules are under "Rules" in sdk/ABI.md`)
-				return exit{code: exitError}
+				return problem.Exit(problem.ExitError, nil)
 			}
 			return err
 		},

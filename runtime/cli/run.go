@@ -1,23 +1,23 @@
 package cli
 
 import (
-	"context"
 	"errors"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/drover-run/drover/runtime/internal/engine"
-	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime"
+	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/output"
-	"github.com/drover-run/drover/runtime/internal/playbook"
-	"github.com/drover-run/drover/runtime/internal/project"
+	"github.com/drover-run/drover/runtime/internal/slice"
 )
 
 func init() { commands = append(commands, runCommand) }
 
 func runCommand(a *app) *cobra.Command {
-	var options engine.Options
+	r := &a.request
+	var resume string
 	var list listing
 	cmd := &cobra.Command{
 		Use:   "run PLAYBOOK...",
@@ -29,34 +29,35 @@ func runCommand(a *app) *cobra.Command {
   drover run --resume last`,
 		Args: func(cmd *cobra.Command, paths []string) error {
 			switch {
-			case a.resume.name != "":
+			case resume != "":
 				return nil
-			case a.resume.consent || cmd.Flags().Changed("resume"):
+			case r.RerunUnknown || cmd.Flags().Changed("resume"):
 				return errors.New(`name the run to resume, as in --resume last`)
 			}
 			return needs("a playbook", -1)(cmd, paths)
 		},
-		RunE: func(cmd *cobra.Command, paths []string) (err error) {
-			a.noteCommand(cmd, "run", paths)
-			if a.resume.name != "" {
-				if paths, err = a.reopen(cmd.Flags(), paths); err != nil {
-					return err
-				}
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			switch r.Playbooks = paths; {
+			case list == listing{}:
+				return a.run(cmd, resume)
+			case resume != "":
+				return problem.New("a listing or a syntax check would change what the run does").Fix("leave it out, or leave out --resume")
 			}
-			return a.run(cmd.Context(), paths, options, list)
+			return a.list(cmd.Context(), list)
 		},
 	}
 	flags := cmd.Flags()
-	a.executionFlags(flags, &options)
-	a.settingFlag(flags, repeated, "tags", "t", "tags", "run only tasks with these `tags`")
-	a.settingFlag(flags, repeated, "skip-tags", "", "skip_tags", "leave out tasks with these `tags`")
-	a.settingFlag(flags, toggle, "force-handlers", "", "force_handlers", "run notified handlers on hosts that failed")
-	flags.StringVar(&options.StartAt, "start-at-task", "", "begin at the task with this `name`")
-	flags.BoolVar(&options.Step, "step", false, "ask before each task")
-	flags.StringArrayVar(&options.Approve, "approve", nil, "answer yes to the strategy's question with this `name`")
-	flags.Var(&options.Slice, "slice", "run only slice I of N equal slices of the hosts")
-	flags.BoolVar(&options.SliceAnyway, "slice-anyway", false, "slice even a play that coordinates its hosts")
-	a.resumeFlags(flags)
+	a.executionFlags(flags)
+	a.settingFlag(flags, repeated, "tags", "t", "run only tasks with these `tags`")
+	a.settingFlag(flags, repeated, "skip-tags", "", "leave out tasks with these `tags`")
+	a.settingFlag(flags, toggle, "force-handlers", "", "run notified handlers on hosts that failed")
+	flags.StringVar(&r.StartAtTask, "start-at-task", "", "begin at the task with this `name`")
+	flags.BoolVar(&r.Step, "step", false, "ask before each task")
+	flags.StringArrayVar(&r.Approve, "approve", nil, "answer yes to the strategy's question with this `name`")
+	flags.Var(checkedFlag{&r.Slice, "I/N", new(slice.Slice).Set}, "slice", "run only slice I of N equal slices of the hosts")
+	flags.BoolVar(&r.SliceAnyway, "slice-anyway", false, "slice even a play that coordinates its hosts")
+	flags.StringVar(&resume, "resume", "", "go on with the run that has this `ID`, or the last one")
+	flags.BoolVar(&r.RerunUnknown, "rerun-unknown", false, "with --resume, go on although a task's outcome is unknown, and run it again if it had not finished")
 	flags.BoolVar(&list.hosts, "list-hosts", false, "list each play's hosts, and run nothing")
 	flags.BoolVar(&list.tasks, "list-tasks", false, "list each play's tasks, and run nothing")
 	flags.BoolVar(&list.tags, "list-tags", false, "list each play's tags, and run nothing")
@@ -65,71 +66,76 @@ func runCommand(a *app) *cobra.Command {
 }
 
 // executionFlags are those of every command that works on hosts.
-func (a *app) executionFlags(flags *pflag.FlagSet, options *engine.Options) {
+func (a *app) executionFlags(flags *pflag.FlagSet) {
 	flags.SortFlags = false
 	a.inventoryFlags(flags)
-	flags.StringVarP(&options.Limit, "limit", "l", "", "use only the hosts that match this `pattern`, or those in @file")
+	a.limitFlag(flags)
 	a.extraVarsFlags(flags)
-	flags.BoolVarP(&options.Check, "check", "C", false, "change nothing, and report what would change")
-	a.settingFlag(flags, toggle, "diff", "D", "diff", "show what changes in files")
+	flags.BoolVarP(&a.request.Check, "check", "C", false, "change nothing, and report what would change")
+	a.settingFlag(flags, toggle, "diff", "D", "show what changes in files")
 	a.verbosityFlag(flags)
-	a.viewFlags(flags, options)
+	a.viewFlags(flags)
 	a.connectionFlags(flags)
 	a.becomeFlags(flags)
 	a.vaultFlags(flags)
 	a.showSecretsFlag(flags)
-	a.settingFlag(flags, repeated, "module-path", "M", "library", "a `folder` of Python modules")
-	flags.StringArrayVar(&a.plugins, "plugin", nil, "also use the plugins in this Wasm `file`; may be repeated")
-	flags.BoolVar(&options.FlushCache, "flush-cache", false, "forget the hosts' cached facts first")
+	a.settingFlag(flags, repeated, "module-path", "M", "a `folder` of Python modules")
+	a.pluginFlag(flags)
+	flags.BoolVar(&a.request.FlushCache, "flush-cache", false, "forget the hosts' cached facts first")
 }
 
-func (a *app) run(ctx context.Context, paths []string, options engine.Options, list listing) error {
-	a.preload = list == (listing{})
-	p, err := a.open(ctx)
-	if err != nil {
-		return err
-	}
-	s := p.Settings
-	printers, err := a.printers(s, options, list != listing{})
-	if err != nil {
-		return err
-	}
-	if err := a.resume.checkExtraVars(p); err != nil {
-		return err
-	}
-	if err := p.Narrow(options.Limit, options.StartAt != "" || options.Step); err != nil {
-		return err
-	}
-	books, err := p.Playbooks(ctx, paths)
-	if err != nil {
-		return err
-	}
-	a.warnOfNoHosts(p, books)
-	if list != (listing{}) {
-		return a.list(ctx, p, books, list, options.Slice)
-	}
-	if s.RetryFiles {
-		printers = append(printers, &retryFiles{a.screen, s.RetryFilesDir, books})
-	}
-	return a.execute(ctx, p, books, options, printers)
-}
-
-func (a *app) execute(ctx context.Context, p *project.Project, books []*playbook.Playbook, options engine.Options, printers []output.Printer) (err error) {
-	if options.Passwords, err = a.passwords(ctx, p.Settings); err != nil {
-		return err
-	}
-	paceCollector(len(p.Inventory.Hosts()))
-	options.Diff = p.Settings.Diff
-	options.Prompter = a.prompter(options.Step)
-	options.Stop = a.interrupt.stopped.Done()
-	options.Events = func(e event.Event) {
-		for _, printer := range printers {
-			printer.Print(e)
+// run carries out the request, or with it resumes the run of that name.
+func (a *app) run(cmd *cobra.Command, resume string) error {
+	cmd.Flags().Visit(func(f *pflag.Flag) { a.request.Command.Flags = append(a.request.Command.Flags, f.Name) })
+	var printers []output.Printer
+	var hint string
+	p, err := a.openLibrary(runtime.Caller{
+		Prompter: a.prompter(a.request.Step), Stop: a.interrupt.stopped.Done(),
+		Events: func(e runtime.Event) {
+			for _, printer := range printers {
+				printer.Print(e)
+			}
+		},
+		Started: func(s runtime.Started) {
+			hint = a.resumeHint(s)
+			a.interrupt.hint.Store(&hint)
+			a.interrupt.gentle.Store(true)
+		},
+	}, func(l runtime.Loaded, s *config.Settings) (err error) {
+		paceCollector(l.Hosts)
+		if a.request = l.Request; resume != "" { // the earlier run's flags say how to show this one
+			if s, err = a.settings(); err != nil {
+				return err
+			}
 		}
-	}
-	code, err := a.runRecorded(ctx, p, books, options)
+		printers, err = a.printers(s, l.Mask)
+		return err
+	})
 	if err != nil {
-		code = max(code, exitError)
+		return err
 	}
-	return exit{code, err}
+	var code int
+	if resume != "" {
+		code, err = p.Resume(cmd.Context(), resume)
+	} else {
+		code, err = p.Run(cmd.Context())
+	}
+	if code != 0 && err == nil && hint != "" {
+		a.screen.Notice(hint)
+	}
+	return problem.Exit(code, err)
+}
+
+func (a *app) resumeHint(s runtime.Started) string {
+	switch {
+	case s.ID == "" || a.request.AdHoc != nil || a.request.Step:
+		return ""
+	case s.Unresumable != nil:
+		return "This run cannot be resumed: " + s.Unresumable.Error()
+	}
+	hint := "To go on from here: drover run --resume " + s.ID
+	for _, name := range s.Needs {
+		hint += " -e " + name + "=..."
+	}
+	return hint
 }

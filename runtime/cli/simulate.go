@@ -47,12 +47,12 @@ func simulateCommand(a *app) *cobra.Command {
 	flags.StringVar(&f.scenario, "scenario", "", "take times, outcomes and answers from this TOML `file`")
 	flags.StringVar(&f.from, "from", "", "take times and outcomes from the real run with this `id`, or the last")
 	a.inventoryFlags(flags)
-	flags.StringVarP(&f.options.Limit, "limit", "l", "", "use only the hosts that match this `pattern`, or those in @file")
+	a.limitFlag(flags)
 	a.extraVarsFlags(flags)
-	a.settingFlag(flags, single, "forks", "f", "forks", "the `number` of hosts to work on at once, or auto (default 5 for YAML, auto for TOML)")
-	a.settingFlag(flags, repeated, "tags", "t", "tags", "run only tasks with these `tags`")
-	a.settingFlag(flags, repeated, "skip-tags", "", "skip_tags", "leave out tasks with these `tags`")
-	flags.StringArrayVar(&a.plugins, "plugin", nil, "also use the plugins in this Wasm `file`; may be repeated")
+	a.settingFlag(flags, single, "forks", "f", "the `number` of hosts to work on at once, or auto (default 5 for YAML, auto for TOML)")
+	a.settingFlag(flags, repeated, "tags", "t", "run only tasks with these `tags`")
+	a.settingFlag(flags, repeated, "skip-tags", "", "leave out tasks with these `tags`")
+	a.pluginFlag(flags)
 	a.vaultFlags(flags)
 	a.verbosityFlag(flags)
 	return cmd
@@ -68,21 +68,18 @@ func (a *app) simulate(ctx context.Context, paths []string, f simulateFlags) err
 		return err
 	}
 	simulation := simulate.New(scenario)
-	o := a.projectOptions(s)
+	o := a.projectOptions()
 	o.Preload, o.Simulation = true, simulation
 	p, err := project.Open(ctx, s, o)
 	if err != nil {
 		return err
 	}
 	defer p.Close()
-	if err := p.Narrow(f.options.Limit, false); err != nil {
-		return err
-	}
-	books, err := p.Playbooks(ctx, paths)
+	f.options.Limit = a.request.Limit
+	books, err := p.Load(ctx, paths, f.options.Limit, false)
 	if err != nil {
 		return err
 	}
-	a.warnOfNoHosts(p, books)
 	report, err := simulation.Run(ctx, p, books, f.options)
 	if report == nil || err != nil && report.Total == 0 {
 		return err
@@ -90,7 +87,7 @@ func (a *app) simulate(ctx context.Context, paths []string, f simulateFlags) err
 	for _, line := range report.Lines(s.Verbosity > 0) {
 		a.screen.Println(p.Mask().Text(line))
 	}
-	return exit{report.ExitCode, err}
+	return problem.Exit(report.ExitCode, err)
 }
 
 // read completes the options, and returns the scenario.

@@ -48,7 +48,7 @@ func vaultCommand(a *app) *cobra.Command {
   drover vault encrypt_string --vault-id prod@prompt --prompt`,
 		Args: needs("a command, such as encrypt or view", -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return exit{exitUsage, problem.New("there is no vault command %q", args[0]).Fix("see %q", cmd.CommandPath()+" --help")}
+			return problem.Exit(problem.ExitUsage, problem.New("there is no vault command %q", args[0]).Fix("see %q", cmd.CommandPath()+" --help"))
 		},
 	}
 	a.vaultFlags(root.PersistentFlags())
@@ -73,7 +73,7 @@ func vaultCommand(a *app) *cobra.Command {
 	add("view FILE...", "Show encrypted files", "view secrets.yml", needs("the file to view", -1), v.view)
 
 	for _, cmd := range []*cobra.Command{create, edit, encrypt, text, rekey} {
-		a.settingFlag(cmd.Flags(), single, "encrypt-vault-id", "", "vault_encrypt_identity", "the `label` of the password to encrypt with, when there are several")
+		a.settingFlag(cmd.Flags(), single, "encrypt-vault-id", "", "the `label` of the password to encrypt with, when there are several")
 	}
 	for _, cmd := range []*cobra.Command{decrypt, encrypt, text} {
 		cmd.Flags().StringVar(&v.output, "output", "", "write to this `file`, or with - to standard output")
@@ -87,7 +87,7 @@ func vaultCommand(a *app) *cobra.Command {
 }
 
 func (v *vaultRun) passwordOptions() vault.Options {
-	return project.VaultOptions(v.set, v.projectOptions(v.set))
+	return project.VaultOptions(v.set, v.projectOptions())
 }
 
 // openKeyring gathers passwords, and asks for one if o names none.
@@ -105,7 +105,7 @@ func secretFrom(ctx context.Context, o vault.Options, label string) (vault.Secre
 	}
 	secret, err := keys.Choose(label)
 	if errors.Is(err, vault.ErrAmbiguous) {
-		err = exit{exitSettings, err}
+		err = problem.Exit(problem.ExitSettings, err)
 	}
 	return secret, err
 }
@@ -196,7 +196,7 @@ func (v *vaultRun) convert(paths []string, done string, keepMode bool, change fu
 		paths = []string{stream}
 	}
 	if len(paths) > 1 && v.output != "" {
-		return exit{exitUsage, problem.New("--output takes only one file to read")}
+		return problem.Exit(problem.ExitUsage, problem.New("--output takes only one file to read"))
 	}
 	results := make([][]byte, len(paths))
 	for i, path := range paths {

@@ -56,7 +56,7 @@ func (v *vaultRun) editFile(path string, keys *vault.Keyring) error {
 		return err
 	}
 	plain, secret, err := keys.Unlock(before)
-	_, rekeyed := v.flags["vault_encrypt_identity"]
+	_, rekeyed := v.request.Settings["vault_encrypt_identity"]
 	if err == nil && rekeyed {
 		secret, err = keys.Choose(v.set.VaultEncryptIdentity)
 	}

@@ -74,9 +74,9 @@ func (v *vaultRun) gatherTexts(ctx context.Context, args []string) ([]namedText,
 	var err error
 	switch {
 	case len(o.names) > 0:
-		return nil, exit{exitUsage, problem.New("--name %s has no text to go with it", o.names[0])}
+		return nil, problem.Exit(problem.ExitUsage, problem.New("--name %s has no text to go with it", o.names[0]))
 	case piped && o.prompt:
-		return nil, exit{exitUsage, problem.New("--prompt cannot go with reading standard input")}
+		return nil, problem.Exit(problem.ExitUsage, problem.New("--prompt cannot go with reading standard input"))
 	case piped:
 		var data []byte
 		data, err = v.read(stream)

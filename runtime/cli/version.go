@@ -2,21 +2,14 @@ package cli
 
 import (
 	"fmt"
-	"runtime"
-	"runtime/debug"
+	golang "runtime"
 
 	"github.com/spf13/cobra"
+
+	"github.com/drover-run/drover/runtime"
 )
 
 func init() { commands = append(commands, versionCommand) }
-
-// version is the Git tag or commit that Go stamped into the program.
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
-}
 
 func versionCommand(a *app) *cobra.Command {
 	return &cobra.Command{
@@ -26,7 +19,7 @@ func versionCommand(a *app) *cobra.Command {
 		Args:    cobra.NoArgs,
 		Run: func(*cobra.Command, []string) {
 			a.screen.Println(fmt.Sprintf("drover %s\nbuilt with %s for %s/%s\nfollows ansible-core %s",
-				version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, ansibleVersion))
+				runtime.Version(), golang.Version(), golang.GOOS, golang.GOARCH, ansibleVersion))
 		},
 	}
 }

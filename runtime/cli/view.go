@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -11,71 +12,68 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime"
 	"github.com/drover-run/drover/runtime/internal/config"
-	"github.com/drover-run/drover/runtime/internal/engine"
 	"github.com/drover-run/drover/runtime/internal/output"
 )
 
-// A view is how a run is shown and reported.
-type view struct {
-	mode      outputMode
-	junit     string
-	profile   bool
-	finishers []output.Finisher
+func (a *app) viewFlags(flags *pflag.FlagSet) {
+	v := &a.request.Command
+	flags.Var(checkedFlag{&v.Output, "string", checkOutput}, "output", "the `form` of output: live, plain or json (default live on a terminal, else plain)")
+	flags.BoolVar(&a.request.Stream, "stream", false, "show what commands print, as they print it")
+	flags.BoolVar(&v.Profile, "profile", false, "end with the slowest tasks and hosts, and the time lost at barriers")
+	flags.StringVar(&v.JUnit, "junit", "", "also write the results to this `file`, as JUnit XML")
 }
 
-// An outputMode is the value of --output. Unset, it goes by where output leads.
-type outputMode string
-
-func (m *outputMode) Type() string   { return "string" }
-func (m *outputMode) String() string { return string(*m) }
-
-func (m *outputMode) Set(v string) error {
-	if v != "live" && v != "plain" && v != "json" {
+func checkOutput(form string) error {
+	if form != "live" && form != "plain" && form != "json" {
 		return errors.New("give live, plain or json")
 	}
-	*m = outputMode(v)
 	return nil
 }
 
-func (a *app) viewFlags(flags *pflag.FlagSet, options *engine.Options) {
-	flags.Var(&a.view.mode, "output", "the `form` of output: live, plain or json (default live on a terminal, else plain)")
-	flags.BoolVar(&options.Stream, "stream", false, "show what commands print, as they print it")
-	flags.BoolVar(&a.view.profile, "profile", false, "end with the slowest tasks and hosts, and the time lost at barriers")
-	flags.StringVar(&a.view.junit, "junit", "", "also write the results to this `file`, as JUnit XML")
-}
-
 // printers returns the consumers of a run's events that flags and settings ask for.
-func (a *app) printers(s *config.Settings, options engine.Options, onlyLists bool) ([]output.Printer, error) {
-	v := &a.view
-	if onlyLists {
-		return nil, v.refuseForList(options)
+func (a *app) printers(s *config.Settings, mask runtime.Mask) ([]output.Printer, error) {
+	r, v := &a.request, a.request.Command
+	if r.AdHoc != nil && v.OneLine {
+		s.StdoutCallback = "oneline"
+	} else if r.AdHoc != nil && !s.AdHocCallbacks {
+		s.StdoutCallback = "minimal"
 	}
-	if v.mode == "live" && !a.screen.IsTerminal() {
-		return nil, exit{exitUsage, problem.New("--output live needs a terminal").Fix("give plain or json")}
+	if v.Output == "live" && !a.screen.IsTerminal() {
+		return nil, problem.Exit(problem.ExitUsage, problem.New("--output live needs a terminal").Fix("give plain or json"))
 	}
 	var printers []output.Printer
-	add := func(f output.Finisher) { printers, v.finishers = append(printers, f), append(v.finishers, f) }
-	switch results := output.NewPrinter(a.screen, s, options.Check); {
-	case v.mode == "json":
+	add := func(f output.Finisher) { printers, a.finishers = append(printers, f), append(a.finishers, f) }
+	switch results := output.NewPrinter(a.screen, s, r.Check); {
+	case v.Output == "json":
 		add(output.NewJSON(a.screen, s.Verbosity > 0))
 	// A log is searched by host, so it needs a line for each.
-	case v.mode == "live" || v.mode == "" && a.screen.IsTerminal() && !a.linked && s.LogPath == "":
+	case v.Output == "live" || v.Output == "" && a.screen.IsTerminal() && !a.request.AsAnsible && s.LogPath == "":
 		add(output.NewLive(a.screen, results, time.Now))
 	default:
 		printers = append(printers, results)
 	}
-	if v.profile || slices.ContainsFunc(s.Callbacks, isProfiler) {
+	if v.Profile || slices.ContainsFunc(s.Callbacks, isProfiler) {
 		add(output.NewProfile(a.screen, time.Now))
 	}
-	if v.junit != "" {
-		file, err := createReport(v.junit, "<?xml")
+	if v.JUnit != "" {
+		file, err := createReport(v.JUnit, "<?xml")
 		if err != nil {
 			return nil, problem.Locate(problem.Pos{File: "--junit"}, err)
 		}
 		// It goes first, so that the others hear if it can't be written.
-		report := output.NewJUnit(file, a.secrets)
-		printers, v.finishers = append(printers, report), slices.Insert(v.finishers, 0, output.Finisher(report))
+		junit := output.NewJUnit(file, mask)
+		printers, a.finishers = append(printers, junit), slices.Insert(a.finishers, 0, output.Finisher(junit))
+	}
+	if v.Tree != "" {
+		if err := os.MkdirAll(v.Tree, 0o777); err != nil {
+			return nil, fmt.Errorf("--tree: %w", err)
+		}
+		printers = append(printers, output.Tree{Dir: v.Tree, Screen: a.screen})
+	}
+	if s.RetryFiles {
+		printers = append(printers, &output.RetryFiles{Screen: a.screen, Dir: s.RetryFilesDir, Playbooks: r.Playbooks})
 	}
 	return printers, nil
 }
@@ -85,29 +83,31 @@ func isProfiler(callback string) bool {
 	return name == "profile_tasks" || name == "timer"
 }
 
-func (v *view) refuseForList(options engine.Options) error {
+// refuseForList refuses the flags that would show a run.
+func (a *app) refuseForList() error {
+	v := a.request.Command
 	var flag string
 	switch {
-	case v.mode == "json":
+	case v.Output == "json":
 		flag = "--output json"
-	case v.junit != "":
+	case v.JUnit != "":
 		flag = "--junit"
-	case v.profile:
+	case v.Profile:
 		flag = "--profile"
-	case options.Stream:
+	case a.request.Stream:
 		flag = "--stream"
 	default:
 		return nil
 	}
-	return exit{exitUsage, problem.New("%s is for a run, and this command line runs nothing", flag).Fix("leave it out")}
+	return problem.Exit(problem.ExitUsage, problem.New("%s is for a run, and this command line runs nothing", flag).Fix("leave it out"))
 }
 
 // finish ends the printers, and returns the exit code.
 func (a *app) finish(code int) int {
-	for _, f := range a.view.finishers {
+	for _, f := range a.finishers {
 		if err := f.Finish(code); err != nil {
 			a.showError(err)
-			code = max(code, exitError)
+			code = max(code, problem.ExitError)
 		}
 	}
 	return code

@@ -3,10 +3,13 @@ package check
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
 )
 
@@ -78,11 +81,40 @@ func (all findings) add(severity Severity, err error) {
 	all[text] = Finding{severity, pos.File, pos.Line, pos.Within, message, fix}
 }
 
+// sorted gives files from the current folder, if they are under it.
 func (all findings) sorted() []Finding {
 	list := slices.AppendSeq([]Finding{}, maps.Values(all))
 	slices.SortFunc(list, func(a, b Finding) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line),
 			cmp.Compare(len(a.Within), len(b.Within)), cmp.Compare(a.Within, b.Within), cmp.Compare(a.Message, b.Message))
 	})
+	dir, _ := localpath.Current() // without it, paths stay whole
+	for i, f := range list {
+		if short, err := filepath.Rel(dir, f.File); err == nil && filepath.IsLocal(short) {
+			list[i].File = short
+		}
+	}
 	return list
+}
+
+// ExitCode is 4 if there is an error among the findings, and otherwise 0.
+func (r *Report) ExitCode() int {
+	if r.Count(Error) > 0 {
+		return problem.ExitUnparsable
+	}
+	return 0
+}
+
+// String gives each finding, and then the counts.
+func (r *Report) String() string {
+	var text strings.Builder
+	for _, f := range r.Findings {
+		fmt.Fprintln(&text, f)
+	}
+	if len(r.Findings) > 0 {
+		text.WriteByte('\n')
+	}
+	fmt.Fprintf(&text, "errors: %d, warnings: %d, includes not followed: %d\n", r.Count(Error), r.Count(Warning), r.Tasks.Unfollowed)
+	fmt.Fprintf(&text, "tasks: %d native, %d bridged, %d cannot run", r.Tasks.Native, r.Tasks.Bridged, r.Tasks.Unrunnable)
+	return text.String()
 }

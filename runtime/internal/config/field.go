@@ -39,6 +39,8 @@ type field struct {
 	show func() string
 	// adds says that flags add to the other places' value.
 	adds bool
+	// secret says that the value is never shown.
+	secret bool
 }
 
 func adding(f field) field {
@@ -68,6 +70,7 @@ func text(p *string) field {
 func secret(p *string) field {
 	f := text(p)
 	f.show = func() string { return strings.Repeat("********", min(1, len(*p))) }
+	f.secret = true
 	return f
 }
 

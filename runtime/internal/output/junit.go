@@ -12,7 +12,6 @@ import (
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
-	"github.com/drover-run/drover/runtime/internal/secret"
 )
 
 // JUnit gathers a run as test results: a suite for each batch of a play, and a
@@ -20,9 +19,15 @@ import (
 // said and nothing of what the task was given.
 type JUnit struct {
 	file    io.WriteCloser
-	secrets *secret.Set
+	secrets Secrets
 	suites  []*junitSuite
 	items   map[string][]value.Dict // by host: the failed items of its current task
+}
+
+// Secrets mask what a run has met of them.
+type Secrets interface {
+	Text(string) string
+	Result(value.Dict) (masked value.Dict, found bool)
 }
 
 type junitCounts struct {
@@ -70,7 +75,7 @@ type junitFailure struct {
 
 // NewJUnit returns a JUnit that writes to file, and closes it, when the run is over.
 // It then masks secrets, whenever the run met them.
-func NewJUnit(file io.WriteCloser, secrets *secret.Set) *JUnit {
+func NewJUnit(file io.WriteCloser, secrets Secrets) *JUnit {
 	return &JUnit{file: file, secrets: secrets, items: map[string][]value.Dict{}}
 }
 

@@ -107,6 +107,22 @@ func (s *Screen) Warn(text string) {
 // Error writes an error to standard error.
 func (s *Screen) Error(text string) { s.errorLine(span{red, "[ERROR]: " + text}) }
 
+// Fail writes each of the errors that err joins, after masking it, and nothing for nil. A
+// place is given from the current folder.
+func (s *Screen) Fail(err error, mask func(string) string) {
+	switch err := err.(type) { //nolint:errorlint // what wraps these has more to say
+	case nil:
+	case problem.Ending:
+		s.Fail(err.Err, mask)
+	case interface{ Unwrap() []error }:
+		for _, err := range err.Unwrap() {
+			s.Fail(err, mask)
+		}
+	default:
+		s.Error(fromHere(mask(err.Error())))
+	}
+}
+
 // Message writes a message to standard error, if it matters at this verbosity.
 func (s *Screen) Message(m event.Message, verbosity int) {
 	if m.From != "" {
@@ -253,11 +269,14 @@ func appendText(line []byte, text string) []byte {
 }
 
 // shortPlace gives a place from the current folder, if it is under it.
-func shortPlace(pos problem.Pos) string {
+func shortPlace(pos problem.Pos) string { return fromHere(pos.String()) }
+
+// fromHere takes the current folder off the start of text.
+func fromHere(text string) string {
 	if dir, err := localpath.Current(); err == nil && dir != "/" {
-		return strings.TrimPrefix(pos.String(), dir+"/")
+		return strings.TrimPrefix(text, dir+"/")
 	}
-	return pos.String()
+	return text
 }
 
 func (s *Screen) banner(title string) {

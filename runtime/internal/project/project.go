@@ -5,7 +5,6 @@ package project
 
 import (
 	"context"
-	"errors"
 	"io"
 	"sync"
 
@@ -161,32 +160,6 @@ func VaultOptions(s *config.Settings, o Options) vault.Options {
 			return o.Prompter.Ask(ctx, question, false)
 		},
 	}
-}
-
-// Narrow says, before playbooks are loaded, which hosts the run is limited to, and
-// whether the operator picks its tasks.
-func (p *Project) Narrow(limit string, picked bool) error {
-	p.Loader.Partial = picked
-	return p.Inventory.Limit(limit)
-}
-
-// Playbooks loads every playbook before any runs. The error holds the faults of all.
-func (p *Project) Playbooks(ctx context.Context, paths []string) ([]*playbook.Playbook, error) {
-	var books []*playbook.Playbook
-	var all playbook.Problems
-	for _, path := range paths {
-		book, err := p.Loader.Playbook(ctx, path)
-		if problems, ok := errors.AsType[playbook.Problems](err); ok {
-			all = append(all, problems...)
-		} else if err != nil {
-			return nil, err
-		}
-		books = append(books, book)
-	}
-	if len(all) > 0 {
-		return nil, all
-	}
-	return books, nil
 }
 
 // Close frees the plugins.

@@ -215,16 +215,33 @@ func (s *Set) dict(d value.Dict, mask func(any) (any, bool), keysToo bool) (mask
 	return b.Dict(), true
 }
 
-// Error returns err with its text masked.
+// Error returns err with its text masked. Joined errors stay apart.
 func (s *Set) Error(err error) error {
 	if err == nil || s.Empty() {
 		return err
 	}
-	if text := s.Text(err.Error()); text != err.Error() {
+	text := s.Text(err.Error())
+	if text == err.Error() {
+		return err
+	}
+	many, ok := err.(interface{ Unwrap() []error })
+	if !ok {
 		return &maskedError{text, err}
 	}
-	return err
+	joined := &maskedErrors{text: text}
+	for _, err := range many.Unwrap() {
+		joined.parts = append(joined.parts, s.Error(err))
+	}
+	return joined
 }
+
+type maskedErrors struct {
+	text  string
+	parts []error
+}
+
+func (e *maskedErrors) Error() string   { return e.text }
+func (e *maskedErrors) Unwrap() []error { return e.parts }
 
 type maskedError struct {
 	text  string

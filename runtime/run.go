@@ -1,0 +1,73 @@
+package runtime
+
+import (
+	"context"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/engine"
+	"github.com/drover-run/drover/runtime/internal/journal"
+	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/project"
+)
+
+// Run carries out the request, and returns the exit code of "drover run". An error is what
+// kept the run from starting or from going on; a host's failure is an event, and no error.
+func (p *Project) Run(ctx context.Context) (exitCode int, err error) { return p.run(ctx, nil) }
+
+// run is Run, or with from, the rest of an earlier run.
+func (p *Project) run(ctx context.Context, from *resumption) (code int, err error) {
+	r, c := &p.request, p.caller
+	err = p.use(ctx, project.Options{Preload: true}, func(loaded *project.Project) (err error) {
+		if err := from.checkVariables(loaded); err != nil {
+			return err
+		}
+		var books []*playbook.Playbook
+		if r.AdHoc != nil {
+			books, err = loaded.LoadAdHoc(ctx, r.AdHoc.Pattern, r.Limit, r.AdHoc.Background)
+		} else {
+			books, err = loaded.Load(ctx, r.Playbooks, r.Limit, r.StartAtTask != "" || r.Step)
+		}
+		if err != nil || len(books) == 0 {
+			return err
+		}
+		o := engine.Options{
+			Events: c.Events, Prompter: c.Prompter, Stop: c.Stop, Limit: r.Limit, Check: r.Check, Diff: p.settings.Diff,
+			Step: r.Step, Stream: r.Stream, ShowsOutput: r.AdHoc != nil, FlushCache: r.FlushCache, StartAt: r.StartAtTask,
+			Approve: r.Approve, SliceAnyway: r.SliceAnyway, MaxForks: r.MaxForks,
+		}
+		o.Slice, _ = r.slice() // it has been validated
+		if o.Passwords, err = c.passwords(ctx, p.settings); err != nil {
+			return err
+		}
+		if code, err = p.record(ctx, loaded, books, o, from); err != nil {
+			return problem.Exit(max(code, problem.ExitError), err)
+		}
+		return nil
+	})
+	if err != nil {
+		code = ExitCode(err)
+	}
+	return code, err
+}
+
+// record runs playbooks with their journal. No other function hands one to the engine.
+func (p *Project) record(ctx context.Context, loaded *project.Project, books []*playbook.Playbook, o engine.Options, from *resumption) (code int, err error) {
+	var w *journal.Writer
+	if from == nil {
+		w = p.newJournal(loaded)
+	} else {
+		o.Pool = o.NewPool(loaded) // so that no host is logged in to twice
+		defer o.Pool.Close()
+		if err := engine.Rehearse(ctx, loaded, books, o, from.Resumption); err != nil {
+			return problem.ExitError, err
+		}
+		if w, err = p.continueJournal(ctx, loaded, from); err != nil {
+			return problem.ExitError, err
+		}
+	}
+	p.announce(loaded, w)
+	o.Journal = w
+	code, err = engine.Run(ctx, loaded, books, o)
+	w.Close(code)
+	return code, err
+}
