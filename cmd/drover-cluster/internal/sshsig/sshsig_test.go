@@ -1,7 +1,9 @@
 package sshsig
 
 import (
+	"crypto/rand"
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -43,10 +45,45 @@ func TestOpenSSHAgrees(t *testing.T) {
 		if key, err := Verify(theirs, "test", []byte("message")); err != nil || ssh.FingerprintSHA256(key) != ssh.FingerprintSHA256(signer.PublicKey()) {
 			t.Errorf("%s: OpenSSH's signature gave %v", kind, err)
 		}
+		// Only ECDSA signs at random. OpenSSH breaks its lines elsewhere.
+		if kind != "ecdsa" && strings.ReplaceAll(ours, "\n", "") != strings.ReplaceAll(theirs, "\n", "") {
+			t.Errorf("%s: got\n%s\nand from OpenSSH\n%s", kind, ours, theirs)
+		}
 		for _, bad := range [][3]string{{theirs, "test", "massage"}, {theirs, "git", "message"}, {theirs[:100], "test", "message"}} {
 			if _, err := Verify(bad[0], bad[1], []byte(bad[2])); err == nil {
 				t.Errorf("%s: %q passed", kind, bad)
 			}
+		}
+	}
+}
+
+// An oldSigner signs with SHA-1, whatever it is asked for.
+type oldSigner struct{ ssh.Signer }
+
+func (s oldSigner) SignWithAlgorithm(rand io.Reader, data []byte, _ string) (*ssh.Signature, error) {
+	return s.Sign(rand, data)
+}
+
+func TestSHA1IsRefused(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "key")
+	keygen(t, "", "-t", "rsa", "-b", "2048", "-N", "", "-f", path)
+	plain, err := Keys{}.Signer(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	certificate := &ssh.Certificate{Key: plain.PublicKey(), CertType: ssh.UserCert, ValidPrincipals: []string{"ann"}}
+	signing := certificate.SignCert(rand.Reader, plain)
+	certified, err := ssh.NewCertSigner(certificate, plain)
+	if err := errors.Join(signing, err); err != nil {
+		t.Fatal(err)
+	}
+	for fault, signer := range map[string]ssh.Signer{`format "ssh-rsa"`: plain, "SHA-1": certified} {
+		signature, err := Sign(oldSigner{signer}, "test", nil)
+		if err == nil {
+			_, err = Verify(signature, "test", nil)
+		}
+		if err == nil || !strings.Contains(err.Error(), fault) {
+			t.Errorf("got %v, want %s", err, fault)
 		}
 	}
 }

@@ -1,19 +1,17 @@
-// Package crypt makes the password hashes of /etc/shadow from a given salt,
-// which x/crypto's bcrypt does not allow. See [Scheme].
+// Package crypt makes the password hashes of /etc/shadow from a given salt.
+// See [Scheme].
 package crypt
 
 import (
-	"bytes"
-	"crypto/md5"
 	"crypto/sha256"
 	"crypto/sha512"
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"hash"
 	"slices"
 	"strings"
 
+	unixcrypt "github.com/go-crypt/x/crypt"
 	"golang.org/x/crypto/blowfish" //nolint:staticcheck // deprecated as a cipher, but bcrypt is defined by it
 )
 
@@ -65,94 +63,24 @@ func (s Scheme) Hash(password, salt string, rounds int, ident string) (string, e
 	return "$" + ident + "$" + s.hash([]byte(password), salt, rounds, ident), nil
 }
 
-func digest(h hash.Hash, parts ...[]byte) []byte {
-	h.Reset()
-	for _, part := range parts {
-		h.Write(part)
-	}
-	return h.Sum(nil)
+func md5Crypt(password []byte, salt string, _ int, _ string) string {
+	return salt + "$" + string(unixcrypt.KeyMD5Crypt(password, []byte(salt)))
 }
 
-// cycle repeats b up to size bytes.
-func cycle(b []byte, size int) []byte { return bytes.Repeat(b, size/len(b)+1)[:size] }
-
-// stretch is the slow loop that MD5-crypt and SHA-crypt share.
-func stretch(h hash.Hash, sum, password, salt []byte, rounds int) []byte {
-	for i := range rounds {
-		first, last := sum, password
-		if i%2 == 1 {
-			first, last = password, sum
-		}
-		h.Reset()
-		h.Write(first)
-		if i%3 != 0 {
-			h.Write(salt)
-		}
-		if i%7 != 0 {
-			h.Write(password)
-		}
-		h.Write(last)
-		sum = h.Sum(sum[:0])
-	}
-	return sum
-}
-
-// encode writes the bytes of sum in the given order, lowest bits first.
-func encode(sum []byte, order ...int) string {
-	var out []byte
-	for group := range slices.Chunk(order, 3) {
-		bits := 0
-		for _, i := range group {
-			bits = bits<<8 | int(sum[i])
-		}
-		for range len(group) + 1 {
-			out, bits = append(out, Alphabet[bits&63]), bits>>6
-		}
-	}
-	return string(out)
-}
-
-func md5Crypt(password []byte, saltText string, _ int, _ string) string {
-	h, salt := md5.New(), []byte(saltText)
-	parts := [][]byte{password, []byte("$1$"), salt, cycle(digest(h, password, salt, password), len(password))}
-	for n := len(password); n > 0; n >>= 1 {
-		parts = append(parts, [][]byte{password[:1], {0}}[n&1])
-	}
-	sum := stretch(h, digest(h, parts...), password, salt, 1000)
-	return saltText + "$" + encode(sum, 0, 6, 12, 1, 7, 13, 2, 8, 14, 3, 9, 15, 4, 10, 5, 11)
-}
-
-func shaCrypt(password []byte, saltText string, rounds int, ident string) string {
+func shaCrypt(password []byte, salt string, rounds int, ident string) string {
 	const impliedRounds = 5000
-	h, turn, tail := sha512.New(), 1, []int{63}
+	newHash := sha512.New
 	if ident == "5" {
-		h, turn, tail = sha256.New(), 2, []int{31, 30}
+		newHash = sha256.New
 	}
-	salt := []byte(saltText)
-	alternate := digest(h, password, salt, password)
-	parts := [][]byte{password, salt, cycle(alternate, len(password))}
-	for n := len(password); n > 0; n >>= 1 {
-		parts = append(parts, [][]byte{password, alternate}[n&1])
-	}
-	sum := digest(h, parts...)
-	password = cycle(digest(h, slices.Repeat([][]byte{password}, len(password))...), len(password))
-	salt = cycle(digest(h, bytes.Repeat(salt, 16+int(sum[0]))), len(salt))
-	sum = stretch(h, sum, password, salt, rounds)
-
-	// Each group takes a byte from each third of the sum, starting with another in turn.
-	var order []int
-	for i, third := 0, len(sum)/3; i < third; i++ {
-		for j := range 3 {
-			order = append(order, i+(i*turn+j)%3*third)
-		}
-	}
-	text := saltText + "$" + encode(sum, append(order, tail...)...)
+	text := salt + "$" + string(unixcrypt.KeySHACrypt(newHash, password, []byte(salt), rounds))
 	if rounds == impliedRounds {
 		return text
 	}
 	return fmt.Sprintf("rounds=%d$%s", rounds, text)
 }
 
+// bcrypt is written out because x/crypto's takes no salt, and go-crypt's lacks the ident 2.
 func bcrypt(password []byte, saltText string, cost int, ident string) string {
 	encoding := base64.NewEncoding("./ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789").WithPadding(base64.NoPadding)
 	salt, _ := encoding.DecodeString(saltText) // Hash has checked it
