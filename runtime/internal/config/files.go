@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/pyini"
 )
 
 const maxFile = 4 << 20
@@ -83,69 +84,31 @@ type iniValue struct {
 	pos  problem.Pos
 }
 
-// readINI returns a file's values by "section.key", in the dialect of Python's
-// configparser: only ";" starts a comment after a value, an indented line goes
-// on with the value before it, and [DEFAULT] fills in every other section.
+// readINI returns a file's values by "section.key". [DEFAULT] fills in every other section.
 func readINI(path string) (map[string]iniValue, error) {
 	content, err := readText(path)
 	if err != nil {
 		return nil, err
 	}
-	values := map[string]iniValue{}
-	var sections []string
-	var section, key string
-	var keyIndent int
 	content = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(content)
-	for i, raw := range strings.Split(content, "\n") {
-		pos := problem.Pos{File: path, Line: i + 1}
-		line := strings.TrimSpace(withoutComment(raw))
-		indent := len(raw) - len(strings.TrimLeft(raw, " \t"))
-		switch end := strings.IndexAny(line, "=:"); {
-		case line == "" || line[0] == '#':
-		case key != "" && indent > keyIndent:
-			values[key] = iniValue{strings.TrimSpace(values[key].text + "\n" + line), values[key].pos}
-		case line[0] == '[' && strings.Contains(line, "]"):
-			section, key = strings.ToLower(strings.TrimSpace(line[1:strings.Index(line, "]")])), ""
-			sections = append(sections, section)
-		case end < 1:
-			return nil, problem.At(pos, "this line is neither a [section] nor a setting").Fix(`write it as "name = value", or start it with "#"`)
-		case section == "":
-			return nil, problem.At(pos, "this setting is in no section").Fix("put [defaults] on a line above it")
-		default:
-			key, keyIndent = section+"."+strings.ToLower(strings.TrimSpace(line[:end])), indent
-			if first, ok := values[key]; ok {
-				return nil, problem.At(pos, "%s is already set on line %d", describeKey(key), first.pos.Line).Fix("keep one of the two")
-			}
-			values[key] = iniValue{strings.TrimSpace(line[end+1:]), pos}
+	file, err := pyini.Dialect{InlineComments: true, LooseSections: true}.Parse(path, content)
+	if p, ok := errors.AsType[*problem.Problem](err); ok {
+		switch {
+		case errors.Is(p, pyini.ErrNoSection):
+			p.Fix("put [defaults] on a line above it")
+		case errors.Is(p, pyini.ErrNoValue):
+			p.Fix(`write it as "name = value", or start it with "#"`)
+		}
+		return nil, p
+	}
+	values := map[string]iniValue{}
+	for section := range file.Sections() {
+		options, _ := file.Options(section)
+		for _, o := range options {
+			values[strings.ToLower(section)+"."+o.Key] = iniValue{strings.TrimSpace(o.Value), problem.Pos{File: path, Line: o.Line}}
 		}
 	}
-	spreadDefaults(values, sections)
 	return values, nil
-}
-
-func withoutComment(line string) string {
-	for i := range len(line) {
-		if line[i] == ';' && (i == 0 || line[i-1] == ' ' || line[i-1] == '\t') {
-			return line[:i]
-		}
-	}
-	return line
-}
-
-func spreadDefaults(values map[string]iniValue, sections []string) {
-	shared := map[string]iniValue{}
-	for key, v := range values {
-		if name, ok := strings.CutPrefix(key, "default."); ok {
-			shared[name] = v
-		}
-	}
-	for name, v := range shared {
-		for _, section := range sections {
-			if _, ok := values[section+"."+name]; !ok {
-				values[section+"."+name] = v
-			}
-		}
-	}
 }
 
 func describeKey(key string) string {

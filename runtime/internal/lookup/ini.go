@@ -1,9 +1,11 @@
 package lookup
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/pyini"
 	"github.com/drover-run/drover/internal/pyregexp"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
@@ -24,20 +26,16 @@ func ini(c *call) ([]any, error) {
 		if err != nil {
 			return nil, err
 		}
-		f := iniFile{path: path, exactCase: c.flag("case_sensitive"), bareKeys: c.flag("allow_no_value") || c.flag("allow_none")}
-		name, first := c.text("section"), ""
+		f := iniFile{Dialect: pyini.Dialect{ExactKeys: c.flag("case_sensitive"), BareKeys: c.flag("allow_no_value") || c.flag("allow_none")}}
+		name := c.text("section")
 		if c.choice("type", "ini", "properties") == "properties" {
-			name, first = "properties", "properties"
+			name, f.FirstSection = "properties", "properties"
 		}
-		if err := f.parse(text, first); err != nil {
+		section, err := f.section(path, text, name)
+		if err != nil {
 			return nil, err
 		}
-		own, ok := f.sections[name]
-		if !ok && name != "DEFAULT" {
-			return nil, problem.At(problem.Pos{File: path}, "No section [%s]", name).Fix("set the option section")
-		}
-		section := f.sections["DEFAULT"].Merge(own)
-		keys := []any{f.key(key)}
+		keys := []any{f.Key(key)}
 		if c.flag("re") {
 			keys, err = matching(section.Keys(), key, (*pyregexp.Regexp).Match)
 		} else if !section.Has(keys[0]) {
@@ -79,66 +77,39 @@ func matching(names []any, pattern string, try func(*pyregexp.Regexp, string) (*
 	return found, nil
 }
 
-// An iniFile is a file in the dialect of Python's configparser.
+// An iniFile is one reading of a file.
 type iniFile struct {
-	path                string
-	exactCase, bareKeys bool
-	sections            map[string]value.Dict
-	expanded            int // bytes read through references so far
+	pyini.Dialect
+	expanded int // bytes read through references so far
 }
 
-func (f *iniFile) key(name string) string {
-	if f.exactCase {
-		return name
-	}
-	return strings.ToLower(name)
-}
-
-// parse reads text, starting in section unless that is "".
-func (f *iniFile) parse(text, section string) error {
-	f.sections = map[string]value.Dict{}
-	if section != "" {
-		f.sections[section] = value.Dict{}
-	}
-	var key, gap string // of the value that an indented line would continue
-	indent, pos := 0, problem.Pos{File: f.path}
-	for raw := range strings.Lines(text) {
-		pos.Line++
-		line := strings.TrimSpace(raw)
-		depth, entries := strings.Index(raw, line), f.sections[section]
-		before, continues := entries.At(key).(string)
-		switch end := strings.LastIndexByte(line, ']'); {
-		case line == "":
-			gap += "\n"
-			continue
-		case line[0] == '#' || line[0] == ';':
-			continue
-		case continues && depth > indent:
-			f.sections[section], gap = entries.Set(key, before+gap+"\n"+line), ""
-			continue
-		case line[0] == '[' && end > 1:
-			section, key = line[1:end], ""
-			if _, twice := f.sections[section]; twice && section != "DEFAULT" {
-				return problem.At(pos, "the section [%s] occurs twice", section)
-			}
-			f.sections[section] = value.Dict{}.Merge(f.sections[section])
-		case section == "":
-			return problem.At(pos, "this line is in no section").Fix("for a file without sections, set type=properties")
-		default:
-			var v any
-			if at := strings.IndexAny(line, "=:"); at > 0 {
-				line, v = line[:at], strings.TrimSpace(line[at+1:])
-			} else if at == 0 || !f.bareKeys {
-				return problem.At(pos, "this line is not key=value").Fix("for keys without values, set allow_no_value=true")
-			}
-			if key = f.key(strings.TrimSpace(line)); entries.Has(key) {
-				return problem.At(pos, "Duplicate option in its section: %s", key).Fix("if they differ in case, set case_sensitive=true")
-			}
-			f.sections[section] = entries.Set(key, v)
+// section returns the values of one section by key. A key without a value has nil.
+func (f *iniFile) section(path, text, name string) (value.Dict, error) {
+	file, err := f.Parse(path, text)
+	if p, ok := errors.AsType[*problem.Problem](err); ok {
+		switch {
+		case errors.Is(p, pyini.ErrNoSection):
+			p.Fix("for a file without sections, set type=properties")
+		case errors.Is(p, pyini.ErrNoValue):
+			p.Fix("for keys without values, set allow_no_value=true")
+		case errors.Is(p, pyini.ErrKeyTwice):
+			p = problem.At(p.Pos, "Duplicate option: %w", p.Cause).Fix("keep one of the two, or if they differ in case, set case_sensitive=true")
 		}
-		indent, gap = depth, ""
+		return value.Dict{}, p
 	}
-	return nil
+	options, ok := file.Options(name)
+	if !ok {
+		return value.Dict{}, problem.At(problem.Pos{File: path}, "No section [%s]", name).Fix("set the option section")
+	}
+	b := value.NewBuilder(len(options))
+	for _, o := range options {
+		if o.Bare {
+			b.Set(o.Key, nil)
+		} else {
+			b.Set(o.Key, o.Value)
+		}
+	}
+	return b.Dict(), nil
 }
 
 // The limits of interpolation. The depth is configparser's.
@@ -161,7 +132,7 @@ func (f *iniFile) interpolate(text string, section value.Dict, depth int) (strin
 		}
 		name, after, closed := strings.Cut(rest, ")s")
 		name, opened := strings.CutPrefix(name, "(")
-		inner, known := section.At(f.key(name)).(string)
+		inner, known := section.At(f.Key(name)).(string)
 		switch f.expanded += len(name) + len(inner); {
 		case !opened || !closed || !known:
 			return "", problem.New("has a %% that refers to no other key")
