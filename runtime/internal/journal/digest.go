@@ -1,16 +1,10 @@
 package journal
 
 import (
-	"maps"
-	"math"
 	"reflect"
-	"slices"
 	"sync"
 
-	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
-	"github.com/drover-run/drover/runtime/internal/vars"
 )
 
 // A Digest tells whether two things are the same. It is FNV-1a, so it holds from
@@ -39,51 +33,6 @@ func (d Digest) text(text string) Digest {
 // short gives the 32 bits that are kept of arguments. It is never 0, which stands
 // for arguments that were not recorded.
 func (d Digest) short() uint32 { return max(1, uint32(d^d>>32)) }
-
-// With mixes in a value, evaluated or as written.
-func (d Digest) With(v any) Digest {
-	left := maxDigested
-	return d.value(v, &left)
-}
-
-// maxDigested is how many parts of a value count. YAML's aliases can make a small
-// file stand for far more.
-const maxDigested = 1 << 20
-
-func (d Digest) value(v any, left *int) Digest {
-	if *left--; *left < 0 {
-		return d
-	}
-	switch v := lang.Parts(v).(type) {
-	case string:
-		return d.text(v)
-	case int:
-		return d.text("int").number(uint64(v))
-	case float64:
-		return d.text("float").number(math.Float64bits(v))
-	case nil, bool, value.Big, value.Time:
-		return d.text(value.TypeName(v)).text(value.Str(v))
-	case *lang.Template:
-		return d.text("template").text(v.Source())
-	case value.Tuple:
-		return d.value([]any(v), left)
-	case []any:
-		for _, item := range v {
-			d = d.value(item, left)
-		}
-		return d.text("list").number(uint64(len(v)))
-	case value.Dict:
-		for key, item := range v.All() {
-			d = d.value(key, left).value(item, left)
-		}
-		return d.text("dict").number(uint64(v.Len()))
-	case vars.Layer:
-		for _, name := range slices.Sorted(maps.Keys(v)) {
-			d = d.text(name).value(v[name].Value, left)
-		}
-	}
-	return d
-}
 
 // written mixes in a part of the playbook's model, whatever fields it has. Where it
 // stands, and the tasks inside a block, are left out.

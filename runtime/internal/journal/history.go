@@ -175,7 +175,7 @@ func (h *history) note(k key, batch int, task, rec *record) error {
 	case rec.Is == isResult:
 		return h.answer(p.acts[which], rec, v)
 	case rec.Aftermath:
-		if rec.Status == event.Changed.String() && !task.Handler && h.changed[rec.Host] {
+		if rec.Is == isDone && rec.Status == event.Changed.String() && !task.Handler && h.changed[rec.Host] {
 			h.cleanups = append(h.cleanups, p)
 		}
 	case rec.Is == isInput:

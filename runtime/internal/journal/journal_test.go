@@ -16,7 +16,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/seal"
 )
 
-func newFolder(t *testing.T) Folder {
+func newFolder(t testing.TB) Folder {
 	keys := seal.From(&config.Settings{JournalKey: filepath.Join(t.TempDir(), "key"), MemoryDir: t.TempDir()})
 	return Folder{t.TempDir(), keys}
 }

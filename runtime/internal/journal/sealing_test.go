@@ -19,7 +19,7 @@ import (
 )
 
 // recordEverything writes a record of each kind, with hunter2 wherever a value can be.
-func recordEverything(t *testing.T, folder Folder) (path string) {
+func recordEverything(t testing.TB, folder Folder) (path string) {
 	secrets := new(secret.Set)
 	w, err := folder.Create(Options{Secrets: secrets, Header: Header{
 		Command: "adhoc", Operands: []string{"hunter2"}, Flags: []Flag{{"user", "hunter2"}}, ExtraVars: []string{"hunter2"},
