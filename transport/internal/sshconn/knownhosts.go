@@ -76,26 +76,33 @@ func (f *hostFile) refresh(path string) error {
 		return err
 	}
 	f.info = info
-	for i, text := range strings.Split(string(data), "\n") {
+	for i, text := range strings.Split(strings.TrimPrefix(string(data), "\ufeff"), "\n") {
 		f.index(problem.Pos{File: path, Line: i + 1}, text)
 	}
 	return nil
 }
 
+// index takes in a line, unless ssh would pass over it.
 func (f *hostFile) index(pos problem.Pos, text string) {
-	fields := strings.Fields(text)
-	if len(fields) < 3 || fields[0][0] == '#' {
+	fields := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '\t' || r == '\r' })
+	marker := ""
+	if len(fields) > 0 && (fields[0] == "@revoked" || fields[0] == "@cert-authority") {
+		marker, fields = fields[0], fields[1:]
+	}
+	if len(fields) < 3 || fields[0][0] == '@' || fields[0][0] == '#' {
 		return
 	}
-	hosts, prefix := fields[0], ""
-	if hosts[0] == '@' {
-		hosts, prefix, fields = fields[1], fields[0]+" ", fields[1:]
-	}
-	// Without its comment, which ParseKnownHosts allows to be only one word.
-	line := &hostLine{pos: pos, text: prefix + strings.Join(fields[:min(3, len(fields))], " "), hosts: strings.Split(strings.ToLower(hosts), ",")}
-	if parts := strings.Split(hosts, "|"); len(parts) == 4 {
-		line.salt, _ = base64.StdEncoding.DecodeString(parts[2]) // a damaged one matches nothing
-		line.hash, _ = base64.StdEncoding.DecodeString(parts[3])
+	// ParseKnownHosts is left only the marker and the key: it allows a comment only one word.
+	hosts := fields[0]
+	line := &hostLine{pos: pos, text: marker + " * " + fields[1] + " " + fields[2], hosts: strings.Split(strings.ToLower(hosts), ",")}
+	if hosts[0] == '|' {
+		salt, hash, _ := strings.Cut(strings.TrimPrefix(hosts, "|1|"), "|")
+		var badSalt, badHash error
+		line.salt, badSalt = base64.StdEncoding.DecodeString(salt)
+		line.hash, badHash = base64.StdEncoding.DecodeString(hash)
+		if badSalt != nil || badHash != nil || len(line.salt) != sha1.Size || len(line.hash) != sha1.Size {
+			return
+		}
 	}
 	if strings.ContainsAny(hosts, "|*?!") {
 		f.patterns = append(f.patterns, line)
