@@ -103,6 +103,37 @@ func FuzzDecode(f *testing.F) {
 	})
 }
 
+// FuzzValue checks that reading a value and stepping over it agree on where it ends, that
+// no shorter input passes for it, and that it is written in a form that reads the same.
+func FuzzValue(f *testing.F) {
+	f.Add("\x88\xf6\xf5\x18\x18\x3b\x7f\xff\xff\xff\xff\xff\xff\xff\x62é\x41\x80\xc6\x03\xfb\x7f\xf8\x00\x00\x00\x00\x00\x01")
+	f.Add("\xb9\x00\x02\x02\x80\x78\x01a\xa1\xa0\x9a\x00\x00\x00\x01\x20 and more")
+	f.Add(strings.Repeat("\x81", MaxDepth) + "\x00")
+	rewrite := func(data string) (written string, end int, err error) {
+		d, e := decoder{data: data}, encoder{}
+		e.value(d.value(0), 0)
+		return string(e.buf), d.at, errors.Join(d.err, e.err)
+	}
+	f.Fuzz(func(t *testing.T, data string) {
+		reading, stepping := decoder{data: data}, decoder{data: data}
+		if reading.value(0); reading.err != nil {
+			return
+		}
+		item := stepping.raw()
+		if stepping.err != nil || len(item) != reading.at {
+			t.Fatalf("reading took %d bytes, and stepping %d, %v", reading.at, len(item), stepping.err)
+		}
+		if _, _, err := rewrite(item[:len(item)-1]); err == nil {
+			t.Fatal("it is accepted without its last byte")
+		}
+		first, _, err := rewrite(item)
+		second, end, again := rewrite(first)
+		if err := errors.Join(err, again); err != nil || second != first || end != len(first) || len(first) > len(item) {
+			t.Fatalf("%x is written as %x, and then as %x, %v", item, first, second, err)
+		}
+	})
+}
+
 func TestTheSpecificationNamesEverything(t *testing.T) {
 	page, err := os.ReadFile("../ABI.md")
 	if err != nil {
