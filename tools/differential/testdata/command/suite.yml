@@ -46,3 +46,4 @@ except:
   - {at: ^check.status$, case: '"creates":""', why: Ansible's check takes an empty creates for a condition}
   - {at: 'result.(changed|rc|stderr)$', case: 'orphan|"cd /"', why: "A limit: a shell starts the program, and reports this failure as status 127"}
   - {at: '^(run|again|law).', case: \./bare, why: "A limit: a shell starts the program, and runs a text without #! as a script"}
+  - {at: '^(check|run|again|law).', case: '\[\^f\]', userland: busybox, why: "A limit: BusyBox's shell reads [^f] as [!f]"}
