@@ -34,7 +34,9 @@ func (t *stamp) ops() []abi.Op {
 	if date, t.err = parseDate(t.text, t.format); t.err != nil {
 		return nil
 	}
-	t.convert = &abi.Exec{Argv: []string{"date", "-d", date.Format(time.DateTime), "+%s"}}
+	// Not every date reads a date, but every touch does.
+	t.convert = &abi.Exec{Script: "date -d '" + date.Format(time.DateTime) + `' +%s 2>/dev/null && exit
+f=$(mktemp) && touch -t ` + date.Format("200601021504.05") + ` "$f" && stat -c %Y "$f"; rm -f "$f"`}
 	return []abi.Op{t.convert}
 }
 

@@ -56,3 +56,4 @@ cases:
   - {state: own-folder, args: {src: /srv/case/tree, dest: /srv/case/f, remote_src: true}, keywords: *nobody}
 except:
   - {at: '^run\.files\./srv/case/f/(extra|sub/b)$', got: '^$', case: owner, why: Ansible gives away what is no part of the copy}
+  - {at: '^(check|run|again)\.(files|result\.(mode|gid|group)$)', case: ^inheriting, userland: uutils, why: "the mkdir and mktemp of uutils 0.0.17 reset a new directory's mode"}

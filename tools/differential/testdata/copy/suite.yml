@@ -79,6 +79,8 @@ on_failure: ['^result\.(exit_status|stdout|stderr|expected_checksum)$']
 except:
   - {at: 'result\.src$', want: 'STAGED|/ansible-tmp-', why: "Ansible names its temporary copy, which is gone by then"}
   - {at: '^run\.files', case: ^inheriting, got: posix_acl_access, why: "a file that Ansible moves in from its temporary folder misses the default ACL"}
-  - {at: '^run\.(files|result\.mode)', case: ^own-folder, want: '0654', why: "Ansible leaves the mask of the ACL by which it shared its temporary copy"}
+  - {at: '^(run|again)\.(files|result\.mode)', case: ^own-folder, want: '0654', why: "Ansible leaves the mask of the ACL by which it shared its temporary copy"}
   - {at: '^again\.result\.(md5sum|path)$', case: ^link-to-folder, why: Ansible sends the same file again through a link to a directory}
   - {at: '^run\.files\..*BACKUP~$', case: ^other-owner, got: '2750', why: "a backup keeps the whole mode, of which Ansible's chown drops the set-id bits"}
+  - {at: '^(check|run|again)\.(files|result\.(mode|gid|group)$)', case: ^inheriting, userland: uutils, why: "the mkdir and mktemp of uutils 0.0.17 reset a new directory's mode"}
+  - {at: 'BACKUP~$', case: '^(link|partial) ', userland: uutils, why: "the touch of uutils 0.0.17 takes a link's own time"}

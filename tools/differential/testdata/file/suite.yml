@@ -115,3 +115,4 @@ except:
   - {at: '^run\.files', case: '^dangling-link .*"touch"', got: '^$', why: Ansible changes the link before it fails on the times}
   - {at: 'diff\.after\.owner$', why: the diff names the new owner as the task does}
   - {at: 'path_content\.', why: a link to a directory is removed as a file is}
+  - {at: '^(check|run|again)\.(files|result\.(mode|gid|group)$)', case: ^inheriting, userland: uutils, why: "the mkdir and mktemp of uutils 0.0.17 reset a new directory's mode"}

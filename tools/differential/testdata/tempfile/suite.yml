@@ -19,3 +19,4 @@ cases:
 scrub: [{text: 'ansible\.[a-z0-9_]{8}', with: ansible.NAME}]
 except:
   - {at: '^check\.result\.msg$', why: drover words the reason for a skip itself}
+  - {at: '^(check|run|again)\.(files|result\.(mode|gid|group)$)', case: ^inheriting, userland: uutils, why: "the mkdir and mktemp of uutils 0.0.17 reset a new directory's mode"}
