@@ -1,4 +1,4 @@
-// Calls: the way in from the host, and what a handler does with the current one.
+// The current call: what a handler reads from it, sends and gives as its result.
 #include "internal.h"
 
 #define IMPORT(name) __attribute__((import_module("drover_v1"), import_name(#name)))
@@ -16,41 +16,9 @@ struct dr__pending {
 dr__call *dr__current;
 dr__arena dr__scratch;
 
-// The calls that wait for the host, by id.
-static dr__call *waiting[256];
-static dr__buffer outbox;
+static dr__buffer outbox = {.arena = &dr__scratch};
 
-static dr__call **place_of(uint64_t id) {
-  dr__call **place = &waiting[id % (sizeof waiting / sizeof *waiting)];
-  while (*place && (*place)->id != id) place = &(*place)->next;
-  return place;
-}
-
-static void forget(void) {
-  dr__arena arena = dr__current->arena;  // which holds the call itself
-  *place_of(dr__current->id) = dr__current->next;
-  dr__current = NULL;
-  dr__free(&arena);
-}
-
-static void begin(dr__envelope e, const uint8_t **in) {
-  dr__arena arena = NULL;
-  dr__heap = &arena;
-  dr__call *c = dr__current = *place_of(e.call) = dr_alloc(1, sizeof *c);
-  c->id = e.call, c->arena = arena, c->last_pending = &c->pending;
-  dr__heap = &c->arena;
-  c->start = dr__decode(in);
-  c->finish = dr_op("finish");
-  if (dr_is(e.name, "describe")) {
-    dr_set(c->finish, "manifest", dr__manifest());
-  } else if (dr_kind_of(dr_field("plugin")) == DR_TEXT && (c->plugin = dr__find(e.name, dr_field("plugin")))) {
-    c->plugin->run();
-  } else {
-    forget();  // a message from a later host
-  }
-}
-
-static void answer(uint64_t op, const dr_value *reply) {
+void dr__answer(uint64_t op, const dr_value *reply) {
   dr__call *c = dr__current;
   struct dr__pending **place = &c->pending;
   while ((*place)->op != op) place = &(*place)->next;
@@ -59,24 +27,7 @@ static void answer(uint64_t op, const dr_value *reply) {
   if ((p->takes_errors || !dr_pass_on(reply)) && p->then) p->then(reply);
 }
 
-static void handle(const uint8_t **in) {
-  dr__heap = &dr__scratch;
-  dr__envelope e = dr__open(in);
-  dr__call *c = dr__current = *place_of(e.call);
-  if (!c) {
-    begin(e, in);
-  } else if (dr_is(e.name, "done") && !c->over) {
-    dr__heap = &c->arena;
-    answer(e.op, dr__decode(in));
-  } else if (dr_is(e.name, "report") && !c->over) {
-    dr__report(in);
-  } else {
-    dr__decode(in);
-    if (dr_is(e.name, "cancel")) forget();
-  }
-}
-
-static const uint8_t *pending_bytes(size_t length) {
+const uint8_t *dr__pending_bytes(size_t length) {
   dr__arena *heap = dr__heap;
   dr__heap = &dr__scratch;
   uint8_t *bytes = dr_alloc(length, 1);
@@ -85,23 +36,15 @@ static const uint8_t *pending_bytes(size_t length) {
   return bytes;
 }
 
-__attribute__((export_name("drover_receive"))) void dr__receive(size_t length) {
-  const uint8_t *in = pending_bytes(length), *end = in + length;
-  outbox = (dr__buffer){.arena = &dr__scratch};
-  dr__manifest();
-  while (in < end) handle(&in);
-  dr__call *c = dr__current;
-  if (c && (c->over || (!c->pending && !c->left))) {
-    dr__command(c->finish);
-    forget();
-  }
-  dr_flush();
-  dr__free(&dr__scratch);
-}
-
 void dr_flush(void) {
   if (outbox.length) dr__submit(outbox.data, outbox.length);
   outbox.length = 0;
+}
+
+void dr__end_delivery(void) {
+  dr_flush();
+  outbox = (dr__buffer){.arena = &dr__scratch};
+  dr__free(&dr__scratch);
 }
 
 void dr__command(const dr_value *message) { dr__encode(&outbox, dr__current->id, 0, message); }
@@ -126,7 +69,7 @@ void dr_connect(const dr_value *op) { dr_send(op, connected); }
 const dr_value *dr_helper(const dr_value *op) {
   dr__buffer message = {.arena = &dr__scratch};
   dr__encode(&message, 0, 0, op);
-  const uint8_t *in = pending_bytes(dr__helper(message.data, message.length));
+  const uint8_t *in = dr__pending_bytes(dr__helper(message.data, message.length));
   dr__open(&in);
   return dr__decode(&in);
 }

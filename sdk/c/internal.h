@@ -1,4 +1,7 @@
 // What the SDK's files share. Plugins include only drover.h.
+//
+// A file calls only those before it in this order:
+// print, memory, text, value, cbor, ops, call, strategy, module, receive.
 #ifndef DROVER_INTERNAL_H
 #define DROVER_INTERNAL_H
 
@@ -38,7 +41,12 @@ typedef struct {
 } dr__buffer;
 
 void dr__put(dr__buffer *b, const void *data, size_t length);
+
+// A sink takes text a piece at a time, so that a panic needs no memory.
+typedef void dr__sink(void *to, const char *text, size_t length);
+
 size_t dr__strlen(const char *text);
+void dr__print(dr__sink *put, void *to, const char *format, va_list args);
 const char *dr__vformat(const char *format, va_list args);
 
 // Formats the calling function's variable arguments into a new variable.
@@ -87,9 +95,15 @@ typedef struct dr__call {
 
 extern dr__call *dr__current;
 void dr__command(const dr_value *message);
+// Hands a reply to whatever in the current call waits for it.
+void dr__answer(uint64_t op, const dr_value *reply);
 
 // What a delivery needs and no call keeps.
 extern dr__arena dr__scratch;
+// Copies what the host holds ready into the scratch arena.
+const uint8_t *dr__pending_bytes(size_t length);
+// Sends what is still to be sent, and frees the scratch arena.
+void dr__end_delivery(void);
 
 void dr__begin_rollout(void);
 // Reads a report's body, and hands its events to the strategy.

@@ -42,12 +42,6 @@ dr_value *dr_header(dr_value *http, const char *name, const char *value, const d
 
 dr_value *dr_body(dr_value *http, const dr_value *content) { return dr_set(http, "body", content_of(content)); }
 
-dr_value *dr_query(const char *variable) {
-  dr_value *hosts = dr_new_list();
-  for (size_t host = 0; host < dr_length(dr_hosts()); host++) dr_push(hosts, dr_new_int(host));
-  return dr__push_under(dr_set(dr_op("query"), "hosts", hosts), "names", dr_new_text(variable));
-}
-
 dr_value *dr_ask(const char *name, const char *question) {
   return with(with(dr_op("ask"), "name", name), "question", question);
 }
@@ -83,8 +77,4 @@ dr_output dr_output_of(const dr_value *reply) {
 
 dr_response dr_response_of(const dr_value *reply) {
   return (dr_response){dr_int(dr_get(reply, "status")), text_at(reply, "data")};
-}
-
-const dr_value *dr_answer(const dr_value *reply, size_t host, const char *variable) {
-  return dr_get(dr_get(dr_at(dr_get(reply, "answers"), host), "values"), variable);
 }

@@ -63,6 +63,16 @@ void dr_run_to_end(size_t host) { release(host, "advance", "until", "end", NULL)
 
 void dr_fail_host(size_t host, const char *reason) { release(host, "fail", "reason", reason, NULL); }
 
+dr_value *dr_query(const char *variable) {
+  dr_value *hosts = dr_new_list();
+  for (size_t host = 0; host < dr_length(dr_hosts()); host++) dr_push(hosts, dr_new_int(host));
+  return dr__push_under(dr_set(dr_op("query"), "hosts", hosts), "names", dr_new_text(variable));
+}
+
+const dr_value *dr_answer(const dr_value *reply, size_t host, const char *variable) {
+  return dr_get(dr_get(dr_at(dr_get(reply, "answers"), host), "values"), variable);
+}
+
 void dr_stop(const char *format, ...) {
   DR__FORMATTED(reason, format);
   dr__command(dr_set(dr_op("stop"), "reason", dr_new_text(reason)));
