@@ -27,6 +27,9 @@ func (g *git) exec(script string) *abi.Exec {
 	case g.newHostKey:
 		options += " -o StrictHostKeyChecking=accept-new"
 	}
+	if g.h.Check && strings.Contains(options, "StrictHostKeyChecking") { // ssh adds a new key to the first of these
+		options += " -o " + sdk.Quote("UserKnownHostsFile=/dev/null ~/.ssh/known_hosts ~/.ssh/known_hosts2")
+	}
 	if g.keyFile != "" {
 		options += " -i " + sdk.Quote(g.keyFile) + " -o IdentitiesOnly=yes"
 	}
