@@ -13,6 +13,8 @@ import (
 //
 // One head reads all files, since a process costs more than a hundred reads. Some
 // of uutils' stop at a file that they can't read, and then another goes on after it.
+// The count of lines is the most that every head takes. It cuts no file, since the
+// host fails a probe for far less output.
 //
 // A process that is stuck on a mount may be beyond killing. So within gives it a
 // pipe of its own, and stops waiting for that. Programs that ask the disks are slow on
@@ -23,7 +25,7 @@ section() { printf '\0\001%s\n' "$1"; }
 has() { command -v "$1" >/dev/null; }
 heads() {
 	while [ $# -gt 0 ]; do
-		d_text=$(head -n 999999 /dev/null "$@" /dev/null)
+		d_text=$(head -n 2147483647 /dev/null "$@" /dev/null)
 		printf '%s\n\n' "$d_text"
 		case $d_text in '==> /dev/null <=='*'==> /dev/null <==') return;; esac
 		d_text=${d_text##*==> }

@@ -296,6 +296,23 @@ func TestFilesAfterAnUnreadableOne(t *testing.T) {
 	}
 }
 
+func TestALongFileIsReadWhole(t *testing.T) {
+	t.Parallel()
+	file, want := filepath.Join(t.TempDir(), "long"), strings.Repeat("x\n", 1_000_000)+"last"
+	if err := os.WriteFile(file, []byte(want), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, userland := range testenv.Userlands {
+		path, shell := testenv.Userland(t, userland)
+		cmd := exec.Command(shell, "-c", prelude+`section files; files "$0"`, file)
+		cmd.Env = []string{"PATH=" + path}
+		output, err := cmd.Output()
+		if m, _ := observe(string(output)); err != nil || m.value(file) != want {
+			t.Errorf("%s: got %d bytes of %d, %v", userland, len(m.value(file)), len(want), err)
+		}
+	}
+}
+
 func TestAProgramThatNeverAnswersIsNamed(t *testing.T) {
 	t.Parallel()
 	testenv.Tool(t, "timeout", "apt-get install coreutils")
