@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"os"
 
 	"github.com/drover-run/drover/runtime"
 )
@@ -28,4 +29,46 @@ func ExampleRun() {
 	// Greet said Hello, web1
 	// Greet said Hello, web2
 	// exit code 0
+}
+
+func ExampleOpen() {
+	ctx := context.Background()
+	dir, err := os.MkdirTemp("", "example")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+
+	request := runtime.Request{
+		Playbooks: []string{"testdata/release.toml"},
+		ExtraVars: []string{"signal=" + dir + "/ready"},
+		Settings: map[string][]string{
+			"inventory":   {"web1,"},
+			"journal_dir": {dir + "/runs"},
+			"journal_key": {dir + "/key"},
+		},
+	}
+	var id string
+	project, err := runtime.Open(request, runtime.Caller{
+		Started: func(s runtime.Started) { id = s.ID },
+		Events: func(e runtime.Event) {
+			if done, ok := e.(runtime.TaskDone); ok {
+				fmt.Println(done.Task.Name, done.Status)
+			}
+		},
+	})
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	fmt.Println(project.Run(ctx)) // fails, since the file "ready" is missing
+
+	_ = os.WriteFile(dir+"/ready", nil, 0o600)
+	fmt.Println(project.Resume(ctx, id))
+	// Output:
+	// Build changed
+	// Release failed
+	// 2 <nil>
+	// Release changed
+	// 0 <nil>
 }

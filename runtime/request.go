@@ -78,8 +78,9 @@ type Command struct {
 	Tree    string `json:"tree,omitzero"`
 }
 
-// validate refuses a request that contradicts itself, or that only a later release can read.
-func (r *Request) validate() error {
+// Validate, which [Open] calls too,
+// refuses a request that contradicts itself, or that only a later release can read.
+func (r *Request) Validate() error {
 	switch {
 	case r.Version > 1:
 		return problem.New("the request has version %d, and this drover reads version 1", r.Version).Fix("upgrade drover")

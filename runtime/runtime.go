@@ -48,7 +48,7 @@ func Open(r Request, c Caller) (*Project, error) {
 // configure loads the settings for p's request.
 func (p *Project) configure() (err error) {
 	r := &p.request
-	if err := r.validate(); err != nil {
+	if err := r.Validate(); err != nil {
 		return problem.Exit(problem.ExitUsage, err)
 	}
 	p.unsupported = nil

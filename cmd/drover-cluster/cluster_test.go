@@ -27,7 +27,7 @@ func TestCluster(t *testing.T) {
 		"refusals": testRefusals, "forged workflow": testForgedWorkflow, "secrets": testSecrets, "pin": testPin, "TLS": testTLS,
 		"killed worker": testKilledWorker, "frozen worker": testFrozenWorker, "lost contact": testLostContact,
 		"second signal": testSecondSignal, "client certificate": testClientCertificate, "written files": testWrittenFiles,
-		"new passwords": testNewPasswords,
+		"new passwords":   testNewPasswords,
 		"untouched hosts": testUntouchedHosts, "no worker": testNoWorker, "passphrase": testPassphrase, "git key": testGitKey,
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -1,35 +1,19 @@
 package cli
 
 import (
-	"fmt"
-
 	"github.com/spf13/cobra"
 
-	"github.com/drover-run/drover/runtime/internal/capacity"
+	"github.com/drover-run/drover/runtime/internal/inspect"
 )
 
 func init() { commands = append(commands, capacityCommand) }
 
-func capacityCommand(*app) *cobra.Command {
+func capacityCommand(a *app) *cobra.Command {
 	return &cobra.Command{
 		Use:     "capacity",
 		Short:   "Show how many hosts this machine can drive at once",
 		Example: "  drover capacity",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			m := capacity.This()
-			towerMemory, towerCores := m.Tower()
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), `This machine can drive %d hosts at once, which is what forks = "auto" means.
-
-limit         available     drover  by                          Tower  by
-memory        %6d MB  %9d  %-24s  %7d  (MB - 2048) / 100
-cores         %9d  %9d  %-24s  %7d  4 a core
-open files    %9d  %9d  %d a host
-`, m.Hosts(),
-				m.Memory>>20, m.ByMemory(), fmt.Sprintf("%d MB, and %d KB a host", capacity.BaseMemory>>20, capacity.MemoryPerHost>>10), towerMemory,
-				m.Cores, m.ByCores(), fmt.Sprintf("%d a core", capacity.HostsPerCore), towerCores,
-				m.Files, m.ByFiles(), capacity.FilesPerHost)
-			return err
-		},
+		RunE:    func(*cobra.Command, []string) error { return a.screen.Raw([]byte(inspect.Capacity())) },
 	}
 }

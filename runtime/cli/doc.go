@@ -5,7 +5,6 @@ import (
 
 	"github.com/drover-run/drover/runtime/internal/manual"
 	"github.com/drover-run/drover/runtime/internal/project"
-	"github.com/drover-run/drover/runtime/internal/store"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -29,13 +28,13 @@ func docCommand(a *app) *cobra.Command {
 				if err != nil {
 					return err
 				}
-				return a.emit(text)
+				return a.screen.Raw(text)
 			case markdown:
-				return a.emit([]byte(manual.Markdown(actions)))
+				return a.screen.Raw([]byte(manual.Markdown(actions)))
 			case len(args) == 0:
-				return a.emit([]byte(manual.Index(actions)))
+				return a.screen.Raw([]byte(manual.Index(actions)))
 			}
-			return a.emit([]byte(manual.Text(actions[0])))
+			return a.screen.Raw([]byte(manual.Text(actions[0])))
 		},
 	}
 	cmd.Flags().BoolVar(&markdown, "markdown", false, "write a reference page in Markdown")
@@ -45,20 +44,13 @@ func docCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-// openPlugins opens the project's plugins, and nothing else of it.
-func (a *app) openPlugins() (*store.Store, error) {
+// declarations returns the action of that name, or without a name all of them.
+func (a *app) declarations(names []string) ([]abi.Declaration, error) {
 	s, err := a.settings()
 	if err != nil {
 		return nil, err
 	}
-	return store.Open(store.Options{
-		Native: project.Native, CacheDir: s.CacheDir, Config: s.File, Modules: a.request.Plugins, Log: a.log,
-	})
-}
-
-// declarations returns the action of that name, or without a name all of them.
-func (a *app) declarations(names []string) ([]abi.Declaration, error) {
-	plugins, err := a.openPlugins()
+	plugins, err := project.OpenPlugins(s, a.projectOptions())
 	if err != nil {
 		return nil, err
 	}

@@ -1,16 +1,9 @@
 package cli
 
 import (
-	"cmp"
-	"context"
-
 	"github.com/spf13/cobra"
 
-	"github.com/drover-run/drover/internal/localpath"
-	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/internal/pyjson"
-	"github.com/drover-run/drover/runtime/internal/engine"
-	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/inspect"
 )
 
 func init() { commands = append(commands, evalCommand) }
@@ -26,19 +19,15 @@ func evalCommand(a *app) *cobra.Command {
   drover eval 'http://{{ inventory_hostname }}:{{ port ?? 80 }}' -i hosts.ini --host web1`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			syntax := lang.Expr
-			if jinja {
-				syntax = lang.Jinja
-			}
-			v, err := a.evaluate(cmd.Context(), args[0], syntax, host)
+			p, err := a.open(cmd.Context())
 			if err != nil {
 				return err
 			}
-			text, err := showValue(v)
+			text, err := inspect.Eval(cmd.Context(), p, host, args[0], jinja)
 			if err != nil {
 				return err
 			}
-			return a.emit([]byte(text + "\n"))
+			return a.screen.Raw([]byte(text + "\n"))
 		},
 	}
 	flags := cmd.Flags()
@@ -51,42 +40,4 @@ func evalCommand(a *app) *cobra.Command {
 	a.showSecretsFlag(flags)
 	a.verbosityFlag(flags)
 	return cmd
-}
-
-func (a *app) evaluate(ctx context.Context, source string, syntax lang.Syntax, host string) (any, error) {
-	p, err := a.open(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if _, ok := p.Inventory.Host(host); !ok {
-		return nil, problem.New("the inventory has no host named %q", host).Fix("list its hosts with drover inventory --graph")
-	}
-	dir, err := localpath.Abs(cmp.Or(p.Settings.PlaybookDir, "."))
-	if err != nil {
-		return nil, err
-	}
-	scope, err := engine.HostScope(p, host, dir)
-	if err != nil {
-		return nil, err
-	}
-	template := p.Lang.Text(source, syntax, problem.Pos{})
-	if lang.Constant(template) {
-		template = p.Lang.Expression(source, syntax, problem.Pos{})
-	}
-	v, err := p.Lang.Eval(ctx, template, scope)
-	v, _ = p.Mask().Value(v)
-	return v, err
-}
-
-// showValue keeps a value on one line if it fits.
-func showValue(v any) (string, error) {
-	const width = 80
-	if v == lang.Omit {
-		return "omit", nil
-	}
-	text, err := pyjson.Encode(v, pyjson.Options{})
-	if len(text) <= width {
-		return text, err
-	}
-	return pyjson.Encode(v, pyjson.Options{Indent: 2})
 }

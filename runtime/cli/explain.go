@@ -1,24 +1,9 @@
 package cli
 
 import (
-	"cmp"
-	"context"
-	"fmt"
-	"slices"
-	"strings"
-
 	"github.com/spf13/cobra"
 
-	"github.com/drover-run/drover/internal/localpath"
-	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/internal/pyjson"
-	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/engine"
-	"github.com/drover-run/drover/runtime/internal/lang"
-	"github.com/drover-run/drover/runtime/internal/playbook"
-	"github.com/drover-run/drover/runtime/internal/project"
-	"github.com/drover-run/drover/runtime/internal/secret"
-	"github.com/drover-run/drover/runtime/internal/vars"
+	"github.com/drover-run/drover/runtime/internal/inspect"
 )
 
 func init() { commands = append(commands, explainCommand) }
@@ -35,14 +20,9 @@ func explainCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			e := &explanation{Project: p, ctx: cmd.Context(), variable: args[1], warn: a.screen.Warn}
-			if err := e.explain(args[0], args[2:]); err != nil {
-				return err
-			}
-			for _, line := range e.lines {
-				a.screen.Println(line)
-			}
-			return nil
+			lines, err := inspect.Explain(cmd.Context(), p, args[0], args[1], args[2:], a.screen.Warn)
+			a.screen.PrintLines(lines)
+			return err
 		},
 	}
 	flags := cmd.Flags()
@@ -52,172 +32,4 @@ func explainCommand(a *app) *cobra.Command {
 	a.vaultFlags(flags)
 	a.showSecretsFlag(flags)
 	return cmd
-}
-
-// An explanation is what there is to say of one variable on one host.
-type explanation struct {
-	*project.Project
-	ctx      context.Context
-	warn     func(string)
-	variable string
-
-	lines []string
-	found bool
-	scope *vars.Scope // the last, for suggesting a name
-}
-
-func (e *explanation) explain(name string, playbooks []string) error {
-	host, ok := e.Inventory.Host(name)
-	if !ok {
-		return problem.New("the inventory has no host named %q", name).Fix("list its hosts with drover inventory --graph")
-	}
-	books, err := e.Playbooks(e.ctx, playbooks)
-	if err != nil {
-		return err
-	}
-	if len(books) > 0 {
-		e.inPlays(host.Name, books[0].Plays)
-	} else if err := e.outsidePlays(host.Name); err != nil {
-		return err
-	}
-	switch {
-	case e.scope == nil:
-		return problem.New("no play of %s is for %s", playbooks[0], name).Fix("leave the playbook out, to see the inventory's variables")
-	case !e.found:
-		return problem.New("nothing sets %s for %s", e.variable, name).
-			Fix("name a whole variable, and the playbook if a play or a role sets it").Suggest(e.variable, e.scope.Names())
-	}
-	return nil
-}
-
-func (e *explanation) outsidePlays(host string) error {
-	dir, err := localpath.Abs(cmp.Or(e.Settings.PlaybookDir, "."))
-	if err != nil {
-		return err
-	}
-	scope, err := engine.HostScope(e.Project, host, dir)
-	if err == nil {
-		e.describe(scope, nil)
-	}
-	return err
-}
-
-func (e *explanation) inPlays(host string, plays []*playbook.Play) {
-	for _, play := range plays {
-		name, scope, err := engine.PlayScope(e.ctx, e.Project, play, host)
-		if err != nil {
-			e.warn("this play is left out: " + e.Mask().Text(problem.Locate(play.Pos, err).Error()))
-		} else if scope != nil {
-			if e.lines != nil {
-				e.lines = append(e.lines, "")
-			}
-			e.lines = append(e.lines, fmt.Sprintf("PLAY [%s] %s", e.Mask().Text(name), shortPlace(play.Pos)))
-			e.describe(scope, engine.LaterSettings(play, e.variable))
-		}
-	}
-}
-
-func (e *explanation) describe(scope *vars.Scope, later []vars.Setting) {
-	settings := scope.Settings(e.variable)
-	e.scope, e.found = scope, e.found || len(settings)+len(later) > 0
-	if len(settings) == 0 {
-		e.lines = append(e.lines, e.variable+" is not defined")
-	} else {
-		e.lines = append(e.lines, e.variable+" "+e.evaluate(settings[0].Value, scope))
-	}
-
-	var rows [][]string
-	for i, s := range settings {
-		verb := "  beats"
-		if i == 0 {
-			verb = "  from"
-		}
-		rows = append(rows, []string{verb, shortPlace(s.Pos), s.Level, e.written(s.Value)})
-	}
-	for _, s := range later {
-		if len(settings) > 0 && (s.Pos == settings[0].Pos || outranked(s, settings[0])) {
-			continue
-		}
-		row := []string{"  later", shortPlace(s.Pos), s.Level}
-		if s.Level != "register" {
-			row = append(row, e.written(s.Value))
-		}
-		rows = append(rows, row)
-	}
-	if rows != nil {
-		e.lines = append(e.lines, columns(rows)...)
-	}
-}
-
-// outranked reports whether a setting inside the play can never beat the winner.
-func outranked(later, winner vars.Setting) bool {
-	return slices.Contains([]string{"built in", "extra variables"}, winner.Level) ||
-		strings.HasSuffix(later.Level, "its default") && winner.Level != "role defaults"
-}
-
-func (e *explanation) evaluate(written any, scope *vars.Scope) string {
-	ctx := secret.Watch(e.ctx)
-	v, err := e.Lang.Eval(ctx, written, scope)
-	if err != nil {
-		return "has no value here: " + e.Mask().Text(err.Error())
-	}
-	v, masked := e.Mask().Value(v)
-	if secret.Touched(ctx) && !masked && !e.Settings.ShowSecrets {
-		v = secret.Mask // made from a secret, in a way that hides it from the mask
-	}
-	text, err := showValue(v)
-	if err != nil {
-		text = value.Repr(v)
-	}
-	return "= " + text
-}
-
-// written shows the beginning of a value as its file has it, without evaluating it.
-func (e *explanation) written(v any) string {
-	const width = 60
-	budget := width
-	masked, _ := e.Mask().Value(asWritten(v, &budget))
-	text, err := pyjson.Encode(masked, pyjson.Options{})
-	if err != nil {
-		text = value.Repr(masked)
-	}
-	if letters := []rune(text); len(letters) > width {
-		return string(letters[:width]) + "..."
-	}
-	return text
-}
-
-// asWritten gives the first parts of a value, with each template as its text.
-func asWritten(v any, budget *int) any {
-	*budget--
-	switch v := lang.Parts(v).(type) {
-	case *lang.Template:
-		return v.Source()
-	case lang.View:
-		return "..."
-	case []any:
-		items := []any{}
-		for i := 0; i < len(v) && *budget > 0; i++ {
-			items = append(items, asWritten(v[i], budget))
-		}
-		return items
-	case value.Dict:
-		var d value.Dict
-		for key, item := range v.All() {
-			if *budget > 0 {
-				d = d.Set(key, asWritten(item, budget))
-			}
-		}
-		return d
-	}
-	if !lang.Constant(v) {
-		return secret.Mask
-	}
-	return v
-}
-
-// shortPlace gives a place from the current folder.
-func shortPlace(pos problem.Pos) string {
-	dir, _ := localpath.Current()
-	return cmp.Or(strings.TrimPrefix(pos.String(), dir+"/"), "-")
 }

@@ -1,15 +1,11 @@
 package cli
 
 import (
-	"strings"
-
 	"github.com/spf13/cobra"
 
+	"github.com/drover-run/drover/runtime/internal/manage"
 	"github.com/drover-run/drover/runtime/internal/manual"
 	"github.com/drover-run/drover/runtime/internal/project"
-	"github.com/drover-run/drover/runtime/internal/scaffold"
-	"github.com/drover-run/drover/runtime/internal/schema"
-	"github.com/drover-run/drover/runtime/internal/store"
 )
 
 func init() { commands = append(commands, initCommand, schemaCommand) }
@@ -21,25 +17,8 @@ func initCommand(a *app) *cobra.Command {
 		Example: `  drover init demo
   cd demo && drover run site.toml`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return a.initProject(append(args, ".")[0]) },
+		RunE: func(_ *cobra.Command, args []string) error { return manage.Init(a.screen, append(args, ".")[0]) },
 	}
-}
-
-func (a *app) initProject(dir string) error {
-	builtins, err := store.Open(store.Options{Native: project.Native})
-	if err != nil {
-		return err
-	}
-	defer builtins.Close()
-	text, err := schema.New(manual.Actions(builtins))
-	if err != nil {
-		return err
-	}
-	names, err := scaffold.Project(dir, text)
-	if err == nil {
-		a.screen.Println("wrote " + strings.Join(names, ", ") + " in " + dir + "\nto try it, run in that folder:\n  drover run site.toml")
-	}
-	return err
 }
 
 func schemaCommand(a *app) *cobra.Command {
@@ -49,16 +28,20 @@ func schemaCommand(a *app) *cobra.Command {
 		Example: `  drover schema > playbook.schema.json`,
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			plugins, err := a.openPlugins()
+			s, err := a.settings()
+			if err != nil {
+				return err
+			}
+			plugins, err := project.OpenPlugins(s, a.projectOptions())
 			if err != nil {
 				return err
 			}
 			defer plugins.Close()
-			text, err := schema.New(manual.Actions(plugins))
+			text, err := manual.Schema(plugins)
 			if err != nil {
 				return err
 			}
-			return a.emit(text)
+			return a.screen.Raw(text)
 		},
 	}
 	cmd.Flags().StringArrayVar(&a.request.Plugins, "plugin", nil, "also load the module in this `file`")

@@ -35,7 +35,7 @@ func (a *app) openLibrary(c runtime.Caller, loaded func(runtime.Loaded, *config.
 		return nil, err
 	}
 	a.keepLog(s)
-	c.Log, c.Stderr, c.Passwords = a.log, a.screen, a.secretPrompter()
+	c.Log, c.Stderr, c.Passwords = a.log, a.screen, a.screen.SecretPrompter(a.interrupt.stopped)
 	c.Loaded = func(l runtime.Loaded) error {
 		a.mask = l.Mask.Text
 		if loaded == nil {
@@ -48,7 +48,7 @@ func (a *app) openLibrary(c runtime.Caller, loaded func(runtime.Loaded, *config.
 
 // projectOptions connects a project to the flags, the screen and the terminal.
 func (a *app) projectOptions() project.Options {
-	return project.Options{ExtraVars: a.request.ExtraVars, Plugins: a.request.Plugins, Prompter: a.secretPrompter(), Stderr: a.screen, Log: a.log}
+	return project.Options{ExtraVars: a.request.ExtraVars, Plugins: a.request.Plugins, Prompter: a.screen.SecretPrompter(a.interrupt.stopped), Stderr: a.screen, Log: a.log}
 }
 
 // open loads the project for a command that runs nothing. It is closed when the command ends.

@@ -9,8 +9,8 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime"
 	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/inspect"
 	"github.com/drover-run/drover/runtime/internal/output"
-	"github.com/drover-run/drover/runtime/internal/slice"
 )
 
 func init() { commands = append(commands, runCommand) }
@@ -18,7 +18,7 @@ func init() { commands = append(commands, runCommand) }
 func runCommand(a *app) *cobra.Command {
 	r := &a.request
 	var resume string
-	var list listing
+	var list inspect.Listing
 	cmd := &cobra.Command{
 		Use:   "run PLAYBOOK...",
 		Short: "Run playbooks, in YAML or TOML",
@@ -38,7 +38,7 @@ func runCommand(a *app) *cobra.Command {
 		},
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			switch r.Playbooks = paths; {
-			case list == listing{}:
+			case list == inspect.Listing{}:
 				return a.run(cmd, resume)
 			case resume != "":
 				return problem.New("a listing or a syntax check would change what the run does").Fix("leave it out, or leave out --resume")
@@ -54,14 +54,14 @@ func runCommand(a *app) *cobra.Command {
 	flags.StringVar(&r.StartAtTask, "start-at-task", "", "begin at the task with this `name`")
 	flags.BoolVar(&r.Step, "step", false, "ask before each task")
 	flags.StringArrayVar(&r.Approve, "approve", nil, "answer yes to the strategy's question with this `name`")
-	flags.Var(checkedFlag{&r.Slice, "I/N", new(slice.Slice).Set}, "slice", "run only slice I of N equal slices of the hosts")
+	flags.Var(checkedFlag{&r.Slice, "I/N", checkSlice}, "slice", "run only slice I of N equal slices of the hosts")
 	flags.BoolVar(&r.SliceAnyway, "slice-anyway", false, "slice even a play that coordinates its hosts")
 	flags.StringVar(&resume, "resume", "", "go on with the run that has this `ID`, or the last one")
 	flags.BoolVar(&r.RerunUnknown, "rerun-unknown", false, "with --resume, go on although a task's outcome is unknown, and run it again if it had not finished")
-	flags.BoolVar(&list.hosts, "list-hosts", false, "list each play's hosts, and run nothing")
-	flags.BoolVar(&list.tasks, "list-tasks", false, "list each play's tasks, and run nothing")
-	flags.BoolVar(&list.tags, "list-tags", false, "list each play's tags, and run nothing")
-	flags.BoolVar(&list.syntax, "syntax-check", false, "load the playbooks, and run nothing")
+	flags.BoolVar(&list.Hosts, "list-hosts", false, "list each play's hosts, and run nothing")
+	flags.BoolVar(&list.Tasks, "list-tasks", false, "list each play's tasks, and run nothing")
+	flags.BoolVar(&list.Tags, "list-tags", false, "list each play's tags, and run nothing")
+	flags.BoolVar(&list.Syntax, "syntax-check", false, "load the playbooks, and run nothing")
 	return cmd
 }
 
@@ -90,7 +90,7 @@ func (a *app) run(cmd *cobra.Command, resume string) error {
 	var printers []output.Printer
 	var hint string
 	p, err := a.openLibrary(runtime.Caller{
-		Prompter: a.prompter(a.request.Step), Stop: a.interrupt.stopped.Done(),
+		Prompter: a.screen.Prompter(a.interrupt.stopped, a.request.Step), Stop: a.interrupt.stopped.Done(),
 		Events: func(e runtime.Event) {
 			for _, printer := range printers {
 				printer.Print(e)
@@ -138,4 +138,11 @@ func (a *app) resumeHint(s runtime.Started) string {
 		hint += " -e " + name + "=..."
 	}
 	return hint
+}
+
+func checkSlice(text string) error {
+	if text == "" { // which in a request means every host
+		return errors.New("give I/N, such as 2/3")
+	}
+	return (&runtime.Request{Slice: text}).Validate()
 }

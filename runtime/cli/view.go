@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"time"
@@ -58,7 +56,7 @@ func (a *app) printers(s *config.Settings, mask runtime.Mask) ([]output.Printer,
 		add(output.NewProfile(a.screen, time.Now))
 	}
 	if v.JUnit != "" {
-		file, err := createReport(v.JUnit, "<?xml")
+		file, err := output.CreateReport(v.JUnit, "<?xml")
 		if err != nil {
 			return nil, problem.Locate(problem.Pos{File: "--junit"}, err)
 		}
@@ -111,32 +109,4 @@ func (a *app) finish(code int) int {
 		}
 	}
 	return code
-}
-
-// createReport replaces a file only if it starts as a report does, since a slip on
-// the command line could name a playbook. Only the user may read it, since it has
-// what tasks printed.
-func createReport(path, start string) (*os.File, error) {
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() > 0 && !startsWith(path, start) {
-		return nil, problem.New("%s exists, and is not a report", path).Fix("name another file, or remove that one")
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, private)
-	if err != nil {
-		return nil, problem.New("cannot write the report: %w", err).Fix("name a file in a folder that you may write to")
-	}
-	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() {
-		_ = file.Chmod(private) // some file systems have no modes
-	}
-	return file, nil
-}
-
-func startsWith(path, start string) bool {
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	found := make([]byte, len(start))
-	_, err = io.ReadFull(file, found)
-	return err == nil && bytes.Equal(found, []byte(start))
 }

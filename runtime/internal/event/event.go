@@ -5,6 +5,7 @@
 package event
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/drover-run/drover/internal/problem"
@@ -142,6 +143,23 @@ type Message struct {
 type Tally struct {
 	Host                                                        string
 	OK, Changed, Unreachable, Failed, Skipped, Rescued, Ignored int
+}
+
+// A Count is one column of a recap.
+type Count struct {
+	Name string
+	N    int
+}
+
+// String gives it with its padding, as "ok=2   ".
+func (c Count) String() string { return fmt.Sprintf("%s=%-4d", c.Name, c.N) }
+
+// Counts returns the columns in the order of a recap.
+func (t Tally) Counts() []Count {
+	return []Count{
+		{"ok", t.OK}, {"changed", t.Changed}, {"unreachable", t.Unreachable}, {"failed", t.Failed},
+		{"skipped", t.Skipped}, {"rescued", t.Rescued}, {"ignored", t.Ignored},
+	}
 }
 
 // Recap ends a playbook.

@@ -2,8 +2,6 @@
 // or as Markdown. [Actions] lists them, and [Find] finds one by any of its names.
 package manual
 
-//go:generate sh -c "cd ../../.. && go run ./tools/buildplugins && go run ./cmd/drover doc --markdown >docs/actions.md"
-
 import (
 	"cmp"
 	"fmt"
@@ -12,10 +10,13 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/schema"
 	"github.com/drover-run/drover/runtime/internal/store"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/sdk/abi"
 )
+
+//go:generate sh -c "cd ../../.. && go run ./tools/buildplugins && go run ./cmd/drover doc --markdown >docs/actions.md"
 
 // Actions returns the core's actions and the store's, in order of short name.
 func Actions(plugins *store.Store) []abi.Declaration {
@@ -30,6 +31,9 @@ func Actions(plugins *store.Store) []abi.Declaration {
 	})
 	return slices.CompactFunc(all, func(a, b abi.Declaration) bool { return a.Name == b.Name })
 }
+
+// Schema returns a JSON Schema of the TOML playbooks that use those actions.
+func Schema(plugins *store.Store) ([]byte, error) { return schema.New(Actions(plugins)) }
 
 // Find returns the action that a task means by name.
 func Find(plugins *store.Store, name string) (abi.Declaration, error) {

@@ -310,6 +310,10 @@ func (p *full) recap(e event.Recap, tallies func([]event.Tally)) {
 
 const recapNameWidth = 26
 
+var countTints = map[string]colour{
+	"ok": green, "changed": yellow, "unreachable": alarm, "failed": red, "skipped": cyan, "rescued": green, "ignored": magenta,
+}
+
 func recapLine(t event.Tally, zeros bool) []span {
 	host := span{green, fmt.Sprintf("%-*s", recapNameWidth, t.Host)}
 	if t.Failed+t.Unreachable > 0 {
@@ -318,20 +322,12 @@ func recapLine(t event.Tally, zeros bool) []span {
 		host.colour = yellow
 	}
 	line := []span{host, {plain, " :"}}
-	for _, c := range []struct {
-		name   string
-		count  int
-		colour colour
-	}{
-		{"ok", t.OK, green}, {"changed", t.Changed, yellow}, {"unreachable", t.Unreachable, alarm}, {"failed", t.Failed, red},
-		{"skipped", t.Skipped, cyan}, {"rescued", t.Rescued, green}, {"ignored", t.Ignored, magenta},
-	} {
-		if c.count == 0 && !zeros {
-			continue
-		} else if c.count == 0 {
-			c.colour = plain
+	for _, c := range t.Counts() {
+		if c.N > 0 {
+			line = append(line, span{plain, " "}, span{countTints[c.Name], c.String()})
+		} else if zeros {
+			line = append(line, span{plain, " " + c.String()})
 		}
-		line = append(line, span{plain, " "}, span{c.colour, fmt.Sprintf("%s=%-4d", c.name, c.count)})
 	}
 	return line
 }

@@ -136,7 +136,7 @@ func (p *Profile) printTasks() {
 	p.printf("Slowest tasks\n%10s %9s %9s", "elapsed", "mean", "longest")
 	for _, t := range tasks[:min(len(tasks), slowTasks)] {
 		p.printf("%10s %9s %9s  %s (%s), longest on %s",
-			seconds(t.busy), seconds(t.work/time.Duration(t.runs)), seconds(t.longest), t.name, shortPlace(t.pos), t.slowest)
+			seconds(t.busy), seconds(t.work/time.Duration(t.runs)), seconds(t.longest), t.name, ShortPlace(t.pos), t.slowest)
 	}
 }
 

@@ -7,11 +7,13 @@
 package output
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -92,6 +94,24 @@ type span struct {
 
 // Println writes a line to standard output.
 func (s *Screen) Println(text string) { s.line(span{plain, text}) }
+
+// PrintLines is Println for each of lines.
+func (s *Screen) PrintLines(lines []string) {
+	for _, line := range lines {
+		s.Println(line)
+	}
+}
+
+// Raw writes data to standard output unchanged, and to no log.
+func (s *Screen) Raw(data []byte) error {
+	if err := s.Flush(); err != nil {
+		return err
+	}
+	if _, err := s.out.Write(data); !errors.Is(err, syscall.EPIPE) {
+		return err
+	}
+	return nil
+}
 
 // Warn writes a warning to standard error, unless the same one already was.
 func (s *Screen) Warn(text string) {
@@ -268,8 +288,8 @@ func appendText(line []byte, text string) []byte {
 	return append(line, text[done:]...)
 }
 
-// shortPlace gives a place from the current folder, if it is under it.
-func shortPlace(pos problem.Pos) string { return fromHere(pos.String()) }
+// ShortPlace gives a place from the current folder, if it is under it.
+func ShortPlace(pos problem.Pos) string { return fromHere(pos.String()) }
 
 // fromHere takes the current folder off the start of text.
 func fromHere(text string) string {

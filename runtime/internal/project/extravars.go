@@ -109,3 +109,15 @@ func extraDocuments(options []string) (documents [][]byte, err error) {
 	}
 	return documents, nil
 }
+
+// Pairs reads a flag's name=value words. The declarations give the values their types.
+func Pairs(flag string, words []string) (all value.Dict, _ error) {
+	for _, word := range words {
+		name, text, ok := strings.Cut(word, "=")
+		if !ok || name == "" {
+			return all, problem.New("%s has %q, which is not name=value", flag, word)
+		}
+		all = all.Set(name, text)
+	}
+	return all, nil
+}

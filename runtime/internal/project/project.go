@@ -85,7 +85,7 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 		log(m)
 	}
 	p.options = o
-	if p.Plugins, err = store.Open(store.Options{Native: Native, CacheDir: s.CacheDir, Config: s.File, Modules: o.Plugins, Log: o.Log, Simulation: o.Simulation}); err != nil {
+	if p.Plugins, err = OpenPlugins(s, o); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -135,6 +135,11 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 		Matches: func(pattern string) bool { return p.Inventory.Matches(pattern) },
 	})
 	return p, nil
+}
+
+// OpenPlugins opens a project's plugins, and nothing else of it.
+func OpenPlugins(s *config.Settings, o Options) (*store.Store, error) {
+	return store.Open(store.Options{Native: Native, CacheDir: s.CacheDir, Config: s.File, Modules: o.Plugins, Log: o.Log, Simulation: o.Simulation})
 }
 
 // Mask returns the secrets to hide from the user, who may have asked to see them.

@@ -1,5 +1,5 @@
-// Package report writes a run's journal as one HTML page that needs nothing else.
-// Call [Page.Write].
+// Package report shows journals: as text, or as one HTML page that needs nothing else.
+// Call [Open].
 //
 // The run reaches the page as JSON, and its script only ever makes text of that.
 // The page's policy lets no other script run, and nothing be fetched.

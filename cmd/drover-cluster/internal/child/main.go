@@ -48,9 +48,8 @@ func Main() error {
 	}()
 
 	rec := &recorder{mask: r.Mask, log: slog.With("slice", r.Label), items: map[string]runtime.Dict{}}
-	options := r.options()
-	options.Stop = stopping.Done()
-	options.Events = func(e runtime.Event) {
+	caller := runtime.Caller{Secrets: r.Secrets, Stop: stopping.Done()}
+	caller.Events = func(e runtime.Event) {
 		// The run waits for this, so a process that was frozen starts no task on waking.
 		f.holds()
 		rec.record(e)
@@ -67,12 +66,14 @@ func Main() error {
 	})
 
 	var result Result
-	var code int
-	var err error
-	if r.Playbook == "" {
-		result.Hosts, err = runtime.Hosts(ctx, options)
-	} else {
-		code, err = runtime.Run(ctx, options)
+	p, err := runtime.Open(r.Request, caller)
+	code := runtime.ExitCode(err)
+	switch {
+	case err != nil:
+	case r.Playbooks == nil:
+		result.Hosts, err = p.Hosts(ctx)
+	default:
+		code, err = p.Run(ctx)
 	}
 	if !f.holds() {
 		return errors.New("stopped, since the worker is gone or has lost contact with Temporal")
@@ -81,16 +82,4 @@ func Main() error {
 	reporting.Wait()
 	result.Report = rec.finish(code, err)
 	return out.Encode(reply{Result: &result})
-}
-
-func (r *Request) options() runtime.Options {
-	o := runtime.Options{
-		Playbooks: []string{r.Playbook}, Inventory: r.Inventory, Limit: r.Limit, Hosts: r.Hosts,
-		Slice: r.Slice, SliceAnyway: r.SliceAnyway, Check: r.Check, MaxForks: r.MaxForks, Transient: true,
-		Settings: r.Settings, Secrets: r.Secrets, Vars: map[string]any{},
-	}
-	for name, v := range r.Vars {
-		o.Vars[name] = v
-	}
-	return o
 }

@@ -6,10 +6,10 @@
 package child
 
 import (
-	"encoding/json"
 	"time"
 
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
+	"github.com/drover-run/drover/runtime"
 )
 
 // Command is the argument with which the program is to call [Main].
@@ -22,20 +22,10 @@ const (
 	replyFD   = 4
 )
 
-// A Request is a run, or without a Playbook, a listing of hosts. Most fields are
-// those of [runtime.Options].
+// A Request is a run, or without a playbook, a listing of hosts.
 type Request struct {
-	Playbook    string
-	Inventory   []string
-	Limit       string
-	Hosts       []string
-	Slice       string
-	SliceAnyway bool
-	Check       bool
-	MaxForks    int
-	Settings    map[string]string
-	Vars        map[string]json.RawMessage
-	Secrets     map[string]string
+	runtime.Request
+	Secrets map[string]string
 
 	Label string // for the log
 	Mask  Mask

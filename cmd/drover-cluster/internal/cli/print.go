@@ -12,6 +12,7 @@ import (
 
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
+	"github.com/drover-run/drover/runtime"
 )
 
 // line escapes control characters, since a history holds anyone's text.
@@ -157,8 +158,9 @@ func printRecap(w io.Writer, hosts []launch.Host) {
 	for _, h := range hosts {
 		text := ""
 		if h.Tally != (launch.Tally{Host: h.Host}) {
-			text = fmt.Sprintf(" ok=%-4d changed=%-4d unreachable=%-4d failed=%-4d skipped=%-4d rescued=%-4d ignored=%-4d",
-				h.OK, h.Changed, h.Unreachable, h.Failed, h.Skipped, h.Rescued, h.Ignored)
+			for _, count := range runtime.Tally(h.Tally).Counts() {
+				text += " " + count.String()
+			}
 		}
 		if h.State == launch.Unknown || h.State == launch.Unfinished {
 			text += " " + string(h.State)

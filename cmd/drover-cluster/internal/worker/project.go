@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/checkout"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/child"
+	"github.com/drover-run/drover/runtime"
 )
 
 // A stage is a copy of a job's project, and how to run a process in it.
@@ -29,16 +30,21 @@ func (w *worker) stage(ctx context.Context, a *warrant, pinned string) (*stage, 
 	// A project may read its environment, so that must not hold the way into Temporal.
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TEMPORAL_") })
 	env = append(env, kit.Env...)
-	kit.Settings["show_secrets"] = "false" // whatever the project says
+	// The copy goes when its process has ended, so no journal could resume the run.
+	r := runtime.Request{Limit: a.asked.Limit, Vars: a.asked.Vars, Transient: true, NoJournal: true, Settings: map[string][]string{}}
+	for name, v := range kit.Settings {
+		r.Settings[name] = []string{v}
+	}
+	if sources := a.file.Inventories[a.job.Inventory].Sources; len(sources) > 0 {
+		r.Settings["inventory"] = sources
+	}
+	r.Settings["show_secrets"] = []string{"false"} // whatever the project says
 
 	var project checkout.Project = checkout.Folder(a.job.Folder)
 	if a.job.Git != "" {
 		project = checkout.Git{URL: a.job.Git, Ref: a.job.Ref, Key: kit.GitKey, User: kit.GitUser, Password: kit.GitPassword, Env: env, Mirrors: w.mirrors}
 	}
-	s := &stage{process: child.Process{Env: env}, request: child.Request{
-		Inventory: a.file.Inventories[a.job.Inventory].Sources, Limit: a.asked.Limit, Vars: a.asked.Vars,
-		Settings: kit.Settings, Secrets: kit.Vars, Mask: kit.Secrets, Label: a.record.ID,
-	}}
+	s := &stage{process: child.Process{Env: env}, request: child.Request{Request: r, Secrets: kit.Vars, Mask: kit.Secrets, Label: a.record.ID}}
 	if s.process.Dir, err = os.MkdirTemp(w.dir, "project-"); err != nil {
 		return nil, err
 	}

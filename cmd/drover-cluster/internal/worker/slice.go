@@ -72,7 +72,7 @@ func (w *worker) attempt(ctx context.Context, p *pulse, index int) (launch.Repor
 
 	// The runtime refuses hosts outside the inventory and the signed limit.
 	r := s.request
-	r.Playbook, r.Hosts, r.Check, r.SliceAnyway = a.job.Playbook, hosts, a.asked.Check, a.job.SliceAnyway
+	r.Playbooks, r.Hosts, r.Check, r.SliceAnyway = []string{a.job.Playbook}, hosts, a.asked.Check, a.job.SliceAnyway
 	r.Slice, r.MaxForks, r.Grace = fmt.Sprintf("%d/%d", index, pin.Slices), w.Capacity, p.grace()
 	r.Label += " " + r.Slice
 	var ok bool

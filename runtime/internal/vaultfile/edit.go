@@ -1,4 +1,4 @@
-package cli
+package vaultfile
 
 import (
 	"bytes"
@@ -16,13 +16,14 @@ import (
 	"github.com/drover-run/drover/runtime/internal/volatile"
 )
 
-func (v *vaultRun) create(ctx context.Context, paths []string) error {
+// Create writes a new file in the editor.
+func (v *Tool) Create(ctx context.Context, paths []string) error {
 	path := paths[0]
 	pos := problem.Pos{File: path}
 	if _, err := os.Lstat(path); err == nil {
 		return problem.At(pos, "the file exists").Fix("use edit, or encrypt")
 	}
-	if !v.skipTerminalCheck && !isTerminal(os.Stdout) {
+	if !v.SkipTerminalCheck && !isTerminal(os.Stdout) {
 		return problem.At(pos, "there is no terminal for the editor").Fix("use encrypt, or pass --skip-tty-check")
 	}
 	secret, err := v.secret(ctx)
@@ -32,39 +33,39 @@ func (v *vaultRun) create(ctx context.Context, paths []string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	plain, err := v.runEditor(path, nil)
+	plain, err := v.runEditor(ctx, path, nil)
 	if err != nil {
 		return err
 	}
 	return v.saveEdit(path, nil, plain, secret)
 }
 
-func (v *vaultRun) edit(ctx context.Context, paths []string) error {
+// Edit changes files in the editor.
+func (v *Tool) Edit(ctx context.Context, paths []string) error {
 	keys, err := openKeyring(ctx, v.passwordOptions())
 	for _, path := range paths {
 		if err == nil {
-			err = problem.Locate(problem.Pos{File: path}, v.editFile(path, keys))
+			err = problem.Locate(problem.Pos{File: path}, v.editFile(ctx, path, keys))
 		}
 	}
 	return err
 }
 
 // editFile keeps a file's password and vault id, unless the flag names another.
-func (v *vaultRun) editFile(path string, keys *vault.Keyring) error {
-	before, err := v.read(path)
+func (v *Tool) editFile(ctx context.Context, path string, keys *vault.Keyring) error {
+	before, err := v.read(ctx, path)
 	if err != nil {
 		return err
 	}
 	plain, secret, err := keys.Unlock(before)
-	_, rekeyed := v.request.Settings["vault_encrypt_identity"]
-	if err == nil && rekeyed {
-		secret, err = keys.Choose(v.set.VaultEncryptIdentity)
+	if err == nil && v.Relabel {
+		secret, err = keys.Choose(v.Settings.VaultEncryptIdentity)
 	}
 	if err != nil {
 		return err
 	}
-	edited, err := v.runEditor(path, plain)
-	if err != nil || bytes.Equal(edited, plain) && !rekeyed {
+	edited, err := v.runEditor(ctx, path, plain)
+	if err != nil || bytes.Equal(edited, plain) && !v.Relabel {
 		return err
 	}
 	return v.saveEdit(path, before, edited, secret)
@@ -72,7 +73,7 @@ func (v *vaultRun) editFile(path string, keys *vault.Keyring) error {
 
 // saveEdit loses nobody's work. If the file changed while the editor was open, or
 // cannot be written, the edit is kept elsewhere, encrypted.
-func (v *vaultRun) saveEdit(path string, before, plain []byte, secret vault.Secret) error {
+func (v *Tool) saveEdit(path string, before, plain []byte, secret vault.Secret) error {
 	data, err := v.seal(plain, secret)
 	if err != nil {
 		return err
@@ -94,10 +95,10 @@ func (v *vaultRun) saveEdit(path string, before, plain []byte, secret vault.Secr
 
 // runEditor lets the user change plain. The private folder also holds, and takes
 // with it, whatever copies the editor makes beside the file.
-func (v *vaultRun) runEditor(path string, plain []byte) ([]byte, error) {
-	ctx, stop := signal.NotifyContext(v.interrupt.stopped, syscall.SIGHUP, syscall.SIGQUIT) // to live long enough to clean up
+func (v *Tool) runEditor(ctx context.Context, path string, plain []byte) ([]byte, error) {
+	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP, syscall.SIGQUIT) // to live long enough to clean up
 	defer stop()
-	dir, err := volatile.MkdirTemp(v.set.MemoryDir, "drover-vault-")
+	dir, err := volatile.MkdirTemp(v.Settings.MemoryDir, "drover-vault-")
 	if err != nil {
 		return nil, err
 	}
@@ -106,7 +107,7 @@ func (v *vaultRun) runEditor(path string, plain []byte) ([]byte, error) {
 	if err := os.WriteFile(scratch, plain, private); err != nil {
 		return nil, err
 	}
-	editor := cmp.Or(v.set.Editor, os.Getenv("EDITOR"), "vi")
+	editor := cmp.Or(v.Settings.Editor, os.Getenv("EDITOR"), "vi")
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", "exec "+editor+` "$1"`, "sh", scratch)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
 	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) } // so that it restores the terminal
