@@ -11,6 +11,7 @@ type jsonAction struct {
 	Aliases   []string   `json:"aliases,omitempty"`
 	Doc       string     `json:"doc"`
 	CheckMode bool       `json:"check_mode"`
+	FreeForm  string     `json:"free_form,omitempty"`
 	Args      []jsonArg  `json:"args,omitempty"`
 	Rules     []jsonRule `json:"rules,omitempty"`
 }
@@ -38,7 +39,7 @@ type jsonRule struct {
 func JSON(actions []abi.Declaration) ([]byte, error) {
 	list := make([]jsonAction, len(actions))
 	for i, d := range actions {
-		list[i] = jsonAction{Name: d.Name, Aliases: d.Aliases, Doc: d.Doc, CheckMode: d.CheckMode}
+		list[i] = jsonAction{Name: d.Name, Aliases: d.Aliases, Doc: d.Doc, CheckMode: d.CheckMode, FreeForm: d.FreeForm}
 		for _, a := range d.Args {
 			list[i].Args = append(list[i].Args, jsonArg{a.Name, a.Aliases, a.Type, a.Doc, a.Required, plain(a.Default), a.Choices, a.Refused})
 		}
