@@ -31,7 +31,7 @@ func (p *Project) run(ctx context.Context, from *resumption) (code int, err erro
 			return err
 		}
 		o := engine.Options{
-			Events: c.Events, Prompter: c.Prompter, Stop: c.Stop, Limit: r.Limit, Check: r.Check, Diff: p.settings.Diff,
+			Events: c.Events, World: engine.Real{Operator: c.Prompter}, Stop: c.Stop, Limit: r.Limit, Check: r.Check, Diff: p.settings.Diff,
 			Step: r.Step, Stream: r.Stream, ShowsOutput: r.AdHoc != nil, FlushCache: r.FlushCache, StartAt: r.StartAtTask,
 			Approve: r.Approve, SliceAnyway: r.SliceAnyway, MaxForks: r.MaxForks,
 		}
@@ -58,7 +58,7 @@ func (p *Project) record(ctx context.Context, loaded *project.Project, books []*
 	} else {
 		o.Pool = o.NewPool(loaded) // so that no host is logged in to twice
 		defer o.Pool.Close()
-		if err := engine.Rehearse(ctx, loaded, books, o, from.Resumption); err != nil {
+		if err := from.Rehearse(ctx, loaded, books, o); err != nil {
 			return problem.ExitError, err
 		}
 		if w, err = p.continueJournal(ctx, loaded, from); err != nil {
@@ -66,7 +66,9 @@ func (p *Project) record(ctx context.Context, loaded *project.Project, books []*
 		}
 	}
 	p.announce(loaded, w)
-	o.Journal = w
+	if w != nil {
+		o.World = w.Record(o.World)
+	}
 	code, err = engine.Run(ctx, loaded, books, o)
 	w.Close(code)
 	return code, err

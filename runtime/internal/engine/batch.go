@@ -51,14 +51,16 @@ type batch struct {
 func (p *play) newBatch(hosts []*host) *batch {
 	b := &batch{play: p, hosts: newRoster(hosts)}
 	b.listed.Store(p.hosts)
+	var active []string
 	for _, h := range hosts {
 		if h.health() == onward {
+			active = append(active, h.Name)
 			b.cursors = append(b.cursors, &cursor{batch: b, host: h, startAt: p.startAt})
 		} else {
 			p.leave(h)
 		}
 	}
-	b.sched = sched.New(len(b.cursors), p.forks, b.schedOptions())
+	b.sched = sched.New(len(b.cursors), p.forks, p.options.World.Schedule(active))
 	return b
 }
 
@@ -73,7 +75,7 @@ func (b *batch) run(ctx context.Context) ending {
 	guest := &rollout{batch: b, Batch: b.sched}
 	err := b.sched.Run(b.runner.Stopping,
 		func() (sched.Strategy, error) { return guest.start(world.Unrecorded(ctx)) },
-		func(place *sched.Host) abi.HostOutcome { return b.cursors[place.Index()].walk(ctx, place) })
+		func(seat *sched.Host) abi.HostOutcome { return b.cursors[seat.Index()].walk(ctx, seat) })
 	if b.runner.Stopping.Err() != nil {
 		interrupt()
 	} else if err != nil {

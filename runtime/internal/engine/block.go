@@ -101,7 +101,7 @@ func (c *cursor) rest(d time.Duration) bool {
 		return true
 	}
 	var err error
-	c.place.Idle(func() { err = c.options.World.Sleep(c.runner.Stopping, d) })
+	c.seat.Idle(func() { err = c.options.World.Sleep(c.runner.Stopping, d) })
 	return err == nil
 }
 

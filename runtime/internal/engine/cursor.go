@@ -3,11 +3,11 @@ package engine
 import (
 	"context"
 
-	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/sched"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
+	"github.com/drover-run/drover/runtime/internal/world"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -16,8 +16,8 @@ type cursor struct {
 	*batch
 	host  *host
 	ctx   context.Context
-	place *sched.Host
-	track *journal.Track
+	seat  *sched.Host // its side of the scheduler
+	track Track
 	at    sched.Step // the last that it took
 	ran   int        // tasks that were not skipped
 
@@ -56,9 +56,9 @@ const (
 var afterPlay = sched.Step("").Child(4)
 
 // walk takes the host through the whole play.
-func (c *cursor) walk(ctx context.Context, place *sched.Host) abi.HostOutcome {
-	c.ctx, c.place = c.options.Journal.Between(ctx, c.host.Name), place
-	c.track = c.options.Journal.Track(c.host.Name)
+func (c *cursor) walk(ctx context.Context, seat *sched.Host) abi.HostOutcome {
+	c.seat = seat
+	c.ctx, c.track = c.options.World.Track(ctx, c.host.Name)
 	end := c.sections()
 	c.shared.close(c.host)
 	if end == failed || end == unreachable {
@@ -99,6 +99,13 @@ func (c *cursor) sections() flow {
 	return onward
 }
 
+// gathered reports whether the host's facts are cached. A resumed run gets the answer
+// that the first one did, whatever that has put in the cache since.
+func (c *cursor) gathered() bool {
+	cached, _ := world.Input(c.ctx, "cached facts", nil, func() (any, error) { return c.host.Facts().Gathered(), nil })
+	return cached == true
+}
+
 func (c *cursor) tasks(f *frame, step sched.Step, list []*playbook.Task) flow {
 	for i, t := range list {
 		var next flow
@@ -133,26 +140,26 @@ func (c *cursor) evaluator(f *frame) (task.Evaluator, *vars.Scope) {
 	return task.Evaluator{Context: c.ctx, Lang: c.Lang, Scope: scope, Pos: f.pos, Err: err}, scope
 }
 
-// A site is a task's place in the play, for package task.
-type site struct {
+// A place is a [task.Place].
+type place struct {
 	*cursor
 	frame *frame
 }
 
-func (s site) Delegate(name string) (*vars.Scope, error) {
+func (s place) Delegate(name string) (*vars.Scope, error) {
 	if known, ok := s.Inventory.Host(name); ok {
 		name = known.Name // localhost goes by several names
 	}
 	return s.scope(s.frame, s.play.host(name))
 }
 
-func (s site) Rank() int { return s.place.Index() }
+func (s place) Rank() int { return s.seat.Index() }
 
-func (s site) Idle(wait func()) {
+func (s place) Idle(wait func()) {
 	if s.frame.parallel {
 		// The task's other items are using the fork meanwhile.
 		wait()
 		return
 	}
-	s.place.Idle(wait)
+	s.seat.Idle(wait)
 }

@@ -15,26 +15,19 @@ import (
 	"github.com/drover-run/drover/runtime/internal/connect"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/facts"
-	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
-	"github.com/drover-run/drover/runtime/internal/prompt"
 	"github.com/drover-run/drover/runtime/internal/slice"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
-	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // Options are the choices of one run that are not settings.
 type Options struct {
 	// Events is called for one event at a time. The run waits for it.
-	Events   func(event.Event)
-	Prompter prompt.Prompter // nobody answers if nil
-	World    world.World     // the real one if nil
-	// Simulation goes with a World that is one.
-	Simulation Simulation
-	Journal    *journal.Writer // nothing is recorded if nil
-	// Pool, if set, holds connections that outlast the run, such as a rehearsal's.
+	Events func(event.Event)
+	World  World // if nil, the real one with no operator
+	// Pool, if set, holds connections that outlast the run, so that another run can use them.
 	Pool *connect.Pool
 	// Closing Stop lets running tasks finish, and starts no other. To kill them
 	// too, end Run's context.
@@ -117,7 +110,7 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 	r.runner = &task.Runner{
 		Settings: p.Settings, Lang: p.Lang, Reader: p.Reader, Inventory: p.Inventory, Plugins: p.Plugins, Python: p.Python,
 		Pool: pool, World: r.options.World, Emit: r.emit, Stopping: stopping, Check: o.Check, Diff: o.Diff,
-		Stream: o.Stream, ShowsOutput: o.ShowsOutput, Simulation: o.Simulation.Simulation,
+		Stream: o.Stream, ShowsOutput: o.ShowsOutput,
 	}
 	defer r.runner.Close(ctx)
 	if err := r.prepare(); err != nil {
@@ -155,14 +148,11 @@ func (o Options) NewPool(p *project.Project) *connect.Pool {
 	return connect.NewPool(p.Plugins, p.Settings, connect.Options{Prompter: o.world(), Passwords: o.Passwords, Check: o.Check})
 }
 
-func (o Options) world() world.World {
-	switch {
-	case o.World != nil:
-		return o.World
-	case o.Prompter != nil:
-		return world.Real{Prompter: o.Prompter}
+func (o Options) world() World {
+	if o.World == nil {
+		return Real{}
 	}
-	return world.Real{Prompter: prompt.Nobody{}}
+	return o.World
 }
 
 func newRun(p *project.Project, o Options) (*run, error) {
@@ -191,10 +181,10 @@ func (r *run) prepare() error {
 
 func (r *run) playbook(ctx context.Context, book *playbook.Playbook) error {
 	for i, written := range book.Plays {
-		if !r.options.Journal.NextPlay() {
+		ctx, goOn := r.options.World.BeginPlay(ctx)
+		if !goOn {
 			return nil
 		}
-		ctx := r.options.Journal.Between(ctx, "")
 		p, err := r.newPlay(ctx, written, book.Native)
 		if err != nil {
 			return err

@@ -21,7 +21,7 @@ func (c *cursor) fall() flow {
 func (c *cursor) settle(f *frame, step sched.Step, t *playbook.Task, next flow) flow {
 	switch next {
 	case failed, unreachable:
-		c.place.FailAll()
+		c.seat.FailAll()
 		c.mu.Lock()
 		c.fatal = true
 		c.mu.Unlock()
@@ -76,7 +76,7 @@ func (b *batch) pardon() {
 // awaitPardon holds an unreachable host until the others are through the play. If
 // they ran clear_host_errors it then goes on after its task, as in Ansible.
 func (c *cursor) awaitPardon() flow {
-	if !c.lockstep() || c.place.Enter(afterPlay, sched.Throttle{}) != nil || c.host.health() != onward {
+	if !c.lockstep() || c.seat.Enter(afterPlay, sched.Throttle{}) != nil || c.host.health() != onward {
 		return unreachable
 	}
 	return onward

@@ -7,7 +7,6 @@ import (
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/engine"
-	"github.com/drover-run/drover/runtime/internal/world"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -283,7 +282,7 @@ func TestFlow(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			tr := open(t, "a\nb\nc", "-- site.yml --\n- hosts: all\n  gather_facts: false"+tc.play)
 			tr.Settings.Forks = 1
-			tc.options.World = acting(func(call world.Call) (value.Dict, error) {
+			tc.options.World = acting(func(call call) (value.Dict, error) {
 				if strings.HasSuffix(call.Task.Name, "down") && call.Host == "b" {
 					return value.Dict{}, &transport.UnreachableError{Cause: errors.New("no route")}
 				}
@@ -308,7 +307,7 @@ func TestTargetsCannotSetConnectionVariables(t *testing.T) {
   tasks:
     - ping:
     - assert: {that: [colour == 'red', ansible_host == 'a', ansible_become_password is undefined]}
-`).run("site.yml", engine.Options{World: acting(func(world.Call) (value.Dict, error) {
+`).run("site.yml", engine.Options{World: acting(func(call) (value.Dict, error) {
 		return value.DictOf("ansible_facts", value.DictOf("colour", "red", "ansible_host", "evil", "ansible_become_password", "x")), nil
 	})})
 	if r.code != engine.ExitOK {
@@ -331,7 +330,7 @@ func TestNoLogKeepsValuesOutOfEvents(t *testing.T) {
     - {include_tasks: none.yml, loop: ["{{ secret }}"]}
 -- none.yml --
 []
-`).run("site.yml", engine.Options{World: acting(func(world.Call) (value.Dict, error) {
+`).run("site.yml", engine.Options{World: acting(func(call) (value.Dict, error) {
 		return value.DictOf("rc", 3, "stdout", "hunter2", "warnings", []any{"hunter2"}, "diff", value.DictOf("after", "hunter2")), nil
 	})})
 	shown := r.shown()
@@ -375,7 +374,7 @@ func TestAHostThatARefreshRemovesLeavesThePlay(t *testing.T) {
     - {name: m, meta: refresh_inventory}
     - {name: y, assert: {that: ["ansible_play_hosts_all == ['b', 'd']", "ansible_play_batch == ['b']"]}}
 `)
-	r := tr.run("site.yml", engine.Options{World: acting(func(world.Call) (value.Dict, error) {
+	r := tr.run("site.yml", engine.Options{World: acting(func(call) (value.Dict, error) {
 		tr.write("-- hosts --\nc\n[web]\nb\nd\n")
 		return value.Dict{}, nil
 	})})

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/source"
 	"github.com/drover-run/drover/runtime/internal/task"
@@ -24,8 +23,8 @@ type frame struct {
 	parallel bool   // the task runs several items at once
 	identity string // what an include adds to the key of the role that is entered next
 
-	digests *journal.Digests
-	digest  journal.Digest // of the task and all around it
+	world  World  // which works out digests
+	digest Digest // of the task and all around it
 }
 
 // A roleUse is a role inside those that depend on it or include it.
@@ -50,7 +49,7 @@ func (f *frame) enter(t *playbook.Task) *frame {
 	inner := &frame{
 		pos: t.Pos, keywords: task.Inherit(&f.keywords, &t.Keywords), role: f.role,
 		vars: f.vars, params: f.params, includes: f.includes, handler: f.handler,
-		digests: f.digests, digest: f.digests.Task(f.digest, t),
+		world: f.world, digest: f.world.DigestTask(f.digest, t),
 	}
 	inner.parallel = t.Loop != nil && t.Loop.Parallel != nil
 	if t.Block == nil || t.Block.Role == nil {

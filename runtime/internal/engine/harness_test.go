@@ -18,8 +18,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/engine"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/project"
-	"github.com/drover-run/drover/runtime/internal/prompt"
-	"github.com/drover-run/drover/runtime/internal/world"
+	"github.com/drover-run/drover/runtime/internal/task"
 )
 
 // A trial is a project in a temporary folder. Its strategies are the real modules.
@@ -94,15 +93,45 @@ func (r record) trace() string {
 	return strings.Join(words, " ")
 }
 
-// acting is a world in which a function stands for every target, and waits are brief.
-type acting func(call world.Call) (value.Dict, error)
+// A call is one run of an action.
+type call struct {
+	Task          *event.Task
+	Host          string
+	Item, Attempt int // from 0
+}
 
-func (acting) Ask(context.Context, string, bool) (string, error) { return "", prompt.ErrNoTerminal }
-func (acting) Now() time.Time                                    { return time.Now() }
-func (acting) Sleep(ctx context.Context, _ time.Duration) error  { return ctx.Err() }
+// acting returns a world in which a function stands for every target, and waits are brief.
+func acting(act func(call) (value.Dict, error)) engine.World { return actingWorld{engine.Real{}, act} }
 
-func (a acting) Act(_ context.Context, call world.Call, _ func(context.Context) (value.Dict, error)) (value.Dict, error) {
-	return a(call)
+type actingWorld struct {
+	engine.World
+	act func(call) (value.Dict, error)
+}
+
+func (actingWorld) Sleep(ctx context.Context, _ time.Duration) error { return ctx.Err() }
+
+func (w actingWorld) Track(ctx context.Context, host string) (context.Context, engine.Track) {
+	ctx, inner := w.World.Track(ctx, host)
+	return ctx, actingTrack{inner, w}
+}
+
+type actingTrack struct {
+	engine.Track
+	world actingWorld
+}
+
+func (t actingTrack) Begin(site engine.Site) (task.Entry, error) {
+	return actingEntry{world: t.world, site: site}, nil
+}
+
+type actingEntry struct {
+	task.RealEntry
+	world actingWorld
+	site  engine.Site
+}
+
+func (e actingEntry) Act(_ context.Context, a task.Act, _ task.Perform) (value.Dict, error) {
+	return e.world.act(call{e.site.Info, e.site.Host, max(0, a.Item-1), a.Attempt})
 }
 
 // lastMessage returns the msg of the last task that ended.

@@ -54,6 +54,18 @@ func (r *run) host(name string) *host {
 	return r.hosts[name]
 }
 
+// Acquired implements [Hosts].
+func (r *run) Acquired(name string) bool {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	for _, h := range r.hosts {
+		if h.Acquired(name) {
+			return true
+		}
+	}
+	return false
+}
+
 // health is onward, or else why the host takes part in no further play.
 func (h *host) health() flow { return flow(h.out.Load()) }
 
@@ -79,7 +91,7 @@ func (r *run) hostScope(h *host, dir string) (*vars.Scope, error) {
 }
 
 // count adds a task to the recap.
-func (h *host) count(out *task.Outcome, rescued bool) {
+func (h *host) count(out *task.Outcome) {
 	t := &h.tally
 	switch {
 	case out.Ignored:
@@ -97,7 +109,7 @@ func (h *host) count(out *task.Outcome, rescued bool) {
 		t.Skipped++
 	case out.Status == event.Unreachable:
 		t.Unreachable++
-	case rescued:
+	case out.Rescued:
 		t.Rescued++
 	default:
 		t.Failed++

@@ -44,8 +44,8 @@ func refuse(err error) error {
 
 // resolveIncludes loads what an include asks for. If that is missing, the outcome
 // becomes a failure. The error is a [refusal].
-func (c *cursor) resolveIncludes(f *frame, work *task.Work, out **task.Outcome) ([]inclusion, error) {
-	t, directives := work.Task, (*out).Directives
+func (c *cursor) resolveIncludes(f *frame, work *task.Work, out *task.Outcome) ([]inclusion, error) {
+	t, directives := work.Task, out.Directives
 	if len(directives) == 0 || t.Action.Name == "meta" {
 		return nil, nil
 	}
@@ -74,9 +74,10 @@ func (c *cursor) resolveIncludes(f *frame, work *task.Work, out **task.Outcome) 
 			return nil, err
 		}
 		if err != nil {
-			*out = c.runner.Fail(c.ctx, work, problem.Locate(t.Pos, err))
+			failure := c.runner.Fail(c.ctx, work, problem.Locate(t.Pos, err))
 			// As in Ansible, ignore_errors does not excuse what could not be loaded.
-			(*out).Ignored = false
+			failure.Ignored, failure.Began, failure.Took = false, out.Began, out.Took
+			*out = *failure
 			return nil, nil
 		}
 		list[i].item, list[i].label, list[i].rank = d.Item, d.Label, i
@@ -143,7 +144,7 @@ func (c *cursor) include(outer *frame, step sched.Step, work *task.Work, list []
 	} else {
 		m := c.meeting(step)
 		m.mu.Lock()
-		m.includes.join(c.place.Index(), c.host.Name, list)
+		m.includes.join(c.seat.Index(), c.host.Name, list)
 		m.mu.Unlock()
 		if next := c.enter(outer, step.Child(meetPart), t, sched.Throttle{}); next != onward {
 			return next
@@ -157,7 +158,7 @@ func (c *cursor) include(outer *frame, step sched.Step, work *task.Work, list []
 
 	inner := outer.with(t.Vars)
 	inner.includes++
-	inner.digest = inner.digests.Task(inner.digest, t)
+	inner.digest = inner.world.DigestTask(inner.digest, t)
 	if t.Action.Name == "include_role" && t.Action.Apply != nil {
 		// Its apply is evaluated for every item before the first can change a variable.
 		for i, in := range list {

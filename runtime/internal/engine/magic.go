@@ -78,12 +78,13 @@ func (v hostvars) Lookup(name string) (any, bool) {
 	if !ok {
 		return nil, false
 	}
-	scope, err := v.hostScope(v.host(known.Name), v.dir)
+	h := v.host(known.Name)
+	scope, err := v.hostScope(h, v.dir)
 	if err != nil {
 		return lang.Deferred(func() (any, error) { return nil, err }), true
 	}
 	scope.Magic = v.runMagic
-	return lang.View{Scope: v.rehearsed(known.Name, v.share.View(scope))}, true
+	return lang.View{Scope: v.options.World.HostVars(v.share.View(scope), h.Host, v.run)}, true
 }
 
 func (v hostvars) Names() iter.Seq[string] {

@@ -35,7 +35,17 @@ func (c *cursor) shareable(f *frame, out *task.Outcome) *task.Outcome {
 	return &bare
 }
 
-func (p *play) lockstep() bool { return p.strategy.Declaration().Lockstep }
+func (p *play) lockstep() bool { return p.strategy.Plugin.Declaration().Lockstep }
+
+// performer returns the host of the batch that ran a run-once task before the run was
+// resumed, or "". That host should replay it, and is the one whose handlers it notifies.
+func (c *cursor) performer(f *frame, t *playbook.Task) string {
+	name := c.track.Performer(c.site(f, t, nil, true))
+	if name == "" || !slices.ContainsFunc(c.cursors, func(other *cursor) bool { return other.host.Name == name }) {
+		return ""
+	}
+	return name
+}
 
 // An inbox holds the results of run-once tasks that other hosts ran. A host takes
 // each only on reaching its step, so that a slow host's earlier tasks don't see it.
@@ -99,13 +109,13 @@ func (in *inbox) close(h *host) {
 // follow makes another host's run of a task this one's, unseen and uncounted.
 func (c *cursor) follow(f *frame, t *playbook.Task, out *task.Outcome) flow {
 	if !out.Broken() {
-		c.place.Note(abi.Skipped, 0)
+		c.seat.Note(abi.Skipped, 0)
 		if out.Status != event.Skipped {
 			c.ran++
 		}
 		return onward
 	}
-	c.place.Note(abi.Failed, 0)
+	c.seat.Note(abi.Failed, 0)
 	c.mu.Lock()
 	c.fatal = true
 	c.mu.Unlock()

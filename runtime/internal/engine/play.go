@@ -11,7 +11,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
@@ -43,12 +42,11 @@ type play struct {
 	native  bool
 	startAt *playbook.Task
 
-	strategyName    string
-	strategy        *hostfuncs.Strategy
-	strategyOptions value.Dict
-	maxFail         float64 // percent
-	forceHandlers   bool
-	gathering       *playbook.Task // nil if no host gathers facts
+	strategyName  string
+	strategy      Strategy
+	maxFail       float64 // percent
+	forceHandlers bool
+	gathering     *playbook.Task // nil if no host gathers facts
 
 	mu       sync.Mutex // guards changes to these
 	exposed  atomic.Pointer[exposedRoles]
@@ -57,10 +55,10 @@ type play struct {
 
 // outline returns a play with nothing evaluated yet.
 func (r *run) outline(written *playbook.Play, native bool) *play {
-	digests := r.options.Journal.Digests()
+	w := r.options.World
 	p := &play{
 		run: r, Play: written, native: native, forks: r.forks(native),
-		top:   &frame{pos: written.Pos, keywords: written.Keywords, digests: digests, digest: digests.Play(written)},
+		top:   &frame{pos: written.Pos, keywords: written.Keywords, world: w, digest: w.DigestPlay(written)},
 		magic: &runMagic{r, written.Dir},
 	}
 	p.forgetIncludes()
@@ -86,7 +84,7 @@ func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) 
 	order := e.Text("order", written.Order, "inventory")
 	p.serial = e.Texts("serial", written.Serial)
 	p.strategyName = e.Text("strategy", written.Strategy, cmp.Or(r.Settings.Strategy, "linear"))
-	p.strategyOptions = e.Dict("strategy_options", written.StrategyOptions)
+	p.strategy.Options = e.Dict("strategy_options", written.StrategyOptions)
 	p.maxFail = percent(&e, "max_fail_percentage", e.Text("max_fail_percentage", written.MaxFailPercentage, "100"))
 	p.forceHandlers = e.Bool("force_handlers", written.ForceHandlers, r.Settings.ForceHandlers)
 	p.gathering = p.gatherTask(&e)
@@ -100,7 +98,7 @@ func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) 
 		return nil, refusal{err}
 	}
 	var ok bool
-	if p.strategy, ok = r.Plugins.Strategy(p.strategyName); !ok {
+	if p.strategy.Plugin, ok = r.Plugins.Strategy(p.strategyName); !ok {
 		return nil, problem.At(p.Pos, "there is no strategy %q", p.strategyName).
 			Fix("add its module with drover plugin add").Suggest(p.strategyName, r.Plugins.Names(abi.Strategy))
 	}
@@ -207,7 +205,7 @@ func (p *play) runBatches(ctx context.Context) (goOn bool, err error) {
 
 func (p *play) announceBatch(hosts []string) {
 	start := event.PlayStart{Name: p.name, Pos: p.Pos, Strategy: p.strategyName, Lockstep: p.lockstep(), Forks: p.forks, Hosts: hosts}
-	p.options.Journal.NextBatch(start, p.Name)
+	p.options.World.BeginBatch(start, p.Play)
 	p.emit(start)
 }
 

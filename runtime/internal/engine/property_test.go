@@ -13,7 +13,6 @@ import (
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/engine"
-	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // A node is a random task: a leaf, a block, or an include of its body.
@@ -132,7 +131,7 @@ type watcher struct {
 	onces  map[string]int
 }
 
-func (w *watcher) act(call world.Call) (value.Dict, error) {
+func (w *watcher) act(call call) (value.Dict, error) {
 	name, n := call.Task.Name, w.leaves[call.Task.Name]
 	w.mu.Lock()
 	w.active[""]++

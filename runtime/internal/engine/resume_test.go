@@ -18,7 +18,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/seal"
-	"github.com/drover-run/drover/runtime/internal/world"
+	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -29,9 +29,9 @@ type ledger struct {
 	faults map[string]error // likewise
 }
 
-func (l *ledger) world() world.World {
+func (l *ledger) world() engine.World {
 	l.runs = map[string]int{}
-	return acting(func(call world.Call) (value.Dict, error) {
+	return acting(func(call call) (value.Dict, error) {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		id := fmt.Sprintf("%s@%s/%d/%d", call.Task.Name, call.Host, call.Item, call.Attempt)
@@ -59,19 +59,19 @@ func (tr *trial) journalOptions() journal.Options {
 }
 
 // begin runs site.yml with a journal, and returns that file's name.
-func (tr *trial) begin(w world.World) (record, string) {
+func (tr *trial) begin(w engine.World) (record, string) {
 	tr.t.Helper()
 	writer, err := tr.folder().Create(tr.journalOptions())
 	if err != nil {
 		tr.t.Fatal(err)
 	}
-	r := tr.run("site.yml", engine.Options{World: w, Journal: writer})
+	r := tr.run("site.yml", engine.Options{World: writer.Record(w)})
 	writer.Close(r.code)
 	return r, filepath.Join(tr.folder().Path, writer.ID+".jsonl")
 }
 
 // resume goes on with the last run, consenting to whatever is unknown.
-func (tr *trial) resume(w world.World) (record, []journal.Unknown) {
+func (tr *trial) resume(w engine.World) (record, []journal.Unknown) {
 	tr.t.Helper()
 	from, err := tr.folder().Resume("last")
 	if err != nil {
@@ -82,11 +82,11 @@ func (tr *trial) resume(w world.World) (record, []journal.Unknown) {
 	if err != nil {
 		tr.t.Fatal(err)
 	}
-	forbidden := acting(func(call world.Call) (value.Dict, error) {
+	forbidden := acting(func(call call) (value.Dict, error) {
 		tr.t.Errorf("the rehearsal ran %q on %s", call.Task.Name, call.Host)
 		return value.Dict{}, nil
 	})
-	if err := engine.Rehearse(tr.t.Context(), tr.Project, books, engine.Options{World: forbidden}, from); err != nil {
+	if err := from.Rehearse(tr.t.Context(), tr.Project, books, engine.Options{World: forbidden}); err != nil {
 		return record{code: engine.ExitError, err: err}, nil
 	}
 	unknowns := from.Unknowns()
@@ -94,7 +94,7 @@ func (tr *trial) resume(w world.World) (record, []journal.Unknown) {
 	if err != nil {
 		tr.t.Fatal(err)
 	}
-	r := tr.run("site.yml", engine.Options{World: w, Journal: writer})
+	r := tr.run("site.yml", engine.Options{World: writer.Record(w)})
 	writer.Close(r.code)
 	return r, unknowns
 }
@@ -189,7 +189,7 @@ func TestResumeAfterFailure(t *testing.T) {
 		},
 		"a timeout stays one": {
 			`tasks: [{name: one, command: x, timeout: 9, ignore_errors: true, register: r}, {name: two, command: x, when: r.timedout is defined}]`,
-			map[string]error{"one@a/0/0": world.ErrTimedOut, "two@a/0/0": broken}, "two@a/0/0",
+			map[string]error{"one@a/0/0": task.ErrTimedOut, "two@a/0/0": broken}, "two@a/0/0",
 		},
 		"a host that is back takes a run-once result": {
 			`tasks: [{name: one, command: x}, {name: once, command: "x {{ inventory_hostname }}", run_once: true, register: r}, {name: two, command: "x {{ r.stdout }}"}]`,
@@ -330,14 +330,16 @@ func BenchmarkJournal(b *testing.B) {
 			b.Run(fmt.Sprintf("%s/journal=%v", name, recorded), func(b *testing.B) {
 				for b.Loop() {
 					o := engine.Options{Events: func(event.Event) {}}
+					var w *journal.Writer
 					if recorded {
 						var err error
-						if o.Journal, err = tr.folder().Create(tr.journalOptions()); err != nil {
+						if w, err = tr.folder().Create(tr.journalOptions()); err != nil {
 							b.Fatal(err)
 						}
+						o.World = w.Record(engine.Real{})
 					}
 					r := tr.run("site.yml", o)
-					if o.Journal.Close(r.code); r.code != 0 {
+					if w.Close(r.code); r.code != 0 {
 						b.Fatal(r.code, r.err)
 					}
 				}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/drover-run/drover/hostfuncs"
-	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/prompt"
 	"github.com/drover-run/drover/runtime/internal/sched"
@@ -28,13 +27,8 @@ func (r *rollout) start(ctx context.Context) (sched.Strategy, error) {
 	for i, c := range b.cursors {
 		hosts[i] = c.host.Name
 	}
-	strategy, options := b.strategy, b.strategyOptions
-	if b.options.Journal.Rehearsing() {
-		// The play's own could ask, wait, send requests, or stop short of finished tasks.
-		strategy, _ = b.Plugins.Strategy("linear")
-		options = value.Dict{}
-	}
-	return strategy.Start(ctx, hostfuncs.Batch{Hosts: hosts, Forks: b.forks, Options: options, Check: b.checks(ctx)}, r)
+	s := b.options.World.Strategy(b.strategy)
+	return s.Plugin.Start(ctx, hostfuncs.Batch{Hosts: hosts, Forks: b.forks, Options: s.Options, Check: b.checks(ctx)}, r)
 }
 
 // checks reports whether the play is a check. If its check_mode takes a host to

@@ -3,11 +3,9 @@ package engine
 import (
 	"cmp"
 	"errors"
-	"time"
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
-	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/sched"
@@ -54,23 +52,22 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 		}
 	}
 	if shared := c.shared.take(c.host, step); shared != nil {
-		c.track.Follow(c.journalSite(f, t, nil, true))
+		c.track.Follow(c.site(f, t, nil, true))
 		if performer == c.host.Name && !c.notify(t, shared.Notify) {
 			return ended
 		}
 		return c.follow(f, t, shared)
 	}
-	done, next := c.perform(f, step, t, once, e.Err)
-	if done.out == nil {
+	work, out, next := c.perform(f, step, t, once, e.Err)
+	if out == nil {
 		return next
 	}
 
-	included, err := c.resolveIncludes(outer, done.work, &done.out)
+	included, err := c.resolveIncludes(outer, work, out)
 	if err != nil {
 		c.abort(err)
 		return ended
 	}
-	out := done.out
 	if t.Action.Name == "meta" && !out.Broken() {
 		c.explainMeta(metaAction(t), out)
 	}
@@ -78,10 +75,10 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 		c.broadcast(step, c.shareable(f, out))
 	}
 	if standsIn {
-		done.out = new(*out)
-		done.out.Notify = nil
+		out = new(*out) // the performer still gets the notifications
+		out.Notify = nil
 	}
-	next = c.record(f, t, done)
+	next = c.record(f, work, out)
 	if fatal && !once {
 		next = c.settle(f, step, t, next)
 	}
@@ -93,12 +90,12 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	case t.Action.Name == "meta":
 		return c.meta(f, step, metaAction(t))
 	}
-	return c.include(outer, step, done.work, included)
+	return c.include(outer, step, work, included)
 }
 
 // enter waits for the host's turn at a step.
 func (c *cursor) enter(f *frame, step sched.Step, t *playbook.Task, throttle sched.Throttle) flow {
-	err := c.place.Enter(step, throttle)
+	err := c.seat.Enter(step, throttle)
 	if err == nil && c.runner.Stopping.Err() == nil {
 		c.at = step
 		return onward
@@ -120,52 +117,58 @@ func (c *cursor) work(f *frame, step sched.Step, t *playbook.Task) (*task.Work, 
 	e, scope := c.evaluator(f)
 	return &task.Work{
 		Task: t, Keywords: &f.keywords, Info: c.describe(e, f, step, t),
-		Host: c.host.Host, Scope: scope, Place: site{c, f}, Guarded: c.rescuers > 0, Native: c.native,
+		Host: c.host.Host, Scope: scope, Place: place{c, f}, Entry: task.RealEntry{}, Guarded: c.rescuers > 0, Native: c.native,
 	}, e.Err
 }
 
-// A performance is one run of a task on a host.
-type performance struct {
-	work  *task.Work
-	out   *task.Outcome
-	began time.Time
-	took  time.Duration
+// site describes a task to the world.
+func (c *cursor) site(f *frame, t *playbook.Task, info *event.Task, once bool) Site {
+	return Site{Host: c.host.Name, Info: info, Name: t.Name, Digest: f.digest, Params: f.params, Once: once, AfterFailure: c.host.health() != onward}
+}
+
+// obey takes the host out of the play for an error of the world's.
+func (c *cursor) obey(err error) flow {
+	if !errors.Is(err, ErrHalt) {
+		c.abort(err)
+	}
+	return ended
 }
 
 // perform runs a task, unless err keeps it from running. There is no outcome if the
-// operator passes over it or the journal stops the host, and next then says which.
-func (c *cursor) perform(f *frame, step sched.Step, t *playbook.Task, once bool, err error) (r performance, next flow) {
+// operator passes over it or the world stops the host, and next then says which.
+func (c *cursor) perform(f *frame, step sched.Step, t *playbook.Task, once bool, err error) (work *task.Work, out *task.Outcome, next flow) {
 	work, workErr := c.work(f, step, t)
-	if r.work = work; c.stepping.Load() && !c.consents(step, work.Info) {
-		return r, onward
+	if c.stepping.Load() && !c.consents(step, work.Info) {
+		return work, nil, onward
 	}
-	var verdict journal.Verdict
-	if work.Entry, verdict = c.track.Begin(c.journalSite(f, t, work.Info, once)); verdict != journal.Go {
-		return r, c.obey(verdict)
+	entry, stop := c.track.Begin(c.site(f, t, work.Info, once))
+	if stop != nil {
+		return work, nil, c.obey(stop)
 	}
-	if !work.Entry.Replayed() {
+	if work.Entry = entry; !entry.Replayed() {
 		c.emit(event.TaskStart{Task: work.Info, Host: c.host.Name})
 	}
-	r.began = c.options.World.Now()
+	began := c.options.World.Now()
 	if err := cmp.Or(workErr, err); err != nil {
-		r.out = c.runner.Fail(c.ctx, work, err)
+		out = c.runner.Fail(c.ctx, work, err)
 	} else {
-		r.out = c.runner.Run(c.ctx, work)
-		r.took = c.options.World.Now().Sub(r.began)
+		out = c.runner.Run(c.ctx, work)
+		out.Took = c.options.World.Now().Sub(began)
 	}
-	return r, onward
+	out.Began = began
+	return work, out, onward
 }
 
 // failAt fails the host at a task or block, for a cause that is not its action.
 func (c *cursor) failAt(f *frame, step sched.Step, t *playbook.Task, cause error) flow {
-	done, next := c.perform(f, step, t, false, cause)
+	work, out, next := c.perform(f, step, t, false, cause)
 	if next != onward {
 		return next
 	}
-	if done.out == nil {
-		done.out = c.runner.Fail(c.ctx, done.work, cause)
+	if out == nil {
+		out = c.runner.Fail(c.ctx, work, cause)
 	}
-	return c.record(f, t, done)
+	return c.record(f, work, out)
 }
 
 var outcomes = [...]abi.HostOutcome{
@@ -174,18 +177,18 @@ var outcomes = [...]abi.HostOutcome{
 }
 
 // record applies an outcome to the host, reports it, and says where the host goes.
-func (c *cursor) record(f *frame, t *playbook.Task, done performance) flow {
-	out := done.out
+func (c *cursor) record(f *frame, work *task.Work, out *task.Outcome) flow {
+	t := work.Task
 	c.host.Apply(out.Update)
 	c.observe(t, out)
 	c.list(out.Added)
 	for delegate, update := range out.Delegated {
 		delegate.Apply(*update)
 	}
-	rescued := out.Broken() && out.Status == event.Failed && c.rescuers > 0
+	out.Rescued = out.Broken() && out.Status == event.Failed && c.rescuers > 0
 	meta := t.Action != nil && t.Action.Name == "meta"
 	if out.Broken() || !meta && len(out.Directives) == 0 {
-		c.host.count(out, rescued)
+		c.host.count(out)
 	}
 	if out.Status != event.Skipped {
 		c.ran++
@@ -193,13 +196,16 @@ func (c *cursor) record(f *frame, t *playbook.Task, done performance) flow {
 	if out.Status != event.Skipped && out.Status != event.Unreachable && !meta {
 		c.markRole(f.role)
 	}
-	if next := c.report(&done, rescued); next != onward {
-		return next
+	if err := work.Entry.End(out); err != nil {
+		return c.obey(err)
+	}
+	if !work.Entry.Replayed() {
+		c.emit(out.TaskDone)
 	}
 	if out.Ignored {
-		c.place.Note(abi.OK, done.took)
+		c.seat.Note(abi.OK, out.Took)
 	} else {
-		c.place.Note(outcomes[out.Status], done.took)
+		c.seat.Note(outcomes[out.Status], out.Took)
 	}
 
 	switch {

@@ -10,7 +10,6 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/engine"
 	"github.com/drover-run/drover/runtime/internal/event"
-	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // TestOneSlowHost holds the host "slow" in its first task until the others have
@@ -46,7 +45,7 @@ func TestOneSlowHost(t *testing.T) {
 					others.Done()
 				}
 			},
-			World: acting(func(call world.Call) (value.Dict, error) {
+			World: acting(func(call call) (value.Dict, error) {
 				if call.Host == "slow" && call.Task.Name == "one" {
 					others.Wait()
 					time.Sleep(50 * time.Millisecond) // a chance to go too far

@@ -5,28 +5,13 @@ import (
 	"context"
 	"errors"
 
-	"github.com/drover-run/drover/hostfuncs"
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/secret"
+	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/world"
 	"github.com/drover-run/drover/transport"
 )
-
-// An Act is one run of an action.
-type Act struct {
-	Item    int // from 1 in a loop
-	Attempt int
-	Args    []any // everything evaluated that says what it does
-	// Task is what a plugin is about to be given, or nil for a core action. The journal
-	// replaces its Project, to see which files the plugin asks for.
-	Task *hostfuncs.Task
-
-	Registers bool // a later task may read its result
-	Judged    bool // conditions decide whether it failed, so a rescue may read it
-	Notifies  bool
-	// Fleeting says that the action goes on in the controller after it has returned.
-	Fleeting bool
-}
 
 // An actKey tells one action from the others of its task.
 type actKey struct {
@@ -64,11 +49,8 @@ const (
 var errDiffers = errors.New("the task is not as it was")
 
 // Act gives the result that an earlier sitting recorded for an action. If there is
-// none it records the start, calls perform, and records the result.
-func (e *Entry) Act(ctx context.Context, a Act, perform func(context.Context) (value.Dict, error)) (value.Dict, error) {
-	if e == nil {
-		return perform(ctx)
-	}
+// none it records the start, has the inner world act, and records the result.
+func (e *entry) Act(ctx context.Context, a task.Act, perform task.Perform) (value.Dict, error) {
 	w, k := e.track.w, actKey{a.Item, a.Attempt, digestBasis.With(a.Args).short()}
 	seer, old := e.observe(ctx, a), e.claim(k)
 	replays, err := e.decide(ctx, a, old, seer)
@@ -91,8 +73,13 @@ func (e *Entry) Act(ctx context.Context, a Act, perform func(context.Context) (v
 	}
 
 	e.recordStart(k)
-	values, err := perform(transport.WithWitness(world.Unrecorded(ctx), seer.witness))
-	if cause := context.Cause(ctx); cause != nil && !errors.Is(cause, world.ErrTimedOut) && (err != nil || failed(values)) {
+	values, err := e.Entry.Act(transport.WithWitness(world.Unrecorded(ctx), seer.witness), a, perform)
+	// A replay has no timeout, and gives an error as the task showed it.
+	if errors.Is(context.Cause(ctx), task.ErrTimedOut) && (err != nil || value.Truthy(values.At("failed"))) {
+		err = task.ErrTimedOut
+	}
+	err = problem.Locate(e.site.Info.Pos, err)
+	if cause := context.Cause(ctx); cause != nil && !errors.Is(cause, task.ErrTimedOut) && (err != nil || failed(values)) {
 		return values, cmp.Or(err, cause) // killed on the way, so nobody knows what it did
 	}
 	if err == nil && !failed(values) && e.owesChange(a, old) {
@@ -104,7 +91,7 @@ func (e *Entry) Act(ctx context.Context, a Act, perform func(context.Context) (v
 
 // decide reports whether old's result stands for a's. If not a has to run, and in a task
 // that had finished that is an error, since the task is then not what it was.
-func (e *Entry) decide(ctx context.Context, a Act, old *act, seer *observer) (replays bool, err error) {
+func (e *entry) decide(ctx context.Context, a task.Act, old *act, seer *observer) (replays bool, err error) {
 	w, how := e.track.w, "has other arguments now"
 	switch {
 	case old == nil || old.state != answered && (!old.fleeting || !w.rehearsal):
@@ -136,7 +123,7 @@ func (e *Entry) decide(ctx context.Context, a Act, old *act, seer *observer) (re
 	return false, errDiffers
 }
 
-func (e *Entry) recordStart(k actKey) {
+func (e *entry) recordStart(k actKey) {
 	w := e.track.w
 	e.writeInputs()
 	w.mu.Lock()
@@ -144,7 +131,7 @@ func (e *Entry) recordStart(k actKey) {
 	w.put(w.about(isStart, e), w.private().act(k), true)
 }
 
-func (e *Entry) recordResult(k actKey, c circumstances, result line) {
+func (e *entry) recordResult(k actKey, c circumstances, result line) {
 	w := e.track.w
 	if w.box == nil {
 		return
@@ -167,7 +154,7 @@ func failed(values value.Dict) bool {
 }
 
 // result returns the fields of a result record, which hold no more than a replay needs.
-func (w *Writer) result(ctx context.Context, a Act, values value.Dict, err error) line {
+func (w *Writer) result(ctx context.Context, a task.Act, values value.Dict, err error) line {
 	if w.box == nil {
 		return nil
 	}
@@ -198,5 +185,5 @@ func (w *Writer) result(ctx context.Context, a Act, values value.Dict, err error
 	if huge {
 		encoded, _ = encodeValue(status)
 	}
-	return l.flag("secret", secret.Touched(ctx)).flag("whole", whole).flag("fleeting", a.Fleeting).flag("huge", huge).json("value", encoded)
+	return l.flag("secret", secret.Touched(ctx)).flag("whole", whole).flag("fleeting", a.Background).flag("huge", huge).json("value", encoded)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/connect"
+	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/world"
 	"github.com/drover-run/drover/transport"
 )
@@ -45,11 +46,12 @@ type observer struct {
 	seen circumstances
 }
 
-func (e *Entry) observe(ctx context.Context, a Act) *observer {
+func (e *entry) observe(ctx context.Context, a task.Act) *observer {
 	o := &observer{turn: &turn{ctx, e, a.Item}}
 	if a.Task == nil {
 		return o
 	}
+	_ = a.Reach() // a fault is the action's, when it is performed
 	o.Project, a.Task.Project = a.Task.Project, o
 	if o.target = a.Task.Target; o.target != nil {
 		address, user := connect.Route(o.target)

@@ -68,26 +68,18 @@ func (d Digest) written(v reflect.Value) Digest {
 	return d.With(v.Interface())
 }
 
-// Digests works out each task's digest once. A nil one gives 0.
-type Digests struct{ tasks sync.Map }
+// taskDigests works out each task's digest once.
+type taskDigests struct{ known sync.Map }
 
-// Play returns the digest of what a play's tasks inherit from it.
-func (s *Digests) Play(p *playbook.Play) Digest {
-	if s == nil {
-		return 0
-	}
+func (*taskDigests) play(p *playbook.Play) Digest {
 	return digestBasis.written(reflect.ValueOf(p.Keywords))
 }
 
-// Task returns the digest of a task or a block that stands in outer.
-func (s *Digests) Task(outer Digest, t *playbook.Task) Digest {
-	if s == nil {
-		return 0
-	}
-	own, ok := s.tasks.Load(t)
+func (s *taskDigests) task(outer Digest, t *playbook.Task) Digest {
+	own, ok := s.known.Load(t)
 	if !ok {
 		own = digestBasis.written(reflect.ValueOf(t))
-		s.tasks.Store(t, own)
+		s.known.Store(t, own)
 	}
 	digest, _ := own.(Digest)
 	return outer.number(uint64(digest))

@@ -4,18 +4,19 @@ import (
 	"cmp"
 	"context"
 	"sync"
-	"time"
 
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/engine"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/task"
 )
 
-// An Entry is one task under way on one host. The items of its loop may share it.
-// A nil Entry records nothing.
-type Entry struct {
+// An entry is one task under way on one host: a [task.Entry] around that of the inner world.
+type entry struct {
+	task.Entry
 	inputs
-	track    *Track
-	site     Site
+	track    *track
+	site     engine.Site
 	key      key
 	replayed bool
 	met      *meetings
@@ -34,35 +35,24 @@ type Entry struct {
 	cut      []int // those of them that only the operator's stop failed
 }
 
-// Turn returns the context for evaluating an item of the loop, counted from 1, or
-// for 0 the task itself.
-func (e *Entry) Turn(ctx context.Context, item int) context.Context {
-	if e == nil {
-		return ctx
-	}
-	return &turn{ctx, e, item}
+func (e *entry) Context(ctx context.Context, item int) context.Context {
+	return &turn{e.Entry.Context(ctx, item), e, item}
 }
 
-// Replayed reports whether the task had finished in an earlier sitting, so that it
-// will only be computed again.
-func (e *Entry) Replayed() bool { return e != nil && e.replayed }
+func (e *entry) Replayed() bool { return e.replayed }
 
 // maxFailures is how many of a loop's failed items keep their output.
 const maxFailures = 100
 
-// Item notes how an item ended, or for 0 the task itself. Cut says that it failed
-// because the run is stopping.
-func (e *Entry) Item(item int, r event.Result, cut bool) {
-	if e == nil {
-		return
-	}
+func (e *entry) EndItem(item int, r event.Result, cut bool) (news bool) {
+	news = e.Entry.EndItem(item, r, cut) && !e.recalled(item)
 	if list, ok := r.Diff.([]any); ok {
 		e.diffs = append(e.diffs, list...)
 	} else if r.Diff != nil {
 		e.diffs = append(e.diffs, r.Diff)
 	}
 	if r.Status < event.Failed {
-		return
+		return news
 	}
 	e.failed = append(e.failed, item)
 	if cut {
@@ -71,31 +61,24 @@ func (e *Entry) Item(item int, r event.Result, cut bool) {
 	if item > 0 && len(e.failures) < maxFailures {
 		e.failures = append(e.failures, r.Values.Delete("ansible_facts", "ansible_loop"))
 	}
+	return news
 }
 
-// An Ending is how a task ended.
-type Ending struct {
-	event.TaskDone // not masked
-	Began          time.Time
-	Keeps          bool // it set variables
-}
-
-// End records the task's end. It returns how long the task really took, and whether
-// that is news: a task that was only replayed has been reported before.
-func (e *Entry) End(end *Ending) (took time.Duration, news bool, v Verdict) {
-	if e == nil {
-		return end.Took, true, Go
+// End records the task's end, or compares a replayed task's with what it was.
+func (e *entry) End(end *task.Outcome) error {
+	if err := e.Entry.End(end); err != nil {
+		return err
 	}
 	w, p := e.track.w, e.past
 	if e.replayed {
-		if len(e.cut) > 0 {
-			return p.took, false, Go
+		if end.Took = p.took; len(e.cut) > 0 {
+			return nil
 		}
 		if how := cmp.Or(e.mismatch, e.otherCourse(end.Status)); how != "" {
-			return 0, false, e.track.differs(e, p, how)
+			return e.track.differs(e, p, how)
 		}
 		p.verified = true
-		return p.took, false, Go
+		return nil
 	}
 	e.writeInputs()
 
@@ -123,13 +106,13 @@ func (e *Entry) End(end *Ending) (took time.Duration, news bool, v Verdict) {
 		text("delegate", w.secrets.Text(end.Delegate)).flag("bridged", end.Task.Bridged).
 		flag("ignored", end.Ignored).flag("rescued", end.Rescued).
 		flag("cut", len(e.cut) > 0).flag("withheld", end.Secret),
-		w.private().count("acts", e.acts).json("redo", encoded).flag("huge", e.unstored && end.Keeps).json("output", output).json("diffs", diffs),
+		w.private().count("acts", e.acts).json("redo", encoded).flag("huge", e.unstored && end.Keeps()).json("output", output).json("diffs", diffs),
 		e.acted || end.Status >= event.Failed)
-	return end.Took, true, Go
+	return nil
 }
 
 // otherCourse says how a replayed task has gone otherwise than it did, or "".
-func (e *Entry) otherCourse(now event.Status) string {
+func (e *entry) otherCourse(now event.Status) string {
 	switch p := e.past; {
 	case course(now) != course(p.status):
 		return course(p.status) + " then, and " + course(now) + " now"
@@ -151,7 +134,7 @@ func course(s event.Status) string {
 }
 
 // evidence returns a failure's output and the task's diffs, masked and encoded.
-func (e *Entry) evidence(end *Ending) (output, diffs []byte) {
+func (e *entry) evidence(end *task.Outcome) (output, diffs []byte) {
 	secrets := e.track.w.secrets
 	if end.Status >= event.Failed {
 		values := end.Values.Delete("ansible_facts", "stdout_lines", "stderr_lines")
@@ -190,7 +173,7 @@ func clip(values value.Dict) value.Dict {
 }
 
 // writeInputs writes what the task has read so far.
-func (e *Entry) writeInputs() {
+func (e *entry) writeInputs() {
 	w := e.track.w
 	for _, in := range e.take() {
 		fields := w.inputFields(in)

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/runtime/internal/world"
+	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -22,7 +22,7 @@ func faultOf(err error) string {
 	} else if ok {
 		return faultUnreachable
 	}
-	if errors.Is(err, world.ErrTimedOut) {
+	if errors.Is(err, task.ErrTimedOut) {
 		return faultTimeout
 	}
 	return ""
@@ -45,7 +45,7 @@ func recordedFault(text, fault string) error {
 	case faultUnreachable, faultSevered:
 		e.kinds = append(e.kinds, &transport.UnreachableError{Cause: errors.New(text), Started: fault == faultSevered})
 	case faultTimeout:
-		e.kinds = append(e.kinds, world.ErrTimedOut)
+		e.kinds = append(e.kinds, task.ErrTimedOut)
 	}
 	return e
 }

@@ -303,8 +303,8 @@ func (p *past) retry(items []int) {
 	maps.DeleteFunc(p.inputs, func(k inputKey, _ input) bool { return again[k.item] })
 }
 
-// refuse notes the first way in which a run was found not to be as it was.
-func (h *history) refuse(p *problem.Problem) {
+// refuse notes the first way in which a run was found not to be as it was, and returns that.
+func (h *history) refuse(p *problem.Problem) error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.difference == nil {
@@ -313,24 +313,7 @@ func (h *history) refuse(p *problem.Problem) {
 			p.Fix(putBack)
 		}
 	}
+	return h.difference
 }
 
 const putBack = "put the playbook, its variables and its files back as they were, or start a new run"
-
-// Unmet returns, after a rehearsal, an error for a finished task that its host did not
-// come to again.
-func (w *Writer) Unmet() error {
-	for _, host := range slices.Sorted(maps.Keys(w.tracks)) {
-		if p := w.tracks[host].next(); p != nil && !w.past.blind.Load() {
-			return problem.New("cannot resume: %s had finished %q (%s), which it does not come to now", host, p.task.Name, p.task.Place).Fix(putBack)
-		}
-	}
-	return nil
-}
-
-// Difference says how the finished part of a resumed run was found to have changed.
-func (w *Writer) Difference() error {
-	w.past.mu.RLock()
-	defer w.past.mu.RUnlock()
-	return w.past.difference
-}

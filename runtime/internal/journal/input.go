@@ -94,7 +94,7 @@ func (w *Writer) inputFields(in input) line {
 // A turn is the context of a task, or of one item of its loop.
 type turn struct {
 	context.Context
-	entry *Entry
+	entry *entry
 	item  int
 }
 
@@ -121,19 +121,16 @@ type between struct {
 	key key
 }
 
-// Between returns the context for what a host evaluates outside the current play's
+// between returns the context for what a host evaluates outside the current play's
 // tasks. Without a host, it is for the play's own keywords and prompts.
-func (w *Writer) Between(ctx context.Context, host string) context.Context {
-	if w == nil {
-		return ctx
-	}
+func (w *Writer) between(ctx context.Context, host string) context.Context {
 	b := &between{w: w, key: key{play: w.play, host: host}}
 	b.past = w.past.find(b.key)
 	if w.rehearsal && b.past == nil {
 		b.past = w.past.add(b.key)
 	} else if w.rehearsal {
 		if changed := w.changedSources(b.past); changed != nil {
-			w.past.refuse(problem.New("cannot resume: play %d used %s, which has changed since", w.play, firstOf(changed)))
+			_ = w.past.refuse(problem.New("cannot resume: play %d used %s, which has changed since", w.play, firstOf(changed))) // the rehearsal ends with it
 		}
 	}
 	return context.WithValue(secret.Watch(ctx), world.RecorderKey{}, b)

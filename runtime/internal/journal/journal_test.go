@@ -12,8 +12,10 @@ import (
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/engine"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/seal"
+	"github.com/drover-run/drover/runtime/internal/task"
 )
 
 func newFolder(t testing.TB) Folder {
@@ -43,15 +45,15 @@ func TestReadWhatWasWritten(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w.NextPlay()
-	w.NextBatch(event.PlayStart{Name: "web", Hosts: []string{"a"}}, nil)
+	w.nextPlay()
+	w.nextBatch(event.PlayStart{Name: "web", Hosts: []string{"a"}}, nil)
 	result := event.Result{
 		Task: &event.Task{Step: "\x01\xfe", Name: "copy"}, Host: "a", Status: event.Failed,
 		Values: value.DictOf("stdout", strings.Repeat("x", 2*maxText)+"why"), Diff: value.DictOf("after", "new"),
 	}
-	e, _ := w.Track("a").Begin(Site{Info: result.Task, Digest: 1})
-	e.Item(0, result, false)
-	e.End(&Ending{TaskDone: event.TaskDone{Result: result, Took: time.Second}, Began: w.started.Add(time.Minute)})
+	e, _ := trackOf(t, w, "a").Begin(engine.Site{Info: result.Task, Digest: 1})
+	e.EndItem(0, result, false)
+	end(t, e, &task.Outcome{TaskDone: event.TaskDone{Result: result, Took: time.Second}, Began: w.started.Add(time.Minute)})
 	if run, err := folder.Read(w.ID); err != nil || !run.Running || len(run.Plays[0].Tasks) != 1 {
 		t.Fatalf("while it runs: %+v, %v", run, err)
 	}
@@ -77,13 +79,13 @@ func TestTasksWithoutEndAreNotAllRemembered(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w.NextPlay()
-	w.NextBatch(event.PlayStart{Hosts: []string{"a", "b"}}, nil)
+	w.nextPlay()
+	w.nextBatch(event.PlayStart{Hosts: []string{"a", "b"}}, nil)
 	for _, host := range []string{"a", "b"} {
 		for turn := range turns {
 			result := event.Result{Task: &event.Task{Name: fmt.Sprint("turn ", turn)}, Host: host}
-			e, _ := w.Track(host).Begin(Site{Info: result.Task, Digest: 1})
-			e.End(&Ending{TaskDone: event.TaskDone{Result: result}})
+			e, _ := trackOf(t, w, host).Begin(engine.Site{Info: result.Task, Digest: 1})
+			end(t, e, &task.Outcome{TaskDone: event.TaskDone{Result: result}})
 		}
 	}
 	w.Close(0)
@@ -139,5 +141,16 @@ func TestPruningSparesWhatRuns(t *testing.T) {
 	runs, err := folder.List()
 	if err != nil || len(runs) != maxRuns+1 || runs[0].ID != running.ID || !runs[0].Running || runs[1].End == nil {
 		t.Errorf("%d runs are left, %v", len(runs), err)
+	}
+}
+
+func trackOf(t testing.TB, w *Writer, host string) engine.Track {
+	_, track := w.Record(engine.Real{}).Track(t.Context(), host)
+	return track
+}
+
+func end(t testing.TB, e task.Entry, out *task.Outcome) {
+	if err := e.End(out); err != nil {
+		t.Fatal(err)
 	}
 }

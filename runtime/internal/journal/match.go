@@ -11,7 +11,7 @@ type earlierActs struct {
 	owed     map[int]bool // by item: an action that is not replayed may have changed something
 }
 
-func (e *Entry) index() *earlierActs {
+func (e *entry) index() *earlierActs {
 	if e.earlier == nil {
 		e.earlier = &earlierActs{map[actKey]*act{}, map[actKey][]*act{}, map[*act]bool{}, map[int]bool{}, map[int]bool{}}
 	}
@@ -19,7 +19,7 @@ func (e *Entry) index() *earlierActs {
 }
 
 // recall gives e what is known of its task.
-func (e *Entry) recall(p *past) {
+func (e *entry) recall(p *past) {
 	w := e.track.w
 	e.past, e.replayed = p, p.finished() && (!p.lacking() || w.rehearsal && !p.blinds())
 	if p == nil {
@@ -38,7 +38,7 @@ func (e *Entry) recall(p *past) {
 }
 
 // offer lets any item that has a's arguments take its result.
-func (e *Entry) offer(a *act) {
+func (e *entry) offer(a *act) {
 	if same := (actKey{attempt: a.attempt, args: a.args}); a.state == answered && a.args != 0 {
 		e.index().byArgs[same] = append(e.index().byArgs[same], a)
 	}
@@ -47,7 +47,7 @@ func (e *Entry) offer(a *act) {
 // checkSources has the items of an unfinished task run again if their files have
 // changed. For a finished task, or the list of a loop that is under way, it is too late.
 // It looks only once, since the resumed run may change those files itself.
-func (e *Entry) checkSources(p *past) {
+func (e *entry) checkSources(p *past) {
 	if p.checked {
 		return
 	}
@@ -68,10 +68,10 @@ func (e *Entry) checkSources(p *past) {
 	p.retry(items)
 }
 
-// Recalled reports whether an item's result came from the journal, so that it has
+// recalled reports whether an item's result came from the journal, so that it has
 // been reported before.
-func (e *Entry) Recalled(item int) bool {
-	if e == nil || e.earlier == nil {
+func (e *entry) recalled(item int) bool {
+	if e.earlier == nil {
 		return false
 	}
 	e.mu.Lock()
@@ -80,7 +80,7 @@ func (e *Entry) Recalled(item int) bool {
 }
 
 // claim returns the earlier action that k repeats, if there is one.
-func (e *Entry) claim(k actKey) *act {
+func (e *entry) claim(k actKey) *act {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.acts++
@@ -94,11 +94,11 @@ func (e *Entry) claim(k actKey) *act {
 // standsIn reports whether a is another host's run of a run-once task, so that this host
 // would have given it other arguments and another address. A rehearsal leaves such a task
 // to the host that finished it, and allows no other to stand in.
-func (e *Entry) standsIn(a *act) bool {
+func (e *entry) standsIn(a *act) bool {
 	return a.by != e.track.host && (!e.track.w.rehearsal || a.of.host == e.track.host)
 }
 
-func (e *Entry) match(k actKey) *act {
+func (e *entry) match(k actKey) *act {
 	all := e.earlier
 	if all == nil {
 		return nil

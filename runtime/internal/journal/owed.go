@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/task"
 )
 
 // A task that changes something and does not finish notifies no handler, and its
@@ -11,7 +12,7 @@ import (
 
 // owesChange reports whether a's result counts as a change whatever it says. Old is
 // the action that a repeats, if any.
-func (e *Entry) owesChange(a Act, old *act) bool {
+func (e *entry) owesChange(a task.Act, old *act) bool {
 	if old != nil && (old.state == lost || old.state == answered) && value.Truthy(old.values.At("changed")) {
 		return true
 	}
@@ -45,7 +46,7 @@ func (h *history) settle(p *past) {
 
 // takeUp gives e the items that unfinished tries of its task did before an edit, and has
 // it owe what they changed.
-func (t *Track) takeUp(e *Entry) {
+func (t *track) takeUp(e *entry) {
 	if e.past.finished() {
 		return
 	}

@@ -8,11 +8,10 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/seal"
-	"github.com/drover-run/drover/runtime/internal/secret"
 )
 
 // A Resumption holds a run's journal, so that nothing else resumes it. Replay it once
-// with [Resumption.Rehearsal] to see that the finished part is unchanged, and then
+// with [Resumption.Rehearse] to see that the finished part is unchanged, and then
 // with [Resumption.Continue]. Neither is possible if the run is Locked.
 type Resumption struct {
 	*Run
@@ -77,22 +76,6 @@ func lock(file *os.File, id string) error {
 
 // Close lets go of the journal.
 func (r *Resumption) Close() { r.file.Close() }
-
-// Rehearsal returns a Writer under which each host replays its finished tasks and
-// then halts. No action is sent, and nothing is written.
-func (r *Resumption) Rehearsal(secrets *secret.Set) *Writer {
-	// A replayed lookup or prompt does not say again that its answer is a secret.
-	for _, text := range r.secrets {
-		secrets.Add(text)
-	}
-	w := newWriter(r.ID, nil, Options{Secrets: secrets})
-	w.past, w.rehearsal = r.past, true
-	r.rehearsal = w
-	return w
-}
-
-// Rehearsing reports whether w is a [Resumption.Rehearsal].
-func (w *Writer) Rehearsing() bool { return w != nil && w.rehearsal }
 
 // Continue returns the Writer of a new sitting, in which unknown tasks run again.
 func (r *Resumption) Continue(o Options) (*Writer, error) {

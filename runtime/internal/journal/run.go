@@ -1,11 +1,11 @@
 // Package journal records runs, reads them back, and replays them so that a run
 // can be resumed. docs/runs.md describes the format.
 //
-// To read, call [Folder.Read] or [Folder.List]. To record, call [Folder.Create]:
-// each host has a [Track] of that [Writer], and each of its tasks an [Entry].
+// To read, call [Folder.Read] or [Folder.List]. To record, call [Folder.Create],
+// and run in the world that [Writer.Record] wraps around the real one.
 //
 // [Folder.Resume] restores no variables. The playbook is run again from its start,
-// and an Entry answers each action and input from the journal if it can, so all
+// and that world answers each action and input from the journal if it can, so all
 // that follows from them, pending handlers included, is computed as it was.
 //
 // Only the audit record is written in clear. Every value is sealed, secret or not.

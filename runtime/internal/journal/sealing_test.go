@@ -12,9 +12,11 @@ import (
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/engine"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/seal"
 	"github.com/drover-run/drover/runtime/internal/secret"
+	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/world"
 )
 
@@ -27,20 +29,20 @@ func recordEverything(t testing.TB, folder Folder) (path string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w.NextPlay()
+	w.nextPlay()
 	secrets.Add("another hunter2")
-	w.NextBatch(event.PlayStart{Name: "hunter2", Hosts: []string{"a"}}, "play")
+	w.nextBatch(event.PlayStart{Name: "hunter2", Hosts: []string{"a"}}, "play")
 	result := event.Result{Task: &event.Task{Name: "hunter2"}, Status: event.Failed, Values: value.DictOf("msg", "hunter2"), Diff: value.DictOf("after", "hunter2")}
-	e, _ := w.Track("a").Begin(Site{Info: result.Task, Name: "task", Digest: 1})
-	for _, ctx := range []context.Context{w.Between(t.Context(), "a"), e.Turn(t.Context(), 1)} {
+	e, _ := trackOf(t, w, "a").Begin(engine.Site{Info: result.Task, Name: "task", Digest: 1})
+	for _, ctx := range []context.Context{w.between(t.Context(), "a"), e.Context(t.Context(), 1)} {
 		world.Depend(ctx, world.Source{Path: "hunter2"})
 		_, _ = world.Input(ctx, "hunter2", "hunter2", func() (any, error) { return "hunter2", nil })
 	}
-	_, _ = e.Act(t.Context(), Act{Item: 1, Args: []any{"hunter2"}, Registers: true}, func(context.Context) (value.Dict, error) {
+	_, _ = e.Act(t.Context(), task.Act{Item: 1, Args: []any{"hunter2"}, Registers: true}, func(context.Context) (value.Dict, error) {
 		return result.Values, errors.New("hunter2")
 	})
-	e.Item(1, result, false)
-	e.End(&Ending{TaskDone: event.TaskDone{Result: result}})
+	e.EndItem(1, result, false)
+	end(t, e, &task.Outcome{TaskDone: event.TaskDone{Result: result}})
 	w.Close(2)
 	return folder.path(w.ID)
 }

@@ -20,7 +20,7 @@ import (
 )
 
 // A Writer records one sitting of a run: the first, or one that resumes it.
-// Goroutines may share it. A nil Writer records nothing, nor do its tracks.
+// Goroutines may share it. Give the engine its [Writer.Record].
 type Writer struct {
 	ID string
 	// Keyless says why only the audit record is kept, and is nil if all is.
@@ -31,11 +31,10 @@ type Writer struct {
 	secrets *secret.Set
 	warn    func(string)
 	started time.Time
-	digests Digests
 
 	past      *history // nil in the first sitting
 	rehearsal bool
-	absent    sync.Map     // the names of hosts; see [Writer.Absent]
+	absent    sync.Map     // the hosts that a rehearsal has followed to where they had failed
 	learnt    []looseInput // inputs that only the rehearsal has read
 
 	mu       sync.Mutex
@@ -48,7 +47,7 @@ type Writer struct {
 	batch    int
 	tasks    map[taskKey]int
 	lastTask int
-	tracks   map[string]*Track
+	tracks   map[string]*track
 }
 
 // maxNumbered is how many tasks' numbers are remembered, since a name that changes
@@ -72,7 +71,7 @@ type Options struct {
 func newWriter(id string, file *os.File, o Options) *Writer {
 	return &Writer{
 		ID: id, file: file, secrets: o.Secrets, warn: o.Warn, started: time.Now(), sources: newSources(), unkept: -1,
-		tasks: map[taskKey]int{}, tracks: map[string]*Track{},
+		tasks: map[taskKey]int{}, tracks: map[string]*track{},
 	}
 }
 
@@ -115,7 +114,7 @@ func (w *Writer) open(h Header, keys *seal.Keys) error {
 	return err
 }
 
-// Close ends the sitting, and lets another resume the run.
+// Close ends the sitting, and lets another resume the run. W may be nil.
 func (w *Writer) Close(exitCode int) {
 	if w == nil {
 		return
@@ -177,32 +176,18 @@ func (w *Writer) flush() {
 	}
 }
 
-// Digests returns the run's.
-func (w *Writer) Digests() *Digests {
-	if w == nil {
-		return nil
-	}
-	return &w.digests
-}
-
-// NextPlay says that a play is about to be evaluated, and reports whether it should
+// nextPlay says that a play is about to be evaluated, and reports whether it should
 // be: a rehearsal ends with the history. No host is at work.
-func (w *Writer) NextPlay() bool {
-	if w == nil {
-		return true
-	}
+func (w *Writer) nextPlay() bool {
 	if w.play, w.batch = w.play+1, -1; w.unkept < 0 {
 		w.unkept = w.secrets.Len()
 	}
 	return !w.rehearsal || w.play <= w.past.plays && !w.past.blind.Load()
 }
 
-// NextBatch records the start of a batch of that play, whose name is as written. No host
+// nextBatch records the start of a batch of that play, whose name is as written. No host
 // is at work.
-func (w *Writer) NextBatch(p event.PlayStart, name any) {
-	if w == nil {
-		return
-	}
+func (w *Writer) nextBatch(p event.PlayStart, name any) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.batch++
@@ -222,7 +207,7 @@ func (w *Writer) auditName(written any) string {
 }
 
 // about begins a record of an entry, after one that numbers its task if none has.
-func (w *Writer) about(kind string, e *Entry) line {
+func (w *Writer) about(kind string, e *entry) line {
 	w.keepSecrets()
 	info, m := e.site.Info, e.met
 	if k := (taskKey{e.key.digest, info.Name, info.Pos}); m.number == 0 || m.task != k {
@@ -238,5 +223,5 @@ func (w *Writer) about(kind string, e *Entry) line {
 		}
 	}
 	return w.buffer.begin(kind).count("task", m.number).text("host", e.track.host).count("nth", e.key.nth).
-		flag("aftermath", e.site.Aftermath)
+		flag("aftermath", e.site.AfterFailure)
 }

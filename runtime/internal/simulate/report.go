@@ -1,18 +1,15 @@
 package simulate
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/sched"
-	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/virtual"
 )
 
@@ -171,14 +168,6 @@ func failureOf(values value.Dict) string {
 		}
 	}
 	return "its failed_when or until decided, on a simulated result"
-}
-
-func (r *Report) guess(g task.Guess) {
-	cause := firstLine(g.Cause.Error())
-	if p, ok := errors.AsType[*problem.Problem](g.Cause); ok && p.Pos.File == g.Task.Pos.File {
-		cause = strings.TrimPrefix(cause, p.Pos.String()+": ")
-	}
-	r.note(fmt.Sprintf("%s: %s, since %s", describe(g.Task), g.Assumption, cause), g.Host)
 }
 
 func (r *Report) say(text string) { r.log = append(r.log, entry{r.clock.Elapsed(), text}) }

@@ -19,6 +19,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
+	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/virtual"
 )
 
@@ -40,6 +41,7 @@ type Simulation struct {
 	clock    *virtual.Clock
 	recorded *recording
 	report   *Report
+	secrets  *secret.Set // to mask in the report; nil if they are shown
 }
 
 // New returns a simulation of a scenario.
@@ -62,15 +64,16 @@ func (s *Simulation) Run(ctx context.Context, p *project.Project, books []*playb
 		}
 	}
 	p.Settings.FactCache = "memory"
-	seams := engine.Simulation{Watch: s.report.watch}
-	seams.Clock, seams.Guess = s.clock, s.report.guess
+	if !p.Settings.ShowSecrets {
+		s.secrets = p.Reader.Secrets()
+	}
 	if o.From != nil {
-		s.recorded, seams.Replay = newRecording(o.From), s.replay
+		s.recorded = newRecording(o.From)
 	}
 
 	r := s.report
 	var err error
-	r.ExitCode, err = engine.Run(ctx, p, books, engine.Options{World: targets{Simulation: s}, Simulation: seams, Events: r.event, Limit: o.Limit})
+	r.ExitCode, err = engine.Run(ctx, p, books, engine.Options{World: simulated{engine.Real{}, s}, Events: r.event, Limit: o.Limit})
 	r.Total = s.clock.Elapsed()
 	s.clock.Drain()
 	for _, unused := range s.scenario.unused() {

@@ -8,33 +8,7 @@ import (
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
-	"github.com/drover-run/drover/runtime/internal/prompt"
-	"github.com/drover-run/drover/runtime/internal/world"
 )
-
-// targets is the simulation as the engine's world.
-type targets struct {
-	world.Real
-	*Simulation
-}
-
-func (targets) Ask(context.Context, string, bool) (string, error) { return "", prompt.ErrNoTerminal }
-func (t targets) Now() time.Time                                  { return t.Simulation.Now() }
-func (t targets) Sleep(ctx context.Context, d time.Duration) error {
-	return t.clock.Sleep(ctx, d)
-}
-
-func (t targets) Act(ctx context.Context, call world.Call, perform func(context.Context) (value.Dict, error)) (value.Dict, error) {
-	switch call.Task.Action {
-	case "pause": // it only sleeps and asks, which it does through this world
-		return perform(ctx)
-	case "meta":
-		return value.Dict{}, nil
-	case "setup", "gather_facts":
-		return t.enact(ctx, call.Task, call.Host, behaviour{t.scenario.Time.or(time.Second), unchanged})
-	}
-	return t.enact(ctx, call.Task, call.Host, behaviour{t.scenario.Time.or(time.Second), changed})
-}
 
 // A behaviour is what an action does unless a rule says otherwise.
 type behaviour struct {

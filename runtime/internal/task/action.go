@@ -10,7 +10,6 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/connect"
-	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
@@ -25,7 +24,7 @@ func (c *call) act() (*result, error) {
 	if core, ok := coreActions[name]; ok {
 		args := c.arguments(core.unevaluated)
 		if c.Err != nil {
-			return c.guessSkip()
+			return c.coreFault()
 		}
 		if err := core.check(name, args); err != nil {
 			return nil, err
@@ -37,7 +36,7 @@ func (c *call) act() (*result, error) {
 		res, err := core.run(c, args)
 		c.Scope = c
 		if c.Err != nil && err == nil {
-			return c.guessSkip()
+			return c.coreFault()
 		}
 		return res, err
 	}
@@ -46,25 +45,22 @@ func (c *call) act() (*result, error) {
 		c.fail(unclear)
 	}
 	task := c.pluginTask(c.arguments(nil), noLog)
-	project := task.Project // before the journal wraps it
+	project := task.Project // before the world wraps it
 	action, err := c.performers(task.Args)
 	if err != nil {
 		return nil, err
 	}
 	limit := c.Seconds("async", c.work.Task.Async, 0)
-	if c.Err != nil && !c.guess(&c.Err, "it runs all the same") {
+	if c.Err = c.fault(Arguments, c.Err); c.Err != nil {
 		return nil, c.Err
 	}
-	if limit > 0 {
-		c.guess(new(errNoJobs), "it is timed like any other task")
-	}
-	act := journal.Act{Args: []any{task.Args, value.Strings(task.Env)}, Task: &task, Fleeting: limit > 0 && !c.isCommand() && c.poll() <= 0}
 	reach := sync.OnceValue(func() (err error) {
 		task.Target, err = c.target()
 		return err
 	})
-	if c.work.Entry != nil {
-		_ = reach() // for the journal to compare; a fault is the action's, below
+	act := Act{
+		Args: []any{task.Args, value.Strings(task.Env)}, Task: &task, Reach: reach,
+		Async: limit > 0, Background: limit > 0 && !c.isCommand() && c.poll() <= 0,
 	}
 	values, err := c.outside(act, func(ctx context.Context) (value.Dict, error) {
 		if err := reach(); err != nil {
@@ -88,6 +84,15 @@ func (c *call) act() (*result, error) {
 		res.invocation = c.invocation(task.Args)
 	}
 	return res, nil
+}
+
+// coreFault ends a core action whose arguments could not be evaluated.
+func (c *call) coreFault() (*result, error) {
+	if err := c.fault(CoreArguments, c.Err); err != nil && !errors.Is(err, ErrSkip) {
+		return nil, err
+	}
+	c.Err = nil
+	return &result{values: value.DictOf("skipped", true)}, nil
 }
 
 // invocation shows a built-in action's arguments as Ansible's modules report theirs.

@@ -14,7 +14,6 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/secret"
-	"github.com/drover-run/drover/runtime/internal/world"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -27,7 +26,7 @@ import (
 // A background is an async action under way, and the target that it sees.
 type background struct {
 	hostfuncs.Target
-	world    world.World
+	world    World
 	id, dir  string
 	deadline time.Time
 	poll     time.Duration

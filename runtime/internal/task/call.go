@@ -12,7 +12,6 @@ import (
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/vars"
-	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // A call is a task without its loop, or one item of it.
@@ -39,7 +38,7 @@ type call struct {
 
 func (r *Runner) newCall(ctx context.Context, work *Work, scope lang.Scope, item Item) *call {
 	c := &call{runner: r, work: work, item: item, written: scope}
-	c.Evaluator = Evaluator{Context: work.Entry.Turn(ctx, item.number()), Lang: r.Lang, Scope: c, Pos: work.Task.Pos}
+	c.Evaluator = Evaluator{Context: work.Entry.Context(ctx, item.number()), Lang: r.Lang, Scope: c, Pos: work.Task.Pos}
 	return c
 }
 
@@ -48,8 +47,9 @@ func (c *call) run() *result {
 	c.findDelegate()
 	noDelegate := c.Err
 	c.Err = nil
-	hold, broken := c.condition()
-	if c.Err == nil && !hold {
+	hold, broken := c.All(c.work.Keywords.When)
+	known := c.Err == nil
+	if c.Err = c.fault(When, c.Err); known && !hold || errors.Is(c.Err, ErrSkip) {
 		c.delegate, c.delegateScope = "", nil
 		return c.settle(skip(broken))
 	}
@@ -57,7 +57,7 @@ func (c *call) run() *result {
 	c.check = c.Bool("check_mode", c.work.Keywords.CheckMode, c.runner.Check)
 	c.vet()
 	policy := c.Retries(c.work.Task.Retry)
-	if c.Err != nil && !c.guess(&c.Err, "it runs all the same") {
+	if c.Err = c.fault(Keywords, c.Err); c.Err != nil {
 		return c.settle(failure(c.Err))
 	}
 
@@ -68,7 +68,7 @@ func (c *call) run() *result {
 		}
 		e := c.after(res)
 		switch {
-		case policy.Satisfied(&e, res.failed()), c.guess(&e.Err, "until is taken to hold"):
+		case policy.Satisfied(&e, res.failed()), e.Err != nil && c.fault(Until, e.Err) == nil:
 			return c.settle(res)
 		case e.Err != nil:
 			return c.settle(failure(e.Err))
@@ -137,16 +137,15 @@ func (c *call) once(counted bool) *result {
 	if conditions := c.work.Task.ChangedWhen; len(conditions) > 0 {
 		e := c.after(res)
 		changed, _ := e.All(conditions)
-		if !c.guess(&e.Err, "changed_when is left out") {
+		if err = c.fault(ChangedWhen, e.Err); e.Err == nil || err != nil {
 			res.values = res.values.Set("changed", changed || e.Err != nil && res.is("changed"))
 			res.blame("changed_when_result", e.Err)
 		}
-		err = e.Err
 	}
 	if conditions := c.work.Task.FailedWhen; len(conditions) > 0 && err == nil && c.Err == nil {
 		e := c.after(res)
 		failed, _ := e.All(conditions)
-		if !c.guess(&e.Err, "failed_when is left out") {
+		if e.Err == nil || c.fault(FailedWhen, e.Err) != nil {
 			res.values = res.values.Set("failed", failed).Set("failed_when_result", failed)
 			res.blame("failed_when_result", e.Err)
 		}
@@ -173,16 +172,16 @@ func (c *call) actInTime() (*result, error) {
 		return c.act()
 	}
 	outer := c.Context
-	ctx, cancel := c.runner.Clock.WithTimeout(outer, limit, world.ErrTimedOut)
+	ctx, cancel := c.runner.World.Clock().WithTimeout(outer, limit, ErrTimedOut)
 	defer func() { cancel(); c.Context = outer }()
 	c.Context = ctx
 	res, err := c.act()
-	late := errors.Is(context.Cause(ctx), world.ErrTimedOut) && (err != nil || res.is("failed"))
-	if !late && !errors.Is(err, world.ErrTimedOut) {
+	late := errors.Is(context.Cause(ctx), ErrTimedOut) && (err != nil || res.is("failed"))
+	if !late && !errors.Is(err, ErrTimedOut) {
 		return res, err
 	}
 	period := int(limit / time.Second)
-	c.fail(world.ErrTimedOut)
+	c.fail(ErrTimedOut)
 	return &result{kind: "it timed out", values: value.DictOf(
 		"timedout", value.DictOf("period", period), "failed", true,
 		"msg", fmt.Sprintf("Task failed: Timed out after %d second(s).", period))}, nil

@@ -7,7 +7,6 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/journal"
 )
 
 // A coreAction runs on the controller, outside the sandbox.
@@ -87,7 +86,7 @@ func direct(c *call, args value.Dict) (*result, error) {
 		res.values = value.DictOf("include_args", args, "failed", false, "changed", false)
 	case "meta":
 		if args.At("action") == "reset_connection" {
-			_, err := c.outside(journal.Act{}, c.resetConnection)
+			_, err := c.outside(Act{}, c.resetConnection)
 			return res, err
 		}
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -24,7 +23,7 @@ func asyncStatus(c *call, args value.Dict) (*result, error) {
 	case c.check && mode == "cleanup":
 		return &result{values: value.DictOf("skipped", true, "msg", "a job's record is not erased in check mode")}, nil
 	}
-	values, err := c.outside(journal.Act{Args: []any{args}}, func(ctx context.Context) (value.Dict, error) {
+	values, err := c.outside(Act{Args: []any{args}}, func(ctx context.Context) (value.Dict, error) {
 		v, ok := c.runner.background.Load(id)
 		if !ok {
 			return c.leftJob(ctx, id, dir, mode == "cleanup")

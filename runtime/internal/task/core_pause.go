@@ -10,7 +10,6 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
-	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/prompt"
 	"github.com/drover-run/drover/runtime/internal/secret"
 )
@@ -30,7 +29,7 @@ func pause(c *call, args value.Dict) (*result, error) {
 		return nil, c.Err
 	}
 
-	values, err := c.outside(journal.Act{Args: []any{args}}, func(ctx context.Context) (value.Dict, error) {
+	values, err := c.outside(Act{Args: []any{args}}, func(ctx context.Context) (value.Dict, error) {
 		ctx, cancel := c.untilStopped(ctx)
 		defer cancel()
 		start := c.runner.World.Now()

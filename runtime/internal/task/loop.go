@@ -45,7 +45,7 @@ func (r *Runner) loop(ctx context.Context, work *Work, out *Outcome) *result {
 			return c.settle(skip(broken))
 		}
 	}
-	if c.guess(&err, "its loop is taken to have one item") {
+	if err != nil && c.fault(Loop, err) == nil {
 		res := r.newCall(ctx, work, work.Scope, Item{}).run()
 		out.absorb(work, res)
 		return res
@@ -109,7 +109,7 @@ func (l *looping) sideBySide(pause time.Duration, width int) iter.Seq[turn] {
 	return func(yield func(turn) bool) {
 		var begun []chan turn
 		free := make(chan bool, width) // a finished item's stop
-		finished := l.Clock.Bell()
+		finished := l.World.Clock().Bell()
 		reportUntil := func(enough func() bool) {
 			for !enough() {
 				if len(begun) > 0 && len(begun[0]) > 0 {
@@ -129,7 +129,7 @@ func (l *looping) sideBySide(pause time.Duration, width int) iter.Seq[turn] {
 			err := l.pace(i, pause)
 			done := make(chan turn, 1)
 			begun = append(begun, done)
-			l.Clock.Go(func() {
+			l.World.Clock().Go(func() {
 				t := l.turn(i, l.work.Scope, err)
 				free <- t.stop
 				done <- t
@@ -207,11 +207,11 @@ func (l *looping) record(t turn) {
 		t.label = "(censored due to no_log)"
 	}
 	shown := t.shown(l.work)
-	l.work.Entry.Item(t.item.number(), shown, l.cutShort(l.ctx, t.result))
+	news := l.work.Entry.EndItem(t.item.number(), shown, l.cutShort(l.ctx, t.result))
 	switch {
 	case t.directs && t.status == event.OK:
 		l.out.Directives[len(l.out.Directives)-1].Label = t.label
-	case t.failed() || !l.work.Entry.Recalled(t.item.number()):
+	case t.failed() || news:
 		l.tell(l.work, event.ItemDone{Result: shown, Label: t.label})
 	}
 

@@ -8,27 +8,42 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
-	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/secret"
-	"github.com/drover-run/drover/runtime/internal/world"
 )
 
-// outside sends an action's work through the journal and the run's seam. The caller
-// gives a's Args and Task, and says if it is Fleeting.
-func (c *call) outside(a journal.Act, perform func(context.Context) (value.Dict, error)) (value.Dict, error) {
+// outside sends an action's work through the world. The caller fills in what only it
+// knows of a.
+func (c *call) outside(a Act, perform Perform) (value.Dict, error) {
 	t := c.work.Task
 	a.Item, a.Attempt, a.Args = c.item.number(), c.attempt, append(a.Args, t.Action.Name, c.delegate, c.check)
 	a.Registers, a.Judged = t.Register != "", len(t.FailedWhen) > 0 || t.Retry != nil
 	a.Notifies = c.work.Keywords.Notify != nil
+	return c.work.Entry.Act(c.Context, a, perform)
+}
 
-	id := world.Call{Task: c.work.Info, Host: c.work.Host.Name, Item: c.item.Index, Attempt: c.attempt}
-	return c.work.Entry.Act(c.Context, a, func(ctx context.Context) (value.Dict, error) {
-		values, err := c.runner.World.Act(ctx, id, perform)
-		if errors.Is(context.Cause(ctx), world.ErrTimedOut) && (err != nil || value.Truthy(values.At("failed"))) {
-			err = world.ErrTimedOut
-		}
-		return values, problem.Locate(c.Pos, err)
-	})
+// fault returns what the world makes of the error, if any, from evaluating a part of the task.
+func (c *call) fault(part Part, err error) error {
+	if err == nil {
+		return nil
+	}
+	return c.work.Entry.Fault(Fault{part, err, func() bool {
+		noLog, _ := c.hidden()
+		return noLog
+	}})
+}
+
+// given returns the result that the world gives for the whole task, or nil.
+func (r *Runner) given(ctx context.Context, work *Work) *result {
+	values, given, err := work.Entry.Result(ctx)
+	if !given && err == nil {
+		return nil
+	}
+	res := &result{values: values}
+	if err != nil {
+		res = failure(err)
+	}
+	res.complete()
+	return r.newCall(ctx, work, work.Scope, Item{}).settle(res)
 }
 
 // hidden reports whether the task has no_log, which makes its results secrets. If

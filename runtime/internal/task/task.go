@@ -9,6 +9,7 @@ package task
 import (
 	"context"
 	"sync"
+	"time"
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/bridge"
@@ -16,14 +17,12 @@ import (
 	"github.com/drover-run/drover/runtime/internal/connect"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/inventory"
-	"github.com/drover-run/drover/runtime/internal/journal"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/source"
 	"github.com/drover-run/drover/runtime/internal/store"
 	"github.com/drover-run/drover/runtime/internal/vars"
-	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // A Runner holds what all tasks of a run share.
@@ -35,7 +34,7 @@ type Runner struct {
 	Plugins   *store.Store
 	Python    *bridge.Catalog
 	Pool      *connect.Pool
-	World     world.World
+	World     World
 	Emit      func(event.Event)
 	// Stopping ends when the operator asks to stop. Waits and loops end with it,
 	// while a started action goes on until Run's own context ends.
@@ -43,7 +42,6 @@ type Runner struct {
 	Check, Diff bool
 	Stream      bool // commands' output is emitted as it comes
 	ShowsOutput bool // it is what the run is for, so it must be whole
-	Simulation
 
 	stats      stats
 	modules    bridge.Shipper
@@ -60,9 +58,9 @@ type Work struct {
 	Host     *vars.Host
 	Scope    lang.Scope
 	Place    Place
-	Entry    *journal.Entry // nil without a journal
-	Guarded  bool           // a rescue would look at its failure
-	Native   bool           // the playbook is TOML
+	Entry    Entry
+	Guarded  bool // a rescue would look at its failure
+	Native   bool // the playbook is TOML
 }
 
 // A Place is the play around some [Work].
@@ -77,11 +75,9 @@ type Place interface {
 
 // An Outcome is how a task ended, and what is to follow from it.
 type Outcome struct {
-	event.Result // as it may be shown
-	Looped       bool
-	Ignored      bool       // failed or unreachable, but the host goes on
-	Register     value.Dict // uncensored
-	Secret       bool       // it read a secret or has no_log, so what it sets is secret too
+	event.TaskDone // as it may be shown, once it is masked
+	Began          time.Time
+	Register       value.Dict // uncensored
 
 	Update    vars.Update
 	Delegated map[*vars.Host]*vars.Update // under delegate_facts
@@ -104,6 +100,11 @@ func (o *Outcome) Broken() bool {
 	return (o.Status == event.Failed || o.Status == event.Unreachable) && !o.Ignored
 }
 
+// Keeps reports whether later tasks can see what the task computed.
+func (o *Outcome) Keeps() bool {
+	return len(o.Update.Set)+o.Update.Facts.Len()+len(o.Delegated)+len(o.Directives) > 0 || o.Task.Action == "add_host"
+}
+
 // Run does the work to its end. Whatever goes wrong is the task's failure.
 func (r *Runner) Run(ctx context.Context, work *Work) *Outcome {
 	ctx = secret.Watch(ctx)
@@ -111,7 +112,7 @@ func (r *Runner) Run(ctx context.Context, work *Work) *Outcome {
 		ctx = secret.NoLog(ctx)
 	}
 	out := &Outcome{}
-	last := r.replayed(ctx, work)
+	last := r.given(ctx, work)
 	switch {
 	case last != nil:
 		out.absorb(work, last)
@@ -131,7 +132,7 @@ func (r *Runner) Run(ctx context.Context, work *Work) *Outcome {
 		out.Update.Set.Put(work.Task.Register, vars.Var{Value: lang.Dict(last.values), Pos: work.Task.Pos})
 	}
 	if !out.Looped {
-		work.Entry.Item(0, out.Result, r.cutShort(ctx, last))
+		work.Entry.EndItem(0, out.Result, r.cutShort(ctx, last))
 	}
 	if out.Secret = secret.Touched(ctx); out.Secret {
 		out.Update.Conceal()
@@ -147,7 +148,7 @@ func (r *Runner) Fail(ctx context.Context, work *Work, err error) *Outcome {
 	ctx = secret.Watch(ctx)
 	c := r.newCall(ctx, work, work.Scope, Item{})
 	res := c.settle(failure(err))
-	return &Outcome{Result: res.shown(work), Ignored: res.ignore, Register: res.values, Secret: secret.Touched(ctx)}
+	return &Outcome{TaskDone: event.TaskDone{Result: res.shown(work), Ignored: res.ignore, Secret: secret.Touched(ctx)}, Register: res.values}
 }
 
 // absorb adds the effects of one item, or of a task without a loop.

@@ -1,16 +1,17 @@
+// Package world lets an expression say what it reads from outside the run: the time,
+// chance, a lookup's answer, a file. A recorded run keeps those inputs, and a resumed
+// one gets them again. Without a [Recorder] they are simply read.
 package world
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
 	"time"
 
 	"github.com/drover-run/drover/internal/value"
 )
 
-// ErrTimedOut is the error of an action that outlasted its task's timeout.
-var ErrTimedOut = errors.New("timed out")
+
 
 // A Recorder sees what expressions read from outside the run, and may answer from
 // an earlier one. It travels in a context, under [RecorderKey], since that tells
