@@ -23,7 +23,7 @@ func (c *cursor) block(f *frame, step sched.Step, t *playbook.Task) flow {
 	}
 	e, scope := c.evaluator(f)
 	pause := e.Seconds("pause", t.Loop.Pause, 0)
-	items, err := c.runner.Items(secret.Watch(c.ctx), t, scope)
+	items, err := c.run.runner.Items(secret.Watch(c.ctx), t, scope)
 	if lang.IsUndefined(err) {
 		// The condition may be there to guard against exactly this.
 		guard := e
@@ -87,7 +87,7 @@ func (c *cursor) retryBlock(f *frame, step sched.Step, t *playbook.Task) flow {
 			return c.failAt(f, judge, t, problem.At(t.Pos, "the block's until was still false after %d tries", try+1))
 		}
 		if info := c.describe(e, f, judge, t); !c.track.Replaying() {
-			c.emit(event.Retry{Left: policy.Retries - try, Result: event.Result{Task: info, Host: c.host.Name}})
+			c.run.emit(event.Retry{Left: policy.Retries - try, Result: event.Result{Task: info, Host: c.host.Name}})
 		}
 		if !c.rest(policy.Delay) {
 			return ended
@@ -101,7 +101,7 @@ func (c *cursor) rest(d time.Duration) bool {
 		return true
 	}
 	var err error
-	c.seat.Idle(func() { err = c.options.World.Sleep(c.runner.Stopping, d) })
+	c.seat.Idle(func() { err = c.run.world.Sleep(c.run.runner.Stopping, d) })
 	return err == nil
 }
 
@@ -121,9 +121,9 @@ func (c *cursor) parts(f *frame, step sched.Step, b *playbook.Block) flow {
 		next = c.rescue(f, step.Child(rescuePart), b)
 	}
 	if next == onward || next == failed {
-		pardons := c.pardons.Load()
+		clears := c.batch.fate.get().clears
 		after := c.tasks(f, step.Child(alwaysPart), b.Always)
-		if c.pardons.Load() != pardons {
+		if c.batch.fate.get().clears != clears {
 			next = onward
 		}
 		if next == onward || after != roleEnded {

@@ -13,7 +13,10 @@ import (
 
 // A cursor is one host on its way through a play.
 type cursor struct {
-	*batch
+	run   *run
+	play  *play
+	batch *batch
+
 	host  *host
 	ctx   context.Context
 	seat  *sched.Host // its side of the scheduler
@@ -58,11 +61,11 @@ var afterPlay = sched.Step("").Child(4)
 // walk takes the host through the whole play.
 func (c *cursor) walk(ctx context.Context, seat *sched.Host) abi.HostOutcome {
 	c.seat = seat
-	c.ctx, c.track = c.options.World.Track(ctx, c.host.Name)
+	c.ctx, c.track = c.run.world.Track(ctx, c.host.Name)
 	end := c.sections()
 	c.shared.close(c.host)
 	if end == failed || end == unreachable {
-		c.leave(c.host) // whatever clear_host_errors does later
+		c.play.leave(c.host) // whatever clear_host_errors does later
 	}
 	switch {
 	case c.host.health() == unreachable:
@@ -78,15 +81,15 @@ func (c *cursor) walk(ctx context.Context, seat *sched.Host) abi.HostOutcome {
 
 func (c *cursor) sections() flow {
 	var start sched.Step
-	if c.gathering != nil && (c.Settings.Gathering != "smart" || !c.gathered()) {
-		if next := c.task(c.top, start.Child(0), c.gathering); next != onward {
+	if c.play.gathering != nil && (c.run.project.Settings.Gathering != "smart" || !c.gathered()) {
+		if next := c.task(c.play.top, start.Child(0), c.play.gathering); next != onward {
 			return next
 		}
 	}
-	for i, section := range [][]*playbook.Task{c.PreTasks, c.Tasks, c.PostTasks} {
+	for i, section := range [][]*playbook.Task{c.play.written.PreTasks, c.play.written.Tasks, c.play.written.PostTasks} {
 		step := start.Child(1 + i)
-		next := c.tasks(c.top, step.Child(0), section)
-		if next == onward || c.forceHandlers && (next == failed || c.cutShort) {
+		next := c.tasks(c.play.top, step.Child(0), section)
+		if next == onward || c.play.forceHandlers && (next == failed || c.cutShort) {
 			if next == failed {
 				c.checkLimit() // while the others still have tasks to be spared
 			}
@@ -123,9 +126,9 @@ func (c *cursor) tasks(f *frame, step sched.Step, list []*playbook.Task) flow {
 
 // scope returns the variables that a frame has on a host: this one, or a delegate.
 func (c *cursor) scope(f *frame, h *host) (*vars.Scope, error) {
-	own := c.common
-	if c.hostlyFiles {
-		found, err := c.readVarsFiles(c.ctx, c.batch, c.host)
+	own := c.play.common
+	if c.play.hostlyFiles {
+		found, err := c.play.readVarsFiles(c.ctx, c.batch, c.host)
 		if err != nil {
 			scope, _ := c.play.scope(f, c.batch, h, own)
 			return scope, err
@@ -137,23 +140,23 @@ func (c *cursor) scope(f *frame, h *host) (*vars.Scope, error) {
 
 func (c *cursor) evaluator(f *frame) (task.Evaluator, *vars.Scope) {
 	scope, err := c.scope(f, c.host)
-	return task.Evaluator{Context: c.ctx, Lang: c.Lang, Scope: scope, Pos: f.pos, Err: err}, scope
+	return task.Evaluator{Context: c.ctx, Lang: c.run.project.Lang, Scope: scope, Pos: f.pos, Err: err}, scope
 }
 
 // A place is a [task.Place].
 type place struct {
-	*cursor
-	frame *frame
+	cursor *cursor
+	frame  *frame
 }
 
 func (s place) Delegate(name string) (*vars.Scope, error) {
-	if known, ok := s.Inventory.Host(name); ok {
+	if known, ok := s.cursor.run.project.Inventory.Host(name); ok {
 		name = known.Name // localhost goes by several names
 	}
-	return s.scope(s.frame, s.play.host(name))
+	return s.cursor.scope(s.frame, s.cursor.run.hosts.get(name))
 }
 
-func (s place) Rank() int { return s.seat.Index() }
+func (s place) Rank() int { return s.cursor.seat.Index() }
 
 func (s place) Idle(wait func()) {
 	if s.frame.parallel {
@@ -161,5 +164,5 @@ func (s place) Idle(wait func()) {
 		wait()
 		return
 	}
-	s.seat.Idle(wait)
+	s.cursor.seat.Idle(wait)
 }

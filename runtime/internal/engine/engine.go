@@ -7,8 +7,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -63,16 +61,15 @@ var errInterrupted = errors.New("the run was interrupted")
 
 // A run is one call of [Run].
 type run struct {
-	*project.Project
+	project  *project.Project
+	world    World
 	options  Options
 	runner   *task.Runner
-	cache    *facts.Cache
 	share    *slice.Share // nil unless the run is one slice
 	constant vars.Layer   // the magic variables that never change
 
-	emitting sync.Mutex
-	mu       sync.RWMutex
-	hosts    map[string]*host
+	emitting sync.Mutex // held while Events is called
+	hosts    hostTable
 	// removals counts changes to which hosts are still in play.
 	removals atomic.Uint64
 
@@ -109,7 +106,7 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 	}
 	r.runner = &task.Runner{
 		Settings: p.Settings, Lang: p.Lang, Reader: p.Reader, Inventory: p.Inventory, Plugins: p.Plugins, Python: p.Python,
-		Pool: pool, World: r.options.World, Emit: r.emit, Stopping: stopping, Check: o.Check, Diff: o.Diff,
+		Pool: pool, World: r.world, Emit: r.emit, Stopping: stopping, Check: o.Check, Diff: o.Diff,
 		Stream: o.Stream, ShowsOutput: o.ShowsOutput,
 	}
 	defer r.runner.Close(ctx)
@@ -156,24 +153,23 @@ func (o Options) world() World {
 }
 
 func newRun(p *project.Project, o Options) (*run, error) {
-	o.World = o.world()
-	r := &run{Project: p, options: o, hosts: map[string]*host{}, seeking: o.StartAt != ""}
+	r := &run{project: p, world: o.world(), options: o, seeking: o.StartAt != ""}
 	r.stepping.Store(o.Step)
 	r.constant = r.constants()
 	var err error
-	r.cache, err = facts.Open(p.Settings, p.Reader.Secrets(), r.warn)
+	r.hosts.cache, err = facts.Open(p.Settings, p.Reader.Secrets(), r.warn)
 	return r, err
 }
 
 // prepare applies the options that act on the inventory.
 func (r *run) prepare() error {
-	if err := r.Inventory.Limit(r.options.Limit); err != nil {
+	if err := r.project.Inventory.Limit(r.options.Limit); err != nil {
 		return err
 	}
 	if r.options.FlushCache {
-		r.cache.Clear("localhost")
-		for _, h := range r.Inventory.Hosts() {
-			r.cache.Clear(h.Name)
+		r.hosts.cache.Clear("localhost")
+		for _, h := range r.project.Inventory.Hosts() {
+			r.hosts.cache.Clear(h.Name)
 		}
 	}
 	return nil
@@ -181,7 +177,7 @@ func (r *run) prepare() error {
 
 func (r *run) playbook(ctx context.Context, book *playbook.Playbook) error {
 	for i, written := range book.Plays {
-		ctx, goOn := r.options.World.BeginPlay(ctx)
+		ctx, goOn := r.world.BeginPlay(ctx)
 		if !goOn {
 			return nil
 		}
@@ -201,7 +197,7 @@ func (r *run) emit(e event.Event) {
 	if r.options.Events == nil {
 		return
 	}
-	e = r.Mask().Event(e, r.Settings.Verbosity > 0)
+	e = r.project.Mask().Event(e, r.project.Settings.Verbosity > 0)
 	r.emitting.Lock()
 	defer r.emitting.Unlock()
 	r.options.Events(e)
@@ -216,9 +212,9 @@ func (r *run) recap(pool *connect.Pool) {
 	}
 	recap := event.Recap{Stats: r.runner.Stats(), CutShort: r.cutShort}
 	recap.Handshakes, recap.RoundTrips = pool.Stats()
-	for _, name := range slices.Sorted(maps.Keys(r.hosts)) {
-		if tally := r.hosts[name].tally; tally != (event.Tally{}) {
-			tally.Host = name
+	for _, h := range r.hosts.sorted() {
+		if tally := h.tally; tally != (event.Tally{}) {
+			tally.Host = h.Name
 			recap.Hosts = append(recap.Hosts, tally)
 		}
 	}
@@ -230,7 +226,7 @@ func (r *run) exitCode() int {
 	if r.stopped {
 		code = ExitFailed
 	}
-	for _, h := range r.hosts {
+	for _, h := range r.hosts.sorted() {
 		switch h.health() {
 		case unreachable:
 			return ExitUnreachable

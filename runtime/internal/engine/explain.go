@@ -22,11 +22,11 @@ func PlayScope(ctx context.Context, p *project.Project, written *playbook.Play, 
 	if err != nil {
 		return "", nil, err
 	}
-	h := r.host(name)
+	h := r.hosts.get(name)
 	if !slices.Contains(play.hosts.members, h) {
 		return play.name, nil, nil
 	}
-	c := &cursor{batch: play.newBatch(play.hosts.members), host: h, ctx: ctx}
+	c := &cursor{run: r, play: play, batch: play.newBatch(play.hosts.members), host: h, ctx: ctx}
 	scope, err := c.scope(play.top, h)
 	return play.name, scope, err
 }

@@ -10,7 +10,7 @@ import (
 // fall sends the host to the nearest rescue, or else out of the run.
 func (c *cursor) fall() flow {
 	if c.rescuers == 0 {
-		c.lose(c.host)
+		c.batch.lose(c.host)
 	}
 	return failed
 }
@@ -22,9 +22,7 @@ func (c *cursor) settle(f *frame, step sched.Step, t *playbook.Task, next flow) 
 	switch next {
 	case failed, unreachable:
 		c.seat.FailAll()
-		c.mu.Lock()
-		c.fatal = true
-		c.mu.Unlock()
+		c.batch.fate.makeFatal()
 	case onward:
 		return c.enter(f, step.Child(settlePart), t, sched.Throttle{})
 	}
@@ -36,47 +34,42 @@ func (b *batch) lose(h *host) {
 	if h.health() == failed {
 		return
 	}
-	b.setHealth(h, failed)
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.failures++
+	b.run.setHealth(h, failed)
+	b.fate.change(func(f *fate) { f.failures++ })
 }
 
 // checkLimit ends the batch if too many of its hosts have failed. It is for a failed host
 // that is through its always blocks, so that the limit does not cost it its clean-up.
 func (c *cursor) checkLimit() {
-	c.mu.Lock()
-	failures, size := c.failures, len(c.hosts.members)
-	c.mu.Unlock()
-	if float64(failures)/float64(size) <= c.maxFail/100 {
+	failures, size := c.batch.fate.get().failures, len(c.batch.hosts.members)
+	if float64(failures)/float64(size) <= c.play.maxFail/100 {
 		return
 	}
-	c.end(tooManyFailed, fmt.Sprintf("%d of %d hosts failed, more than max_fail_percentage allows", failures, size))
-	if c.forceHandlers {
-		c.cutoff.CompareAndSwap(nil, new(c.at))
+	c.batch.fate.end(tooManyFailed, fmt.Sprintf("%d of %d hosts failed, more than max_fail_percentage allows", failures, size))
+	if c.play.forceHandlers {
+		c.batch.cutoff.CompareAndSwap(nil, new(c.at))
 	} else {
-		c.sched.Halt(c.at)
+		c.batch.sched.Halt(c.at)
 	}
 }
 
-// pardon forgets the batch's failures. A host that is still in an always goes on
+// clearErrors forgets the batch's failures. A host that is still in an always goes on
 // after it, and other failed hosts take part again from the next play on.
-func (b *batch) pardon() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.failures = 0
-	b.pardons.Add(1)
-	for _, h := range b.hosts.members {
-		if h.health() != onward {
-			b.setHealth(h, onward)
+func (b *batch) clearErrors() {
+	b.fate.change(func(f *fate) {
+		f.failures, f.clears = 0, f.clears+1
+		for _, h := range b.hosts.members {
+			if h.health() != onward {
+				b.run.setHealth(h, onward)
+			}
 		}
-	}
+	})
 }
 
-// awaitPardon holds an unreachable host until the others are through the play. If
+// awaitClear holds an unreachable host until the others are through the play. If
 // they ran clear_host_errors it then goes on after its task, as in Ansible.
-func (c *cursor) awaitPardon() flow {
-	if !c.lockstep() || c.seat.Enter(afterPlay, sched.Throttle{}) != nil || c.host.health() != onward {
+func (c *cursor) awaitClear() flow {
+	if !c.play.lockstep() || c.seat.Enter(afterPlay, sched.Throttle{}) != nil || c.host.health() != onward {
 		return unreachable
 	}
 	return onward

@@ -19,7 +19,7 @@ func (r *run) forks(native bool) int {
 }
 
 func (r *run) wantedForks(native bool) int {
-	switch forks := r.Settings.Forks; {
+	switch forks := r.project.Settings.Forks; {
 	case forks > 0:
 		return forks
 	case forks == config.Auto || native:
@@ -38,7 +38,7 @@ func (r *run) hintAtForks() {
 
 // warnOfForks speaks up when a run could take more than the machine has.
 func (r *run) warnOfForks() {
-	if forks := r.Settings.Forks; forks > ansibleForks && forks > capacity.This().Hosts() {
+	if forks := r.project.Settings.Forks; forks > ansibleForks && forks > capacity.This().Hosts() {
 		r.warn(fmt.Sprintf("%d forks are more than the %d hosts that this machine can drive at once; drover capacity says why", forks, capacity.This().Hosts()))
 	}
 }

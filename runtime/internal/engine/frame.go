@@ -102,7 +102,7 @@ func (f *frame) with(params ...vars.Layer) *frame {
 }
 
 func (f *frame) context(p *play) playbook.Context {
-	in := playbook.Context{Play: p.Play, Handlers: f.handler, Vars: slices.Concat(f.vars, f.params)}
+	in := playbook.Context{Play: p.written, Handlers: f.handler, Vars: slices.Concat(f.vars, f.params)}
 	if f.role != nil {
 		in.Role, in.RoleVars = f.role.Role, f.role.lineage.vars
 	}
@@ -124,12 +124,12 @@ func dependencyLayers(role *playbook.Role, kind func(*playbook.Role) vars.Stack)
 // scope returns the variables of a frame. Without a host, they are those that all
 // hosts have in common.
 func (p *play) scope(f *frame, b *batch, h *host, own vars.Stack) (*vars.Scope, error) {
-	scope := &vars.Scope{Extra: p.ExtraVars, MergeDicts: p.Settings.MergesDicts()}
+	scope := &vars.Scope{Extra: p.run.project.ExtraVars, MergeDicts: p.run.project.Settings.MergesDicts()}
 	var err error
 	if h != nil {
-		scope, err = p.hostScope(h, p.Dir)
+		scope, err = p.run.hostScope(h, p.written.Dir)
 	}
-	exposed := p.exposed.Load()
+	exposed := p.additions.exposed.Load()
 	scope.PlayDefaults, scope.PlayRoles = exposed.defaults, exposed.vars
 	if f.role != nil {
 		scope.RoleDefaults, scope.Role = f.role.defaults, f.role.vars

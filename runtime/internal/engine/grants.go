@@ -11,7 +11,7 @@ func (r *run) ungranted(books []*playbook.Playbook) error {
 	var errs []error
 	for _, book := range books {
 		for _, written := range book.Plays {
-			errs = append(errs, r.UngrantedPlay(written), r.UngrantedTasks(written.Top()))
+			errs = append(errs, r.project.UngrantedPlay(written), r.project.UngrantedTasks(written.Top()))
 		}
 	}
 	return errors.Join(errs...)

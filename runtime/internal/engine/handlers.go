@@ -17,7 +17,7 @@ import (
 )
 
 // A handlerTable is a play's handlers in the order in which they run. Includes add
-// to the latest by making a new one, under the play's lock, so hosts read without it.
+// to the latest by making a new one, so hosts read without a lock.
 type handlerTable struct {
 	handlers      []*handler
 	last          handlerSet
@@ -135,9 +135,7 @@ func (c *cursor) adopt(blocks []*playbook.Task, f *frame, step sched.Step) {
 		c.pending.bases = map[handlerSet]*frame{}
 	}
 	c.pending.bases[set] = f
-	c.play.mu.Lock()
-	defer c.play.mu.Unlock()
-	c.handlers.Store(c.handlers.Load().with(set, step, blocks, f))
+	c.play.additions.addHandlers(set, step, blocks, f)
 }
 
 // varyingNames joins what the names of handlers in t come to, if they are templates.
@@ -166,17 +164,17 @@ func (c *cursor) notify(t *playbook.Task, names []string) bool {
 		found, known := c.findHandlers(name)
 		if len(found) > 0 {
 			c.pending.names = append(c.pending.names, name)
-			c.emit(event.Notified{Handler: name, Host: c.host.Name})
+			c.run.emit(event.Notified{Handler: name, Host: c.host.Name})
 			continue
 		}
 		c.warnOfUnusable()
 		missing := problem.At(t.Pos, "The requested handler '%s' was not found in either the main handlers list nor in the listening handlers list", name).
 			Fix("define it, or correct notify").Suggest(name, slices.Values(known))
-		if c.Settings.ErrorOnMissingHandler {
-			c.abort(missing)
+		if c.run.project.Settings.ErrorOnMissingHandler {
+			c.batch.abort(missing)
 			return false
 		}
-		c.warn(missing.Error())
+		c.run.warn(missing.Error())
 	}
 	return true
 }
@@ -190,7 +188,7 @@ func (c *cursor) findHandlers(name string) (found []*handler, known []string) {
 			winners[key] = h
 		}
 	}
-	for _, h := range c.handlers.Load().handlers {
+	for _, h := range c.play.additions.handlers.Load().handlers {
 		own, role := c.handlerName(h)
 		known = append(append(known, own), h.task.Listen...)
 		answers := func(to string) bool {
@@ -234,10 +232,10 @@ func (c *cursor) handlerEvaluator(h *handler) task.Evaluator {
 
 // warnOfUnusable tells of the handlers that a missing name may have been meant for.
 func (c *cursor) warnOfUnusable() {
-	for _, h := range c.handlers.Load().handlers {
+	for _, h := range c.play.additions.handlers.Load().handlers {
 		e := c.handlerEvaluator(h)
 		if e.Text("name", h.task.Name, ""); e.Err != nil && len(h.task.Listen) == 0 {
-			c.warn(fmt.Sprintf("Handler '%v' is unusable, since its name is worked out without a host: %v", written(h.task.Name), e.Err))
+			c.run.warn(fmt.Sprintf("Handler '%v' is unusable, since its name is worked out without a host: %v", written(h.task.Name), e.Err))
 		}
 	}
 }
@@ -253,7 +251,7 @@ func (c *cursor) flush(step sched.Step) flow {
 	p.flushing = true
 	defer func() { p.flushing = false }()
 
-	for rank := 0; rank < c.handlers.Load().ranks; {
+	for rank := 0; rank < c.play.additions.handlers.Load().ranks; {
 		for _, name := range p.names {
 			found, _ := c.findHandlers(name)
 			for _, h := range found {

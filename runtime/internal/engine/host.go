@@ -1,10 +1,14 @@
 package engine
 
 import (
+	"cmp"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/facts"
 	"github.com/drover-run/drover/runtime/internal/inventory"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
@@ -27,7 +31,7 @@ type host struct {
 	tally event.Tally // only its cursor writes it
 	out   atomic.Uint32
 
-	mu        sync.Mutex
+	mu        sync.Mutex // guards inventory
 	inventory inventoryVars
 }
 
@@ -38,27 +42,44 @@ type inventoryVars struct {
 	dir     string
 }
 
-// host returns the host of a name. A delegate need not be in the inventory.
-func (r *run) host(name string) *host {
-	r.mu.RLock()
-	h := r.hosts[name]
-	r.mu.RUnlock()
+// A hostTable holds every host that a run has met.
+type hostTable struct {
+	cache *facts.Cache
+
+	mu     sync.RWMutex
+	byName map[string]*host
+}
+
+// get returns the host of a name. A delegate need not be in the inventory.
+func (t *hostTable) get(name string) *host {
+	t.mu.RLock()
+	h := t.byName[name]
+	t.mu.RUnlock()
 	if h != nil {
 		return h
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.hosts[name] == nil {
-		r.hosts[name] = &host{Host: vars.NewHost(name, r.cache)}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.byName == nil {
+		t.byName = map[string]*host{}
 	}
-	return r.hosts[name]
+	if t.byName[name] == nil {
+		t.byName[name] = &host{Host: vars.NewHost(name, t.cache)}
+	}
+	return t.byName[name]
+}
+
+func (t *hostTable) sorted() []*host {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return slices.SortedFunc(maps.Values(t.byName), func(a, b *host) int { return cmp.Compare(a.Name, b.Name) })
 }
 
 // Acquired implements [Hosts].
-func (r *run) Acquired(name string) bool {
-	r.mu.RLock()
-	defer r.mu.RUnlock()
-	for _, h := range r.hosts {
+func (t *hostTable) Acquired(name string) bool {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	for _, h := range t.byName {
 		if h.Acquired(name) {
 			return true
 		}
@@ -76,11 +97,11 @@ func (r *run) setHealth(h *host, health flow) {
 
 // hostScope returns a host's own variables, as hostvars shows them.
 func (r *run) hostScope(h *host, dir string) (*vars.Scope, error) {
-	scope := &vars.Scope{Host: h.Host, Extra: r.ExtraVars, InjectFacts: r.Settings.InjectFactsAsVars, MergeDicts: r.Settings.MergesDicts()}
+	scope := &vars.Scope{Host: h.Host, Extra: r.project.ExtraVars, InjectFacts: r.project.Settings.InjectFactsAsVars, MergeDicts: r.project.Settings.MergesDicts()}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if version := r.Inventory.Version(); h.inventory.stack == nil || h.inventory.version != version || h.inventory.dir != dir {
-		stack, err := r.Inventory.Vars(&inventory.Host{Name: h.Name}, dir)
+	if version := r.project.Inventory.Version(); h.inventory.stack == nil || h.inventory.version != version || h.inventory.dir != dir {
+		stack, err := r.project.Inventory.Vars(&inventory.Host{Name: h.Name}, dir)
 		if err != nil {
 			return scope, err
 		}

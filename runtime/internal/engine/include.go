@@ -66,7 +66,7 @@ func (c *cursor) resolveIncludes(f *frame, work *task.Work, out *task.Outcome) (
 			if list[i], err = load(f, t, d.Args); err != nil {
 				break
 			}
-			if err = c.checkIncluded(list[i].Included); err != nil {
+			if err = c.run.checkIncluded(list[i].Included); err != nil {
 				err = refusal{err}
 			}
 		}
@@ -74,7 +74,7 @@ func (c *cursor) resolveIncludes(f *frame, work *task.Work, out *task.Outcome) (
 			return nil, err
 		}
 		if err != nil {
-			failure := c.runner.Fail(c.ctx, work, problem.Locate(t.Pos, err))
+			failure := c.run.runner.Fail(c.ctx, work, problem.Locate(t.Pos, err))
 			// As in Ansible, ignore_errors does not excuse what could not be loaded.
 			failure.Ignored, failure.Began, failure.Took = false, out.Began, out.Took
 			*out = *failure
@@ -92,11 +92,11 @@ func (c *cursor) loadTasks(f *frame, t *playbook.Task, args value.Dict) (inclusi
 		return inclusion{}, problem.New("include_tasks has no file to include")
 	}
 	in := f.with(t.Vars).context(c.play)
-	path, err := c.Loader.FindTasks(name, t, in)
+	path, err := c.run.project.Loader.FindTasks(name, t, in)
 	if err != nil {
 		return inclusion{}, err
 	}
-	included, err := c.Loader.Tasks(c.ctx, name, path, in)
+	included, err := c.run.project.Loader.Tasks(c.ctx, name, path, in)
 	if err != nil {
 		return inclusion{}, refuse(err)
 	}
@@ -114,7 +114,7 @@ func (c *cursor) loadRole(f *frame, t *playbook.Task, args value.Dict) (inclusio
 		Validate:        e.Bool("rolespec_validate", args.At("rolespec_validate"), true),
 	}
 	// Only a private_role_vars that was set to false opens included roles too.
-	open := !c.Settings.PrivateRoleVars && c.Settings.Origin("private_role_vars") != config.FromDefault
+	open := !c.run.project.Settings.PrivateRoleVars && c.run.project.Settings.Origin("private_role_vars") != config.FromDefault
 	public := e.Bool("public", args.At("public"), open)
 	if e.Err != nil {
 		return inclusion{}, e.Err
@@ -122,7 +122,7 @@ func (c *cursor) loadRole(f *frame, t *playbook.Task, args value.Dict) (inclusio
 	if ref.Name == "" {
 		return inclusion{}, problem.New("'name' is a required field for include_role.")
 	}
-	included, err := c.Loader.Role(c.ctx, ref, f.with(t.Vars).context(c.play))
+	included, err := c.run.project.Loader.Role(c.ctx, ref, f.with(t.Vars).context(c.play))
 	if err != nil {
 		return inclusion{}, refuse(err)
 	}
@@ -137,12 +137,12 @@ func (c *cursor) loadRole(f *frame, t *playbook.Task, args value.Dict) (inclusio
 // the include, and from its apply, but of the include itself only its variables.
 func (c *cursor) include(outer *frame, step sched.Step, work *task.Work, list []inclusion) flow {
 	t := work.Task
-	if len(c.cursors) == 1 {
+	if len(c.batch.cursors) == 1 {
 		for _, in := range list {
 			c.announce(work.Info, in, []string{c.host.Name})
 		}
 	} else {
-		m := c.meeting(step)
+		m := c.batch.meetings.find(step, c.batch.sched)
 		m.mu.Lock()
 		m.includes.join(c.seat.Index(), c.host.Name, list)
 		m.mu.Unlock()
@@ -170,7 +170,7 @@ func (c *cursor) include(outer *frame, step sched.Step, work *task.Work, list []
 			in.frame = c.includedFrame(inner, t, in)
 		}
 		inside := step.Child(innerPart).Child(in.rank)
-		c.expose(in.exposed)
+		c.play.additions.expose(in.exposed)
 		c.adopt(in.Handlers, in.frame, inside)
 		if next := c.tasks(in.frame, inside, in.Tasks); next != onward {
 			return next
@@ -216,7 +216,7 @@ func (c *cursor) announce(t *event.Task, in inclusion, hosts []string) {
 	if c.track.Replaying() {
 		return
 	}
-	c.emit(event.Included{Task: t, Name: in.name, Hosts: hosts, Looped: in.item.Looped(), Label: in.label})
+	c.run.emit(event.Included{Task: t, Name: in.name, Hosts: hosts, Looped: in.item.Looped(), Label: in.label})
 }
 
 // An includeOrder lines up what different hosts include at one step. Hosts that

@@ -20,7 +20,7 @@ import (
 // Magic variables are computed when they are read, and none is a copy.
 
 func (r *run) constants() vars.Layer {
-	s := r.Settings
+	s := r.project.Settings
 	var configFile any
 	if s.AnsibleFile != "" {
 		configFile = s.AnsibleFile
@@ -37,10 +37,10 @@ func (r *run) constants() vars.Layer {
 		"ansible_verbosity":         {Value: s.Verbosity},
 		"ansible_run_tags":          {Value: value.Strings(tags)},
 		"ansible_skip_tags":         {Value: value.Strings(s.SkipTags)},
-		"ansible_inventory_sources": {Value: value.Strings(r.Inventory.Sources())},
+		"ansible_inventory_sources": {Value: value.Strings(r.project.Inventory.Sources())},
 		"ansible_config_file":       {Value: configFile},
 		// No Python runs the playbook, but many name this as localhost's interpreter.
-		"ansible_playbook_python": {Value: cmp.Or[any](r.Python.Interpreter(), "/usr/bin/python3")},
+		"ansible_playbook_python": {Value: cmp.Or[any](r.project.Python.Interpreter(), "/usr/bin/python3")},
 	}
 	if r.options.Limit != "" {
 		layer["ansible_limit"] = vars.Var{Value: r.options.Limit}
@@ -50,7 +50,7 @@ func (r *run) constants() vars.Layer {
 
 // runMagic is what every host sees, even through hostvars.
 type runMagic struct {
-	*run
+	run *run
 	dir string
 }
 
@@ -59,37 +59,37 @@ func (m *runMagic) Lookup(name string) (any, bool) {
 	case "hostvars":
 		return lang.View{Scope: hostvars{m}}, true
 	case "groups":
-		return m.Inventory.Groups(), true
+		return m.run.project.Inventory.Groups(), true
 	case "playbook_dir":
 		return m.dir, true
 	}
-	return m.constant.Lookup(name)
+	return m.run.constant.Lookup(name)
 }
 
 // Names leaves out hostvars, so that walking a host's variables comes to an end.
 func (m *runMagic) Names() iter.Seq[string] {
-	return slices.Values(slices.AppendSeq([]string{"groups", "playbook_dir"}, m.constant.Names()))
+	return slices.Values(slices.AppendSeq([]string{"groups", "playbook_dir"}, m.run.constant.Names()))
 }
 
-type hostvars struct{ *runMagic }
+type hostvars struct{ magic *runMagic }
 
 func (v hostvars) Lookup(name string) (any, bool) {
-	known, ok := v.Inventory.Host(name)
+	known, ok := v.magic.run.project.Inventory.Host(name)
 	if !ok {
 		return nil, false
 	}
-	h := v.host(known.Name)
-	scope, err := v.hostScope(h, v.dir)
+	h := v.magic.run.hosts.get(known.Name)
+	scope, err := v.magic.run.hostScope(h, v.magic.dir)
 	if err != nil {
 		return lang.Deferred(func() (any, error) { return nil, err }), true
 	}
-	scope.Magic = v.runMagic
-	return lang.View{Scope: v.options.World.HostVars(v.share.View(scope), h.Host, v.run)}, true
+	scope.Magic = v.magic
+	return lang.View{Scope: v.magic.run.world.HostVars(v.magic.run.share.View(scope), h.Host, &v.magic.run.hosts)}, true
 }
 
 func (v hostvars) Names() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for _, h := range v.Inventory.Hosts() {
+		for _, h := range v.magic.run.project.Inventory.Hosts() {
 			if !yield(h.Name) {
 				return
 			}
@@ -104,7 +104,7 @@ func HostScope(p *project.Project, name, dir string) (*vars.Scope, error) {
 	if err != nil {
 		return nil, err
 	}
-	scope, err := r.hostScope(r.host(name), dir)
+	scope, err := r.hostScope(r.hosts.get(name), dir)
 	scope.Magic = &runMagic{r, dir}
 	return scope, err
 }
@@ -139,7 +139,7 @@ func (m *taskMagic) Lookup(name string) (any, bool) {
 	case "ansible_search_path":
 		return m.searchPath(), true
 	case "ansible_play_role_names", "role_names", "ansible_dependent_role_names", "ansible_role_names":
-		return m.play.exposed.Load().names(name), true
+		return m.play.additions.exposed.Load().names(name), true
 	case "ansible_play_hosts_all", "ansible_play_hosts", "ansible_play_batch", "play_hosts":
 		return m.hosts(name)
 	case "role_name", "role_path", "role_uuid", "ansible_role_name", "ansible_collection_name", "ansible_parent_role_names", "ansible_parent_role_paths":
@@ -152,12 +152,12 @@ func (m *taskMagic) hosts(name string) (any, bool) {
 	switch {
 	case m.batch == nil:
 		return nil, false
-	case m.play.share.Sliced():
+	case m.play.run.share.Sliced():
 		return slicedHosts(name), true
 	case name == "ansible_play_hosts_all":
-		return m.batch.listed.Load().all, true
+		return m.batch.listed.roster.Load().all, true
 	case name == "ansible_play_hosts":
-		return m.batch.listed.Load().remaining(m.play), true
+		return m.batch.listed.roster.Load().remaining(m.play), true
 	}
 	return m.batch.hosts.remaining(m.play), true
 }
@@ -209,7 +209,7 @@ func (m *taskMagic) searchPath() []any {
 	if dir, err := localpath.Abs(filepath.Dir(m.frame.pos.File)); err == nil && m.frame.pos.File != "" {
 		add(dir)
 	}
-	add(m.play.Dir)
+	add(m.play.written.Dir)
 	return path
 }
 
@@ -235,7 +235,7 @@ func newRoster(members []*host) *roster {
 func (r *roster) remaining(p *play) []any {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if now := p.removals.Load(); r.left == nil || r.removals != now {
+	if now := p.run.removals.Load(); r.left == nil || r.removals != now {
 		r.left, r.removals = make([]any, 0, len(r.members)), now
 		for i, h := range r.members {
 			if !p.hasLeft(h) && h.health() == onward {

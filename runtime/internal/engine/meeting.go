@@ -16,19 +16,19 @@ type meeting struct {
 
 // meetings keeps each until every host is past it.
 type meetings struct {
+	mu      sync.Mutex
 	at      map[sched.Step]*meeting
 	sweepAt int
 }
 
-func (b *batch) meeting(step sched.Step) *meeting {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	all := &b.meetings
+func (all *meetings) find(step sched.Step, hosts *sched.Batch) *meeting {
+	all.mu.Lock()
+	defer all.mu.Unlock()
 	if m := all.at[step]; m != nil {
 		return m
 	}
 	if len(all.at) >= all.sweepAt {
-		earliest := b.sched.Earliest()
+		earliest := hosts.Earliest()
 		maps.DeleteFunc(all.at, func(s sched.Step, _ *meeting) bool { return s.Child(innerPart) <= earliest })
 		all.sweepAt = 2*len(all.at) + 16
 	}

@@ -22,36 +22,36 @@ func (c *cursor) meta(f *frame, step sched.Step, action string) flow {
 	case "noop", "reset_connection": // package task has reset it
 	case "flush_handlers":
 		if f.handler {
-			c.abort(problem.At(f.pos, "flush_handlers cannot be used as a handler"))
+			c.batch.abort(problem.At(f.pos, "flush_handlers cannot be used as a handler"))
 			return ended
 		}
 		return c.flush(step.Child(innerPart))
 	case "clear_facts":
 		c.clearFacts()
 	case "clear_host_errors":
-		c.pardon()
+		c.batch.clearErrors()
 	case "refresh_inventory":
-		if err := c.refresh(c.ctx); err != nil {
-			c.abort(problem.Locate(f.pos, err))
+		if err := c.batch.refresh(c.ctx); err != nil {
+			c.batch.abort(problem.Locate(f.pos, err))
 			return ended
 		}
 	case "end_role":
 		if f.role == nil || f.handler {
-			c.abort(problem.At(f.pos, "Cannot execute 'end_role' from outside of a role").Fix("use end_host or end_play"))
+			c.batch.abort(problem.At(f.pos, "Cannot execute 'end_role' from outside of a role").Fix("use end_host or end_play"))
 			return ended
 		}
 		return roleEnded
 	case "end_host":
-		c.leave(c.host)
+		c.play.leave(c.host)
 		return ended
 	case "end_batch":
-		c.halt(endBatch, "")
+		c.batch.halt(endBatch, "")
 		return ended
 	case "end_play":
-		c.halt(endPlay, "")
+		c.batch.halt(endPlay, "")
 		return ended
 	default:
-		c.abort(problem.At(f.pos, "invalid meta action requested: %s", action).Fix("write its name out: it cannot be a template"))
+		c.batch.abort(problem.At(f.pos, "invalid meta action requested: %s", action).Fix("write its name out: it cannot be a template"))
 		return ended
 	}
 	return onward
@@ -59,12 +59,12 @@ func (c *cursor) meta(f *frame, step sched.Step, action string) flow {
 
 // clearFacts clears those of the whole batch, if the task runs once for it.
 func (c *cursor) clearFacts() {
-	if c.native || !c.lockstep() {
-		c.cache.Clear(c.host.Name)
+	if c.play.native || !c.play.lockstep() {
+		c.run.hosts.cache.Clear(c.host.Name)
 		return
 	}
-	for _, h := range c.hosts.members {
-		c.cache.Clear(h.Name)
+	for _, h := range c.batch.hosts.members {
+		c.run.hosts.cache.Clear(h.Name)
 	}
 }
 

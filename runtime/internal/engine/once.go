@@ -20,14 +20,14 @@ func (c *cursor) runsOnce(e *task.Evaluator, f *frame, t *playbook.Task) bool {
 	}
 	// Out of lockstep, which host comes first is chance, so each has its say.
 	action := metaAction(t)
-	return c.lockstep() && (action == "clear_facts" && !c.native ||
+	return c.play.lockstep() && (action == "clear_facts" && !c.play.native ||
 		slices.Contains([]string{"end_play", "end_batch", "refresh_inventory", "clear_host_errors"}, action))
 }
 
 // shareable is what the other hosts get of a task that ran once. In YAML, as in
 // Ansible, what pause and add_host register is the first host's alone without run_once.
 func (c *cursor) shareable(f *frame, out *task.Outcome) *task.Outcome {
-	if e, _ := c.evaluator(f); c.native || e.Bool("run_once", f.keywords.RunOnce, false) {
+	if e, _ := c.evaluator(f); c.play.native || e.Bool("run_once", f.keywords.RunOnce, false) {
 		return out
 	}
 	bare := *out
@@ -41,7 +41,7 @@ func (p *play) lockstep() bool { return p.strategy.Plugin.Declaration().Lockstep
 // resumed, or "". That host should replay it, and is the one whose handlers it notifies.
 func (c *cursor) performer(f *frame, t *playbook.Task) string {
 	name := c.track.Performer(c.site(f, t, nil, true))
-	if name == "" || !slices.ContainsFunc(c.cursors, func(other *cursor) bool { return other.host.Name == name }) {
+	if name == "" || !slices.ContainsFunc(c.batch.cursors, func(other *cursor) bool { return other.host.Name == name }) {
 		return ""
 	}
 	return name
@@ -51,29 +51,30 @@ func (c *cursor) performer(f *frame, t *playbook.Task) string {
 // each only on reaching its step, so that a slow host's earlier tasks don't see it.
 type inbox struct {
 	mu      sync.Mutex
-	results []sharedResult // in play order
+	results []delivery // in play order
 	closed  bool
 }
 
-type sharedResult struct {
+// A delivery is the outcome of a run-once task, at its step.
+type delivery struct {
 	step sched.Step
-	*task.Outcome
+	out  *task.Outcome
 }
 
 // broadcast gives every other host of the batch the outcome of a run-once task.
 func (c *cursor) broadcast(step sched.Step, out *task.Outcome) {
-	for _, other := range c.cursors {
+	for _, other := range c.batch.cursors {
 		if other != c {
-			other.shared.put(other.host, sharedResult{step, out})
+			other.shared.put(other.host, delivery{step, out})
 		}
 	}
 }
 
-func (in *inbox) put(h *host, r sharedResult) {
+func (in *inbox) put(h *host, r delivery) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if in.closed {
-		h.Apply(r.Update)
+		h.Apply(r.out.Update)
 		return
 	}
 	i := len(in.results)
@@ -90,8 +91,8 @@ func (in *inbox) take(h *host, step sched.Step) *task.Outcome {
 	for len(in.results) > 0 && in.results[0].step <= step {
 		r := in.results[0]
 		in.results = in.results[1:]
-		if h.Apply(r.Update); r.step == step {
-			return r.Outcome
+		if h.Apply(r.out.Update); r.step == step {
+			return r.out
 		}
 	}
 	return nil
@@ -101,7 +102,7 @@ func (in *inbox) close(h *host) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	for _, r := range in.results {
-		h.Apply(r.Update)
+		h.Apply(r.out.Update)
 	}
 	in.results, in.closed = nil, true
 }
@@ -116,10 +117,8 @@ func (c *cursor) follow(f *frame, t *playbook.Task, out *task.Outcome) flow {
 		return onward
 	}
 	c.seat.Note(abi.Failed, 0)
-	c.mu.Lock()
-	c.fatal = true
-	c.mu.Unlock()
-	if c.lockstep() && !c.native && c.rescuers > 0 {
+	c.batch.fate.makeFatal()
+	if c.play.lockstep() && !c.play.native && c.rescuers > 0 {
 		c.followed = t
 	}
 	c.explainFailure(f, t, out)

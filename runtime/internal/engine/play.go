@@ -15,6 +15,7 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/sched"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
 	"github.com/drover-run/drover/runtime/internal/world"
@@ -23,11 +24,11 @@ import (
 
 // A play is one that is being run, with its keywords evaluated.
 type play struct {
-	*run
-	*playbook.Play
-	name  string
-	top   *frame
-	magic *runMagic
+	run     *run
+	written *playbook.Play
+	name    string
+	top     *frame
+	magic   *runMagic
 	// given are its vars and vars_prompt, and common adds the vars_files that can
 	// be found without a host.
 	given, common vars.Stack
@@ -48,16 +49,22 @@ type play struct {
 	forceHandlers bool
 	gathering     *playbook.Task // nil if no host gathers facts
 
-	mu       sync.Mutex // guards changes to these
+	additions additions
+}
+
+// additions are the parts of a play that includes add to. Each change makes a new
+// value, so hosts read without the lock.
+type additions struct {
+	mu       sync.Mutex
 	exposed  atomic.Pointer[exposedRoles]
 	handlers atomic.Pointer[handlerTable]
 }
 
 // outline returns a play with nothing evaluated yet.
 func (r *run) outline(written *playbook.Play, native bool) *play {
-	w := r.options.World
+	w := r.world
 	p := &play{
-		run: r, Play: written, native: native, forks: r.forks(native),
+		run: r, written: written, native: native, forks: r.forks(native),
 		top:   &frame{pos: written.Pos, keywords: written.Keywords, world: w, digest: w.DigestPlay(written)},
 		magic: &runMagic{r, written.Dir},
 	}
@@ -67,8 +74,8 @@ func (r *run) outline(written *playbook.Play, native bool) *play {
 
 // forgetIncludes leaves the play only the roles and handlers that it was written with.
 func (p *play) forgetIncludes() {
-	p.exposed.Store(new(exposedRoles).with(p.Roles, p.Settings.PrivateRoleVars))
-	p.handlers.Store(newHandlerTable(p.Handlers, p.top))
+	p.additions.exposed.Store(new(exposedRoles).with(p.written.Roles, p.run.project.Settings.PrivateRoleVars))
+	p.additions.handlers.Store(newHandlerTable(p.written.Handlers, p.top))
 }
 
 func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) (*play, error) {
@@ -80,13 +87,13 @@ func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) 
 	head := world.WatchChance(ctx)
 	e := p.evaluator(head, p.top)
 	pattern := e.Texts("hosts", written.Hosts)
-	chance := r.refuseChance(head, p.Pos, "hosts")
+	chance := r.refuseChance(head, p.written.Pos, "hosts")
 	order := e.Text("order", written.Order, "inventory")
 	p.serial = e.Texts("serial", written.Serial)
-	p.strategyName = e.Text("strategy", written.Strategy, cmp.Or(r.Settings.Strategy, "linear"))
+	p.strategyName = e.Text("strategy", written.Strategy, cmp.Or(r.project.Settings.Strategy, "linear"))
 	p.strategy.Options = e.Dict("strategy_options", written.StrategyOptions)
 	p.maxFail = percent(&e, "max_fail_percentage", e.Text("max_fail_percentage", written.MaxFailPercentage, "100"))
-	p.forceHandlers = e.Bool("force_handlers", written.ForceHandlers, r.Settings.ForceHandlers)
+	p.forceHandlers = e.Bool("force_handlers", written.ForceHandlers, r.project.Settings.ForceHandlers)
 	p.gathering = p.gatherTask(&e)
 	if e.Err != nil {
 		return nil, e.Err
@@ -94,21 +101,21 @@ func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) 
 	p.pattern = strings.Join(pattern, ",")
 	p.name = cmp.Or(title(e, written.Name), p.pattern)
 
-	if err := errors.Join(chance, r.refuseLocal(p.Pos, pattern), r.refuseStrategy(p.Pos, p.strategyName)); err != nil {
+	if err := errors.Join(chance, r.refuseLocal(p.written.Pos, pattern), r.refuseStrategy(p.written.Pos, p.strategyName)); err != nil {
 		return nil, refusal{err}
 	}
 	var ok bool
-	if p.strategy.Plugin, ok = r.Plugins.Strategy(p.strategyName); !ok {
-		return nil, problem.At(p.Pos, "there is no strategy %q", p.strategyName).
-			Fix("add its module with drover plugin add").Suggest(p.strategyName, r.Plugins.Names(abi.Strategy))
+	if p.strategy.Plugin, ok = r.project.Plugins.Strategy(p.strategyName); !ok {
+		return nil, problem.At(p.written.Pos, "there is no strategy %q", p.strategyName).
+			Fix("add its module with drover plugin add").Suggest(p.strategyName, r.project.Plugins.Names(abi.Strategy))
 	}
-	return p, problem.Locate(p.Pos, p.chooseHosts(ctx, order))
+	return p, problem.Locate(p.written.Pos, p.chooseHosts(ctx, order))
 }
 
 // evaluator evaluates in a frame, without a host.
 func (p *play) evaluator(ctx context.Context, f *frame) task.Evaluator {
 	scope, _ := p.scope(f, nil, nil, p.common) // only a host's variables can fail to load
-	return task.Evaluator{Context: ctx, Lang: p.Lang, Scope: scope, Pos: f.pos}
+	return task.Evaluator{Context: ctx, Lang: p.run.project.Lang, Scope: scope, Pos: f.pos}
 }
 
 func percent(e *task.Evaluator, keyword, text string) float64 {
@@ -116,14 +123,14 @@ func percent(e *task.Evaluator, keyword, text string) float64 {
 }
 
 func (p *play) chooseHosts(ctx context.Context, order string) error {
-	matched, err := p.Inventory.Match(p.pattern)
+	matched, err := p.run.project.Inventory.Match(p.pattern)
 	if err != nil {
 		return err
 	}
 	hosts := make([]*host, 0, len(matched))
 	for _, h := range matched {
-		if p.share.Has(h.Name) {
-			hosts = append(hosts, p.host(h.Name))
+		if p.run.share.Has(h.Name) {
+			hosts = append(hosts, p.run.hosts.get(h.Name))
 		}
 	}
 	switch order {
@@ -144,7 +151,7 @@ func (p *play) chooseHosts(ctx context.Context, order string) error {
 
 func (p *play) leave(h *host) {
 	p.left.Store(h, true)
-	p.removals.Add(1)
+	p.run.removals.Add(1)
 }
 
 func (p *play) hasLeft(h *host) bool {
@@ -154,18 +161,18 @@ func (p *play) hasLeft(h *host) bool {
 
 // gatherTask returns the task that a play begins with, unless it gathers no facts.
 func (p *play) gatherTask(e *task.Evaluator) *playbook.Task {
-	if !e.Bool("gather_facts", p.GatherFacts, p.Settings.Gathering != "explicit") {
+	if !e.Bool("gather_facts", p.written.GatherFacts, p.run.project.Settings.Gathering != "explicit") {
 		return nil
 	}
 	var args value.Dict
-	for name, v := range value.DictOf("gather_subset", p.GatherSubset, "gather_timeout", p.GatherTimeout, "fact_path", p.FactPath).All() {
+	for name, v := range value.DictOf("gather_subset", p.written.GatherSubset, "gather_timeout", p.written.GatherTimeout, "fact_path", p.written.FactPath).All() {
 		if v = e.Value(v); v != nil {
 			args = args.Set(name, v)
 		}
 	}
-	t := &playbook.Task{Pos: p.Pos, Name: "Gathering Facts", Action: &playbook.Action{Name: "gather_facts", Args: []any{args}}}
+	t := &playbook.Task{Pos: p.written.Pos, Name: "Gathering Facts", Action: &playbook.Action{Name: "gather_facts", Args: []any{args}}}
 	t.RunOnce = false // whatever the play says: one host's facts are not another's
-	if len(p.Tags) == 0 {
+	if len(p.written.Tags) == 0 {
 		t.Tags = []any{"always"}
 	}
 	return t
@@ -177,7 +184,7 @@ func (p *play) runBatches(ctx context.Context) (goOn bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	if p.seeking {
+	if p.run.seeking {
 		p.startAt = p.findStart(ctx)
 	}
 	if len(batches) == 0 {
@@ -186,27 +193,27 @@ func (p *play) runBatches(ctx context.Context) (goOn bool, err error) {
 	}
 	for i, hosts := range batches {
 		p.announceBatch(names(hosts))
-		if p.seeking && p.startAt == nil {
+		if p.run.seeking && p.startAt == nil {
 			return true, nil
 		}
 		b := p.newBatch(hosts)
-		switch end := b.run(ctx); {
-		case b.fault != nil || end >= tooManyFailed:
-			p.cutShort = i < len(batches)-1
-			return false, b.fault
-		case end == endPlay:
+		switch end := b.runHosts(ctx); {
+		case end.fault != nil || end.ending >= tooManyFailed:
+			p.run.cutShort = i < len(batches)-1
+			return false, end.fault
+		case end.ending == endPlay:
 			return true, nil
 		}
 		p.forgetIncludes()
 	}
-	p.seeking = false
+	p.run.seeking = false
 	return true, nil
 }
 
 func (p *play) announceBatch(hosts []string) {
-	start := event.PlayStart{Name: p.name, Pos: p.Pos, Strategy: p.strategyName, Lockstep: p.lockstep(), Forks: p.forks, Hosts: hosts}
-	p.options.World.BeginBatch(start, p.Play)
-	p.emit(start)
+	start := event.PlayStart{Name: p.name, Pos: p.written.Pos, Strategy: p.strategyName, Lockstep: p.lockstep(), Forks: p.forks, Hosts: hosts}
+	p.run.world.BeginBatch(start, p.written)
+	p.run.emit(start)
 }
 
 // batches cuts the play's hosts by serial. Its last entry repeats.
@@ -222,7 +229,7 @@ func (p *play) batches(ctx context.Context) ([][]*host, error) {
 			} else if n, err := strconv.Atoi(strings.TrimSpace(entry)); err == nil {
 				size = n
 			} else {
-				return nil, problem.At(p.Pos, "serial is %q", entry).Fix(`give a number, a percentage such as "30%%", or a list of those`)
+				return nil, problem.At(p.written.Pos, "serial is %q", entry).Fix(`give a number, a percentage such as "30%%", or a list of those`)
 			}
 		}
 		if size <= 0 || size > len(rest) {
@@ -242,11 +249,18 @@ func names(hosts []*host) []string {
 }
 
 // expose lets the whole play see the variables of roles that were included.
-func (p *play) expose(roles []*playbook.Role) {
+func (a *additions) expose(roles []*playbook.Role) {
 	if len(roles) == 0 {
 		return
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.exposed.Store(p.exposed.Load().with(roles, false))
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.exposed.Store(a.exposed.Load().with(roles, false))
+}
+
+// addHandlers is [handlerTable.with] for the play's latest table.
+func (a *additions) addHandlers(set handlerSet, step sched.Step, list []*playbook.Task, base *frame) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.handlers.Store(a.handlers.Load().with(set, step, list, base))
 }

@@ -20,10 +20,10 @@ import (
 
 // loadVars asks the play's prompts, and reads the vars_files that need no host.
 func (p *play) loadVars(ctx context.Context) error {
-	p.common = vars.Stack{}.With(p.Vars)
+	p.common = vars.Stack{}.With(p.written.Vars)
 	var answers vars.Layer
-	for _, question := range p.Prompts {
-		if _, given := p.ExtraVars.Find(question.Name); given {
+	for _, question := range p.written.Prompts {
+		if _, given := p.run.project.ExtraVars.Find(question.Name); given {
 			continue
 		}
 		ctx := secret.Watch(ctx)
@@ -38,7 +38,7 @@ func (p *play) loadVars(ctx context.Context) error {
 	}
 	p.given = p.common.With(answers)
 
-	p.hostlyFiles = slices.ContainsFunc(p.VarsFiles, func(f playbook.VarsFile) bool { return !lang.Constant(lang.List(f.Names)) })
+	p.hostlyFiles = slices.ContainsFunc(p.written.VarsFiles, func(f playbook.VarsFile) bool { return !lang.Constant(lang.List(f.Names)) })
 	var err error
 	p.common, err = p.readVarsFiles(ctx, nil, nil)
 	return err
@@ -49,7 +49,7 @@ func (p *play) loadVars(ctx context.Context) error {
 // YAML, so is one that does not exist.
 func (p *play) readVarsFiles(ctx context.Context, b *batch, h *host) (vars.Stack, error) {
 	stack := p.given
-	for _, file := range p.VarsFiles {
+	for _, file := range p.written.VarsFiles {
 		scope, err := p.scope(p.top, b, h, stack)
 		if err != nil {
 			return nil, err
@@ -59,7 +59,7 @@ func (p *play) readVarsFiles(ctx context.Context, b *batch, h *host) (vars.Stack
 				scope.Host = h.FactsOnly()
 			}
 		}
-		path, err := p.findVarsFile(task.Evaluator{Context: ctx, Lang: p.Lang, Scope: scope, Pos: file.Pos}, file)
+		path, err := p.findVarsFile(task.Evaluator{Context: ctx, Lang: p.run.project.Lang, Scope: scope, Pos: file.Pos}, file)
 		_, missing := errors.AsType[missingVarsFile](err)
 		switch {
 		case err == nil:
@@ -69,13 +69,13 @@ func (p *play) readVarsFiles(ctx context.Context, b *batch, h *host) (vars.Stack
 			continue
 		case missing && !p.native:
 			if _, again := p.missingFiles.LoadOrStore(err.Error(), true); !again {
-				p.warn(err.Error())
+				p.run.warn(err.Error())
 			}
 			continue
 		default:
 			return nil, err
 		}
-		layer, err := p.Reader.PlayVars(path)
+		layer, err := p.run.project.Reader.PlayVars(path)
 		if err != nil {
 			return nil, err
 		}
@@ -93,7 +93,7 @@ func (p *play) findVarsFile(e task.Evaluator, file playbook.VarsFile) (string, e
 	var tried []string
 	for _, written := range file.Names {
 		for _, name := range e.Texts("vars_files", written) {
-			if path, err := lookup.Find([]string{p.Dir}, "vars", name); err == nil {
+			if path, err := lookup.Find([]string{p.written.Dir}, "vars", name); err == nil {
 				return path, nil
 			}
 			tried = append(tried, name)
@@ -103,7 +103,7 @@ func (p *play) findVarsFile(e task.Evaluator, file playbook.VarsFile) (string, e
 		}
 	}
 	return "", problem.At(file.Pos, "%w", missingVarsFile(strings.Join(tried, " or "))).
-		Fix("a relative name is looked for in %s and its vars folder", p.Dir)
+		Fix("a relative name is looked for in %s and its vars folder", p.written.Dir)
 }
 
 // ask returns the value of a vars_prompt entry.
@@ -120,7 +120,7 @@ func (p *play) ask(ctx context.Context, q playbook.Prompt) (any, error) {
 	answer, err := p.answer(ctx, question, q)
 	switch {
 	case errors.Is(err, prompt.ErrNoTerminal):
-		p.warn("Not prompting as we are not in interactive mode")
+		p.run.warn("Not prompting as we are not in interactive mode")
 		if fallback == nil {
 			// Only a task that needs the answer has to fail.
 			missing := problem.At(q.Pos, "nobody answered the prompt for %s", q.Name).Fix("pass it with -e, or give a default")
@@ -137,7 +137,7 @@ func (p *play) ask(ctx context.Context, q playbook.Prompt) (any, error) {
 		"answer": {Value: answer}, "scheme": {Value: e.Value(q.Encrypt)},
 		"salt": {Value: e.Value(q.Salt)}, "size": {Value: e.Value(q.SaltSize)},
 	}
-	return e.Value(p.Lang.Expression("answer | password_hash(scheme, salt=salt, salt_size=size)", lang.Jinja, q.Pos)), e.Err
+	return e.Value(p.run.project.Lang.Expression("answer | password_hash(scheme, salt=salt, salt_size=size)", lang.Jinja, q.Pos)), e.Err
 }
 
 // answer returns what the operator says to a prompt. A resumed run has the answer
@@ -149,7 +149,7 @@ func (p *play) answer(ctx context.Context, question string, q playbook.Prompt) (
 			return nil, nil
 		}
 		if q.Private && answer != "" {
-			p.Reader.Secrets().Add(answer)
+			p.run.project.Reader.Secrets().Add(answer)
 			secret.Touch(ctx)
 		}
 		return answer, err
@@ -169,7 +169,7 @@ func (p *play) answer(ctx context.Context, question string, q playbook.Prompt) (
 }
 
 func (p *play) askTwice(question string, q playbook.Prompt) (string, error) {
-	ctx, operator := p.runner.Stopping, p.options.World
+	ctx, operator := p.run.runner.Stopping, p.run.world
 	for {
 		answer, err := operator.Ask(ctx, question+": ", !q.Private)
 		if err != nil || !q.Confirm {
@@ -179,6 +179,6 @@ func (p *play) askTwice(question string, q playbook.Prompt) (string, error) {
 		if err != nil || again == answer {
 			return answer, err
 		}
-		p.warn("The answers do not match")
+		p.run.warn("The answers do not match")
 	}
 }

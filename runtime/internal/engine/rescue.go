@@ -20,7 +20,7 @@ func (c *cursor) rescue(f *frame, step sched.Step, b *playbook.Block) flow {
 	if c.followed = nil; !slices.Contains(b.Body, followed) {
 		return c.tasks(f, step, b.Rescue)
 	}
-	c.warn(problem.At(followed.Pos, "this run_once task failed, and its block rescues only the host that ran it: for the others the block fails").
+	c.run.warn(problem.At(followed.Pos, "this run_once task failed, and its block rescues only the host that ran it: for the others the block fails").
 		Fix("to rescue every host, put the task in a block of its own inside this one").Error())
 	return c.fall()
 }
@@ -31,7 +31,7 @@ func (c *cursor) explainFailure(f *frame, t *playbook.Task, out *task.Outcome) {
 		return
 	}
 	e, _ := c.evaluator(f)
-	e.Err = nil
+	e = e.In(e.Scope) // a fault in the scope is what is being rescued
 	update := vars.Update{Set: vars.Layer{
 		"ansible_failed_task":   {Value: lang.Dict(c.portrait(e, &f.keywords, t).Set("no_log", out.NoLog)), Pos: t.Pos},
 		"ansible_failed_result": {Value: lang.Dict(out.Register), Pos: t.Pos},
@@ -52,7 +52,7 @@ func (c *cursor) portrait(e task.Evaluator, k *playbook.Keywords, t *playbook.Ta
 	for name := range t.Vars.Names() {
 		own = own.Set(name, t.Vars[name].Value)
 	}
-	s, loop, retry := c.Settings, cmp.Or(t.Loop, &playbook.Loop{}), cmp.Or(t.Retry, &playbook.Retry{})
+	s, loop, retry := c.run.project.Settings, cmp.Or(t.Loop, &playbook.Loop{}), cmp.Or(t.Retry, &playbook.Retry{})
 	described := value.DictOf("name", title(e, t.Name), "action", action, "_resolved_action", resolved,
 		"register", orNone(t.Register), "loop_with", orNone(loop.With), "collections", value.Strings(k.Collections), "debugger", nil,
 		"when", sources(k.When), "changed_when", sources(t.ChangedWhen), "failed_when", sources(t.FailedWhen), "until", sources(retry.Until))
@@ -79,10 +79,10 @@ func (c *cursor) portrait(e task.Evaluator, k *playbook.Keywords, t *playbook.Ta
 	set("async_val", t.Async, 0)
 	set("become", k.Become, s.Become)
 	set("become_method", k.BecomeMethod, s.BecomeMethod)
-	set("check_mode", k.CheckMode, c.options.Check)
+	set("check_mode", k.CheckMode, c.run.options.Check)
 	set("connection", k.Connection, s.Connection)
 	set("delay", retry.Delay, 5.0)
-	set("diff", k.Diff, c.options.Diff)
+	set("diff", k.Diff, c.run.options.Diff)
 	set("poll", t.Poll, s.PollInterval)
 	set("remote_user", k.RemoteUser, orNone(s.RemoteUser))
 	set("throttle", k.Throttle, 0)
@@ -95,7 +95,7 @@ func (c *cursor) fullName(a *playbook.Action) string {
 	if a.Module != nil {
 		return a.Module.Name
 	}
-	if plugin, ok := c.Plugins.Action(a.Name); ok {
+	if plugin, ok := c.run.project.Plugins.Action(a.Name); ok {
 		return plugin.Declaration().Name
 	}
 	return "ansible.builtin." + a.Name

@@ -27,49 +27,49 @@ func (r *rollout) start(ctx context.Context) (sched.Strategy, error) {
 	for i, c := range b.cursors {
 		hosts[i] = c.host.Name
 	}
-	s := b.options.World.Strategy(b.strategy)
-	return s.Plugin.Start(ctx, hostfuncs.Batch{Hosts: hosts, Forks: b.forks, Options: s.Options, Check: b.checks(ctx)}, r)
+	s := b.run.world.Strategy(b.play.strategy)
+	return s.Plugin.Start(ctx, hostfuncs.Batch{Hosts: hosts, Forks: b.play.forks, Options: s.Options, Check: b.play.checks(ctx)}, r)
 }
 
 // checks reports whether the play is a check. If its check_mode takes a host to
 // evaluate, the run decides.
 func (p *play) checks(ctx context.Context) bool {
 	e := p.evaluator(ctx, p.top)
-	if check := e.Bool("check_mode", p.CheckMode, p.options.Check); e.Err == nil {
+	if check := e.Bool("check_mode", p.written.CheckMode, p.run.options.Check); e.Err == nil {
 		return check
 	}
-	return p.options.Check
+	return p.run.options.Check
 }
 
 func (r *rollout) Stop(reason string) {
-	r.batch.stopped = true
-	r.batch.halt(stopped, fmt.Sprintf("strategy %s stopped the run: %s", r.batch.strategyName, reason))
+	r.batch.run.stopped = true
+	r.batch.halt(stopped, fmt.Sprintf("strategy %s stopped the run: %s", r.batch.play.strategyName, reason))
 }
 
 func (r *rollout) Status(text string) {
-	r.batch.emit(event.Message{Level: event.Notice, From: r.batch.strategyName, Text: text})
+	r.batch.run.emit(event.Message{Level: event.Notice, From: r.batch.play.strategyName, Text: text})
 }
 
 func (r *rollout) Variables(index int) (hostfuncs.Variables, error) {
 	b := r.batch
 	h := b.cursors[index].host
-	scope, err := b.scope(b.top, b, h, b.common)
-	return &task.Variables{Lang: b.Lang, Scope: scope, Host: h.Host}, err
+	scope, err := b.play.scope(b.play.top, b, h, b.play.common)
+	return &task.Variables{Lang: b.run.project.Lang, Scope: scope, Host: h.Host}, err
 }
 
 func (r *rollout) Sleep(ctx context.Context, d time.Duration) error {
-	return r.batch.options.World.Sleep(ctx, d)
+	return r.batch.run.world.Sleep(ctx, d)
 }
 
 func (r *rollout) Ask(ctx context.Context, name, question string) (bool, error) {
 	b := r.batch
-	if slices.Contains(b.options.Approve, name) {
+	if slices.Contains(b.run.options.Approve, name) {
 		return true, nil
 	}
 	// The question is a plugin's text, so it is shown quoted.
-	answer, err := b.options.World.Ask(ctx, fmt.Sprintf("%s asks: %q [y/N] ", b.strategyName, question), true)
+	answer, err := b.run.world.Ask(ctx, fmt.Sprintf("%s asks: %q [y/N] ", b.play.strategyName, question), true)
 	if errors.Is(err, prompt.ErrNoTerminal) {
-		b.warn(fmt.Sprintf("%s asks %q, and nobody is there to answer; --approve %s says yes in advance", b.strategyName, question, name))
+		b.run.warn(fmt.Sprintf("%s asks %q, and nobody is there to answer; --approve %s says yes in advance", b.play.strategyName, question, name))
 		return false, nil
 	}
 	answer = strings.ToLower(strings.TrimSpace(answer))

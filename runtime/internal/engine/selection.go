@@ -24,7 +24,7 @@ func (c *cursor) selects(e *task.Evaluator, f *frame, t *playbook.Task) bool {
 	if c.startAt == t {
 		c.startAt = nil
 	}
-	if c.startAt != nil && t != c.gathering || f.role != nil && !f.role.AllowDuplicates && c.roles[f.role.key] == roleDone {
+	if c.startAt != nil && t != c.play.gathering || f.role != nil && !f.role.AllowDuplicates && c.roles[f.role.key] == roleDone {
 		return false
 	}
 	return c.selectsTags(e, f)
@@ -51,15 +51,15 @@ func (c *cursor) selectsTags(e *task.Evaluator, f *frame) bool {
 	for _, written := range f.keywords.Tags {
 		tags = append(tags, e.Texts("tags", written)...)
 	}
-	return playbook.Selected(tags, c.Settings.Tags, c.Settings.SkipTags)
+	return playbook.Selected(tags, c.run.project.Settings.Tags, c.run.project.Settings.SkipTags)
 }
 
 // findStart returns the play's first task that --start-at-task names. As in
 // Ansible, it can't be one that is included at run time.
 func (p *play) findStart(ctx context.Context) *playbook.Task {
 	names := func(name string) bool {
-		matched, _ := path.Match(strings.ReplaceAll(p.options.StartAt, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
-		return matched || name == p.options.StartAt
+		matched, _ := path.Match(strings.ReplaceAll(p.run.options.StartAt, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
+		return matched || name == p.run.options.StartAt
 	}
 	var search func(f *frame, list []*playbook.Task) *playbook.Task
 	search = func(f *frame, list []*playbook.Task) *playbook.Task {
@@ -75,7 +75,7 @@ func (p *play) findStart(ctx context.Context) *playbook.Task {
 		}
 		return nil
 	}
-	return search(p.top, slices.Concat(p.PreTasks, p.Tasks, p.PostTasks))
+	return search(p.top, slices.Concat(p.written.PreTasks, p.written.Tasks, p.written.PostTasks))
 }
 
 func errNoStart(name string) error {
@@ -85,20 +85,20 @@ func errNoStart(name string) error {
 
 // consents asks the operator about a task under --step, once for all hosts.
 func (c *cursor) consents(step sched.Step, t *event.Task) bool {
-	m := c.meeting(step)
+	m := c.batch.meetings.find(step, c.batch.sched)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.asked || !c.stepping.Load() {
+	if m.asked || !c.run.stepping.Load() {
 		return !m.declined
 	}
-	answer, err := c.options.World.Ask(c.runner.Stopping, "Perform task: TASK: "+t.Name+" (N)o/(y)es/(c)ontinue: ", true)
+	answer, err := c.run.world.Ask(c.run.runner.Stopping, "Perform task: TASK: "+t.Name+" (N)o/(y)es/(c)ontinue: ", true)
 	if errors.Is(err, prompt.ErrNoTerminal) {
-		c.abort(problem.New("--step has nobody to ask").Fix("run it on a terminal"))
+		c.batch.abort(problem.New("--step has nobody to ask").Fix("run it on a terminal"))
 	}
 	m.asked = true
 	switch strings.ToLower(strings.TrimSpace(answer)) {
 	case "c", "continue":
-		c.stepping.Store(false)
+		c.run.stepping.Store(false)
 	case "y", "yes":
 	default:
 		m.declined = true

@@ -18,13 +18,13 @@ import (
 // sliced before any of them begins.
 func (r *run) cut(ctx context.Context, books []*playbook.Playbook) error {
 	var err error
-	if r.share, err = r.options.Slice.Cut(r.Inventory); err != nil || !r.share.Sliced() {
+	if r.share, err = r.options.Slice.Cut(r.project.Inventory); err != nil || !r.share.Sliced() {
 		return err
 	}
-	r.Sliced = true
+	r.project.Sliced = true
 	var errs []error
-	if r.Settings.AnyErrorsFatal {
-		errs = append(errs, slice.Refuse(problem.Pos{File: r.Settings.Origin("any_errors_fatal")}, "any_errors_fatal"))
+	if r.project.Settings.AnyErrorsFatal {
+		errs = append(errs, slice.Refuse(problem.Pos{File: r.project.Settings.Origin("any_errors_fatal")}, "any_errors_fatal"))
 	}
 	for _, book := range books {
 		for _, written := range book.Plays {
@@ -48,7 +48,7 @@ func (r *run) checkHead(ctx context.Context, written *playbook.Play) error {
 	p.common = p.common.With(written.Vars)
 	var errs []error
 	for _, q := range written.Prompts {
-		if _, given := r.ExtraVars.Find(q.Name); !given {
+		if _, given := r.project.ExtraVars.Find(q.Name); !given {
 			ctx := world.WatchChance(ctx)
 			e := p.evaluator(ctx, p.top)
 			e.Value(q.Default)
@@ -56,7 +56,7 @@ func (r *run) checkHead(ctx context.Context, written *playbook.Play) error {
 		}
 	}
 	e := p.evaluator(ctx, p.top)
-	errs = append(errs, r.refuseStrategy(written.Pos, e.Text("strategy", written.Strategy, r.Settings.Strategy)))
+	errs = append(errs, r.refuseStrategy(written.Pos, e.Text("strategy", written.Strategy, r.project.Settings.Strategy)))
 	ctx = world.WatchChance(ctx)
 	e = p.evaluator(ctx, p.top)
 	return errors.Join(append(errs, r.refuseLocal(written.Pos, e.Texts("hosts", written.Hosts)), r.refuseChance(ctx, written.Pos, "hosts"))...)
@@ -71,7 +71,7 @@ func (r *run) refuseChance(ctx context.Context, pos problem.Pos, what string) er
 }
 
 func (r *run) refuseStrategy(pos problem.Pos, name string) error {
-	strategy, ok := r.Plugins.Strategy(name)
+	strategy, ok := r.project.Plugins.Strategy(name)
 	if !ok || !r.share.Sliced() || r.options.SliceAnyway || strategy.Declaration().Sliceable {
 		return nil
 	}
@@ -95,7 +95,7 @@ func (r *run) refuseLocal(pos problem.Pos, patterns []string) error {
 // checkIncluded holds what an include brings in to the same rules, and to its grants.
 func (r *run) checkIncluded(in *playbook.Included) error {
 	tasks := slices.Concat(in.Tasks, in.Handlers)
-	if err := r.UngrantedTasks(tasks); err != nil || !r.share.Sliced() {
+	if err := r.project.UngrantedTasks(tasks); err != nil || !r.share.Sliced() {
 		return err
 	}
 	r.share.Expect(tasks)

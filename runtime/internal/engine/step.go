@@ -28,15 +28,15 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	if once {
 		throttle.Limit = 1
 	}
-	fatal := e.Bool("any_errors_fatal", f.keywords.AnyErrorsFatal, c.Settings.AnyErrorsFatal)
+	fatal := e.Bool("any_errors_fatal", f.keywords.AnyErrorsFatal, c.run.project.Settings.AnyErrorsFatal)
 
 	if next := c.enter(f, step, t, throttle); next != onward {
 		return next
 	}
-	if c.hasLeft(c.host) {
+	if c.play.hasLeft(c.host) {
 		return ended
 	}
-	if cutoff := c.cutoff.Load(); cutoff != nil && step > *cutoff && !f.handler {
+	if cutoff := c.batch.cutoff.Load(); cutoff != nil && step > *cutoff && !f.handler {
 		c.cutShort = true
 		return ended
 	}
@@ -65,7 +65,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 
 	included, err := c.resolveIncludes(outer, work, out)
 	if err != nil {
-		c.abort(err)
+		c.batch.abort(err)
 		return ended
 	}
 	if t.Action.Name == "meta" && !out.Broken() {
@@ -84,7 +84,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	}
 	switch {
 	case next == unreachable:
-		return c.awaitPardon()
+		return c.awaitClear()
 	case next != onward || len(out.Directives) == 0:
 		return next
 	case t.Action.Name == "meta":
@@ -96,7 +96,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 // enter waits for the host's turn at a step.
 func (c *cursor) enter(f *frame, step sched.Step, t *playbook.Task, throttle sched.Throttle) flow {
 	err := c.seat.Enter(step, throttle)
-	if err == nil && c.runner.Stopping.Err() == nil {
+	if err == nil && c.run.runner.Stopping.Err() == nil {
 		c.at = step
 		return onward
 	}
@@ -110,14 +110,14 @@ func (c *cursor) enter(f *frame, step sched.Step, t *playbook.Task, throttle sch
 	// The task did not run, so its ignore_errors has no say.
 	strict := *f
 	strict.keywords.IgnoreErrors = nil
-	return c.failAt(&strict, step, t, errors.New("strategy "+c.strategyName+" failed this host: "+failure.Reason))
+	return c.failAt(&strict, step, t, errors.New("strategy "+c.play.strategyName+" failed this host: "+failure.Reason))
 }
 
 func (c *cursor) work(f *frame, step sched.Step, t *playbook.Task) (*task.Work, error) {
 	e, scope := c.evaluator(f)
 	return &task.Work{
 		Task: t, Keywords: &f.keywords, Info: c.describe(e, f, step, t),
-		Host: c.host.Host, Scope: scope, Place: place{c, f}, Entry: task.RealEntry{}, Guarded: c.rescuers > 0, Native: c.native,
+		Host: c.host.Host, Scope: scope, Place: place{c, f}, Entry: task.RealEntry{}, Guarded: c.rescuers > 0, Native: c.play.native,
 	}, e.Err
 }
 
@@ -129,7 +129,7 @@ func (c *cursor) site(f *frame, t *playbook.Task, info *event.Task, once bool) S
 // obey takes the host out of the play for an error of the world's.
 func (c *cursor) obey(err error) flow {
 	if !errors.Is(err, ErrHalt) {
-		c.abort(err)
+		c.batch.abort(err)
 	}
 	return ended
 }
@@ -138,7 +138,7 @@ func (c *cursor) obey(err error) flow {
 // operator passes over it or the world stops the host, and next then says which.
 func (c *cursor) perform(f *frame, step sched.Step, t *playbook.Task, once bool, err error) (work *task.Work, out *task.Outcome, next flow) {
 	work, workErr := c.work(f, step, t)
-	if c.stepping.Load() && !c.consents(step, work.Info) {
+	if c.run.stepping.Load() && !c.consents(step, work.Info) {
 		return work, nil, onward
 	}
 	entry, stop := c.track.Begin(c.site(f, t, work.Info, once))
@@ -146,14 +146,14 @@ func (c *cursor) perform(f *frame, step sched.Step, t *playbook.Task, once bool,
 		return work, nil, c.obey(stop)
 	}
 	if work.Entry = entry; !entry.Replayed() {
-		c.emit(event.TaskStart{Task: work.Info, Host: c.host.Name})
+		c.run.emit(event.TaskStart{Task: work.Info, Host: c.host.Name})
 	}
-	began := c.options.World.Now()
+	began := c.run.world.Now()
 	if err := cmp.Or(workErr, err); err != nil {
-		out = c.runner.Fail(c.ctx, work, err)
+		out = c.run.runner.Fail(c.ctx, work, err)
 	} else {
-		out = c.runner.Run(c.ctx, work)
-		out.Took = c.options.World.Now().Sub(began)
+		out = c.run.runner.Run(c.ctx, work)
+		out.Took = c.run.world.Now().Sub(began)
 	}
 	out.Began = began
 	return work, out, onward
@@ -166,7 +166,7 @@ func (c *cursor) failAt(f *frame, step sched.Step, t *playbook.Task, cause error
 		return next
 	}
 	if out == nil {
-		out = c.runner.Fail(c.ctx, work, cause)
+		out = c.run.runner.Fail(c.ctx, work, cause)
 	}
 	return c.record(f, work, out)
 }
@@ -180,8 +180,8 @@ var outcomes = [...]abi.HostOutcome{
 func (c *cursor) record(f *frame, work *task.Work, out *task.Outcome) flow {
 	t := work.Task
 	c.host.Apply(out.Update)
-	c.observe(t, out)
-	c.list(out.Added)
+	c.run.observe(t, out)
+	c.batch.list(out.Added)
 	for delegate, update := range out.Delegated {
 		delegate.Apply(*update)
 	}
@@ -200,7 +200,7 @@ func (c *cursor) record(f *frame, work *task.Work, out *task.Outcome) flow {
 		return c.obey(err)
 	}
 	if !work.Entry.Replayed() {
-		c.emit(out.TaskDone)
+		c.run.emit(out.TaskDone)
 	}
 	if out.Ignored {
 		c.seat.Note(abi.OK, out.Took)
@@ -214,7 +214,7 @@ func (c *cursor) record(f *frame, work *task.Work, out *task.Outcome) flow {
 	case !out.Broken():
 		return onward
 	case out.Status == event.Unreachable:
-		c.setHealth(c.host, unreachable)
+		c.run.setHealth(c.host, unreachable)
 		return unreachable
 	}
 	c.explainFailure(f, t, out)
@@ -263,13 +263,13 @@ func (c *cursor) shownTitle(e task.Evaluator, name any) string {
 	if template, ok := name.(*lang.Template); ok && secret.Touched(e.Context) {
 		return template.Source()
 	}
-	return c.Mask().Text(text)
+	return c.run.project.Mask().Text(text)
 }
 
 // title evaluates a name. One that can't be yet, such as a looped task's that
 // mentions its item, is shown as it was written.
 func title(e task.Evaluator, name any) string {
-	e.Err = nil
+	e = e.In(e.Scope)
 	text := e.Text("name", name, "")
 	if template, ok := name.(*lang.Template); ok && e.Err != nil {
 		return template.Source()

@@ -20,39 +20,21 @@ func (c *call) act() (*result, error) {
 		return nil, err
 	}
 	noLog, unclear := c.hidden()
-	name := c.work.Task.Action.Name
-	if core, ok := coreActions[name]; ok {
-		args := c.arguments(core.unevaluated)
-		if c.Err != nil {
-			return c.coreFault()
-		}
-		if err := core.check(name, args); err != nil {
-			return nil, err
-		}
-		if name != "async_status" && c.Seconds("async", c.work.Task.Async, 0) > 0 {
-			return &result{values: noAsync(name)}, nil
-		}
-		c.Scope = acting{c}
-		res, err := core.run(c, args)
-		c.Scope = c
-		if c.Err != nil && err == nil {
-			return c.coreFault()
-		}
-		return res, err
+	if core, ok := coreActions[c.work.Task.Action.Name]; ok {
+		return c.actInCore(core)
 	}
-
 	if unclear != nil {
-		c.fail(unclear)
+		c.eval.fail(unclear)
 	}
 	task := c.pluginTask(c.arguments(nil), noLog)
 	project := task.Project // before the world wraps it
-	action, err := c.performers(task.Args)
+	action, err := c.implementations(task.Args)
 	if err != nil {
 		return nil, err
 	}
-	limit := c.Seconds("async", c.work.Task.Async, 0)
-	if c.Err = c.fault(Arguments, c.Err); c.Err != nil {
-		return nil, c.Err
+	limit := c.eval.Seconds("async", c.work.Task.Async, 0)
+	if err := c.fault(Arguments, c.eval.Err); err != nil {
+		return nil, err
 	}
 	reach := sync.OnceValue(func() (err error) {
 		task.Target, err = c.target()
@@ -86,12 +68,25 @@ func (c *call) act() (*result, error) {
 	return res, nil
 }
 
-// coreFault ends a core action whose arguments could not be evaluated.
-func (c *call) coreFault() (*result, error) {
-	if err := c.fault(CoreArguments, c.Err); err != nil && !errors.Is(err, ErrSkip) {
+// actInCore runs one of the core's actions.
+func (c *call) actInCore(core *coreAction) (res *result, err error) {
+	name, args := c.work.Task.Action.Name, c.arguments(core.unevaluated)
+	if c.eval.Err == nil {
+		if err := core.check(name, args); err != nil {
+			return nil, err
+		}
+		if name != "async_status" && c.eval.Seconds("async", c.work.Task.Async, 0) > 0 {
+			return &result{values: noAsync(name)}, nil
+		}
+		c.eval.Scope = acting{c}
+		res, err = core.run(c, args)
+	}
+	if c.eval.Err == nil || err != nil {
+		return res, err
+	}
+	if err := c.fault(CoreArguments, c.eval.Err); err != nil && !errors.Is(err, ErrSkip) {
 		return nil, err
 	}
-	c.Err = nil
 	return &result{values: value.DictOf("skipped", true)}, nil
 }
 
@@ -121,7 +116,7 @@ func (c *call) judgeable(values value.Dict, err error, project hostfuncs.Project
 		return values, err
 	}
 	if _, bad := errors.AsType[*problem.BadArguments](err); bad && !errors.Is(err, errors.ErrUnsupported) {
-		return failure(problem.Locate(c.Pos, err)).values, nil
+		return failure(problem.Locate(c.work.Task.Pos, err)).values, nil
 	}
 	if f, ok := project.(*files); ok && err == nil && f.fault != nil && value.Truthy(values.At("failed")) {
 		return value.Dict{}, &problem.BadArguments{Err: f.fault}
@@ -135,11 +130,11 @@ func (c *call) nameAction() error {
 	if late == nil {
 		return nil
 	}
-	name := c.Text("action", late.Name, "")
-	if c.Err != nil {
-		return c.Err
+	name := c.eval.Text("action", late.Name, "")
+	if c.eval.Err != nil {
+		return c.eval.Err
 	}
-	action, err := late.Resolve(c.Context, name)
+	action, err := late.Resolve(c.ctx, name)
 	if err == nil {
 		c.work = c.withAction(action).work
 	}
@@ -160,10 +155,10 @@ func fromTarget(values value.Dict) *result {
 }
 
 func (c *call) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
-	e := &Evaluator{Context: c.Context, Lang: c.Lang, Scope: acting{c}, Pos: c.Pos}
+	e := new(c.evaluator(acting{c}))
 	host := c.host()
 	// A plugin that asks how to reach the task's own host never means its delegate.
-	undelegated := c.runner.newCall(c.Context, c.work, c.written, c.item)
+	undelegated := c.runner.newCall(c.ctx, c.work, c.written, c.item)
 	var own lang.Scope = reaching{undelegated}
 	if c.delegateScope != nil {
 		own = lang.Bind(own, "ansible_delegated_vars", value.DictOf(c.delegate, value.Dict{}))
@@ -172,14 +167,14 @@ func (c *call) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
 		Args:      args,
 		Host:      host.Name,
 		Check:     c.check,
-		Diff:      c.Bool("diff", c.work.Keywords.Diff, c.runner.Diff),
+		Diff:      c.eval.Bool("diff", c.work.Keywords.Diff, c.runner.Diff),
 		Verbosity: c.runner.Settings.Verbosity,
 		NoLog:     noLog,
 		Unread:    c.work.Task.Register == "" && !c.runner.ShowsOutput,
 		Env:       c.environment(),
 		Project:   &files{Evaluator: e, reader: c.runner.Reader},
 		Defaults:  c.defaultsOf,
-		Variables: &Variables{Lang: c.Lang, Scope: own, Host: host},
+		Variables: &Variables{Lang: c.runner.Lang, Scope: own, Host: host},
 		Login:     undelegated.login,
 	}
 }
@@ -193,7 +188,7 @@ func (c *call) environment() []string {
 		if c.gathersFacts() {
 			level = c.definedPart(level)
 		}
-		v := c.Value(level)
+		v := c.eval.Value(level)
 		entries, ok := value.List(v)
 		if !ok || !c.work.Native && len(entries) > 0 { // as in Ansible, one template cannot give a list of maps
 			entries = []any{v}
@@ -202,7 +197,7 @@ func (c *call) environment() []string {
 			switch _, isDict := entry.(value.Dict); {
 			case entry == "" || entry == nil:
 			case isDict || c.work.Native:
-				merged = merged.Merge(c.Dict("environment", entry))
+				merged = merged.Merge(c.eval.Dict("environment", entry))
 			default:
 				c.warn(problem.New("environment must be a map, so this %s is passed over", value.TypeName(entry)).Fix("write each variable as NAME: value"))
 			}
@@ -219,12 +214,12 @@ func (c *call) environment() []string {
 // definedPart leaves out what is undefined, for a play's environment that builds
 // on the very facts being gathered.
 func (c *call) definedPart(v any) any {
-	if _, err := c.Lang.Eval(c.Context, v, c.Scope); !lang.IsUndefined(err) {
+	if _, err := c.runner.Lang.Eval(c.ctx, v, c.eval.Scope); !lang.IsUndefined(err) {
 		return v
 	}
 	entries, _ := lang.Parts(v).(value.Dict)
 	for name, entry := range entries.All() {
-		if _, err := c.Lang.Eval(c.Context, entry, c.Scope); lang.IsUndefined(err) {
+		if _, err := c.runner.Lang.Eval(c.ctx, entry, c.eval.Scope); lang.IsUndefined(err) {
 			entries = entries.Delete(name)
 		}
 	}

@@ -27,7 +27,7 @@ func (c *call) arguments(unevaluated []any) value.Dict {
 			written = lang.Dict(parts.Delete(unevaluated...))
 		}
 	}
-	c.args = c.Dict("args", written).Merge(kept)
+	c.args = c.eval.Dict("args", written).Merge(kept)
 	if idle := c.work.Task.Action.PassesOver; idle != nil {
 		for name := range c.args.All() {
 			if name != "_raw_params" && idle(value.Str(name)) {
@@ -37,7 +37,7 @@ func (c *call) arguments(unevaluated []any) value.Dict {
 	}
 	for _, name := range c.work.Task.Action.TextModes {
 		if n, isNumber := c.args.At(name).(int); isNumber {
-			c.fail(playbook.NumericMode(name, n))
+			c.eval.fail(playbook.NumericMode(name, n))
 		}
 	}
 	return c.args
@@ -59,15 +59,15 @@ func (c *call) writtenArguments() any {
 		if t, whole := layer.(*lang.Template); whole {
 			var omitted []any
 			var err error
-			if layer, omitted, err = c.Lang.EvalOmitting(c.Context, t, c.Scope); err != nil {
-				c.fail(err)
+			if layer, omitted, err = c.runner.Lang.EvalOmitting(c.ctx, t, c.eval.Scope); err != nil {
+				c.eval.fail(err)
 				break
 			}
 			merged = merged.Delete(omitted...)
 		}
 		parts, ok := lang.Parts(layer).(value.Dict)
 		if !ok {
-			parts = c.Dict("args", layer)
+			parts = c.eval.Dict("args", layer)
 		}
 		merged = merged.Merge(parts)
 	}
@@ -76,7 +76,7 @@ func (c *call) writtenArguments() any {
 
 // defaultsOf evaluates the module_defaults of an action that the task is handed on to.
 func (c *call) defaultsOf(action string) (merged value.Dict, _ error) {
-	e := &Evaluator{Context: c.Context, Lang: c.Lang, Scope: c.Scope, Pos: c.Pos}
+	e := c.evaluator(assuming{c})
 	for _, layer := range c.defaults(abi.ShortName(action)) {
 		merged = merged.Merge(e.Dict("module_defaults", layer))
 	}

@@ -13,7 +13,7 @@ import (
 // of a task is as in Ansible:
 //
 //   - none for its name, its loop and its delegate_to: see [call.early];
-//   - all, in both spellings, for its conditions, keywords and arguments: see [call.Lookup];
+//   - all, in both spellings, for its conditions, keywords and arguments: see [assuming];
 //   - those with short names once its action runs: see [acting].
 //
 // In TOML all exist throughout.
@@ -21,13 +21,18 @@ import (
 // early returns the scope of what is evaluated before a connection is chosen.
 func (c *call) early() lang.Scope {
 	if c.work.Native {
-		return c
+		return assuming{c}
 	}
 	return c.written
 }
 
-// Lookup implements [lang.Scope].
-func (c *call) Lookup(name string) (any, bool) {
+// assuming is the scope of a task's conditions, keywords and arguments.
+type assuming struct{ c *call }
+
+func (s assuming) Names() iter.Seq[string] { return s.c.written.Names() }
+
+func (s assuming) Lookup(name string) (any, bool) {
+	c := s.c
 	if v, ok := c.written.Lookup(name); ok {
 		return v, true
 	}
@@ -43,40 +48,41 @@ func (c *call) Lookup(name string) (any, bool) {
 	return c.assumed(name)
 }
 
-// Names implements [lang.Scope].
-func (c *call) Names() iter.Seq[string] { return c.written.Names() }
-
 // acting is the scope of what an action evaluates for itself, such as a template file,
 // and of the conditions that judge its result.
-type acting struct{ *call }
+type acting assuming
+
+func (a acting) Names() iter.Seq[string] { return a.c.written.Names() }
 
 func (a acting) Lookup(name string) (any, bool) {
-	if a.work.Native {
-		return a.call.Lookup(name)
+	if a.c.work.Native {
+		return assuming(a).Lookup(name)
 	}
-	if v, ok := a.written.Lookup(name); ok {
+	if v, ok := a.c.written.Lookup(name); ok {
 		return v, true
 	}
 	if name == "ansible_shell_type" {
-		return a.assume(nil, "sh", name)
+		return a.c.assume(nil, "sh", name)
 	}
-	return a.assumed(name)
+	return a.c.assumed(name)
 }
 
 // reaching is the scope of a plugin that makes a connection of its own to the host.
-type reaching struct{ *call }
+type reaching assuming
+
+func (r reaching) Names() iter.Seq[string] { return r.c.written.Names() }
 
 func (r reaching) Lookup(name string) (any, bool) {
-	if v, ok := r.written.Lookup(name); ok {
+	if v, ok := r.c.written.Lookup(name); ok {
 		return v, true
 	}
 	switch name {
 	case "ansible_port", "ansible_ssh_port":
-		return r.assumed("ansible_port")
+		return r.c.assumed("ansible_port")
 	case "ansible_host_key_checking":
-		return r.assume(nil, r.runner.Settings.HostKeyChecking, "ansible_ssh_host_key_checking")
+		return r.c.assume(nil, r.c.runner.Settings.HostKeyChecking, "ansible_ssh_host_key_checking")
 	}
-	return r.call.Lookup(name)
+	return assuming(r).Lookup(name)
 }
 
 // assumed gives a variable that nothing sets, by its short name.
@@ -90,7 +96,7 @@ func (c *call) assumed(name string) (any, bool) {
 		if c.delegateScope != nil {
 			there := *c
 			there.written = c.delegated()
-			return lang.Dict(value.DictOf(c.delegate, lang.View{Scope: &there})), true
+			return lang.Dict(value.DictOf(c.delegate, lang.View{Scope: assuming{&there}})), true
 		}
 	case "ansible_host":
 		return c.assume(nil, c.address(), "ansible_ssh_host", name)
@@ -121,7 +127,7 @@ func (c *call) address() string {
 // assume gives the first of some variables that is set, or else a keyword's value,
 // or else a setting's.
 func (c *call) assume(keyword, setting any, names ...string) (any, bool) {
-	e := Evaluator{Context: c.Context, Lang: c.Lang, Scope: c.written}
+	e := Evaluator{Context: c.ctx, Lang: c.runner.Lang, Scope: c.written}
 	for _, name := range names {
 		if v, ok := c.actedOn().Lookup(name); ok {
 			keyword, e.Scope = v, c.connectionScope(name)

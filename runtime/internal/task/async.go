@@ -56,7 +56,7 @@ var (
 	errOverdue     = errors.New("the job ran out of time")
 )
 
-func (c *call) async(ctx context.Context, run perform, task hostfuncs.Task, limit time.Duration) (value.Dict, error) {
+func (c *call) async(ctx context.Context, run implementation, task hostfuncs.Task, limit time.Duration) (value.Dict, error) {
 	name := c.work.Task.Action.Name
 	if slices.Contains(needController, name) {
 		return noAsync(name), nil
@@ -71,8 +71,8 @@ func (c *call) async(ctx context.Context, run perform, task hostfuncs.Task, limi
 	if c.isCommand() {
 		b.note = commandNote(name, task.Args)
 	}
-	if c.Err != nil {
-		return value.Dict{}, c.Err
+	if c.eval.Err != nil {
+		return value.Dict{}, c.eval.Err
 	}
 	var err error
 	if b.dir, err = jobsFolder(ctx, b.Target, b.dir); err != nil {
@@ -132,7 +132,7 @@ func (c *call) isCommand() bool {
 }
 
 func (c *call) poll() time.Duration {
-	return c.Seconds("poll", c.work.Task.Poll, time.Duration(c.runner.Settings.PollInterval)*time.Second)
+	return c.eval.Seconds("poll", c.work.Task.Poll, time.Duration(c.runner.Settings.PollInterval)*time.Second)
 }
 
 // jobGrace is how long past its limit a job may take to report that it was killed.
@@ -145,7 +145,7 @@ func overdue(limit time.Duration) value.Dict {
 
 func (c *call) asyncDir() string {
 	dir, _ := c.actedOn().Lookup("ansible_async_dir")
-	return c.Text("ansible_async_dir", dir, c.runner.Settings.AsyncDir)
+	return c.eval.Text("ansible_async_dir", dir, c.runner.Settings.AsyncDir)
 }
 
 // follow waits for the end of an action, and reports each poll.

@@ -14,12 +14,12 @@ import (
 	"github.com/drover-run/drover/sdk/abi"
 )
 
-// A perform does a task's work on its target.
-type perform func(context.Context, hostfuncs.Task) (value.Dict, error)
+// An implementation does a task's work on its target.
+type implementation func(context.Context, hostfuncs.Task) (value.Dict, error)
 
-// performer chooses between a plugin and one of Ansible's modules. What it
+// implementation chooses between a plugin and one of Ansible's modules. What it
 // returns is given the target as it is, before async wraps it.
-func (c *call) performer(args value.Dict) (func(hostfuncs.Target) perform, error) {
+func (c *call) implementation(args value.Dict) (func(hostfuncs.Target) implementation, error) {
 	action := c.work.Task.Action
 	module := action.Module
 	if action.StandIn != nil {
@@ -30,10 +30,10 @@ func (c *call) performer(args value.Dict) (func(hostfuncs.Target) perform, error
 		if !ok {
 			return nil, problem.New("there is no action %q", action.Name).Suggest(action.Name, c.runner.Plugins.Names(abi.Action))
 		}
-		return func(hostfuncs.Target) perform { return plugin.Run }, nil
+		return func(hostfuncs.Target) implementation { return plugin.Run }, nil
 	}
 	c.markBridged(module)
-	return func(target hostfuncs.Target) perform {
+	return func(target hostfuncs.Target) implementation {
 		call := bridge.Call{
 			Module: module, Target: target, Account: connect.Account(target),
 			Variable: c.hostVariable, Delegated: c.delegateScope != nil,
@@ -50,8 +50,8 @@ func (c *call) markBridged(module *bridge.Module) {
 	if c.bridged = true; c.work.Info.Bridged {
 		return
 	}
-	if _, again := c.runner.noticed.LoadOrStore(c.Pos, true); !again {
-		c.runner.Emit(event.Message{Level: event.Notice, Text: fmt.Sprintf("%s: bridged to the module %s", c.Pos, module.Name)})
+	if _, again := c.runner.noticed.LoadOrStore(c.work.Task.Pos, true); !again {
+		c.runner.Emit(event.Message{Level: event.Notice, Text: fmt.Sprintf("%s: bridged to the module %s", c.work.Task.Pos, module.Name)})
 	}
 }
 
@@ -59,7 +59,7 @@ func (c *call) markBridged(module *bridge.Module) {
 func (c *call) hostVariable(ctx context.Context, name string) (any, error) {
 	scope := c.connectionScope(name)
 	written, _ := scope.Lookup(name)
-	v, err := c.Lang.Eval(ctx, written, scope)
+	v, err := c.runner.Lang.Eval(ctx, written, scope)
 	if err != nil || v == lang.Omit {
 		return nil, err
 	}

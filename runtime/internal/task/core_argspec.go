@@ -19,14 +19,14 @@ func validateSpec(c *call, args value.Dict) (*result, error) {
 	if !args.Has("argument_spec") {
 		return nil, problem.New("missing required arguments: argument_spec")
 	}
-	spec := c.Dict("argument_spec", args.At("argument_spec"))
+	spec := c.eval.Dict("argument_spec", args.At("argument_spec"))
 	var given value.Dict
 	for name := range spec.All() {
-		written, ok := c.Scope.Lookup(value.Str(name))
+		written, ok := c.eval.Scope.Lookup(value.Str(name))
 		if !ok {
 			continue
 		}
-		v, err := c.Lang.Eval(c.Context, written, c.Scope)
+		v, err := c.runner.Lang.Eval(c.ctx, written, c.eval.Scope)
 		if err != nil {
 			return nil, err
 		}
@@ -34,7 +34,7 @@ func validateSpec(c *call, args value.Dict) (*result, error) {
 			given = given.Set(name, v)
 		}
 	}
-	given = given.Merge(c.Dict("provided_arguments", args.At("provided_arguments")))
+	given = given.Merge(c.eval.Dict("provided_arguments", args.At("provided_arguments")))
 
 	var faults specFaults
 	faults.options(spec, given, "")

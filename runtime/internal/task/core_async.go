@@ -12,10 +12,10 @@ import (
 )
 
 func asyncStatus(c *call, args value.Dict) (*result, error) {
-	id, mode, dir := c.Text("jid", args.At("jid"), ""), c.Text("mode", args.At("mode"), "status"), c.asyncDir()
+	id, mode, dir := c.eval.Text("jid", args.At("jid"), ""), c.eval.Text("mode", args.At("mode"), "status"), c.asyncDir()
 	switch {
-	case c.Err != nil:
-		return nil, c.Err
+	case c.eval.Err != nil:
+		return nil, c.eval.Err
 	case id == "":
 		return nil, problem.New("missing required arguments: jid")
 	case mode != "status" && mode != "cleanup":

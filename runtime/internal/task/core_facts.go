@@ -13,7 +13,7 @@ import (
 )
 
 func setFact(c *call, args value.Dict) (*result, error) {
-	cacheable := c.Bool("cacheable", args.At("cacheable"), false)
+	cacheable := c.eval.Bool("cacheable", args.At("cacheable"), false)
 	if args.Has("cacheable") {
 		args = args.Delete("cacheable")
 	}
@@ -57,11 +57,11 @@ type stats struct {
 }
 
 func setStats(c *call, args value.Dict) (*result, error) {
-	data := c.Dict("data", args.At("data"))
-	perHost := c.Bool("per_host", args.At("per_host"), false)
-	aggregate := c.Bool("aggregate", args.At("aggregate"), true)
-	if c.Err != nil {
-		return nil, c.Err
+	data := c.eval.Dict("data", args.At("data"))
+	perHost := c.eval.Bool("per_host", args.At("per_host"), false)
+	aggregate := c.eval.Bool("aggregate", args.At("aggregate"), true)
+	if c.eval.Err != nil {
+		return nil, c.eval.Err
 	}
 	owner := runStats
 	if perHost {

@@ -11,7 +11,7 @@ import (
 )
 
 func addHost(c *call, args value.Dict) (*result, error) {
-	name, port := inventory.SplitPort(c.Text("name", first(args, "name", "hostname", "host"), ""))
+	name, port := inventory.SplitPort(c.eval.Text("name", first(args, "name", "hostname", "host"), ""))
 	if name == "" {
 		return nil, problem.New("name, host or hostname needs to be provided")
 	}
@@ -22,12 +22,12 @@ func addHost(c *call, args value.Dict) (*result, error) {
 	}
 	var layer vars.Layer
 	for key, v := range variables.All() {
-		layer.Put(value.Str(key), vars.Var{Value: v, Pos: c.Pos})
+		layer.Put(value.Str(key), vars.Var{Value: v, Pos: c.work.Task.Pos})
 	}
-	if c.Err != nil {
-		return nil, c.Err
+	if c.eval.Err != nil {
+		return nil, c.eval.Err
 	}
-	if secret.Touched(c.Context) {
+	if secret.Touched(c.ctx) {
 		layer.Conceal()
 	}
 	changed, err := c.runner.Inventory.AddHost(name, groups, layer)
@@ -42,7 +42,7 @@ func addHost(c *call, args value.Dict) (*result, error) {
 // names reads a list, or text with commas.
 func (c *call) names(keyword string, v any) []string {
 	var names []string
-	for _, text := range c.Texts(keyword, v) {
+	for _, text := range c.eval.Texts(keyword, v) {
 		for name := range strings.SplitSeq(text, ",") {
 			if name = strings.TrimSpace(name); name != "" {
 				names = append(names, name)
@@ -53,16 +53,16 @@ func (c *call) names(keyword string, v any) []string {
 }
 
 func groupBy(c *call, args value.Dict) (*result, error) {
-	group := strings.ReplaceAll(c.Text("key", args.At("key"), ""), " ", "-")
+	group := strings.ReplaceAll(c.eval.Text("key", args.At("key"), ""), " ", "-")
 	if group == "" {
 		return nil, problem.New("the 'key' param is required when using group_by")
 	}
-	parents := c.Texts("parents", orElse(args.At("parents"), "all"))
+	parents := c.eval.Texts("parents", orElse(args.At("parents"), "all"))
 	for i, parent := range parents {
 		parents[i] = strings.ReplaceAll(parent, " ", "-")
 	}
-	if c.Err != nil {
-		return nil, c.Err
+	if c.eval.Err != nil {
+		return nil, c.eval.Err
 	}
 	turn := inventory.Turn{Task: c.work.Task, Rank: c.work.Place.Rank()}
 	changed, err := c.runner.Inventory.AddToGroup(c.work.Host.Name, group, parents, turn)

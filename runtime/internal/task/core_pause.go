@@ -22,11 +22,11 @@ func pause(c *call, args value.Dict) (*result, error) {
 	if minutes != nil && seconds != nil {
 		return nil, problem.New("parameters are mutually exclusive: minutes|seconds")
 	}
-	wait := c.Seconds("seconds", seconds, 0) + 60*c.Seconds("minutes", minutes, 0)
-	question := c.Text("prompt", args.At("prompt"), "")
-	echo := c.Bool("echo", args.At("echo"), true)
-	if c.Err != nil {
-		return nil, c.Err
+	wait := c.eval.Seconds("seconds", seconds, 0) + 60*c.eval.Seconds("minutes", minutes, 0)
+	question := c.eval.Text("prompt", args.At("prompt"), "")
+	echo := c.eval.Bool("echo", args.At("echo"), true)
+	if c.eval.Err != nil {
+		return nil, c.eval.Err
 	}
 
 	values, err := c.outside(Act{Args: []any{args}}, func(ctx context.Context) (value.Dict, error) {

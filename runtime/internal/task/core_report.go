@@ -13,7 +13,7 @@ func debug(c *call, args value.Dict) (*result, error) {
 	if args.Has("msg") && args.Has("var") {
 		return nil, problem.New("debug takes msg or var, not both").Fix("use two tasks")
 	}
-	if c.Int("verbosity", args.At("verbosity"), 0) > c.runner.Settings.Verbosity {
+	if c.eval.Int("verbosity", args.At("verbosity"), 0) > c.runner.Settings.Verbosity {
 		return &result{values: value.DictOf("skipped_reason", "Verbosity threshold not met.", "skipped", true)}, nil
 	}
 	if args.At("var") == nil {
@@ -33,7 +33,7 @@ func debug(c *call, args value.Dict) (*result, error) {
 		faults++
 		return fmt.Sprintf("<< error %d - %v >>", faults, innermost(err))
 	}
-	v, err := c.Lang.EvalPartly(c.Context, expression, c.Scope, stopgap)
+	v, err := c.runner.Lang.EvalPartly(c.ctx, expression, c.eval.Scope, stopgap)
 	switch {
 	case lang.IsUndefined(err):
 		v = stopgap(err)
@@ -49,12 +49,12 @@ func debug(c *call, args value.Dict) (*result, error) {
 func (c *call) shownExpression(v any) (*lang.Template, error) {
 	written, ok := v.(*lang.Template)
 	if ok && !written.Bare() {
-		if v = c.Value(written); c.Err != nil {
-			return nil, c.Err
+		if v = c.eval.Value(written); c.eval.Err != nil {
+			return nil, c.eval.Err
 		}
 	}
 	if text, isText := v.(string); isText {
-		return c.Lang.AsExpression(text)
+		return c.runner.Lang.AsExpression(text)
 	} else if !ok {
 		return nil, problem.New("debug's var must be an expression written in the playbook").Fix("use msg to show a value")
 	}
@@ -74,14 +74,14 @@ func assert(c *call, args value.Dict) (*result, error) {
 		return nil, problem.New("missing required arguments: that").Fix("give one condition, or a list of them")
 	}
 	if template, ok := that.(*lang.Template); ok {
-		that = c.Value(template) // it may give a list of conditions
+		that = c.eval.Value(template) // it may give a list of conditions
 	}
 	conditions, ok := value.List(lang.Parts(that))
 	if !ok {
 		conditions = []any{that}
 	}
-	res := &result{show: !c.Bool("quiet", args.At("quiet"), false)}
-	if hold, broken := c.All(conditions); !hold {
+	res := &result{show: !c.eval.Bool("quiet", args.At("quiet"), false)}
+	if hold, broken := c.eval.All(conditions); !hold {
 		res.values = value.DictOf("failed", true, "evaluated_to", false, "assertion", broken,
 			"msg", orElse(first(args, "fail_msg", "msg"), "Assertion failed"))
 		return res, nil

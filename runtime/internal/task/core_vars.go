@@ -29,7 +29,7 @@ func (c *call) readVars(args value.Dict) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	behaviour := c.Text("hash_behaviour", args.At("hash_behaviour"), "replace")
+	behaviour := c.eval.Text("hash_behaviour", args.At("hash_behaviour"), "replace")
 	if behaviour != "replace" && behaviour != "merge" {
 		return nil, problem.New("hash_behaviour is %q", behaviour).Fix("give replace or merge")
 	}
@@ -51,14 +51,14 @@ func (c *call) readVars(args value.Dict) (*result, error) {
 		written, _ := lang.Parts(node.Variable()).(value.Dict)
 		ordered = ordered.Merge(written)
 	}
-	name := c.Text("name", args.At("name"), "")
+	name := c.eval.Text("name", args.At("name"), "")
 	if name != "" {
 		ordered = value.DictOf(name, lang.Dict(ordered))
-		layer = vars.Layer{name: {Value: ordered.At(name), Pos: c.Pos}}
+		layer = vars.Layer{name: {Value: ordered.At(name), Pos: c.work.Task.Pos}}
 	}
 	if behaviour == "merge" {
 		for name, v := range layer {
-			if old, ok := c.Scope.Lookup(name); ok {
+			if old, ok := c.eval.Scope.Lookup(name); ok {
 				layer.Put(name, vars.Var{Value: lang.Overlay(old, v.Value), Pos: v.Pos})
 				ordered = ordered.Set(name, layer[name].Value)
 			}
@@ -88,12 +88,12 @@ func (c *call) disclose(files []*source.Node, name string) (shown value.Dict) {
 
 // varsFiles lists the files that include_vars reads, in order.
 func (c *call) varsFiles(args value.Dict) ([]string, error) {
-	file := strings.TrimRight(c.Text("file", args.At("file"), ""), "\n")
-	dir := c.Text("dir", args.At("dir"), "")
-	project := files{Evaluator: &c.Evaluator, reader: c.runner.Reader}
+	file := strings.TrimRight(c.eval.Text("file", args.At("file"), ""), "\n")
+	dir := c.eval.Text("dir", args.At("dir"), "")
+	project := files{Evaluator: &c.eval, reader: c.runner.Reader}
 	switch {
-	case c.Err != nil:
-		return nil, c.Err
+	case c.eval.Err != nil:
+		return nil, c.eval.Err
 	case (file == "") == (dir == ""):
 		return nil, problem.New("include_vars takes either file or dir")
 	case dir != "":
@@ -113,19 +113,19 @@ func (c *call) varsFiles(args value.Dict) ([]string, error) {
 }
 
 func (c *call) varsFilesIn(root string, args value.Dict) ([]string, error) {
-	depth := c.Int("depth", args.At("depth"), 0)
-	lenient := c.Bool("ignore_unknown_extensions", args.At("ignore_unknown_extensions"), false)
-	extensions := c.Texts("extensions", orElse(args.At("extensions"), []any{"yaml", "yml", "json", "toml"}))
-	ignored := c.Texts("ignore_files", args.At("ignore_files"))
+	depth := c.eval.Int("depth", args.At("depth"), 0)
+	lenient := c.eval.Bool("ignore_unknown_extensions", args.At("ignore_unknown_extensions"), false)
+	extensions := c.eval.Texts("extensions", orElse(args.At("extensions"), []any{"yaml", "yml", "json", "toml"}))
+	ignored := c.eval.Texts("ignore_files", args.At("ignore_files"))
 	if line, ok := args.At("ignore_files").(string); ok {
 		ignored = strings.Fields(line)
 	}
-	wanted, err := nameFilter(c.Text("files_matching", args.At("files_matching"), ""), ignored)
+	wanted, err := nameFilter(c.eval.Text("files_matching", args.At("files_matching"), ""), ignored)
 	if err != nil {
 		return nil, err
 	}
 	// A role's vars/main.yml is loaded already, at its own precedence.
-	role, _ := c.Scope.Lookup("role_path")
+	role, _ := c.eval.Scope.Lookup("role_path")
 	rolePath, _ := role.(string)
 
 	all, err := filesBelow(root, depth, nil)

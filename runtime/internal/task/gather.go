@@ -22,10 +22,10 @@ import (
 // setupArguments are those of gather_facts that other modules do not know.
 var setupArguments = []any{"gather_subset", "gather_timeout", "filter", "fact_path"}
 
-// performers is [call.performer] for any task: gather_facts may stand for several.
-func (c *call) performers(args value.Dict) (func(hostfuncs.Target) perform, error) {
-	if c.work.Task.Action.Name != "gather_facts" || c.Err != nil {
-		return c.performer(args)
+// implementations is [call.implementation] for any task: gather_facts may stand for several.
+func (c *call) implementations(args value.Dict) (func(hostfuncs.Target) implementation, error) {
+	if c.work.Task.Action.Name != "gather_facts" || c.eval.Err != nil {
+		return c.implementation(args)
 	}
 	modules, err := c.factModules()
 	if err != nil {
@@ -41,7 +41,7 @@ func (c *call) performers(args value.Dict) (func(hostfuncs.Target) perform, erro
 // factModules returns the actions that gather the host's facts.
 func (c *call) factModules() ([]*playbook.Action, error) {
 	names := c.runner.Settings.FactsModules
-	if own, err := c.hostVariable(c.Context, "ansible_facts_modules"); err != nil {
+	if own, err := c.hostVariable(c.ctx, "ansible_facts_modules"); err != nil {
 		return nil, err
 	} else if list, ok := value.List(own); ok {
 		names = nil
@@ -54,7 +54,7 @@ func (c *call) factModules() ([]*playbook.Action, error) {
 	var actions []*playbook.Action
 	for _, name := range names {
 		if name = strings.TrimSpace(name); name == "smart" {
-			system, err := c.hostVariable(c.Context, "ansible_network_os")
+			system, err := c.hostVariable(c.ctx, "ansible_network_os")
 			if name = "ansible.builtin.setup"; err != nil {
 				return nil, err
 			} else if value.Truthy(system) {
@@ -102,24 +102,24 @@ type gathering struct {
 type factSource struct {
 	name  string
 	args  value.Dict
-	start func(hostfuncs.Target) perform
+	start func(hostfuncs.Target) implementation
 	limit time.Duration // 0 for none
 }
 
 // gathering prepares the modules, for a gather_facts task that has args.
 func (c *call) gathering(modules []*playbook.Action, args value.Dict) (*gathering, error) {
-	parallel, err := c.hostVariable(c.Context, "ansible_facts_parallel")
+	parallel, err := c.hostVariable(c.ctx, "ansible_facts_parallel")
 	if err != nil {
 		return nil, err
 	}
 	if parallel == nil {
 		parallel = args.At("parallel")
 	}
-	g := &gathering{parallel: c.Bool("parallel", parallel, true)}
+	g := &gathering{parallel: c.eval.Bool("parallel", parallel, true)}
 	for _, action := range modules {
 		source, given := factSource{name: action.Name}, args.Delete("parallel")
 		if action.Name != "setup" {
-			source.limit, given = c.Seconds("gather_timeout", args.At("gather_timeout"), 0), given.Delete(setupArguments...)
+			source.limit, given = c.eval.Seconds("gather_timeout", args.At("gather_timeout"), 0), given.Delete(setupArguments...)
 			for _, name := range []string{"gather_subset", "filter", "fact_path"} {
 				if args.At(name) != nil {
 					g.warnings = append(g.warnings, fmt.Sprintf("%s is only for setup, and is not passed to %s", name, action.Name))
@@ -128,8 +128,8 @@ func (c *call) gathering(modules []*playbook.Action, args value.Dict) (*gatherin
 		}
 		own := c.withAction(action)
 		source.args = own.arguments(nil).Merge(given)
-		if source.start, err = own.performer(source.args); err != nil || own.Err != nil {
-			return nil, errors.Join(err, own.Err)
+		if source.start, err = own.implementation(source.args); err != nil || own.eval.Err != nil {
+			return nil, errors.Join(err, own.eval.Err)
 		}
 		c.bridged = c.bridged || own.bridged
 		g.sources = append(g.sources, source)
@@ -144,7 +144,7 @@ func (c *call) withAction(action *playbook.Action) *call {
 	return &own
 }
 
-func (g *gathering) start(direct hostfuncs.Target) perform {
+func (g *gathering) start(direct hostfuncs.Target) implementation {
 	return func(ctx context.Context, task hostfuncs.Task) (value.Dict, error) {
 		if len(g.sources) == 1 && g.sources[0].name == "setup" {
 			return g.sources[0].run(ctx, direct, task)

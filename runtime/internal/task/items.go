@@ -22,7 +22,7 @@ type Items struct {
 	secret            bool // the list was made from one
 }
 
-// An Item is one turn of a loop. The zero Item stands for no loop.
+// An Item is one element of a loop. The zero Item stands for no loop.
 type Item struct {
 	of    *Items
 	Index int
@@ -70,16 +70,16 @@ func folder(t *playbook.Task) string {
 	return lookup.Folder(t.Action.Name)
 }
 
-// Len returns the number of turns.
+// Len returns the number of items.
 func (s *Items) Len() int { return len(s.list) }
 
-// At returns one turn.
+// At returns one item.
 func (s *Items) At(i int) Item { return Item{s, i} }
 
 // Looped reports whether there is a loop at all.
 func (i Item) Looped() bool { return i.of != nil }
 
-// number counts turns from 1, and is 0 without a loop.
+// number counts items from 1, and is 0 without a loop.
 func (i Item) number() int {
 	if i.of == nil {
 		return 0
@@ -95,7 +95,7 @@ func (i Item) Value() any {
 	return i.of.list[i.Index]
 }
 
-// Layer returns the variables that the turn sets.
+// Layer returns the variables that the item sets.
 func (i Item) Layer(pos problem.Pos) vars.Layer {
 	var layer vars.Layer
 	for name, v := range i.variables() {
@@ -134,13 +134,13 @@ func (i Item) position() value.Dict {
 	return b.Dict()
 }
 
-// A turnScope is the one layer that a turn adds to its task's scope.
-type turnScope struct {
+// An itemScope is the one layer that an item adds to its task's scope.
+type itemScope struct {
 	item  Item
 	outer lang.Scope
 }
 
-func (s *turnScope) Lookup(name string) (any, bool) {
+func (s *itemScope) Lookup(name string) (any, bool) {
 	if name == s.item.of.name {
 		return s.item.Value(), true
 	}
@@ -154,7 +154,7 @@ func (s *turnScope) Lookup(name string) (any, bool) {
 	return s.outer.Lookup(name)
 }
 
-func (s *turnScope) Names() iter.Seq[string] {
+func (s *itemScope) Names() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for name := range s.item.variables() {
 			if !yield(value.Str(name)) {

@@ -78,6 +78,11 @@ type Evaluator struct {
 	Err     error
 }
 
+// In returns a new evaluator for a scope, which has met no error yet.
+func (e *Evaluator) In(scope lang.Scope) Evaluator {
+	return Evaluator{Context: e.Context, Lang: e.Lang, Scope: scope, Pos: e.Pos}
+}
+
 func (e *Evaluator) fail(err error) {
 	if e.Err == nil {
 		e.Err = problem.Locate(e.Pos, err)

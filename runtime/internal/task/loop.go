@@ -19,11 +19,11 @@ const maxParallel = 1000
 
 // A looping is one looped task under way.
 type looping struct {
-	*Runner
-	ctx   context.Context
-	work  *Work
-	items *Items
-	out   *Outcome
+	runner *Runner
+	ctx    context.Context
+	work   *Work
+	items  *Items
+	out    *Outcome
 	// seen is what earlier items set. Later ones see it before the host does, and
 	// even if it goes to a delegate.
 	seen vars.Layer
@@ -38,10 +38,10 @@ type looping struct {
 // loop runs each item of a task, and returns their summary.
 func (r *Runner) loop(ctx context.Context, work *Work, out *Outcome) *result {
 	c := r.newCall(ctx, work, work.Scope, Item{})
-	items, err := r.Items(c.Context, work.Task, c.early())
+	items, err := r.Items(c.ctx, work.Task, c.early())
 	if lang.IsUndefined(err) {
 		// The condition may be there to guard against exactly this.
-		if hold, broken := c.All(work.Keywords.When); !hold && c.Err == nil {
+		if hold, broken := c.eval.All(work.Keywords.When); !hold && c.eval.Err == nil {
 			return c.settle(skip(broken))
 		}
 	}
@@ -50,28 +50,28 @@ func (r *Runner) loop(ctx context.Context, work *Work, out *Outcome) *result {
 		out.absorb(work, res)
 		return res
 	}
-	pause := c.Seconds("pause", work.Task.Loop.Pause, 0)
-	width := c.Int("parallel", work.Task.Loop.Parallel, 1)
+	pause := c.eval.Seconds("pause", work.Task.Loop.Pause, 0)
+	width := c.eval.Int("parallel", work.Task.Loop.Parallel, 1)
 	switch {
 	case err != nil:
 		return c.settle(failure(err))
-	case c.Err != nil:
-		return c.settle(failure(c.Err))
+	case c.eval.Err != nil:
+		return c.settle(failure(c.eval.Err))
 	case width < 1 || width > maxParallel:
-		return c.settle(failure(problem.At(c.Pos, "parallel is %d", width).Fix("give from 1 to %d", maxParallel)))
+		return c.settle(failure(problem.At(c.work.Task.Pos, "parallel is %d", width).Fix("give from 1 to %d", maxParallel)))
 	case items.Len() == 0:
 		return &result{status: event.Skipped, values: value.DictOf(
 			"changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", []any{})}
 	}
 
 	out.Looped = true
-	l := &looping{Runner: r, ctx: ctx, work: work, items: items, out: out, seen: vars.Layer{}}
-	turns := l.inTurn(pause)
+	l := &looping{runner: r, ctx: ctx, work: work, items: items, out: out, seen: vars.Layer{}}
+	results := l.oneByOne(pause)
 	if width > 1 {
-		turns = l.sideBySide(pause, width)
+		results = l.sideBySide(pause, width)
 	}
-	for t := range turns {
-		l.record(t)
+	for res := range results {
+		l.record(res)
 	}
 	if !l.changed {
 		out.Notify = nil
@@ -79,23 +79,16 @@ func (r *Runner) loop(ctx context.Context, work *Work, out *Outcome) *result {
 	return l.summary()
 }
 
-// A turn is one item's result, and whether it is the last.
-type turn struct {
-	*result
-	label any
-	stop  bool
-}
-
-func (l *looping) inTurn(pause time.Duration) iter.Seq[turn] {
-	return func(yield func(turn) bool) {
+func (l *looping) oneByOne(pause time.Duration) iter.Seq[*result] {
+	return func(yield func(*result) bool) {
 		scope := &overlay{l.seen, l.work.Scope}
 		for i := range l.items.Len() {
 			if l.work.Task.Async != nil {
-				// The action may outlive its turn, and read its variables later.
+				// The action may outlive its item, and read its variables later.
 				scope = &overlay{maps.Clone(l.seen), l.work.Scope}
 			}
-			t := l.turn(i, scope, l.pace(i, pause))
-			if !yield(t) || t.stop {
+			res := l.item(i, scope, l.pace(i, pause))
+			if !yield(res) || res.stop {
 				return
 			}
 		}
@@ -105,11 +98,11 @@ func (l *looping) inTurn(pause time.Duration) iter.Seq[turn] {
 // sideBySide runs up to width items at once, and yields them in order. Each sees
 // the variables as they were before the loop. Once one asks to stop no other
 // begins, but all that began are reported.
-func (l *looping) sideBySide(pause time.Duration, width int) iter.Seq[turn] {
-	return func(yield func(turn) bool) {
-		var begun []chan turn
+func (l *looping) sideBySide(pause time.Duration, width int) iter.Seq[*result] {
+	return func(yield func(*result) bool) {
+		var begun []chan *result
 		free := make(chan bool, width) // a finished item's stop
-		finished := l.World.Clock().Bell()
+		finished := l.runner.World.Clock().Bell()
 		reportUntil := func(enough func() bool) {
 			for !enough() {
 				if len(begun) > 0 && len(begun[0]) > 0 {
@@ -127,12 +120,12 @@ func (l *looping) sideBySide(pause time.Duration, width int) iter.Seq[turn] {
 				}
 			}
 			err := l.pace(i, pause)
-			done := make(chan turn, 1)
+			done := make(chan *result, 1)
 			begun = append(begun, done)
-			l.World.Clock().Go(func() {
-				t := l.turn(i, l.work.Scope, err)
-				free <- t.stop
-				done <- t
+			l.runner.World.Clock().Go(func() {
+				res := l.item(i, l.work.Scope, err)
+				free <- res.stop
+				done <- res
 				finished.Ring()
 			})
 		}
@@ -143,42 +136,44 @@ func (l *looping) sideBySide(pause time.Duration, width int) iter.Seq[turn] {
 // pace waits before item i, and tells if the run is stopping.
 func (l *looping) pace(i int, pause time.Duration) error {
 	if i > 0 && pause > 0 {
-		return l.wait(l.work, pause)
+		return l.runner.wait(l.work, pause)
 	}
-	return context.Cause(l.Stopping)
+	return context.Cause(l.runner.Stopping)
 }
 
-func (l *looping) turn(i int, outer lang.Scope, interrupted error) turn {
+// item runs one item, unless the run was interrupted before it.
+func (l *looping) item(i int, outer lang.Scope, interrupted error) *result {
 	item, control := l.items.At(i), l.work.Task.Loop
-	c := l.newCall(l.ctx, l.work, &turnScope{item, outer}, item)
-	t := turn{label: item.Value(), stop: interrupted != nil}
-	if t.stop {
-		t.result = c.settle(failure(interrupted))
-		t.ignore = false
+	c := l.runner.newCall(l.ctx, l.work, &itemScope{item, outer}, item)
+	label, stop := item.Value(), interrupted != nil
+	var res *result
+	if stop {
+		res = c.settle(failure(interrupted))
+		res.ignore = false
 	} else {
-		t.result = c.run()
+		res = c.run()
 	}
 
 	if control.Label != nil {
-		e := c.after(t.result)
-		if t.label = e.Value(control.Label); e.Err != nil {
-			t.result = c.spoil(t.result, e.Err)
+		e := c.after(res)
+		if label = e.Value(control.Label); e.Err != nil {
+			res = c.spoil(res, e.Err)
 		}
 	}
-	if len(control.BreakWhen) > 0 && !t.stop {
-		e := c.after(t.result)
-		if t.stop, _ = e.All(control.BreakWhen); e.Err != nil {
-			t.result, t.stop = c.spoil(t.result, e.Err), true
+	if len(control.BreakWhen) > 0 && !stop {
+		e := c.after(res)
+		if stop, _ = e.All(control.BreakWhen); e.Err != nil {
+			res, stop = c.spoil(res, e.Err), true
 		}
 	}
 
-	b := value.NewBuilder(t.values.Len() + 2)
-	b.SetAll(t.values)
+	b := value.NewBuilder(res.values.Len() + 2)
+	b.SetAll(res.values)
 	for name, v := range item.variables() {
 		b.Set(name, v)
 	}
-	t.values = b.Dict()
-	return t
+	res.values, res.label, res.stop = b.Dict(), label, stop
+	return res
 }
 
 // spoil fails an item for a fault in loop_control. What its action gave stays.
@@ -188,46 +183,46 @@ func (c *call) spoil(res *result, err error) *result {
 	return c.settle(spoilt)
 }
 
-// record reports a turn, and adds it to the summary.
-func (l *looping) record(t turn) {
-	l.out.absorb(l.work, t.result)
-	t.expose(&l.seen)
+// record reports an item, and adds it to the summary.
+func (l *looping) record(res *result) {
+	l.out.absorb(l.work, res)
+	res.expose(&l.seen)
 	if name := l.work.Task.Register; name != "" {
-		registered := lang.Dict(t.values)
-		if t.invocation.Len() > 0 { // which output leaves out
-			registered = lang.Dict(t.values.Set("invocation", t.invocation))
+		registered := lang.Dict(res.values)
+		if res.invocation.Len() > 0 { // which output leaves out
+			registered = lang.Dict(res.values.Set("invocation", res.invocation))
 		}
 		l.seen[name] = vars.Var{Value: registered}
 		l.results = append(l.results, registered)
-	} else if l.work.Guarded || t.failed() {
-		l.results = append(l.results, lang.Dict(t.values))
+	} else if l.work.Guarded || res.failed() {
+		l.results = append(l.results, lang.Dict(res.values))
 	}
 
-	if t.noLog {
-		t.label = "(censored due to no_log)"
+	if res.noLog {
+		res.label = "(censored due to no_log)"
 	}
-	shown := t.shown(l.work)
-	news := l.work.Entry.EndItem(t.item.number(), shown, l.cutShort(l.ctx, t.result))
+	shown := res.shown(l.work)
+	news := l.work.Entry.EndItem(res.item.number(), shown, l.runner.cutShort(l.ctx, res))
 	switch {
-	case t.directs && t.status == event.OK:
-		l.out.Directives[len(l.out.Directives)-1].Label = t.label
-	case t.failed() || news:
-		l.tell(l.work, event.ItemDone{Result: shown, Label: t.label})
+	case res.directs && res.status == event.OK:
+		l.out.Directives[len(l.out.Directives)-1].Label = res.label
+	case res.failed() || news:
+		l.runner.tell(l.work, event.ItemDone{Result: shown, Label: res.label})
 	}
 
-	l.changed = l.changed || t.is("changed")
-	l.ran = l.ran || t.status != event.Skipped
-	l.sum.noLog = l.sum.noLog || t.noLog
-	l.sum.check = t.check
+	l.changed = l.changed || res.is("changed")
+	l.ran = l.ran || res.status != event.Skipped
+	l.sum.noLog = l.sum.noLog || res.noLog
+	l.sum.check = res.check
 	// An item's failure outranks a host that another could not reach, so that rescue
 	// and always still run.
-	l.unreachable = l.unreachable || t.status == event.Unreachable
+	l.unreachable = l.unreachable || res.status == event.Unreachable
 	switch {
-	case !t.failed():
-	case t.status == l.sum.status:
-		l.sum.ignore, l.sum.kind = l.sum.ignore && t.ignore, t.kind
+	case !res.failed():
+	case res.status == l.sum.status:
+		l.sum.ignore, l.sum.kind = l.sum.ignore && res.ignore, res.kind
 	case l.sum.status != event.Failed:
-		l.sum.status, l.sum.ignore, l.sum.kind = t.status, t.ignore, t.kind
+		l.sum.status, l.sum.ignore, l.sum.kind = res.status, res.ignore, res.kind
 	}
 }
 

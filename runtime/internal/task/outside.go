@@ -8,7 +8,6 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
-	"github.com/drover-run/drover/runtime/internal/secret"
 )
 
 // outside sends an action's work through the world. The caller fills in what only it
@@ -18,7 +17,7 @@ func (c *call) outside(a Act, perform Perform) (value.Dict, error) {
 	a.Item, a.Attempt, a.Args = c.item.number(), c.attempt, append(a.Args, t.Action.Name, c.delegate, c.check)
 	a.Registers, a.Judged = t.Register != "", len(t.FailedWhen) > 0 || t.Retry != nil
 	a.Notifies = c.work.Keywords.Notify != nil
-	return c.work.Entry.Act(c.Context, a, perform)
+	return c.work.Entry.Act(c.ctx, a, perform)
 }
 
 // fault returns what the world makes of the error, if any, from evaluating a part of the task.
@@ -46,18 +45,6 @@ func (r *Runner) given(ctx context.Context, work *Work) *result {
 	return r.newCall(ctx, work, work.Scope, Item{}).settle(res)
 }
 
-// hidden reports whether the task has no_log, which makes its results secrets. If
-// that can't be evaluated, hiding is the safe mistake.
-func (c *call) hidden() (bool, error) {
-	e := c.Evaluator
-	e.Err = nil
-	noLog := e.Bool("no_log", c.work.Keywords.NoLog, c.runner.Settings.NoLog) || e.Err != nil
-	if noLog {
-		secret.Touch(c.Context)
-	}
-	return noLog, e.Err
-}
-
 // cutShort reports whether a result is a failure only because the run is stopping.
 func (r *Runner) cutShort(ctx context.Context, res *result) bool {
 	if !res.failed() || r.Stopping.Err() == nil {
@@ -83,5 +70,5 @@ func (r *Runner) tell(work *Work, e event.Event) {
 
 // warn tells of something about the task that does not fail it.
 func (c *call) warn(err error) {
-	c.runner.tell(c.work, event.Message{Level: event.Warning, Text: problem.Locate(c.Pos, err).Error()})
+	c.runner.tell(c.work, event.Message{Level: event.Warning, Text: problem.Locate(c.work.Task.Pos, err).Error()})
 }

@@ -22,6 +22,7 @@ type result struct {
 	kind   string // of a failure, in words that hold no value
 	// invocation is what a plugin was called with, for an item of a registered loop.
 	invocation value.Dict
+	timedOut   bool
 
 	// What the action asks for.
 	set         value.Dict
@@ -42,6 +43,10 @@ type result struct {
 	check    bool
 	noLog    bool
 	bridged  bool
+
+	// In a loop.
+	label any
+	stop  bool // no further item is to begin
 }
 
 // failure is the result of an action that could not run, or not to its end.

@@ -31,7 +31,7 @@ func (c *call) actedOn() lang.Scope {
 	case c.delegateScope == nil:
 		return c.written
 	case c.item.Looped():
-		return &turnScope{c.item, c.delegateScope}
+		return &itemScope{c.item, c.delegateScope}
 	}
 	return c.delegateScope
 }
@@ -74,9 +74,9 @@ func (c *call) warnOfBorrowedAddress() {
 	if _, again := c.runner.borrowed.Load(c.delegate); again {
 		return
 	}
-	ctx := secret.Watch(world.Unrecorded(c.Context))
-	own, _ := c.Lang.Eval(ctx, written, c.actedOn()) // the connection reports a fault
-	if used, err := c.Lang.Eval(ctx, written, c.delegated()); err == nil && !value.Equal(own, used) {
+	ctx := secret.Watch(world.Unrecorded(c.ctx))
+	own, _ := c.runner.Lang.Eval(ctx, written, c.actedOn()) // the connection reports a fault
+	if used, err := c.runner.Lang.Eval(ctx, written, c.delegated()); err == nil && !value.Equal(own, used) {
 		c.runner.borrowed.Store(c.delegate, true)
 		c.warn(problem.New("under delegate_to, the inventory_hostname in the ansible_host of %s is the task's own host, as in Ansible", c.delegate).
 			Fix("to reach %s, write its address out, or use inventory_hostname_short", c.delegate))
@@ -87,21 +87,21 @@ func (c *call) warnOfBorrowedAddress() {
 func (c *call) target() (hostfuncs.Target, error) {
 	k := c.work.Keywords
 	request := connect.Request{Host: c.host().Name, Keywords: connect.Keywords{
-		Connection: c.Text("connection", k.Connection, ""),
-		RemoteUser: c.Text("remote_user", k.RemoteUser, ""),
-		Port:       c.Int("port", k.Port, 0),
+		Connection: c.eval.Text("connection", k.Connection, ""),
+		RemoteUser: c.eval.Text("remote_user", k.RemoteUser, ""),
+		Port:       c.eval.Int("port", k.Port, 0),
 	}}
-	if become := c.Value(k.Become); become != nil {
-		request.Keywords.Become = new(c.Bool("become", become, false))
+	if become := c.eval.Value(k.Become); become != nil {
+		request.Keywords.Become = new(c.eval.Bool("become", become, false))
 	}
 	// These matter only under become, and may be undefined without it.
-	e := c.Evaluator
+	e := c.eval
 	request.Keywords.BecomeUser = e.Text("become_user", k.BecomeUser, "")
 	request.Keywords.BecomeMethod = e.Text("become_method", k.BecomeMethod, "")
 	request.Keywords.BecomeFlags = e.Text("become_flags", k.BecomeFlags, "")
 	request.Keywords.BecomeExe = e.Text("become_exe", k.BecomeExe, "")
-	if c.Err != nil {
-		return nil, c.Err
+	if c.eval.Err != nil {
+		return nil, c.eval.Err
 	}
 
 	c.warnOfBorrowedAddress()
@@ -115,14 +115,14 @@ func (c *call) target() (hostfuncs.Target, error) {
 		var err error
 		if !lang.Constant(v) {
 			// It is the connection that reads these, not the task.
-			v, err = c.Lang.Eval(secret.Watch(world.Unrecorded(c.Context)), v, scope)
+			v, err = c.runner.Lang.Eval(secret.Watch(world.Unrecorded(c.ctx)), v, scope)
 		}
 		if password, ok := v.(string); ok && (strings.HasSuffix(name, "_pass") || strings.HasSuffix(name, "_password")) {
 			c.runner.Reader.Secrets().Add(password)
 		}
 		return v, err == nil && v != lang.Omit, err
 	}
-	target, err := c.runner.Pool.Target(c.Context, request)
+	target, err := c.runner.Pool.Target(c.ctx, request)
 	if err == nil && e.Err != nil && target.Becomes() {
 		return nil, e.Err
 	}
