@@ -1,6 +1,10 @@
 package sdk
 
-import "github.com/drover-run/drover/sdk/abi"
+import (
+	"slices"
+
+	"github.com/drover-run/drover/sdk/abi"
+)
 
 // An Actor is an action: it observes a target, decides, and applies. If Run
 // returns an error the task fails with it as msg, and keeps what r holds.
@@ -22,11 +26,38 @@ func Action[T any, P interface {
 type Host struct {
 	*Call
 	Name      string
-	Check     bool // report what would change, and change nothing
+	Check     bool // report what would change, and change nothing; see [Host.Apply]
 	Diff      bool // the operator wants [Result.Diff]
 	Become    bool // operations run as another user than the one logged in
 	Windows   bool // it is reached through PowerShell; see [Spec.Platform]
 	Verbosity int
+}
+
+// Apply makes changes as [Call.Do] does, and marks r changed if they all succeed. In
+// check mode it only marks r: nothing is sent, and each reply stays empty.
+//
+// A program's status other than zero is no error, but leaves r unmarked. With no
+// changes Apply does nothing. r is nil for steps that do not decide whether the task changed.
+func (h *Host) Apply(r *Result, changes ...abi.Op) error {
+	if !h.Check {
+		if err := h.Do(changes...); err != nil || slices.ContainsFunc(changes, exitedBadly) {
+			return err
+		}
+	}
+	if r != nil && len(changes) > 0 {
+		r.Changed = true
+	}
+	return nil
+}
+
+func exitedBadly(op abi.Op) bool {
+	switch op := op.(type) {
+	case *abi.Exec:
+		return op.Status != 0
+	case *abi.Run:
+		return op.Status != 0
+	}
+	return false
 }
 
 // Variable returns one of the host's variables, or nil if it is not defined.

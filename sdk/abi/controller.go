@@ -116,6 +116,8 @@ type Run struct {
 	AsTask  bool     // the task's environment is added first
 	Stdin   *Content
 	Timeout time.Duration
+	// ReadOnly and Scratch are as in [Exec].
+	ReadOnly, Scratch bool
 	Outcome
 	Status         int
 	Stdout, Stderr string
@@ -131,6 +133,8 @@ func (m *Run) Fields(f *Fields) {
 	f.Bool("as_task", &m.AsTask)
 	Pointer(f, "stdin", &m.Stdin)
 	f.Duration("timeout", &m.Timeout)
+	f.Bool("read_only", &m.ReadOnly)
+	f.Bool("scratch", &m.Scratch)
 	f.Reply()
 	f.Int("status", &m.Status)
 	f.Data("stdout", &m.Stdout)

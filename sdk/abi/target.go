@@ -40,6 +40,13 @@ type Exec struct {
 	// Login hands Script to the login shell, whatever that is. Only Keep and Trim
 	// go with it.
 	Login bool
+	// ReadOnly says that it writes nothing at all, so that it may run in check mode,
+	// early or twice. The host believes only the built-in modules.
+	ReadOnly bool
+	// Scratch says that it may write, but only what is no part of the target's state: a
+	// private temporary folder, a program's cache, the lock of a simulation. So it may
+	// run in check mode, but never early. The host believes only the built-in modules.
+	Scratch bool
 	Outcome
 	Status         int    // negative for a signal
 	Stdout, Stderr string // without Keep
@@ -63,6 +70,8 @@ func (m *Exec) Fields(f *Fields) {
 	f.Bool("trim", &m.Trim)
 	f.Bool("login", &m.Login)
 	f.Bool("profile", &m.Profile)
+	f.Bool("read_only", &m.ReadOnly)
+	f.Bool("scratch", &m.Scratch)
 	f.Reply()
 	f.Int("status", &m.Status)
 	f.Data("stdout", &m.Stdout)
@@ -200,6 +209,7 @@ type Write struct {
 	Backup   bool
 	Unsafe   bool // overwrite in place a file that can't be replaced, such as a bind mount
 	Anew     bool // keep nothing of a replaced file, and take From's ACL and extended attributes
+	Scratch  bool // as in [Exec]: Path is in a private temporary folder
 	Outcome
 	BackupPath     string
 	Stdout, Stderr string // of Validate
@@ -219,6 +229,7 @@ func (m *Write) Fields(f *Fields) {
 	f.Bool("backup", &m.Backup)
 	f.Bool("unsafe", &m.Unsafe)
 	f.Bool("anew", &m.Anew)
+	f.Bool("scratch", &m.Scratch)
 	f.Reply()
 	f.String("backup_path", &m.BackupPath)
 	f.Data("stdout", &m.Stdout)

@@ -18,6 +18,8 @@ const (
 type PowerShell struct {
 	Script string
 	Params Dict // its named parameters; a handle among them becomes its text
+	// ReadOnly and Scratch are as in [Exec].
+	ReadOnly, Scratch bool
 	Outcome
 	// Output is what it wrote. Dictionaries and custom objects become dicts, other
 	// collections lists, times ISO 8601 text, and what else is not plain its text.
@@ -31,6 +33,8 @@ func (*PowerShell) MessageName() string { return "powershell" }
 func (m *PowerShell) Fields(f *Fields) {
 	f.String("script", &m.Script)
 	f.Dict("params", &m.Params)
+	f.Bool("read_only", &m.ReadOnly)
+	f.Bool("scratch", &m.Scratch)
 	f.Reply()
 	f.Values("output", &m.Output)
 }
