@@ -33,6 +33,7 @@ func (p *Project) journalOptions(loaded *project.Project, flags []journal.Flag) 
 	h := journal.Header{
 		Command: "run", Operands: p.request.Playbooks, Drover: Version(),
 		ExtraVars: typedVars(loaded), Plugins: loaded.Plugins.Hashes(), Forks: p.settings.Forks,
+		Selection: &journal.Selection{Tags: p.settings.Tags, SkipTags: p.settings.SkipTags, LimitFiles: loaded.LimitFiles},
 	}
 	if adhoc := p.request.AdHoc; adhoc != nil {
 		h.Command, h.Operands = "adhoc", []string{adhoc.Pattern}

@@ -133,6 +133,16 @@ func (from *resumption) checkVariables(p *project.Project) error {
 		Fix("give them again: -e %s=...", strings.Join(missing, "=... -e "))
 }
 
+// reselect gives p the tags and the limit's files as the run had them, whatever the
+// environment and the files say now. A nil from leaves p alone.
+func (from *resumption) reselect(p *project.Project) {
+	if from == nil || from.Selection == nil {
+		return
+	}
+	p.Settings.Tags, p.Settings.SkipTags = from.Selection.Tags, from.Selection.SkipTags
+	maps.Copy(p.LimitFiles, from.Selection.LimitFiles)
+}
+
 // continueJournal follows the rehearsal. It gets consent for what is unknown, and returns
 // the journal to go on with.
 func (p *Project) continueJournal(ctx context.Context, loaded *project.Project, from *resumption) (*journal.Writer, error) {

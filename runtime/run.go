@@ -21,6 +21,7 @@ func (p *Project) run(ctx context.Context, from *resumption) (code int, err erro
 		if err := from.checkVariables(loaded); err != nil {
 			return err
 		}
+		from.reselect(loaded)
 		var books []*playbook.Playbook
 		if r.AdHoc != nil {
 			books, err = loaded.LoadAdHoc(ctx, r.AdHoc.Pattern, r.Limit, r.AdHoc.Background)

@@ -26,6 +26,8 @@ type Options struct {
 	Mismatch string
 	// EmptyIsAll makes a pattern of only separators mean every host, not none.
 	EmptyIsAll bool
+	// LimitFiles, if not nil, answers for the files that it has, and is given the others.
+	LimitFiles LimitFiles
 	// IgnoreExtensions and IgnorePatterns pass over files in a folder, by their
 	// names' endings and by regular expressions.
 	IgnoreExtensions, IgnorePatterns []string

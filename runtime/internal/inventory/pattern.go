@@ -70,11 +70,11 @@ func (i *Inventory) Limit(pattern string) error {
 			terms = append(terms, term)
 			continue
 		}
-		data, err := os.ReadFile(path)
+		listed, err := i.options.LimitFiles.read(path)
 		if err != nil {
-			return problem.New("cannot read the limit's file: %w", err).Fix("what follows @ must be a file, with one host or pattern on each line")
+			return err
 		}
-		terms = append(terms, nonBlank(strings.Split(string(source.Clean(data)), "\n"))...)
+		terms = append(terms, listed...)
 	}
 	i.limit = i.orAll(terms, pattern)
 	set, err := i.evaluate(i.limit, i.graph.hostOrder, i.mismatch)
@@ -82,6 +82,25 @@ func (i *Inventory) Limit(pattern string) error {
 		return problem.New("--limit %s leaves no hosts to target", pattern).Fix("see the hosts with: drover inventory --graph")
 	}
 	return err
+}
+
+// LimitFiles has the patterns in each file that a limit has named, by its path. A run reads
+// such a file once, since it may be a pipe, or a retry file that the run writes itself.
+type LimitFiles map[string][]string
+
+func (f LimitFiles) read(path string) ([]string, error) {
+	if terms, ok := f[path]; ok {
+		return terms, nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, problem.New("cannot read the limit's file: %w", err).Fix("what follows @ must be a file, with one host or pattern on each line")
+	}
+	terms := nonBlank(strings.Split(string(source.Clean(data)), "\n"))
+	if f != nil {
+		f[path] = terms
+	}
+	return terms, nil
 }
 
 // orAll returns the terms of a pattern, or under EmptyIsAll every host for none.

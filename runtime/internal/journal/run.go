@@ -48,12 +48,20 @@ type Header struct {
 	Operands  []string          `json:"operands"`          // playbooks, or a pattern
 	Options   []string          `json:"options,omitempty"` // the names of its flags
 	Flags     []Flag            `json:"flags,omitempty"`
+	Selection *Selection        `json:"selection,omitempty"`
 	ExtraVars []string          `json:"extra_vars,omitempty"` // names
 	Forks     int               `json:"forks,omitempty"`      // as the setting: 0 if unset
 	Commit    string            `json:"commit,omitempty"`
 	Plugins   map[string]string `json:"plugins,omitempty"`   // each module's SHA-256
 	Gap       bool              `json:"gap,omitempty"`       // the journal had one when it was resumed
 	Converted bool              `json:"converted,omitempty"` // it was written as version 1, and sealed later
+}
+
+// A Selection is what chose a run's tasks and hosts, whether or not a flag gave it.
+type Selection struct {
+	Tags       []string            `json:"tags,omitempty"`
+	SkipTags   []string            `json:"skip_tags,omitempty"`
+	LimitFiles map[string][]string `json:"limit_files,omitempty"` // the patterns in each, by path
 }
 
 // A Flag is one option of the command line.

@@ -225,9 +225,17 @@ func (r *run) lookup(fn callee, terms []any, options value.Dict, wantList bool) 
 	return nil, nil
 }
 
+// A Refusal is the error of a safeguard. A lookup's option errors does not excuse it,
+// since the lookup would then give nothing where it otherwise has an answer.
+type Refusal struct{ Err error }
+
+func (r Refusal) Error() string { return r.Err.Error() }
+func (r Refusal) Unwrap() error { return r.Err }
+
 func isFatal(err error) bool {
 	_, limit := errors.AsType[limitError](err)
-	return limit || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	_, refused := errors.AsType[Refusal](err)
+	return limit || refused || errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 }
 
 // joinTerms gives a lookup's one result, or its strings with commas between them.

@@ -55,6 +55,7 @@ func (p *Project) loadInventory(ctx context.Context, o Options) (*inventory.Inve
 		RenameGroups:   slices.Contains([]string{"always", "true", "silently"}, s.GroupNames),
 		WarnOfGroups:   s.GroupNames != "ignore" && s.GroupNames != "silently",
 		EmptyIsAll:     s.AllowEmptyPattern,
+		LimitFiles:     p.LimitFiles,
 		MergeDicts:     s.MergesDicts(),
 		ExtraVars:      func() ([][]byte, error) { return extraDocuments(o.ExtraVars) },
 		ShareExtraVars: s.InventoryExtraVars,

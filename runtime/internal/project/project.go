@@ -56,8 +56,10 @@ type Project struct {
 	Inventory *inventory.Inventory
 	Plugins   *store.Store
 	Python    *bridge.Catalog
-	Loader    *playbook.Loader
-	ExtraVars vars.Stack
+	// LimitFiles are those that the inventory has read.
+	LimitFiles inventory.LimitFiles
+	Loader     *playbook.Loader
+	ExtraVars  vars.Stack
 	// Sliced says that other runs have the rest of the hosts. Set it before any play begins.
 	Sliced bool
 
@@ -78,7 +80,7 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 	if err != nil {
 		return nil, err
 	}
-	p := &Project{Settings: s, Python: bridge.NewCatalog(s)}
+	p := &Project{Settings: s, Python: bridge.NewCatalog(s), LimitFiles: inventory.LimitFiles{}}
 	log := o.Log
 	o.Log = func(m event.Message) {
 		m.Text = p.Mask().Text(m.Text)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/lang"
 )
 
 // refusePassword also warns, since the message of a task that reads a password is often withheld.
@@ -16,7 +17,7 @@ func (p *Project) refusePassword(path string) error {
 	err := problem.New("a password lookup's file does not exist, and each slice or launch would make a different password").
 		Fix("create the file beforehand, or keep it in a folder that all of them read, and list that in the setting shared_dirs")
 	p.refusedPassword.Do(func() { p.options.warn(err.Error()) })
-	return err
+	return lang.Refusal{Err: err}
 }
 
 // unshared reports whether a file that this run wrote would be lost to the other

@@ -3,6 +3,7 @@ package slice
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -129,6 +130,20 @@ func (f *foreign) Lookup(name string) (any, bool) {
 	return nil, false
 }
 
+// Names lists what tasks have given this slice's hosts too, so that reading all of the
+// host's variables fails as reading one of those does.
+func (f *foreign) Names() iter.Seq[string] {
+	names := slices.Collect(f.Scope.Names())
+	f.share.mu.RLock()
+	defer f.share.mu.RUnlock()
+	for _, name := range slices.Sorted(maps.Keys(f.share.acquired)) {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return slices.Values(names)
+}
+
 func (s *Share) firstUnread() (first *playbook.Task) {
 	for t, unread := range s.unread {
 		if unread && (first == nil || cmp.Or(cmp.Compare(t.Pos.File, first.Pos.File), t.Pos.Line-first.Pos.Line) < 0) {
@@ -171,4 +186,6 @@ func (f foreignFacts) Names() iter.Seq[string] {
 }
 
 // Unknown returns a value that fails whoever reads it, even under default.
-func Unknown(why error) any { return lang.Deferred(func() (any, error) { return nil, why }) }
+func Unknown(why error) any {
+	return lang.Deferred(func() (any, error) { return nil, lang.Refusal{Err: why} })
+}
