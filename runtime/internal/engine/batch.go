@@ -76,7 +76,7 @@ func (b *batch) runHosts(ctx context.Context) fate {
 	} else if err != nil {
 		b.abort(problem.Locate(b.play.written.Pos, err))
 	}
-	if b.run.project.Settings.Forks == 0 && !b.play.native {
+	if b.run.project.Settings.Forks == 0 && b.play.dialect.FewForks {
 		b.run.crowd = max(b.run.crowd, b.sched.Crowded())
 	}
 	return b.conclude()
@@ -121,7 +121,7 @@ func (b *batch) abort(fault error) {
 // list counts what add_host added among the play's hosts, as Ansible does whatever
 // the play's pattern, though no task of this play runs there.
 func (b *batch) list(added []string) {
-	if len(added) == 0 || b.play.native {
+	if len(added) == 0 || !b.play.dialect.ListsAddedHosts {
 		return
 	}
 	b.listed.change(func(members []*host) []*host {

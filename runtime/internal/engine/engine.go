@@ -181,7 +181,7 @@ func (r *run) playbook(ctx context.Context, book *playbook.Playbook) error {
 		if !goOn {
 			return nil
 		}
-		p, err := r.newPlay(ctx, written, book.Native)
+		p, err := r.newPlay(ctx, written, task.DialectOf(book))
 		if err != nil {
 			return err
 		}

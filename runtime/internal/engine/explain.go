@@ -18,7 +18,7 @@ func PlayScope(ctx context.Context, p *project.Project, written *playbook.Play, 
 		return "", nil, err
 	}
 	r.runner = &task.Runner{Stopping: ctx}
-	play, err := r.newPlay(ctx, written, false)
+	play, err := r.newPlay(ctx, written, task.YAML)
 	if err != nil {
 		return "", nil, err
 	}
@@ -46,7 +46,7 @@ func LaterSettings(play *playbook.Play, name string) (settings []vars.Setting) {
 			switch {
 			case t.Register == name:
 				note("register", vars.Layer{name: {Pos: t.Pos}})
-			case t.Block == nil && t.Action.Name == "set_fact" && argument(t, name) != nil:
+			case t.Block == nil && task.TraitsOf(t.Action.Name).Has(task.SetsArguments) && argument(t, name) != nil:
 				note("set_fact", vars.Layer{name: {Value: argument(t, name), Pos: t.Pos}})
 			case t.Block != nil:
 				if role := t.Block.Role; role != nil {

@@ -6,23 +6,24 @@ import (
 	"github.com/drover-run/drover/runtime/internal/capacity"
 	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/task"
 )
 
 // ansibleForks is the default for YAML, since existing rollouts rely on it.
 const ansibleForks = 5
 
-func (r *run) forks(native bool) int {
+func (r *run) forks(dialect *task.Dialect) int {
 	if r.options.MaxForks > 0 {
-		return min(r.wantedForks(native), r.options.MaxForks)
+		return min(r.wantedForks(dialect), r.options.MaxForks)
 	}
-	return r.wantedForks(native)
+	return r.wantedForks(dialect)
 }
 
-func (r *run) wantedForks(native bool) int {
+func (r *run) wantedForks(dialect *task.Dialect) int {
 	switch forks := r.project.Settings.Forks; {
 	case forks > 0:
 		return forks
-	case forks == config.Auto || native:
+	case forks == config.Auto || !dialect.FewForks:
 		return capacity.This().Hosts()
 	}
 	return ansibleForks

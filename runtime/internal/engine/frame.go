@@ -20,8 +20,9 @@ type frame struct {
 	params   vars.Stack // of roles, and then of includes and looped blocks
 	includes int        // how deeply they nest here
 	handler  bool
-	parallel bool   // the task runs several items at once
-	identity string // what an include adds to the key of the role that is entered next
+	traits   task.Traits // of the task's action
+	parallel bool        // the task runs several items at once
+	identity string      // what an include adds to the key of the role that is entered next
 
 	world  World  // which works out digests
 	digest Digest // of the task and all around it
@@ -50,6 +51,9 @@ func (f *frame) enter(t *playbook.Task) *frame {
 		pos: t.Pos, keywords: task.Inherit(&f.keywords, &t.Keywords), role: f.role,
 		vars: f.vars, params: f.params, includes: f.includes, handler: f.handler,
 		world: f.world, digest: f.world.DigestTask(f.digest, t),
+	}
+	if t.Action != nil {
+		inner.traits = task.TraitsOf(t.Action.Name)
 	}
 	inner.parallel = t.Loop != nil && t.Loop.Parallel != nil
 	if t.Block == nil || t.Block.Role == nil {

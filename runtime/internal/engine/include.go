@@ -21,6 +21,7 @@ const maxIncludes = 1000
 type inclusion struct {
 	*playbook.Included
 	name    string
+	role    bool             // or else a file
 	exposed []*playbook.Role // those whose variables the play is to see
 	item    task.Item
 	label   any
@@ -44,13 +45,13 @@ func refuse(err error) error {
 
 // resolveIncludes loads what an include asks for. If that is missing, the outcome
 // becomes a failure. The error is a [refusal].
-func (c *cursor) resolveIncludes(f *frame, work *task.Work, out *task.Outcome) ([]inclusion, error) {
+func (c *cursor) resolveIncludes(f *frame, traits task.Traits, work *task.Work, out *task.Outcome) ([]inclusion, error) {
 	t, directives := work.Task, out.Directives
-	if len(directives) == 0 || t.Action.Name == "meta" {
+	if len(directives) == 0 || traits.Has(task.Steers) {
 		return nil, nil
 	}
 	load := c.loadTasks
-	if t.Action.Name == "include_role" {
+	if traits.Has(task.IncludesRole) {
 		load = c.loadRole
 	}
 	list := make([]inclusion, len(directives))
@@ -126,7 +127,7 @@ func (c *cursor) loadRole(f *frame, t *playbook.Task, args value.Dict) (inclusio
 	if err != nil {
 		return inclusion{}, refuse(err)
 	}
-	in := inclusion{Included: included, name: ref.Name, exposed: included.Roles}
+	in := inclusion{Included: included, name: ref.Name, role: true, exposed: included.Roles}
 	if public {
 		in.exposed = append(slices.Clip(included.Roles), included.Tasks[0].Block.Role)
 	}
@@ -159,7 +160,7 @@ func (c *cursor) include(outer *frame, step sched.Step, work *task.Work, list []
 	inner := outer.with(t.Vars)
 	inner.includes++
 	inner.digest = inner.world.DigestTask(inner.digest, t)
-	if t.Action.Name == "include_role" && t.Action.Apply != nil {
+	if t.Action.Apply != nil && list[0].role {
 		// Its apply is evaluated for every item before the first can change a variable.
 		for i, in := range list {
 			list[i].frame = c.includedFrame(inner, t, in)
@@ -188,7 +189,7 @@ func (c *cursor) includedFrame(f *frame, t *playbook.Task, in inclusion) *frame 
 	if apply != nil {
 		inner = f.enter(apply)
 	}
-	if t.Action.Name != "include_role" {
+	if !in.role {
 		return inner
 	}
 	inner.identity = in.identity(t)

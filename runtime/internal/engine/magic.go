@@ -14,6 +14,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
+	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
 
@@ -33,7 +34,7 @@ func (r *run) constants() vars.Layer {
 		"ansible_version":           {Value: value.DictOf("string", "2.20.3", "full", "2.20.3", "major", 2, "minor", 20, "revision", 3)},
 		"ansible_check_mode":        {Value: r.options.Check},
 		"ansible_diff_mode":         {Value: r.options.Diff},
-		"ansible_forks":             {Value: r.forks(false)},
+		"ansible_forks":             {Value: r.forks(task.YAML)},
 		"ansible_verbosity":         {Value: s.Verbosity},
 		"ansible_run_tags":          {Value: value.Strings(tags)},
 		"ansible_skip_tags":         {Value: value.Strings(s.SkipTags)},

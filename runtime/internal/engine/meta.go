@@ -59,7 +59,7 @@ func (c *cursor) meta(f *frame, step sched.Step, action string) flow {
 
 // clearFacts clears those of the whole batch, if the task runs once for it.
 func (c *cursor) clearFacts() {
-	if c.play.native || !c.play.lockstep() {
+	if !c.play.dialect.ClearsAllFacts || !c.play.lockstep() {
 		c.run.hosts.cache.Clear(c.host.Name)
 		return
 	}

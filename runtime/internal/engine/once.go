@@ -15,19 +15,19 @@ import (
 // runsOnce reports whether a task acts for its whole batch. As in Ansible, run_once
 // has no say in that for a meta task.
 func (c *cursor) runsOnce(e *task.Evaluator, f *frame, t *playbook.Task) bool {
-	if t.Action.Name != "meta" {
-		return e.Bool("run_once", f.keywords.RunOnce, false) || task.RunsOnce(t.Action.Name)
+	if !f.traits.Has(task.Steers) {
+		return e.Bool("run_once", f.keywords.RunOnce, false) || f.traits.Has(task.RunsOnce)
 	}
 	// Out of lockstep, which host comes first is chance, so each has its say.
 	action := metaAction(t)
-	return c.play.lockstep() && (action == "clear_facts" && !c.play.native ||
+	return c.play.lockstep() && (action == "clear_facts" && c.play.dialect.ClearsAllFacts ||
 		slices.Contains([]string{"end_play", "end_batch", "refresh_inventory", "clear_host_errors"}, action))
 }
 
 // shareable is what the other hosts get of a task that ran once. In YAML, as in
 // Ansible, what pause and add_host register is the first host's alone without run_once.
 func (c *cursor) shareable(f *frame, out *task.Outcome) *task.Outcome {
-	if e, _ := c.evaluator(f); c.play.native || e.Bool("run_once", f.keywords.RunOnce, false) {
+	if e, _ := c.evaluator(f); !c.play.dialect.KeepsOnceToItself || e.Bool("run_once", f.keywords.RunOnce, false) {
 		return out
 	}
 	bare := *out
@@ -118,7 +118,7 @@ func (c *cursor) follow(f *frame, t *playbook.Task, out *task.Outcome) flow {
 	}
 	c.seat.Note(abi.Failed, 0)
 	c.batch.fate.makeFatal()
-	if c.play.lockstep() && !c.play.native && c.rescuers > 0 {
+	if c.play.lockstep() && c.play.dialect.RescuesOnlyPerformer && c.rescuers > 0 {
 		c.followed = t
 	}
 	c.explainFailure(f, t, out)

@@ -40,7 +40,7 @@ type play struct {
 	left    sync.Map // of *host: those that take no further task
 	serial  []string
 	forks   int
-	native  bool
+	dialect *task.Dialect
 	startAt *playbook.Task
 
 	strategyName  string
@@ -61,10 +61,10 @@ type additions struct {
 }
 
 // outline returns a play with nothing evaluated yet.
-func (r *run) outline(written *playbook.Play, native bool) *play {
+func (r *run) outline(written *playbook.Play, dialect *task.Dialect) *play {
 	w := r.world
 	p := &play{
-		run: r, written: written, native: native, forks: r.forks(native),
+		run: r, written: written, dialect: dialect, forks: r.forks(dialect),
 		top:   &frame{pos: written.Pos, keywords: written.Keywords, world: w, digest: w.DigestPlay(written)},
 		magic: &runMagic{r, written.Dir},
 	}
@@ -78,8 +78,8 @@ func (p *play) forgetIncludes() {
 	p.additions.handlers.Store(newHandlerTable(p.written.Handlers, p.top))
 }
 
-func (r *run) newPlay(ctx context.Context, written *playbook.Play, native bool) (*play, error) {
-	p := r.outline(written, native)
+func (r *run) newPlay(ctx context.Context, written *playbook.Play, dialect *task.Dialect) (*play, error) {
+	p := r.outline(written, dialect)
 	if err := p.loadVars(ctx); err != nil {
 		return nil, err
 	}

@@ -54,7 +54,7 @@ func (p *play) readVarsFiles(ctx context.Context, b *batch, h *host) (vars.Stack
 		if err != nil {
 			return nil, err
 		}
-		if !p.native { // as in Ansible, a name sees nothing that is stronger than the file, but -e
+		if p.dialect.NarrowVarsFiles {
 			if scope.PlayRoles = nil; h != nil {
 				scope.Host = h.FactsOnly()
 			}
@@ -67,7 +67,7 @@ func (p *play) readVarsFiles(ctx context.Context, b *batch, h *host) (vars.Stack
 			continue
 		case lang.IsUndefined(err) && !h.Facts().Gathered():
 			continue
-		case missing && !p.native:
+		case missing && p.dialect.OptionalVarsFiles:
 			if _, again := p.missingFiles.LoadOrStore(err.Error(), true); !again {
 				p.run.warn(err.Error())
 			}

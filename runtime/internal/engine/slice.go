@@ -44,7 +44,7 @@ func (r *run) checkHead(ctx context.Context, written *playbook.Play) error {
 	if r.options.SliceAnyway {
 		return nil
 	}
-	p := r.outline(written, false)
+	p := r.outline(written, task.YAML)
 	p.common = p.common.With(written.Vars)
 	var errs []error
 	for _, q := range written.Prompts {

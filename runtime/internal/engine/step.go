@@ -63,12 +63,12 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 		return next
 	}
 
-	included, err := c.resolveIncludes(outer, work, out)
+	included, err := c.resolveIncludes(outer, f.traits, work, out)
 	if err != nil {
 		c.batch.abort(err)
 		return ended
 	}
-	if t.Action.Name == "meta" && !out.Broken() {
+	if f.traits.Has(task.Steers) && !out.Broken() {
 		c.explainMeta(metaAction(t), out)
 	}
 	if once {
@@ -87,7 +87,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 		return c.awaitClear()
 	case next != onward || len(out.Directives) == 0:
 		return next
-	case t.Action.Name == "meta":
+	case f.traits.Has(task.Steers):
 		return c.meta(f, step, metaAction(t))
 	}
 	return c.include(outer, step, work, included)
@@ -117,7 +117,7 @@ func (c *cursor) work(f *frame, step sched.Step, t *playbook.Task) (*task.Work, 
 	e, scope := c.evaluator(f)
 	return &task.Work{
 		Task: t, Keywords: &f.keywords, Info: c.describe(e, f, step, t),
-		Host: c.host.Host, Scope: scope, Place: place{c, f}, Entry: task.RealEntry{}, Guarded: c.rescuers > 0, Native: c.play.native,
+		Host: c.host.Host, Scope: scope, Place: place{c, f}, Entry: task.RealEntry{}, Guarded: c.rescuers > 0, Dialect: c.play.dialect,
 	}, e.Err
 }
 
@@ -186,7 +186,7 @@ func (c *cursor) record(f *frame, work *task.Work, out *task.Outcome) flow {
 		delegate.Apply(*update)
 	}
 	out.Rescued = out.Broken() && out.Status == event.Failed && c.rescuers > 0
-	meta := t.Action != nil && t.Action.Name == "meta"
+	meta := f.traits.Has(task.Steers)
 	if out.Broken() || !meta && len(out.Directives) == 0 {
 		c.host.count(out)
 	}
@@ -237,16 +237,17 @@ func (c *cursor) describe(e task.Evaluator, f *frame, step sched.Step, t *playbo
 	if t.Action != nil {
 		info.Action, info.Bridged = t.Action.Name, t.Action.Bridged
 	}
+	includesRole := task.TraitsOf(info.Action).Has(task.IncludesRole)
 	switch {
 	case info.Name != "":
-	case info.Action == "include_role":
+	case includesRole:
 		info.Name = t.Action.Written + " : " + c.shownTitle(e, argument(t, "name"))
 	case t.Action != nil:
 		info.Name = t.Action.Written
 	default:
 		info.Name = info.Action
 	}
-	if f.role != nil && info.Action != "include_role" {
+	if f.role != nil && !includesRole {
 		info.Name = f.role.Name + " : " + info.Name
 	}
 	return info

@@ -22,32 +22,9 @@ type actions struct {
 	python  *bridge.Catalog
 }
 
-// coreSpecs holds what the loader knows of the core's actions beyond their
-// arguments' names.
-var coreSpecs = map[string]playbook.Spec{
-	"assert":        {Required: [][]string{{"that"}}},
-	"include_role":  {FreeForm: "name", Required: [][]string{{"name"}}},
-	"include_tasks": {FreeForm: "file", Required: [][]string{{"file"}}},
-	"include_vars":  {FreeForm: "file"},
-	"meta":          {FreeForm: "action", Required: [][]string{{"action"}}, Check: checkMeta},
-}
-
-func checkMeta(args value.Dict) error {
-	known := []string{
-		"clear_facts", "clear_host_errors", "end_batch", "end_host", "end_play", "end_role",
-		"flush_handlers", "noop", "refresh_inventory", "reset_connection",
-	}
-	if name, ok := args.At("action").(string); ok && !slices.Contains(known, name) {
-		return problem.New("meta cannot %q", name).Fix("use one of %s", strings.Join(known, ", ")).Suggest(name, slices.Values(known))
-	}
-	return nil
-}
-
 func (a actions) Find(name string) (playbook.Spec, bool) {
-	if args, open, ok := task.Core(name); ok {
-		spec := coreSpecs[name]
-		spec.Name, spec.Args, spec.Open = name, args, open
-		spec.PassesOver = passesOver("ansible.builtin."+name, args)
+	if spec, ok := task.Core(name); ok {
+		spec.PassesOver = passesOver("ansible.builtin."+name, spec.Args)
 		return spec, true
 	}
 	action, ok := a.plugins.Action(name)

@@ -53,16 +53,15 @@ func (b behaviour) succeeds() bool { return b.outcome == unchanged || b.outcome 
 // replay stands for a whole task, since its recorded time covers its loop and its retries.
 func (s *Simulation) replay(ctx context.Context, t *event.Task, host string) (values value.Dict, replayed bool, err error) {
 	v := visit{place{path.Base(t.Pos.String()), t.Action}, host}
-	_, _, core := task.Core(t.Action)
-	steers := core && t.Action != "pause" && t.Action != "async_status"
+	computes := task.TraitsOf(t.Action).Has(task.Computes)
 	b, known := s.recorded.typical[v.place]
 	switch left := s.recorded.left[v]; {
 	case len(left) > 0:
 		b, s.recorded.left[v] = left[0], left[1:]
-		if steers && b.succeeds() { // what it sets or includes is needed, and is not recorded
+		if computes && b.succeeds() { // what it sets or includes is needed, and is not recorded
 			return values, false, s.clock.Sleep(ctx, b.took)
 		}
-	case steers:
+	case computes:
 		return values, false, nil
 	case known:
 		s.report.note(describe(t)+": the recorded run lacks it on these hosts, so it takes the median of the others", host)

@@ -64,12 +64,12 @@ func (t *simulatedTask) Act(ctx context.Context, a task.Act, perform task.Perfor
 		t.assume("it is timed like any other task", errNoJobs, a.Task.NoLog)
 	}
 	b := behaviour{t.s.scenario.Time.or(time.Second), changed}
-	switch t.info.Action {
-	case "pause": // it only sleeps and asks, which it does through this world
+	switch traits := task.TraitsOf(t.info.Action); {
+	case traits.Has(task.Waits): // which it does through this world
 		return perform(ctx)
-	case "meta":
+	case traits.Has(task.Steers):
 		return value.Dict{}, nil
-	case "setup", "gather_facts":
+	case traits.Has(task.GathersFacts):
 		b.outcome = unchanged
 	}
 	return t.s.enact(ctx, t.info, t.host, b)
@@ -94,8 +94,7 @@ var assumptions = map[task.Part]string{
 // Fault sends the host the longer way. Simulated results are empty, so an expression
 // that needs a real one fails, and failing its host as well would cut its time short.
 func (t *simulatedTask) Fault(f task.Fault) error {
-	stops := t.info.Action == "fail" || t.info.Action == "assert" || t.info.Action == "meta"
-	if f.Part == task.CoreArguments || f.Part == task.When && stops {
+	if f.Part == task.CoreArguments || f.Part == task.When && task.TraitsOf(t.info.Action).Has(task.Stops) {
 		t.assume("it is skipped", f.Cause, f.NoLog())
 		return task.ErrSkip
 	}

@@ -20,8 +20,8 @@ func (c *call) act() (*result, error) {
 		return nil, err
 	}
 	noLog, unclear := c.hidden()
-	if core, ok := coreActions[c.work.Task.Action.Name]; ok {
-		return c.actInCore(core)
+	if d := registry[c.work.Task.Action.Name]; d != nil && d.run != nil {
+		return c.actInCore(d)
 	}
 	if unclear != nil {
 		c.eval.fail(unclear)
@@ -62,20 +62,20 @@ func (c *call) act() (*result, error) {
 	if task.Diff {
 		res.diff = values.At("diff")
 	}
-	if c.item.Looped() && c.work.Task.Register != "" && !c.work.Native && !values.Has("invocation") {
+	if c.item.Looped() && c.work.Task.Register != "" && c.work.Dialect.ReportsInvocation && !values.Has("invocation") {
 		res.invocation = c.invocation(task.Args)
 	}
 	return res, nil
 }
 
 // actInCore runs one of the core's actions.
-func (c *call) actInCore(core *coreAction) (res *result, err error) {
+func (c *call) actInCore(core *declaration) (res *result, err error) {
 	name, args := c.work.Task.Action.Name, c.arguments(core.unevaluated)
 	if c.eval.Err == nil {
-		if err := core.check(name, args); err != nil {
+		if err := core.checkNames(name, args); err != nil {
 			return nil, err
 		}
-		if name != "async_status" && c.eval.Seconds("async", c.work.Task.Async, 0) > 0 {
+		if core.traits.Has(NoAsync) && c.eval.Seconds("async", c.work.Task.Async, 0) > 0 {
 			return &result{values: noAsync(name)}, nil
 		}
 		c.eval.Scope = acting{c}
@@ -98,7 +98,7 @@ func (c *call) invocation(args value.Dict) value.Dict {
 		return value.Dict{}
 	}
 	args = plugin.Arguments(args)
-	if args.At("content") != nil && action.Name == "copy" {
+	if args.At("content") != nil && c.has(HidesContent) {
 		args = args.Set("content", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER")
 	}
 	if c.isCommand() {
@@ -112,7 +112,7 @@ func (c *call) invocation(args value.Dict) value.Dict {
 // and a file that the controller cannot find or render is not.
 func (c *call) judgeable(values value.Dict, err error, project hostfuncs.Project) (value.Dict, error) {
 	t := c.work.Task
-	if len(t.FailedWhen) == 0 && t.Retry == nil || c.work.Native {
+	if len(t.FailedWhen) == 0 && t.Retry == nil || !c.work.Dialect.JudgesBadArguments {
 		return values, err
 	}
 	if _, bad := errors.AsType[*problem.BadArguments](err); bad && !errors.Is(err, errors.ErrUnsupported) {
@@ -185,18 +185,18 @@ func (c *call) environment() []string {
 	}
 	var merged value.Dict
 	for _, level := range c.work.Keywords.Environment {
-		if c.gathersFacts() {
+		if c.has(GathersFacts) {
 			level = c.definedPart(level)
 		}
 		v := c.eval.Value(level)
 		entries, ok := value.List(v)
-		if !ok || !c.work.Native && len(entries) > 0 { // as in Ansible, one template cannot give a list of maps
+		if !ok || c.work.Dialect.LooseEnvironment && len(entries) > 0 { // as in Ansible, one template cannot give a list of maps
 			entries = []any{v}
 		}
 		for _, entry := range entries {
 			switch _, isDict := entry.(value.Dict); {
 			case entry == "" || entry == nil:
-			case isDict || c.work.Native:
+			case isDict || !c.work.Dialect.LooseEnvironment:
 				merged = merged.Merge(c.eval.Dict("environment", entry))
 			default:
 				c.warn(problem.New("environment must be a map, so this %s is passed over", value.TypeName(entry)).Fix("write each variable as NAME: value"))
@@ -226,10 +226,8 @@ func (c *call) definedPart(v any) any {
 	return lang.Dict(entries)
 }
 
-func (c *call) gathersFacts() bool {
-	name := c.work.Task.Action.Name
-	return name == "setup" || name == "gather_facts"
-}
+// has reports whether the action has any of some traits.
+func (c *call) has(some Traits) bool { return TraitsOf(c.work.Task.Action.Name).Has(some) }
 
 // Variables show a host's variables and facts to the sandbox.
 type Variables struct {

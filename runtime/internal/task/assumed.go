@@ -20,7 +20,7 @@ import (
 
 // early returns the scope of what is evaluated before a connection is chosen.
 func (c *call) early() lang.Scope {
-	if c.work.Native {
+	if !c.work.Dialect.StagedConnectionVars {
 		return assuming{c}
 	}
 	return c.written
@@ -38,7 +38,7 @@ func (s assuming) Lookup(name string) (any, bool) {
 	}
 	switch name {
 	case "ansible_port", "ansible_ssh_port":
-		if !c.work.Native {
+		if c.work.Dialect.StagedConnectionVars {
 			return c.assume(nil, c.runner.Settings.Port, "ansible_ssh_port", "ansible_port") // only a connection reads the keyword
 		}
 		return c.assumed("ansible_port")
@@ -55,7 +55,7 @@ type acting assuming
 func (a acting) Names() iter.Seq[string] { return a.c.written.Names() }
 
 func (a acting) Lookup(name string) (any, bool) {
-	if a.c.work.Native {
+	if !a.c.work.Dialect.StagedConnectionVars {
 		return assuming(a).Lookup(name)
 	}
 	if v, ok := a.c.written.Lookup(name); ok {
@@ -91,7 +91,7 @@ func (c *call) assumed(name string) (any, bool) {
 	switch name {
 	case "environment":
 		// In TOML this is a name like any other, and an error if nothing defines it.
-		return lang.List(k.Environment), !c.work.Native
+		return lang.List(k.Environment), c.work.Dialect.StagedConnectionVars
 	case "ansible_delegated_vars":
 		if c.delegateScope != nil {
 			there := *c

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path"
-	"slices"
 	"sync"
 	"time"
 
@@ -43,10 +42,6 @@ type background struct {
 	err     error
 }
 
-// needController lists the actions that move the controller's files, which Ansible
-// refuses to run as a job.
-var needController = []string{"assemble", "copy", "fetch", "script", "template", "unarchive"}
-
 func noAsync(action string) value.Dict {
 	return value.DictOf("failed", true, "msg", "This action ("+action+") does not support async.")
 }
@@ -58,7 +53,7 @@ var (
 
 func (c *call) async(ctx context.Context, run implementation, task hostfuncs.Task, limit time.Duration) (value.Dict, error) {
 	name := c.work.Task.Action.Name
-	if slices.Contains(needController, name) {
+	if c.has(NoAsync) {
 		return noAsync(name), nil
 	}
 	b := &background{
@@ -128,7 +123,7 @@ func (c *call) async(ctx context.Context, run implementation, task hostfuncs.Tas
 }
 
 func (c *call) isCommand() bool {
-	return !c.bridged && slices.Contains(commands, c.work.Task.Action.Name)
+	return !c.bridged && c.has(OneCommand)
 }
 
 func (c *call) poll() time.Duration {
@@ -177,7 +172,7 @@ func jobState(id, record string, finished bool) value.Dict {
 	return value.DictOf("started", true, "finished", finished, "ansible_job_id", id, "results_file", record)
 }
 
-// Do detaches the command that ends a batch, and waits for it by polling.
+// Do detaches the command that ends a list of operations, and waits for it by polling.
 func (b *background) Do(ctx context.Context, ops ...transport.Op) error {
 	exec, ok := ops[len(ops)-1].(*transport.Exec)
 	if !ok {

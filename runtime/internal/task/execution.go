@@ -89,7 +89,7 @@ func (c *call) findDelegate() error {
 	}
 	e := c.evaluator(c.early())
 	name, given := e.given(c.work.Keywords.DelegateTo)
-	if !given || c.work.Keywords.DelegateTo == "" && !c.work.Native {
+	if !given || c.work.Keywords.DelegateTo == "" && c.work.Dialect.EmptyDelegateIsSelf {
 		name = c.work.Host.Name
 	}
 	if c.delegate = e.Text("delegate_to", name, ""); c.delegate == "" {

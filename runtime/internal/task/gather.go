@@ -24,7 +24,7 @@ var setupArguments = []any{"gather_subset", "gather_timeout", "filter", "fact_pa
 
 // implementations is [call.implementation] for any task: gather_facts may stand for several.
 func (c *call) implementations(args value.Dict) (func(hostfuncs.Target) implementation, error) {
-	if c.work.Task.Action.Name != "gather_facts" || c.eval.Err != nil {
+	if !c.has(RunsFactModules) || c.eval.Err != nil {
 		return c.implementation(args)
 	}
 	modules, err := c.factModules()
@@ -78,7 +78,7 @@ func (c *call) factModule(name string) (*playbook.Action, error) {
 	if strings.Count(name, ".") < 2 {
 		name = "ansible.legacy." + name
 	}
-	if _, native := c.runner.Plugins.Action(short); native && (strings.HasPrefix(name, "ansible.builtin.") || !c.runner.Python.Own(name)) {
+	if _, builtIn := c.runner.Plugins.Action(short); builtIn && (strings.HasPrefix(name, "ansible.builtin.") || !c.runner.Python.Own(name)) {
 		return &playbook.Action{Name: short}, nil
 	}
 	module, _, err := c.runner.Python.Module(name)

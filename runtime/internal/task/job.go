@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/hostfuncs"
@@ -14,9 +13,6 @@ import (
 	"github.com/drover-run/drover/runtime/internal/store"
 	"github.com/drover-run/drover/transport"
 )
-
-// commands are the actions that can be left running on a target.
-var commands = []string{"command", "shell"}
 
 // shaping returns those of a command's arguments that shape its result.
 func shaping(args value.Dict) value.Dict {
@@ -49,7 +45,7 @@ func (j *endedJob) result(ctx context.Context, plugins *store.Store) (value.Dict
 	note, _ := decoded.(value.Dict)
 	name, args := value.Str(note.At("action")), shaping(note)
 	action, ok := plugins.Action(name)
-	if !ok || !slices.Contains(commands, name) {
+	if !ok || !TraitsOf(name).Has(OneCommand) {
 		return value.Dict{}, fmt.Errorf("%s is not the record of a command that drover left running", j.poll.Path)
 	}
 	if name == "command" {

@@ -48,7 +48,7 @@ func (c *call) connectionScope(name string) lang.Scope {
 	switch {
 	case c.delegateScope == nil:
 		return c.written
-	case c.work.Native && c.listed(name):
+	case !c.work.Dialect.BorrowsHostname && c.listed(name):
 		return c.actedOn()
 	}
 	return c.delegated()
@@ -64,7 +64,7 @@ func (c *call) listed(name string) bool {
 // warnOfBorrowedAddress tells when the delegate's address is not the one that it has
 // by itself, as with "{{ inventory_hostname }}.example.com".
 func (c *call) warnOfBorrowedAddress() {
-	if c.delegateScope == nil || c.work.Native {
+	if c.delegateScope == nil || !c.work.Dialect.BorrowsHostname {
 		return
 	}
 	written, _ := c.delegateScope.Lookup("ansible_host")

@@ -3,7 +3,7 @@
 // next task: the [Outcome] says what should follow, and the engine acts on it.
 //
 // Actions are plugins, except the few that steer the run or handle values by
-// reference. Those are in the table of core.go.
+// reference. Those are declared in registry.go, with every action's [Traits].
 package task
 
 import (
@@ -60,7 +60,7 @@ type Work struct {
 	Place    Place
 	Entry    Entry
 	Guarded  bool // a rescue would look at its failure
-	Native   bool // the playbook is TOML
+	Dialect  *Dialect
 }
 
 // A Place is the play around some [Work].
@@ -102,7 +102,7 @@ func (o *Outcome) Broken() bool {
 
 // Keeps reports whether later tasks can see what the task computed.
 func (o *Outcome) Keeps() bool {
-	return len(o.Update.Set)+o.Update.Facts.Len()+len(o.Delegated)+len(o.Directives) > 0 || o.Task.Action == "add_host"
+	return len(o.Update.Set)+o.Update.Facts.Len()+len(o.Delegated)+len(o.Directives) > 0 || TraitsOf(o.Task.Action).Has(AddsHosts)
 }
 
 // Run does the work to its end. Whatever goes wrong is the task's failure.

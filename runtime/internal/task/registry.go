@@ -1,0 +1,196 @@
+package task
+
+import (
+	"slices"
+
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// A declaration is all that the core knows of an action. Those that it runs itself are
+// declared in full, and the built-in plugins only by their traits.
+type declaration struct {
+	run    func(c *call, args value.Dict) (*result, error) // nil unless it is a core action
+	traits Traits
+	doc    string
+	args   []abi.Arg
+
+	open        bool   // takes any other argument too
+	unevaluated []any  // arguments that are expressions
+	freeForm    string // the argument that bare text goes to
+	required    string // the argument that the loader insists on
+	check       func(args value.Dict) error
+
+	names []string // of args, with their aliases; nil if it is open
+}
+
+var registry map[string]*declaration
+
+func init() {
+	// Not an initialiser, since some actions reach the registry again.
+	registry = declarations()
+	for _, d := range registry {
+		for _, arg := range d.args {
+			if !d.open {
+				d.names = append(append(d.names, arg.Name), arg.Aliases...)
+			}
+		}
+	}
+}
+
+func declarations() map[string]*declaration {
+	const local = Computes | NoAsync
+	of := func(t abi.Type) func(name, doc string, aliases ...string) abi.Arg {
+		return func(name, doc string, aliases ...string) abi.Arg {
+			return abi.Arg{Name: name, Type: t, Doc: doc, Aliases: aliases}
+		}
+	}
+	text, flag, number, list, dict, raw := of(abi.TypeString), of(abi.TypeBool), of(abi.TypeInt), of(abi.TypeList), of(abi.TypeDict), of(abi.TypeRaw)
+	file, apply := text("file", "The file of tasks."), dict("apply", "Keywords for each of the included tasks.")
+	role := []abi.Arg{
+		text("name", "The role.", "role"),
+		text("tasks_from", "The file in its tasks folder, if not main."),
+		text("vars_from", "The file in its vars folder, if not main."),
+		text("defaults_from", "The file in its defaults folder, if not main."),
+		text("handlers_from", "The file in its handlers folder, if not main."),
+		flag("public", "Whether the rest of the play sees its variables and defaults."),
+		flag("allow_duplicates", "Whether it runs although it has run before with the same parameters. By default it does."),
+		flag("rolespec_validate", "Whether its parameters are checked by its argument specification. By default they are."),
+	}
+	return map[string]*declaration{
+		"add_host": {
+			run: addHost, traits: local | RunsOnce | AddsHosts, open: true,
+			doc: "Adds a host to the inventory for the rest of the run. Other arguments become its variables.",
+			args: []abi.Arg{
+				text("name", "The host, with :port if need be.", "host", "hostname"),
+				list("groups", "The groups that it joins.", "group", "groupname"),
+			},
+		},
+		"assert": {
+			run: assert, traits: local | Stops, required: "that", unevaluated: []any{"that"},
+			doc: "Fails unless some conditions hold.",
+			args: []abi.Arg{
+				list("that", "The conditions, as for when."),
+				raw("fail_msg", "What to say if one does not hold.", "msg"),
+				raw("success_msg", "What to say if all do."),
+				flag("quiet", "Don't show the result of a success."),
+			},
+		},
+		"async_status": {
+			run: asyncStatus,
+			doc: "Reports on a task that was started with async.",
+			args: []abi.Arg{
+				text("jid", "The job's id, from that task's result."),
+				text("mode", "status, the default; or cleanup, which deletes the job's files."),
+			},
+		},
+		"debug": {
+			run: debug, traits: local, unevaluated: []any{"var"},
+			doc: "Shows a message or a value.",
+			args: []abi.Arg{
+				raw("msg", "The message."),
+				text("var", "An expression to show with its value, in place of msg."),
+				number("verbosity", "Show it only with at least this many -v."),
+			},
+		},
+		"fail": {
+			run: fail, traits: local | Stops,
+			doc:  "Fails the task.",
+			args: []abi.Arg{raw("msg", "The reason.")},
+		},
+		"group_by": {
+			run: groupBy, traits: local,
+			doc: "Puts the host in a group for the rest of the run.",
+			args: []abi.Arg{
+				text("key", "The group's name."),
+				list("parents", "The groups that it belongs to, if not just all."),
+			},
+		},
+		"import_role": { // the loader carries it out
+			doc:  "Puts a role's tasks here when the playbook is loaded.",
+			args: role,
+		},
+		"import_tasks": { // the loader carries it out
+			doc:  "Puts a file's tasks here when the playbook is loaded.",
+			args: []abi.Arg{file},
+		},
+		"include_role": {
+			run: includeRole, traits: local | IncludesRole, freeForm: "name", required: "name",
+			doc:  "Runs a role that is chosen when the task is reached.",
+			args: append(slices.Clone(role), apply),
+		},
+		"include_tasks": {
+			run: includeTasks, traits: local, freeForm: "file", required: "file",
+			doc:  "Runs a file of tasks that is chosen when the task is reached.",
+			args: []abi.Arg{file, apply},
+		},
+		"include_vars": {
+			run: includeVars, traits: local, freeForm: "file",
+			doc: "Reads variables from a file or folder on the controller.",
+			args: []abi.Arg{
+				text("file", "The file."),
+				text("dir", "A folder, whose files are read in order of name."),
+				text("name", "One variable to hold them all."),
+				number("depth", "How many levels of dir to read; 0 for all."),
+				text("files_matching", "A regular expression for the files to read."),
+				list("ignore_files", "Regular expressions for the files to pass over."),
+				list("extensions", "The endings of the files to read. By default they are yaml, yml, json and toml."),
+				flag("ignore_unknown_extensions", "Pass over a file with another ending, rather than fail."),
+				text("hash_behaviour", "replace, the default; or merge, which merges a dict into the one that it would replace."),
+			},
+		},
+		"meta": {
+			run: meta, traits: local | Steers | Stops, freeForm: "action", required: "action", check: checkMeta,
+			doc: "Steers the run.",
+			args: []abi.Arg{
+				text("action", "One of clear_facts, clear_host_errors, end_batch, end_host, end_play, end_role, flush_handlers, "+
+					"noop, refresh_inventory and reset_connection. Write it as meta: NAME."),
+			},
+		},
+		"pause": {
+			run: pause, traits: NoAsync | RunsOnce | Waits,
+			doc: "Waits for a time, or for the operator.",
+			args: []abi.Arg{
+				number("minutes", "How long to wait."),
+				number("seconds", "How long to wait."),
+				text("prompt", "What to ask. The answer is the result's user_input."),
+				flag("echo", "Whether the answer shows as it is typed. By default it does."),
+			},
+		},
+		"set_fact": {
+			run: setFact, traits: local | SetsArguments, open: true,
+			doc:  "Sets variables of the host for the rest of the run. Every other argument is one.",
+			args: []abi.Arg{flag("cacheable", "Make them facts too, which the fact cache keeps.")},
+		},
+		"set_stats": {
+			run: setStats, traits: local,
+			doc: "Adds figures to the run's statistics.",
+			args: []abi.Arg{
+				dict("data", "The figures."),
+				flag("per_host", "Keep them for each host, not for the run."),
+				flag("aggregate", "Add to the earlier values, as by default, or else replace them."),
+			},
+		},
+		"validate_argument_spec": {
+			run: validateSpec, traits: local,
+			doc: "Checks values against an argument specification, as a role's parameters are checked.",
+			args: []abi.Arg{
+				dict("argument_spec", "The specification."),
+				dict("provided_arguments", "The values. One that is not here is taken from the variable of its name."),
+				dict("validate_args_context", "What is being checked; it is repeated in the result."),
+			},
+		},
+
+		"setup":        {traits: GathersFacts},
+		"gather_facts": {traits: GathersFacts | RunsFactModules},
+		"command":      {traits: OneCommand},
+		"shell":        {traits: OneCommand},
+		// These move the controller's files, which Ansible refuses to do in a job.
+		"assemble":  {traits: NoAsync},
+		"copy":      {traits: NoAsync | HidesContent},
+		"fetch":     {traits: NoAsync},
+		"script":    {traits: NoAsync},
+		"template":  {traits: NoAsync},
+		"unarchive": {traits: NoAsync},
+	}
+}
