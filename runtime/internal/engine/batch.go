@@ -47,14 +47,15 @@ func (p *play) newBatch(hosts []*host) *batch {
 	b := &batch{run: p.run, play: p, hosts: newRoster(hosts)}
 	b.listed.roster.Store(p.hosts)
 	var active []string
-	for _, h := range hosts {
+	for i, h := range hosts {
 		if h.health() == onward {
 			active = append(active, h.Name)
-			b.cursors = append(b.cursors, &cursor{run: p.run, play: p, batch: b, host: h, startAt: p.startAt})
+			b.cursors = append(b.cursors, &cursor{run: p.run, play: p, batch: b, host: h, rank: p.batched + i, startAt: p.startAt})
 		} else {
 			p.leave(h)
 		}
 	}
+	p.batched += len(hosts)
 	b.sched = sched.New(len(b.cursors), p.forks, p.run.world.Schedule(active))
 	return b
 }

@@ -18,6 +18,7 @@ type cursor struct {
 	batch *batch
 
 	host  *host
+	rank  int // its place in the play
 	ctx   context.Context
 	seat  *sched.Host // its side of the scheduler
 	track Track
@@ -156,7 +157,7 @@ func (s place) Delegate(name string) (*vars.Scope, error) {
 	return s.cursor.scope(s.frame, s.cursor.run.hosts.get(name))
 }
 
-func (s place) Rank() int { return s.cursor.seat.Index() }
+func (s place) Rank() int { return s.cursor.rank }
 
 func (s place) Idle(wait func()) {
 	if s.frame.parallel {

@@ -39,6 +39,7 @@ type play struct {
 	pattern string
 	left    sync.Map // of *host: those that take no further task
 	serial  []string
+	batched int // how many of the hosts have been put in a batch
 	forks   int
 	dialect *task.Dialect
 	startAt *playbook.Task
@@ -146,7 +147,7 @@ func (p *play) chooseHosts(ctx context.Context, order string) error {
 		slices.Reverse(hosts)
 	}
 	p.hosts = newRoster(hosts)
-	return nil
+	return p.run.world.ChooseHosts(ctx, p.written, names(hosts))
 }
 
 func (p *play) leave(h *host) {

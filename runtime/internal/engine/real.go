@@ -48,6 +48,9 @@ func (Real) Clock() *virtual.Clock { return nil }
 // BeginPlay lets every play run.
 func (Real) BeginPlay(ctx context.Context) (context.Context, bool) { return ctx, true }
 
+// ChooseHosts accepts any.
+func (Real) ChooseHosts(context.Context, *playbook.Play, []string) error { return nil }
+
 // BeginBatch does nothing.
 func (Real) BeginBatch(event.PlayStart, *playbook.Play) {}
 

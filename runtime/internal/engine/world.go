@@ -25,6 +25,8 @@ type World interface {
 	// BeginPlay comes before a play is evaluated, while no host is at work. It returns
 	// the context for that, or false to end the run here.
 	BeginPlay(ctx context.Context) (_ context.Context, goOn bool)
+	// ChooseHosts is told all of that play's hosts, in order. An error ends the run.
+	ChooseHosts(ctx context.Context, play *playbook.Play, hosts []string) error
 	// BeginBatch comes before each batch of that play, while no host is at work.
 	BeginBatch(start event.PlayStart, play *playbook.Play)
 	// Schedule returns the scheduler's options for a batch of hosts.

@@ -34,8 +34,10 @@ type Writer struct {
 
 	past      *history // nil in the first sitting
 	rehearsal bool
-	absent    sync.Map     // the hosts that a rehearsal has followed to where they had failed
-	learnt    []looseInput // inputs that only the rehearsal has read
+	absent    sync.Map       // the hosts that a rehearsal has followed to where they had failed
+	grouped   sync.Map       // of grouping: those whose latecomers a rehearsal has named
+	ranks     map[string]int // of the play's hosts
+	learnt    []looseInput   // inputs that only the rehearsal has read
 
 	mu       sync.Mutex
 	file     *os.File // nil in a rehearsal

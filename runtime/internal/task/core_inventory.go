@@ -66,5 +66,10 @@ func groupBy(c *call, args value.Dict) (*result, error) {
 	}
 	turn := inventory.Turn{Task: c.work.Task, Rank: c.work.Place.Rank()}
 	changed, err := c.runner.Inventory.AddToGroup(c.work.Host.Name, group, parents, turn)
+	for _, late := range c.work.Entry.Latecomers(group) {
+		if turn.Rank = late.Rank; err == nil {
+			_, err = c.runner.Inventory.AddToGroup(late.Host, group, parents, turn)
+		}
+	}
 	return &result{values: value.DictOf("changed", changed, "add_group", group, "parent_groups", value.Strings(parents))}, err
 }

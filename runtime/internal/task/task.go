@@ -67,7 +67,7 @@ type Work struct {
 type Place interface {
 	// Delegate returns the task's scope as another host would see it.
 	Delegate(host string) (*vars.Scope, error)
-	// Rank is the host's place in its batch.
+	// Rank is the host's place in its play.
 	Rank() int
 	// Idle lends the host's fork to others while wait runs.
 	Idle(wait func())

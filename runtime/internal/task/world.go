@@ -37,12 +37,20 @@ type Entry interface {
 	// fails the task, and nil goes on without that part. For [When] and
 	// [CoreArguments], [ErrSkip] skips the task.
 	Fault(f Fault) error
+	// Latecomers returns the hosts that are to be put in a group along with this one.
+	Latecomers(group string) []Latecomer
 	// EndItem is told how an item ended, and cut says that it failed only because the
 	// run is stopping. It reports whether that is news.
 	EndItem(item int, r event.Result, cut bool) (news bool)
 	// End is told how the task ended. It sets how long a replayed task really took.
 	// An error is as for the engine's Track.Begin.
 	End(out *Outcome) error
+}
+
+// A Latecomer is a host that has yet to run a task which others have finished.
+type Latecomer struct {
+	Host string
+	Rank int // as [Place.Rank]
 }
 
 // A Perform carries out an action.
@@ -101,6 +109,9 @@ type RealEntry struct{}
 
 // Replayed returns false.
 func (RealEntry) Replayed() bool { return false }
+
+// Latecomers returns none.
+func (RealEntry) Latecomers(string) []Latecomer { return nil }
 
 // Context returns ctx.
 func (RealEntry) Context(ctx context.Context, _ int) context.Context { return ctx }
