@@ -21,6 +21,7 @@ const terminalPlaybook = `
       timeout: 120
     - pause: {prompt: Your name}
       register: asked
+      run_once: true
     - fail: {msg: "no {{ asked.user_input }}"}
 `
 
