@@ -44,7 +44,8 @@ type Exec struct {
 	// early or twice. The host believes only the built-in modules.
 	ReadOnly bool
 	// Scratch says that it may write, but only what is no part of the target's state: a
-	// private temporary folder, a program's cache, the lock of a simulation. So it may
+	// private temporary folder, a program's cache, the lock of a simulation. It is also for
+	// a user's program that is meant to run in check mode, such as one in facts.d. So it may
 	// run in check mode, but never early. The host believes only the built-in modules.
 	Scratch bool
 	Outcome
@@ -250,8 +251,9 @@ func (m *Unchanged) Fields(f *Fields) {
 // Mkdir creates a directory and its missing parents, giving Attrs to each that
 // it creates. One that exists is left alone.
 type Mkdir struct {
-	Path  string
-	Attrs Attrs
+	Path    string
+	Attrs   Attrs
+	Scratch bool // as in [Write]
 	Outcome
 }
 
@@ -262,6 +264,7 @@ func (*Mkdir) MessageName() string { return "mkdir" }
 func (m *Mkdir) Fields(f *Fields) {
 	f.String("path", &m.Path)
 	Struct(f, "attrs", &m.Attrs)
+	f.Bool("scratch", &m.Scratch)
 }
 
 // Remove deletes a path, and all below it. A missing one is no error.
