@@ -79,7 +79,7 @@ linters:
           allow: [$gostd, github.com/drover-run/drover/sdk]
         internal:
           list-mode: lax
-          files: ["${base-path}/internal/**", "!**/testenv/windowstest/**"] # that is a suite for the transport
+          files: ["${base-path}/internal/**"]
           allow: [github.com/drover-run/drover/internal]
           deny: [{ pkg: github.com/drover-run/drover, desc: internal holds leaves }]
         temporal:

@@ -15,8 +15,8 @@ import (
 	"testing"
 
 	"github.com/drover-run/drover/internal/testenv"
-	"github.com/drover-run/drover/internal/testenv/windowstest"
 	"github.com/drover-run/drover/transport"
+	"github.com/drover-run/drover/transport/windowstest"
 )
 
 // overPSRP returns a target whose session is with real PowerShell, behind real OpenSSH.

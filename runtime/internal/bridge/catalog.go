@@ -16,6 +16,7 @@ import (
 	"sync"
 
 	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/fqcn"
 )
 
 // A kind is a kind of Python plugin, by the name of its folder in a collection.
@@ -42,11 +43,7 @@ func (k kind) beside() string {
 	return string(k) + "_plugins"
 }
 
-// The collections that are not installed as such.
-const (
-	builtin = "ansible.builtin" // ansible-core
-	legacy  = "ansible.legacy"  // the project's own folders, and then ansible-core
-)
+const builtin, legacy = fqcn.Builtin, fqcn.Legacy
 
 // A Catalog knows where the project's collections and Python code are.
 type Catalog struct {

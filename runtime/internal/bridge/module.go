@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/fqcn"
 )
 
 // A Module is one of Ansible's modules: most are Python, but any program can be one.
@@ -31,7 +32,7 @@ func newModule(c *Catalog, name, path, plugin string) *Module {
 
 // Check says why the module cannot run, as far as is known without a target.
 func (m *Module) Check() error {
-	name := m.shortName()
+	name := fqcn.Bare(m.Name)
 	switch {
 	case m.Path == "":
 		return problem.New("%s is the Python action plugin %s, which drover cannot run", name, m.plugin).
@@ -45,10 +46,6 @@ func (m *Module) Check() error {
 	}
 	_, err := m.code()
 	return err
-}
-
-func (m *Module) shortName() string {
-	return strings.TrimPrefix(strings.TrimPrefix(m.Name, legacy+"."), builtin+".")
 }
 
 // A style is how a module takes its arguments.
@@ -93,10 +90,10 @@ func (m *Module) read() (*code, error) {
 			c.interpreter = []string{"/usr/bin/python"}
 		}
 		if _, err := m.catalog.core(); err != nil {
-			return nil, problem.New("%s is a Python module, and %w", m.shortName(), err).Fix(installCore)
+			return nil, problem.New("%s is a Python module, and %w", fqcn.Bare(m.Name), err).Fix(installCore)
 		}
 	case isFile(strings.TrimSuffix(m.Path, ".py")+".ps1") || strings.HasSuffix(m.Path, ".ps1"):
-		return nil, problem.New("%s is a PowerShell module, which drover cannot run", m.shortName()).
+		return nil, problem.New("%s is a PowerShell module, which drover cannot run", fqcn.Bare(m.Name)).
 			Fix("use win_powershell, or run this play with ansible-playbook")
 	case len(c.interpreter) == 0:
 		return nil, problem.New("the module %s does not name its interpreter", m.Path).Fix("begin it with a line such as #!/bin/sh")
@@ -121,7 +118,7 @@ var notWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`
 func (m *Module) importName() string {
 	switch collection, rest := split(notWord().ReplaceAllString(m.Name, "_")); collection {
 	case legacy:
-		return "ansible.legacy." + strings.ReplaceAll(rest, ".", "_")
+		return fqcn.InLegacy(strings.ReplaceAll(rest, ".", "_"))
 	case builtin:
 		return "ansible.modules." + rest
 	default:

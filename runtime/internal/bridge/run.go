@@ -15,6 +15,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/pyjson"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/fqcn"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
@@ -60,7 +61,7 @@ func (s *Shipper) Run(ctx context.Context, call Call, task hostfuncs.Task) (valu
 		out, err = r.attempt(ctx)
 	}
 	if errors.Is(err, errNoInterpreter) {
-		return value.Dict{}, problem.New("this task runs the module %s, whose interpreter %s is not on %s", r.Module.shortName(), r.interpreter[0], task.Host).
+		return value.Dict{}, problem.New("this task runs the module %s, whose interpreter %s is not on %s", fqcn.Bare(r.Module.Name), r.interpreter[0], task.Host).
 			Fix("install it, or set %s", interpreterVariable(code))
 	} else if err != nil {
 		return value.Dict{}, err
@@ -125,7 +126,7 @@ func (r *run) discover(ctx context.Context) ([]string, error) {
 	}
 	python, err := r.depot.discover(ctx, candidates)
 	if err == nil && python == "" {
-		err = problem.New("this task runs the Python module %s, and %s has no Python", r.Module.shortName(), r.task.Host).
+		err = problem.New("this task runs the Python module %s, and %s has no Python", fqcn.Bare(r.Module.Name), r.task.Host).
 			Fix("install python3 there in an earlier task, or set ansible_python_interpreter")
 	}
 	r.discovered = true
@@ -175,7 +176,7 @@ func (r *run) preparePython(ctx context.Context) (dir, script string, err error)
 		return search + python + join([]string{unpacker, dir})
 	})
 	if err != nil {
-		return dir, "", fmt.Errorf("send the module %s: %w", r.Module.shortName(), err)
+		return dir, "", fmt.Errorf("send the module %s: %w", fqcn.Bare(r.Module.Name), err)
 	}
 	return dir, python + join([]string{launcher, dir, r.Module.importName()}), nil
 }
@@ -192,7 +193,7 @@ func (r *run) prepareProgram(ctx context.Context) (dir, script string, err error
 		return fmt.Sprintf("cat >%s && chmod 700 %[1]s", sdk.Quote(path.Join(dir, name)))
 	})
 	if err != nil {
-		return dir, "", fmt.Errorf("send the module %s: %w", r.Module.shortName(), err)
+		return dir, "", fmt.Errorf("send the module %s: %w", fqcn.Bare(r.Module.Name), err)
 	}
 	command := slices.Clone(r.interpreter)
 	if r.code.style != embeddedStyle {
@@ -239,7 +240,7 @@ func (r *run) arguments(ctx context.Context) (value.Dict, error) {
 	return r.task.Args.Merge(value.DictOf(
 		"_ansible_check_mode", r.task.Check, "_ansible_no_log", r.task.NoLog, "_ansible_debug", false,
 		"_ansible_diff", r.task.Diff, "_ansible_verbosity", r.task.Verbosity, "_ansible_version", version,
-		"_ansible_module_name", r.Module.shortName(), "_ansible_syslog_facility", "LOG_USER",
+		"_ansible_module_name", fqcn.Bare(r.Module.Name), "_ansible_syslog_facility", "LOG_USER",
 		"_ansible_shell_executable", "/bin/sh", "_ansible_keep_remote_files", false, "_ansible_remote_tmp", temporary,
 	)), err
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/fqcn"
 )
 
 // Sources are where [Load] looks.
@@ -203,8 +204,11 @@ func (l *loader) refuse() {
 		if !found {
 			continue
 		}
-		given := strings.Join(split(strings.Trim(strings.ToLower(in.texts[0]), "[]"), ","), ",")
-		given = strings.NewReplacer("ansible.builtin.", "", "ansible.legacy.", "").Replace(given)
+		names := split(strings.Trim(strings.ToLower(in.texts[0]), "[]"), ",")
+		for i, name := range names {
+			names[i] = fqcn.Bare(name)
+		}
+		given := strings.Join(names, ",")
 		if given == "" {
 			continue
 		}

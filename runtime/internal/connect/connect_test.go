@@ -13,6 +13,7 @@ import (
 	"github.com/drover-run/drover/internal/testenv"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/facts"
 	"github.com/drover-run/drover/runtime/internal/store"
 	"github.com/drover-run/drover/transport"
 )
@@ -128,12 +129,12 @@ func TestReserved(t *testing.T) {
 		}
 	}
 	for _, name := range names {
-		if !Reserved(name) && name != "playbook_dir" {
+		if !facts.Reserved(name) && name != "playbook_dir" {
 			t.Errorf("%s is not reserved", name)
 		}
 	}
 	for _, fact := range []string{"ansible_hostname", "ansible_user_id", "ansible_ssh_host_key_rsa_public", "ansible_docker0", "ansible_docker_gwbridge", "ansible_system", "host"} {
-		if Reserved(fact) {
+		if facts.Reserved(fact) {
 			t.Errorf("%s is reserved", fact)
 		}
 	}

@@ -6,9 +6,9 @@ import (
 
 	"github.com/drover-run/drover/internal/pyjson"
 	"github.com/drover-run/drover/internal/testenv"
-	"github.com/drover-run/drover/internal/testenv/windowstest"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/transport/windowstest"
 )
 
 // The host is PowerShell on this machine, unless tools/try-windows names another.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/drover-run/drover/internal/pyjson"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/connect"
 	"github.com/drover-run/drover/runtime/internal/seal"
 )
 
@@ -99,7 +98,7 @@ var errNotKept = errors.New("there was no key to seal them with")
 
 func reserved(key any) bool {
 	name, _ := key.(string)
-	return connect.Reserved(name)
+	return Reserved(name)
 }
 
 func (c *Cache) warnOnce(text string) { c.warned.Do(func() { c.warn(text) }) }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/fqcn"
 	"github.com/drover-run/drover/runtime/internal/lang/jinja"
 )
 
@@ -129,7 +130,8 @@ func (s *Survey) filter(at site, x *jinja.Filter) {
 	} else {
 		s.function(at, Filter, x.Name)
 	}
-	switch args := x.Args.List; strings.TrimPrefix(x.Name, "ansible.builtin.") {
+	filter, _ := fqcn.CutBuiltin(x.Name)
+	switch args := x.Args.List; filter {
 	case "default", "d", "defined", "undefined":
 		if len(args) > 0 {
 			s.optional(args[0])

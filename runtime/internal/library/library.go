@@ -15,6 +15,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/drover-run/drover/runtime/internal/fqcn"
 	"github.com/drover-run/drover/runtime/internal/lang"
 )
 
@@ -69,10 +70,8 @@ func (l *library) index(tables ...[]definition) map[string]*lang.Func {
 
 // Find looks in the core first, so that no plugin changes what a built-in means.
 func (l *library) Find(kind lang.Kind, name string) (*lang.Func, bool) {
-	if short, ok := strings.CutPrefix(name, "ansible.legacy."); ok {
-		name = short
-	}
-	if f, ok := l.funcs()[kind][strings.TrimPrefix(name, "ansible.builtin.")]; ok {
+	name, _ = fqcn.CutLegacy(name)
+	if f, ok := l.funcs()[kind][fqcn.Bare(name)]; ok {
 		return f, true
 	}
 	if l.Plugins == nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/fqcn"
 	"github.com/drover-run/drover/runtime/internal/inventory"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/source"
@@ -74,7 +75,7 @@ func New(o Options) map[string]*lang.Func {
 		if f.Named {
 			f.Run = warnOfUnknown(name, f.Run)
 		}
-		funcs[name], funcs["ansible.builtin."+name], funcs["ansible.legacy."+name] = f, f, f
+		funcs[name], funcs[fqcn.InBuiltin(name)], funcs[fqcn.InLegacy(name)] = f, f, f
 	}
 	funcs["community.general.flattened"] = funcs["flattened"]
 	return funcs

@@ -8,6 +8,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/bridge"
+	"github.com/drover-run/drover/runtime/internal/fqcn"
 )
 
 // Actions are those that a run can perform: the core's, and the plugins'.
@@ -43,11 +44,6 @@ var imports = map[string]Spec{
 	}},
 }
 
-// builtinName returns name without the prefix of Ansible's own actions.
-func builtinName(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
-}
-
 // resolve finds the action that a task names, and makes sure that it can run. If
 // only Ansible can run it, there is both a Spec and a fault.
 func (b *builder) resolve(name string, pos problem.Pos, at place) (Spec, *problem.Problem) {
@@ -66,7 +62,7 @@ func (b *builder) resolve(name string, pos problem.Pos, at place) (Spec, *proble
 // rejection returns where the module reject list names an action.
 func (b *builder) rejection(name string, spec Spec) (problem.Pos, bool) {
 	for listed, where := range b.Rejected {
-		if listed = builtinName(listed); listed == builtinName(name) || listed == builtinName(spec.Name) {
+		if listed = fqcn.Bare(listed); listed == fqcn.Bare(name) || listed == fqcn.Bare(spec.Name) {
 			return where, true
 		}
 	}
@@ -76,12 +72,12 @@ func (b *builder) rejection(name string, spec Spec) (problem.Pos, bool) {
 // find looks for the action that a name means at a place, in Ansible's order:
 // the collections keyword, a library folder, then what is built in.
 func (b *builder) find(name string, pos problem.Pos, at place) (Spec, *problem.Problem) {
-	if spec, ok := imports[builtinName(name)]; ok {
+	if spec, ok := imports[fqcn.Bare(name)]; ok {
 		return spec, nil
 	}
 	missing := name
-	for _, candidate := range candidates(name, at.collections) {
-		spec, native := b.Actions.Find(builtinName(candidate))
+	for _, candidate := range fqcn.Candidates(name, at.collections) {
+		spec, native := b.Actions.Find(fqcn.Bare(candidate))
 		if native && (!strings.HasPrefix(candidate, "ansible.legacy.") || !b.Python.Own(candidate)) {
 			return spec, nil
 		}
@@ -89,42 +85,30 @@ func (b *builder) find(name string, pos problem.Pos, at place) (Spec, *problem.P
 		if err != nil {
 			return Spec{}, &problem.Problem{Pos: pos, Cause: err}
 		}
-		if spec, native := b.Actions.Find(builtinName(final)); native && !b.Python.Own(candidate) {
+		if spec, native := b.Actions.Find(fqcn.Bare(final)); native && !b.Python.Own(candidate) {
 			return spec, nil
 		}
 		if module != nil {
 			// Its full name keeps a module of the project's apart from drover's own.
 			return Spec{Name: strings.TrimPrefix(module.Name, "ansible.builtin."), Open: true, Module: module}, nil
 		}
-		if final != candidate && builtinName(final) != builtinName(candidate) {
+		if final != candidate && fqcn.Bare(final) != fqcn.Bare(candidate) {
 			missing = final
 		}
 	}
 	return Spec{}, b.unknownAction(missing, pos)
 }
 
-// candidates lists the full names that a name may stand for.
-func candidates(name string, collections []string) []string {
-	if _, _, full := splitName(name); full {
-		return []string{name}
-	}
-	var names []string
-	for _, collection := range extend(collections, "ansible.legacy") {
-		names = append(names, collection+"."+name)
-	}
-	return names
-}
-
 func (b *builder) unknownAction(name string, pos problem.Pos) *problem.Problem {
 	p := problem.At(pos, "there is no action %q", name)
-	short := builtinName(name)
+	short := fqcn.Bare(name)
 	switch short {
 	case "include":
 		return p.Fix("use include_tasks or import_tasks")
 	case "import_playbook":
 		return p.Fix("import_playbook goes beside the plays, not among the tasks")
 	}
-	if collection, _, ok := splitName(short); ok && b.Python.Collection(collection) == "" {
+	if collection, _, ok := fqcn.Split(short); ok && b.Python.Collection(collection) == "" {
 		return notInstalled(pos, "action", name, collection)
 	}
 	remedy := "check its spelling"

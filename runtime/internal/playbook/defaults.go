@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/fqcn"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/source"
 )
@@ -44,13 +45,15 @@ func (b *builder) moduleDefaults(f source.Field, collections []string, at place)
 // actionGroup returns a group's full name, and the canonical names of those of its
 // actions that exist.
 func (b *builder) actionGroup(name string, pos problem.Pos, at place) (string, []string) {
-	for _, full := range candidates(name, at.collections) {
-		full = strings.Replace(full, "ansible.legacy.", "ansible.builtin.", 1)
+	for _, full := range fqcn.Candidates(name, at.collections) {
+		if short, legacy := fqcn.CutLegacy(full); legacy {
+			full = fqcn.InBuiltin(short)
+		}
 		if members, ok := b.groupMembers(full, pos, map[string]bool{}); ok {
 			return full, b.canonical(members, pos)
 		}
 	}
-	if collection, _, full := splitName(builtinName(name)); full && b.Python.Collection(collection) == "" {
+	if collection, _, full := fqcn.Split(fqcn.Bare(name)); full && b.Python.Collection(collection) == "" {
 		b.add(notInstalled(pos, "action group", name, collection))
 	} else {
 		b.add(problem.At(pos, "there is no action group %q", name).
@@ -70,7 +73,7 @@ func (b *builder) canonical(members []string, pos problem.Pos) []string {
 }
 
 func (b *builder) groupMembers(name string, pos problem.Pos, seen map[string]bool) (members []string, found bool) {
-	collection, short, _ := splitName(name)
+	collection, short, _ := fqcn.Split(name)
 	path := b.Python.RuntimeFile(collection)
 	if seen[name] || !isFile(path) {
 		return nil, false
@@ -82,11 +85,11 @@ func (b *builder) groupMembers(name string, pos problem.Pos, seen map[string]boo
 	group := cmp.Or(groups.Field(short), groups.Field(name))
 	for _, member := range items(group) {
 		if action, ok := member.Text(); ok {
-			members = append(members, candidates(action, []string{collection})[0])
+			members = append(members, fqcn.Candidates(action, []string{collection})[0])
 		}
 		for _, other := range items(member.Field("metadata").Field("extend_group")) {
 			text, _ := other.Text()
-			more, _ := b.groupMembers(candidates(text, []string{collection})[0], pos, seen)
+			more, _ := b.groupMembers(fqcn.Candidates(text, []string{collection})[0], pos, seen)
 			members = append(members, more...)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/fqcn"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/source"
 	"github.com/drover-run/drover/runtime/internal/vars"
@@ -60,7 +61,7 @@ func (b *builder) playbook(path string, from problem.Pos, outer imported) []*Pla
 
 func importKey(n *source.Node) string {
 	for name := range n.Names() {
-		if builtinName(name) == "import_playbook" {
+		if fqcn.Bare(name) == "import_playbook" {
 			return name
 		}
 	}
@@ -175,7 +176,7 @@ func (b *builder) playKeywords(p *Play, n *source.Node, at place) {
 	b.judgePostponed(n, avoidable)
 	for _, f := range g.read(own) {
 		fault := unknownKeyword(f, g, "a play")
-		if _, isAction := b.Actions.Find(builtinName(f.Name())); isAction && f.Key != "include" {
+		if _, isAction := b.Actions.Find(fqcn.Bare(f.Name())); isAction && f.Key != "include" {
 			fault.Fix("it is an action: put it in one of the play's tasks")
 		} else if f.Key == "when" {
 			fault.Fix("put it on a block or a role, or on an import_playbook of this play")

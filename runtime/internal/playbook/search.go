@@ -12,6 +12,7 @@ import (
 
 	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/fqcn"
 	"github.com/drover-run/drover/runtime/internal/source"
 )
 
@@ -195,15 +196,6 @@ func findTasks(name string, from problem.Pos, imported bool, at place) (string, 
 		Fix("create it, or correct its name").Suggest(filepath.Base(name), slices.Values(beside))
 }
 
-// splitName takes apart a full name, such as community.general.archive.
-func splitName(name string) (collection, rest string, ok bool) {
-	parts := strings.SplitN(name, ".", 3)
-	if len(parts) < 3 || !isIdentifier(parts[0]) || !isIdentifier(parts[1]) || strings.Contains(name, "/") {
-		return "", "", false
-	}
-	return parts[0] + "." + parts[1], parts[2], true
-}
-
 // collectionOf returns the name of the collection that path is part of, or "".
 func collectionOf(path string) string {
 	parts := strings.Split(filepath.ToSlash(path), "/")
@@ -232,7 +224,7 @@ func (b *builder) findPlaybook(name, dir string) (path, collection string, err e
 		return path, collectionOf(path), nil
 	}
 	missing := absent(problem.Pos{}, "there is no playbook %s", name).Fix("check its path, which starts from %s", under(dir, "."))
-	collection, rest, ok := splitName(name)
+	collection, rest, ok := fqcn.Split(name)
 	if !ok || slices.Contains(source.Extensions, "."+rest) {
 		return "", "", missing.Suggest(filepath.Base(name), slices.Values(entryNames(filepath.Dir(path))))
 	}
@@ -255,14 +247,14 @@ func (b *builder) findPlaybook(name, dir string) (path, collection string, err e
 // findRole returns a role with only its names and its path.
 func (b *builder) findRole(name string, pos problem.Pos, at place) (*Role, error) {
 	candidates := []string{name}
-	if _, _, full := splitName(name); !full {
+	if _, _, full := fqcn.Split(name); !full {
 		candidates = nil
 		for _, collection := range at.collections {
 			candidates = append(candidates, collection+"."+name)
 		}
 	}
 	for _, candidate := range candidates {
-		collection, rest, ok := splitName(candidate)
+		collection, rest, ok := fqcn.Split(candidate)
 		if !ok {
 			continue
 		}
@@ -278,7 +270,7 @@ func (b *builder) findRole(name string, pos problem.Pos, at place) (*Role, error
 		dirs = append(dirs, filepath.Dir(at.role.Path))
 	}
 	dirs = unique(append(dirs, at.play.Dir))
-	short := strings.TrimPrefix(name, "ansible.legacy.")
+	short, _ := fqcn.CutLegacy(name)
 	for _, dir := range dirs {
 		if path := roleUnder(dir, short); path != "" {
 			return &Role{Name: short, Path: path}, nil
@@ -291,7 +283,7 @@ func (b *builder) findRole(name string, pos problem.Pos, at place) (*Role, error
 }
 
 func (b *builder) missingRole(name string, pos problem.Pos, at place, dirs []string) error {
-	if collection, rest, ok := splitName(name); ok {
+	if collection, rest, ok := fqcn.Split(name); ok {
 		root := b.Python.Collection(collection)
 		if root == "" {
 			return notInstalled(pos, "role", name, collection)

@@ -9,6 +9,7 @@ import (
 	"encoding/json"
 	"maps"
 
+	"github.com/drover-run/drover/runtime/internal/fqcn"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -25,7 +26,7 @@ func listOf(item object) object { return object{"type": "array", "items": item} 
 func New(actions []abi.Declaration) ([]byte, error) {
 	words := playbook.Words()
 	for _, spec := range words.Imports {
-		d := abi.Declaration{Name: "ansible.builtin." + spec.Name, FreeForm: spec.FreeForm}
+		d := abi.Declaration{Name: fqcn.InBuiltin(spec.Name), FreeForm: spec.FreeForm}
 		for _, name := range spec.Args {
 			d.Args = append(d.Args, abi.Arg{Name: name})
 		}
@@ -54,7 +55,7 @@ func New(actions []abi.Declaration) ([]byte, error) {
 		return object{"type": "object", "properties": properties, "additionalProperties": false}
 	}
 	definitions := object{
-		"play":         closed(keys(words.Play, []string{"import_playbook", "ansible.builtin.import_playbook", "when"})),
+		"play":         closed(keys(words.Play, []string{"import_playbook", fqcn.InBuiltin("import_playbook"), "when"})),
 		"role":         object{"type": []string{"string", "object"}, "properties": keys(words.Role)},
 		"loop_control": closed(keys(words.LoopControl)),
 		"prompt":       closed(keys(words.Prompt)),

@@ -10,7 +10,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/connect"
+	"github.com/drover-run/drover/runtime/internal/facts"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/vars"
@@ -119,7 +119,7 @@ func (f *foreign) Lookup(name string) (any, bool) {
 	switch {
 	case f.share.acquired[name]:
 		return f.unknown(name), true
-	case ok || connect.Reserved(name):
+	case ok || facts.Reserved(name):
 		return v, ok
 	case strings.HasPrefix(name, "ansible_") && !f.Host.Facts().Gathered():
 		return f.unknown(name), true

@@ -19,6 +19,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/plugins"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/fqcn"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -157,9 +158,9 @@ func find[T any](s *Store, kind abi.Kind, name string) (plugin T, ok bool) {
 	e := s.names[kind][name]
 	if e == nil {
 		// Playbooks name what was once part of Ansible by either of these.
-		short, legacy := strings.CutPrefix(name, "ansible.legacy.")
+		short, legacy := fqcn.CutLegacy(name)
 		if !legacy {
-			short = strings.TrimPrefix(name, "ansible.builtin.")
+			short, _ = fqcn.CutBuiltin(name)
 		}
 		if e = s.names[kind][short]; e == nil || e.module != "" && !legacy {
 			return plugin, false

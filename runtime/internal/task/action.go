@@ -9,7 +9,7 @@ import (
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/connect"
+	"github.com/drover-run/drover/runtime/internal/facts"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
@@ -144,12 +144,12 @@ func (c *call) nameAction() error {
 // fromTarget sorts out a plugin's result, which the run must not trust.
 func fromTarget(values value.Dict) *result {
 	res := &result{values: values}
-	if facts, ok := values.At("ansible_facts").(value.Dict); ok {
-		reserved := slices.DeleteFunc(slices.Clone(facts.Keys()), func(key any) bool {
+	if given, ok := values.At("ansible_facts").(value.Dict); ok {
+		reserved := slices.DeleteFunc(slices.Clone(given.Keys()), func(key any) bool {
 			name, ok := key.(string)
-			return ok && !connect.Reserved(name)
+			return ok && !facts.Reserved(name)
 		})
-		res.facts = facts.Delete(reserved...)
+		res.facts = given.Delete(reserved...)
 	}
 	return res
 }

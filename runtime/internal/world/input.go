@@ -11,8 +11,6 @@ import (
 	"github.com/drover-run/drover/internal/value"
 )
 
-
-
 // A Recorder sees what expressions read from outside the run, and may answer from
 // an earlier one. It travels in a context, under [RecorderKey], since that tells
 // which host, task and item is reading.
