@@ -79,7 +79,7 @@ func testUntouchedHosts(t *testing.T, s *server) {
 	r.run("relaunch --failed "+id, 2, "hosts     1 of")
 	r.run("launch site --limit h3", 0, "succeeded: 1 untouched")
 	check(t, os.Remove(r.path("project/site.yml")))
-	r.run("launch site", 4, "there is no playbook site.yml", "starts from the project's top")
+	r.run("launch site", 1, "there is no playbook site.yml", "starts from the project's top")
 }
 
 func testNoWorker(t *testing.T, s *server) {
