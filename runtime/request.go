@@ -78,8 +78,8 @@ type Command struct {
 	Tree    string `json:"tree,omitzero"`
 }
 
-// Validate, which [Open] calls too,
-// refuses a request that contradicts itself, or that only a later release can read.
+// Validate refuses a request that contradicts itself, or that only a later release can read.
+// [Open] calls it too.
 func (r *Request) Validate() error {
 	switch {
 	case r.Version > 1:
