@@ -23,6 +23,10 @@ func (c *call) exec(op *abi.Exec) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
+	terminal, err := c.terminal(op)
+	if err != nil {
+		return plan{}, err
+	}
 	stdout, stderr := c.output(op.Keep, false), c.output(op.Keep, true)
 	var p plan
 	var status *int
@@ -30,13 +34,13 @@ func (c *call) exec(op *abi.Exec) (plan, error) {
 	case !op.Login:
 		t := &transport.Exec{
 			Argv: op.Argv, Script: op.Script, Shell: op.Shell, Profile: op.Profile, Dir: op.Dir, Env: slices.Concat(c.task.Env, op.Env),
-			Stdin: stdin, Stdout: stdout, Stderr: stderr, Timeout: op.Timeout,
+			Stdin: stdin, Stdout: stdout, Stderr: stderr, Timeout: op.Timeout, AsTerminal: terminal,
 		}
 		p, status = plan{remote: t, failure: &t.Err}, &t.Status
 	case op.Argv != nil || op.Shell != "" || op.Profile || op.Dir != "" || op.Env != nil || stdin != nil || op.Timeout != 0:
 		return plan{}, errors.New("a command for the login shell takes nothing but its script")
 	default:
-		t := &transport.Raw{Command: op.Script, Stdout: stdout, Stderr: stderr}
+		t := &transport.Raw{Command: op.Script, Terminal: terminal, Stdout: stdout, Stderr: stderr}
 		p, status = plan{remote: t, failure: &t.Err}, &t.Status
 	}
 	op.Began = time.Now()
@@ -50,4 +54,12 @@ func (c *call) exec(op *abi.Exec) (plan, error) {
 		return err
 	}
 	return p, nil
+}
+
+// terminal reports whether op is to print as on a terminal.
+func (c *call) terminal(op *abi.Exec) (bool, error) {
+	if !op.Terminal || c.task.Terminal == nil || !slices.Contains([]string{"ssh", "openssh"}, c.task.Target.Connection()) {
+		return false, nil
+	}
+	return c.task.Terminal()
 }

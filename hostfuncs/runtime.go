@@ -25,6 +25,8 @@ type Task struct {
 	Variables Variables
 	// Login, if set, says how the task's own host is reached, which may not be Target.
 	Login func(*abi.Login) error
+	// Terminal, if set, says whether a command over SSH that asks for a terminal gets one.
+	Terminal func() (bool, error)
 	// Unread says that nothing depends on what commands print, so that it may be cut
 	// short where it would pass the limit.
 	Unread bool

@@ -125,7 +125,7 @@ func (t *Task) expandable(path string) bool {
 }
 
 func (c *call) write(op *abi.Write) (plan, error) {
-	t := &transport.Write{Path: op.Path, From: op.From, Validate: op.Validate, Backup: op.Backup, Unsafe: op.Unsafe, Anew: op.Anew}
+	t := &transport.Write{Path: op.Path, From: op.From, Validate: op.Validate, Expand: op.Expand, Backup: op.Backup, Unsafe: op.Unsafe, Anew: op.Anew}
 	if op.If != nil {
 		t.If = &transport.Unchanged{SHA1: op.If.SHA1}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -18,6 +19,9 @@ func (b *batch) addExec(ctx context.Context, op *Exec, owner Op) error {
 		return b.addJob(ctx, op)
 	}
 	prelude, argv := b.command(op)
+	if op.AsTerminal {
+		argv += " 2>&1"
+	}
 	text, needs := "("+prelude+"exec $_dapart "+argv+")", shell.Exec
 	after := ""
 	switch {
@@ -81,10 +85,15 @@ func (b *batch) readExec(ctx context.Context, op *Exec, owner Op) error {
 	}
 	out := &commandOutput{owner: owner, stdout: sink{w: op.Stdout}, stderr: sink{w: op.Stderr}}
 	out.diagnostics.w = &out.stderr
+	var stdout, stderr io.Writer = &out.stdout, &out.diagnostics
+	if op.AsTerminal && op.Stdout != nil {
+		out.stdout.w, out.diagnostics.w = crlfWriter{op.Stdout}, &out.stdout
+		stdout, stderr = &out.diagnostics, &out.stderr
+	}
 	if sh := cmp.Or(op.Shell, b.shells.sh); len(op.Argv) == 0 && !strings.Contains(op.Script, "eval") {
 		out.diagnostics.prefix = sh + ": "
 	}
-	reply, err := b.sh.Output(limited, &out.stdout, &out.diagnostics)
+	reply, err := b.sh.Output(limited, stdout, stderr)
 	out.diagnostics.flush()
 	if errors.Is(err, ErrTimeout) && ctx.Err() == nil {
 		op.Status, owner.outcome().Err = -9, fmt.Errorf("the command %w after %v", ErrTimeout, op.Timeout)
@@ -107,7 +116,7 @@ func (b *batch) readExec(ctx context.Context, op *Exec, owner Op) error {
 
 func (b *batch) addRaw(ctx context.Context, op *Raw) error {
 	if b.who != (Become{}) || op.Command == "" {
-		exec := &Exec{Script: op.Command, Stdout: op.Stdout, Stderr: op.Stderr}
+		exec := &Exec{Script: op.Command, AsTerminal: op.Terminal, Stdout: op.Stdout, Stderr: op.Stderr}
 		if err := b.addExec(ctx, exec, op); err != nil {
 			return err
 		}
@@ -119,7 +128,7 @@ func (b *batch) addRaw(ctx context.Context, op *Raw) error {
 	if err := b.leaveShell(ctx); err != nil {
 		return err
 	}
-	_, stream, err := b.shells.acquire(ctx, nil, launch{command: op.Command})
+	_, stream, err := b.shells.acquire(ctx, nil, launch{command: op.Command, terminal: op.Terminal})
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -53,6 +54,27 @@ func (b *batch) addExpand(op *Expand) {
 		finish()
 		return nil
 	})
+}
+
+// expandWords expands each word in place, before its owner's first step. That takes a round
+// trip only if the target has to be asked.
+func (b *batch) expandWords(ctx context.Context, owner Op, words, env []string) error {
+	if !slices.ContainsFunc(words, func(word string) bool { return strings.HasPrefix(word, "~") || strings.Contains(word, "$") }) {
+		return nil
+	}
+	ops := make([]Expand, len(words))
+	for i, word := range words {
+		ops[i] = Expand{Text: word, Env: env}
+		b.addExpand(&ops[i])
+	}
+	err := b.leaveShell(ctx)
+	for i, op := range ops {
+		if words[i] = op.Expanded; op.Err != nil {
+			owner.outcome().Err = op.Err
+			return cmp.Or(err, errStop)
+		}
+	}
+	return err
 }
 
 func (b *batch) readVariable(ctx context.Context, op Op, name string) (value *string, err error) {

@@ -38,6 +38,9 @@ type Exec struct {
 	Stdin          Content  // nil for none
 	Stdout, Stderr io.Writer
 	Timeout        time.Duration // then the process tree is killed, with [ErrTimeout]; 0 for none
+	// AsTerminal sends both outputs to Stdout, with CR LF for each line end, as a terminal
+	// would. The program has no real one. It does not go with Job, or with Windows.
+	AsTerminal bool
 	// Job, if set, detaches the program: Exec returns once it has started, and it
 	// outlives the connection. The target enforces Timeout. See [Poll].
 	Job *Job
@@ -81,6 +84,7 @@ const (
 // As another user it is an [Exec] of that script.
 type Raw struct {
 	Command        string
+	Terminal       bool // give it one; as another user, this is [Exec.AsTerminal]
 	Stdout, Stderr io.Writer
 	Outcome
 	Status int
@@ -162,6 +166,7 @@ type Write struct {
 	Attrs    Attrs
 	If       *Unchanged // checked under a lock that other writers respect
 	Validate []string   // a command that must accept the new file; %s is its path, which has Path's extension
+	Expand   bool       // in Validate, ~ and $NAME are replaced as by [Expand], and %% is %
 	Env      []string   // for Validate, as in [Exec]
 	Backup   bool
 	Unsafe   bool // overwrite in place a file that can't be replaced, such as a bind mount

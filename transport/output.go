@@ -47,6 +47,14 @@ func (o *commandOutput) finish(ctx context.Context, sh *shell.Shell) {
 	o.owner.outcome().Err = cmp.Or(o.owner.outcome().Err, o.stdout.err, o.stderr.err)
 }
 
+// A crlfWriter puts a carriage return before each line feed, as a terminal does.
+type crlfWriter struct{ w io.Writer }
+
+func (c crlfWriter) Write(p []byte) (int, error) {
+	_, err := c.w.Write(bytes.ReplaceAll(p, []byte("\n"), []byte("\r\n")))
+	return len(p), err
+}
+
 // An evalHider undoes the one trace of a script's being run by eval: a shell's
 // "/bin/sh: 1: eval: x: not found" loses its "eval: ", as playbooks expect.
 type evalHider struct {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"os"
 	"slices"
 	"strconv"
 	"time"
@@ -126,7 +127,15 @@ type sshCarrier struct {
 }
 
 func (c sshCarrier) start(ctx context.Context, how launch) (*shell.Stream, error) {
-	return c.run(ctx, sshconn.Program{Command: how.loginCommand(c.sh), Terminal: how.terminal}, how.urgent)
+	program := sshconn.Program{Command: how.loginCommand(c.sh)}
+	switch {
+	case how.terminal && how.command != "":
+		// As ssh -tt asks for it. On a dumb terminal, a pager would wait for a key.
+		program.Terminal = &sshconn.Terminal{Type: os.Getenv("TERM")}
+	case how.terminal:
+		program.Terminal = &sshconn.Terminal{Type: "dumb", Columns: 80, Rows: 24}
+	}
+	return c.run(ctx, program, how.urgent)
 }
 
 func (c sshCarrier) subsystem(ctx context.Context, name string) (*shell.Stream, error) {

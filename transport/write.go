@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,10 @@ const (
 
 func (b *batch) addWrite(ctx context.Context, op *Write) error {
 	const needs = shell.Write | shell.Change
+	validator, err := b.validator(ctx, op)
+	if err != nil {
+		return err
+	}
 	dir, base := split(op.Path)
 	path, name := word(op.Path), temporaryName()+op.extension(base)
 	private := "$_da"
@@ -59,7 +64,7 @@ func (b *batch) addWrite(ctx context.Context, op *Write) error {
 	text += inherit + ` "$_dt" && ` + op.Attrs.text(true, `"$_dt"`)
 	if len(op.Validate) > 0 {
 		b.change(op, op.Path, needs, text)
-		b.addValidation(op)
+		b.addValidation(op, validator)
 		text = "true"
 	}
 	b.addCommit(op, text)
@@ -77,11 +82,22 @@ func (op *Write) extension(base string) string {
 	return ""
 }
 
-func (b *batch) addValidation(op *Write) {
-	var words []string
-	for _, argument := range op.Validate {
-		words = append(words, strings.ReplaceAll(shell.Quote(argument), "%s", `'"$_dt"'`))
+// validator returns the words of op's Validate, for the shell.
+func (b *batch) validator(ctx context.Context, op *Write) ([]string, error) {
+	words, marks := slices.Clone(op.Validate), []string{"%s", `'"$_dt"'`}
+	if op.Expand {
+		marks = append(marks, "%%", "%")
+		if err := b.expandWords(ctx, op, words, op.Env); err != nil {
+			return nil, err
+		}
 	}
+	for i, word := range words {
+		words[i] = strings.NewReplacer(marks...).Replace(shell.Quote(word))
+	}
+	return words, nil
+}
+
+func (b *batch) addValidation(op *Write, words []string) {
 	text := "(" + enter("", op.Env) + "_dcheck " + words[0] + "; exec $_dapart " + strings.Join(words, " ") + `); _da=$?; [ $_da = 0 ] || _dabandon; _dran $_da || return`
 	b.add(shell.Exec, text, func(ctx context.Context) error {
 		var stdout, stderr bytes.Buffer

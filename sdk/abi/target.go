@@ -37,9 +37,12 @@ type Exec struct {
 	// to an operator who is watching. Put those handles in the result.
 	Keep bool
 	Trim bool // drop the line ends at the end of both outputs
-	// Login hands Script to the login shell, whatever that is. Only Keep and Trim
-	// go with it.
+	// Login hands Script to the login shell, whatever that is. Only Keep, Trim and
+	// Terminal go with it.
 	Login bool
+	// Terminal asks for the output that a terminal gives, where the task has one: both
+	// outputs as the first, with CR LF for each line end.
+	Terminal bool
 	// ReadOnly says that it writes nothing at all, so that it may run in check mode,
 	// early or twice. The host believes only the built-in modules.
 	ReadOnly bool
@@ -70,6 +73,7 @@ func (m *Exec) Fields(f *Fields) {
 	f.Bool("keep", &m.Keep)
 	f.Bool("trim", &m.Trim)
 	f.Bool("login", &m.Login)
+	f.Bool("terminal", &m.Terminal)
 	f.Bool("profile", &m.Profile)
 	f.Bool("read_only", &m.ReadOnly)
 	f.Bool("scratch", &m.Scratch)
@@ -207,6 +211,7 @@ type Write struct {
 	Attrs    Attrs
 	If       *Unchanged
 	Validate []string // a command that must accept the new file; %s is its path
+	Expand   bool     // in Validate, ~ and $NAME are replaced as by [Expand], and %% is %
 	Backup   bool
 	Unsafe   bool // overwrite in place a file that can't be replaced, such as a bind mount
 	Anew     bool // keep nothing of a replaced file, and take From's ACL and extended attributes
@@ -227,6 +232,7 @@ func (m *Write) Fields(f *Fields) {
 	Struct(f, "attrs", &m.Attrs)
 	Pointer(f, "if", &m.If)
 	f.Strings("validate", &m.Validate)
+	f.Bool("expand", &m.Expand)
 	f.Bool("backup", &m.Backup)
 	f.Bool("unsafe", &m.Unsafe)
 	f.Bool("anew", &m.Anew)

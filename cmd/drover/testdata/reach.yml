@@ -13,7 +13,7 @@
     - assert:
         that:
           - plain is failed and plain is changed and plain.rc == 3
-          - plain.stdout_lines == ['out'] and plain.stderr == "err\n"
+          - plain.stdout == "out\r\nerr\r\n" and plain.stderr == ""
           - chosen.stdout_lines == ['/bin/sh']
 
     - shell: echo $SSH_CONNECTION

@@ -26,7 +26,7 @@ type Editor struct {
 func (e *Editor) Declare(s *sdk.Spec) {
 	e.Attrs.Declare(s)
 	s.Bool(&e.Backup, "backup", "Keep the old file beside the new one, under a name with the time in it.")
-	s.String(&e.Validate, "validate", "A command that must accept the new file before it replaces the old. %s stands for its path. No shell is involved.")
+	s.String(&e.Validate, "validate", "A command that must accept the new file before it replaces the old. %s stands for its path. No shell is involved, but ~ and $NAME are expanded.")
 }
 
 // Write returns the operation that replaces path and makes change. The caller
@@ -40,6 +40,7 @@ func (e *Editor) Write(change Change) (*abi.Write, error) {
 		return nil, sdk.Errorf("validate must contain %%s: %s", e.Validate).Fix("put %s where the command takes the file to check")
 	}
 	var err error
+	write.Expand = true
 	write.Validate, err = sdk.Split(e.Validate)
 	return write, err
 }

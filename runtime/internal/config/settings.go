@@ -83,6 +83,7 @@ type Settings struct {
 	SSHCommonArgs          string
 	SSHExtraArgs           string
 	SSHRetries             int
+	SSHUseTTY              bool
 	AskPass                bool
 	ConnectionPasswordFile string
 	AsyncDir               string // on the target, so as written

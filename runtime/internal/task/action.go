@@ -176,6 +176,7 @@ func (c *call) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
 		Defaults:  c.defaultsOf,
 		Variables: &Variables{Lang: c.runner.Lang, Scope: own, Host: host},
 		Login:     undelegated.login,
+		Terminal:  c.terminal,
 	}
 }
 

@@ -18,6 +18,7 @@ type Dialect struct {
 	BorrowsHostname      bool // in a delegate's connection variables, inventory_hostname is the task's host
 	LooseEnvironment     bool // an environment that is not a map is only a warning
 	JudgesBadArguments   bool // failed_when and until have a say when a module rejects an argument
+	GivesTerminals       bool // over SSH, raw and script print as on a terminal
 	ReportsInvocation    bool // each item of a registered loop has the key invocation
 }
 
@@ -33,5 +34,5 @@ func DialectOf(book *playbook.Playbook) *Dialect {
 var YAML = &Dialect{
 	FewForks: true, ListsAddedHosts: true, ClearsAllFacts: true, KeepsOnceToItself: true, RescuesOnlyPerformer: true,
 	NarrowVarsFiles: true, OptionalVarsFiles: true, StagedConnectionVars: true, EmptyDelegateIsSelf: true,
-	BorrowsHostname: true, LooseEnvironment: true, JudgesBadArguments: true, ReportsInvocation: true,
+	BorrowsHostname: true, LooseEnvironment: true, JudgesBadArguments: true, ReportsInvocation: true, GivesTerminals: true,
 }

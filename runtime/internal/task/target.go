@@ -132,6 +132,18 @@ func (c *call) target() (hostfuncs.Target, error) {
 	return target, err
 }
 
+// terminal reports whether raw and script have a terminal over SSH.
+func (c *call) terminal() (bool, error) {
+	const name = "ansible_ssh_use_tty"
+	if !c.work.Dialect.GivesTerminals {
+		return false, nil
+	}
+	e := Evaluator{Context: secret.Watch(world.Unrecorded(c.ctx)), Lang: c.runner.Lang, Scope: c.connectionScope(name)}
+	v, _ := e.Scope.Lookup(name)
+	use := e.Bool(name, v, c.runner.Settings.SSHUseTTY)
+	return use, e.Err
+}
+
 func (c *call) login(op *abi.Login) error {
 	target, err := c.target()
 	if err == nil {

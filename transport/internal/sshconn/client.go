@@ -188,7 +188,13 @@ func (m *meter) Read(p []byte) (int, error) {
 // A Program is what a session runs: a command or a subsystem.
 type Program struct {
 	Command, Subsystem string
-	Terminal           bool
+	Terminal           *Terminal // nil for none
+}
+
+// A Terminal is what a program is told of its terminal.
+type Terminal struct {
+	Type          string // for TERM
+	Columns, Rows uint32 // 0 for unknown
 }
 
 // Start runs a program on the target. A connection that turns out to have died
@@ -255,12 +261,12 @@ func (c *connection) start(p Program) (*shell.Stream, error) {
 	if c.forwardsAgent {
 		_, _ = channel.SendRequest("auth-agent-req@openssh.com", false, nil)
 	}
-	if p.Terminal {
+	if t := p.Terminal; t != nil {
 		_, _ = channel.SendRequest("pty-req", false, ssh.Marshal(struct {
 			Term                         string
 			Columns, Rows, Width, Height uint32
 			Modes                        string
-		}{"dumb", 80, 24, 0, 0, "\x00"}))
+		}{t.Type, t.Columns, t.Rows, 0, 0, "\x00"}))
 	}
 	kind, text := "exec", p.Command
 	if p.Subsystem != "" {

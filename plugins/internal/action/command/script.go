@@ -17,7 +17,7 @@ type script struct {
 }
 
 func (c *script) Declare(s *sdk.Spec) {
-	s.Doc("Sends a script to the target, runs it and deletes it. It has no terminal, so its output keeps plain newlines and stderr stays apart.")
+	s.Doc("Sends a script to the target, runs it and deletes it.")
 	s.Platform(abi.AnyPlatform)
 	s.CheckMode()
 	s.Script(&c.line, "cmd", "The script's path on the controller, and then its arguments.").FreeForm()
@@ -65,7 +65,7 @@ func (c *script) Run(h *sdk.Host, r *sdk.Result) error {
 	if h.Windows {
 		return c.runOnWindows(h, r, words[0], content)
 	}
-	run := abi.Exec{Script: c.wrapper(words), Dir: c.dir, Stdin: &content, Keep: true}
+	run := abi.Exec{Script: c.wrapper(words), Dir: c.dir, Stdin: &content, Terminal: true, Keep: true}
 	if err := h.Do(&run); err != nil {
 		return err
 	}

@@ -31,7 +31,7 @@ func (a *raw) Declare(s *sdk.Spec) {
 }
 
 func (a *raw) Run(h *sdk.Host, r *sdk.Result) error {
-	run := abi.Exec{Script: a.line, Login: true, Keep: true}
+	run := abi.Exec{Script: a.line, Login: true, Terminal: true, Keep: true}
 	if a.executable != "" && h.Windows {
 		run.Shell, run.Login = a.executable, false
 	} else if a.executable != "" {

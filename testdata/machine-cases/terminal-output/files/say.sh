@@ -1,0 +1,2 @@
+#!/bin/sh
+echo a; echo b >&2; printf "c\r\nd"
