@@ -66,7 +66,10 @@ linters:
         transport:
           list-mode: lax
           files: ["${base-path}/transport/**"]
-          allow: [github.com/drover-run/drover/internal, github.com/drover-run/drover/transport]
+          allow:
+            - github.com/drover-run/drover/internal
+            - github.com/drover-run/drover/sdk/abi
+            - github.com/drover-run/drover/transport
           deny: [{ pkg: github.com/drover-run/drover, desc: transport knows no playbook and no Wasm }]
         plugins:
           list-mode: lax

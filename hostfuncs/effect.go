@@ -2,47 +2,31 @@ package hostfuncs
 
 import (
 	"fmt"
-	"net/http"
 
 	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
-// This file says what each operation does to the world, and holds guests to check mode by that.
+// This file holds guests to check mode, by the effects of their operations.
 
-// An effect is the most that an operation can do.
-type effect uint8
-
-const (
-	change effect = iota // it alters what it names
-	opaque               // it hands work to a program or a server, and the host cannot tell
-	look                 // it alters nothing
-)
-
-// effectOf classes an operation. For an opaque one it also returns the item of the
-// grant "check" by which the operator vouches for it. An operation that is not
-// listed here counts as a change.
-func effectOf(op abi.Op) (_ effect, vouched string) {
-	switch op := op.(type) {
-	case *abi.Exec, *abi.PowerShell:
-		return opaque, "exec"
-	case *abi.Run:
-		return opaque, "programs"
-	case *abi.HTTP:
-		if op.Method != "" && op.Method != http.MethodGet && op.Method != http.MethodHead {
-			return opaque, "http"
-		}
-		return look, ""
-	case *abi.Stat, *abi.Read, *abi.List, *abi.Glob, *abi.Expand, *abi.Dial, *abi.Route, *abi.Login,
-		*abi.Inspect, *abi.Walk, *abi.Locate, *abi.Load, *abi.Render, *abi.Secret, *abi.Arguments,
-		*abi.Variables, *abi.Query, *abi.Ask, *abi.Sleep, *abi.Now:
-		return look, ""
-	case *abi.OpenSSH, *abi.OpenWinRM, *abi.OpenLocal, *abi.OpenProcess, *abi.Accept, *abi.Emit, *abi.Reset, *abi.Reconnect:
-		// A check cannot look without a session. What goes over one is classed by itself.
-		return look, ""
+// effect is op's, as far as the host believes the guest that sent it.
+func (c *call) effect(op abi.Op) abi.Effect {
+	if c.plugin.module.options.Builtin {
+		return abi.ClaimedEffect(op)
 	}
-	return change, ""
+	return op.Effect()
+}
+
+// voucher is the item of the grant "check" by which the operator vouches for an opaque operation.
+func voucher(op abi.Op) string {
+	switch op.(type) {
+	case *abi.Run:
+		return "programs"
+	case *abi.HTTP:
+		return "http"
+	}
+	return "exec"
 }
 
 // An unchecked error ends an action that cannot be told to be harmless in check mode.
@@ -55,11 +39,11 @@ func (c *call) admit(op abi.Op) error {
 	if !c.check || o.Builtin {
 		return nil
 	}
-	effect, vouched := effectOf(op)
+	effect, vouched := c.effect(op), voucher(op)
 	switch {
-	case effect == look:
+	case effect == abi.Looks:
 		return nil
-	case effect == change:
+	case effect == abi.Changes:
 		return c.failed(rule.CheckMode.Errorf("it submitted %q in check mode, which was refused", op.MessageName()))
 	case c.holds(inCheck, vouched):
 		return nil

@@ -36,12 +36,12 @@ func (c *call) exec(op *abi.Exec) (plan, error) {
 			Argv: op.Argv, Script: op.Script, Shell: op.Shell, Profile: op.Profile, Dir: op.Dir, Env: slices.Concat(c.task.Env, op.Env),
 			Stdin: stdin, Stdout: stdout, Stderr: stderr, Timeout: op.Timeout, AsTerminal: terminal,
 		}
-		p, status = plan{remote: t, failure: &t.Err}, &t.Status
+		p, status = plan{remote: t}, &t.Status
 	case op.Argv != nil || op.Shell != "" || op.Profile || op.Dir != "" || op.Env != nil || stdin != nil || op.Timeout != 0:
 		return plan{}, errors.New("a command for the login shell takes nothing but its script")
 	default:
 		t := &transport.Raw{Command: op.Script, Terminal: terminal, Stdout: stdout, Stderr: stderr}
-		p, status = plan{remote: t, failure: &t.Err}, &t.Status
+		p, status = plan{remote: t}, &t.Status
 	}
 	op.Began = time.Now()
 	// What a command printed before it timed out is still worth having.

@@ -63,7 +63,7 @@ func (c *call) fetch(op *abi.Fetch) (plan, error) {
 	}
 	sum, oldSum := sha1.New(), md5.New()
 	t := &transport.Read{Path: op.Path, To: io.MultiWriter(d, sum, oldSum)}
-	return plan{remote: t, failure: &t.Err, then: func(_ context.Context, err error) error {
+	return plan{remote: t, then: func(_ context.Context, err error) error {
 		defer d.discard()
 		if err != nil {
 			return err

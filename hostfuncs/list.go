@@ -33,7 +33,7 @@ func (c *call) list(op *abi.List) (plan, error) {
 	}
 	l := &listing{paged: op.Paged}
 	t := &transport.List{Path: op.Path, Depth: op.Depth, Follow: op.Follow, Checksum: op.Checksum, Each: l.add}
-	return plan{remote: t, failure: &t.Err, then: onSuccess(func() (err error) {
+	return plan{remote: t, then: onSuccess(func() (err error) {
 		if err := l.add(t.Entries); err != nil { // from a session that cannot stream
 			return err
 		}
@@ -53,14 +53,14 @@ func (c *call) list(op *abi.List) (plan, error) {
 type listing struct {
 	mu      sync.Mutex
 	paged   bool
-	first   []transport.Entry
+	first   []abi.Entry
 	spool   *os.File
 	encoder *gob.Encoder
 	decoder *gob.Decoder
 	left    int // entries in the file
 }
 
-func (l *listing) add(entries []transport.Entry) (err error) {
+func (l *listing) add(entries []abi.Entry) (err error) {
 	room := maxEntries - len(l.first)
 	if l.paged {
 		room = pageEntries - len(l.first)
@@ -101,9 +101,9 @@ func (l *listing) rewind() error {
 func (l *listing) next(op *abi.List) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	var entries []transport.Entry
+	var entries []abi.Entry
 	for l.left > 0 && len(entries) < pageEntries {
-		var part []transport.Entry
+		var part []abi.Entry
 		if err := l.decoder.Decode(&part); err != nil {
 			return spoolError(err)
 		}
@@ -117,11 +117,7 @@ func (l *listing) next(op *abi.List) error {
 	return nil
 }
 
-func page(entries []transport.Entry) []abi.Entry {
-	converted := make([]abi.Entry, len(entries))
-	for i, e := range entries {
-		converted[i] = entry(e)
-	}
-	slices.SortFunc(converted, func(a, b abi.Entry) int { return strings.Compare(a.Path, b.Path) })
-	return converted
+func page(entries []abi.Entry) []abi.Entry {
+	slices.SortFunc(entries, func(a, b abi.Entry) int { return strings.Compare(a.Path, b.Path) })
+	return entries
 }

@@ -12,14 +12,14 @@ import (
 	"github.com/drover-run/drover/transport"
 )
 
-// To add an operation, declare its message in sdk/abi, and in the init function
-// of its capability's file call one of:
+// To add an operation, declare its message and effect in sdk/abi, and in the init
+// function of its capability's file call one of:
 //
 //	immediate  for what needs no waiting, and no place in its batch's order
 //	operation  for the rest: it returns a plan, to be carried out in order
 //	command    for a message that gets no reply
 //
-// Class it in [effectOf]. Each handler begins by calling [call.need] for its grant.
+// Each handler begins by calling [call.need] for its grant.
 // An error that it returns becomes the operation's, unless it is fatal.
 
 // The kinds of plugin that may use an operation.
@@ -36,8 +36,6 @@ type plan struct {
 	local  func(ctx context.Context) error
 	// then completes the reply, given the error of remote.
 	then func(ctx context.Context, err error) error
-	// failure is where remote's error will be.
-	failure *error
 }
 
 type handler struct {
@@ -173,8 +171,7 @@ func (b *batch) perform(ctx context.Context) *batch {
 		switch {
 		case s.op.Result().Err != nil:
 			// What follows may rest on a change or a program that could not even be sent.
-			effect, _ := effectOf(s.op)
-			halted = halted || effect != look
+			halted = halted || b.call.effect(s.op) != abi.Looks
 		case s.remote == nil && s.local == nil:
 		case halted:
 			s.op.Result().Err = abi.ErrSkipped
@@ -201,7 +198,7 @@ func (b *batch) roundTrip(ctx context.Context, steps []*step) bool {
 	lost := b.call.lost(b.call.task.Target.Do(ctx, ops...))
 	ok := lost == nil
 	for _, s := range steps {
-		err := *s.failure
+		err := s.remote.Result().Err
 		if lost != nil {
 			err = lost
 		}
@@ -209,7 +206,7 @@ func (b *batch) roundTrip(ctx context.Context, steps []*step) bool {
 			err = s.then(ctx, err)
 		}
 		b.settle(s, err)
-		if err != nil && transport.Halts(s.remote) || errors.Is(err, transport.ErrSkipped) {
+		if err != nil && transport.Halts(s.remote) || errors.Is(err, abi.ErrSkipped) {
 			ok = false
 		}
 	}
@@ -255,17 +252,13 @@ func (b *batch) reply(ctx context.Context) ([]*batch, error) {
 
 // coded gives an error the code by which a guest can know it.
 func coded(err error) error {
-	if err == nil {
-		return nil
+	if e, ok := errors.AsType[*abi.Error](err); err == nil || ok && e.Code != "" {
+		return err
 	}
 	for _, known := range []struct {
 		host error
 		code *abi.Error
 	}{
-		{transport.ErrSkipped, abi.ErrSkipped},
-		{transport.ErrConflict, abi.ErrConflict},
-		{transport.ErrTooLarge, abi.ErrTooLarge},
-		{transport.ErrTimeout, abi.ErrTimeout},
 		{context.DeadlineExceeded, abi.ErrTimeout},
 		{errors.ErrUnsupported, abi.ErrUnsupported},
 		{fs.ErrNotExist, abi.ErrNotFound},

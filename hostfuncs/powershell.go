@@ -26,7 +26,7 @@ func (c *call) powerShell(op *abi.PowerShell) (plan, error) {
 	if t.Params, err = pyjson.Encode(params, pyjson.Options{}); err != nil {
 		return plan{}, err
 	}
-	return plan{remote: t, failure: &t.Err, then: onSuccess(func() error {
+	return plan{remote: t, then: onSuccess(func() error {
 		output, err := pyjson.Decode([]byte(t.Output))
 		if err != nil {
 			return fmt.Errorf("the script's output: %w", err)

@@ -125,7 +125,7 @@ func (c *call) reconnect(op *abi.Reconnect) (plan, error) {
 		}
 		if op.Timeout > 0 {
 			var cancel func()
-			ctx, cancel = context.WithTimeoutCause(ctx, op.Timeout, fmt.Errorf("logging in %w after %v", transport.ErrTimeout, op.Timeout))
+			ctx, cancel = context.WithTimeoutCause(ctx, op.Timeout, fmt.Errorf("logging in %w after %v", abi.ErrTimeout, op.Timeout))
 			defer cancel()
 		}
 		return c.task.Target.Do(ctx, &transport.Glob{Pattern: "/"})

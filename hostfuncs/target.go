@@ -29,22 +29,10 @@ func init() {
 	operation(actions, (*call).glob)
 	operation(actions, (*call).expand)
 	operation(actions, (*call).write)
-	operation(actions, func(c *call, op *abi.Mkdir) (plan, error) {
-		t := &transport.Mkdir{Path: op.Path}
-		return c.change(t, &t.Err, &t.Attrs, op.Attrs)
-	})
-	operation(actions, func(c *call, op *abi.Change) (plan, error) {
-		t := &transport.Change{Path: op.Path, More: op.More, Follow: op.Follow}
-		return c.change(t, &t.Err, &t.Attrs, op.Attrs)
-	})
-	operation(actions, func(c *call, op *abi.Remove) (plan, error) {
-		t := &transport.Remove{Path: op.Path}
-		return plan{remote: t, failure: &t.Err}, c.needTarget(mayWrite)
-	})
-	operation(actions, func(c *call, op *abi.Link) (plan, error) {
-		t := &transport.Link{Path: op.Path, Target: op.Target, Hard: op.Hard}
-		return plan{remote: t, failure: &t.Err}, c.needTarget(mayWrite)
-	})
+	operation(actions, func(c *call, op *abi.Mkdir) (plan, error) { return c.change(op, op.Attrs) })
+	operation(actions, func(c *call, op *abi.Change) (plan, error) { return c.change(op, op.Attrs) })
+	operation(actions, func(c *call, op *abi.Remove) (plan, error) { return plan{remote: op}, c.needTarget(mayWrite) })
+	operation(actions, func(c *call, op *abi.Link) (plan, error) { return plan{remote: op}, c.needTarget(mayWrite) })
 }
 
 func (c *call) needTarget(rights ...string) error {
@@ -68,17 +56,18 @@ func onSuccess(complete func() error) func(context.Context, error) error {
 }
 
 func (c *call) stat(op *abi.Stat) (plan, error) {
-	t := &transport.Stat{Path: op.Path, Follow: op.Follow, Checksum: op.Checksum}
-	return plan{remote: t, failure: &t.Err, then: onSuccess(func() error {
-		op.Entry = entry(t.Entry)
-		return nil
-	})}, c.needTarget(mayRead)
+	return plan{remote: op, then: func(_ context.Context, err error) error {
+		if err != nil {
+			op.Entry = abi.Entry{} // a part of a description could be taken for the whole
+		}
+		return err
+	}}, c.needTarget(mayRead)
 }
 
 func (c *call) readFile(op *abi.Read) (plan, error) {
 	w := &collector{call: c, kept: op.Keep}
 	t := &transport.Read{Path: op.Path, To: w, Limit: int64(min(cmp.Or(max(op.Limit, 0), maxHeld), maxHeld))}
-	return plan{remote: t, failure: &t.Err, then: onSuccess(func() (err error) {
+	return plan{remote: t, then: onSuccess(func() (err error) {
 		if w.err != nil {
 			return w.err
 		}
@@ -99,11 +88,12 @@ func (c *call) readFile(op *abi.Read) (plan, error) {
 }
 
 func (c *call) glob(op *abi.Glob) (plan, error) {
-	t := &transport.Glob{Pattern: op.Pattern}
-	return plan{remote: t, failure: &t.Err, then: onSuccess(func() error {
-		op.Paths = t.Paths
-		return nil
-	})}, c.needTarget(mayRead)
+	return plan{remote: op, then: func(_ context.Context, err error) error {
+		if err != nil {
+			op.Paths = nil
+		}
+		return err
+	}}, c.needTarget(mayRead)
 }
 
 func (c *call) expand(op *abi.Expand) (plan, error) {
@@ -111,7 +101,7 @@ func (c *call) expand(op *abi.Expand) (plan, error) {
 		return plan{}, nil
 	}
 	t := &transport.Expand{Text: op.Text, Env: c.task.Env}
-	return plan{remote: t, failure: &t.Err, then: onSuccess(func() error {
+	return plan{remote: t, then: onSuccess(func() error {
 		op.Expanded = t.Expanded
 		return nil
 	})}, c.needTarget(mayRead)
@@ -125,11 +115,11 @@ func (t *Task) expandable(path string) bool {
 }
 
 func (c *call) write(op *abi.Write) (plan, error) {
-	t := &transport.Write{Path: op.Path, From: op.From, Validate: op.Validate, Expand: op.Expand, Backup: op.Backup, Unsafe: op.Unsafe, Anew: op.Anew}
-	if op.If != nil {
-		t.If = &transport.Unchanged{SHA1: op.If.SHA1}
+	t := &transport.Write{
+		Path: op.Path, From: op.From, Attrs: op.Attrs, If: op.If, Validate: op.Validate, Expand: op.Expand,
+		Backup: op.Backup, Unsafe: op.Unsafe, Anew: op.Anew,
 	}
-	p, err := c.change(t, &t.Err, &t.Attrs, op.Attrs)
+	p, err := c.change(t, op.Attrs)
 	if err == nil && len(op.Validate) > 0 {
 		t.Env, err = c.task.Env, c.needTarget(mayExec)
 	}
@@ -148,27 +138,10 @@ func (c *call) write(op *abi.Write) (plan, error) {
 }
 
 // change plans an operation that sets attributes.
-func (c *call) change(t transport.Op, failure *error, attrs *transport.Attrs, from abi.Attrs) (plan, error) {
-	p := plan{remote: t, failure: failure}
-	if err := c.needTarget(mayWrite); err != nil {
-		return p, err
+func (c *call) change(op transport.Op, attrs abi.Attrs) (plan, error) {
+	err := c.needTarget(mayWrite)
+	if err == nil && attrs.Mode != nil && *attrs.Mode&^0o7777 != 0 {
+		err = fmt.Errorf("the mode %#o has more than permission bits", *attrs.Mode)
 	}
-	*attrs = transport.Attrs{Owner: from.Owner, Group: from.Group, Accessed: from.Accessed, Modified: from.Modified}
-	if from.Mode != nil {
-		if *from.Mode&^0o7777 != 0 {
-			return p, fmt.Errorf("the mode %#o has more than permission bits", *from.Mode)
-		}
-		attrs.Mode = new(uint32(*from.Mode))
-	}
-	return p, nil
-}
-
-func entry(e transport.Entry) abi.Entry {
-	return abi.Entry{
-		Path: e.Path, Kind: abi.FileKind(e.Kind), Mode: int(e.Mode), Size: int(e.Size),
-		UID: e.UID, GID: e.GID, Owner: e.Owner, Group: e.Group,
-		Device: e.Device, Inode: e.Inode, Links: e.Links, Blocks: int(e.Blocks), BlockSize: int(e.BlockSize),
-		Accessed: e.Accessed, Modified: e.Modified, Changed: e.Changed,
-		Access: int(e.Access), LinkTarget: e.LinkTarget, Resolved: e.Resolved, Checksum: e.Checksum, Context: e.Label,
-	}
+	return plan{remote: op}, err
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport/internal/shell"
 )
 
@@ -25,12 +26,15 @@ type batch struct {
 	who Become
 	sh  *lease // from the first request on
 
+	adding  Op // whose steps are being added
 	text    strings.Builder
 	needs   shell.Library
 	readers []reader
+	acts    bool           // one of those steps is not a look's
 	last    *commandOutput // if the last step is a command
 	sent    bool
-	effects bool // what was sent must not be sent again
+	// unrepeatable is set once more than looks were sent, or a stream was handed over.
+	unrepeatable bool
 
 	next   int // the operation to add next
 	singly int // operations before this one are not to be done in bulk
@@ -40,7 +44,7 @@ type reader func(ctx context.Context) error
 
 func (b *batch) run(ctx context.Context, ops []Op) error {
 	for _, op := range ops {
-		op.outcome().Err = ErrSkipped
+		op.Result().Err = abi.ErrSkipped
 	}
 	err := b.perform(ctx, ops)
 	if errors.Is(err, errStop) {
@@ -79,6 +83,7 @@ func (b *batch) perform(ctx context.Context, ops []Op) error {
 
 // addNext adds the first of ops, and those after it that can share its steps.
 func (b *batch) addNext(ctx context.Context, ops []Op) error {
+	b.adding = ops[0]
 	if err := check(ops[0]); err != nil {
 		b.next++
 		return b.refuse(ctx, ops[0], err)
@@ -124,6 +129,8 @@ func (b *batch) addNext(ctx context.Context, ops []Op) error {
 		return b.addDial(ctx, op)
 	case *PowerShell:
 		return b.refuse(ctx, op, fmt.Errorf("this connection leads to a POSIX shell, not to PowerShell: %w", errors.ErrUnsupported))
+	default:
+		return b.refuse(ctx, op, foreign(op))
 	}
 	return nil
 }
@@ -133,23 +140,15 @@ func (b *batch) refuse(ctx context.Context, op Op, cause error) error {
 	if err := b.flush(ctx); err != nil {
 		return err
 	}
-	if op.outcome().Err = cause; Halts(op) {
+	if op.Result().Err = cause; Halts(op) {
 		return errStop
 	}
 	return nil
 }
 
-// Halts reports whether op is a change, whose failure ends its batch.
-func Halts(op Op) bool {
-	switch op.(type) {
-	case *Write, *Mkdir, *Remove, *Link, *Change, *PowerShell:
-		return true
-	}
-	return false
-}
-
 func (b *batch) add(needs shell.Library, text string, read reader) {
 	b.needs |= needs
+	b.acts = b.acts || b.adding.Effect() != abi.Looks
 	b.text.WriteString(text)
 	b.text.WriteByte('\n')
 	b.readers = append(b.readers, read)
@@ -166,7 +165,7 @@ func (b *batch) flush(ctx context.Context) (err error) {
 	if err := b.open(ctx); err != nil {
 		return err
 	}
-	b.effects = b.effects || request.Needs&(shell.Exec|shell.Change) != 0
+	b.unrepeatable, b.acts = b.unrepeatable || b.acts, false
 	b.dialer.roundTrips.Add(1)
 	b.sh.Send(request)
 	if err := b.sh.Begin(ctx, b.shells.patience()); err != nil {
@@ -217,7 +216,7 @@ func (b *batch) kill(ctx context.Context) error {
 func (b *batch) look(ctx context.Context, op Op, w io.Writer, patience time.Duration) (shell.Reply, error) {
 	reply, err := b.sh.Reply(ctx, w, patience)
 	if errors.Is(err, shell.ErrStalled) {
-		op.outcome().Err = fmt.Errorf("%w: %w", ErrTimeout, err)
+		op.Result().Err = fmt.Errorf("%w: %w", abi.ErrTimeout, err)
 		_ = b.kill(ctx) // a process stuck in the kernel may not die; the stall is the news
 		return reply, errStop
 	}
@@ -238,9 +237,9 @@ func (b *batch) changed(ctx context.Context, op Op, path string, patience time.D
 	if err != nil {
 		return reply, err
 	}
-	if op.outcome().Err = nil; reply.Status == 0 {
+	if op.Result().Err = nil; reply.Status == 0 {
 		return reply, nil
 	}
-	op.outcome().Err = targetError(path, said.String())
+	op.Result().Err = targetError(path, said.String())
 	return reply, errStop
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport/internal/shell"
 )
 
@@ -34,12 +35,12 @@ func (b *batch) addBulk(ops []Op) bool {
 		removes := leading(ops, func(op *Remove) string { return op.Path }, func(*Remove) bool { return true })
 		ops, text = ops[:len(removes)], removeText(removes...)
 	case *Change:
-		like := first.Attrs.text(first.Follow, "")
+		like := attrsText(first.Attrs, first.Follow, "")
 		var paths []string
-		for _, op := range leading(ops, func(op *Change) string { return op.Path }, func(op *Change) bool { return len(op.More) == 0 && op.Attrs.text(op.Follow, "") == like }) {
+		for _, op := range leading(ops, func(op *Change) string { return op.Path }, func(op *Change) bool { return len(op.More) == 0 && attrsText(op.Attrs, op.Follow, "") == like }) {
 			paths = append(paths, anchor(op.Path))
 		}
-		ops, text = ops[:len(paths)], "set -- "+shell.Join(paths...)+" && "+first.Attrs.text(first.Follow, `"$@"`)
+		ops, text = ops[:len(paths)], "set -- "+shell.Join(paths...)+" && "+attrsText(first.Attrs, first.Follow, `"$@"`)
 	default:
 		return false
 	}
@@ -58,7 +59,7 @@ func (b *batch) addBulk(ops []Op) bool {
 			return errRewound
 		}
 		for _, op := range ops {
-			op.outcome().Err = nil
+			op.Result().Err = nil
 		}
 		return nil
 	})
@@ -98,7 +99,7 @@ func bulkWrite(ops []Op) ([]Op, string) {
 			break
 		}
 		if mkdir, ok := op.(*Mkdir); ok {
-			if last := len(mkdirs) - 1; last >= 0 && mkdirs[last][0].Attrs.text(true, "") == mkdir.Attrs.text(true, "") {
+			if last := len(mkdirs) - 1; last >= 0 && attrsText(mkdirs[last][0].Attrs, true, "") == attrsText(mkdir.Attrs, true, "") {
 				mkdirs[last] = append(mkdirs[last], mkdir)
 			} else {
 				mkdirs = append(mkdirs, []*Mkdir{mkdir})
@@ -151,9 +152,9 @@ func plainWrite(op Op) (write *Write, data []byte, ok bool) {
 	return write, data, err == nil
 }
 
-func (s *stage) add(name string, data []byte, attrs Attrs) {
+func (s *stage) add(name string, data []byte, attrs abi.Attrs) {
 	name = shell.Quote("./" + name)
-	set := attrs.text(true, `"$@"`)
+	set := attrsText(attrs, true, `"$@"`)
 	s.prints, s.names, s.attrs[set] = append(s.prints, shell.Print(data)+" >"+name), append(s.names, name), append(s.attrs[set], name)
 }
 

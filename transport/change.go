@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport/internal/shell"
 )
 
@@ -15,8 +16,8 @@ const temporaryPrefix = ".drover-"
 
 func temporaryName() string { return temporaryPrefix + rand.Text()[:16] }
 
-// text returns a command that gives paths, which are shell text, the attributes.
-func (a Attrs) text(follow bool, paths string) string {
+// attrsText returns a command that gives paths, which are shell text, the attributes.
+func attrsText(a abi.Attrs, follow bool, paths string) string {
 	flag, chmod := " -h", "_dchmod"
 	if follow {
 		flag, chmod = "", "chmod"
@@ -72,19 +73,19 @@ func mkdirText(ops ...*Mkdir) string {
 		// Children before parents, so that a mode without x does not shut them out.
 		slices.Reverse(folders)
 	}
-	create += " && " + a.text(true, `"$@"`)
+	create += " && " + attrsText(a, true, `"$@"`)
 	return "_dmake() { " + create + "; }" + cmp.Or(each, " && _dmkdir "+shell.Join(folders...))
 }
 
 func changeText(op *Change) string {
 	if len(op.More) == 0 {
-		return op.Attrs.text(op.Follow, word(op.Path))
+		return attrsText(op.Attrs, op.Follow, word(op.Path))
 	}
 	paths := []string{anchor(op.Path)}
 	for _, path := range op.More {
 		paths = append(paths, anchor(path))
 	}
-	return "set -- " + shell.Join(paths...) + " && " + op.Attrs.text(op.Follow, `"$@"`)
+	return "set -- " + shell.Join(paths...) + " && " + attrsText(op.Attrs, op.Follow, `"$@"`)
 }
 
 func removeText(ops ...*Remove) string {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport/internal/shell"
 )
 
@@ -33,9 +34,9 @@ func check(op Op) error {
 		if strings.HasSuffix(op.Path, "/") {
 			return targetError(op.Path, "Is a directory")
 		}
-		return errors.Join(checkPath(op.Path), checkText(op.From), checkText(op.Validate...), checkEnv(op.Env), op.Attrs.check())
+		return errors.Join(checkPath(op.Path), checkText(op.From), checkText(op.Validate...), checkEnv(op.Env), checkAttrs(op.Attrs))
 	case *Mkdir:
-		return errors.Join(checkPath(op.Path), op.Attrs.check())
+		return errors.Join(checkPath(op.Path), checkAttrs(op.Attrs))
 	case *Remove:
 		if op.Path != "" && strings.Trim(op.Path, "/") == "" {
 			return errors.New("refusing to remove /")
@@ -44,7 +45,7 @@ func check(op Op) error {
 	case *Link:
 		return errors.Join(checkPath(op.Path), checkPath(op.Target))
 	case *Change:
-		return errors.Join(checkPath(op.Path), op.Attrs.check())
+		return errors.Join(checkPath(op.Path), checkAttrs(op.Attrs))
 	}
 	return nil
 }
@@ -98,8 +99,8 @@ func checkJob(id, dir string) error {
 	return checkText(dir)
 }
 
-func (a Attrs) check() error {
-	if a.Mode != nil && *a.Mode > 0o7777 {
+func checkAttrs(a abi.Attrs) error {
+	if a.Mode != nil && *a.Mode&^0o7777 != 0 {
 		return fmt.Errorf("mode %o has more than permission bits", *a.Mode)
 	}
 	if strings.Contains(a.Owner+a.Group, ":") {

@@ -5,13 +5,13 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport/internal/shell"
 )
 
@@ -45,8 +45,8 @@ func (b *batch) addStats(ops []Op) int {
 		}
 		for _, stat := range stats {
 			stat.Entry, stat.Err = found.entry(anchor(stat.Path), stat.Checksum)
-			if stat.Follow && stat.Entry.Kind == Symlink {
-				stat.Entry = Entry{Kind: Absent, LinkTarget: stat.Entry.LinkTarget, Resolved: stat.Entry.Resolved}
+			if stat.Follow && stat.Entry.Kind == abi.Symlink {
+				stat.Entry = abi.Entry{Kind: abi.Absent, LinkTarget: stat.Entry.LinkTarget, Resolved: stat.Entry.Resolved}
 			}
 			stat.Entry.Path = stat.Path
 		}
@@ -87,7 +87,7 @@ func (b *batch) addList(op *List) {
 
 // A description is what _ddescribe found, by path.
 type description struct {
-	entries map[string]*Entry
+	entries map[string]*abi.Entry
 	errors  map[string]string
 	seen    []string // the paths that exist, in order
 	err     error
@@ -106,7 +106,7 @@ func (b *batch) describe(ctx context.Context, op Op, end, checksum string) (*des
 	if _, err := b.look(ctx, op, &out, b.patienceFor(checksum)); err != nil {
 		return nil, err
 	}
-	d := &description{entries: map[string]*Entry{}, errors: map[string]string{}, err: out.err}
+	d := &description{entries: map[string]*abi.Entry{}, errors: map[string]string{}, err: out.err}
 	if d.err == nil {
 		d.err = d.parse(strings.Split(text.String(), end+"\n"))
 	}
@@ -123,7 +123,7 @@ func (d *description) parse(records []string) error {
 	for hashed := 0; len(records) > 1; {
 		switch record := take(); {
 		case len(record) > 2 && record[0] == 'a':
-			d.at(record[2:]).Access = fs.FileMode(record[1] & 7)
+			d.at(record[2:]).Access = int(record[1] & 7)
 			d.seen = append(d.seen, record[2:])
 		case strings.HasPrefix(record, "s"):
 			if err := d.parseStat(record[1:]); err != nil {
@@ -146,14 +146,14 @@ func (d *description) parse(records []string) error {
 	return nil
 }
 
-func (d *description) at(path string) *Entry {
+func (d *description) at(path string) *abi.Entry {
 	if d.entries[path] == nil {
-		d.entries[path] = &Entry{Path: path}
+		d.entries[path] = &abi.Entry{Path: path}
 	}
 	return d.entries[path]
 }
 
-var kinds = map[uint32]FileKind{0o01: FIFO, 0o02: CharDevice, 0o04: Directory, 0o06: BlockDevice, 0o10: File, 0o12: Symlink, 0o14: Socket}
+var kinds = map[uint32]abi.FileKind{0o01: abi.FIFO, 0o02: abi.CharDevice, 0o04: abi.Directory, 0o06: abi.BlockDevice, 0o10: abi.File, 0o12: abi.Symlink, 0o14: abi.Socket}
 
 func (d *description) parseStat(record string) error {
 	fields := strings.SplitN(record, "|", 14)
@@ -181,13 +181,13 @@ func (d *description) parseStat(record string) error {
 		return time.Unix(seconds, int64(number((fraction + "000000000")[:9], 10)))
 	}
 	e, mode := d.at(names[2]), uint32(number(fields[0], 16))
-	e.Kind, e.Mode = kinds[mode>>12], mode&0o7777
-	e.UID, e.GID, e.Size = int(number(fields[1], 10)), int(number(fields[2], 10)), int64(number(fields[3], 10))
+	e.Kind, e.Mode = kinds[mode>>12], int(mode&0o7777)
+	e.UID, e.GID, e.Size = int(number(fields[1], 10)), int(number(fields[2], 10)), int(number(fields[3], 10))
 	e.Device, e.Inode, e.Links = number(fields[4], 10), number(fields[5], 10), number(fields[6], 10)
-	e.Blocks, e.BlockSize = int64(number(fields[7], 10)), int64(number(fields[8], 10))
+	e.Blocks, e.BlockSize = int(number(fields[7], 10)), int(number(fields[8], 10))
 	e.Accessed, e.Modified, e.Changed = instant(fields[9]), instant(fields[10]), instant(fields[11])
 	if strings.Count(fields[12], ":") >= 2 { // a stat that knows no labels prints a mark, or an excuse
-		e.Label = fields[12]
+		e.Context = fields[12]
 	}
 	e.Owner, e.Group = nameOr(names[0], e.UID), nameOr(names[1], e.GID)
 	return failure
@@ -226,43 +226,43 @@ func (d *description) parseChecksums(lines string, paths []string) {
 	}
 }
 
-func (d *description) entry(path, checksum string) (Entry, error) {
+func (d *description) entry(path, checksum string) (abi.Entry, error) {
 	e := d.entries[path]
 	switch said := usualWords(d.errors[path]); {
 	case d.err != nil:
-		return Entry{}, d.err
+		return abi.Entry{}, d.err
 	case strings.HasSuffix(said, "Not a directory") || strings.HasSuffix(said, "No such file or directory"):
 	case strings.Contains(said, "stat: ") && !strings.Contains(said, "File: "):
-		return Entry{}, targetError(path, said)
+		return abi.Entry{}, targetError(path, said)
 	}
 	// Older uutils garble such a name, which must not make the path seem absent.
-	if e != nil && (e.Kind == "" && !utf8.ValidString(path) || e.Kind == Symlink && e.LinkTarget == "") {
-		return Entry{}, targetError(path, "the target's utilities could not describe it; they may need names in UTF-8")
+	if e != nil && (e.Kind == "" && !utf8.ValidString(path) || e.Kind == abi.Symlink && e.LinkTarget == "") {
+		return abi.Entry{}, targetError(path, "the target's utilities could not describe it; they may need names in UTF-8")
 	}
 	if e == nil || e.Kind == "" {
-		return Entry{Kind: Absent}, nil
+		return abi.Entry{Kind: abi.Absent}, nil
 	}
-	if checksum != "" && e.Kind == File && e.Access&4 != 0 && e.Checksum == "" {
+	if checksum != "" && e.Kind == abi.File && e.Access&4 != 0 && e.Checksum == "" {
 		return *e, targetError(path, "no checksum: the file could not be read, or the target lacks "+checksum+"sum")
 	}
 	return *e, nil
 }
 
-func (d *description) list(checksum string) (entries []Entry, err error) {
+func (d *description) list(checksum string) (entries []abi.Entry, err error) {
 	for _, path := range d.seen {
 		entry, err := d.entry(path, checksum)
 		if err != nil {
 			return nil, err
 		}
-		if entry.Path = strings.TrimPrefix(path, "./"); path != "." && entry.Kind != Absent {
+		if entry.Path = strings.TrimPrefix(path, "./"); path != "." && entry.Kind != abi.Absent {
 			entries = append(entries, entry)
 		}
 	}
 	return entries, nil
 }
 
-func sortEntries(entries []Entry) {
-	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+func sortEntries(entries []abi.Entry) {
+	slices.SortFunc(entries, func(a, b abi.Entry) int { return strings.Compare(a.Path, b.Path) })
 }
 
 func (b *batch) addGlob(op *Glob) {

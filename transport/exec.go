@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport/internal/shell"
 )
 
@@ -80,7 +81,7 @@ func (b *batch) readExec(ctx context.Context, op *Exec, owner Op) error {
 	limited := ctx
 	if op.Timeout > 0 && op.Job == nil {
 		var cancel func()
-		limited, cancel = context.WithTimeoutCause(ctx, op.Timeout, ErrTimeout)
+		limited, cancel = context.WithTimeoutCause(ctx, op.Timeout, abi.ErrTimeout)
 		defer cancel()
 	}
 	out := &commandOutput{owner: owner, stdout: sink{w: op.Stdout}, stderr: sink{w: op.Stderr}}
@@ -95,21 +96,21 @@ func (b *batch) readExec(ctx context.Context, op *Exec, owner Op) error {
 	}
 	reply, err := b.sh.Output(limited, stdout, stderr)
 	out.diagnostics.flush()
-	if errors.Is(err, ErrTimeout) && ctx.Err() == nil {
-		op.Status, owner.outcome().Err = -9, fmt.Errorf("the command %w after %v", ErrTimeout, op.Timeout)
+	if errors.Is(err, abi.ErrTimeout) && ctx.Err() == nil {
+		op.Status, owner.Result().Err = -9, fmt.Errorf("the command %w after %v", abi.ErrTimeout, op.Timeout)
 		if err := b.kill(ctx); err != nil {
-			owner.outcome().Err = fmt.Errorf("%w, and may still be running: %w", owner.outcome().Err, err)
+			owner.Result().Err = fmt.Errorf("%w, and may still be running: %w", owner.Result().Err, err)
 		}
 		return errStop
 	}
 	if err != nil {
 		return err
 	}
-	op.Status, owner.outcome().Err, b.last = reply.Status, cmp.Or(out.stdout.err, out.stderr.err), out
+	op.Status, owner.Result().Err, b.last = reply.Status, cmp.Or(out.stdout.err, out.stderr.err), out
 	if said, ok := reply.Notes["directory"]; ok {
-		owner.outcome().Err = targetError(op.Dir, said)
+		owner.Result().Err = targetError(op.Dir, said)
 	} else if said, ok := reply.Notes["program"]; ok {
-		owner.outcome().Err = targetError(append(slices.Clip(op.Argv), op.Shell)[0], said)
+		owner.Result().Err = targetError(append(slices.Clip(op.Argv), op.Shell)[0], said)
 	}
 	return nil
 }
@@ -133,7 +134,7 @@ func (b *batch) addRaw(ctx context.Context, op *Raw) error {
 		return err
 	}
 	defer b.shells.release()
-	b.effects = true
+	b.unrepeatable = true
 	b.dialer.roundTrips.Add(1)
 	stdout, stderr := sink{w: op.Stdout}, sink{w: op.Stderr}
 	if op.Status, err = shell.Run(ctx, stream, &stdout, &stderr); err != nil {
@@ -162,14 +163,14 @@ func (b *batch) addDial(ctx context.Context, op *Dial) error {
 		ctx, cancel = context.WithTimeout(ctx, op.Timeout)
 		defer cancel()
 	}
-	b.effects = true
+	b.unrepeatable = true
 	b.dialer.roundTrips.Add(1)
 	op.Conn, op.Err = b.carrier.dial(ctx, op.Address)
 	if lost, ok := errors.AsType[*UnreachableError](op.Err); ok {
 		return lost
 	}
 	if errors.Is(op.Err, context.DeadlineExceeded) {
-		op.Err = fmt.Errorf("connecting to %s %w", op.Address, ErrTimeout)
+		op.Err = fmt.Errorf("connecting to %s %w", op.Address, abi.ErrTimeout)
 	}
 	return nil
 }

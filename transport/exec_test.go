@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -141,7 +142,7 @@ func (x *target) wantTreeKilled() {
 func testTimeout(x *target) {
 	op, after := &transport.Exec{Argv: []string{"sleep", "600"}, Timeout: 50 * time.Millisecond}, &transport.Mkdir{Path: x.path("after")}
 	x.do(op, after)
-	if !errors.Is(op.Err, transport.ErrTimeout) || strings.Contains(op.Err.Error(), "still") || !errors.Is(after.Err, transport.ErrSkipped) {
+	if !errors.Is(op.Err, abi.ErrTimeout) || strings.Contains(op.Err.Error(), "still") || !errors.Is(after.Err, abi.ErrSkipped) {
 		x.Errorf("got %v, then %v", op.Err, after.Err)
 	}
 	x.wantOnly()

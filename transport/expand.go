@@ -65,12 +65,14 @@ func (b *batch) expandWords(ctx context.Context, owner Op, words, env []string) 
 	ops := make([]Expand, len(words))
 	for i, word := range words {
 		ops[i] = Expand{Text: word, Env: env}
+		b.adding = &ops[i]
 		b.addExpand(&ops[i])
 	}
+	b.adding = owner
 	err := b.leaveShell(ctx)
 	for i, op := range ops {
 		if words[i] = op.Expanded; op.Err != nil {
-			owner.outcome().Err = op.Err
+			owner.Result().Err = op.Err
 			return cmp.Or(err, errStop)
 		}
 	}

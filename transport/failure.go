@@ -1,6 +1,8 @@
 package transport
 
 import (
+	"errors"
+	"fmt"
 	"io/fs"
 	"strings"
 
@@ -15,6 +17,11 @@ type remoteError struct {
 
 func (e *remoteError) Error() string { return e.text }
 func (e *remoteError) Unwrap() error { return e.kind }
+
+// foreign is the error for an operation of the ABI that no session performs.
+func foreign(op Op) error {
+	return fmt.Errorf("a session cannot perform %T: %w", op, errors.ErrUnsupported)
+}
 
 // causes are how C libraries word the errors that callers tell apart.
 var causes = map[string]error{

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/drover-run/drover/internal/testenv"
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -156,7 +157,7 @@ func TestLostWhileIdle(t *testing.T) {
 		lose(w)
 		stat := &transport.Stat{Path: "/"}
 		x.do(stat)
-		equal(t, "the kind", stat.Entry.Kind, transport.Directory)
+		equal(t, "the kind", stat.Entry.Kind, abi.Directory)
 	}
 	handshakes, _ := x.dialer.Stats()
 	equal(t, "handshakes", handshakes, 3)
@@ -228,7 +229,7 @@ func TestStalledProbe(t *testing.T) {
 	})
 	stat := &transport.Stat{Path: x.dir}
 	x.do(stat)
-	equal(t, "it timed out", errors.Is(stat.Err, transport.ErrTimeout), true)
+	equal(t, "it timed out", errors.Is(stat.Err, abi.ErrTimeout), true)
 	pid := x.pid("pid")
 	eventually(t, "the probe is killed", func() bool { return !alive(pid) })
 	equal(t, "the next output", x.sh("echo fine"), "fine")

@@ -16,6 +16,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -25,24 +26,24 @@ func testStat(x *target) {
 	stat := func(name string, follow bool) *transport.Stat {
 		return &transport.Stat{Path: x.path(name), Follow: follow, Checksum: "sha1"}
 	}
-	cases := map[*transport.Stat]transport.Entry{
-		stat("file", false):       {Kind: transport.File, Checksum: sum("hello")},
-		stat("link", false):       {Kind: transport.Symlink, LinkTarget: "file", Resolved: file},
-		stat("link", true):        {Kind: transport.File, LinkTarget: "file", Resolved: file, Checksum: sum("hello")},
-		stat("broken", false):     {Kind: transport.Symlink, LinkTarget: "nowhere", Resolved: x.path("nowhere")},
-		stat("broken", true):      {Kind: transport.Absent, LinkTarget: "nowhere", Resolved: x.path("nowhere")},
-		stat("fifo", false):       {Kind: transport.FIFO},
-		stat("", false):           {Kind: transport.Directory},
-		stat("a/b", false):        {Kind: transport.Absent},
-		stat("file/below", false): {Kind: transport.Absent},
-		{Path: "/dev/null"}:       {Kind: transport.CharDevice},
-		{Path: ""}:                {Kind: transport.Absent},
+	cases := map[*transport.Stat]abi.Entry{
+		stat("file", false):       {Kind: abi.File, Checksum: sum("hello")},
+		stat("link", false):       {Kind: abi.Symlink, LinkTarget: "file", Resolved: file},
+		stat("link", true):        {Kind: abi.File, LinkTarget: "file", Resolved: file, Checksum: sum("hello")},
+		stat("broken", false):     {Kind: abi.Symlink, LinkTarget: "nowhere", Resolved: x.path("nowhere")},
+		stat("broken", true):      {Kind: abi.Absent, LinkTarget: "nowhere", Resolved: x.path("nowhere")},
+		stat("fifo", false):       {Kind: abi.FIFO},
+		stat("", false):           {Kind: abi.Directory},
+		stat("a/b", false):        {Kind: abi.Absent},
+		stat("file/below", false): {Kind: abi.Absent},
+		{Path: "/dev/null"}:       {Kind: abi.CharDevice},
+		{Path: ""}:                {Kind: abi.Absent},
 
-		{Path: file, Checksum: "sha256"}: {Kind: transport.File, Checksum: fmt.Sprintf("%x", sha256.Sum256([]byte("hello")))},
+		{Path: file, Checksum: "sha256"}: {Kind: abi.File, Checksum: fmt.Sprintf("%x", sha256.Sum256([]byte("hello")))},
 	}
 	var ops []transport.Op
 	for op, want := range cases {
-		if x.powerShell && (want.Kind == transport.FIFO || want.Kind == transport.CharDevice) {
+		if x.powerShell && (want.Kind == abi.FIFO || want.Kind == abi.CharDevice) {
 			delete(cases, op)
 			continue
 		}
@@ -51,7 +52,7 @@ func testStat(x *target) {
 	equal(x.T, "round trips", x.roundTrips(func() { x.do(ops...) }), 1)
 	for op, want := range cases {
 		e := op.Entry
-		if got := (transport.Entry{Kind: e.Kind, LinkTarget: e.LinkTarget, Resolved: e.Resolved, Checksum: e.Checksum}); op.Err != nil || got != want {
+		if got := (abi.Entry{Kind: e.Kind, LinkTarget: e.LinkTarget, Resolved: e.Resolved, Checksum: e.Checksum}); op.Err != nil || got != want {
 			x.Errorf("%s, following %v: got %v, %+v", op.Path, op.Follow, op.Err, got)
 		}
 	}
@@ -135,7 +136,7 @@ func testRead(x *target) {
 	x.do(ops[0], ops[1], ops[2], ops[3], ops[4])
 	equal(x.T, "a missing file is reported", errors.Is(ops[0].Err, fs.ErrNotExist), true)
 	wantError(x.T, ops[1].Err, "Is a directory")
-	equal(x.T, "a large file is reported", errors.Is(ops[2].Err, transport.ErrTooLarge), true)
+	equal(x.T, "a large file is reported", errors.Is(ops[2].Err, abi.ErrTooLarge), true)
 	must(x.T, errors.Join(ops[3].Err, ops[4].Err))
 	equal(x.T, "the data is intact", whole.String() == data && exact.String() == data, true)
 }
@@ -149,10 +150,10 @@ func (x *target) usualMode() (mode uint32) {
 func testWrite(x *target) {
 	old := x.put("old", "before", 0o440)
 	x.sh("mkdir folder; ln -s folder link; ln old hard")
-	replace := &transport.Write{Path: old, Content: text("after"), Backup: true, Validate: []string{"grep", "-q", "after", "%s"}, If: &transport.Unchanged{SHA1: sum("before")}}
+	replace := &transport.Write{Path: old, Content: text("after"), Backup: true, Validate: []string{"grep", "-q", "after", "%s"}, If: &abi.Unchanged{SHA1: sum("before")}}
 	ops := []*transport.Write{
 		replace,
-		{Path: x.path("new"), Content: text("-%s\\n\x00"), If: &transport.Unchanged{}},
+		{Path: x.path("new"), Content: text("-%s\\n\x00"), If: &abi.Unchanged{}},
 		{Path: x.path("copy"), From: old, Attrs: x.mode(0o755)},
 		{Path: x.path("link"), Content: text("")},
 	}
@@ -178,31 +179,31 @@ func testRefusedWrite(x *target) {
 	}
 	long := streamed{1 << 20, func() io.Reader { return strings.NewReader(noise(1<<20 + 1)) }}
 	for op, want := range map[*transport.Write]string{
-		{Path: old, If: &transport.Unchanged{SHA1: sum("other")}, Backup: true}:      transport.ErrConflict.Error(),
-		{Path: old, If: &transport.Unchanged{}}:                                      transport.ErrConflict.Error(),
-		{Path: x.path("new"), If: &transport.Unchanged{SHA1: sum("")}}:               transport.ErrConflict.Error(),
-		{Path: old, Validate: []string{"sh", "-c", "echo bad >&2; exit 3"}}:          "failed to validate: rc:3 error:bad",
-		{Path: old, Validate: []string{"no-such-program"}}:                           "No such file",
-		{Path: old, Attrs: transport.Attrs{Owner: "no-such-user"}}:                   "failed to look up user no-such-user",
-		{Path: old, Attrs: transport.Attrs{Group: "no-such-group"}}:                  "failed to look up group no-such-group",
-		{Path: old, Attrs: transport.Attrs{Owner: "no.user", Group: "0"}}:            "failed to look up user no.user",
-		{Path: old, Attrs: transport.Attrs{Owner: "no-user", Group: "0"}}:            "failed to look up user no-user",
-		{Path: old, Attrs: transport.Attrs{Owner: x.sh("id -u"), Group: "no-group"}}: "failed to look up group no-group",
-		{Path: old, From: x.path("missing")}:                                         "No such file",
-		{Path: x.path("folder")}:                                                     "Is a directory",
-		{Path: x.path("missing/file")}:                                               "No such file",
-		{Path: x.path("missing/file"), Content: text(noise(1 << 20))}:                "No such file",
-		{Path: old, Content: short(1000)}:                                            "changed size",
-		{Path: old, Content: short(1 << 20)}:                                         "changed size",
-		{Path: old, Content: long}:                                                   "changed size",
+		{Path: old, If: &abi.Unchanged{SHA1: sum("other")}, Backup: true}:      abi.ErrConflict.Error(),
+		{Path: old, If: &abi.Unchanged{}}:                                      abi.ErrConflict.Error(),
+		{Path: x.path("new"), If: &abi.Unchanged{SHA1: sum("")}}:               abi.ErrConflict.Error(),
+		{Path: old, Validate: []string{"sh", "-c", "echo bad >&2; exit 3"}}:    "failed to validate: rc:3 error:bad",
+		{Path: old, Validate: []string{"no-such-program"}}:                     "No such file",
+		{Path: old, Attrs: abi.Attrs{Owner: "no-such-user"}}:                   "failed to look up user no-such-user",
+		{Path: old, Attrs: abi.Attrs{Group: "no-such-group"}}:                  "failed to look up group no-such-group",
+		{Path: old, Attrs: abi.Attrs{Owner: "no.user", Group: "0"}}:            "failed to look up user no.user",
+		{Path: old, Attrs: abi.Attrs{Owner: "no-user", Group: "0"}}:            "failed to look up user no-user",
+		{Path: old, Attrs: abi.Attrs{Owner: x.sh("id -u"), Group: "no-group"}}: "failed to look up group no-group",
+		{Path: old, From: x.path("missing")}:                                   "No such file",
+		{Path: x.path("folder")}:                                               "Is a directory",
+		{Path: x.path("missing/file")}:                                         "No such file",
+		{Path: x.path("missing/file"), Content: text(noise(1 << 20))}:          "No such file",
+		{Path: old, Content: short(1000)}:                                      "changed size",
+		{Path: old, Content: short(1 << 20)}:                                   "changed size",
+		{Path: old, Content: long}:                                             "changed size",
 	} {
 		after := &transport.Mkdir{Path: x.path("after")}
-		if x.powerShell && op.Attrs != (transport.Attrs{}) {
+		if x.powerShell && op.Attrs != (abi.Attrs{}) {
 			want = "owner or group is not supported"
 		}
 		x.do(op, after)
 		wantError(x.T, op.Err, want)
-		equal(x.T, "the next error", after.Err, transport.ErrSkipped)
+		equal[error](x.T, "the next error", after.Err, abi.ErrSkipped)
 		x.wantFile("old", "before", 0o644)
 		x.wantOnly("old", "folder")
 	}
@@ -226,7 +227,7 @@ func testTimes(x *target) {
 	x.sh("ln -s nowhere broken")
 	for _, when := range []time.Time{time.Unix(981173106, 0), time.Unix(86400*365*100, 0)} {
 		for _, path := range []string{file, x.path("broken")} {
-			change, stat := &transport.Change{Path: path, Attrs: transport.Attrs{Accessed: when.Add(time.Hour), Modified: when}}, &transport.Stat{Path: path}
+			change, stat := &transport.Change{Path: path, Attrs: abi.Attrs{Accessed: when.Add(time.Hour), Modified: when}}, &transport.Stat{Path: path}
 			if x.do(change, stat); x.uutils && path != file && change.Err != nil {
 				continue
 			}
@@ -272,13 +273,13 @@ func appendAtOnce(x *target, writers int) {
 		all.Go(func() {
 			for {
 				var old bytes.Buffer
-				read, expect := &transport.Read{Path: x.path("file"), To: &old}, &transport.Unchanged{}
+				read, expect := &transport.Read{Path: x.path("file"), To: &old}, &abi.Unchanged{}
 				err := x.try(read)
 				if read.Err == nil {
 					expect.SHA1 = sum(old.String())
 				}
 				write := &transport.Write{Path: read.Path, Content: text(fmt.Sprintln(old.String() + fmt.Sprint(i))), If: expect}
-				if err = errors.Join(err, x.try(write), write.Err); !errors.Is(err, transport.ErrConflict) {
+				if err = errors.Join(err, x.try(write), write.Err); !errors.Is(err, abi.ErrConflict) {
 					equal(x.T, "the error", err, nil)
 					return
 				}
@@ -364,7 +365,7 @@ func testBulk(x *target) {
 	x.do(writes[0], writes[1], writes[2], writes[3])
 	must(x.T, errors.Join(writes[0].Err, writes[1].Err))
 	wantError(x.T, writes[2].Err, "Is a directory")
-	equal(x.T, "the last error", writes[3].Err, transport.ErrSkipped)
+	equal[error](x.T, "the last error", writes[3].Err, abi.ErrSkipped)
 	x.wantOnly("a", "b", "c")
 }
 
@@ -397,7 +398,7 @@ func testTextStaysData(x *target) {
 		path := x.path(name)
 		link := &transport.Stat{Path: path + ".d/" + name}
 		x.do(
-			&transport.Write{Path: path, Content: text(name + name), If: &transport.Unchanged{SHA1: sum(name)}, Validate: []string{"test", "-s", "%s"}},
+			&transport.Write{Path: path, Content: text(name + name), If: &abi.Unchanged{SHA1: sum(name)}, Validate: []string{"test", "-s", "%s"}},
 			&transport.Read{Path: path, To: &read},
 			&transport.Mkdir{Path: path + ".d"},
 			&transport.Link{Path: link.Path, Target: name},

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/drover-run/drover/internal/testenv"
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -105,11 +106,11 @@ func (x *target) sh(script string) string {
 func (x *target) path(name string) string { return x.dir + "/" + name }
 
 // mode returns the attributes that set one, if the session has modes.
-func (x *target) mode(mode uint32) transport.Attrs {
+func (x *target) mode(mode uint32) abi.Attrs {
 	if x.powerShell {
-		return transport.Attrs{}
+		return abi.Attrs{}
 	}
-	return transport.Attrs{Mode: &mode}
+	return abi.Attrs{Mode: new(int(mode))}
 }
 
 // put writes a file through the session, so that its user owns it.

@@ -60,7 +60,7 @@ func (b *batch) addPoll(op *Poll) {
 		if op.Err = op.parse(reply.Notes); reply.Status != 0 {
 			return nil
 		}
-		b.effects = true
+		b.unrepeatable = true
 		for _, w := range []io.Writer{op.Stdout, op.Stderr} {
 			out := sink{w: w}
 			if _, err := b.look(ctx, op, &out, b.dialer.stall); err != nil {

@@ -1,30 +1,46 @@
 package transport
 
 import (
-	"errors"
 	"io"
-	"io/fs"
 	"net"
 	"time"
-)
 
-// An operation fails with one of these, or with one of package fs, or else with
-// the target's own words.
-var (
-	ErrSkipped  = errors.New("skipped after an earlier operation failed")
-	ErrConflict = errors.New("the file changed after it was read")
-	ErrTooLarge = errors.New("larger than the limit")
-	ErrTimeout  = errors.New("timed out")
+	"github.com/drover-run/drover/sdk/abi"
 )
 
 // An Op is a pointer to one of this package's operations. The caller sets the
-// fields above its Outcome, and [Session.Do] sets the rest.
-type Op interface{ outcome() *Outcome }
+// fields above its Outcome, and [Session.Do] sets the rest. It fails with one of
+// the errors of package abi or fs, or else with the target's own words.
+type Op interface {
+	Result() *Outcome
+	Effect() abi.Effect
+}
 
-// Outcome is the part of its result that every operation has.
-type Outcome struct{ Err error }
+// These operations are plain data, so a session takes them as a guest sends them.
+// The others in this file have streams where the ABI's have handles.
+type (
+	// Stat describes a path.
+	Stat = abi.Stat
+	// Glob finds the paths that match a shell pattern.
+	Glob = abi.Glob
+	// Mkdir creates a directory and its missing parents.
+	Mkdir = abi.Mkdir
+	// Remove deletes a path, and all below it.
+	Remove = abi.Remove
+	// Link makes a link.
+	Link = abi.Link
+	// Change sets the attributes of paths.
+	Change = abi.Change
+	// Outcome is the part of its result that every operation has.
+	Outcome = abi.Outcome
+)
 
-func (o *Outcome) outcome() *Outcome { return o }
+// Halts reports whether op's failure ends its batch. That of a change does, and so
+// does a PowerShell script's, which has no status to report it by.
+func Halts(op Op) bool {
+	_, script := op.(*PowerShell)
+	return script || op.Effect() == abi.Changes
+}
 
 // Exec runs a program. A status other than zero is a result, not an error. A
 // program or Dir that is missing or forbidden is an error, but the batch goes on.
@@ -37,7 +53,7 @@ type Exec struct {
 	Env            []string // NAME=value, added to the user's
 	Stdin          Content  // nil for none
 	Stdout, Stderr io.Writer
-	Timeout        time.Duration // then the process tree is killed, with [ErrTimeout]; 0 for none
+	Timeout        time.Duration // then the process tree is killed, with [abi.ErrTimeout]; 0 for none
 	// AsTerminal sends both outputs to Stdout, with CR LF for each line end, as a terminal
 	// would. The program has no real one. It does not go with Job, or with Windows.
 	AsTerminal bool
@@ -47,6 +63,9 @@ type Exec struct {
 	Outcome
 	Status int // negative for a signal
 }
+
+// Effect implements [Op].
+func (*Exec) Effect() abi.Effect { return abi.Opaque }
 
 // A Job names a detached program, and the private folder that holds its results.
 type Job struct {
@@ -67,6 +86,14 @@ type Poll struct {
 	Started, Ended time.Time
 	Note           string
 	Path           string // the job's folder
+}
+
+// Effect implements [Op].
+func (op *Poll) Effect() abi.Effect {
+	if op.Clean {
+		return abi.Changes
+	}
+	return abi.Looks
 }
 
 // A JobState says how far a job has come.
@@ -90,6 +117,9 @@ type Raw struct {
 	Status int
 }
 
+// Effect implements [Op].
+func (*Raw) Effect() abi.Effect { return abi.Opaque }
+
 // PowerShell runs a script in the PowerShell that a Windows session keeps, in a
 // scope of its own. Any error in it stops it, and ends the batch. Other sessions
 // give [errors.ErrUnsupported].
@@ -101,6 +131,9 @@ type PowerShell struct {
 	Output string // a JSON array of what it wrote
 }
 
+// Effect implements [Op].
+func (*PowerShell) Effect() abi.Effect { return abi.Opaque }
+
 // Dial opens a TCP connection from the target. The caller closes Conn. A session
 // that can't gives [errors.ErrUnsupported].
 type Dial struct {
@@ -110,14 +143,8 @@ type Dial struct {
 	Conn net.Conn
 }
 
-// Stat describes a path. A missing one has Kind [Absent], and is no error.
-type Stat struct {
-	Path     string
-	Follow   bool   // describe what a link points to, but for LinkTarget and Resolved
-	Checksum string // md5, sha1, sha224, sha256, sha384 or sha512, for a regular file
-	Outcome
-	Entry Entry
-}
+// Effect implements [Op].
+func (*Dial) Effect() abi.Effect { return abi.Looks }
 
 // Read streams a file's bytes into To, following links.
 type Read struct {
@@ -127,6 +154,9 @@ type Read struct {
 	Outcome
 }
 
+// Effect implements [Op].
+func (*Read) Effect() abi.Effect { return abi.Looks }
+
 // List describes what a directory holds. Each entry's Path is relative to it.
 type List struct {
 	Path     string
@@ -135,17 +165,13 @@ type List struct {
 	Checksum string
 	// Each, if set, may be given the entries as they arrive, in place of Entries. A
 	// directory never comes after what it holds.
-	Each func([]Entry) error
+	Each func([]abi.Entry) error
 	Outcome
-	Entries []Entry
+	Entries []abi.Entry
 }
 
-// Glob finds the paths that match a shell pattern.
-type Glob struct {
-	Pattern string
-	Outcome
-	Paths []string
-}
+// Effect implements [Op].
+func (*List) Effect() abi.Effect { return abi.Looks }
 
 // Expand replaces a leading ~ or ~user, and each $NAME or ${NAME} that is set,
 // as they are on the target. It seldom needs a round trip.
@@ -156,6 +182,9 @@ type Expand struct {
 	Expanded string
 }
 
+// Effect implements [Op].
+func (*Expand) Effect() abi.Effect { return abi.Looks }
+
 // Write replaces or creates a file atomically. A replaced file keeps its owner,
 // mode, ACLs and label except where Attrs says otherwise, and a new one gets its
 // path's default SELinux label. After any failure the old file is as it was.
@@ -163,11 +192,11 @@ type Write struct {
 	Path     string
 	Content  Content // or else
 	From     string  // a file on the target to copy
-	Attrs    Attrs
-	If       *Unchanged // checked under a lock that other writers respect
-	Validate []string   // a command that must accept the new file; %s is its path, which has Path's extension
-	Expand   bool       // in Validate, ~ and $NAME are replaced as by [Expand], and %% is %
-	Env      []string   // for Validate, as in [Exec]
+	Attrs    abi.Attrs
+	If       *abi.Unchanged // checked under a lock that other writers respect
+	Validate []string       // a command that must accept the new file; %s is its path, which has Path's extension
+	Expand   bool           // in Validate, ~ and $NAME are replaced as by [Expand], and %% is %
+	Env      []string       // for Validate, as in [Exec]
 	Backup   bool
 	Unsafe   bool // overwrite in place a file that can't be replaced, such as a bind mount
 	Anew     bool // keep nothing of a replaced file, and take From's ACL and extended attributes
@@ -176,78 +205,5 @@ type Write struct {
 	Stdout, Stderr string // of Validate
 }
 
-// Unchanged is the state in which a [Write] expects to find its path. If it is
-// in another, the Write fails with [ErrConflict].
-type Unchanged struct {
-	SHA1 string // "" expects the path to be absent
-}
-
-// Mkdir creates a directory and its missing parents, giving Attrs to each that
-// it creates. One that exists is left alone.
-type Mkdir struct {
-	Path  string
-	Attrs Attrs
-	Outcome
-}
-
-// Remove deletes a path, and all below it. A missing one is no error.
-type Remove struct {
-	Path string
-	Outcome
-}
-
-// Link atomically makes Path a link to Target, replacing a file or link.
-type Link struct {
-	Path, Target string
-	Hard         bool
-	Outcome
-}
-
-// Change sets the attributes of a path that exists.
-type Change struct {
-	Path   string
-	More   []string // further paths, which must fit one command line
-	Follow bool
-	Attrs  Attrs
-	Outcome
-}
-
-// Attrs are attributes to set. A zero field is left as it is.
-type Attrs struct {
-	Mode               *uint32 // Unix permission bits, 07777 at most
-	Owner, Group       string  // a name or a number
-	Accessed, Modified time.Time
-}
-
-// A FileKind is the type of a file.
-type FileKind string
-
-// The kinds of file.
-const (
-	Absent      FileKind = "absent"
-	File        FileKind = "file"
-	Directory   FileKind = "directory"
-	Symlink     FileKind = "link"
-	BlockDevice FileKind = "block"
-	CharDevice  FileKind = "char"
-	FIFO        FileKind = "fifo"
-	Socket      FileKind = "socket"
-)
-
-// An Entry describes one path on the target.
-type Entry struct {
-	Path                        string
-	Kind                        FileKind
-	Mode                        uint32 // Unix permission bits
-	UID, GID                    int
-	Owner, Group                string
-	Size                        int64
-	Device, Inode, Links        uint64
-	Blocks, BlockSize           int64 // blocks of 512 bytes, and the best size for I/O
-	Accessed, Modified, Changed time.Time
-	Access                      fs.FileMode // what this user may do, as the bits 4, 2 and 1
-	LinkTarget                  string      // a link's text
-	Resolved                    string      // a link's final path
-	Checksum                    string
-	Label                       string // SELinux's context, where that is on
-}
+// Effect implements [Op].
+func (*Write) Effect() abi.Effect { return abi.Changes }

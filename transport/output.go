@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport/internal/shell"
 )
 
@@ -21,7 +22,7 @@ type sink struct {
 
 func (s *sink) Write(p []byte) (int, error) {
 	if s.n += int64(len(p)); s.err == nil && s.limit > 0 && s.n > s.limit {
-		s.err = fmt.Errorf("%w of %d bytes", ErrTooLarge, s.limit)
+		s.err = fmt.Errorf("%w of %d bytes", abi.ErrTooLarge, s.limit)
 	}
 	if s.err == nil && s.w != nil && len(p) > 0 {
 		_, s.err = s.w.Write(p)
@@ -44,7 +45,7 @@ func (o *commandOutput) finish(ctx context.Context, sh *shell.Shell) {
 		return
 	}
 	sh.Finish(ctx, &o.stdout, &o.stderr)
-	o.owner.outcome().Err = cmp.Or(o.owner.outcome().Err, o.stdout.err, o.stderr.err)
+	o.owner.Result().Err = cmp.Or(o.owner.Result().Err, o.stdout.err, o.stderr.err)
 }
 
 // A crlfWriter puts a carriage return before each line feed, as a terminal does.

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/drover-run/drover/sdk/abi"
 )
 
 // A pager parses a listing while it arrives. Each run of _ddescribe ends with a record
@@ -34,13 +36,13 @@ func (p *pager) Write(chunk []byte) (int, error) {
 		p.pending, from = append(p.pending[:0], p.pending[from+i+len(mark):]...), 0
 	}
 	if len(p.pending) > maxListing {
-		p.err = fmt.Errorf("a part of the listing of %s is %w", p.op.Path, ErrTooLarge)
+		p.err = fmt.Errorf("a part of the listing of %s is %w", p.op.Path, abi.ErrTooLarge)
 	}
 	return len(chunk), nil
 }
 
 func (p *pager) deliver(text string) error {
-	d := &description{entries: map[string]*Entry{}, errors: map[string]string{}}
+	d := &description{entries: map[string]*abi.Entry{}, errors: map[string]string{}}
 	if err := d.parse(strings.Split(text, p.end+"\n")); err != nil {
 		return err
 	}

@@ -70,7 +70,7 @@ func (s *session) Do(ctx context.Context, become *Become, ops ...Op) error {
 		if !ok {
 			return err
 		}
-		if ended.Begun && b.effects {
+		if ended.Begun && b.unrepeatable {
 			return &UnreachableError{Cause: fmt.Errorf("%w, so the outcome is unknown", err), Started: true}
 		}
 		// Nothing was changed or delivered, and a connection may have died while idle.

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/drover-run/drover/internal/testenv"
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -56,7 +57,7 @@ func TestUutils(t *testing.T) {
 	stat := &transport.Stat{Path: x.path("\xff")}
 	must(t, os.WriteFile(stat.Path, nil, 0o644))
 	x.do(stat)
-	equal(t, "a name that is not UTF-8 is found or refused", stat.Err != nil || stat.Entry.Kind == transport.File, true)
+	equal(t, "a name that is not UTF-8 is found or refused", stat.Err != nil || stat.Entry.Kind == abi.File, true)
 }
 
 func TestSSH(t *testing.T) {

@@ -155,7 +155,7 @@ func (b *blameless) Read(p []byte) (int, error) {
 // abandon removes $_dt, fails op and stops the batch.
 func (b *batch) abandon(ctx context.Context, op Op, cause error) error {
 	b.add(0, "_dabandon; _dsay 0", func(ctx context.Context) error {
-		op.outcome().Err = cause
+		op.Result().Err = cause
 		_, err := b.sh.Reply(ctx, nil, 0)
 		return cmp.Or(err, errStop)
 	})
@@ -168,7 +168,7 @@ func (b *batch) addRead(ctx context.Context, op *Read) error {
 		if err := b.flush(ctx); err != nil {
 			return err
 		}
-		b.effects = true
+		b.unrepeatable = true
 		op.Err = cmp.Or(b.mover.get(ctx, anchor(op.Path), out), out.err)
 		if lost, ok := errors.AsType[*UnreachableError](op.Err); ok {
 			return lost
@@ -177,7 +177,7 @@ func (b *batch) addRead(ctx context.Context, op *Read) error {
 	}
 	b.add(shell.Read, fmt.Sprintf("_dread %s %d; _dsay $?", word(op.Path), op.Limit), func(ctx context.Context) error {
 		reply, err := b.look(ctx, op, out, b.dialer.stall)
-		if b.effects = b.effects || out.n > 0; err != nil {
+		if b.unrepeatable = b.unrepeatable || out.n > 0; err != nil {
 			return err
 		}
 		if op.Err = nil; reply.Status != 0 {

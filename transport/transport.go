@@ -16,7 +16,7 @@ import (
 type Session interface {
 	// Do performs ops in order, as the user that become names, or as the login
 	// user if become is nil. An operation's own failure is in its Err, and a
-	// failed change ends the batch: the rest get [ErrSkipped]. Do itself fails
+	// failed change ends the batch: the rest get [abi.ErrSkipped]. Do itself fails
 	// only when the target could not be asked, or its answer was lost. Cancelling
 	// ctx kills what is running; a lost connection lets it finish.
 	Do(ctx context.Context, become *Become, ops ...Op) error

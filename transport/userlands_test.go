@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/drover-run/drover/internal/testenv"
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -60,7 +61,7 @@ func TestOwnership(t *testing.T) {
 		})
 		t.Run(name+" names", func(t *testing.T) {
 			x := within(t, "touch f")
-			for attrs, want := range map[transport.Attrs]string{
+			for attrs, want := range map[abi.Attrs]string{
 				{Owner: "john.doe"}: "5000:0", {Group: "domain.users"}: "0:5001", {Owner: "john.doe", Group: "domain.users"}: "5000:5001",
 				{Owner: "4321"}: "4321:0", {Group: "4322"}: "0:4322", {Owner: "4321", Group: "4322"}: "4321:4322",
 			} {
@@ -70,7 +71,7 @@ func TestOwnership(t *testing.T) {
 				must(t, op.Err)
 				equal(t, attrs.Owner+":"+attrs.Group, x.here("stat -c %u:%g f"), want)
 			}
-			op := &transport.Change{Path: x.path("f"), Attrs: transport.Attrs{Owner: "jane.doe"}}
+			op := &transport.Change{Path: x.path("f"), Attrs: abi.Attrs{Owner: "jane.doe"}}
 			x.do(op)
 			wantError(t, op.Err, "failed to look up user jane.doe")
 		})

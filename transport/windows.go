@@ -86,7 +86,7 @@ func (s *windowsSession) Do(ctx context.Context, become *Become, ops ...Op) erro
 		}
 		r.Close()
 		switch {
-		case b.effects:
+		case b.unrepeatable:
 			return &UnreachableError{Cause: fmt.Errorf("%w, so the outcome is unknown", err), Started: true}
 		case fresh || b.begun:
 			return unreachable(err)

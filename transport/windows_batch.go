@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport/internal/powershell"
 	"github.com/drover-run/drover/transport/internal/shell"
 )
@@ -22,8 +23,8 @@ type windowsBatch struct {
 	// scratches are the temporary folders of the tasks that were added.
 	scratches []string
 
-	begun   bool // the target may have received a request
-	effects bool // and what was sent must not be sent again
+	begun        bool // the target may have received a request
+	unrepeatable bool // and more than looks were sent
 }
 
 // A task is a step, and what its answer means for an operation.
@@ -32,8 +33,8 @@ type task struct {
 	op      Op
 	subject string  // what its errors are about
 	content Content // to send with it
-	effects bool
-	scratch string // see offerScratch
+	ahead   bool    // it only carries a chunk of the content ahead of op
+	scratch string  // see offerScratch
 	// sum, if set, is given the content's checksum.
 	sum func(sha256 string)
 	// then, if set, completes the operation after the step has succeeded.
@@ -45,7 +46,7 @@ type lostError struct{ error }
 
 func (b *windowsBatch) run(ctx context.Context, ops []Op) (err error) {
 	for _, op := range ops {
-		op.outcome().Err = ErrSkipped
+		op.Result().Err = abi.ErrSkipped
 	}
 	for _, op := range ops {
 		if err = b.perform(ctx, op); err != nil {
@@ -76,7 +77,7 @@ func (b *windowsBatch) perform(ctx context.Context, op Op) error {
 	if err := b.flush(ctx); err != nil {
 		return err
 	}
-	if op.outcome().Err = err; Halts(op) {
+	if op.Result().Err = err; Halts(op) {
 		return errStop
 	}
 	return nil
@@ -116,7 +117,7 @@ func (b *windowsBatch) upload(ctx context.Context, t *task) error {
 			break
 		}
 		spool := powershell.Step{Function: "Add-Spool", Args: powershell.Args{"First": first}, Data: chunk, Halts: true}
-		if err := b.add(ctx, &task{Step: spool, op: t.op, subject: t.subject, then: func() error { return ErrSkipped }}); err != nil {
+		if err := b.add(ctx, &task{Step: spool, op: t.op, ahead: true, subject: t.subject, then: func() error { return abi.ErrSkipped }}); err != nil {
 			return err
 		}
 	}
@@ -142,13 +143,13 @@ func (b *windowsBatch) flush(ctx context.Context) error {
 	}
 	b.begun = true
 	for _, t := range tasks {
-		b.effects = b.effects || t.effects
+		b.unrepeatable = b.unrepeatable || !t.ahead && t.op.Effect() != abi.Looks
 	}
 	if err != nil {
 		return lostError{err}
 	}
 	for _, t := range tasks {
-		if t.op.outcome().Err = t.conclude(); t.Halted() {
+		if t.op.Result().Err = t.conclude(); t.Halted() {
 			return errStop
 		}
 	}
@@ -158,7 +159,7 @@ func (b *windowsBatch) flush(ctx context.Context) error {
 // failureKinds are those of lib/core.ps1.
 var failureKinds = map[string]error{
 	"missing": fs.ErrNotExist, "forbidden": fs.ErrPermission, "exists": fs.ErrExist,
-	"conflict": ErrConflict, "large": ErrTooLarge, "timeout": ErrTimeout,
+	"conflict": abi.ErrConflict, "large": abi.ErrTooLarge, "timeout": abi.ErrTimeout,
 }
 
 func (t *task) conclude() error {

@@ -26,7 +26,7 @@ func planExec(op *Exec, status *int) (*task, error) {
 	})
 	t.offerScratch()
 	stdout, stderr := &sink{w: op.Stdout}, &sink{w: op.Stderr}
-	t.content, t.effects, t.Stdout, t.Stderr, t.Result = op.Stdin, true, stdout, stderr, &struct{ Status *int }{status}
+	t.content, t.Stdout, t.Stderr, t.Result = op.Stdin, stdout, stderr, &struct{ Status *int }{status}
 	t.then = func() error { return cmp.Or(stdout.err, stderr.err) }
 	return t, nil
 }

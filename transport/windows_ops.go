@@ -14,6 +14,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport/internal/powershell"
 )
 
@@ -49,7 +50,7 @@ func plan(op Op) (t *task, err error) {
 	case *Write:
 		t, err = planWrite(op)
 	case *Mkdir:
-		t = newTask("New-Folder", op.Path, args{"Path": op.Path, "Times": op.Attrs.times()})
+		t = newTask("New-Folder", op.Path, args{"Path": op.Path, "Times": windowsTimes(op.Attrs)})
 	case *Remove:
 		t = newTask("Remove-Tree", op.Path, args{"Path": op.Path})
 	case *Link:
@@ -58,17 +59,18 @@ func plan(op Op) (t *task, err error) {
 		if len(op.More) > 0 {
 			err = errors.ErrUnsupported
 		}
-		t = newTask("Set-Times", op.Path, args{"Path": op.Path, "Follow": op.Follow, "Times": op.Attrs.times()})
+		t = newTask("Set-Times", op.Path, args{"Path": op.Path, "Follow": op.Follow, "Times": windowsTimes(op.Attrs)})
 	case *Poll:
 		err = errNoJobs
 	case *Dial:
 		err = unsupported("a network connection from the target")
+	default:
+		err = foreign(op)
 	}
 	if err != nil {
 		return nil, err
 	}
 	t.op, t.Halts = op, Halts(op)
-	t.effects = t.effects || t.Halts
 	return t, nil
 }
 
@@ -94,7 +96,7 @@ var errNoJobs = unsupported("async")
 
 // checkWindows is [check], and refuses what Windows has no place for.
 func checkWindows(op Op) error {
-	var attrs Attrs
+	var attrs abi.Attrs
 	var algorithm string
 	switch op := op.(type) {
 	case *Exec:
@@ -155,8 +157,8 @@ func (t ticks) time() time.Time {
 	return time.Unix(int64(t/ticksPerSecond-secondsBeforeUnix), int64(t%ticksPerSecond*100))
 }
 
-// times returns the argument of Set-Times, in which a zero time is 0.
-func (a Attrs) times() any {
+// windowsTimes returns the argument of Set-Times, in which a zero time is 0.
+func windowsTimes(a abi.Attrs) any {
 	if a.Accessed.IsZero() && a.Modified.IsZero() {
 		return nil
 	}
@@ -168,18 +170,18 @@ func (a Attrs) times() any {
 
 // A windowsEntry is what Get-Entry returns.
 type windowsEntry struct {
-	Entry
+	abi.Entry
 	Accessed, Modified, Changed ticks
 }
 
-func (e windowsEntry) entry() Entry {
+func (e windowsEntry) entry() abi.Entry {
 	e.Entry.Accessed, e.Entry.Modified, e.Entry.Changed = e.Accessed.time(), e.Modified.time(), e.Changed.time()
 	return e.Entry
 }
 
 func planStat(op *Stat) *task {
 	t := newTask("Send-Entry", op.Path, args{"Path": op.Path, "Follow": op.Follow, "Checksum": op.Checksum})
-	found := windowsEntry{Entry: Entry{Path: op.Path}}
+	found := windowsEntry{Entry: abi.Entry{Path: op.Path}}
 	t.Result, t.then = &found, func() error {
 		op.Entry = found.entry()
 		return nil
@@ -203,7 +205,7 @@ func planList(op *List) *task {
 				op.Entries = append(op.Entries, e.entry())
 			}
 		}
-		slices.SortFunc(op.Entries, func(a, b Entry) int { return cmp.Compare(a.Path, b.Path) })
+		slices.SortFunc(op.Entries, func(a, b abi.Entry) int { return cmp.Compare(a.Path, b.Path) })
 		return out.err
 	}
 	return t
@@ -226,7 +228,7 @@ func planRead(op *Read) *task {
 func planWrite(op *Write) (*task, error) {
 	temporary := beside(op.Path) + op.extension(op.Path[strings.LastIndexAny(op.Path, `/\`)+1:])
 	t := newTask("Write-File", op.Path, args{
-		"Path": op.Path, "Temporary": temporary, "From": op.From, "Backup": op.Backup, "Unsafe": op.Unsafe, "Times": op.Attrs.times(),
+		"Path": op.Path, "Temporary": temporary, "From": op.From, "Backup": op.Backup, "Unsafe": op.Unsafe, "Times": windowsTimes(op.Attrs),
 	})
 	t.Result, t.sum = &textResult{&op.BackupPath}, func(sum string) { t.Args["Sum"] = sum }
 	if op.From == "" {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport/internal/shell"
 )
 
@@ -61,7 +62,7 @@ func (b *batch) addWrite(ctx context.Context, op *Write) error {
 	if op.Anew {
 		inherit = " && _danew " + path + " " + shell.Quote(anchor(op.From))
 	}
-	text += inherit + ` "$_dt" && ` + op.Attrs.text(true, `"$_dt"`)
+	text += inherit + ` "$_dt" && ` + attrsText(op.Attrs, true, `"$_dt"`)
 	if len(op.Validate) > 0 {
 		b.change(op, op.Path, needs, text)
 		b.addValidation(op, validator)
@@ -119,7 +120,7 @@ func (b *batch) addCommit(op *Write, text string) {
 	path, needs := word(op.Path), shell.Write|shell.Change
 	commit := `_drename "$_dt" ` + path
 	if op.Unsafe {
-		commit = "{ " + commit + ` 2>/dev/null || { cat "$_dt" >` + path + " && " + op.Attrs.text(true, path) + ` && rm -f "$_dt"; }; }`
+		commit = "{ " + commit + ` 2>/dev/null || { cat "$_dt" >` + path + " && " + attrsText(op.Attrs, true, path) + ` && rm -f "$_dt"; }; }`
 	}
 	if op.Backup {
 		commit = fmt.Sprintf("_dbackup %s %d && %s", path, 1000+rand.IntN(999000), commit)
@@ -136,7 +137,7 @@ func (b *batch) addCommit(op *Write, text string) {
 	b.add(needs, "{ "+text+" && "+commit+" && _dundo=; } 2>&1; _dend || return", func(ctx context.Context) error {
 		reply, err := b.changed(ctx, op, op.Path, patience)
 		if _, conflict := reply.Notes["conflict"]; conflict {
-			op.Err = fmt.Errorf("%s: %w", op.Path, ErrConflict)
+			op.Err = fmt.Errorf("%s: %w", op.Path, abi.ErrConflict)
 		}
 		if suffix, ok := reply.Notes["backup"]; ok {
 			op.BackupPath = op.Path + suffix

@@ -40,6 +40,8 @@ type Named interface {
 type Op interface {
 	Named
 	Result() *Outcome
+	// Effect is what it can do, whoever sent it. See also [ClaimedEffect].
+	Effect() Effect
 }
 
 // Outcome is the part of its reply that every [Op] has.

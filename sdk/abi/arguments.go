@@ -12,6 +12,9 @@ type Arguments struct {
 // MessageName implements [Named].
 func (*Arguments) MessageName() string { return "arguments" }
 
+// Effect implements [Op].
+func (*Arguments) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *Arguments) Fields(f *Fields) {
 	f.String("action", &m.Action)

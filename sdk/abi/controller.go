@@ -18,6 +18,9 @@ type Inspect struct {
 // MessageName implements [Named].
 func (*Inspect) MessageName() string { return "inspect" }
 
+// Effect implements [Op].
+func (*Inspect) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *Inspect) Fields(f *Fields) {
 	Struct(f, "content", &m.Content)
@@ -40,6 +43,9 @@ type Walk struct {
 // MessageName implements [Named].
 func (*Walk) MessageName() string { return "walk" }
 
+// Effect implements [Op].
+func (*Walk) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *Walk) Fields(f *Fields) {
 	f.Handle("folder", &m.Folder)
@@ -59,6 +65,9 @@ type Load struct {
 
 // MessageName implements [Named].
 func (*Load) MessageName() string { return "load" }
+
+// Effect implements [Op].
+func (*Load) Effect() Effect { return Looks }
 
 // Fields implements [Message].
 func (m *Load) Fields(f *Fields) {
@@ -81,6 +90,9 @@ type Render struct {
 // MessageName implements [Named].
 func (*Render) MessageName() string { return "render" }
 
+// Effect implements [Op].
+func (*Render) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *Render) Fields(f *Fields) {
 	f.Handle("template", &m.Template)
@@ -101,6 +113,9 @@ type Locate struct {
 
 // MessageName implements [Named].
 func (*Locate) MessageName() string { return "locate" }
+
+// Effect implements [Op].
+func (*Locate) Effect() Effect { return Looks }
 
 // Fields implements [Message].
 func (m *Locate) Fields(f *Fields) {
@@ -126,6 +141,11 @@ type Run struct {
 // MessageName implements [Named].
 func (*Run) MessageName() string { return "run" }
 
+// Effect implements [Op].
+func (*Run) Effect() Effect { return Opaque }
+
+func (m *Run) readOnly() bool { return m.ReadOnly }
+
 // Fields implements [Message].
 func (m *Run) Fields(f *Fields) {
 	f.Strings("argv", &m.Argv)
@@ -150,6 +170,9 @@ type Sleep struct {
 // MessageName implements [Named].
 func (*Sleep) MessageName() string { return "sleep" }
 
+// Effect implements [Op].
+func (*Sleep) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *Sleep) Fields(f *Fields) {
 	f.Duration("for", &m.For)
@@ -164,6 +187,9 @@ type Now struct {
 
 // MessageName implements [Named].
 func (*Now) MessageName() string { return "now" }
+
+// Effect implements [Op].
+func (*Now) Effect() Effect { return Looks }
 
 // Fields implements [Message].
 func (m *Now) Fields(f *Fields) {
@@ -184,6 +210,9 @@ type Variables struct {
 // MessageName implements [Named].
 func (*Variables) MessageName() string { return "variables" }
 
+// Effect implements [Op].
+func (*Variables) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *Variables) Fields(f *Fields) {
 	f.Strings("names", &m.Names)
@@ -203,6 +232,9 @@ type Secret struct {
 
 // MessageName implements [Named].
 func (*Secret) MessageName() string { return "secret" }
+
+// Effect implements [Op].
+func (*Secret) Effect() Effect { return Looks }
 
 // Fields implements [Message].
 func (m *Secret) Fields(f *Fields) {
@@ -230,6 +262,14 @@ type HTTP struct {
 
 // MessageName implements [Named].
 func (*HTTP) MessageName() string { return "http" }
+
+// Effect implements [Op]. Only GET and HEAD are looks.
+func (m *HTTP) Effect() Effect {
+	if m.Method == "" || m.Method == "GET" || m.Method == "HEAD" {
+		return Looks
+	}
+	return Opaque
+}
 
 // Fields implements [Message].
 func (m *HTTP) Fields(f *Fields) {

@@ -14,6 +14,9 @@ type Hash struct {
 // MessageName implements [Named].
 func (*Hash) MessageName() string { return "hash" }
 
+// Effect implements [Op].
+func (*Hash) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *Hash) Fields(f *Fields) {
 	f.String("algorithm", &m.Algorithm)
@@ -36,6 +39,9 @@ type Search struct {
 
 // MessageName implements [Named].
 func (*Search) MessageName() string { return "search" }
+
+// Effect implements [Op].
+func (*Search) Effect() Effect { return Looks }
 
 // Fields implements [Message].
 func (m *Search) Fields(f *Fields) {
@@ -80,6 +86,9 @@ type Replace struct {
 // MessageName implements [Named].
 func (*Replace) MessageName() string { return "replace" }
 
+// Effect implements [Op].
+func (*Replace) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *Replace) Fields(f *Fields) {
 	f.String("pattern", &m.Pattern)
@@ -109,6 +118,9 @@ type Parse struct {
 // MessageName implements [Named].
 func (*Parse) MessageName() string { return "parse" }
 
+// Effect implements [Op].
+func (*Parse) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *Parse) Fields(f *Fields) {
 	f.String("format", &m.Format)
@@ -130,6 +142,9 @@ type Format struct {
 // MessageName implements [Named].
 func (*Format) MessageName() string { return "format" }
 
+// Effect implements [Op].
+func (*Format) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *Format) Fields(f *Fields) {
 	f.String("format", &m.Format)
@@ -150,6 +165,9 @@ type Split struct {
 // MessageName implements [Named].
 func (*Split) MessageName() string { return "split" }
 
+// Effect implements [Op].
+func (*Split) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *Split) Fields(f *Fields) {
 	f.String("text", &m.Text)
@@ -168,6 +186,9 @@ type Recode struct {
 
 // MessageName implements [Named].
 func (*Recode) MessageName() string { return "recode" }
+
+// Effect implements [Op].
+func (*Recode) Effect() Effect { return Looks }
 
 // Fields implements [Message].
 func (m *Recode) Fields(f *Fields) {

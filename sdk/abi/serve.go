@@ -28,6 +28,9 @@ type Accept struct {
 // MessageName implements [Named].
 func (*Accept) MessageName() string { return "accept" }
 
+// Effect implements [Op].
+func (*Accept) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *Accept) Fields(f *Fields) {
 	f.Reply()
@@ -49,6 +52,9 @@ type Emit struct {
 
 // MessageName implements [Named].
 func (*Emit) MessageName() string { return "emit" }
+
+// Effect implements [Op].
+func (*Emit) Effect() Effect { return Looks }
 
 // Fields implements [Message].
 func (m *Emit) Fields(f *Fields) {

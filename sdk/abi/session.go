@@ -28,6 +28,10 @@ type OpenSSH struct {
 // MessageName implements [Named].
 func (*OpenSSH) MessageName() string { return "open_ssh" }
 
+// Effect implements [Op]. A check cannot look without a session, and what goes over
+// one has an effect of its own.
+func (*OpenSSH) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *OpenSSH) Fields(f *Fields) {
 	f.String("host", &m.Host)
@@ -61,6 +65,9 @@ type OpenLocal struct {
 // MessageName implements [Named].
 func (*OpenLocal) MessageName() string { return "open_local" }
 
+// Effect implements [Op].
+func (*OpenLocal) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *OpenLocal) Fields(f *Fields) {
 	f.String("dir", &m.Dir)
@@ -85,6 +92,9 @@ type OpenProcess struct {
 // MessageName implements [Named].
 func (*OpenProcess) MessageName() string { return "open_process" }
 
+// Effect implements [Op].
+func (*OpenProcess) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *OpenProcess) Fields(f *Fields) {
 	f.Strings("argv", &m.Argv)
@@ -105,6 +115,9 @@ type Reconnect struct {
 // MessageName implements [Named].
 func (*Reconnect) MessageName() string { return "reconnect" }
 
+// Effect implements [Op].
+func (*Reconnect) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *Reconnect) Fields(f *Fields) { f.Duration("timeout", &m.Timeout) }
 
@@ -116,6 +129,9 @@ type Route struct {
 
 // MessageName implements [Named].
 func (*Route) MessageName() string { return "route" }
+
+// Effect implements [Op].
+func (*Route) Effect() Effect { return Looks }
 
 // Fields implements [Message].
 func (m *Route) Fields(f *Fields) {
@@ -136,6 +152,9 @@ type Login struct {
 
 // MessageName implements [Named].
 func (*Login) MessageName() string { return "login" }
+
+// Effect implements [Op].
+func (*Login) Effect() Effect { return Looks }
 
 // Fields implements [Message].
 func (m *Login) Fields(f *Fields) {

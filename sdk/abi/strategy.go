@@ -120,6 +120,9 @@ type Query struct {
 // MessageName implements [Named].
 func (*Query) MessageName() string { return "query" }
 
+// Effect implements [Op].
+func (*Query) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *Query) Fields(f *Fields) {
 	f.Ints("hosts", &m.Hosts)
@@ -148,6 +151,9 @@ type Ask struct {
 
 // MessageName implements [Named].
 func (*Ask) MessageName() string { return "ask" }
+
+// Effect implements [Op].
+func (*Ask) Effect() Effect { return Looks }
 
 // Fields implements [Message].
 func (m *Ask) Fields(f *Fields) {

@@ -61,6 +61,11 @@ type Exec struct {
 // MessageName implements [Named].
 func (*Exec) MessageName() string { return "exec" }
 
+// Effect implements [Op].
+func (*Exec) Effect() Effect { return Opaque }
+
+func (m *Exec) readOnly() bool { return m.ReadOnly }
+
 // Fields implements [Message].
 func (m *Exec) Fields(f *Fields) {
 	f.Strings("argv", &m.Argv)
@@ -90,7 +95,7 @@ func (m *Exec) Fields(f *Fields) {
 // Stat describes a path. A missing one has Kind [Absent], and is no error.
 type Stat struct {
 	Path     string
-	Follow   bool   // describe what a link points to
+	Follow   bool   // describe what a link points to, but for LinkTarget and Resolved
 	Checksum string // md5, sha1, sha224, sha256, sha384 or sha512, for a regular file
 	Outcome
 	Entry Entry
@@ -98,6 +103,9 @@ type Stat struct {
 
 // MessageName implements [Named].
 func (*Stat) MessageName() string { return "stat" }
+
+// Effect implements [Op].
+func (*Stat) Effect() Effect { return Looks }
 
 // Fields implements [Message].
 func (m *Stat) Fields(f *Fields) {
@@ -122,6 +130,9 @@ type Read struct {
 
 // MessageName implements [Named].
 func (*Read) MessageName() string { return "read" }
+
+// Effect implements [Op].
+func (*Read) Effect() Effect { return Looks }
 
 // Fields implements [Message].
 func (m *Read) Fields(f *Fields) {
@@ -153,6 +164,9 @@ type List struct {
 // MessageName implements [Named].
 func (*List) MessageName() string { return "list" }
 
+// Effect implements [Op].
+func (*List) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *List) Fields(f *Fields) {
 	f.String("path", &m.Path)
@@ -176,6 +190,9 @@ type Glob struct {
 // MessageName implements [Named].
 func (*Glob) MessageName() string { return "glob" }
 
+// Effect implements [Op].
+func (*Glob) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *Glob) Fields(f *Fields) {
 	f.String("pattern", &m.Pattern)
@@ -193,6 +210,9 @@ type Expand struct {
 
 // MessageName implements [Named].
 func (*Expand) MessageName() string { return "expand" }
+
+// Effect implements [Op].
+func (*Expand) Effect() Effect { return Looks }
 
 // Fields implements [Message].
 func (m *Expand) Fields(f *Fields) {
@@ -223,6 +243,9 @@ type Write struct {
 
 // MessageName implements [Named].
 func (*Write) MessageName() string { return "write" }
+
+// Effect implements [Op].
+func (*Write) Effect() Effect { return Changes }
 
 // Fields implements [Message].
 func (m *Write) Fields(f *Fields) {
@@ -266,6 +289,9 @@ type Mkdir struct {
 // MessageName implements [Named].
 func (*Mkdir) MessageName() string { return "mkdir" }
 
+// Effect implements [Op].
+func (*Mkdir) Effect() Effect { return Changes }
+
 // Fields implements [Message].
 func (m *Mkdir) Fields(f *Fields) {
 	f.String("path", &m.Path)
@@ -282,6 +308,9 @@ type Remove struct {
 // MessageName implements [Named].
 func (*Remove) MessageName() string { return "remove" }
 
+// Effect implements [Op].
+func (*Remove) Effect() Effect { return Changes }
+
 // Fields implements [Message].
 func (m *Remove) Fields(f *Fields) {
 	f.String("path", &m.Path)
@@ -296,6 +325,9 @@ type Link struct {
 
 // MessageName implements [Named].
 func (*Link) MessageName() string { return "link" }
+
+// Effect implements [Op].
+func (*Link) Effect() Effect { return Changes }
 
 // Fields implements [Message].
 func (m *Link) Fields(f *Fields) {
@@ -315,6 +347,9 @@ type Change struct {
 
 // MessageName implements [Named].
 func (*Change) MessageName() string { return "change" }
+
+// Effect implements [Op].
+func (*Change) Effect() Effect { return Changes }
 
 // Fields implements [Message].
 func (m *Change) Fields(f *Fields) {
@@ -341,6 +376,9 @@ type Fetch struct {
 // MessageName implements [Named].
 func (*Fetch) MessageName() string { return "fetch" }
 
+// Effect implements [Op].
+func (*Fetch) Effect() Effect { return Changes }
+
 // Fields implements [Message].
 func (m *Fetch) Fields(f *Fields) {
 	f.String("path", &m.Path)
@@ -366,6 +404,9 @@ type Dial struct {
 // MessageName implements [Named].
 func (*Dial) MessageName() string { return "dial" }
 
+// Effect implements [Op].
+func (*Dial) Effect() Effect { return Looks }
+
 // Fields implements [Message].
 func (m *Dial) Fields(f *Fields) {
 	f.String("address", &m.Address)
@@ -380,6 +421,9 @@ type Reset struct{ Outcome }
 
 // MessageName implements [Named].
 func (*Reset) MessageName() string { return "reset" }
+
+// Effect implements [Op].
+func (*Reset) Effect() Effect { return Looks }
 
 // Fields implements [Message].
 func (*Reset) Fields(*Fields) {}

@@ -29,6 +29,11 @@ type PowerShell struct {
 // MessageName implements [Named].
 func (*PowerShell) MessageName() string { return "powershell" }
 
+// Effect implements [Op].
+func (*PowerShell) Effect() Effect { return Opaque }
+
+func (m *PowerShell) readOnly() bool { return m.ReadOnly }
+
 // Fields implements [Message].
 func (m *PowerShell) Fields(f *Fields) {
 	f.String("script", &m.Script)
@@ -67,6 +72,9 @@ type OpenWinRM struct {
 
 // MessageName implements [Named].
 func (*OpenWinRM) MessageName() string { return "open_winrm" }
+
+// Effect implements [Op].
+func (*OpenWinRM) Effect() Effect { return Looks }
 
 // Fields implements [Message].
 func (m *OpenWinRM) Fields(f *Fields) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -36,30 +37,30 @@ func (x *trial) list() string {
 
 func testFiles(x *trial) {
 	file, when := x.path("a/b/file"), time.Date(2001, 2, 3, 4, 5, 6, 700, time.UTC)
-	replace := &transport.Write{Path: file, Content: content("new"), Backup: true, If: &transport.Unchanged{SHA1: sum("old\r\n\x00\xff")}}
+	replace := &transport.Write{Path: file, Content: content("new"), Backup: true, If: &abi.Unchanged{SHA1: sum("old\r\n\x00\xff")}}
 	stat, glob := &transport.Stat{Path: x.path("copy"), Checksum: "sha1"}, &transport.Glob{Pattern: x.path("c*")}
 	x.succeed(
 		&transport.Mkdir{Path: x.path("a/b")},
-		&transport.Write{Path: file, Content: content("old\r\n\x00\xff"), If: &transport.Unchanged{}},
+		&transport.Write{Path: file, Content: content("old\r\n\x00\xff"), If: &abi.Unchanged{}},
 		replace,
 		&transport.Write{Path: stat.Path, From: file},
 		&transport.Link{Path: x.path("hard"), Target: file, Hard: true},
-		&transport.Change{Path: stat.Path, Attrs: transport.Attrs{Modified: when}},
+		&transport.Change{Path: stat.Path, Attrs: abi.Attrs{Modified: when}},
 		stat, glob)
 	x.equal("the backup", x.read(replace.BackupPath), "old\r\n\x00\xff")
 	x.equal("the link", x.read(x.path("hard")), "new")
-	if e := stat.Entry; e.Kind != transport.File || e.Size != 3 || e.Checksum != sum("new") || !e.Modified.Equal(when) || len(glob.Paths) != 1 {
+	if e := stat.Entry; e.Kind != abi.File || e.Size != 3 || e.Checksum != sum("new") || !e.Modified.Equal(when) || len(glob.Paths) != 1 {
 		x.Errorf("got %+v and %q", e, glob.Paths)
 	}
 
 	before := x.list()
 	for op, want := range map[transport.Op]error{
-		&transport.Write{Path: file, Content: content("lost"), If: &transport.Unchanged{SHA1: sum("other")}}: transport.ErrConflict,
-		&transport.Write{Path: file, Content: content("lost"), Validate: []string{"no-such-program", "%s"}}:  fs.ErrNotExist,
-		&transport.Write{Path: x.path("missing/file")}:                                                       fs.ErrNotExist,
-		&transport.Read{Path: x.path("missing")}:                                                             fs.ErrNotExist,
-		&transport.Read{Path: file, Limit: 2}:                                                                transport.ErrTooLarge,
-		&transport.Mkdir{Path: file}:                                                                         fs.ErrExist,
+		&transport.Write{Path: file, Content: content("lost"), If: &abi.Unchanged{SHA1: sum("other")}}:      abi.ErrConflict,
+		&transport.Write{Path: file, Content: content("lost"), Validate: []string{"no-such-program", "%s"}}: fs.ErrNotExist,
+		&transport.Write{Path: x.path("missing/file")}:                                                      fs.ErrNotExist,
+		&transport.Read{Path: x.path("missing")}:                                                            fs.ErrNotExist,
+		&transport.Read{Path: file, Limit: 2}:                                                               abi.ErrTooLarge,
+		&transport.Mkdir{Path: file}:                                                                        fs.ErrExist,
 	} {
 		if err := x.do(op)[0]; !errors.Is(err, want) {
 			x.Errorf("%+v: want %v", op, want)
@@ -102,15 +103,15 @@ func testLarge(x *trial) {
 
 func testRefusals(x *trial) {
 	for op, want := range map[transport.Op]string{
-		&transport.Write{Path: x.path("f"), Attrs: transport.Attrs{Mode: new(uint32(0o600))}}: "mode, owner or group",
-		&transport.Mkdir{Path: x.path("d"), Attrs: transport.Attrs{Owner: "someone"}}:         "mode, owner or group",
-		&transport.Write{Path: x.path("\xff")}:                                                "UTF-8",
-		&transport.Stat{Path: x.dir, Checksum: "sha224"}:                                      "sha224",
-		&transport.Glob{Pattern: x.path("[!a]")}:                                              "[!",
-		&transport.Remove{Path: x.path("missing/.. ")}:                                        "refusing",
-		&transport.Exec{Script: "1", Job: &transport.Job{ID: "j"}}:                            "async",
-		&transport.Exec{Argv: []string{x.path("run.cmd"), `"&calc`}}:                          "batch file",
-		&transport.Exec{Script: "echo 1\necho 2", Shell: "cmd.exe"}:                           "first line",
+		&transport.Write{Path: x.path("f"), Attrs: abi.Attrs{Mode: new(0o600)}}: "mode, owner or group",
+		&transport.Mkdir{Path: x.path("d"), Attrs: abi.Attrs{Owner: "someone"}}: "mode, owner or group",
+		&transport.Write{Path: x.path("\xff")}:                                  "UTF-8",
+		&transport.Stat{Path: x.dir, Checksum: "sha224"}:                        "sha224",
+		&transport.Glob{Pattern: x.path("[!a]")}:                                "[!",
+		&transport.Remove{Path: x.path("missing/.. ")}:                          "refusing",
+		&transport.Exec{Script: "1", Job: &transport.Job{ID: "j"}}:              "async",
+		&transport.Exec{Argv: []string{x.path("run.cmd"), `"&calc`}}:            "batch file",
+		&transport.Exec{Script: "echo 1\necho 2", Shell: "cmd.exe"}:             "first line",
 	} {
 		x.wantError(x.do(op)[0], want)
 	}

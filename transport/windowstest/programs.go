@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -60,7 +61,7 @@ func testArguments(x *trial) {
 
 func testTimeout(x *trial) {
 	errs := x.do(&transport.Exec{Script: "Start-Sleep 600", Timeout: 50 * time.Millisecond}, &transport.Mkdir{Path: x.path("after")})
-	if !errors.Is(errs[0], transport.ErrTimeout) || strings.Contains(errs[0].Error(), "still") || !errors.Is(errs[1], transport.ErrSkipped) {
+	if !errors.Is(errs[0], abi.ErrTimeout) || strings.Contains(errs[0].Error(), "still") || !errors.Is(errs[1], abi.ErrSkipped) {
 		x.Errorf("got %v", errs)
 	}
 }
@@ -90,7 +91,7 @@ func testCancel(x *trial) {
 	x.wantEnded(pid)
 	left := &transport.Stat{Path: scratch}
 	x.succeed(left)
-	if scratch == "" || left.Entry.Kind != transport.Absent {
+	if scratch == "" || left.Entry.Kind != abi.Absent {
 		x.Errorf("its temporary folder %q is left", scratch)
 	}
 	x.equal("the folder", x.list(), "")

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -66,7 +67,7 @@ func testFailures(x *trial) {
 		`exit 3`:                                 "exit",
 	} {
 		errs := x.do(&transport.PowerShell{Script: code}, &transport.Mkdir{Path: x.path("after")})
-		if x.wantError(errs[0], want); !errors.Is(errs[1], transport.ErrSkipped) {
+		if x.wantError(errs[0], want); !errors.Is(errs[1], abi.ErrSkipped) {
 			x.Errorf("%s: the batch went on", code)
 		}
 	}

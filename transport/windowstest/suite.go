@@ -9,7 +9,6 @@ import (
 	"context"
 	"encoding/json"
 	"io"
-	"reflect"
 	"strings"
 	"testing"
 	"time"
@@ -78,7 +77,7 @@ func (x *trial) do(ops ...transport.Op) []error {
 	x.must(x.try(ops...))
 	errs := make([]error, len(ops))
 	for i, op := range ops {
-		errs[i] = reflect.ValueOf(op).Elem().FieldByName("Outcome").Interface().(transport.Outcome).Err
+		errs[i] = op.Result().Err
 	}
 	return errs
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -44,7 +45,7 @@ func (t *target) Do(ctx context.Context, ops ...transport.Op) error {
 	}
 	for _, op := range ops {
 		if t.perform(op, refusal); refusal != nil && transport.Halts(op) {
-			refusal = transport.ErrSkipped
+			refusal = abi.ErrSkipped
 		}
 	}
 	return nil
@@ -63,8 +64,8 @@ func (t *target) perform(op transport.Op, refusal error) {
 	case *transport.Dial:
 		op.Err = cmp.Or(refusal, errors.New("simulated refusal of the connection"))
 	case *transport.Stat:
-		if op.Entry, op.Err = (transport.Entry{Path: op.Path, Kind: transport.Absent}), refusal; t.full {
-			op.Entry = transport.Entry{Path: op.Path, Kind: transport.File, Mode: 0o644, Size: int64(len(sampleContent)), Owner: "root", Group: "root", Links: 1, Access: 6}
+		if op.Entry, op.Err = (abi.Entry{Path: op.Path, Kind: abi.Absent}), refusal; t.full {
+			op.Entry = abi.Entry{Path: op.Path, Kind: abi.File, Mode: 0o644, Size: len(sampleContent), Owner: "root", Group: "root", Links: 1, Access: 6}
 		}
 	case *transport.Read:
 		if op.Err = missing; missing == nil {
@@ -90,7 +91,7 @@ func (t *target) perform(op transport.Op, refusal error) {
 }
 
 func (t *target) exit(stderr io.Writer, refusal error) (status int, err error) {
-	if refusal == nil || errors.Is(refusal, transport.ErrSkipped) {
+	if refusal == nil || errors.Is(refusal, abi.ErrSkipped) {
 		return 0, refusal
 	}
 	_, err = io.WriteString(stderr, "simulated failure\n")

@@ -13,6 +13,7 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/secret"
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -211,7 +212,7 @@ func (b *background) Do(ctx context.Context, ops ...transport.Op) error {
 		b.leave(errOverdue)
 		return errOverdue
 	case poll.State == transport.TimedOut:
-		exec.Err = transport.ErrTimeout
+		exec.Err = abi.ErrTimeout
 	case poll.State == transport.Lost:
 		exec.Err = errLost
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/pyjson"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -33,8 +34,8 @@ func (b *background) record(ctx context.Context, state value.Dict) error {
 	if err != nil {
 		return err
 	}
-	folder := &transport.Mkdir{Path: b.dir, Attrs: transport.Attrs{Mode: new(uint32(0o700))}}
-	file := &transport.Write{Path: path.Join(b.dir, b.id), Content: inMemory(text), Attrs: transport.Attrs{Mode: new(uint32(0o600))}}
+	folder := &transport.Mkdir{Path: b.dir, Attrs: abi.Attrs{Mode: new(0o700)}}
+	file := &transport.Write{Path: path.Join(b.dir, b.id), Content: inMemory(text), Attrs: abi.Attrs{Mode: new(0o600)}}
 	err = b.Target.Do(ctx, folder, file)
 	return errors.Join(err, folder.Err, file.Err)
 }
