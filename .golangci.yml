@@ -85,6 +85,12 @@ linters:
           files: ["${base-path}/internal/**"]
           allow: [github.com/drover-run/drover/internal]
           deny: [{ pkg: github.com/drover-run/drover, desc: internal holds leaves }]
+        seam:
+          list-mode: lax
+          files: ["${base-path}/runtime/internal/engine/**", "${base-path}/runtime/internal/task/**", "!$test"]
+          deny:
+            - { pkg: github.com/drover-run/drover/runtime/internal/journal, desc: the journal wraps engine.World }
+            - { pkg: github.com/drover-run/drover/runtime/internal/simulate, desc: a simulation wraps engine.World }
         temporal:
           list-mode: lax
           files: ["$all", "!${base-path}/cmd/drover-cluster/**"]

@@ -32,7 +32,7 @@ func (p *Project) run(ctx context.Context, from *resumption) (code int, err erro
 			return err
 		}
 		o := engine.Options{
-			Events: c.Events, World: engine.Real{Operator: c.Prompter}, Stop: c.Stop, Limit: r.Limit, Check: r.Check, Diff: p.settings.Diff,
+			Events: c.Events, World: engine.Real(c.Prompter), Stop: c.Stop, Limit: r.Limit, Check: r.Check, Diff: p.settings.Diff,
 			Step: r.Step, Stream: r.Stream, ShowsOutput: r.AdHoc != nil, FlushCache: r.FlushCache, StartAt: r.StartAtTask,
 			Approve: r.Approve, SliceAnyway: r.SliceAnyway, MaxForks: r.MaxForks,
 		}

@@ -59,7 +59,7 @@ func TestKillAndResume(t *testing.T) {
 				ended := make(chan error, 1)
 				go func() { ended <- cmd.Wait() }()
 				if killAt > 0 {
-					// Past the lines that the last sitting's commands may still write.
+					// Past the lines that the killed run's commands may still write.
 					killAt = max(killAt, strings.Count(ran(), "\n")+len(hosts)+1)
 					for len(ended) == 0 && strings.Count(ran(), "\n") < killAt {
 						time.Sleep(time.Millisecond)

@@ -9,8 +9,8 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/outside"
 	"github.com/drover-run/drover/runtime/internal/sched"
-	"github.com/drover-run/drover/runtime/internal/world"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -70,7 +70,7 @@ func (b *batch) runHosts(ctx context.Context) fate {
 	// What a strategy reads is never replayed, so that its gates are real each time.
 	guest := &rollout{batch: b, Batch: b.sched}
 	err := b.sched.Run(b.run.runner.Stopping,
-		func() (sched.Strategy, error) { return guest.start(world.Unrecorded(ctx)) },
+		func() (sched.Strategy, error) { return guest.start(outside.Unrecorded(ctx)) },
 		func(seat *sched.Host) abi.HostOutcome { return b.cursors[seat.Index()].walk(ctx, seat) })
 	if b.run.runner.Stopping.Err() != nil {
 		interrupt()

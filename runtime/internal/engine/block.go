@@ -39,14 +39,14 @@ func (c *cursor) block(f *frame, step sched.Step, t *playbook.Task) flow {
 		if i > 0 && pause > 0 && !c.rest(pause) {
 			return ended
 		}
-		turn := f.with(items.At(i).Layer(t.Pos))
-		if next := c.retryBlock(turn, step.Child(i), t); next != onward {
+		item := f.with(items.At(i).Layer(t.Pos))
+		if next := c.retryBlock(item, step.Child(i), t); next != onward {
 			return next
 		}
 		if len(t.Loop.BreakWhen) > 0 {
-			e, _ := c.evaluator(turn)
+			e, _ := c.evaluator(item)
 			if stop, _ := e.All(t.Loop.BreakWhen); e.Err != nil {
-				return c.failAt(turn, step.Child(i), t, e.Err)
+				return c.failAt(item, step.Child(i), t, e.Err)
 			} else if stop {
 				break
 			}

@@ -3,11 +3,11 @@ package engine
 import (
 	"context"
 
+	"github.com/drover-run/drover/runtime/internal/outside"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/sched"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
-	"github.com/drover-run/drover/runtime/internal/world"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -106,7 +106,7 @@ func (c *cursor) sections() flow {
 // gathered reports whether the host's facts are cached. A resumed run gets the answer
 // that the first one did, whatever that has put in the cache since.
 func (c *cursor) gathered() bool {
-	cached, _ := world.Input(c.ctx, "cached facts", nil, func() (any, error) { return c.host.Facts().Gathered(), nil })
+	cached, _ := outside.Input(c.ctx, "cached facts", nil, func() (any, error) { return c.host.Facts().Gathered(), nil })
 	return cached == true
 }
 

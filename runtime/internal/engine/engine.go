@@ -1,7 +1,8 @@
 // Package engine runs playbooks. [Run] takes each play in batches of hosts. In a
 // batch every host has a cursor, which walks the play's tasks as straight-line
 // code: blocks, includes and handlers are plain calls. Before each task the
-// cursor waits on package sched, and it runs the task through package task.
+// cursor waits on package sched, and it runs the task through package task. All
+// that lies outside the run reaches it through a [World].
 package engine
 
 import (
@@ -15,6 +16,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/facts"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
+	"github.com/drover-run/drover/runtime/internal/prompt"
 	"github.com/drover-run/drover/runtime/internal/slice"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
@@ -147,7 +149,7 @@ func (o Options) NewPool(p *project.Project) *connect.Pool {
 
 func (o Options) world() World {
 	if o.World == nil {
-		return Real{}
+		return Real(prompt.Nobody{})
 	}
 	return o.World
 }

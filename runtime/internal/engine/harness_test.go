@@ -18,6 +18,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/engine"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/project"
+	"github.com/drover-run/drover/runtime/internal/prompt"
 	"github.com/drover-run/drover/runtime/internal/task"
 )
 
@@ -101,7 +102,9 @@ type call struct {
 }
 
 // acting returns a world in which a function stands for every target, and waits are brief.
-func acting(act func(call) (value.Dict, error)) engine.World { return actingWorld{engine.Real{}, act} }
+func acting(act func(call) (value.Dict, error)) engine.World {
+	return actingWorld{engine.Real(prompt.Nobody{}), act}
+}
 
 type actingWorld struct {
 	engine.World
@@ -121,11 +124,12 @@ type actingTrack struct {
 }
 
 func (t actingTrack) Begin(site engine.Site) (task.Entry, error) {
-	return actingEntry{world: t.world, site: site}, nil
+	inner, err := t.Track.Begin(site)
+	return actingEntry{inner, t.world, site}, err
 }
 
 type actingEntry struct {
-	task.RealEntry
+	task.Entry
 	world actingWorld
 	site  engine.Site
 }

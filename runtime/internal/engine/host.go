@@ -97,7 +97,8 @@ func (r *run) setHealth(h *host, health flow) {
 
 // hostScope returns a host's own variables, as hostvars shows them.
 func (r *run) hostScope(h *host, dir string) (*vars.Scope, error) {
-	scope := &vars.Scope{Host: h.Host, Extra: r.project.ExtraVars, InjectFacts: r.project.Settings.InjectFactsAsVars, MergeDicts: r.project.Settings.MergesDicts()}
+	s := r.project.Settings
+	scope := &vars.Scope{Host: h.Host, Extra: r.project.ExtraVars, InjectFacts: s.InjectFactsAsVars, MergeDicts: s.MergesDicts()}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if version := r.project.Inventory.Version(); h.inventory.stack == nil || h.inventory.version != version || h.inventory.dir != dir {

@@ -14,11 +14,11 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/outside"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/sched"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
-	"github.com/drover-run/drover/runtime/internal/world"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -85,7 +85,7 @@ func (r *run) newPlay(ctx context.Context, written *playbook.Play, dialect *task
 		return nil, err
 	}
 
-	head := world.WatchChance(ctx)
+	head := outside.WatchChance(ctx)
 	e := p.evaluator(head, p.top)
 	pattern := e.Texts("hosts", written.Hosts)
 	chance := r.refuseChance(head, p.written.Pos, "hosts")
@@ -139,7 +139,7 @@ func (p *play) chooseHosts(ctx context.Context, order string) error {
 	case "sorted", "reverse_sorted":
 		slices.SortFunc(hosts, func(a, b *host) int { return strings.Compare(a.Name, b.Name) })
 	case "shuffle":
-		world.Dice(ctx, rand.Uint64).Shuffle(len(hosts), func(i, j int) { hosts[i], hosts[j] = hosts[j], hosts[i] })
+		outside.Dice(ctx, rand.Uint64).Shuffle(len(hosts), func(i, j int) { hosts[i], hosts[j] = hosts[j], hosts[i] })
 	default:
 		return problem.New("there is no order %q", order).Fix("give inventory, reverse_inventory, sorted, reverse_sorted or shuffle")
 	}
@@ -166,7 +166,8 @@ func (p *play) gatherTask(e *task.Evaluator) *playbook.Task {
 		return nil
 	}
 	var args value.Dict
-	for name, v := range value.DictOf("gather_subset", p.written.GatherSubset, "gather_timeout", p.written.GatherTimeout, "fact_path", p.written.FactPath).All() {
+	keywords := value.DictOf("gather_subset", p.written.GatherSubset, "gather_timeout", p.written.GatherTimeout, "fact_path", p.written.FactPath)
+	for name, v := range keywords.All() {
 		if v = e.Value(v); v != nil {
 			args = args.Set(name, v)
 		}

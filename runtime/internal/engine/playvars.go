@@ -10,12 +10,12 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/lookup"
+	"github.com/drover-run/drover/runtime/internal/outside"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/prompt"
 	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
-	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // loadVars asks the play's prompts, and reads the vars_files that need no host.
@@ -143,7 +143,7 @@ func (p *play) ask(ctx context.Context, q playbook.Prompt) (any, error) {
 // answer returns what the operator says to a prompt. A resumed run has the answer
 // already, unless it is private and the journal is of version 1.
 func (p *play) answer(ctx context.Context, question string, q playbook.Prompt) (string, error) {
-	said, err := world.Input(ctx, "prompt", q.Name, func() (any, error) {
+	said, err := outside.Input(ctx, "prompt", q.Name, func() (any, error) {
 		answer, err := p.askTwice(question, q)
 		if errors.Is(err, prompt.ErrNoTerminal) {
 			return nil, nil
@@ -158,7 +158,7 @@ func (p *play) answer(ctx context.Context, question string, q playbook.Prompt) (
 		return "", err
 	}
 	answer, answered := said.(string)
-	before, _ := world.Input(secret.Watch(ctx), "answered", q.Name, func() (any, error) { return answered, nil })
+	before, _ := outside.Input(secret.Watch(ctx), "answered", q.Name, func() (any, error) { return answered, nil })
 	switch {
 	case answered:
 		return answer, nil

@@ -20,7 +20,7 @@ type node struct {
 	name                 string
 	body, rescue, always []*node
 	included             bool
-	turns                int // of a loop; 0 for none
+	items                int // of a loop; 0 for none
 	throttle             int
 	once, ignore, notify bool
 }
@@ -38,7 +38,7 @@ func (g *generator) list(depth, least int) []*node {
 		n := &node{name: fmt.Sprintf("%st%d", g.prefix, len(g.leaves))}
 		g.leaves[n.name], list[i] = n, n
 		if g.IntN(5) == 0 {
-			n.turns = 1 + g.IntN(2)
+			n.items = 1 + g.IntN(2)
 		}
 		switch kind := g.IntN(8); {
 		case depth > 0 && kind == 0:
@@ -71,8 +71,8 @@ func (g *generator) write(list []*node) []map[string]any {
 				t["notify"] = "handler"
 			}
 		}
-		if n.turns > 0 {
-			t["loop"], t["loop_control"] = make([]int, n.turns), map[string]any{"loop_var": n.name}
+		if n.items > 0 {
+			t["loop"], t["loop_control"] = make([]int, n.items), map[string]any{"loop_var": n.name}
 		}
 		tasks = append(tasks, t)
 	}
@@ -99,7 +99,7 @@ func (m *model) list(list []*node) (ok bool) {
 }
 
 func (m *model) node(n *node) bool {
-	for range max(n.turns, 1) {
+	for range max(n.items, 1) {
 		if n.body == nil {
 			if !n.once {
 				m.ran = append(m.ran, n.name)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
@@ -14,24 +15,12 @@ import (
 	"github.com/drover-run/drover/runtime/internal/virtual"
 )
 
-// Real is the [World] as it is. It performs every action and remembers nothing.
-type Real struct {
-	Operator prompt.Prompter // nobody answers if nil
-}
+// Real returns the [World] as it is, which performs every action and remembers nothing.
+func Real(operator prompt.Prompter) World { return realWorld{operator} }
 
-// Ask asks the operator.
-func (r Real) Ask(ctx context.Context, question string, echo bool) (string, error) {
-	if r.Operator == nil {
-		return "", prompt.ErrNoTerminal
-	}
-	return r.Operator.Ask(ctx, question, echo)
-}
+type realWorld struct{ prompt.Prompter }
 
-// Now returns the wall clock's time.
-func (Real) Now() time.Time { return time.Now() }
-
-// Sleep waits for d, or until ctx ends.
-func (Real) Sleep(ctx context.Context, d time.Duration) error {
+func (realWorld) Sleep(ctx context.Context, d time.Duration) error {
 	timer := time.NewTimer(d)
 	defer timer.Stop()
 	select {
@@ -42,39 +31,39 @@ func (Real) Sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// Clock returns nil, which stands for real time.
-func (Real) Clock() *virtual.Clock { return nil }
+func (realWorld) Now() time.Time                           { return time.Now() }
+func (realWorld) Clock() *virtual.Clock                    { return nil }
+func (realWorld) Schedule([]string) sched.Options          { return sched.Options{} }
+func (realWorld) Strategy(s Strategy) Strategy             { return s }
+func (realWorld) DigestPlay(*playbook.Play) Digest         { return 0 }
+func (realWorld) DigestTask(Digest, *playbook.Task) Digest { return 0 }
 
-// BeginPlay lets every play run.
-func (Real) BeginPlay(ctx context.Context) (context.Context, bool) { return ctx, true }
+func (realWorld) BeginPlay(ctx context.Context) (context.Context, bool)       { return ctx, true }
+func (realWorld) ChooseHosts(context.Context, *playbook.Play, []string) error { return nil }
+func (realWorld) BeginBatch(event.PlayStart, *playbook.Play)                  {}
+func (realWorld) HostVars(own lang.Scope, _ *vars.Host, _ Hosts) lang.Scope   { return own }
 
-// ChooseHosts accepts any.
-func (Real) ChooseHosts(context.Context, *playbook.Play, []string) error { return nil }
-
-// BeginBatch does nothing.
-func (Real) BeginBatch(event.PlayStart, *playbook.Play) {}
-
-// Schedule returns the options for real time.
-func (Real) Schedule([]string) sched.Options { return sched.Options{} }
-
-// Strategy returns the play's own.
-func (Real) Strategy(s Strategy) Strategy { return s }
-
-// Track returns one on which every task is new.
-func (Real) Track(ctx context.Context, _ string) (context.Context, Track) { return ctx, realTrack{} }
-
-// HostVars returns the host's own.
-func (Real) HostVars(own lang.Scope, _ *vars.Host, _ Hosts) lang.Scope { return own }
-
-// DigestPlay returns 0.
-func (Real) DigestPlay(*playbook.Play) Digest { return 0 }
-
-// DigestTask returns 0.
-func (Real) DigestTask(Digest, *playbook.Task) Digest { return 0 }
+func (realWorld) Track(ctx context.Context, _ string) (context.Context, Track) {
+	return ctx, realTrack{}
+}
 
 type realTrack struct{}
 
-func (realTrack) Begin(Site) (task.Entry, error) { return task.RealEntry{}, nil }
+func (realTrack) Begin(Site) (task.Entry, error) { return realEntry{}, nil }
 func (realTrack) Follow(Site)                    {}
 func (realTrack) Performer(Site) string          { return "" }
 func (realTrack) Replaying() bool                { return false }
+
+type realEntry struct{}
+
+func (realEntry) Replayed() bool                                     { return false }
+func (realEntry) Context(ctx context.Context, _ int) context.Context { return ctx }
+func (realEntry) Result(context.Context) (value.Dict, bool, error)   { return value.Dict{}, false, nil }
+func (realEntry) Fault(f task.Fault) error                           { return f.Cause }
+func (realEntry) Latecomers(string) []task.Latecomer                 { return nil }
+func (realEntry) EndItem(int, event.Result, bool) bool               { return true }
+func (realEntry) End(*task.Outcome) error                            { return nil }
+
+func (realEntry) Act(ctx context.Context, _ task.Act, perform task.Perform) (value.Dict, error) {
+	return perform(ctx)
+}

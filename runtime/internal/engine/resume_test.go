@@ -17,6 +17,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/engine"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/journal"
+	"github.com/drover-run/drover/runtime/internal/prompt"
 	"github.com/drover-run/drover/runtime/internal/seal"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/transport"
@@ -221,7 +222,7 @@ func TestResumeAfterFailure(t *testing.T) {
 			tr := open(t, "a\nb", "-- site.yml --\n- {hosts: all, gather_facts: false, "+tc.play+"}")
 			first := ledger{faults: tc.faults}
 			if r, _ := tr.begin(first.world()); r.code == 0 {
-				t.Fatal("the first sitting did not fail")
+				t.Fatal("the first run did not fail")
 			}
 			var second ledger
 			if r, _ := tr.resume(second.world()); r.code != 0 || second.String() != tc.want {
@@ -336,7 +337,7 @@ func BenchmarkJournal(b *testing.B) {
 						if w, err = tr.folder().Create(tr.journalOptions()); err != nil {
 							b.Fatal(err)
 						}
-						o.World = w.Record(engine.Real{})
+						o.World = w.Record(engine.Real(prompt.Nobody{}))
 					}
 					r := tr.run("site.yml", o)
 					if w.Close(r.code); r.code != 0 {

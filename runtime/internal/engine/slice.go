@@ -8,10 +8,10 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/outside"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/slice"
 	"github.com/drover-run/drover/runtime/internal/task"
-	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // cut takes this run's share of the hosts, and refuses the plays that must not be
@@ -49,7 +49,7 @@ func (r *run) checkHead(ctx context.Context, written *playbook.Play) error {
 	var errs []error
 	for _, q := range written.Prompts {
 		if _, given := r.project.ExtraVars.Find(q.Name); !given {
-			ctx := world.WatchChance(ctx)
+			ctx := outside.WatchChance(ctx)
 			e := p.evaluator(ctx, p.top)
 			e.Value(q.Default)
 			errs = append(errs, r.refuseChance(ctx, q.Pos, "the default of "+q.Name))
@@ -57,14 +57,14 @@ func (r *run) checkHead(ctx context.Context, written *playbook.Play) error {
 	}
 	e := p.evaluator(ctx, p.top)
 	errs = append(errs, r.refuseStrategy(written.Pos, e.Text("strategy", written.Strategy, r.project.Settings.Strategy)))
-	ctx = world.WatchChance(ctx)
+	ctx = outside.WatchChance(ctx)
 	e = p.evaluator(ctx, p.top)
 	return errors.Join(append(errs, r.refuseLocal(written.Pos, e.Texts("hosts", written.Hosts)), r.refuseChance(ctx, written.Pos, "hosts"))...)
 }
 
 // refuseChance refuses a value that the whole play shares, if it was drawn at random in ctx.
 func (r *run) refuseChance(ctx context.Context, pos problem.Pos, what string) error {
-	if !r.share.Sliced() || r.options.SliceAnyway || !world.Chanced(ctx) {
+	if !r.share.Sliced() || r.options.SliceAnyway || !outside.Chanced(ctx) {
 		return nil
 	}
 	return slice.Refuse(pos, "a random choice in "+what)

@@ -117,7 +117,7 @@ func (c *cursor) work(f *frame, step sched.Step, t *playbook.Task) (*task.Work, 
 	e, scope := c.evaluator(f)
 	return &task.Work{
 		Task: t, Keywords: &f.keywords, Info: c.describe(e, f, step, t),
-		Host: c.host.Host, Scope: scope, Place: place{c, f}, Entry: task.RealEntry{}, Guarded: c.rescuers > 0, Dialect: c.play.dialect,
+		Host: c.host.Host, Scope: scope, Place: place{c, f}, Entry: realEntry{}, Guarded: c.rescuers > 0, Dialect: c.play.dialect,
 	}, e.Err
 }
 
@@ -270,7 +270,7 @@ func (c *cursor) shownTitle(e task.Evaluator, name any) string {
 // title evaluates a name. One that can't be yet, such as a looped task's that
 // mentions its item, is shown as it was written.
 func title(e task.Evaluator, name any) string {
-	e = e.In(e.Scope)
+	e = e.Anew()
 	text := e.Text("name", name, "")
 	if template, ok := name.(*lang.Template); ok && e.Err != nil {
 		return template.Source()

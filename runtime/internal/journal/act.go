@@ -7,9 +7,9 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/outside"
 	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/task"
-	"github.com/drover-run/drover/runtime/internal/world"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -19,7 +19,7 @@ type actKey struct {
 	args          uint32 // 0 if version 1 left them out
 }
 
-// An act is an action that an earlier sitting began.
+// An act is an action that an earlier segment began.
 type act struct {
 	actKey
 	circumstances
@@ -32,9 +32,9 @@ type act struct {
 	whole  bool // values are more than its status and facts
 	secret bool // it read one
 
-	fleeting bool // it is lost only because its job ended with the sitting
-	huge     bool // it is lost because of its size
-	latest   bool // of all finished tasks' actions on its host, so it knows which machine that is
+	background bool // it is lost only because its job ended with the segment
+	huge       bool // it is lost because of its size
+	latest     bool // of all finished tasks' actions on its host, so it knows which machine that is
 }
 
 type actState uint8
@@ -48,7 +48,7 @@ const (
 
 var errDiffers = errors.New("the task is not as it was")
 
-// Act gives the result that an earlier sitting recorded for an action. If there is
+// Act gives the result that an earlier segment recorded for an action. If there is
 // none it records the start, has the inner world act, and records the result.
 func (e *entry) Act(ctx context.Context, a task.Act, perform task.Perform) (value.Dict, error) {
 	w, k := e.track.w, actKey{a.Item, a.Attempt, digestBasis.With(a.Args).short()}
@@ -73,7 +73,7 @@ func (e *entry) Act(ctx context.Context, a task.Act, perform task.Perform) (valu
 	}
 
 	e.recordStart(k)
-	values, err := e.Entry.Act(transport.WithWitness(world.Unrecorded(ctx), seer.witness), a, perform)
+	values, err := e.Entry.Act(transport.WithWitness(outside.Unrecorded(ctx), seer.witness), a, perform)
 	// A replay has no timeout, and gives an error as the task showed it.
 	if errors.Is(context.Cause(ctx), task.ErrTimedOut) && (err != nil || value.Truthy(values.At("failed"))) {
 		err = task.ErrTimedOut
@@ -94,7 +94,7 @@ func (e *entry) Act(ctx context.Context, a task.Act, perform task.Perform) (valu
 func (e *entry) decide(ctx context.Context, a task.Act, old *act, seer *observer) (replays bool, err error) {
 	w, how := e.track.w, "has other arguments now"
 	switch {
-	case old == nil || old.state != answered && (!old.fleeting || !w.rehearsal):
+	case old == nil || old.state != answered && (!old.background || !w.rehearsal):
 	case old.of != e.past && !old.whole && (a.Registers || a.Judged):
 	case e.standsIn(old):
 		how = ""

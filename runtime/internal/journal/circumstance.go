@@ -10,8 +10,8 @@ import (
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/connect"
+	"github.com/drover-run/drover/runtime/internal/outside"
 	"github.com/drover-run/drover/runtime/internal/task"
-	"github.com/drover-run/drover/runtime/internal/world"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -39,7 +39,7 @@ func (l line) circumstances(c circumstances) line {
 // [hostfuncs.Project].
 type observer struct {
 	hostfuncs.Project
-	turn   *turn
+	item   *itemContext
 	target hostfuncs.Target // nil if there is none
 
 	mu   sync.Mutex
@@ -47,7 +47,7 @@ type observer struct {
 }
 
 func (e *entry) observe(ctx context.Context, a task.Act) *observer {
-	o := &observer{turn: &turn{ctx, e, a.Item}}
+	o := &observer{item: &itemContext{ctx, e, a.Item}}
 	if a.Task == nil {
 		return o
 	}
@@ -80,13 +80,13 @@ func (o *observer) note(kind string, a, b any, answer string) {
 	o.seen.reads = append(o.seen.reads, []any{kind, a, b, int(short(answer))})
 }
 
-func (o *observer) relative(path string) string { return o.turn.entry.track.w.sources.relative(path) }
+func (o *observer) relative(path string) string { return o.item.entry.track.w.sources.relative(path) }
 
 // Find implements [hostfuncs.Project].
 func (o *observer) Find(folder, name string) (string, error) {
 	path, err := o.Project.Find(folder, name)
 	if err == nil {
-		o.turn.Depend(world.Source{Path: path})
+		o.item.Depend(outside.Source{Path: path})
 		o.note("find", folder, name, o.relative(path))
 	}
 	return path, err
@@ -95,7 +95,7 @@ func (o *observer) Find(folder, name string) (string, error) {
 // Render implements [hostfuncs.Project]. What the template reads from outside is
 // recorded, so that it comes out the same until something is edited.
 func (o *observer) Render(ctx context.Context, path string, options value.Dict) (string, error) {
-	text, err := o.Project.Render(context.WithValue(ctx, world.RecorderKey{}, o.turn), path, options)
+	text, err := o.Project.Render(context.WithValue(ctx, outside.RecorderKey{}, o.item), path, options)
 	if err == nil {
 		o.note("render", o.relative(path), options, text)
 	}
@@ -140,7 +140,7 @@ func (o *observer) reread(ctx context.Context, finds bool, first string, second,
 func (o *observer) recognise(ctx context.Context, old *act) (how string) {
 	switch err := o.target.Do(transport.WithWitness(ctx, o.witness), &transport.Glob{Pattern: "/"}); {
 	case err != nil:
-		o.turn.entry.track.w.past.doubt(old.on, old.of, err)
+		o.item.entry.track.w.past.doubt(old.on, old.of, err)
 	case o.sighted().machine != old.machine:
 		return fmt.Sprintf("ran on another machine than %s is now: its host key, machine-id or container is new", old.on)
 	}

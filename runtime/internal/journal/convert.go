@@ -17,7 +17,7 @@ import (
 func (f Folder) Seal() (sealed int, err error) {
 	ids, err := f.ids()
 	for _, id := range ids {
-		// No sitting of version 1 can follow one of a later version.
+		// No segment of version 1 can follow one of a later version.
 		if run := f.glance(id); run == nil || run.Version != 1 {
 			continue
 		}

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"reflect"
-	"sync"
 
 	"github.com/drover-run/drover/runtime/internal/playbook"
 )
@@ -66,21 +65,4 @@ func (d Digest) written(v reflect.Value) Digest {
 		return d
 	}
 	return d.With(v.Interface())
-}
-
-// taskDigests works out each task's digest once.
-type taskDigests struct{ known sync.Map }
-
-func (*taskDigests) play(p *playbook.Play) Digest {
-	return digestBasis.written(reflect.ValueOf(p.Keywords))
-}
-
-func (s *taskDigests) task(outer Digest, t *playbook.Task) Digest {
-	own, ok := s.known.Load(t)
-	if !ok {
-		own = digestBasis.written(reflect.ValueOf(t))
-		s.known.Store(t, own)
-	}
-	digest, _ := own.(Digest)
-	return outer.number(uint64(digest))
 }

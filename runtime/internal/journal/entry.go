@@ -36,7 +36,7 @@ type entry struct {
 }
 
 func (e *entry) Context(ctx context.Context, item int) context.Context {
-	return &turn{e.Entry.Context(ctx, item), e, item}
+	return &itemContext{e.Entry.Context(ctx, item), e, item}
 }
 
 func (e *entry) Replayed() bool { return e.replayed }

@@ -12,10 +12,10 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
-	"github.com/drover-run/drover/runtime/internal/world"
+	"github.com/drover-run/drover/runtime/internal/outside"
 )
 
-// A history is what earlier sittings did, as a replay needs it. A nil one is empty.
+// A history is what earlier segments did, as a replay needs it. A nil one is empty.
 type history struct {
 	mu     sync.RWMutex
 	tasks  map[key]*past
@@ -27,9 +27,9 @@ type history struct {
 	ends   int
 	plays  int // the last that has any record
 
-	left     map[world.Source]string // each one's fingerprint when the last sitting ended
-	changed  map[string]bool         // by host: a finished task changed something
-	cleanups []*past                 // tasks of always that changed something in the last sitting's aftermath
+	left     map[outside.Source]string // each one's fingerprint when the last segment ended
+	changed  map[string]bool           // by host: a finished task changed something
+	cleanups []*past                   // tasks of always that changed something in the last segment, after their host had failed
 	doubts   []doubt
 
 	blind      atomic.Bool // the rehearsal lacks a result, and can tell no more
@@ -68,7 +68,7 @@ type past struct {
 func newHistory() *history {
 	return &history{
 		tasks: map[key]*past{}, byHost: map[string][]*past{}, onceAt: map[place]*past{}, fell: map[key]bool{}, begun: map[key][]*past{},
-		jobs: map[string]*act{}, left: map[world.Source]string{}, changed: map[string]bool{},
+		jobs: map[string]*act{}, left: map[outside.Source]string{}, changed: map[string]bool{},
 	}
 }
 
@@ -97,7 +97,7 @@ func (p *past) lacking() bool { return p.lost || p.has(lost) || p.has(sent) }
 
 // blinds reports whether it lacks even what a rehearsal needs.
 func (p *past) blinds() bool {
-	return p.lost || slices.ContainsFunc(p.order, func(a *act) bool { return a.state == sent || a.state == lost && !a.fleeting })
+	return p.lost || slices.ContainsFunc(p.order, func(a *act) bool { return a.state == sent || a.state == lost && !a.background })
 }
 
 func (p *past) has(state actState) bool {
@@ -133,8 +133,8 @@ func (h *history) finishedOn(host string) []*past {
 	return slices.Compact(list)
 }
 
-// nextSitting forgets what held only at the end of the one before.
-func (h *history) nextSitting() {
+// nextSegment forgets what held only at the end of the one before.
+func (h *history) nextSegment() {
 	clear(h.left)
 	h.cleanups = nil
 }
@@ -161,7 +161,7 @@ func (h *history) note(k key, batch int, task, rec *record) error {
 	if err != nil {
 		return errDamaged
 	}
-	if rec.Aftermath {
+	if rec.AfterFailure {
 		h.fell[key{play: k.play, host: rec.Host}] = true
 	}
 	p, which := h.add(k), actKey{rec.Item, rec.Attempt, rec.Args}
@@ -174,7 +174,7 @@ func (h *history) note(k key, batch int, task, rec *record) error {
 		return errDamaged
 	case rec.Is == isResult:
 		return h.answer(p.acts[which], rec, v)
-	case rec.Aftermath:
+	case rec.AfterFailure:
 		if rec.Is == isDone && rec.Status == event.Changed.String() && !task.Handler && h.changed[rec.Host] {
 			h.cleanups = append(h.cleanups, p)
 		}
@@ -211,15 +211,15 @@ func (h *history) answer(a *act, rec *record, v any) error {
 		a.err = recordedFault(rec.Error, rec.Fault)
 	}
 	switch {
-	case rec.Aftermath:
+	case rec.AfterFailure:
 		a.state = void
-	case rec.Lost || rec.Fleeting || rec.Huge:
-		a.state, a.fleeting, a.huge = lost, rec.Fleeting && !rec.Huge, rec.Huge
+	case rec.Lost || rec.Background || rec.Huge:
+		a.state, a.background, a.huge = lost, rec.Background && !rec.Huge, rec.Huge
 	}
 
 	// A job whose end a later task saw is no longer missed.
 	id, _ := values.At("ansible_job_id").(string)
-	if job := h.jobs[id]; a.fleeting && id != "" {
+	if job := h.jobs[id]; a.background && id != "" {
 		h.jobs[id] = a
 	} else if job != nil && job.state == lost && value.Truthy(values.At("finished")) {
 		job.state = answered

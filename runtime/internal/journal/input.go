@@ -5,8 +5,8 @@ import (
 	"sync"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/outside"
 	"github.com/drover-run/drover/runtime/internal/secret"
-	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // maxValue is the most that is kept of one input or result.
@@ -37,7 +37,7 @@ type inputs struct {
 }
 
 // read answers from the past if it can, and otherwise asks outside.
-func (in *inputs) read(ctx context.Context, k inputKey, outside func() (any, error)) (any, error) {
+func (in *inputs) read(ctx context.Context, k inputKey, read func() (any, error)) (any, error) {
 	k.count = in.count(k)
 	if known, ok := in.past.input(k); ok {
 		if known.secret {
@@ -45,7 +45,7 @@ func (in *inputs) read(ctx context.Context, k inputKey, outside func() (any, err
 		}
 		return known.value, nil
 	}
-	v, err := outside()
+	v, err := read()
 	if err == nil {
 		in.add(input{k, v, secret.Touched(ctx)})
 	}
@@ -91,26 +91,26 @@ func (w *Writer) inputFields(in input) line {
 		flag("secret", in.secret).json("value", encoded)
 }
 
-// A turn is the context of a task, or of one item of its loop.
-type turn struct {
+// An itemContext is the context of a task, or of one item of its loop.
+type itemContext struct {
 	context.Context
 	entry *entry
 	item  int
 }
 
-func (t *turn) Value(key any) any {
-	if _, ok := key.(world.RecorderKey); ok {
+func (t *itemContext) Value(key any) any {
+	if _, ok := key.(outside.RecorderKey); ok {
 		return t
 	}
 	return t.Context.Value(key)
 }
 
-// Depend is for [world.Depend].
-func (t *turn) Depend(on world.Source) { t.entry.depend(t.entry.track.w, t.item, on) }
+// Depend is for [outside.Depend].
+func (t *itemContext) Depend(on outside.Source) { t.entry.depend(t.entry.track.w, t.item, on) }
 
-// Input implements [world.Recorder]. What it reads is written with the next action, or at
+// Input implements [outside.Recorder]. What it reads is written with the next action, or at
 // the task's end.
-func (t *turn) Input(ctx context.Context, name string, args any, read func() (any, error)) (any, error) {
+func (t *itemContext) Input(ctx context.Context, name string, args any, read func() (any, error)) (any, error) {
 	return t.entry.read(ctx, inputKey{item: t.item, name: name, args: digestBasis.With(args).short()}, read)
 }
 
@@ -133,16 +133,16 @@ func (w *Writer) between(ctx context.Context, host string) context.Context {
 			_ = w.past.refuse(problem.New("cannot resume: play %d used %s, which has changed since", w.play, firstOf(changed))) // the rehearsal ends with it
 		}
 	}
-	return context.WithValue(secret.Watch(ctx), world.RecorderKey{}, b)
+	return context.WithValue(secret.Watch(ctx), outside.RecorderKey{}, b)
 }
 
-// Depend is for [world.Depend].
-func (b *between) Depend(on world.Source) {
+// Depend is for [outside.Depend].
+func (b *between) Depend(on outside.Source) {
 	b.depend(b.w, 0, on)
 	b.write()
 }
 
-// Input implements [world.Recorder].
+// Input implements [outside.Recorder].
 func (b *between) Input(ctx context.Context, name string, args any, read func() (any, error)) (any, error) {
 	defer b.write()
 	return b.read(ctx, inputKey{name: name, args: digestBasis.With(args).short()}, read)
@@ -151,7 +151,7 @@ func (b *between) Input(ctx context.Context, name string, args any, read func() 
 func (b *between) write() {
 	for _, in := range b.take() {
 		if b.w.rehearsal {
-			// The sitting that follows must not ask the operator again.
+			// The segment that follows must not ask the operator again.
 			b.past.remember(in)
 		}
 		b.w.writeBetween(looseInput{b.key, in})

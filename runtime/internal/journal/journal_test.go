@@ -14,6 +14,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/engine"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/prompt"
 	"github.com/drover-run/drover/runtime/internal/seal"
 	"github.com/drover-run/drover/runtime/internal/task"
 )
@@ -73,7 +74,7 @@ func TestReadWhatWasWritten(t *testing.T) {
 }
 
 func TestTasksWithoutEndAreNotAllRemembered(t *testing.T) {
-	const turns = 2*maxNumbered + 5
+	const items = 2*maxNumbered + 5
 	folder := newFolder(t)
 	w, err := folder.Create(Options{})
 	if err != nil {
@@ -82,19 +83,19 @@ func TestTasksWithoutEndAreNotAllRemembered(t *testing.T) {
 	w.nextPlay()
 	w.nextBatch(event.PlayStart{Hosts: []string{"a", "b"}}, nil)
 	for _, host := range []string{"a", "b"} {
-		for turn := range turns {
-			result := event.Result{Task: &event.Task{Name: fmt.Sprint("turn ", turn)}, Host: host}
+		for item := range items {
+			result := event.Result{Task: &event.Task{Name: fmt.Sprint("item ", item)}, Host: host}
 			e, _ := trackOf(t, w, host).Begin(engine.Site{Info: result.Task, Digest: 1})
 			end(t, e, &task.Outcome{TaskDone: event.TaskDone{Result: result}})
 		}
 	}
 	w.Close(0)
 	run, err := folder.Read(w.ID)
-	if err != nil || run.Gap || len(run.Plays[0].Tasks) != 2*turns || len(w.tasks) > maxNumbered {
+	if err != nil || run.Gap || len(run.Plays[0].Tasks) != 2*items || len(w.tasks) > maxNumbered {
 		t.Fatalf("%d tasks are remembered, and the journal reads with %v", len(w.tasks), err)
 	}
 	for i, task := range run.Plays[0].Tasks {
-		if want := fmt.Sprint("turn ", i%turns); task.Name != want {
+		if want := fmt.Sprint("item ", i%items); task.Name != want {
 			t.Fatalf("task %d is %q, want %q", i, task.Name, want)
 		}
 	}
@@ -145,7 +146,7 @@ func TestPruningSparesWhatRuns(t *testing.T) {
 }
 
 func trackOf(t testing.TB, w *Writer, host string) engine.Track {
-	_, track := w.Record(engine.Real{}).Track(t.Context(), host)
+	_, track := w.Record(engine.Real(prompt.Nobody{})).Track(t.Context(), host)
 	return track
 }
 

@@ -2,7 +2,7 @@ package journal
 
 import "slices"
 
-// earlierActs indexes the actions that a task began in earlier sittings.
+// earlierActs indexes the actions that a task began in earlier segments.
 type earlierActs struct {
 	bySlot   map[actKey]*act   // by item and attempt
 	byArgs   map[actKey][]*act // by attempt and arguments

@@ -22,7 +22,7 @@ import (
 type reader struct {
 	run   *Run
 	keys  *seal.Keys
-	box   *seal.Box // the sitting's, if it could be opened
+	box   *seal.Box // the segment's, if it could be opened
 	since time.Time // the last header's
 	boot  string
 	play  *Play
@@ -46,7 +46,7 @@ var errDamaged = errors.New("damaged record")
 
 func (r *reader) read(file *os.File) error {
 	place := problem.Pos{File: file.Name()}
-	torn := false // only a sitting's last line may be
+	torn := false // only a segment's last line may be
 	for lines := bufio.NewReaderSize(file, 1<<16); ; {
 		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) {
@@ -181,7 +181,7 @@ func (r *reader) header(line []byte) error {
 	if err := r.unlock(&h, stored.Sealed); err != nil {
 		r.run.Locked, r.box, r.past = cmp.Or(r.run.Locked, err), nil, nil
 	} else if r.past != nil {
-		r.past.nextSitting()
+		r.past.nextSegment()
 	}
 	if r.run.Version == 0 {
 		r.run.Header = h
@@ -193,7 +193,7 @@ func (r *reader) header(line []byte) error {
 	return nil
 }
 
-// unlock opens a sitting's box, and with it the rest of its header.
+// unlock opens a segment's box, and with it the rest of its header.
 func (r *reader) unlock(h *Header, sealed string) (err error) {
 	switch r.box = nil; {
 	case h.Version == 1:

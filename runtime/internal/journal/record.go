@@ -22,7 +22,7 @@ const (
 	isResult = "result" // what it gave
 	isDone   = "done"   // a task has ended on a host
 	isSecret = "secret" // a text to mask wherever it appears
-	isLeft   = "left"   // how the sitting left a file that it had read
+	isLeft   = "left"   // how the segment left a file that it had read
 	isEnd    = "end"    // an End
 )
 
@@ -35,7 +35,7 @@ func parseStatus(name string) (_ event.Status, ok bool) {
 	return 0, false
 }
 
-// A key names one run of a task on a host, in a way that holds from one sitting to
+// A key names one run of a task on a host, in a way that holds from one segment to
 // the next: neither timing nor an edit further on in the playbook changes it.
 type key struct {
 	play   int
@@ -57,7 +57,7 @@ type record struct {
 	// Which task, and which action or input of it.
 	Task, Nth     int
 	Host, Step    string
-	Aftermath     bool
+	AfterFailure  bool `json:"aftermath"`
 	Item, Attempt int
 	Args          uint32
 	Count         int
@@ -66,7 +66,8 @@ type record struct {
 	Error, Fault     string
 	Withheld, Lost   bool
 	Secret, Whole    bool
-	Fleeting, Huge   bool
+	Background       bool `json:"fleeting"`
+	Huge             bool
 	Acts             int
 	Status, Delegate string
 	Ignored, Rescued bool

@@ -77,7 +77,7 @@ func lock(file *os.File, id string) error {
 // Close lets go of the journal.
 func (r *Resumption) Close() { r.file.Close() }
 
-// Continue returns the Writer of a new sitting, in which unknown tasks run again.
+// Continue returns the Writer of a new segment, in which unknown tasks run again.
 func (r *Resumption) Continue(o Options) (*Writer, error) {
 	o.Header.Gap = r.Gap // which takes the place of the permissions' mark
 	err := r.file.Chmod(whole)

@@ -7,9 +7,9 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/outside"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/task"
-	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // ChooseHosts records a play's hosts, and in a resumed run compares them with those it had.
@@ -17,7 +17,7 @@ func (r *recorded) ChooseHosts(ctx context.Context, play *playbook.Play, hosts [
 	if err := r.World.ChooseHosts(ctx, play, hosts); err != nil {
 		return err
 	}
-	first, err := world.Input(ctx, "play's hosts", nil, func() (any, error) { return value.Strings(hosts), nil })
+	first, err := outside.Input(ctx, "play's hosts", nil, func() (any, error) { return value.Strings(hosts), nil })
 	if err != nil || r.w.past == nil {
 		return err
 	}

@@ -8,6 +8,8 @@
 // and that world answers each action and input from the journal if it can, so all
 // that follows from them, pending handlers included, is computed as it was.
 //
+// A journal has a segment for each time that the run was started or resumed.
+//
 // Only the audit record is written in clear. Every value is sealed, secret or not.
 package journal
 
@@ -37,7 +39,7 @@ type Run struct {
 // A Header says who began or resumed a run, and how.
 type Header struct {
 	Version   int               `json:"version"`
-	Key       string            `json:"key,omitempty"` // of the sitting's [seal.Box]
+	Key       string            `json:"key,omitempty"` // of the segment's [seal.Box]
 	Started   time.Time         `json:"started"`
 	User      string            `json:"user"`
 	Machine   string            `json:"machine"`

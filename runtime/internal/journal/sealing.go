@@ -56,7 +56,7 @@ func fieldsOf(v any) (fields map[string]json.RawMessage) {
 	return fields
 }
 
-// unseal adds a record's sealed fields to v, if the sitting's key is there.
+// unseal adds a record's sealed fields to v, if the segment's key is there.
 func (r *reader) unseal(sealed string, v any) error {
 	if sealed == "" || r.box == nil {
 		return nil

@@ -14,10 +14,10 @@ import (
 	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/engine"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/outside"
 	"github.com/drover-run/drover/runtime/internal/seal"
 	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/task"
-	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // recordEverything writes a record of each kind, with hunter2 wherever a value can be.
@@ -35,8 +35,8 @@ func recordEverything(t testing.TB, folder Folder) (path string) {
 	result := event.Result{Task: &event.Task{Name: "hunter2"}, Status: event.Failed, Values: value.DictOf("msg", "hunter2"), Diff: value.DictOf("after", "hunter2")}
 	e, _ := trackOf(t, w, "a").Begin(engine.Site{Info: result.Task, Name: "task", Digest: 1})
 	for _, ctx := range []context.Context{w.between(t.Context(), "a"), e.Context(t.Context(), 1)} {
-		world.Depend(ctx, world.Source{Path: "hunter2"})
-		_, _ = world.Input(ctx, "hunter2", "hunter2", func() (any, error) { return "hunter2", nil })
+		outside.Depend(ctx, outside.Source{Path: "hunter2"})
+		_, _ = outside.Input(ctx, "hunter2", "hunter2", func() (any, error) { return "hunter2", nil })
 	}
 	_, _ = e.Act(t.Context(), task.Act{Item: 1, Args: []any{"hunter2"}, Registers: true}, func(context.Context) (value.Dict, error) {
 		return result.Values, errors.New("hunter2")

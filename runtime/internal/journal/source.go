@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/world"
+	"github.com/drover-run/drover/runtime/internal/outside"
 )
 
 // A task that sends or reads a file of the controller's has that file's fingerprint among
@@ -25,7 +25,7 @@ const sourceInput = "source"
 // sources works out fingerprints, and again only for what has been touched since.
 type sources struct {
 	dir   string   // the current folder
-	known sync.Map // from world.Source to *fingerprinted
+	known sync.Map // from outside.Source to *fingerprinted
 }
 
 type fingerprinted struct {
@@ -48,7 +48,7 @@ func (s *sources) relative(path string) string {
 }
 
 // fingerprint returns "" for a file that does not exist.
-func (s *sources) fingerprint(of world.Source) string {
+func (s *sources) fingerprint(of outside.Source) string {
 	entry, _ := s.known.LoadOrStore(of, new(fingerprinted))
 	f, _ := entry.(*fingerprinted)
 	f.mu.Lock()
@@ -69,7 +69,7 @@ func stampOf(st *unix.Stat_t) Digest {
 // by its size and times, so that sending a large tree does not mean reading all of it.
 const maxHashed = 64 << 20
 
-func fingerprint(of world.Source) string {
+func fingerprint(of outside.Source) string {
 	sum, left, found := sha256.New(), int64(maxHashed), of.Pattern != ""
 	visit(of, func(path string, st *unix.Stat_t) {
 		found = true
@@ -108,7 +108,7 @@ func copyFile(to io.Writer, path string, size int64) bool {
 }
 
 // visit calls see for each part of a source, in a fixed order.
-func visit(of world.Source, see func(path string, st *unix.Stat_t)) {
+func visit(of outside.Source, see func(path string, st *unix.Stat_t)) {
 	if of.Pattern == "" {
 		visitTree(of.Path, nil, see)
 		return
@@ -143,7 +143,7 @@ func visitTree(path string, above []*unix.Stat_t, see func(string, *unix.Stat_t)
 }
 
 // depend adds a source to the inputs of an item, once.
-func (in *inputs) depend(w *Writer, item int, on world.Source) {
+func (in *inputs) depend(w *Writer, item int, on outside.Source) {
 	if w.box == nil {
 		return
 	}
@@ -154,14 +154,14 @@ func (in *inputs) depend(w *Writer, item int, on world.Source) {
 	}
 }
 
-func sourceValue(s world.Source, print string) []any { return []any{s.Path, s.Pattern, print} }
+func sourceValue(s outside.Source, print string) []any { return []any{s.Path, s.Pattern, print} }
 
-func parseSource(v any) (_ world.Source, print string) {
+func parseSource(v any) (_ outside.Source, print string) {
 	list, _ := v.([]any)
 	if len(list) != 3 {
-		return world.Source{}, ""
+		return outside.Source{}, ""
 	}
-	return world.Source{Path: value.Str(list[0]), Pattern: value.Str(list[1])}, value.Str(list[2])
+	return outside.Source{Path: value.Str(list[0]), Pattern: value.Str(list[1])}, value.Str(list[2])
 }
 
 // changedSources returns, by item, a source of p's that has changed since the run
@@ -194,7 +194,7 @@ func firstOf(changed map[int]string) string {
 // may have changed them. The Writer's lock is held.
 func (w *Writer) leave() {
 	for key := range w.sources.known.Range {
-		source, _ := key.(world.Source)
+		source, _ := key.(outside.Source)
 		encoded, _ := encodeValue(sourceValue(source, fingerprint(source)))
 		w.put(w.buffer.begin(isLeft), w.private().json("value", encoded), false)
 	}

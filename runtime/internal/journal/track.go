@@ -37,7 +37,7 @@ func (w *Writer) track(host string, inner engine.Track) *track {
 	return t
 }
 
-// Replaying reports whether the host has yet to catch up with an earlier sitting.
+// Replaying reports whether the host has yet to catch up with an earlier segment.
 func (t *track) Replaying() bool { return len(t.ahead) > 0 }
 
 // meetings are those of one host with equal tasks in one play.
@@ -69,7 +69,7 @@ func (t *track) key(s engine.Site) (key, *meetings) {
 	return key{t.play, t.host, digest, m.count}, m
 }
 
-// Performer returns the host that ran, in an earlier sitting, the run-once task that this
+// Performer returns the host that ran, in an earlier segment, the run-once task that this
 // one has come to. It is "" if none did.
 func (t *track) Performer(s engine.Site) string {
 	if t.w.past == nil {

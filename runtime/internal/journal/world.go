@@ -2,6 +2,8 @@ package journal
 
 import (
 	"context"
+	"reflect"
+	"sync"
 
 	"github.com/drover-run/drover/runtime/internal/engine"
 	"github.com/drover-run/drover/runtime/internal/event"
@@ -15,7 +17,7 @@ func (w *Writer) Record(inner engine.World) engine.World { return &recorded{Worl
 type recorded struct {
 	engine.World
 	w       *Writer
-	digests taskDigests
+	digests sync.Map // of each *playbook.Task by itself
 }
 
 func (r *recorded) BeginPlay(ctx context.Context) (context.Context, bool) {
@@ -36,10 +38,16 @@ func (r *recorded) Track(ctx context.Context, host string) (context.Context, eng
 	return r.w.between(ctx, host), r.w.track(host, inner)
 }
 
-func (r *recorded) DigestPlay(play *playbook.Play) engine.Digest {
-	return engine.Digest(r.digests.play(play))
+func (*recorded) DigestPlay(play *playbook.Play) engine.Digest {
+	return engine.Digest(digestBasis.written(reflect.ValueOf(play.Keywords)))
 }
 
 func (r *recorded) DigestTask(outer engine.Digest, t *playbook.Task) engine.Digest {
-	return engine.Digest(r.digests.task(Digest(outer), t))
+	own, ok := r.digests.Load(t)
+	if !ok {
+		own = digestBasis.written(reflect.ValueOf(t))
+		r.digests.Store(t, own)
+	}
+	digest, _ := own.(Digest)
+	return engine.Digest(Digest(outer).number(uint64(digest)))
 }

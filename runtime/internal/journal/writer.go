@@ -19,7 +19,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/secret"
 )
 
-// A Writer records one sitting of a run: the first, or one that resumes it.
+// A Writer records one segment of a run: the first, or one that resumes it.
 // Goroutines may share it. Give the engine its [Writer.Record].
 type Writer struct {
 	ID string
@@ -32,7 +32,7 @@ type Writer struct {
 	warn    func(string)
 	started time.Time
 
-	past      *history // nil in the first sitting
+	past      *history // nil in the first segment
 	rehearsal bool
 	absent    sync.Map       // the hosts that a rehearsal has followed to where they had failed
 	grouped   sync.Map       // of grouping: those whose latecomers a rehearsal has named
@@ -53,7 +53,7 @@ type Writer struct {
 }
 
 // maxNumbered is how many tasks' numbers are remembered, since a name that changes
-// with each turn of a loop makes tasks without end. One that is forgotten gets another.
+// with each item of a loop makes tasks without end. One that is forgotten gets another.
 const maxNumbered = 1024
 
 // A taskKey is what a task record says.
@@ -116,7 +116,7 @@ func (w *Writer) open(h Header, keys *seal.Keys) error {
 	return err
 }
 
-// Close ends the sitting, and lets another resume the run. W may be nil.
+// Close ends the segment, and lets another resume the run. W may be nil.
 func (w *Writer) Close(exitCode int) {
 	if w == nil {
 		return

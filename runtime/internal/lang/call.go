@@ -10,14 +10,14 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/outside"
 	"github.com/drover-run/drover/runtime/internal/secret"
-	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 // Engine returns the engine that made the call.
 func (c *Call) Engine() *Engine { return c.run.engine }
 
-func (c *Call) now() time.Time { return world.Time(c.Context, c.run.engine.options.Now) }
+func (c *Call) now() time.Time { return outside.Time(c.Context, c.run.engine.options.Now) }
 
 // Warn shows the user a warning.
 func (c *Call) Warn(text string) { c.run.warn(text) }

@@ -15,7 +15,7 @@ import (
 	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/world"
+	"github.com/drover-run/drover/runtime/internal/outside"
 )
 
 // A fileScope adds the variables that describe a template file.
@@ -56,7 +56,7 @@ func (s *fileScope) describe(name string) (any, bool) {
 	case "template_destpath":
 		return s.dest, true
 	case "template_run_date":
-		return naive(world.Time(s.ctx, s.engine.options.Now).Local()), true
+		return naive(outside.Time(s.ctx, s.engine.options.Now).Local()), true
 	case "template_fullpath":
 		if filepath.IsAbs(s.path) {
 			return s.path, true // cleaning it would send a ".." after a link elsewhere

@@ -5,7 +5,7 @@ import (
 	"iter"
 
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/world"
+	"github.com/drover-run/drover/runtime/internal/outside"
 )
 
 // A Kind is one of the three namespaces of functions.
@@ -51,10 +51,10 @@ type Func struct {
 }
 
 // Outside returns run as a function that reads something outside the run, such as
-// a file, so that its result is an input: see [world.Input].
+// a file, so that its result is an input: see [outside.Input].
 func Outside(name string, run func(*Call) (any, error)) func(*Call) (any, error) {
 	return func(c *Call) (any, error) {
-		return world.Input(c.Context, name, []any{c.Args, c.Rest}, func() (any, error) { return run(c) })
+		return outside.Input(c.Context, name, []any{c.Args, c.Rest}, func() (any, error) { return run(c) })
 	}
 }
 

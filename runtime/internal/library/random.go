@@ -10,7 +10,7 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/library/pyrandom"
-	"github.com/drover-run/drover/runtime/internal/world"
+	"github.com/drover-run/drover/runtime/internal/outside"
 )
 
 var randomFilters = []definition{
@@ -48,7 +48,7 @@ func (c *call) picker(seed any) picker {
 			return source
 		}
 	}
-	return world.Dice(c.Context, c.lib.dice.draw)
+	return outside.Dice(c.Context, c.lib.dice.draw)
 }
 
 func random(c *call) any {

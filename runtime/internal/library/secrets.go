@@ -4,8 +4,8 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/internal/vault"
 	"github.com/drover-run/drover/runtime/internal/library/crypt"
+	"github.com/drover-run/drover/runtime/internal/outside"
 	"github.com/drover-run/drover/runtime/internal/secret"
-	"github.com/drover-run/drover/runtime/internal/world"
 )
 
 var secretFilters = []definition{
@@ -78,7 +78,7 @@ func encrypt(c *call) any {
 		return string(sealed), err
 	}
 	if key.Salt == "" {
-		return c.check(world.Input(c.Context, "vault", c.Args, seal)) // for its random salt
+		return c.check(outside.Input(c.Context, "vault", c.Args, seal)) // for its random salt
 	}
 	return c.check(seal())
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/drover-run/drover/internal/pyregexp"
 	"github.com/drover-run/drover/internal/pystr"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/world"
+	"github.com/drover-run/drover/runtime/internal/outside"
 )
 
 var timeFilters = []definition{
@@ -22,7 +22,7 @@ var timeFilters = []definition{
 func strftime(c *call) any {
 	var at time.Time
 	if c.Args[1] == nil {
-		at = world.Time(c.Context, c.lib.Now)
+		at = outside.Time(c.Context, c.lib.Now)
 	} else if seconds, ok := parseFloat(c.Args[1]); ok && math.Abs(seconds) < 1e16 {
 		at = time.Unix(int64(math.Floor(seconds)), 0)
 	} else {

@@ -109,7 +109,7 @@ func (l *Loader) Playbook(ctx context.Context, path string) (*Playbook, error) {
 	}
 	b.root = filepath.Dir(file)
 	l.Python.AddCollections(b.root)
-	book := &Playbook{Path: path, Native: source.IsTOML(file)}
+	book := &Playbook{Path: path, TOML: source.IsTOML(file)}
 	book.Plays = b.playbook(file, problem.Pos{}, imported{collection: collection})
 	if err := b.err(); err != nil {
 		return nil, err

@@ -122,7 +122,7 @@ func TestImports(t *testing.T) {
 		t.Fatal(err)
 	}
 	p := book.Plays[0]
-	if got := fmt.Sprint(shape(p.Tasks), sketch(p.When), sketch(p.Tags), filepath.Base(p.Dir), book.Native); got != "(((near)))[<go>]['t']subtrue" {
+	if got := fmt.Sprint(shape(p.Tasks), sketch(p.When), sketch(p.Tags), filepath.Base(p.Dir), book.TOML); got != "(((near)))[<go>]['t']subtrue" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -16,9 +16,9 @@ import (
 
 // A Playbook is a file's plays, with those that it imports in their places.
 type Playbook struct {
-	Path   string
-	Native bool // TOML
-	Plays  []*Play
+	Path  string
+	TOML  bool
+	Plays []*Play
 }
 
 // A Play applies tasks to the hosts of a pattern.

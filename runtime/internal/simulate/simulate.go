@@ -19,6 +19,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
+	"github.com/drover-run/drover/runtime/internal/prompt"
 	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/virtual"
 )
@@ -73,7 +74,7 @@ func (s *Simulation) Run(ctx context.Context, p *project.Project, books []*playb
 
 	r := s.report
 	var err error
-	r.ExitCode, err = engine.Run(ctx, p, books, engine.Options{World: simulated{engine.Real{}, s}, Events: r.event, Limit: o.Limit})
+	r.ExitCode, err = engine.Run(ctx, p, books, engine.Options{World: simulated{engine.Real(prompt.Nobody{}), s}, Events: r.event, Limit: o.Limit})
 	r.Total = s.clock.Elapsed()
 	s.clock.Drain()
 	for _, unused := range s.scenario.unused() {

@@ -15,45 +15,45 @@ import (
 )
 
 // act evaluates the action's arguments and runs it.
-func (c *call) act() (*result, error) {
-	if err := c.nameAction(); err != nil {
+func (x *execution) act() (*result, error) {
+	if err := x.nameAction(); err != nil {
 		return nil, err
 	}
-	noLog, unclear := c.hidden()
-	if d := registry[c.work.Task.Action.Name]; d != nil && d.run != nil {
-		return c.actInCore(d)
+	noLog, unclear := x.hidden()
+	if d := registry[x.work.Task.Action.Name]; d != nil && d.run != nil {
+		return x.actInCore(d)
 	}
 	if unclear != nil {
-		c.eval.fail(unclear)
+		x.eval.fail(unclear)
 	}
-	task := c.pluginTask(c.arguments(nil), noLog)
+	task := x.pluginTask(x.arguments(nil), noLog)
 	project := task.Project // before the world wraps it
-	action, err := c.implementations(task.Args)
+	action, err := x.implementations(task.Args)
 	if err != nil {
 		return nil, err
 	}
-	limit := c.eval.Seconds("async", c.work.Task.Async, 0)
-	if err := c.fault(Arguments, c.eval.Err); err != nil {
+	limit := x.eval.Seconds("async", x.work.Task.Async, 0)
+	if err := x.fault(Arguments, x.eval.Err); err != nil {
 		return nil, err
 	}
 	reach := sync.OnceValue(func() (err error) {
-		task.Target, err = c.target()
+		task.Target, err = x.target()
 		return err
 	})
 	act := Act{
 		Args: []any{task.Args, value.Strings(task.Env)}, Task: &task, Reach: reach,
-		Async: limit > 0, Background: limit > 0 && !c.isCommand() && c.poll() <= 0,
+		Async: limit > 0, Background: limit > 0 && !x.isCommand() && x.poll() <= 0,
 	}
-	values, err := c.outside(act, func(ctx context.Context) (value.Dict, error) {
+	values, err := x.outside(act, func(ctx context.Context) (value.Dict, error) {
 		if err := reach(); err != nil {
 			return value.Dict{}, err
 		}
-		defer c.stream(&task)()
+		defer x.stream(&task)()
 		if limit > 0 {
-			return c.async(ctx, action(task.Target), task, limit)
+			return x.async(ctx, action(task.Target), task, limit)
 		}
 		values, err := action(task.Target)(ctx, task)
-		return c.judgeable(values, err, project)
+		return x.judgeable(values, err, project)
 	})
 	if err != nil {
 		return nil, err
@@ -62,46 +62,46 @@ func (c *call) act() (*result, error) {
 	if task.Diff {
 		res.diff = values.At("diff")
 	}
-	if c.item.Looped() && c.work.Task.Register != "" && c.work.Dialect.ReportsInvocation && !values.Has("invocation") {
-		res.invocation = c.invocation(task.Args)
+	if x.item.Looped() && x.work.Task.Register != "" && x.work.Dialect.ReportsInvocation && !values.Has("invocation") {
+		res.invocation = x.invocation(task.Args)
 	}
 	return res, nil
 }
 
 // actInCore runs one of the core's actions.
-func (c *call) actInCore(core *declaration) (res *result, err error) {
-	name, args := c.work.Task.Action.Name, c.arguments(core.unevaluated)
-	if c.eval.Err == nil {
+func (x *execution) actInCore(core *declaration) (res *result, err error) {
+	name, args := x.work.Task.Action.Name, x.arguments(core.unevaluated)
+	if x.eval.Err == nil {
 		if err := core.checkNames(name, args); err != nil {
 			return nil, err
 		}
-		if core.traits.Has(NoAsync) && c.eval.Seconds("async", c.work.Task.Async, 0) > 0 {
+		if core.traits.Has(NoAsync) && x.eval.Seconds("async", x.work.Task.Async, 0) > 0 {
 			return &result{values: noAsync(name)}, nil
 		}
-		c.eval.Scope = acting{c}
-		res, err = core.run(c, args)
+		x.eval.Scope = acting{x}
+		res, err = core.run(x, args)
 	}
-	if c.eval.Err == nil || err != nil {
+	if x.eval.Err == nil || err != nil {
 		return res, err
 	}
-	if err := c.fault(CoreArguments, c.eval.Err); err != nil && !errors.Is(err, ErrSkip) {
+	if err := x.fault(CoreArguments, x.eval.Err); err != nil && !errors.Is(err, ErrSkip) {
 		return nil, err
 	}
 	return &result{values: value.DictOf("skipped", true)}, nil
 }
 
 // invocation shows a built-in action's arguments as Ansible's modules report theirs.
-func (c *call) invocation(args value.Dict) value.Dict {
-	action := c.work.Task.Action
-	plugin, ok := c.runner.Plugins.Action(action.Name)
-	if !ok || c.bridged {
+func (x *execution) invocation(args value.Dict) value.Dict {
+	action := x.work.Task.Action
+	plugin, ok := x.runner.Plugins.Action(action.Name)
+	if !ok || x.bridged {
 		return value.Dict{}
 	}
 	args = plugin.Arguments(args)
-	if args.At("content") != nil && c.has(HidesContent) {
+	if args.At("content") != nil && x.has(HidesContent) {
 		args = args.Set("content", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER")
 	}
-	if c.isCommand() {
+	if x.isCommand() {
 		args = args.Set("_raw_params", args.At("cmd"))
 	}
 	return value.DictOf("module_args", args)
@@ -110,13 +110,13 @@ func (c *call) invocation(args value.Dict) value.Dict {
 // judgeable sorts the failures of an action into results, which failed_when and until
 // have a say in, and errors. As in Ansible, an argument that a module rejects is a result,
 // and a file that the controller cannot find or render is not.
-func (c *call) judgeable(values value.Dict, err error, project hostfuncs.Project) (value.Dict, error) {
-	t := c.work.Task
-	if len(t.FailedWhen) == 0 && t.Retry == nil || !c.work.Dialect.JudgesBadArguments {
+func (x *execution) judgeable(values value.Dict, err error, project hostfuncs.Project) (value.Dict, error) {
+	t := x.work.Task
+	if len(t.FailedWhen) == 0 && t.Retry == nil || !x.work.Dialect.JudgesBadArguments {
 		return values, err
 	}
 	if _, bad := errors.AsType[*problem.BadArguments](err); bad && !errors.Is(err, errors.ErrUnsupported) {
-		return failure(problem.Locate(c.work.Task.Pos, err)).values, nil
+		return failure(problem.Locate(x.work.Task.Pos, err)).values, nil
 	}
 	if f, ok := project.(*files); ok && err == nil && f.fault != nil && value.Truthy(values.At("failed")) {
 		return value.Dict{}, &problem.BadArguments{Err: f.fault}
@@ -124,19 +124,19 @@ func (c *call) judgeable(values value.Dict, err error, project hostfuncs.Project
 	return values, err
 }
 
-// nameAction gives this call its own action, if the task's name is a template.
-func (c *call) nameAction() error {
-	late := c.work.Task.Action.Late
+// nameAction gives this execution its own action, if the task's name is a template.
+func (x *execution) nameAction() error {
+	late := x.work.Task.Action.Late
 	if late == nil {
 		return nil
 	}
-	name := c.eval.Text("action", late.Name, "")
-	if c.eval.Err != nil {
-		return c.eval.Err
+	name := x.eval.Text("action", late.Name, "")
+	if x.eval.Err != nil {
+		return x.eval.Err
 	}
-	action, err := late.Resolve(c.ctx, name)
+	action, err := late.Resolve(x.ctx, name)
 	if err == nil {
-		c.work = c.withAction(action).work
+		x.work = x.withAction(action).work
 	}
 	return err
 }
@@ -154,53 +154,53 @@ func fromTarget(values value.Dict) *result {
 	return res
 }
 
-func (c *call) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
-	e := new(c.evaluator(acting{c}))
-	host := c.host()
+func (x *execution) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
+	e := new(x.evaluator(acting{x}))
+	host := x.host()
 	// A plugin that asks how to reach the task's own host never means its delegate.
-	undelegated := c.runner.newCall(c.ctx, c.work, c.written, c.item)
+	undelegated := x.runner.newExecution(x.ctx, x.work, x.written, x.item)
 	var own lang.Scope = reaching{undelegated}
-	if c.delegateScope != nil {
-		own = lang.Bind(own, "ansible_delegated_vars", value.DictOf(c.delegate, value.Dict{}))
+	if x.delegateScope != nil {
+		own = lang.Bind(own, "ansible_delegated_vars", value.DictOf(x.delegate, value.Dict{}))
 	}
 	return hostfuncs.Task{
 		Args:      args,
 		Host:      host.Name,
-		Check:     c.check,
-		Diff:      c.eval.Bool("diff", c.work.Keywords.Diff, c.runner.Diff),
-		Verbosity: c.runner.Settings.Verbosity,
+		Check:     x.check,
+		Diff:      x.eval.Bool("diff", x.work.Keywords.Diff, x.runner.Diff),
+		Verbosity: x.runner.Settings.Verbosity,
 		NoLog:     noLog,
-		Unread:    c.work.Task.Register == "" && !c.runner.ShowsOutput,
-		Env:       c.environment(),
-		Project:   &files{Evaluator: e, reader: c.runner.Reader},
-		Defaults:  c.defaultsOf,
-		Variables: &Variables{Lang: c.runner.Lang, Scope: own, Host: host},
+		Unread:    x.work.Task.Register == "" && !x.runner.ShowsOutput,
+		Env:       x.environment(),
+		Project:   &files{Evaluator: e, reader: x.runner.Reader},
+		Defaults:  x.defaultsOf,
+		Variables: &Variables{Lang: x.runner.Lang, Scope: own, Host: host},
 		Login:     undelegated.login,
-		Terminal:  c.terminal,
+		Terminal:  x.terminal,
 	}
 }
 
-func (c *call) environment() []string {
-	if c.attempt > 0 {
-		return c.env
+func (x *execution) environment() []string {
+	if x.attempt > 0 {
+		return x.env
 	}
 	var merged value.Dict
-	for _, level := range c.work.Keywords.Environment {
-		if c.has(GathersFacts) {
-			level = c.definedPart(level)
+	for _, level := range x.work.Keywords.Environment {
+		if x.has(GathersFacts) {
+			level = x.definedPart(level)
 		}
-		v := c.eval.Value(level)
+		v := x.eval.Value(level)
 		entries, ok := value.List(v)
-		if !ok || c.work.Dialect.LooseEnvironment && len(entries) > 0 { // as in Ansible, one template cannot give a list of maps
+		if !ok || x.work.Dialect.LooseEnvironment && len(entries) > 0 { // as in Ansible, one template cannot give a list of maps
 			entries = []any{v}
 		}
 		for _, entry := range entries {
 			switch _, isDict := entry.(value.Dict); {
 			case entry == "" || entry == nil:
-			case isDict || !c.work.Dialect.LooseEnvironment:
-				merged = merged.Merge(c.eval.Dict("environment", entry))
+			case isDict || !x.work.Dialect.LooseEnvironment:
+				merged = merged.Merge(x.eval.Dict("environment", entry))
 			default:
-				c.warn(problem.New("environment must be a map, so this %s is passed over", value.TypeName(entry)).Fix("write each variable as NAME: value"))
+				x.warn(problem.New("environment must be a map, so this %s is passed over", value.TypeName(entry)).Fix("write each variable as NAME: value"))
 			}
 		}
 	}
@@ -208,19 +208,19 @@ func (c *call) environment() []string {
 	for name, v := range merged.All() {
 		env = append(env, value.Str(name)+"="+value.Str(v))
 	}
-	c.env = env
+	x.env = env
 	return env
 }
 
 // definedPart leaves out what is undefined, for a play's environment that builds
 // on the very facts being gathered.
-func (c *call) definedPart(v any) any {
-	if _, err := c.runner.Lang.Eval(c.ctx, v, c.eval.Scope); !lang.IsUndefined(err) {
+func (x *execution) definedPart(v any) any {
+	if _, err := x.runner.Lang.Eval(x.ctx, v, x.eval.Scope); !lang.IsUndefined(err) {
 		return v
 	}
 	entries, _ := lang.Parts(v).(value.Dict)
 	for name, entry := range entries.All() {
-		if _, err := c.runner.Lang.Eval(c.ctx, entry, c.eval.Scope); lang.IsUndefined(err) {
+		if _, err := x.runner.Lang.Eval(x.ctx, entry, x.eval.Scope); lang.IsUndefined(err) {
 			entries = entries.Delete(name)
 		}
 	}
@@ -228,7 +228,7 @@ func (c *call) definedPart(v any) any {
 }
 
 // has reports whether the action has any of some traits.
-func (c *call) has(some Traits) bool { return TraitsOf(c.work.Task.Action.Name).Has(some) }
+func (x *execution) has(some Traits) bool { return TraitsOf(x.work.Task.Action.Name).Has(some) }
 
 // Variables show a host's variables and facts to the sandbox.
 type Variables struct {

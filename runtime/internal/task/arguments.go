@@ -11,11 +11,11 @@ import (
 
 // arguments evaluates the action's arguments. Those named in unevaluated stay as
 // they were written.
-func (c *call) arguments(unevaluated []any) value.Dict {
-	if c.attempt > 0 {
-		return c.args
+func (x *execution) arguments(unevaluated []any) value.Dict {
+	if x.attempt > 0 {
+		return x.args
 	}
-	written := c.writtenArguments()
+	written := x.writtenArguments()
 	var kept value.Dict
 	if len(unevaluated) > 0 {
 		if parts, ok := lang.Parts(written).(value.Dict); ok {
@@ -27,28 +27,28 @@ func (c *call) arguments(unevaluated []any) value.Dict {
 			written = lang.Dict(parts.Delete(unevaluated...))
 		}
 	}
-	c.args = c.eval.Dict("args", written).Merge(kept)
-	if idle := c.work.Task.Action.PassesOver; idle != nil {
-		for name := range c.args.All() {
+	x.args = x.eval.Dict("args", written).Merge(kept)
+	if idle := x.work.Task.Action.PassesOver; idle != nil {
+		for name := range x.args.All() {
 			if name != "_raw_params" && idle(value.Str(name)) {
-				c.args = c.args.Delete(name)
+				x.args = x.args.Delete(name)
 			}
 		}
 	}
-	for _, name := range c.work.Task.Action.TextModes {
-		if n, isNumber := c.args.At(name).(int); isNumber {
-			c.eval.fail(playbook.NumericMode(name, n))
+	for _, name := range x.work.Task.Action.TextModes {
+		if n, isNumber := x.args.At(name).(int); isNumber {
+			x.eval.fail(playbook.NumericMode(name, n))
 		}
 	}
-	return c.args
+	return x.args
 }
 
 // writtenArguments merges module_defaults, args and the action's own arguments before
 // they are evaluated. So one that is overridden need not be defined, and omit removes
 // an argument whatever its default.
-func (c *call) writtenArguments() any {
-	layers := c.work.Task.Action.Args
-	if defaults := c.defaults(c.work.Task.Action.Name); len(defaults) > 0 {
+func (x *execution) writtenArguments() any {
+	layers := x.work.Task.Action.Args
+	if defaults := x.defaults(x.work.Task.Action.Name); len(defaults) > 0 {
 		layers = append(defaults, layers...)
 	}
 	if len(layers) == 1 {
@@ -59,15 +59,15 @@ func (c *call) writtenArguments() any {
 		if t, whole := layer.(*lang.Template); whole {
 			var omitted []any
 			var err error
-			if layer, omitted, err = c.runner.Lang.EvalOmitting(c.ctx, t, c.eval.Scope); err != nil {
-				c.eval.fail(err)
+			if layer, omitted, err = x.runner.Lang.EvalOmitting(x.ctx, t, x.eval.Scope); err != nil {
+				x.eval.fail(err)
 				break
 			}
 			merged = merged.Delete(omitted...)
 		}
 		parts, ok := lang.Parts(layer).(value.Dict)
 		if !ok {
-			parts = c.eval.Dict("args", layer)
+			parts = x.eval.Dict("args", layer)
 		}
 		merged = merged.Merge(parts)
 	}
@@ -75,9 +75,9 @@ func (c *call) writtenArguments() any {
 }
 
 // defaultsOf evaluates the module_defaults of an action that the task is handed on to.
-func (c *call) defaultsOf(action string) (merged value.Dict, _ error) {
-	e := c.evaluator(assuming{c})
-	for _, layer := range c.defaults(abi.ShortName(action)) {
+func (x *execution) defaultsOf(action string) (merged value.Dict, _ error) {
+	e := x.evaluator(assuming{x})
+	for _, layer := range x.defaults(abi.ShortName(action)) {
 		merged = merged.Merge(e.Dict("module_defaults", layer))
 	}
 	return merged, e.Err
@@ -85,11 +85,11 @@ func (c *call) defaultsOf(action string) (merged value.Dict, _ error) {
 
 // defaults returns an action's module_defaults, the weakest first: its groups', and
 // then its own. Of those under one name, only the innermost count.
-func (c *call) defaults(action string) []any {
+func (x *execution) defaults(action string) []any {
 	var groups []string
 	var layers []any
 	var own any
-	for _, d := range c.work.Keywords.ModuleDefaults {
+	for _, d := range x.work.Keywords.ModuleDefaults {
 		switch i := slices.Index(groups, d.Group); {
 		case d.Action != action:
 		case d.Group == "":

@@ -12,125 +12,125 @@ import (
 // gets what it would use. Playbooks put defaults on them, so which exist at each stage
 // of a task is as in Ansible:
 //
-//   - none for its name, its loop and its delegate_to: see [call.early];
+//   - none for its name, its loop and its delegate_to: see [execution.early];
 //   - all, in both spellings, for its conditions, keywords and arguments: see [assuming];
 //   - those with short names once its action runs: see [acting].
 //
 // In TOML all exist throughout.
 
 // early returns the scope of what is evaluated before a connection is chosen.
-func (c *call) early() lang.Scope {
-	if !c.work.Dialect.StagedConnectionVars {
-		return assuming{c}
+func (x *execution) early() lang.Scope {
+	if !x.work.Dialect.StagedConnectionVars {
+		return assuming{x}
 	}
-	return c.written
+	return x.written
 }
 
 // assuming is the scope of a task's conditions, keywords and arguments.
-type assuming struct{ c *call }
+type assuming struct{ x *execution }
 
-func (s assuming) Names() iter.Seq[string] { return s.c.written.Names() }
+func (s assuming) Names() iter.Seq[string] { return s.x.written.Names() }
 
 func (s assuming) Lookup(name string) (any, bool) {
-	c := s.c
-	if v, ok := c.written.Lookup(name); ok {
+	x := s.x
+	if v, ok := x.written.Lookup(name); ok {
 		return v, true
 	}
 	switch name {
 	case "ansible_port", "ansible_ssh_port":
-		if c.work.Dialect.StagedConnectionVars {
-			return c.assume(nil, c.runner.Settings.Port, "ansible_ssh_port", "ansible_port") // only a connection reads the keyword
+		if x.work.Dialect.StagedConnectionVars {
+			return x.assume(nil, x.runner.Settings.Port, "ansible_ssh_port", "ansible_port") // only a connection reads the keyword
 		}
-		return c.assumed("ansible_port")
+		return x.assumed("ansible_port")
 	case "ansible_ssh_host", "ansible_ssh_user", "ansible_ssh_timeout", "ansible_ssh_private_key_file":
-		return c.assumed("ansible_" + name[len("ansible_ssh_"):])
+		return x.assumed("ansible_" + name[len("ansible_ssh_"):])
 	}
-	return c.assumed(name)
+	return x.assumed(name)
 }
 
 // acting is the scope of what an action evaluates for itself, such as a template file,
 // and of the conditions that judge its result.
 type acting assuming
 
-func (a acting) Names() iter.Seq[string] { return a.c.written.Names() }
+func (a acting) Names() iter.Seq[string] { return a.x.written.Names() }
 
 func (a acting) Lookup(name string) (any, bool) {
-	if !a.c.work.Dialect.StagedConnectionVars {
+	if !a.x.work.Dialect.StagedConnectionVars {
 		return assuming(a).Lookup(name)
 	}
-	if v, ok := a.c.written.Lookup(name); ok {
+	if v, ok := a.x.written.Lookup(name); ok {
 		return v, true
 	}
 	if name == "ansible_shell_type" {
-		return a.c.assume(nil, "sh", name)
+		return a.x.assume(nil, "sh", name)
 	}
-	return a.c.assumed(name)
+	return a.x.assumed(name)
 }
 
 // reaching is the scope of a plugin that makes a connection of its own to the host.
 type reaching assuming
 
-func (r reaching) Names() iter.Seq[string] { return r.c.written.Names() }
+func (r reaching) Names() iter.Seq[string] { return r.x.written.Names() }
 
 func (r reaching) Lookup(name string) (any, bool) {
-	if v, ok := r.c.written.Lookup(name); ok {
+	if v, ok := r.x.written.Lookup(name); ok {
 		return v, true
 	}
 	switch name {
 	case "ansible_port", "ansible_ssh_port":
-		return r.c.assumed("ansible_port")
+		return r.x.assumed("ansible_port")
 	case "ansible_host_key_checking":
-		return r.c.assume(nil, r.c.runner.Settings.HostKeyChecking, "ansible_ssh_host_key_checking")
+		return r.x.assume(nil, r.x.runner.Settings.HostKeyChecking, "ansible_ssh_host_key_checking")
 	}
 	return assuming(r).Lookup(name)
 }
 
 // assumed gives a variable that nothing sets, by its short name.
-func (c *call) assumed(name string) (any, bool) {
-	k, s := c.work.Keywords, c.runner.Settings
+func (x *execution) assumed(name string) (any, bool) {
+	k, s := x.work.Keywords, x.runner.Settings
 	switch name {
 	case "environment":
 		// In TOML this is a name like any other, and an error if nothing defines it.
-		return lang.List(k.Environment), c.work.Dialect.StagedConnectionVars
+		return lang.List(k.Environment), x.work.Dialect.StagedConnectionVars
 	case "ansible_delegated_vars":
-		if c.delegateScope != nil {
-			there := *c
-			there.written = c.delegated()
-			return lang.Dict(value.DictOf(c.delegate, lang.View{Scope: assuming{&there}})), true
+		if x.delegateScope != nil {
+			there := *x
+			there.written = x.delegated()
+			return lang.Dict(value.DictOf(x.delegate, lang.View{Scope: assuming{&there}})), true
 		}
 	case "ansible_host":
-		return c.assume(nil, c.address(), "ansible_ssh_host", name)
+		return x.assume(nil, x.address(), "ansible_ssh_host", name)
 	case "ansible_private_key_file":
-		return c.assume(nil, s.PrivateKey, "ansible_ssh_private_key_file", name)
+		return x.assume(nil, s.PrivateKey, "ansible_ssh_private_key_file", name)
 	case "ansible_user":
-		return c.assume(k.RemoteUser, s.RemoteUser, "ansible_ssh_user", name)
+		return x.assume(k.RemoteUser, s.RemoteUser, "ansible_ssh_user", name)
 	case "ansible_port":
-		return c.assume(k.Port, s.Port, "ansible_ssh_port", name)
+		return x.assume(k.Port, s.Port, "ansible_ssh_port", name)
 	case "ansible_timeout":
-		return c.assume(nil, int(s.Timeout.Seconds()), "ansible_ssh_timeout", name)
+		return x.assume(nil, int(s.Timeout.Seconds()), "ansible_ssh_timeout", name)
 	case "ansible_shell_executable":
 		return "/bin/sh", true
 	case "ansible_connection":
-		return c.assume(k.Connection, cmp.Or(s.Connection, "ssh"), name)
+		return x.assume(k.Connection, cmp.Or(s.Connection, "ssh"), name)
 	}
 	return nil, false
 }
 
 // address is that of a host whose variables give none.
-func (c *call) address() string {
-	if c.delegateScope == nil && c.runner.Inventory.Implicit(c.work.Host.Name) {
+func (x *execution) address() string {
+	if x.delegateScope == nil && x.runner.Inventory.Implicit(x.work.Host.Name) {
 		return "127.0.0.1"
 	}
-	return cmp.Or(c.delegate, c.work.Host.Name)
+	return cmp.Or(x.delegate, x.work.Host.Name)
 }
 
 // assume gives the first of some variables that is set, or else a keyword's value,
 // or else a setting's.
-func (c *call) assume(keyword, setting any, names ...string) (any, bool) {
-	e := Evaluator{Context: c.ctx, Lang: c.runner.Lang, Scope: c.written}
+func (x *execution) assume(keyword, setting any, names ...string) (any, bool) {
+	e := Evaluator{Context: x.ctx, Lang: x.runner.Lang, Scope: x.written}
 	for _, name := range names {
-		if v, ok := c.actedOn().Lookup(name); ok {
-			keyword, e.Scope = v, c.connectionScope(name)
+		if v, ok := x.actedOn().Lookup(name); ok {
+			keyword, e.Scope = v, x.connectionScope(name)
 			break
 		}
 	}

@@ -52,29 +52,29 @@ var (
 	errOverdue     = errors.New("the job ran out of time")
 )
 
-func (c *call) async(ctx context.Context, run implementation, task hostfuncs.Task, limit time.Duration) (value.Dict, error) {
-	name := c.work.Task.Action.Name
-	if c.has(NoAsync) {
+func (x *execution) async(ctx context.Context, run implementation, task hostfuncs.Task, limit time.Duration) (value.Dict, error) {
+	name := x.work.Task.Action.Name
+	if x.has(NoAsync) {
 		return noAsync(name), nil
 	}
 	b := &background{
-		Target: task.Target, world: c.runner.World,
+		Target: task.Target, world: x.runner.World,
 		id:  fmt.Sprintf("j%d.%d", rand.Int64N(1e12), rand.IntN(1e6)),
-		dir: c.asyncDir(), deadline: c.runner.World.Now().Add(limit),
-		poll:    c.poll(),
+		dir: x.asyncDir(), deadline: x.runner.World.Now().Add(limit),
+		poll:    x.poll(),
 		started: make(chan struct{}), polled: make(chan struct{}, 1), done: make(chan struct{}),
 	}
-	if c.isCommand() {
+	if x.isCommand() {
 		b.note = commandNote(name, task.Args)
 	}
-	if c.eval.Err != nil {
-		return value.Dict{}, c.eval.Err
+	if x.eval.Err != nil {
+		return value.Dict{}, x.eval.Err
 	}
 	var err error
 	if b.dir, err = jobsFolder(ctx, b.Target, b.dir); err != nil {
 		return value.Dict{}, err
 	}
-	recorded := b.poll <= 0 && b.note == "" && !b.Windows() && !c.check
+	recorded := b.poll <= 0 && b.note == "" && !b.Windows() && !x.check
 	if recorded {
 		if err := b.record(ctx, b.state(false)); err != nil {
 			return value.Dict{}, fmt.Errorf("record the job in %s: %w", b.dir, err)
@@ -108,14 +108,14 @@ func (c *call) async(ctx context.Context, run implementation, task hostfuncs.Tas
 	case <-b.done:
 	}
 	if b.poll > 0 {
-		c.work.Place.Idle(func() { c.follow(b) })
+		x.work.Place.Idle(func() { x.follow(b) })
 		return b.values.Merge(b.state(true)), b.err
 	}
 	if b.note != "" {
 		<-b.done
 	}
 	if b.note == "" || !errors.Is(b.err, errLeftRunning) {
-		c.runner.background.Store(b.id, b)
+		x.runner.background.Store(b.id, b)
 	}
 	if b.finished() && b.err != nil && !errors.Is(b.err, errLeftRunning) {
 		return value.Dict{}, b.err
@@ -123,12 +123,12 @@ func (c *call) async(ctx context.Context, run implementation, task hostfuncs.Tas
 	return b.state(false).Set("changed", true), nil
 }
 
-func (c *call) isCommand() bool {
-	return !c.bridged && c.has(OneCommand)
+func (x *execution) isCommand() bool {
+	return !x.bridged && x.has(OneCommand)
 }
 
-func (c *call) poll() time.Duration {
-	return c.eval.Seconds("poll", c.work.Task.Poll, time.Duration(c.runner.Settings.PollInterval)*time.Second)
+func (x *execution) poll() time.Duration {
+	return x.eval.Seconds("poll", x.work.Task.Poll, time.Duration(x.runner.Settings.PollInterval)*time.Second)
 }
 
 // jobGrace is how long past its limit a job may take to report that it was killed.
@@ -139,19 +139,19 @@ func overdue(limit time.Duration) value.Dict {
 		"msg", fmt.Sprintf("async task did not complete within the requested time - %ds", limit/time.Second))
 }
 
-func (c *call) asyncDir() string {
-	dir, _ := c.actedOn().Lookup("ansible_async_dir")
-	return c.eval.Text("ansible_async_dir", dir, c.runner.Settings.AsyncDir)
+func (x *execution) asyncDir() string {
+	dir, _ := x.actedOn().Lookup("ansible_async_dir")
+	return x.eval.Text("ansible_async_dir", dir, x.runner.Settings.AsyncDir)
 }
 
 // follow waits for the end of an action, and reports each poll.
-func (c *call) follow(b *background) {
+func (x *execution) follow(b *background) {
 	for {
 		select {
 		case <-b.done:
 			return
 		case <-b.polled:
-			c.runner.Emit(event.Retry{Job: b.id, Result: c.settle(&result{values: b.state(false)}).shown(c.work)})
+			x.runner.Emit(event.Retry{Job: b.id, Result: x.settle(&result{values: b.state(false)}).shown(x.work)})
 		}
 	}
 }

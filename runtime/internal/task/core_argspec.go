@@ -15,18 +15,18 @@ import (
 
 // validateSpec checks variables against a role's argument specification. It only
 // judges them: defaults and conversions do not reach the role.
-func validateSpec(c *call, args value.Dict) (*result, error) {
+func validateSpec(x *execution, args value.Dict) (*result, error) {
 	if !args.Has("argument_spec") {
 		return nil, problem.New("missing required arguments: argument_spec")
 	}
-	spec := c.eval.Dict("argument_spec", args.At("argument_spec"))
+	spec := x.eval.Dict("argument_spec", args.At("argument_spec"))
 	var given value.Dict
 	for name := range spec.All() {
-		written, ok := c.eval.Scope.Lookup(value.Str(name))
+		written, ok := x.eval.Scope.Lookup(value.Str(name))
 		if !ok {
 			continue
 		}
-		v, err := c.runner.Lang.Eval(c.ctx, written, c.eval.Scope)
+		v, err := x.runner.Lang.Eval(x.ctx, written, x.eval.Scope)
 		if err != nil {
 			return nil, err
 		}
@@ -34,7 +34,7 @@ func validateSpec(c *call, args value.Dict) (*result, error) {
 			given = given.Set(name, v)
 		}
 	}
-	given = given.Merge(c.eval.Dict("provided_arguments", args.At("provided_arguments")))
+	given = given.Merge(x.eval.Dict("provided_arguments", args.At("provided_arguments")))
 
 	var faults specFaults
 	faults.options(spec, given, "")

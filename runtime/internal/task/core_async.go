@@ -11,27 +11,27 @@ import (
 	"github.com/drover-run/drover/transport"
 )
 
-func asyncStatus(c *call, args value.Dict) (*result, error) {
-	id, mode, dir := c.eval.Text("jid", args.At("jid"), ""), c.eval.Text("mode", args.At("mode"), "status"), c.asyncDir()
+func asyncStatus(x *execution, args value.Dict) (*result, error) {
+	id, mode, dir := x.eval.Text("jid", args.At("jid"), ""), x.eval.Text("mode", args.At("mode"), "status"), x.asyncDir()
 	switch {
-	case c.eval.Err != nil:
-		return nil, c.eval.Err
+	case x.eval.Err != nil:
+		return nil, x.eval.Err
 	case id == "":
 		return nil, problem.New("missing required arguments: jid")
 	case mode != "status" && mode != "cleanup":
 		return nil, problem.New("value of mode must be one of: status, cleanup, got: %s", mode)
-	case c.check && mode == "cleanup":
+	case x.check && mode == "cleanup":
 		return &result{values: value.DictOf("skipped", true, "msg", "a job's record is not erased in check mode")}, nil
 	}
-	values, err := c.outside(Act{Args: []any{args}}, func(ctx context.Context) (value.Dict, error) {
-		v, ok := c.runner.background.Load(id)
+	values, err := x.outside(Act{Args: []any{args}}, func(ctx context.Context) (value.Dict, error) {
+		v, ok := x.runner.background.Load(id)
 		if !ok {
-			return c.leftJob(ctx, id, dir, mode == "cleanup")
+			return x.leftJob(ctx, id, dir, mode == "cleanup")
 		}
 		switch b, _ := v.(*background); {
 		case mode == "cleanup":
 			if b.finished() {
-				c.runner.background.Delete(id)
+				x.runner.background.Delete(id)
 			}
 			if _, err := readRecord(ctx, b.Target, b.dir, id, true); !errors.Is(err, fs.ErrNotExist) && err != nil {
 				return value.Dict{}, err
@@ -50,8 +50,8 @@ func asyncStatus(c *call, args value.Dict) (*result, error) {
 }
 
 // leftJob reads the target's record of a command that was left running.
-func (c *call) leftJob(ctx context.Context, id, dir string, clean bool) (value.Dict, error) {
-	target, err := c.target()
+func (x *execution) leftJob(ctx context.Context, id, dir string, clean bool) (value.Dict, error) {
+	target, err := x.target()
 	if err != nil {
 		return value.Dict{}, err
 	}
@@ -84,6 +84,6 @@ func (c *call) leftJob(ctx context.Context, id, dir string, clean bool) (value.D
 	case poll.State == transport.Lost:
 		return failed(errLost.Error()), nil
 	}
-	values, err := job.result(ctx, c.runner.Plugins)
+	values, err := job.result(ctx, x.runner.Plugins)
 	return values.Merge(jobState(id, poll.Path, true)), err
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
 
-func setFact(c *call, args value.Dict) (*result, error) {
-	cacheable := c.eval.Bool("cacheable", args.At("cacheable"), false)
+func setFact(x *execution, args value.Dict) (*result, error) {
+	cacheable := x.eval.Bool("cacheable", args.At("cacheable"), false)
 	if args.Has("cacheable") {
 		args = args.Delete("cacheable")
 	}
@@ -56,18 +56,18 @@ type stats struct {
 	hosts map[string]value.Dict
 }
 
-func setStats(c *call, args value.Dict) (*result, error) {
-	data := c.eval.Dict("data", args.At("data"))
-	perHost := c.eval.Bool("per_host", args.At("per_host"), false)
-	aggregate := c.eval.Bool("aggregate", args.At("aggregate"), true)
-	if c.eval.Err != nil {
-		return nil, c.eval.Err
+func setStats(x *execution, args value.Dict) (*result, error) {
+	data := x.eval.Dict("data", args.At("data"))
+	perHost := x.eval.Bool("per_host", args.At("per_host"), false)
+	aggregate := x.eval.Bool("aggregate", args.At("aggregate"), true)
+	if x.eval.Err != nil {
+		return nil, x.eval.Err
 	}
 	owner := runStats
 	if perHost {
-		owner = c.work.Host.Name
+		owner = x.work.Host.Name
 	}
-	if err := c.runner.stats.add(owner, data, aggregate); err != nil {
+	if err := x.runner.stats.add(owner, data, aggregate); err != nil {
 		return nil, err
 	}
 	return &result{values: value.DictOf("changed", false,

@@ -17,30 +17,30 @@ import (
 // timeLayout is how results show a moment.
 const timeLayout = "2006-01-02 15:04:05.000000"
 
-func pause(c *call, args value.Dict) (*result, error) {
+func pause(x *execution, args value.Dict) (*result, error) {
 	minutes, seconds := args.At("minutes"), args.At("seconds")
 	if minutes != nil && seconds != nil {
 		return nil, problem.New("parameters are mutually exclusive: minutes|seconds")
 	}
-	wait := c.eval.Seconds("seconds", seconds, 0) + 60*c.eval.Seconds("minutes", minutes, 0)
-	question := c.eval.Text("prompt", args.At("prompt"), "")
-	echo := c.eval.Bool("echo", args.At("echo"), true)
-	if c.eval.Err != nil {
-		return nil, c.eval.Err
+	wait := x.eval.Seconds("seconds", seconds, 0) + 60*x.eval.Seconds("minutes", minutes, 0)
+	question := x.eval.Text("prompt", args.At("prompt"), "")
+	echo := x.eval.Bool("echo", args.At("echo"), true)
+	if x.eval.Err != nil {
+		return nil, x.eval.Err
 	}
 
-	values, err := c.outside(Act{Args: []any{args}}, func(ctx context.Context) (value.Dict, error) {
-		ctx, cancel := c.untilStopped(ctx)
+	values, err := x.outside(Act{Args: []any{args}}, func(ctx context.Context) (value.Dict, error) {
+		ctx, cancel := x.untilStopped(ctx)
 		defer cancel()
-		start := c.runner.World.Now()
+		start := x.runner.World.Now()
 		var answer string
 		var err error
 		if minutes != nil || seconds != nil {
-			err = c.rest(ctx, max(wait, time.Second), question)
+			err = x.rest(ctx, max(wait, time.Second), question)
 		} else {
-			answer, err = c.await(ctx, question, echo)
+			answer, err = x.await(ctx, question, echo)
 		}
-		stop := c.runner.World.Now()
+		stop := x.runner.World.Now()
 		took, unit := stop.Sub(start).Seconds(), "seconds"
 		if seconds == nil {
 			took, unit = took/60, "minutes"
@@ -54,29 +54,29 @@ func pause(c *call, args value.Dict) (*result, error) {
 	return &result{values: values}, err
 }
 
-func (c *call) rest(ctx context.Context, wait time.Duration, note string) error {
+func (x *execution) rest(ctx context.Context, wait time.Duration, note string) error {
 	text := fmt.Sprintf("Pausing for %d seconds", wait/time.Second)
 	if note != "" {
 		text += "\n" + note
 	}
-	c.runner.Emit(event.Message{Level: event.Notice, Text: text})
-	return c.runner.World.Sleep(ctx, wait)
+	x.runner.Emit(event.Message{Level: event.Notice, Text: text})
+	return x.runner.World.Sleep(ctx, wait)
 }
 
-func (c *call) await(ctx context.Context, question string, echo bool) (string, error) {
+func (x *execution) await(ctx context.Context, question string, echo bool) (string, error) {
 	if question == "" {
 		question = "Press enter to continue, Ctrl+C to interrupt"
 	}
 	if !echo {
 		question += " (output is hidden)"
 	}
-	answer, err := c.runner.World.Ask(ctx, "["+c.work.Info.Name+"]\n"+question+": ", echo)
+	answer, err := x.runner.World.Ask(ctx, "["+x.work.Info.Name+"]\n"+question+": ", echo)
 	if errors.Is(err, prompt.ErrNoTerminal) {
-		c.runner.Emit(event.Message{Level: event.Warning, Text: "Not waiting for response to prompt as stdin is not interactive"})
+		x.runner.Emit(event.Message{Level: event.Warning, Text: "Not waiting for response to prompt as stdin is not interactive"})
 		return "", nil
 	}
 	if !echo {
-		c.runner.Reader.Secrets().Add(answer)
+		x.runner.Reader.Secrets().Add(answer)
 		secret.Touch(ctx)
 	}
 	return answer, err
@@ -84,9 +84,9 @@ func (c *call) await(ctx context.Context, question string, echo bool) (string, e
 
 // untilStopped returns a context for a wait, which the operator's first request
 // to stop ends too.
-func (c *call) untilStopped(ctx context.Context) (context.Context, context.CancelFunc) {
+func (x *execution) untilStopped(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
-	stopping := c.runner.Stopping
+	stopping := x.runner.Stopping
 	release := context.AfterFunc(stopping, func() { cancel(context.Cause(stopping)) })
 	return ctx, func() { release(); cancel(nil) }
 }

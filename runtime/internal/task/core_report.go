@@ -9,11 +9,11 @@ import (
 	"github.com/drover-run/drover/runtime/internal/lang"
 )
 
-func debug(c *call, args value.Dict) (*result, error) {
+func debug(x *execution, args value.Dict) (*result, error) {
 	if args.Has("msg") && args.Has("var") {
 		return nil, problem.New("debug takes msg or var, not both").Fix("use two tasks")
 	}
-	if c.eval.Int("verbosity", args.At("verbosity"), 0) > c.runner.Settings.Verbosity {
+	if x.eval.Int("verbosity", args.At("verbosity"), 0) > x.runner.Settings.Verbosity {
 		return &result{values: value.DictOf("skipped_reason", "Verbosity threshold not met.", "skipped", true)}, nil
 	}
 	if args.At("var") == nil {
@@ -23,7 +23,7 @@ func debug(c *call, args value.Dict) (*result, error) {
 		}
 		return &result{show: true, values: value.DictOf("msg", msg)}, nil
 	}
-	expression, err := c.shownExpression(args.At("var"))
+	expression, err := x.shownExpression(args.At("var"))
 	if err != nil {
 		return nil, err
 	}
@@ -33,7 +33,7 @@ func debug(c *call, args value.Dict) (*result, error) {
 		faults++
 		return fmt.Sprintf("<< error %d - %v >>", faults, innermost(err))
 	}
-	v, err := c.runner.Lang.EvalPartly(c.ctx, expression, c.eval.Scope, stopgap)
+	v, err := x.runner.Lang.EvalPartly(x.ctx, expression, x.eval.Scope, stopgap)
 	switch {
 	case lang.IsUndefined(err):
 		v = stopgap(err)
@@ -46,15 +46,15 @@ func debug(c *call, args value.Dict) (*result, error) {
 }
 
 // shownExpression returns the expression that debug's var is, or that it gives as text.
-func (c *call) shownExpression(v any) (*lang.Template, error) {
+func (x *execution) shownExpression(v any) (*lang.Template, error) {
 	written, ok := v.(*lang.Template)
 	if ok && !written.Bare() {
-		if v = c.eval.Value(written); c.eval.Err != nil {
-			return nil, c.eval.Err
+		if v = x.eval.Value(written); x.eval.Err != nil {
+			return nil, x.eval.Err
 		}
 	}
 	if text, isText := v.(string); isText {
-		return c.runner.Lang.AsExpression(text)
+		return x.runner.Lang.AsExpression(text)
 	} else if !ok {
 		return nil, problem.New("debug's var must be an expression written in the playbook").Fix("use msg to show a value")
 	}
@@ -68,20 +68,20 @@ func innermost(err error) error {
 	return err
 }
 
-func assert(c *call, args value.Dict) (*result, error) {
+func assert(x *execution, args value.Dict) (*result, error) {
 	that, given := args.Get("that")
 	if !given {
 		return nil, problem.New("missing required arguments: that").Fix("give one condition, or a list of them")
 	}
 	if template, ok := that.(*lang.Template); ok {
-		that = c.eval.Value(template) // it may give a list of conditions
+		that = x.eval.Value(template) // it may give a list of conditions
 	}
 	conditions, ok := value.List(lang.Parts(that))
 	if !ok {
 		conditions = []any{that}
 	}
-	res := &result{show: !c.eval.Bool("quiet", args.At("quiet"), false)}
-	if hold, broken := c.eval.All(conditions); !hold {
+	res := &result{show: !x.eval.Bool("quiet", args.At("quiet"), false)}
+	if hold, broken := x.eval.All(conditions); !hold {
 		res.values = value.DictOf("failed", true, "evaluated_to", false, "assertion", broken,
 			"msg", orElse(first(args, "fail_msg", "msg"), "Assertion failed"))
 		return res, nil
@@ -90,7 +90,7 @@ func assert(c *call, args value.Dict) (*result, error) {
 	return res, nil
 }
 
-func fail(_ *call, args value.Dict) (*result, error) {
+func fail(_ *execution, args value.Dict) (*result, error) {
 	msg, given := args.Get("msg")
 	if !given {
 		msg = "Failed as requested from task"

@@ -15,8 +15,8 @@ import (
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
 
-func includeVars(c *call, args value.Dict) (*result, error) {
-	res, err := c.readVars(args)
+func includeVars(x *execution, args value.Dict) (*result, error) {
+	res, err := x.readVars(args)
 	if err != nil {
 		res = failure(err)
 		res.values = res.values.Merge(value.DictOf("message", err.Error(), "ansible_included_var_files", []any{}, "ansible_facts", value.Dict{}))
@@ -24,12 +24,12 @@ func includeVars(c *call, args value.Dict) (*result, error) {
 	return res, nil
 }
 
-func (c *call) readVars(args value.Dict) (*result, error) {
-	paths, err := c.varsFiles(args)
+func (x *execution) readVars(args value.Dict) (*result, error) {
+	paths, err := x.varsFiles(args)
 	if err != nil {
 		return nil, err
 	}
-	behaviour := c.eval.Text("hash_behaviour", args.At("hash_behaviour"), "replace")
+	behaviour := x.eval.Text("hash_behaviour", args.At("hash_behaviour"), "replace")
 	if behaviour != "replace" && behaviour != "merge" {
 		return nil, problem.New("hash_behaviour is %q", behaviour).Fix("give replace or merge")
 	}
@@ -38,7 +38,7 @@ func (c *call) readVars(args value.Dict) (*result, error) {
 	var ordered value.Dict
 	var nodes []*source.Node
 	for _, path := range paths {
-		node, err := c.runner.Reader.File(path)
+		node, err := x.runner.Reader.File(path)
 		if err != nil {
 			return nil, err
 		}
@@ -51,26 +51,26 @@ func (c *call) readVars(args value.Dict) (*result, error) {
 		written, _ := lang.Parts(node.Variable()).(value.Dict)
 		ordered = ordered.Merge(written)
 	}
-	name := c.eval.Text("name", args.At("name"), "")
+	name := x.eval.Text("name", args.At("name"), "")
 	if name != "" {
 		ordered = value.DictOf(name, lang.Dict(ordered))
-		layer = vars.Layer{name: {Value: ordered.At(name), Pos: c.work.Task.Pos}}
+		layer = vars.Layer{name: {Value: ordered.At(name), Pos: x.work.Task.Pos}}
 	}
 	if behaviour == "merge" {
 		for name, v := range layer {
-			if old, ok := c.eval.Scope.Lookup(name); ok {
+			if old, ok := x.eval.Scope.Lookup(name); ok {
 				layer.Put(name, vars.Var{Value: lang.Overlay(old, v.Value), Pos: v.Pos})
 				ordered = ordered.Set(name, layer[name].Value)
 			}
 		}
 	}
-	return &result{included: layer, disclosed: c.disclose(nodes, name), mergesDicts: c.runner.Settings.MergesDicts(), values: value.DictOf(
+	return &result{included: layer, disclosed: x.disclose(nodes, name), mergesDicts: x.runner.Settings.MergesDicts(), values: value.DictOf(
 		"ansible_included_var_files", value.Strings(paths), "ansible_facts", lang.Dict(ordered))}, nil
 }
 
 // disclose returns what output may say of the files that were read, under a name or not.
-func (c *call) disclose(files []*source.Node, name string) (shown value.Dict) {
-	if s := c.runner.Settings; !s.DisplayIncludedVars || s.Verbosity == 0 {
+func (x *execution) disclose(files []*source.Node, name string) (shown value.Dict) {
+	if s := x.runner.Settings; !s.DisplayIncludedVars || s.Verbosity == 0 {
 		return shown
 	}
 	if slices.ContainsFunc(files, (*source.Node).Vaulted) {
@@ -87,13 +87,13 @@ func (c *call) disclose(files []*source.Node, name string) (shown value.Dict) {
 }
 
 // varsFiles lists the files that include_vars reads, in order.
-func (c *call) varsFiles(args value.Dict) ([]string, error) {
-	file := strings.TrimRight(c.eval.Text("file", args.At("file"), ""), "\n")
-	dir := c.eval.Text("dir", args.At("dir"), "")
-	project := files{Evaluator: &c.eval, reader: c.runner.Reader}
+func (x *execution) varsFiles(args value.Dict) ([]string, error) {
+	file := strings.TrimRight(x.eval.Text("file", args.At("file"), ""), "\n")
+	dir := x.eval.Text("dir", args.At("dir"), "")
+	project := files{Evaluator: &x.eval, reader: x.runner.Reader}
 	switch {
-	case c.eval.Err != nil:
-		return nil, c.eval.Err
+	case x.eval.Err != nil:
+		return nil, x.eval.Err
 	case (file == "") == (dir == ""):
 		return nil, problem.New("include_vars takes either file or dir")
 	case dir != "":
@@ -101,7 +101,7 @@ func (c *call) varsFiles(args value.Dict) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		return c.varsFilesIn(root, args)
+		return x.varsFilesIn(root, args)
 	}
 	for _, arg := range []string{"depth", "files_matching", "ignore_files", "extensions", "ignore_unknown_extensions"} {
 		if args.Has(arg) {
@@ -112,20 +112,20 @@ func (c *call) varsFiles(args value.Dict) ([]string, error) {
 	return []string{path}, err
 }
 
-func (c *call) varsFilesIn(root string, args value.Dict) ([]string, error) {
-	depth := c.eval.Int("depth", args.At("depth"), 0)
-	lenient := c.eval.Bool("ignore_unknown_extensions", args.At("ignore_unknown_extensions"), false)
-	extensions := c.eval.Texts("extensions", orElse(args.At("extensions"), []any{"yaml", "yml", "json", "toml"}))
-	ignored := c.eval.Texts("ignore_files", args.At("ignore_files"))
+func (x *execution) varsFilesIn(root string, args value.Dict) ([]string, error) {
+	depth := x.eval.Int("depth", args.At("depth"), 0)
+	lenient := x.eval.Bool("ignore_unknown_extensions", args.At("ignore_unknown_extensions"), false)
+	extensions := x.eval.Texts("extensions", orElse(args.At("extensions"), []any{"yaml", "yml", "json", "toml"}))
+	ignored := x.eval.Texts("ignore_files", args.At("ignore_files"))
 	if line, ok := args.At("ignore_files").(string); ok {
 		ignored = strings.Fields(line)
 	}
-	wanted, err := nameFilter(c.eval.Text("files_matching", args.At("files_matching"), ""), ignored)
+	wanted, err := nameFilter(x.eval.Text("files_matching", args.At("files_matching"), ""), ignored)
 	if err != nil {
 		return nil, err
 	}
 	// A role's vars/main.yml is loaded already, at its own precedence.
-	role, _ := c.eval.Scope.Lookup("role_path")
+	role, _ := x.eval.Scope.Lookup("role_path")
 	rolePath, _ := role.(string)
 
 	all, err := filesBelow(root, depth, nil)

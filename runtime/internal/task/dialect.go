@@ -24,7 +24,7 @@ type Dialect struct {
 
 // DialectOf returns a playbook's.
 func DialectOf(book *playbook.Playbook) *Dialect {
-	if book.Native {
+	if book.TOML {
 		return &Dialect{}
 	}
 	return YAML

@@ -14,9 +14,9 @@ import (
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
 
-// A call is a task without its loop, or one item of it. It is prepared once,
+// An execution is a task without its loop, or one item of it. It is prepared once,
 // and then performed and judged for each try.
-type call struct {
+type execution struct {
 	ctx     context.Context
 	runner  *Runner
 	work    *Work
@@ -38,119 +38,119 @@ type call struct {
 	env  []string
 }
 
-func (r *Runner) newCall(ctx context.Context, work *Work, scope lang.Scope, item Item) *call {
-	c := &call{ctx: work.Entry.Context(ctx, item.number()), runner: r, work: work, item: item, written: scope}
-	c.eval = c.evaluator(assuming{c})
-	return c
+func (r *Runner) newExecution(ctx context.Context, work *Work, scope lang.Scope, item Item) *execution {
+	x := &execution{ctx: work.Entry.Context(ctx, item.number()), runner: r, work: work, item: item, written: scope}
+	x.eval = x.evaluator(assuming{x})
+	return x
 }
 
-func (c *call) evaluator(scope lang.Scope) Evaluator {
-	return Evaluator{Context: c.ctx, Lang: c.runner.Lang, Scope: scope, Pos: c.work.Task.Pos}
+func (x *execution) evaluator(scope lang.Scope) Evaluator {
+	return Evaluator{Context: x.ctx, Lang: x.runner.Lang, Scope: scope, Pos: x.work.Task.Pos}
 }
 
-func (c *call) run() *result {
-	policy, res := c.prepare()
+func (x *execution) run() *result {
+	policy, res := x.prepare()
 	if res == nil {
-		res = c.tries(policy)
+		res = x.tries(policy)
 	}
-	return c.settle(res)
+	return x.settle(res)
 }
 
 // prepare evaluates the condition and the keywords. It gives a result only if the
 // action is not to run.
-func (c *call) prepare() (Policy, *result) {
+func (x *execution) prepare() (Policy, *result) {
 	// The condition sees the delegate, and may be there to guard against its fault.
-	noDelegate := c.findDelegate()
-	k, when := c.work.Keywords, c.evaluator(assuming{c})
+	noDelegate := x.findDelegate()
+	k, when := x.work.Keywords, x.evaluator(assuming{x})
 	hold, broken := when.All(k.When)
-	unclear := c.fault(When, when.Err)
+	unclear := x.fault(When, when.Err)
 	if when.Err == nil && !hold || errors.Is(unclear, ErrSkip) {
-		c.delegate, c.delegateScope = "", nil
+		x.delegate, x.delegateScope = "", nil
 		return Policy{}, skip(broken)
 	}
 
-	e := c.evaluator(assuming{c})
-	c.check = e.Bool("check_mode", k.CheckMode, c.runner.Check)
+	e := x.evaluator(assuming{x})
+	x.check = e.Bool("check_mode", k.CheckMode, x.runner.Check)
 	// A fault in what settle reads is found while the action has yet to change anything.
 	e.Value(k.Notify)
 	e.Bool("ignore_errors", k.IgnoreErrors, false)
 	e.Bool("ignore_unreachable", k.IgnoreUnreachable, false)
 	e.Bool("delegate_facts", k.DelegateFacts, false)
-	policy := e.Retries(c.work.Task.Retry)
-	if err := c.fault(Keywords, cmp.Or(unclear, noDelegate, e.Err)); err != nil {
+	policy := e.Retries(x.work.Task.Retry)
+	if err := x.fault(Keywords, cmp.Or(unclear, noDelegate, e.Err)); err != nil {
 		return policy, failure(err)
 	}
 	return policy, nil
 }
 
-func (c *call) findDelegate() error {
-	if c.work.Keywords.DelegateTo == nil {
+func (x *execution) findDelegate() error {
+	if x.work.Keywords.DelegateTo == nil {
 		return nil
 	}
-	e := c.evaluator(c.early())
-	name, given := e.given(c.work.Keywords.DelegateTo)
-	if !given || c.work.Keywords.DelegateTo == "" && c.work.Dialect.EmptyDelegateIsSelf {
-		name = c.work.Host.Name
+	e := x.evaluator(x.early())
+	name, given := e.given(x.work.Keywords.DelegateTo)
+	if !given || x.work.Keywords.DelegateTo == "" && x.work.Dialect.EmptyDelegateIsSelf {
+		name = x.work.Host.Name
 	}
-	if c.delegate = e.Text("delegate_to", name, ""); c.delegate == "" {
+	if x.delegate = e.Text("delegate_to", name, ""); x.delegate == "" {
 		e.fail(problem.New("delegate_to is empty").Fix("name a host, or give omit to stay on this one"))
 		return e.Err
 	}
 	var err error
-	if c.delegateScope, err = c.work.Place.Delegate(c.delegate); err != nil {
+	if x.delegateScope, err = x.work.Place.Delegate(x.delegate); err != nil {
 		e.fail(err)
 	}
 	return e.Err
 }
 
 // tries performs and judges the action as often as the policy asks.
-func (c *call) tries(policy Policy) *result {
-	for first := c.written; ; c.attempt++ {
-		res, err := c.perform()
+func (x *execution) tries(policy Policy) *result {
+	for first := x.written; ; x.attempt++ {
+		res, err := x.perform()
 		if err != nil {
 			// No failed_when may excuse a task that never ran.
-			return failure(problem.Locate(c.work.Task.Pos, err))
+			return failure(problem.Locate(x.work.Task.Pos, err))
 		}
-		c.judge(res, policy.Retries > 0)
+		x.judge(res, policy.Retries > 0)
 		if policy.Retries == 0 || res.timedOut || res.status == event.Unreachable {
 			return res
 		}
-		e := c.after(res)
+		e := x.after(res)
 		switch satisfied := policy.Satisfied(&e, res.failed()); {
-		case c.fault(Until, e.Err) != nil:
+		case x.fault(Until, e.Err) != nil:
 			return failure(e.Err)
 		case satisfied || e.Err != nil:
 			return res
-		case c.attempt == policy.Retries:
-			res.values = res.values.Set("attempts", c.attempt).Set("failed", true)
+		case x.attempt == policy.Retries:
+			res.values = res.values.Set("attempts", x.attempt).Set("failed", true)
 			res.kind = "its retries ran out"
 			res.classify()
 			return res
 		}
 		res.values = res.values.Set("retries", policy.Retries+1)
-		c.runner.tell(c.work, event.Retry{Result: c.settle(res).shown(c.work), Left: policy.Retries - c.attempt})
-		if err := c.runner.wait(c.work, policy.Delay); err != nil {
+		x.runner.tell(x.work, event.Retry{Result: x.settle(res).shown(x.work), Left: policy.Retries - x.attempt})
+		if err := x.runner.wait(x.work, policy.Delay); err != nil {
 			return failure(err)
 		}
-		c.written = c.showing(res, first)
+		x.written = x.showing(res, first)
 	}
 }
 
 // perform runs the action one time, within the task's timeout.
-func (c *call) perform() (*result, error) {
-	c.eval = c.evaluator(assuming{c})
-	limit := c.eval.Seconds("timeout", c.work.Keywords.Timeout, c.runner.Settings.TaskTimeout)
-	if c.eval.Err != nil {
-		return nil, c.eval.Err
+func (x *execution) perform() (*result, error) {
+	x.eval = x.evaluator(assuming{x})
+	limit := x.eval.Seconds("timeout", x.work.Keywords.Timeout, x.runner.Settings.TaskTimeout)
+	if x.eval.Err != nil {
+		return nil, x.eval.Err
 	}
 	if limit <= 0 {
-		return c.act()
+		return x.act()
 	}
-	outer := c.ctx
-	ctx, cancel := c.runner.World.Clock().WithTimeout(outer, limit, ErrTimedOut)
-	defer func() { cancel(); c.ctx = outer }()
-	c.ctx, c.eval.Context = ctx, ctx
-	res, err := c.act()
+	outer := x.ctx
+	ctx, cancel := x.runner.World.Clock().WithTimeout(outer, limit, ErrTimedOut)
+	defer func() { cancel(); x.ctx = outer }()
+	x.ctx, x.eval.Context = ctx, ctx
+	res, err := x.act()
 	late := errors.Is(context.Cause(ctx), ErrTimedOut) && (err != nil || res.is("failed"))
 	if !late && !errors.Is(err, ErrTimedOut) {
 		return res, err

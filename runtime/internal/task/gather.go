@@ -22,16 +22,16 @@ import (
 // setupArguments are those of gather_facts that other modules do not know.
 var setupArguments = []any{"gather_subset", "gather_timeout", "filter", "fact_path"}
 
-// implementations is [call.implementation] for any task: gather_facts may stand for several.
-func (c *call) implementations(args value.Dict) (func(hostfuncs.Target) implementation, error) {
-	if !c.has(RunsFactModules) || c.eval.Err != nil {
-		return c.implementation(args)
+// implementations is [execution.implementation] for any task: gather_facts may stand for several.
+func (x *execution) implementations(args value.Dict) (func(hostfuncs.Target) implementation, error) {
+	if !x.has(RunsFactModules) || x.eval.Err != nil {
+		return x.implementation(args)
 	}
-	modules, err := c.factModules()
+	modules, err := x.factModules()
 	if err != nil {
 		return nil, err
 	}
-	g, err := c.gathering(modules, args)
+	g, err := x.gathering(modules, args)
 	if err != nil {
 		return nil, err
 	}
@@ -39,9 +39,9 @@ func (c *call) implementations(args value.Dict) (func(hostfuncs.Target) implemen
 }
 
 // factModules returns the actions that gather the host's facts.
-func (c *call) factModules() ([]*playbook.Action, error) {
-	names := c.runner.Settings.FactsModules
-	if own, err := c.hostVariable(c.ctx, "ansible_facts_modules"); err != nil {
+func (x *execution) factModules() ([]*playbook.Action, error) {
+	names := x.runner.Settings.FactsModules
+	if own, err := x.hostVariable(x.ctx, "ansible_facts_modules"); err != nil {
 		return nil, err
 	} else if list, ok := value.List(own); ok {
 		names = nil
@@ -54,14 +54,14 @@ func (c *call) factModules() ([]*playbook.Action, error) {
 	var actions []*playbook.Action
 	for _, name := range names {
 		if name = strings.TrimSpace(name); name == "smart" {
-			system, err := c.hostVariable(c.ctx, "ansible_network_os")
+			system, err := x.hostVariable(x.ctx, "ansible_network_os")
 			if name = "ansible.builtin.setup"; err != nil {
 				return nil, err
 			} else if value.Truthy(system) {
 				name = value.Str(system) + "_facts"
 			}
 		}
-		action, err := c.factModule(name)
+		action, err := x.factModule(name)
 		if err != nil {
 			return nil, err
 		}
@@ -73,21 +73,21 @@ func (c *call) factModules() ([]*playbook.Action, error) {
 }
 
 // factModule finds a name where a task would: in the project, then built in, then in Ansible.
-func (c *call) factModule(name string) (*playbook.Action, error) {
+func (x *execution) factModule(name string) (*playbook.Action, error) {
 	short := strings.TrimPrefix(strings.TrimPrefix(name, "ansible.legacy."), "ansible.builtin.")
 	if strings.Count(name, ".") < 2 {
 		name = "ansible.legacy." + name
 	}
-	if _, builtIn := c.runner.Plugins.Action(short); builtIn && (strings.HasPrefix(name, "ansible.builtin.") || !c.runner.Python.Own(name)) {
+	if _, builtIn := x.runner.Plugins.Action(short); builtIn && (strings.HasPrefix(name, "ansible.builtin.") || !x.runner.Python.Own(name)) {
 		return &playbook.Action{Name: short}, nil
 	}
-	module, _, err := c.runner.Python.Module(name)
+	module, _, err := x.runner.Python.Module(name)
 	if err != nil {
 		return nil, err
 	}
 	if module == nil {
 		return nil, problem.New("there is no action %q to gather facts with", short).
-			Fix("check facts_modules, ansible_facts_modules and ansible_network_os").Suggest(short, c.runner.Plugins.Names(abi.Action))
+			Fix("check facts_modules, ansible_facts_modules and ansible_network_os").Suggest(short, x.runner.Plugins.Names(abi.Action))
 	}
 	return &playbook.Action{Name: strings.TrimPrefix(module.Name, "ansible.builtin."), Module: module}, module.Check()
 }
@@ -107,39 +107,39 @@ type factSource struct {
 }
 
 // gathering prepares the modules, for a gather_facts task that has args.
-func (c *call) gathering(modules []*playbook.Action, args value.Dict) (*gathering, error) {
-	parallel, err := c.hostVariable(c.ctx, "ansible_facts_parallel")
+func (x *execution) gathering(modules []*playbook.Action, args value.Dict) (*gathering, error) {
+	parallel, err := x.hostVariable(x.ctx, "ansible_facts_parallel")
 	if err != nil {
 		return nil, err
 	}
 	if parallel == nil {
 		parallel = args.At("parallel")
 	}
-	g := &gathering{parallel: c.eval.Bool("parallel", parallel, true)}
+	g := &gathering{parallel: x.eval.Bool("parallel", parallel, true)}
 	for _, action := range modules {
 		source, given := factSource{name: action.Name}, args.Delete("parallel")
 		if action.Name != "setup" {
-			source.limit, given = c.eval.Seconds("gather_timeout", args.At("gather_timeout"), 0), given.Delete(setupArguments...)
+			source.limit, given = x.eval.Seconds("gather_timeout", args.At("gather_timeout"), 0), given.Delete(setupArguments...)
 			for _, name := range []string{"gather_subset", "filter", "fact_path"} {
 				if args.At(name) != nil {
 					g.warnings = append(g.warnings, fmt.Sprintf("%s is only for setup, and is not passed to %s", name, action.Name))
 				}
 			}
 		}
-		own := c.withAction(action)
+		own := x.withAction(action)
 		source.args = own.arguments(nil).Merge(given)
 		if source.start, err = own.implementation(source.args); err != nil || own.eval.Err != nil {
 			return nil, errors.Join(err, own.eval.Err)
 		}
-		c.bridged = c.bridged || own.bridged
+		x.bridged = x.bridged || own.bridged
 		g.sources = append(g.sources, source)
 	}
 	return g, nil
 }
 
-// withAction returns a copy of the call that runs another action.
-func (c *call) withAction(action *playbook.Action) *call {
-	own, work, t := *c, *c.work, *c.work.Task
+// withAction returns a copy of the execution that runs another action.
+func (x *execution) withAction(action *playbook.Action) *execution {
+	own, work, t := *x, *x.work, *x.work.Task
 	own.work, work.Task, t.Action = &work, &t, action
 	return &own
 }

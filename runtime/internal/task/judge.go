@@ -11,30 +11,30 @@ import (
 )
 
 // judge gives a result its status, with changed_when and failed_when having their say.
-func (c *call) judge(res *result, counted bool) {
+func (x *execution) judge(res *result, counted bool) {
 	res.complete()
 	if counted {
-		res.values = res.values.Set("attempts", c.attempt+1)
+		res.values = res.values.Set("attempts", x.attempt+1)
 	}
 	if res.status == event.Unreachable || res.is("skipped") {
 		return
 	}
 
 	var err error
-	if conditions := c.work.Task.ChangedWhen; len(conditions) > 0 {
-		e := c.after(res)
+	if conditions := x.work.Task.ChangedWhen; len(conditions) > 0 {
+		e := x.after(res)
 		if changed, _ := e.All(conditions); e.Err == nil {
 			res.values = res.values.Set("changed", changed)
-		} else if err = c.fault(ChangedWhen, e.Err); err != nil {
+		} else if err = x.fault(ChangedWhen, e.Err); err != nil {
 			res.values = res.values.Set("changed", res.is("changed"))
 			res.blame("changed_when_result", err)
 		}
 	}
-	if conditions := c.work.Task.FailedWhen; len(conditions) > 0 && err == nil && !res.timedOut {
-		e := c.after(res)
+	if conditions := x.work.Task.FailedWhen; len(conditions) > 0 && err == nil && !res.timedOut {
+		e := x.after(res)
 		if failed, _ := e.All(conditions); e.Err == nil {
 			res.values = res.values.Set("failed", failed).Set("failed_when_result", failed)
-		} else if err = c.fault(FailedWhen, e.Err); err != nil {
+		} else if err = x.fault(FailedWhen, e.Err); err != nil {
 			res.blame("failed_when_result", err)
 		}
 	}
@@ -49,30 +49,30 @@ func (r *result) blame(key string, err error) {
 }
 
 // after returns an evaluator that sees what res registers and sets.
-func (c *call) after(res *result) Evaluator { return c.evaluator(c.showing(res, acting{c})) }
+func (x *execution) after(res *result) Evaluator { return x.evaluator(x.showing(res, acting{x})) }
 
 // showing adds what res registers and sets to a scope.
-func (c *call) showing(res *result, scope lang.Scope) lang.Scope {
+func (x *execution) showing(res *result, scope lang.Scope) lang.Scope {
 	var set vars.Layer
 	if res.expose(&set); set != nil {
 		scope = &overlay{set, scope}
 	}
-	if name := c.work.Task.Register; name != "" {
+	if name := x.work.Task.Register; name != "" {
 		scope = lang.Bind(scope, name, lang.Dict(res.values))
 	}
 	return scope
 }
 
 // settle applies the keywords that say what becomes of a result.
-func (c *call) settle(res *result) *result {
-	k, e := c.work.Keywords, c.evaluator(assuming{c})
-	noLog, unclear := c.hidden()
+func (x *execution) settle(res *result) *result {
+	k, e := x.work.Keywords, x.evaluator(assuming{x})
+	noLog, unclear := x.hidden()
 	// A change in any item of a loop notifies the handlers of all that ran.
-	if res.status == event.Changed || res.status == event.OK && c.item.Looped() {
+	if res.status == event.Changed || res.status == event.OK && x.item.Looped() {
 		res.notify = e.Texts("notify", k.Notify)
 	}
-	if c.delegateScope != nil && e.Bool("delegate_facts", k.DelegateFacts, false) {
-		res.owner = c.delegateScope.Host
+	if x.delegateScope != nil && e.Bool("delegate_facts", k.DelegateFacts, false) {
+		res.owner = x.delegateScope.Host
 	}
 	if err := cmp.Or(unclear, e.Err); err != nil && res.status != event.Skipped && !res.failed() {
 		changed := res.is("changed")
@@ -85,13 +85,13 @@ func (c *call) settle(res *result) *result {
 	case event.Unreachable:
 		res.ignore = e.Bool("ignore_unreachable", k.IgnoreUnreachable, false)
 	}
-	res.item, res.check, res.noLog, res.bridged = c.item, c.check, noLog, c.bridged
-	if c.delegate != c.work.Host.Name {
-		res.delegate = c.delegate
+	res.item, res.check, res.noLog, res.bridged = x.item, x.check, noLog, x.bridged
+	if x.delegate != x.work.Host.Name {
+		res.delegate = x.delegate
 	}
 	if warnings, ok := value.List(res.values.At("warnings")); ok && !noLog {
 		for _, warning := range warnings {
-			c.runner.tell(c.work, event.Message{Level: event.Warning, Text: value.Str(warning)})
+			x.runner.tell(x.work, event.Message{Level: event.Warning, Text: value.Str(warning)})
 		}
 	}
 	return res
@@ -99,11 +99,11 @@ func (c *call) settle(res *result) *result {
 
 // hidden reports whether the task has no_log, which makes its results secrets. If
 // that can't be evaluated, hiding is the safe mistake.
-func (c *call) hidden() (bool, error) {
-	e := c.evaluator(assuming{c})
-	noLog := e.Bool("no_log", c.work.Keywords.NoLog, c.runner.Settings.NoLog) || e.Err != nil
+func (x *execution) hidden() (bool, error) {
+	e := x.evaluator(assuming{x})
+	noLog := e.Bool("no_log", x.work.Keywords.NoLog, x.runner.Settings.NoLog) || e.Err != nil
 	if noLog {
-		secret.Touch(c.ctx)
+		secret.Touch(x.ctx)
 	}
 	return noLog, e.Err
 }

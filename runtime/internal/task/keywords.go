@@ -78,9 +78,9 @@ type Evaluator struct {
 	Err     error
 }
 
-// In returns a new evaluator for a scope, which has met no error yet.
-func (e *Evaluator) In(scope lang.Scope) Evaluator {
-	return Evaluator{Context: e.Context, Lang: e.Lang, Scope: scope, Pos: e.Pos}
+// Anew returns an evaluator like e that has met no error yet.
+func (e *Evaluator) Anew() Evaluator {
+	return Evaluator{Context: e.Context, Lang: e.Lang, Scope: e.Scope, Pos: e.Pos}
 }
 
 func (e *Evaluator) fail(err error) {

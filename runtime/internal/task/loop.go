@@ -37,28 +37,28 @@ type looping struct {
 
 // loop runs each item of a task, and returns their summary.
 func (r *Runner) loop(ctx context.Context, work *Work, out *Outcome) *result {
-	c := r.newCall(ctx, work, work.Scope, Item{})
-	items, err := r.Items(c.ctx, work.Task, c.early())
+	x := r.newExecution(ctx, work, work.Scope, Item{})
+	items, err := r.Items(x.ctx, work.Task, x.early())
 	if lang.IsUndefined(err) {
 		// The condition may be there to guard against exactly this.
-		if hold, broken := c.eval.All(work.Keywords.When); !hold && c.eval.Err == nil {
-			return c.settle(skip(broken))
+		if hold, broken := x.eval.All(work.Keywords.When); !hold && x.eval.Err == nil {
+			return x.settle(skip(broken))
 		}
 	}
-	if err != nil && c.fault(Loop, err) == nil {
-		res := r.newCall(ctx, work, work.Scope, Item{}).run()
+	if err != nil && x.fault(Loop, err) == nil {
+		res := r.newExecution(ctx, work, work.Scope, Item{}).run()
 		out.absorb(work, res)
 		return res
 	}
-	pause := c.eval.Seconds("pause", work.Task.Loop.Pause, 0)
-	width := c.eval.Int("parallel", work.Task.Loop.Parallel, 1)
+	pause := x.eval.Seconds("pause", work.Task.Loop.Pause, 0)
+	width := x.eval.Int("parallel", work.Task.Loop.Parallel, 1)
 	switch {
 	case err != nil:
-		return c.settle(failure(err))
-	case c.eval.Err != nil:
-		return c.settle(failure(c.eval.Err))
+		return x.settle(failure(err))
+	case x.eval.Err != nil:
+		return x.settle(failure(x.eval.Err))
 	case width < 1 || width > maxParallel:
-		return c.settle(failure(problem.At(c.work.Task.Pos, "parallel is %d", width).Fix("give from 1 to %d", maxParallel)))
+		return x.settle(failure(problem.At(x.work.Task.Pos, "parallel is %d", width).Fix("give from 1 to %d", maxParallel)))
 	case items.Len() == 0:
 		return &result{status: event.Skipped, values: value.DictOf(
 			"changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", []any{})}
@@ -144,26 +144,26 @@ func (l *looping) pace(i int, pause time.Duration) error {
 // item runs one item, unless the run was interrupted before it.
 func (l *looping) item(i int, outer lang.Scope, interrupted error) *result {
 	item, control := l.items.At(i), l.work.Task.Loop
-	c := l.runner.newCall(l.ctx, l.work, &itemScope{item, outer}, item)
+	x := l.runner.newExecution(l.ctx, l.work, &itemScope{item, outer}, item)
 	label, stop := item.Value(), interrupted != nil
 	var res *result
 	if stop {
-		res = c.settle(failure(interrupted))
+		res = x.settle(failure(interrupted))
 		res.ignore = false
 	} else {
-		res = c.run()
+		res = x.run()
 	}
 
 	if control.Label != nil {
-		e := c.after(res)
+		e := x.after(res)
 		if label = e.Value(control.Label); e.Err != nil {
-			res = c.spoil(res, e.Err)
+			res = x.spoil(res, e.Err)
 		}
 	}
 	if len(control.BreakWhen) > 0 && !stop {
-		e := c.after(res)
+		e := x.after(res)
 		if stop, _ = e.All(control.BreakWhen); e.Err != nil {
-			res, stop = c.spoil(res, e.Err), true
+			res, stop = x.spoil(res, e.Err), true
 		}
 	}
 
@@ -177,10 +177,10 @@ func (l *looping) item(i int, outer lang.Scope, interrupted error) *result {
 }
 
 // spoil fails an item for a fault in loop_control. What its action gave stays.
-func (c *call) spoil(res *result, err error) *result {
+func (x *execution) spoil(res *result, err error) *result {
 	spoilt := failure(err)
 	spoilt.values = res.values.Delete("skipped").Merge(spoilt.values.Delete("changed"))
-	return c.settle(spoilt)
+	return x.settle(spoilt)
 }
 
 // record reports an item, and adds it to the summary.

@@ -12,21 +12,21 @@ import (
 
 // outside sends an action's work through the world. The caller fills in what only it
 // knows of a.
-func (c *call) outside(a Act, perform Perform) (value.Dict, error) {
-	t := c.work.Task
-	a.Item, a.Attempt, a.Args = c.item.number(), c.attempt, append(a.Args, t.Action.Name, c.delegate, c.check)
+func (x *execution) outside(a Act, perform Perform) (value.Dict, error) {
+	t := x.work.Task
+	a.Item, a.Attempt, a.Args = x.item.number(), x.attempt, append(a.Args, t.Action.Name, x.delegate, x.check)
 	a.Registers, a.Judged = t.Register != "", len(t.FailedWhen) > 0 || t.Retry != nil
-	a.Notifies = c.work.Keywords.Notify != nil
-	return c.work.Entry.Act(c.ctx, a, perform)
+	a.Notifies = x.work.Keywords.Notify != nil
+	return x.work.Entry.Act(x.ctx, a, perform)
 }
 
 // fault returns what the world makes of the error, if any, from evaluating a part of the task.
-func (c *call) fault(part Part, err error) error {
+func (x *execution) fault(part Part, err error) error {
 	if err == nil {
 		return nil
 	}
-	return c.work.Entry.Fault(Fault{part, err, func() bool {
-		noLog, _ := c.hidden()
+	return x.work.Entry.Fault(Fault{part, err, func() bool {
+		noLog, _ := x.hidden()
 		return noLog
 	}})
 }
@@ -42,7 +42,7 @@ func (r *Runner) given(ctx context.Context, work *Work) *result {
 		res = failure(err)
 	}
 	res.complete()
-	return r.newCall(ctx, work, work.Scope, Item{}).settle(res)
+	return r.newExecution(ctx, work, work.Scope, Item{}).settle(res)
 }
 
 // cutShort reports whether a result is a failure only because the run is stopping.
@@ -69,6 +69,6 @@ func (r *Runner) tell(work *Work, e event.Event) {
 }
 
 // warn tells of something about the task that does not fail it.
-func (c *call) warn(err error) {
-	c.runner.tell(c.work, event.Message{Level: event.Warning, Text: problem.Locate(c.work.Task.Pos, err).Error()})
+func (x *execution) warn(err error) {
+	x.runner.tell(x.work, event.Message{Level: event.Warning, Text: problem.Locate(x.work.Task.Pos, err).Error()})
 }

@@ -10,7 +10,7 @@ import (
 // A declaration is all that the core knows of an action. Those that it runs itself are
 // declared in full, and the built-in plugins only by their traits.
 type declaration struct {
-	run    func(c *call, args value.Dict) (*result, error) // nil unless it is a core action
+	run    func(x *execution, args value.Dict) (*result, error) // nil unless it is a core action
 	traits Traits
 	doc    string
 	args   []abi.Arg

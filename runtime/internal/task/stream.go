@@ -11,7 +11,7 @@ import (
 // A stream turns a command's output into events of whole lines, since a secret
 // that was cut in two could not be masked.
 type stream struct {
-	call *call
+	x *execution
 
 	mu      sync.Mutex
 	partial map[bool][]byte // by whether it is stderr; nil once closed
@@ -19,11 +19,11 @@ type stream struct {
 
 // stream has a task's output told as it comes, if the run asks for that, until end
 // is called.
-func (c *call) stream(task *hostfuncs.Task) (end func()) {
-	if !c.runner.Stream || task.NoLog {
+func (x *execution) stream(task *hostfuncs.Task) (end func()) {
+	if !x.runner.Stream || task.NoLog {
 		return func() {}
 	}
-	s := &stream{call: c, partial: map[bool][]byte{}}
+	s := &stream{x: x, partial: map[bool][]byte{}}
 	task.Output = s.write
 	return s.close
 }
@@ -50,7 +50,7 @@ func (s *stream) close() {
 }
 
 func (s *stream) emit(text []byte, stderr bool) {
-	if work := s.call.work; len(text) > 0 {
-		s.call.runner.Emit(event.Output{Task: work.Info, Host: work.Host.Name, Stderr: stderr, Text: string(text)})
+	if work := s.x.work; len(text) > 0 {
+		s.x.runner.Emit(event.Output{Task: work.Info, Host: work.Host.Name, Stderr: stderr, Text: string(text)})
 	}
 }

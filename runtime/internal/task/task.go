@@ -117,7 +117,7 @@ func (r *Runner) Run(ctx context.Context, work *Work) *Outcome {
 	case last != nil:
 		out.absorb(work, last)
 	case work.Task.Loop == nil:
-		last = r.newCall(ctx, work, work.Scope, Item{}).run()
+		last = r.newExecution(ctx, work, work.Scope, Item{}).run()
 		out.absorb(work, last)
 	default:
 		last = r.loop(ctx, work, out)
@@ -146,8 +146,8 @@ func (r *Runner) Run(ctx context.Context, work *Work) *Outcome {
 // Fail returns the outcome of work that err kept from running.
 func (r *Runner) Fail(ctx context.Context, work *Work, err error) *Outcome {
 	ctx = secret.Watch(ctx)
-	c := r.newCall(ctx, work, work.Scope, Item{})
-	res := c.settle(failure(err))
+	x := r.newExecution(ctx, work, work.Scope, Item{})
+	res := x.settle(failure(err))
 	return &Outcome{TaskDone: event.TaskDone{Result: res.shown(work), Ignored: res.ignore, Secret: secret.Touched(ctx)}, Register: res.values}
 }
 

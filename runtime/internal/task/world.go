@@ -103,32 +103,3 @@ var (
 	// ErrTimedOut is the error of an action that outlasted its task's timeout.
 	ErrTimedOut = errors.New("timed out")
 )
-
-// RealEntry is the [Entry] of a task that simply runs.
-type RealEntry struct{}
-
-// Replayed returns false.
-func (RealEntry) Replayed() bool { return false }
-
-// Latecomers returns none.
-func (RealEntry) Latecomers(string) []Latecomer { return nil }
-
-// Context returns ctx.
-func (RealEntry) Context(ctx context.Context, _ int) context.Context { return ctx }
-
-// Result gives none.
-func (RealEntry) Result(context.Context) (value.Dict, bool, error) { return value.Dict{}, false, nil }
-
-// Act performs the action.
-func (RealEntry) Act(ctx context.Context, _ Act, perform Perform) (value.Dict, error) {
-	return perform(ctx)
-}
-
-// Fault fails the task.
-func (RealEntry) Fault(f Fault) error { return f.Cause }
-
-// EndItem returns true.
-func (RealEntry) EndItem(int, event.Result, bool) bool { return true }
-
-// End does nothing.
-func (RealEntry) End(*Outcome) error { return nil }

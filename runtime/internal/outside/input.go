@@ -1,7 +1,7 @@
-// Package world lets an expression say what it reads from outside the run: the time,
+// Package outside lets an expression say what it reads from outside the run: the time,
 // chance, a lookup's answer, a file. A recorded run keeps those inputs, and a resumed
 // one gets them again. Without a [Recorder] they are simply read.
-package world
+package outside
 
 import (
 	"context"
