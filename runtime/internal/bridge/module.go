@@ -14,18 +14,18 @@ import (
 
 // A Module is one of Ansible's modules: most are Python, but any program can be one.
 type Module struct {
-	Name string // in full, after redirects
-	Path string
+	Name   string // in full, after redirects
+	Path   string
+	Plugin string // the file of the action plugin that goes with it
 
 	catalog *Catalog
-	plugin  string // the action plugin that goes with it
 	code    func() (*code, error)
 	payload func() ([]*source, error)
 	options func() map[string][]string
 }
 
 func newModule(c *Catalog, name, path, plugin string) *Module {
-	m := &Module{Name: name, Path: path, catalog: c, plugin: plugin}
+	m := &Module{Name: name, Path: path, catalog: c, Plugin: plugin}
 	m.code, m.payload, m.options = sync.OnceValues(m.read), sync.OnceValues(m.gather), sync.OnceValue(m.documented)
 	return m
 }
@@ -35,10 +35,10 @@ func (m *Module) Check() error {
 	name := fqcn.Bare(m.Name)
 	switch {
 	case m.Path == "":
-		return problem.New("%s is the Python action plugin %s, which drover cannot run", name, m.plugin).
+		return problem.New("%s is the Python action plugin %s, which drover cannot run", name, m.Plugin).
 			Fix(`write it as a Wasm action ("drover plugin new"), or run this play with ansible-playbook`)
-	case m.plugin != "" && !m.catalog.settings.Ignores(m.Name):
-		return problem.New("%s needs the Python action plugin %s, which drover cannot run", name, m.plugin).
+	case m.Plugin != "" && !m.catalog.settings.Ignores(m.Name):
+		return problem.New("%s needs the Python action plugin %s, which drover cannot run", name, m.Plugin).
 			Fix("if the module works without it, put ignore_plugins = [%q] in drover.toml", name)
 	case !m.catalog.settings.PythonModules:
 		return problem.New("%s is the Python module %s, and python_modules is false", name, m.Path).

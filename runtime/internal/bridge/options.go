@@ -19,7 +19,7 @@ func (c *Catalog) StandIn(name string, lacked value.Dict) *Module {
 	}
 	// What can't be found or run leaves the action's own complaint standing.
 	m, _, _ := c.Module(name)
-	if m == nil || m.plugin != "" || m.Check() != nil {
+	if m == nil || m.Plugin != "" || m.Check() != nil {
 		return nil
 	}
 	for name, v := range lacked.All() {

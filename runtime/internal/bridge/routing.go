@@ -109,8 +109,14 @@ func (c *Catalog) Module(name string) (m *Module, final string, err error) {
 	if path == "" && plugin == "" || err != nil {
 		return nil, final, err
 	}
-	m, err = c.modules.get(path+"\x00"+plugin, func() (*Module, error) { return newModule(c, final, path, plugin), nil })
-	return m, final, err
+	return c.ModuleAt(final, path, plugin), final, nil
+}
+
+// ModuleAt returns the one Module for a file and its action plugin, whatever the
+// catalog has learnt since they were found.
+func (c *Catalog) ModuleAt(name, path, plugin string) *Module {
+	m, _ := c.modules.get(path+"\x00"+plugin, func() (*Module, error) { return newModule(c, name, path, plugin), nil })
+	return m
 }
 
 // actionPlugin returns the file of the action plugin that Ansible would run on

@@ -10,9 +10,9 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/bridge"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/registry"
 )
 
 func (c *checker) tasks(list []*playbook.Task, at place) {
@@ -69,7 +69,7 @@ func (c *checker) task(t *playbook.Task, at place) {
 	default:
 		c.tally.Native++
 	}
-	if t.Action.Name == "include_tasks" || t.Action.Name == "include_role" {
+	if registry.TraitsOf(t.Action.Name).Has(registry.IncludesTasks | registry.IncludesRole) {
 		c.include(t, args, at)
 	}
 }
@@ -91,16 +91,16 @@ func (c *checker) arguments(t *playbook.Task, at place) (args value.Dict) {
 // action checks what is particular to a task's action, and reports whether it is bridged.
 func (c *checker) action(t *playbook.Task, args value.Dict, at place) bool {
 	defer c.noteWritten(args)
-	switch action := t.Action; {
+	switch action, traits := t.Action, registry.TraitsOf(t.Action.Name); {
 	case action.Late != nil:
 		c.use(action.Late.Name, t.Pos, at)
 	case action.Module != nil:
 		c.moduleArguments(t, action.Module, args)
-	case action.Name == "set_fact" || action.Name == "add_host":
+	case traits.Has(registry.SetsArguments | registry.AddsHosts):
 		for name := range args.All() {
 			c.declare(value.Str(name))
 		}
-	case action.Name == "include_vars":
+	case traits.Has(registry.IncludesVars):
 		c.includeVars(t, args, at)
 	default:
 		if plugin, ok := c.Plugins.Action(action.Name); ok {
@@ -111,8 +111,8 @@ func (c *checker) action(t *playbook.Task, args value.Dict, at place) bool {
 }
 
 // moduleArguments only warns, since a module may take more than it documents.
-func (c *checker) moduleArguments(t *playbook.Task, module *bridge.Module, args value.Dict) {
-	options := module.Options()
+func (c *checker) moduleArguments(t *playbook.Task, module *playbook.Module, args value.Dict) {
+	options := c.Actions.Module(module).Options()
 	for key := range args.All() {
 		name := value.Str(key)
 		if _, ok := options[name]; !ok && len(options) > 0 {
@@ -129,7 +129,7 @@ func (c *checker) include(t *playbook.Task, args value.Dict, at place) {
 		at.vars = at.vars.With(t.Action.Apply.Vars)
 	}
 	follow := c.includeTasks
-	if t.Action.Name == "include_role" {
+	if registry.TraitsOf(t.Action.Name).Has(registry.IncludesRole) {
 		follow = c.includeRole
 	}
 	if !follow(t, args, at) {

@@ -107,7 +107,7 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 		defer pool.Close()
 	}
 	r.runner = &task.Runner{
-		Settings: p.Settings, Lang: p.Lang, Reader: p.Reader, Inventory: p.Inventory, Plugins: p.Plugins, Python: p.Python,
+		Settings: p.Settings, Lang: p.Lang, Reader: p.Reader, Inventory: p.Inventory, Plugins: p.Plugins, Actions: p.Actions,
 		Pool: pool, World: r.world, Emit: r.emit, Stopping: stopping, Check: o.Check, Diff: o.Diff,
 		Stream: o.Stream, ShowsOutput: o.ShowsOutput,
 	}

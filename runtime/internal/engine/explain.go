@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
+	"github.com/drover-run/drover/runtime/internal/registry"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
@@ -46,7 +47,7 @@ func LaterSettings(play *playbook.Play, name string) (settings []vars.Setting) {
 			switch {
 			case t.Register == name:
 				note("register", vars.Layer{name: {Pos: t.Pos}})
-			case t.Block == nil && task.TraitsOf(t.Action.Name).Has(task.SetsArguments) && argument(t, name) != nil:
+			case t.Block == nil && registry.TraitsOf(t.Action.Name).Has(registry.SetsArguments) && argument(t, name) != nil:
 				note("set_fact", vars.Layer{name: {Value: argument(t, name), Pos: t.Pos}})
 			case t.Block != nil:
 				if role := t.Block.Role; role != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/registry"
 	"github.com/drover-run/drover/runtime/internal/source"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
@@ -20,9 +21,9 @@ type frame struct {
 	params   vars.Stack // of roles, and then of includes and looped blocks
 	includes int        // how deeply they nest here
 	handler  bool
-	traits   task.Traits // of the task's action
-	parallel bool        // the task runs several items at once
-	identity string      // what an include adds to the key of the role that is entered next
+	traits   registry.Traits // of the task's action
+	parallel bool            // the task runs several items at once
+	identity string          // what an include adds to the key of the role that is entered next
 
 	world  World  // which works out digests
 	digest Digest // of the task and all around it
@@ -53,7 +54,7 @@ func (f *frame) enter(t *playbook.Task) *frame {
 		world: f.world, digest: f.world.DigestTask(f.digest, t),
 	}
 	if t.Action != nil {
-		inner.traits = task.TraitsOf(t.Action.Name)
+		inner.traits = registry.TraitsOf(t.Action.Name)
 	}
 	inner.parallel = t.Loop != nil && t.Loop.Parallel != nil
 	if t.Block == nil || t.Block.Role == nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/registry"
 	"github.com/drover-run/drover/runtime/internal/sched"
 	"github.com/drover-run/drover/runtime/internal/task"
 )
@@ -45,13 +46,13 @@ func refuse(err error) error {
 
 // resolveIncludes loads what an include asks for. If that is missing, the outcome
 // becomes a failure. The error is a [refusal].
-func (c *cursor) resolveIncludes(f *frame, traits task.Traits, work *task.Work, out *task.Outcome) ([]inclusion, error) {
+func (c *cursor) resolveIncludes(f *frame, traits registry.Traits, work *task.Work, out *task.Outcome) ([]inclusion, error) {
 	t, directives := work.Task, out.Directives
-	if len(directives) == 0 || traits.Has(task.Steers) {
+	if len(directives) == 0 || traits.Has(registry.Steers) {
 		return nil, nil
 	}
 	load := c.loadTasks
-	if traits.Has(task.IncludesRole) {
+	if traits.Has(registry.IncludesRole) {
 		load = c.loadRole
 	}
 	list := make([]inclusion, len(directives))

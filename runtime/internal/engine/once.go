@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/registry"
 	"github.com/drover-run/drover/runtime/internal/sched"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/vars"
@@ -15,8 +16,8 @@ import (
 // runsOnce reports whether a task acts for its whole batch. As in Ansible, run_once
 // has no say in that for a meta task.
 func (c *cursor) runsOnce(e *task.Evaluator, f *frame, t *playbook.Task) bool {
-	if !f.traits.Has(task.Steers) {
-		return e.Bool("run_once", f.keywords.RunOnce, false) || f.traits.Has(task.RunsOnce)
+	if !f.traits.Has(registry.Steers) {
+		return e.Bool("run_once", f.keywords.RunOnce, false) || f.traits.Has(registry.RunsOnce)
 	}
 	// Out of lockstep, which host comes first is chance, so each has its say.
 	action := metaAction(t)

@@ -46,7 +46,7 @@ func (c *cursor) explainFailure(f *frame, t *playbook.Task, out *task.Outcome) {
 func (c *cursor) portrait(e task.Evaluator, k *playbook.Keywords, t *playbook.Task) value.Dict {
 	action, resolved, args := "block", any(nil), value.Dict{}
 	if a := t.Action; a != nil {
-		action, resolved, args = cmp.Or(a.Written, a.Name), c.fullName(a), writtenArguments(a)
+		action, resolved, args = cmp.Or(a.Written, a.Name), c.run.project.Actions.FullName(a), writtenArguments(a)
 	}
 	var own value.Dict
 	for name := range t.Vars.Names() {
@@ -88,17 +88,6 @@ func (c *cursor) portrait(e task.Evaluator, k *playbook.Keywords, t *playbook.Ta
 	set("throttle", k.Throttle, 0)
 	set("timeout", k.Timeout, int(s.TaskTimeout.Seconds()))
 	return described
-}
-
-// fullName gives an action's name with its collection.
-func (c *cursor) fullName(a *playbook.Action) string {
-	if a.Module != nil {
-		return a.Module.Name
-	}
-	if plugin, ok := c.run.project.Plugins.Action(a.Name); ok {
-		return plugin.Declaration().Name
-	}
-	return "ansible.builtin." + a.Name
 }
 
 func writtenArguments(a *playbook.Action) (args value.Dict) {

@@ -8,6 +8,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/registry"
 	"github.com/drover-run/drover/runtime/internal/sched"
 	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/task"
@@ -68,7 +69,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 		c.batch.abort(err)
 		return ended
 	}
-	if f.traits.Has(task.Steers) && !out.Broken() {
+	if f.traits.Has(registry.Steers) && !out.Broken() {
 		c.explainMeta(metaAction(t), out)
 	}
 	if once {
@@ -87,7 +88,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 		return c.awaitClear()
 	case next != onward || len(out.Directives) == 0:
 		return next
-	case f.traits.Has(task.Steers):
+	case f.traits.Has(registry.Steers):
 		return c.meta(f, step, metaAction(t))
 	}
 	return c.include(outer, step, work, included)
@@ -186,7 +187,7 @@ func (c *cursor) record(f *frame, work *task.Work, out *task.Outcome) flow {
 		delegate.Apply(*update)
 	}
 	out.Rescued = out.Broken() && out.Status == event.Failed && c.rescuers > 0
-	meta := f.traits.Has(task.Steers)
+	meta := f.traits.Has(registry.Steers)
 	if out.Broken() || !meta && len(out.Directives) == 0 {
 		c.host.count(out)
 	}
@@ -237,7 +238,7 @@ func (c *cursor) describe(e task.Evaluator, f *frame, step sched.Step, t *playbo
 	if t.Action != nil {
 		info.Action, info.Bridged = t.Action.Name, t.Action.Bridged
 	}
-	includesRole := task.TraitsOf(info.Action).Has(task.IncludesRole)
+	includesRole := registry.TraitsOf(info.Action).Has(registry.IncludesRole)
 	switch {
 	case info.Name != "":
 	case includesRole:

@@ -10,9 +10,10 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/fqcn"
+	"github.com/drover-run/drover/runtime/internal/registry"
 	"github.com/drover-run/drover/runtime/internal/schema"
 	"github.com/drover-run/drover/runtime/internal/store"
-	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -20,7 +21,7 @@ import (
 
 // Actions returns the core's actions and the store's, in order of short name.
 func Actions(plugins *store.Store) []abi.Declaration {
-	all := task.Declarations()
+	all := registry.Declarations()
 	for name := range plugins.Names(abi.Action) {
 		if action, ok := plugins.Action(name); ok {
 			all = append(all, *action.Declaration())
@@ -38,9 +39,9 @@ func Schema(plugins *store.Store) ([]byte, error) { return schema.New(Actions(pl
 // Find returns the action that a task means by name.
 func Find(plugins *store.Store, name string) (abi.Declaration, error) {
 	names := slices.Collect(plugins.Names(abi.Action))
-	for _, d := range task.Declarations() {
+	for _, d := range registry.Declarations() {
 		short := abi.ShortName(d.Name)
-		if name == short || name == d.Name || name == "ansible.legacy."+short {
+		if fqcn.Bare(name) == short {
 			return d, nil
 		}
 		names = append(names, short)

@@ -1,22 +1,31 @@
 package playbook
 
 import (
+	"errors"
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/bridge"
 	"github.com/drover-run/drover/runtime/internal/fqcn"
 )
 
-// Actions are those that a run can perform: the core's, and the plugins'.
+// Actions are those that a run can perform.
 type Actions interface {
-	// Find takes a short name, an alias, or a name with its collection.
-	Find(name string) (Spec, bool)
+	// Resolve finds what a name means under a collections keyword. If that is
+	// nothing, the error is an [UnknownAction].
+	Resolve(name string, collections []string) (Spec, error)
+	// Has and Names leave out Ansible's modules.
+	Has(name string) bool
 	Names() iter.Seq[string]
 }
+
+// An UnknownAction is a name that no action has. After a redirect, it is the one led to.
+type UnknownAction struct{ Name string }
+
+func (u UnknownAction) Error() string { return fmt.Sprintf("there is no action %q", u.Name) }
 
 // A Spec is what the loader must know about an action.
 type Spec struct {
@@ -31,9 +40,11 @@ type Spec struct {
 	PassesOver func(name string) bool
 	// Check, if set, finds the bad values among arguments with known names.
 	Check func(args value.Dict) error
-	// Module is set for an action that is bridged. StandIn is as in [Action].
-	Module  *bridge.Module
-	StandIn func(args value.Dict) *bridge.Module
+	// Module is set for an action that is bridged, and Refusal then says why it cannot run.
+	Module  *Module
+	Refusal func() error
+	// StandIn is as in [Action].
+	StandIn func(args value.Dict) *Module
 }
 
 // The actions that the loader itself performs.
@@ -52,7 +63,7 @@ func (b *builder) resolve(name string, pos problem.Pos, at place) (Spec, *proble
 		return Spec{Name: spec.Name}, problem.At(pos, "%s is in the module reject list at %s", name, where).Fix("use another action, or take it off that list")
 	}
 	if fault == nil && spec.Module != nil {
-		if err := spec.Module.Check(); err != nil {
+		if err := spec.Refusal(); err != nil {
 			fault = &problem.Problem{Pos: pos, Cause: err}
 		}
 	}
@@ -69,34 +80,18 @@ func (b *builder) rejection(name string, spec Spec) (problem.Pos, bool) {
 	return problem.Pos{}, false
 }
 
-// find looks for the action that a name means at a place, in Ansible's order:
-// the collections keyword, a library folder, then what is built in.
+// find looks for the action that a name means at a place.
 func (b *builder) find(name string, pos problem.Pos, at place) (Spec, *problem.Problem) {
 	if spec, ok := imports[fqcn.Bare(name)]; ok {
 		return spec, nil
 	}
-	missing := name
-	for _, candidate := range fqcn.Candidates(name, at.collections) {
-		spec, native := b.Actions.Find(fqcn.Bare(candidate))
-		if native && (!strings.HasPrefix(candidate, "ansible.legacy.") || !b.Python.Own(candidate)) {
-			return spec, nil
-		}
-		module, final, err := b.Python.Module(candidate)
-		if err != nil {
-			return Spec{}, &problem.Problem{Pos: pos, Cause: err}
-		}
-		if spec, native := b.Actions.Find(fqcn.Bare(final)); native && !b.Python.Own(candidate) {
-			return spec, nil
-		}
-		if module != nil {
-			// Its full name keeps a module of the project's apart from drover's own.
-			return Spec{Name: strings.TrimPrefix(module.Name, "ansible.builtin."), Open: true, Module: module}, nil
-		}
-		if final != candidate && fqcn.Bare(final) != fqcn.Bare(candidate) {
-			missing = final
-		}
+	spec, err := b.Actions.Resolve(name, at.collections)
+	if unknown, ok := errors.AsType[UnknownAction](err); ok {
+		return Spec{}, b.unknownAction(unknown.Name, pos)
+	} else if err != nil {
+		return Spec{}, &problem.Problem{Pos: pos, Cause: err}
 	}
-	return Spec{}, b.unknownAction(missing, pos)
+	return spec, nil
 }
 
 func (b *builder) unknownAction(name string, pos problem.Pos) *problem.Problem {
@@ -108,11 +103,11 @@ func (b *builder) unknownAction(name string, pos problem.Pos) *problem.Problem {
 	case "import_playbook":
 		return p.Fix("import_playbook goes beside the plays, not among the tasks")
 	}
-	if collection, _, ok := fqcn.Split(short); ok && b.Python.Collection(collection) == "" {
+	if collection, _, ok := fqcn.Split(short); ok && b.Installed.Collection(collection) == "" {
 		return notInstalled(pos, "action", name, collection)
 	}
 	remedy := "check its spelling"
-	if !b.Python.HasCore() {
+	if !b.Installed.HasCore() {
 		remedy += "; if it is one of Ansible's modules, install ansible-core here, which drover then runs it from"
 	}
 	return p.Fix("%s", remedy).

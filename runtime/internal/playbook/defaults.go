@@ -53,7 +53,7 @@ func (b *builder) actionGroup(name string, pos problem.Pos, at place) (string, [
 			return full, b.canonical(members, pos)
 		}
 	}
-	if collection, _, full := fqcn.Split(fqcn.Bare(name)); full && b.Python.Collection(collection) == "" {
+	if collection, _, full := fqcn.Split(fqcn.Bare(name)); full && b.Installed.Collection(collection) == "" {
 		b.add(notInstalled(pos, "action group", name, collection))
 	} else {
 		b.add(problem.At(pos, "there is no action group %q", name).
@@ -74,7 +74,7 @@ func (b *builder) canonical(members []string, pos problem.Pos) []string {
 
 func (b *builder) groupMembers(name string, pos problem.Pos, seen map[string]bool) (members []string, found bool) {
 	collection, short, _ := fqcn.Split(name)
-	path := b.Python.RuntimeFile(collection)
+	path := b.Installed.RuntimeFile(collection)
 	if seen[name] || !isFile(path) {
 		return nil, false
 	}

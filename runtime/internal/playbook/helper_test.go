@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/bridge"
 	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/fqcn"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/library"
 	"github.com/drover-run/drover/runtime/internal/source"
@@ -24,13 +26,23 @@ type specs map[string]Spec
 
 func (s specs) Names() iter.Seq[string] { return maps.Keys(s) }
 
-func (s specs) Find(name string) (Spec, bool) {
-	spec, ok := s[name]
-	spec.Name = config.ShortName(name)
-	return spec, ok
+func (s specs) Has(name string) bool {
+	_, ok := s[fqcn.Bare(name)]
+	return ok
+}
+
+func (s specs) Resolve(name string, collections []string) (Spec, error) {
+	for _, full := range fqcn.Candidates(name, collections) {
+		if spec, ok := s[fqcn.Bare(full)]; ok {
+			spec.Name = config.ShortName(full)
+			return spec, nil
+		}
+	}
+	return Spec{}, UnknownAction{name}
 }
 
 var testActions = specs{
+	"refused":              {Module: &Module{Name: "ansible.legacy.refused"}, Refusal: func() error { return errors.New("python_modules is false") }},
 	"ping":                 {},
 	"ansible.posix.sysctl": {Args: []string{"name"}},
 	"copy":                 {Args: []string{"src", "dest", "mode", "content"}, Modes: []string{"mode"}},
@@ -67,8 +79,8 @@ func newFixture(t *testing.T, with files) *fixture {
 	f.Loader = NewLoader(Options{
 		Reader: source.NewReader(engine, nil, nil), Lang: engine, Library: functions, Actions: testActions,
 		Settings: config.Default(), ExtraVars: vars.Stack{{"extra": {Value: "x"}}},
-		Python: bridge.NewCatalog(&config.Settings{}),
-		Warn:   func(text string) { f.warnings = append(f.warnings, text) },
+		Installed: bridge.NewCatalog(&config.Settings{}),
+		Warn:      func(text string) { f.warnings = append(f.warnings, text) },
 	})
 	return f
 }

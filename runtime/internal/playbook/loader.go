@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/runtime/internal/bridge"
 	"github.com/drover-run/drover/runtime/internal/config"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/source"
@@ -38,7 +37,7 @@ type Options struct {
 	Rejected map[string]problem.Pos
 	// CheckStrategy, if set, says why a play cannot name a strategy.
 	CheckStrategy func(name string) error
-	Python        *bridge.Catalog // finds collections, and modules in Python
+	Installed     Installed
 	// Matches, if set, reports whether a pattern has a host in the run. Partial says
 	// that the operator picks the tasks. A fault that no host may meet only warns.
 	Matches func(pattern string) bool
@@ -47,6 +46,20 @@ type Options struct {
 	// all the same. An included file is then judged as strictly as any other.
 	Survey func(error)
 	Warn   func(string)
+}
+
+// Installed is Ansible's content on this machine. A loader finds collections in it, and
+// tells it of the folders that bring more.
+type Installed interface {
+	// HasCore reports whether ansible-core is there.
+	HasCore() bool
+	// Collection returns a collection's folder, and RuntimeFile its meta/runtime.yml, or "".
+	Collection(name string) string
+	RuntimeFile(collection string) string
+	// AddCollections takes a playbook's folder.
+	AddCollections(dir string)
+	// AddPlugins takes a playbook's folder or a role's, and refuses what would change a run and cannot take part.
+	AddPlugins(dir string) error
 }
 
 // A Loader reads playbooks, and what they include as they run. Goroutines may
@@ -108,7 +121,7 @@ func (l *Loader) Playbook(ctx context.Context, path string) (*Playbook, error) {
 		return nil, err
 	}
 	b.root = filepath.Dir(file)
-	l.Python.AddCollections(b.root)
+	l.Installed.AddCollections(b.root)
 	book := &Playbook{Path: path, TOML: source.IsTOML(file)}
 	book.Plays = b.playbook(file, problem.Pos{}, imported{collection: collection})
 	if err := b.err(); err != nil {

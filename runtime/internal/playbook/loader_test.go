@@ -234,7 +234,7 @@ func TestFaults(t *testing.T) {
 		{yamlTask("name: x"), "this task has no action"},
 		{yamlTask("coppy: {}"), `site.yml:3: there is no action "coppy"*did you mean "copy"?`},
 		{yamlTask("community.general.ufw: {}"), "ansible-galaxy collection install community.general"},
-		{and(yamlTask("copy: {}"), files{"library/copy.py": ""}), "copy is the Python module *library/copy.py, and python_modules is false"},
+		{yamlTask("refused: {}"), "site.yml:3: python_modules is false"},
 		{yamlTask("ping: , copy: {}"), "two actions, ping and copy"},
 		{yamlTask("ping: , wen: a"), `"wen" is not a keyword of a task*did you mean "when"?`},
 		{yamlTask("copy: , dest: a"), "it is an argument"},

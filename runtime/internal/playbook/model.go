@@ -10,7 +10,6 @@ package playbook
 import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/bridge"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
 
@@ -134,13 +133,20 @@ type Action struct {
 	// Late is set when the name is a template, or only Ansible has the action. Args are then empty.
 	Late *LateAction
 	// Module is set when the action is one of Ansible's modules.
-	Module *bridge.Module
+	Module *Module
 	// StandIn, if set, gives the module that must run in a built-in action's place
 	// because only it takes these arguments, or else nil.
-	StandIn func(args value.Dict) *bridge.Module
+	StandIn func(args value.Dict) *Module
 	// Bridged is set when it is certain, before any host's values are known, that
 	// one of those two will run.
 	Bridged bool
+}
+
+// A Module says where one of Ansible's modules was found.
+type Module struct {
+	Name   string // in full, after redirects
+	Path   string
+	Plugin string // the file of the action plugin that goes with it
 }
 
 // A Block is tasks that share keywords and variables. An import is one too.

@@ -106,7 +106,7 @@ func (b *builder) noEffect(what, remedy string) func(source.Field) {
 func (b *builder) play(n *source.Node, outer imported) *Play {
 	file := outer.files[len(outer.files)-1]
 	p := &Play{Pos: n.Pos, Dir: filepath.Dir(file)}
-	b.report(n.Pos, b.Python.AddPlugins(p.Dir))
+	b.report(n.Pos, b.Installed.AddPlugins(p.Dir))
 	if f, ok := field(n, "collections"); ok {
 		p.Collections = b.names(f)
 	}
@@ -176,7 +176,7 @@ func (b *builder) playKeywords(p *Play, n *source.Node, at place) {
 	b.judgePostponed(n, avoidable)
 	for _, f := range g.read(own) {
 		fault := unknownKeyword(f, g, "a play")
-		if _, isAction := b.Actions.Find(fqcn.Bare(f.Name())); isAction && f.Key != "include" {
+		if b.Actions.Has(f.Name()) && f.Key != "include" {
 			fault.Fix("it is an action: put it in one of the play's tasks")
 		} else if f.Key == "when" {
 			fault.Fix("put it on a block or a role, or on an import_playbook of this play")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/fqcn"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/source"
 	"github.com/drover-run/drover/runtime/internal/vars"
@@ -106,7 +107,7 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 		b.report(use.Pos, err)
 		return nil, nil
 	}
-	b.report(use.Pos, b.Python.AddPlugins(role.Path))
+	b.report(use.Pos, b.Installed.AddPlugins(role.Path))
 	meta := b.roleMeta(role.Path)
 	role.Key = fmt.Sprintf("%q", []any{role.Name, role.Path, use.TasksFrom, use.VarsFrom, use.DefaultsFrom, use.HandlersFrom, fmt.Sprint(use.included)}) + use.identity
 	role.Params = use.params
@@ -289,7 +290,7 @@ func validation(pos problem.Pos, name string, spec *source.Node, params vars.Lay
 	args := value.DictOf("argument_spec", specOptions(spec.Field("options")), "provided_arguments", lang.Dict(provided), "validate_args_context", context)
 	return &Task{
 		Pos: pos, Name: name, Keywords: Keywords{Tags: []any{"always"}},
-		Action: &Action{Name: "validate_argument_spec", Written: "ansible.builtin.validate_argument_spec", Args: []any{lang.Dict(args)}},
+		Action: &Action{Name: "validate_argument_spec", Written: fqcn.InBuiltin("validate_argument_spec"), Args: []any{lang.Dict(args)}},
 	}
 }
 

@@ -228,7 +228,7 @@ func (b *builder) findPlaybook(name, dir string) (path, collection string, err e
 	if !ok || slices.Contains(source.Extensions, "."+rest) {
 		return "", "", missing.Suggest(filepath.Base(name), slices.Values(entryNames(filepath.Dir(path))))
 	}
-	root := b.Python.Collection(collection)
+	root := b.Installed.Collection(collection)
 	if root == "" {
 		return "", "", notInstalled(problem.Pos{}, "playbook", name, collection)
 	}
@@ -258,7 +258,7 @@ func (b *builder) findRole(name string, pos problem.Pos, at place) (*Role, error
 		if !ok {
 			continue
 		}
-		if root := b.Python.Collection(collection); root != "" {
+		if root := b.Installed.Collection(collection); root != "" {
 			if path := filepath.Join(root, "roles", strings.ReplaceAll(rest, ".", "/")); isDir(path) {
 				return &Role{Name: candidate, Collection: collection, Path: path}, nil
 			}
@@ -284,7 +284,7 @@ func (b *builder) findRole(name string, pos problem.Pos, at place) (*Role, error
 
 func (b *builder) missingRole(name string, pos problem.Pos, at place, dirs []string) error {
 	if collection, rest, ok := fqcn.Split(name); ok {
-		root := b.Python.Collection(collection)
+		root := b.Installed.Collection(collection)
 		if root == "" {
 			return notInstalled(pos, "role", name, collection)
 		}
@@ -297,7 +297,7 @@ func (b *builder) missingRole(name string, pos problem.Pos, at place, dirs []str
 		return p.Fix("did you mean %q? If not: ansible-galaxy role install %s", near, name)
 	}
 	for _, collection := range at.collections {
-		if !strings.HasPrefix(collection, "ansible.") && b.Python.Collection(collection) == "" {
+		if !strings.HasPrefix(collection, "ansible.") && b.Installed.Collection(collection) == "" {
 			return p.Fix("if it is part of %s: ansible-galaxy collection install %[1]s", collection)
 		}
 	}

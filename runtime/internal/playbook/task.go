@@ -8,7 +8,6 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/fqcn"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/source"
 )
@@ -69,7 +68,7 @@ func (b *builder) block(n *source.Node, at place) *Task {
 	g := b.blockGrammar(t, n, at)
 	for _, f := range g.read(n) {
 		p := unknownKeyword(f, g, "a block")
-		if _, isAction := b.Actions.Find(fqcn.Bare(f.Name())); isAction {
+		if b.Actions.Has(f.Name()) {
 			p.Fix("it is an action: make it one of the tasks under block")
 		}
 		b.add(p)

@@ -5,7 +5,7 @@ import (
 
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/library"
-	"github.com/drover-run/drover/runtime/internal/task"
+	"github.com/drover-run/drover/runtime/internal/registry"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -15,8 +15,7 @@ var nativeLibrary = sync.OnceValue(func() lang.Library { return library.New(libr
 func Native(kind abi.Kind, name string) (taken bool) {
 	switch kind {
 	case abi.Action:
-		_, taken = task.Core(name)
-		return taken || name == "import_tasks" || name == "import_role" || name == "import_playbook"
+		return registry.IsCore(name) || name == "import_tasks" || name == "import_role" || name == "import_playbook"
 	case abi.Filter:
 		_, taken = nativeLibrary().Find(lang.Filter, name)
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/lookup"
 	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/runtime/internal/prompt"
+	"github.com/drover-run/drover/runtime/internal/registry"
 	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/source"
 	"github.com/drover-run/drover/runtime/internal/store"
@@ -58,6 +59,7 @@ type Project struct {
 	Python    *bridge.Catalog
 	// LimitFiles are those that the inventory has read.
 	LimitFiles inventory.LimitFiles
+	Actions    *registry.Registry
 	Loader     *playbook.Loader
 	ExtraVars  vars.Stack
 	// Sliced says that other runs have the rest of the hosts. Set it before any play begins.
@@ -130,10 +132,10 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 	if err != nil {
 		return nil, err
 	}
-	known := actions{p.Plugins, p.Python}
+	p.Actions = registry.New(p.Plugins, p.Python)
 	p.Loader = playbook.NewLoader(playbook.Options{
-		Reader: p.Reader, Lang: p.Lang, Library: functions, Actions: known, CheckStrategy: known.checkStrategy,
-		Settings: s, ExtraVars: p.ExtraVars, Python: p.Python, Rejected: rejected, Warn: o.warn,
+		Reader: p.Reader, Lang: p.Lang, Library: functions, Actions: p.Actions, CheckStrategy: p.checkStrategy,
+		Settings: s, ExtraVars: p.ExtraVars, Installed: p.Python, Rejected: rejected, Warn: o.warn,
 		Matches: func(pattern string) bool { return p.Inventory.Matches(pattern) },
 	})
 	return p, nil

@@ -10,7 +10,7 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/journal"
-	"github.com/drover-run/drover/runtime/internal/task"
+	"github.com/drover-run/drover/runtime/internal/registry"
 )
 
 // A recording is a real run's tasks, for a simulation to take one by one.
@@ -53,7 +53,7 @@ func (b behaviour) succeeds() bool { return b.outcome == unchanged || b.outcome 
 // replay stands for a whole task, since its recorded time covers its loop and its retries.
 func (s *Simulation) replay(ctx context.Context, t *event.Task, host string) (values value.Dict, replayed bool, err error) {
 	v := visit{place{path.Base(t.Pos.String()), t.Action}, host}
-	computes := task.TraitsOf(t.Action).Has(task.Computes)
+	computes := registry.TraitsOf(t.Action).Has(registry.Computes)
 	b, known := s.recorded.typical[v.place]
 	switch left := s.recorded.left[v]; {
 	case len(left) > 0:

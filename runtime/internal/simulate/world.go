@@ -11,6 +11,7 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/engine"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/registry"
 	"github.com/drover-run/drover/runtime/internal/sched"
 	"github.com/drover-run/drover/runtime/internal/task"
 	"github.com/drover-run/drover/runtime/internal/virtual"
@@ -64,12 +65,12 @@ func (t *simulatedTask) Act(ctx context.Context, a task.Act, perform task.Perfor
 		t.assume("it is timed like any other task", errNoJobs, a.Task.NoLog)
 	}
 	b := behaviour{t.s.scenario.Time.or(time.Second), changed}
-	switch traits := task.TraitsOf(t.info.Action); {
-	case traits.Has(task.Waits): // which it does through this world
+	switch traits := registry.TraitsOf(t.info.Action); {
+	case traits.Has(registry.Waits): // which it does through this world
 		return perform(ctx)
-	case traits.Has(task.Steers):
+	case traits.Has(registry.Steers):
 		return value.Dict{}, nil
-	case traits.Has(task.GathersFacts):
+	case traits.Has(registry.GathersFacts):
 		b.outcome = unchanged
 	}
 	return t.s.enact(ctx, t.info, t.host, b)
@@ -94,7 +95,7 @@ var assumptions = map[task.Part]string{
 // Fault sends the host the longer way. Simulated results are empty, so an expression
 // that needs a real one fails, and failing its host as well would cut its time short.
 func (t *simulatedTask) Fault(f task.Fault) error {
-	if f.Part == task.CoreArguments || f.Part == task.When && task.TraitsOf(t.info.Action).Has(task.Stops) {
+	if f.Part == task.CoreArguments || f.Part == task.When && registry.TraitsOf(t.info.Action).Has(registry.Stops) {
 		t.assume("it is skipped", f.Cause, f.NoLog())
 		return task.ErrSkip
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/registry"
 )
 
 // Refuse returns the error for something whose meaning slicing would change.
@@ -49,9 +50,9 @@ func inventoryChange(a *playbook.Action) string {
 	}
 	switch {
 	case a == nil:
-	case a.Name == "add_host" || a.Name == "group_by":
+	case registry.TraitsOf(a.Name).Has(registry.Regroups):
 		return a.Name
-	case a.Name == "meta" && slices.ContainsFunc(a.Args, refreshes):
+	case registry.TraitsOf(a.Name).Has(registry.Steers) && slices.ContainsFunc(a.Args, refreshes):
 		return "refresh_inventory"
 	}
 	return ""

@@ -13,6 +13,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/facts"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/registry"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
 
@@ -46,10 +47,10 @@ func (s *Share) Expect(tasks []*playbook.Task) {
 		if _, known := s.unread[t]; known || t.Action == nil {
 			continue
 		}
-		switch t.Action.Name {
-		case "include_vars", "include_tasks", "include_role":
+		switch traits := registry.TraitsOf(t.Action.Name); {
+		case traits.Has(registry.IncludesVars | registry.IncludesTasks | registry.IncludesRole):
 			s.unread[t] = true
-		case "set_fact":
+		case traits.Has(registry.SetsArguments):
 			for _, written := range t.Action.Args {
 				args, isMap := lang.Parts(written).(value.Dict)
 				for name := range args.All() {

@@ -11,6 +11,7 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/facts"
 	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/registry"
 	"github.com/drover-run/drover/runtime/internal/vars"
 )
 
@@ -20,8 +21,8 @@ func (x *execution) act() (*result, error) {
 		return nil, err
 	}
 	noLog, unclear := x.hidden()
-	if d := registry[x.work.Task.Action.Name]; d != nil && d.run != nil {
-		return x.actInCore(d)
+	if perform := performers[x.work.Task.Action.Name]; perform != nil {
+		return x.actInCore(perform)
 	}
 	if unclear != nil {
 		x.eval.fail(unclear)
@@ -69,17 +70,18 @@ func (x *execution) act() (*result, error) {
 }
 
 // actInCore runs one of the core's actions.
-func (x *execution) actInCore(core *declaration) (res *result, err error) {
-	name, args := x.work.Task.Action.Name, x.arguments(core.unevaluated)
+func (x *execution) actInCore(perform performer) (res *result, err error) {
+	name := x.work.Task.Action.Name
+	args := x.arguments(registry.Unevaluated(name))
 	if x.eval.Err == nil {
-		if err := core.checkNames(name, args); err != nil {
+		if err := registry.CheckArguments(name, args); err != nil {
 			return nil, err
 		}
-		if core.traits.Has(NoAsync) && x.eval.Seconds("async", x.work.Task.Async, 0) > 0 {
+		if registry.TraitsOf(name).Has(registry.NoAsync) && x.eval.Seconds("async", x.work.Task.Async, 0) > 0 {
 			return &result{values: noAsync(name)}, nil
 		}
 		x.eval.Scope = acting{x}
-		res, err = core.run(x, args)
+		res, err = perform(x, args)
 	}
 	if x.eval.Err == nil || err != nil {
 		return res, err
@@ -98,7 +100,7 @@ func (x *execution) invocation(args value.Dict) value.Dict {
 		return value.Dict{}
 	}
 	args = plugin.Arguments(args)
-	if args.At("content") != nil && x.has(HidesContent) {
+	if args.At("content") != nil && x.has(registry.HidesContent) {
 		args = args.Set("content", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER")
 	}
 	if x.isCommand() {
@@ -186,7 +188,7 @@ func (x *execution) environment() []string {
 	}
 	var merged value.Dict
 	for _, level := range x.work.Keywords.Environment {
-		if x.has(GathersFacts) {
+		if x.has(registry.GathersFacts) {
 			level = x.definedPart(level)
 		}
 		v := x.eval.Value(level)
@@ -228,7 +230,9 @@ func (x *execution) definedPart(v any) any {
 }
 
 // has reports whether the action has any of some traits.
-func (x *execution) has(some Traits) bool { return TraitsOf(x.work.Task.Action.Name).Has(some) }
+func (x *execution) has(some registry.Traits) bool {
+	return registry.TraitsOf(x.work.Task.Action.Name).Has(some)
+}
 
 // Variables show a host's variables and facts to the sandbox.
 type Variables struct {

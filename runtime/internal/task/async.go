@@ -12,6 +12,7 @@ import (
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/registry"
 	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
@@ -54,7 +55,7 @@ var (
 
 func (x *execution) async(ctx context.Context, run implementation, task hostfuncs.Task, limit time.Duration) (value.Dict, error) {
 	name := x.work.Task.Action.Name
-	if x.has(NoAsync) {
+	if x.has(registry.NoAsync) {
 		return noAsync(name), nil
 	}
 	b := &background{
@@ -124,7 +125,7 @@ func (x *execution) async(ctx context.Context, run implementation, task hostfunc
 }
 
 func (x *execution) isCommand() bool {
-	return !x.bridged && x.has(OneCommand)
+	return !x.bridged && x.has(registry.OneCommand)
 }
 
 func (x *execution) poll() time.Duration {

@@ -11,6 +11,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/connect"
 	"github.com/drover-run/drover/runtime/internal/event"
 	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/playbook"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -35,7 +36,7 @@ func (x *execution) implementation(args value.Dict) (func(hostfuncs.Target) impl
 	x.markBridged(module)
 	return func(target hostfuncs.Target) implementation {
 		call := bridge.Call{
-			Module: module, Target: target, Account: connect.Account(target),
+			Module: x.runner.Actions.Module(module), Target: target, Account: connect.Account(target),
 			Variable: x.hostVariable, Delegated: x.delegateScope != nil,
 		}
 		return func(ctx context.Context, task hostfuncs.Task) (value.Dict, error) {
@@ -46,7 +47,7 @@ func (x *execution) implementation(args value.Dict) (func(hostfuncs.Target) impl
 
 // markBridged tells of a task whose heading could not, since only a host's values
 // made it a module's.
-func (x *execution) markBridged(module *bridge.Module) {
+func (x *execution) markBridged(module *playbook.Module) {
 	if x.bridged = true; x.work.Info.Bridged {
 		return
 	}

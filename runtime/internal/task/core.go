@@ -1,61 +1,30 @@
 package task
 
-import (
-	"iter"
-	"maps"
-	"slices"
+import "github.com/drover-run/drover/internal/value"
 
-	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/playbook"
-	"github.com/drover-run/drover/sdk/abi"
-)
+// A performer carries out one of the core actions that the registry declares.
+type performer func(x *execution, args value.Dict) (*result, error)
 
-// Core describes one of the core's actions to the loader.
-func Core(name string) (_ playbook.Spec, ok bool) {
-	d := registry[name]
-	if d == nil || d.run == nil {
-		return playbook.Spec{}, false
-	}
-	spec := playbook.Spec{Name: name, Args: d.names, Open: d.open, FreeForm: d.freeForm, Check: d.check}
-	if d.required != "" {
-		spec.Required = [][]string{{d.required}}
-	}
-	return spec, true
-}
+var performers map[string]performer
 
-// CoreNames lists the core's actions, in no order.
-func CoreNames() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for name, d := range registry {
-			if d.run != nil && !yield(name) {
-				return
-			}
-		}
+func init() {
+	// Not an initialiser, since some actions reach the table again.
+	performers = map[string]performer{
+		"add_host":               addHost,
+		"assert":                 assert,
+		"async_status":           asyncStatus,
+		"debug":                  debug,
+		"fail":                   fail,
+		"group_by":               groupBy,
+		"include_role":           includeRole,
+		"include_tasks":          includeTasks,
+		"include_vars":           includeVars,
+		"meta":                   meta,
+		"pause":                  pause,
+		"set_fact":               setFact,
+		"set_stats":              setStats,
+		"validate_argument_spec": validateSpec,
 	}
-}
-
-// Declarations describes the core's actions as plugins describe theirs, for the
-// manual. The imports are among them.
-func Declarations() (all []abi.Declaration) {
-	for _, name := range slices.Sorted(maps.Keys(registry)) {
-		if d := registry[name]; d.doc != "" {
-			all = append(all, abi.Declaration{Kind: abi.Action, Name: "ansible.builtin." + name, Doc: d.doc, Args: d.args, Open: d.open, CheckMode: true})
-		}
-	}
-	return all
-}
-
-func (d *declaration) checkNames(action string, args value.Dict) error {
-	if d.open {
-		return nil
-	}
-	for key := range args.All() {
-		if arg := value.Str(key); !slices.Contains(d.names, arg) {
-			return problem.New("%s has no argument %q", action, arg).Suggest(arg, slices.Values(d.names))
-		}
-	}
-	return nil
 }
 
 // first returns the argument under the first of names that was given.

@@ -1,10 +1,6 @@
 package task
 
 import (
-	"slices"
-	"strings"
-
-	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 )
 
@@ -23,15 +19,4 @@ func meta(x *execution, args value.Dict) (_ *result, err error) {
 		_, err = x.outside(Act{}, x.resetConnection)
 	}
 	return &result{directs: true, args: args}, err
-}
-
-func checkMeta(args value.Dict) error {
-	known := []string{
-		"clear_facts", "clear_host_errors", "end_batch", "end_host", "end_play", "end_role",
-		"flush_handlers", "noop", "refresh_inventory", "reset_connection",
-	}
-	if name, ok := args.At("action").(string); ok && !slices.Contains(known, name) {
-		return problem.New("meta cannot %q", name).Fix("use one of %s", strings.Join(known, ", ")).Suggest(name, slices.Values(known))
-	}
-	return nil
 }

@@ -13,7 +13,9 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/facts"
+	"github.com/drover-run/drover/runtime/internal/fqcn"
 	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/registry"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -24,7 +26,7 @@ var setupArguments = []any{"gather_subset", "gather_timeout", "filter", "fact_pa
 
 // implementations is [execution.implementation] for any task: gather_facts may stand for several.
 func (x *execution) implementations(args value.Dict) (func(hostfuncs.Target) implementation, error) {
-	if !x.has(RunsFactModules) || x.eval.Err != nil {
+	if !x.has(registry.RunsFactModules) || x.eval.Err != nil {
 		return x.implementation(args)
 	}
 	modules, err := x.factModules()
@@ -72,24 +74,23 @@ func (x *execution) factModules() ([]*playbook.Action, error) {
 	return actions, nil
 }
 
-// factModule finds a name where a task would: in the project, then built in, then in Ansible.
+// factModule finds a name where a task would.
 func (x *execution) factModule(name string) (*playbook.Action, error) {
-	short := strings.TrimPrefix(strings.TrimPrefix(name, "ansible.legacy."), "ansible.builtin.")
-	if strings.Count(name, ".") < 2 {
-		name = "ansible.legacy." + name
-	}
-	if _, builtIn := x.runner.Plugins.Action(short); builtIn && (strings.HasPrefix(name, "ansible.builtin.") || !x.runner.Python.Own(name)) {
-		return &playbook.Action{Name: short}, nil
-	}
-	module, _, err := x.runner.Python.Module(name)
-	if err != nil {
-		return nil, err
-	}
-	if module == nil {
+	short := fqcn.Bare(name)
+	spec, err := x.runner.Actions.Resolve(name, nil)
+	switch _, unknown := errors.AsType[playbook.UnknownAction](err); {
+	case unknown || registry.IsCore(spec.Name):
 		return nil, problem.New("there is no action %q to gather facts with", short).
 			Fix("check facts_modules, ansible_facts_modules and ansible_network_os").Suggest(short, x.runner.Plugins.Names(abi.Action))
+	case err != nil:
+		return nil, err
+	case spec.Module != nil:
+		return &playbook.Action{Name: spec.Name, Module: spec.Module}, spec.Refusal()
 	}
-	return &playbook.Action{Name: strings.TrimPrefix(module.Name, "ansible.builtin."), Module: module}, module.Check()
+	if _, asGiven := x.runner.Plugins.Action(short); asGiven {
+		spec.Name = short // the result lists its modules as the user named them
+	}
+	return &playbook.Action{Name: spec.Name}, nil
 }
 
 // A gathering runs several fact modules as one action.

@@ -10,6 +10,7 @@ import (
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/pyjson"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/registry"
 	"github.com/drover-run/drover/runtime/internal/store"
 	"github.com/drover-run/drover/transport"
 )
@@ -45,7 +46,7 @@ func (j *endedJob) result(ctx context.Context, plugins *store.Store) (value.Dict
 	note, _ := decoded.(value.Dict)
 	name, args := value.Str(note.At("action")), shaping(note)
 	action, ok := plugins.Action(name)
-	if !ok || !TraitsOf(name).Has(OneCommand) {
+	if !ok || !registry.TraitsOf(name).Has(registry.OneCommand) {
 		return value.Dict{}, fmt.Errorf("%s is not the record of a command that drover left running", j.poll.Path)
 	}
 	if name == "command" {

@@ -3,7 +3,7 @@
 // next task: the [Outcome] says what should follow, and the engine acts on it.
 //
 // Actions are plugins, except the few that steer the run or handle values by
-// reference. Those are declared in registry.go, with every action's [Traits].
+// reference. Package registry declares those, and core.go lists their code.
 package task
 
 import (
@@ -19,6 +19,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/inventory"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/registry"
 	"github.com/drover-run/drover/runtime/internal/secret"
 	"github.com/drover-run/drover/runtime/internal/source"
 	"github.com/drover-run/drover/runtime/internal/store"
@@ -32,11 +33,11 @@ type Runner struct {
 	Reader    *source.Reader
 	Inventory *inventory.Inventory
 	Plugins   *store.Store
-	Python    *bridge.Catalog
+	Actions   *registry.Registry
 	Pool      *connect.Pool
 	World     World
 	Emit      func(event.Event)
-	// Stopping ends when the operator asks to stop. Waits and loops end with it,
+	// Stopping ends when the operator asks to stop. registry.Waits and loops end with it,
 	// while a started action goes on until Run's own context ends.
 	Stopping    context.Context
 	Check, Diff bool
@@ -102,7 +103,7 @@ func (o *Outcome) Broken() bool {
 
 // Keeps reports whether later tasks can see what the task computed.
 func (o *Outcome) Keeps() bool {
-	return len(o.Update.Set)+o.Update.Facts.Len()+len(o.Delegated)+len(o.Directives) > 0 || TraitsOf(o.Task.Action).Has(AddsHosts)
+	return len(o.Update.Set)+o.Update.Facts.Len()+len(o.Delegated)+len(o.Directives) > 0 || registry.TraitsOf(o.Task.Action).Has(registry.AddsHosts)
 }
 
 // Run does the work to its end. Whatever goes wrong is the task's failure.

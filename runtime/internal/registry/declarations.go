@@ -1,16 +1,18 @@
-package task
+package registry
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
 // A declaration is all that the core knows of an action. Those that it runs itself are
-// declared in full, and the built-in plugins only by their traits.
+// declared in full, and the built-in plugins only by what their modules do not say.
 type declaration struct {
-	run    func(x *execution, args value.Dict) (*result, error) // nil unless it is a core action
+	core   bool // package task runs it on the controller
 	traits Traits
 	doc    string
 	args   []abi.Arg
@@ -20,23 +22,25 @@ type declaration struct {
 	freeForm    string // the argument that bare text goes to
 	required    string // the argument that the loader insists on
 	check       func(args value.Dict) error
+	// ignores says that in YAML Ansible accepts other arguments, and makes no use of
+	// them: those in idle, or any if that is nil.
+	ignores bool
+	idle    []string
 
 	names []string // of args, with their aliases; nil if it is open
 }
 
-var registry map[string]*declaration
-
-func init() {
-	// Not an initialiser, since some actions reach the registry again.
-	registry = declarations()
-	for _, d := range registry {
+var declared = func() map[string]*declaration {
+	all := declarations()
+	for _, d := range all {
 		for _, arg := range d.args {
 			if !d.open {
 				d.names = append(append(d.names, arg.Name), arg.Aliases...)
 			}
 		}
 	}
-}
+	return all
+}()
 
 func declarations() map[string]*declaration {
 	const local = Computes | NoAsync
@@ -59,7 +63,7 @@ func declarations() map[string]*declaration {
 	}
 	return map[string]*declaration{
 		"add_host": {
-			run: addHost, traits: local | RunsOnce | AddsHosts, open: true,
+			core: true, traits: local | RunsOnce | AddsHosts | Regroups, open: true,
 			doc: "Adds a host to the inventory for the rest of the run. Other arguments become its variables.",
 			args: []abi.Arg{
 				text("name", "The host, with :port if need be.", "host", "hostname"),
@@ -67,7 +71,7 @@ func declarations() map[string]*declaration {
 			},
 		},
 		"assert": {
-			run: assert, traits: local | Stops, required: "that", unevaluated: []any{"that"},
+			core: true, traits: local | Stops, required: "that", unevaluated: []any{"that"},
 			doc: "Fails unless some conditions hold.",
 			args: []abi.Arg{
 				list("that", "The conditions, as for when."),
@@ -77,15 +81,15 @@ func declarations() map[string]*declaration {
 			},
 		},
 		"async_status": {
-			run: asyncStatus,
-			doc: "Reports on a task that was started with async.",
+			core: true,
+			doc:  "Reports on a task that was started with async.",
 			args: []abi.Arg{
 				text("jid", "The job's id, from that task's result."),
 				text("mode", "status, the default; or cleanup, which deletes the job's files."),
 			},
 		},
 		"debug": {
-			run: debug, traits: local, unevaluated: []any{"var"},
+			core: true, traits: local, unevaluated: []any{"var"},
 			doc: "Shows a message or a value.",
 			args: []abi.Arg{
 				raw("msg", "The message."),
@@ -94,12 +98,12 @@ func declarations() map[string]*declaration {
 			},
 		},
 		"fail": {
-			run: fail, traits: local | Stops,
+			core: true, traits: local | Stops,
 			doc:  "Fails the task.",
 			args: []abi.Arg{raw("msg", "The reason.")},
 		},
 		"group_by": {
-			run: groupBy, traits: local,
+			core: true, traits: local | Regroups,
 			doc: "Puts the host in a group for the rest of the run.",
 			args: []abi.Arg{
 				text("key", "The group's name."),
@@ -115,17 +119,17 @@ func declarations() map[string]*declaration {
 			args: []abi.Arg{file},
 		},
 		"include_role": {
-			run: includeRole, traits: local | IncludesRole, freeForm: "name", required: "name",
+			core: true, traits: local | IncludesRole, freeForm: "name", required: "name",
 			doc:  "Runs a role that is chosen when the task is reached.",
 			args: append(slices.Clone(role), apply),
 		},
 		"include_tasks": {
-			run: includeTasks, traits: local, freeForm: "file", required: "file",
+			core: true, traits: local | IncludesTasks, freeForm: "file", required: "file",
 			doc:  "Runs a file of tasks that is chosen when the task is reached.",
 			args: []abi.Arg{file, apply},
 		},
 		"include_vars": {
-			run: includeVars, traits: local, freeForm: "file",
+			core: true, traits: local | IncludesVars, freeForm: "file",
 			doc: "Reads variables from a file or folder on the controller.",
 			args: []abi.Arg{
 				text("file", "The file."),
@@ -140,7 +144,7 @@ func declarations() map[string]*declaration {
 			},
 		},
 		"meta": {
-			run: meta, traits: local | Steers | Stops, freeForm: "action", required: "action", check: checkMeta,
+			core: true, traits: local | Steers | Stops, freeForm: "action", required: "action", check: checkMeta, ignores: true,
 			doc: "Steers the run.",
 			args: []abi.Arg{
 				text("action", "One of clear_facts, clear_host_errors, end_batch, end_host, end_play, end_role, flush_handlers, "+
@@ -148,7 +152,7 @@ func declarations() map[string]*declaration {
 			},
 		},
 		"pause": {
-			run: pause, traits: NoAsync | RunsOnce | Waits,
+			core: true, traits: NoAsync | RunsOnce | Waits,
 			doc: "Waits for a time, or for the operator.",
 			args: []abi.Arg{
 				number("minutes", "How long to wait."),
@@ -158,12 +162,12 @@ func declarations() map[string]*declaration {
 			},
 		},
 		"set_fact": {
-			run: setFact, traits: local | SetsArguments, open: true,
+			core: true, traits: local | SetsArguments, open: true,
 			doc:  "Sets variables of the host for the rest of the run. Every other argument is one.",
 			args: []abi.Arg{flag("cacheable", "Make them facts too, which the fact cache keeps.")},
 		},
 		"set_stats": {
-			run: setStats, traits: local,
+			core: true, traits: local,
 			doc: "Adds figures to the run's statistics.",
 			args: []abi.Arg{
 				dict("data", "The figures."),
@@ -172,7 +176,7 @@ func declarations() map[string]*declaration {
 			},
 		},
 		"validate_argument_spec": {
-			run: validateSpec, traits: local,
+			core: true, ignores: true, traits: local,
 			doc: "Checks values against an argument specification, as a role's parameters are checked.",
 			args: []abi.Arg{
 				dict("argument_spec", "The specification."),
@@ -185,12 +189,24 @@ func declarations() map[string]*declaration {
 		"gather_facts": {traits: GathersFacts | RunsFactModules},
 		"command":      {traits: OneCommand},
 		"shell":        {traits: OneCommand},
+		"raw":          {ignores: true},
 		// These move the controller's files, which Ansible refuses to do in a job.
 		"assemble":  {traits: NoAsync},
 		"copy":      {traits: NoAsync | HidesContent},
-		"fetch":     {traits: NoAsync},
+		"fetch":     {traits: NoAsync, ignores: true},
 		"script":    {traits: NoAsync},
-		"template":  {traits: NoAsync},
+		"template":  {traits: NoAsync, ignores: true, idle: []string{"decrypt", "local_follow", "remote_src"}},
 		"unarchive": {traits: NoAsync},
 	}
+}
+
+func checkMeta(args value.Dict) error {
+	known := []string{
+		"clear_facts", "clear_host_errors", "end_batch", "end_host", "end_play", "end_role",
+		"flush_handlers", "noop", "refresh_inventory", "reset_connection",
+	}
+	if name, ok := args.At("action").(string); ok && !slices.Contains(known, name) {
+		return problem.New("meta cannot %q", name).Fix("use one of %s", strings.Join(known, ", ")).Suggest(name, slices.Values(known))
+	}
+	return nil
 }
