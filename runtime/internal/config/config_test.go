@@ -145,7 +145,7 @@ token = s3cret
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s.Strategy != "free" || len(s.PassedOver()) != 7 || strings.Contains(fmt.Sprint(s.PassedOver()), "s3cret") {
+	if s.Strategy != "free" || !s.SSHPipelining || s.Pipelining || len(s.PassedOver()) != 6 || strings.Contains(fmt.Sprint(s.PassedOver()), "s3cret") {
 		t.Errorf("strategy %s, passed over %v", s.Strategy, s.PassedOver())
 	}
 	if len(s.Warnings) != 2 || !strings.Contains(s.Warnings[0], "part of the value of [defaults] remote_user") ||

@@ -73,20 +73,21 @@ type Settings struct {
 	InventoryExtraVars        bool
 	GroupNames                string // ignore, never, always, silently, true or false
 
-	Connection             string
-	RemoteUser             string
-	Port                   int
-	PrivateKey             string
-	HostKeyChecking        bool
-	Timeout                time.Duration
-	SSHArgs                string
-	SSHCommonArgs          string
-	SSHExtraArgs           string
-	SSHRetries             int
-	SSHUseTTY              bool
-	AskPass                bool
-	ConnectionPasswordFile string
-	AsyncDir               string // on the target, so as written
+	Connection                string
+	RemoteUser                string
+	Port                      int
+	PrivateKey                string
+	HostKeyChecking           bool
+	Timeout                   time.Duration
+	SSHArgs                   string
+	SSHCommonArgs             string
+	SSHExtraArgs              string
+	SSHRetries                int
+	Pipelining, SSHPipelining bool // only for playbooks to read
+	SSHUseTTY                 bool
+	AskPass                   bool
+	ConnectionPasswordFile    string
+	AsyncDir                  string // on the target, so as written
 
 	Become              bool
 	BecomeUser          string

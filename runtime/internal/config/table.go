@@ -93,6 +93,8 @@ func (s *Settings) table() []setting {
 		{"ssh_extra_args", text(&s.SSHExtraArgs), "ssh_connection.ssh_extra_args", "SSH_EXTRA_ARGS", "", "More of them."},
 		{"ssh_retries", number(&s.SSHRetries), "connection.retries ssh_connection.retries", "SSH_RETRIES", "0", "Further tries at connecting."},
 		{"ssh_use_tty", boolean(&s.SSHUseTTY), "ssh_connection.usetty", "SSH_USETTY", "true", "In YAML, `raw` and `script` have [a terminal](commands.md#terminals)."},
+		{"pipelining", boolean(&s.Pipelining), "pipelining connection.pipelining", "PIPELINING", "false", "The value of `ansible_pipelining`. It has no other effect."},
+		{"ssh_pipelining", boolean(&s.SSHPipelining), "pipelining connection.pipelining ssh_connection.pipelining", "PIPELINING SSH_PIPELINING", "false", "Its value in a template file, for a host that is reached by SSH."},
 		{"ask_pass", boolean(&s.AskPass), "ask_pass", "ASK_PASS", "false", "Ask for the login password."},
 		{"connection_password_file", path(&s.ConnectionPasswordFile), "connection_password_file", "CONNECTION_PASSWORD_FILE", "", "A file that holds it, or a program that prints it."},
 		{"async_dir", text(&s.AsyncDir), "async_dir", "ASYNC_DIR", "~/.ansible_async", "Where targets keep `async` jobs."},

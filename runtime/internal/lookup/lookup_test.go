@@ -121,6 +121,8 @@ func TestRefusals(t *testing.T) {
 		`q('ini', 'a file=loop.ini')`:                          "error: limit",
 		`q('ini', 'b file=loop.ini')`:                          "error: interpolation=false",
 		`q('config', 'remote_user', plugin_type='connection')`: "error: plugin_type is not supported",
+		`q('config', 'COLOR_OK', on_missing='skip')`:           "error: no value for Ansible's setting COLOR_OK",
+		`q('config', 'COLOR_OK', on_missing='warn')`:           "error: no value for Ansible's setting COLOR_OK",
 		`q('url', 'http://127.0.0.1:1/', ciphers=['RC4'])`:     "error: ciphers is not supported",
 		`q('url', 'file:///etc/hostname')`:                     "error: file lookup",
 	})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/sdk/abi"
 )
 
 // A task can read the main connection variables even where nothing sets them, and then
@@ -42,7 +43,7 @@ func (s assuming) Lookup(name string) (any, bool) {
 			return x.assume(nil, x.runner.Settings.Port, "ansible_ssh_port", "ansible_port") // only a connection reads the keyword
 		}
 		return x.assumed("ansible_port")
-	case "ansible_ssh_host", "ansible_ssh_user", "ansible_ssh_timeout", "ansible_ssh_private_key_file":
+	case "ansible_ssh_host", "ansible_ssh_user", "ansible_ssh_timeout", "ansible_ssh_private_key_file", "ansible_ssh_pipelining":
 		return x.assumed("ansible_" + name[len("ansible_ssh_"):])
 	}
 	return x.assumed(name)
@@ -63,6 +64,11 @@ func (a acting) Lookup(name string) (any, bool) {
 	}
 	if name == "ansible_shell_type" {
 		return a.x.assume(nil, "sh", name)
+	}
+	if name == "ansible_pipelining" {
+		if connection, _ := a.x.assumed("ansible_connection"); abi.ShortName(value.Str(connection)) == "ssh" {
+			return a.x.pipelining(a.x.runner.Settings.SSHPipelining)
+		}
 	}
 	return a.x.assumed(name)
 }
@@ -108,12 +114,20 @@ func (x *execution) assumed(name string) (any, bool) {
 		return x.assume(k.Port, s.Port, "ansible_ssh_port", name)
 	case "ansible_timeout":
 		return x.assume(nil, int(s.Timeout.Seconds()), "ansible_ssh_timeout", name)
+	case "ansible_pipelining":
+		return x.pipelining(s.Pipelining)
+	case "ansible_module_compression":
+		return "ZIP_DEFLATED", true
 	case "ansible_shell_executable":
 		return "/bin/sh", true
 	case "ansible_connection":
 		return x.assume(k.Connection, cmp.Or(s.Connection, "ssh"), name)
 	}
 	return nil, false
+}
+
+func (x *execution) pipelining(setting bool) (any, bool) {
+	return x.assume(nil, setting, "ansible_ssh_pipelining", "ansible_pipelining")
 }
 
 // address is that of a host whose variables give none.

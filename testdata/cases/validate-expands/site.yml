@@ -4,15 +4,13 @@
   environment:
     WORDS: two words
   tasks:
-    - tempfile: {state: directory}
-      register: dir
     - command: echo ~/a ~root
       register: homes
     - copy:
         content: "a\n"
-        dest: "{{ dir.path }}/f"
-        validate: &check sh -c 'printf "%%s|" "$@" >>{{ dir.path }}/log' %s ~/a ~root $WORDS x${WORDS} $NOT_SET 50%%
-    - lineinfile: {path: "{{ dir.path }}/f", line: b, validate: *check}
+        dest: "{{ workdir }}/f"
+        validate: &check sh -c 'printf "%%s|" "$@" >>{{ workdir }}/log' %s ~/a ~root $WORDS x${WORDS} $NOT_SET 50%%
+    - lineinfile: {path: "{{ workdir }}/f", line: b, validate: *check}
     - assert:
-        that: lookup('file', dir.path ~ '/log') == (homes.stdout.replace(' ', '|') ~ '|two words|xtwo words|$NOT_SET|50%|') * 2
-    - file: {path: "{{ dir.path }}", state: absent}
+        that: lookup('file', workdir ~ '/log') == (homes.stdout.replace(' ', '|') ~ '|two words|xtwo words|$NOT_SET|50%|') * 2
+    - copy: {dest: "{{ workdir }}/done", content: "done\n"}
