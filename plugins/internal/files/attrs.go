@@ -203,10 +203,15 @@ func (a *Attrs) Commit(h *sdk.Host, ops ...abi.Op) error {
 	return Apply(h, ops[failed:]...)
 }
 
-// Apply performs ops in one round trip. Unlike [sdk.Call.Do], it takes a
-// program's status other than zero for a failure.
-func Apply(h *sdk.Host, ops ...abi.Op) error {
-	err := h.Do(ops...)
+// Apply is [sdk.Host.Apply], but takes a program's status other than zero for a failure.
+// It marks no result, since looks at what the changes did may be among ops.
+func Apply(h *sdk.Host, ops ...abi.Op) error { return firstFailure(ops, h.Apply(nil, ops...)) }
+
+// Do is [Apply] for looks and scratch work, which check mode does too.
+func Do(h *sdk.Host, ops ...abi.Op) error { return firstFailure(ops, h.Do(ops...)) }
+
+// firstFailure returns the complaint of a program that failed before the batch did with err.
+func firstFailure(ops []abi.Op, err error) error {
 	for _, op := range ops {
 		if op.Result().Err != nil {
 			break

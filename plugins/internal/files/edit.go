@@ -117,12 +117,12 @@ func (e *Editor) attempt(h *sdk.Host, r *sdk.Result, path string, transform func
 		return Edited{}, err
 	}
 	done := Edited{Content: text != seen.old, Attrs: seen.old.Exists && text.Exists && p.change.Needed(), Change: p.change, Entry: seen.self.Entry}
-	if !h.Check && len(p.ops) > 0 {
+	if len(p.ops) > 0 {
 		after := abi.Stat{Path: path}
 		if err := e.Commit(h, append(p.ops, &after)...); err != nil {
 			return Edited{}, err
 		}
-		if done.Entry = after.Entry; p.write != nil {
+		if done.Entry = cmp.Or(after.Entry, done.Entry); p.write != nil {
 			done.Stdout, done.Stderr = p.write.Stdout, p.write.Stderr
 		}
 		if done.Backup, err = backupAt(h, p.write, path); err != nil {

@@ -35,7 +35,7 @@ func (a *Attrs) MakeDirectories(h *sdk.Host, paths ...string) error {
 	for _, path := range paths {
 		ops = append(ops, &abi.Mkdir{Path: path})
 	}
-	if err := h.Do(append(ops, Ops(after...)...)...); err != nil {
+	if err := h.Apply(nil, append(ops, Ops(after...)...)...); err != nil {
 		return err
 	}
 	ops = nil

@@ -48,6 +48,12 @@ type survey struct {
 	answers []Node
 }
 
+func newSurvey(script string, paths int) *survey {
+	s := &survey{Exec: *Script(script), paths: paths}
+	s.ReadOnly = true
+	return s
+}
+
 // Probe returns the observation of path that [Attrs.Plan] needs.
 func (a *Attrs) Probe(path string, follow bool) *Probe { return a.Probes(follow, path)[0] }
 
@@ -55,7 +61,7 @@ func (a *Attrs) Probe(path string, follow bool) *Probe { return a.Probes(follow,
 func (a *Attrs) Probes(follow bool, paths ...string) []*Probe {
 	var shared *survey
 	if script := a.surveyScript(follow, paths); script != "" {
-		shared = &survey{Exec: *Script(script), paths: len(paths)}
+		shared = newSurvey(script, len(paths))
 	}
 	probes := make([]*Probe, len(paths))
 	for i, path := range paths {
@@ -161,9 +167,7 @@ func (a *Attrs) Adjust(h *sdk.Host, r *sdk.Result, n Node) error {
 	change, err := a.Plan(n)
 	if err == nil && change.Needed() {
 		r.Changed = true
-		if !h.Check {
-			err = Apply(h, append(change.Ops(), &after)...)
-		}
+		err = Apply(h, append(change.Ops(), &after)...)
 	}
 	Describe(r, after.Entry)
 	return err
@@ -215,7 +219,7 @@ func (a *Attrs) Complete(h *sdk.Host, nodes []Node) ([]Node, error) {
 	for i, n := range nodes {
 		paths[i] = n.Path
 	}
-	s := survey{Exec: *Script(a.surveyScript(false, paths)), paths: len(paths)}
+	s := newSurvey(a.surveyScript(false, paths), len(paths))
 	err := h.Do(&s.Exec)
 	for i, n := range nodes {
 		nodes[i] = s.answer(i)

@@ -24,7 +24,7 @@ func WindowsStop(h *sdk.Host, creates, removes string) (*Stop, error) {
 		if err := winpath.CheckEscapes(guard.Pattern); err != nil {
 			return nil, err
 		}
-		look := abi.PowerShell{Script: existsScript, Params: abi.DictOf("Path", guard.Pattern)}
+		look := abi.PowerShell{Script: existsScript, Params: abi.DictOf("Path", guard.Pattern), ReadOnly: true}
 		if err := h.Do(&look); err != nil {
 			return nil, sdk.Errorf("look for %s: %w", guard.Pattern, err)
 		}

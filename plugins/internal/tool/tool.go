@@ -21,8 +21,33 @@ func Script(text string, args ...string) *abi.Exec {
 // Command returns an operation that runs a program. A missing one has status 127.
 func Command(argv ...string) *abi.Exec { return Script(`exec "$@"`, argv...) }
 
-// Output runs one operation, and returns what it printed. A status other than zero
-// is an error, which begins with what.
+// Query is [Command] for a program that writes nothing at all.
+func Query(argv ...string) *abi.Exec { return QueryScript(`exec "$@"`, argv...) }
+
+// QueryScript is [Script] for text that writes nothing at all.
+func QueryScript(text string, args ...string) *abi.Exec {
+	run := Script(text, args...)
+	run.ReadOnly = true
+	return run
+}
+
+// Scratch marks run as work that check mode does too, although it may write temporary
+// files or a cache. See [abi.Exec].
+func Scratch(run *abi.Exec) *abi.Exec {
+	run.Scratch = true
+	return run
+}
+
+// Apply hands one program to [sdk.Host.Apply]. Its errors are those of [Output].
+func Apply(h *sdk.Host, r *sdk.Result, what string, run *abi.Exec) error {
+	if err := h.Apply(r, run); err != nil {
+		return sdk.Errorf("%s: %w", what, err)
+	}
+	return Failure(what, run)
+}
+
+// Output runs one operation, in check mode too, and returns what it printed. A status
+// other than zero is an error, which begins with what.
 func Output(h *sdk.Host, what string, run *abi.Exec) (string, error) {
 	if err := h.Do(run); err != nil {
 		return "", sdk.Errorf("%s: %w", what, err)

@@ -18,7 +18,7 @@ const (
 
 // exchange sends one request and reads one response.
 func (q *Request) exchange(h *sdk.Host) (*Response, error) {
-	run := abi.Exec{Script: q.script(), Stdin: q.Body}
+	run := abi.Exec{Script: q.script(), Stdin: q.Body, Scratch: q.Method == "GET" || q.Method == "HEAD"}
 	if err := h.Do(&run); err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ type Request struct {
 	Headers     []abi.Header
 	Body        *abi.Content
 	BodyPath    string // a file on the target, in place of Body
-	Output      string // a file on the target for the response's body, in place of [Response.Body]
+	Output      string // a scratch file on the target for the response's body, in place of [Response.Body]
 	OnlyJSON    bool   // the body of a success is wanted only if its type may be JSON
 
 	User, Password string

@@ -46,7 +46,7 @@ command -v useradd >/dev/null || say busybox yes
 type answers map[string][]string
 
 func ask(h *sdk.Host, script string, args ...string) (answers, error) {
-	output, err := tool.Output(h, "cannot read the accounts", tool.Script(lookup+script+"\nexit 0", args...))
+	output, err := tool.Output(h, "cannot read the accounts", tool.QueryScript(lookup+script+"\nexit 0", args...))
 	return parseAnswers(output), err
 }
 
@@ -175,7 +175,7 @@ func (s step) take(h *sdk.Host, r *sdk.Result) (status int, err error) {
 	}
 	command := tool.Command(s.argv...)
 	command.Stdin = &abi.Content{Data: s.stdin}
-	switch _, err = tool.Output(h, s.argv[0]+" failed", command); {
+	switch err = tool.Apply(h, nil, s.argv[0]+" failed", command); {
 	case err == nil:
 	case s.refusal != "" && strings.Contains(command.Stderr, s.refusal):
 		return apply(h, r, s.instead)

@@ -53,7 +53,7 @@ func (a *authorizedKey) Run(h *sdk.Host, r *sdk.Result) error {
 	if err != nil {
 		return err
 	}
-	look, described := tool.Script(lookup+observeKeys, a.user, a.path.Value), abi.Stat{Path: a.path.Value}
+	look, described := tool.QueryScript(lookup+observeKeys, a.user, a.path.Value), abi.Stat{Path: a.path.Value}
 	ops := []abi.Op{look}
 	if a.path.Value != "" {
 		ops = append(ops, &described)
@@ -131,7 +131,6 @@ func (a *authorizedKey) write(h *sdk.Host, r *sdk.Result, path string, owner ent
 	}
 	var prepare abi.Op
 	switch {
-	case h.Check:
 	case folder.Entry.Kind == abi.Absent && a.manageDir:
 		prepare = tool.Script(`mkdir -m 700 -- "$1" && chown -h -- "$2" "$1" && { ! command -v restorecon >/dev/null || restorecon "$1"; }`,
 			folder.Path, owner.at(idColumn)+":"+owner.at(gidColumn))

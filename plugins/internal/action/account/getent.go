@@ -42,7 +42,7 @@ func (a *getent) Run(h *sdk.Host, r *sdk.Result) error {
 	if err != nil {
 		return err
 	}
-	query := tool.Command(slices.Concat(words("getent"), tool.Flag(a.service != "", "-s", a.service), words(a.database), tool.Flag(a.key.Set, key))...)
+	query := tool.Query(slices.Concat(words("getent"), tool.Flag(a.service != "", "-s", a.service), words(a.database), tool.Flag(a.key.Set, key))...)
 	if err := h.Do(query); err != nil {
 		return err
 	}

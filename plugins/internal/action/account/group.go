@@ -64,7 +64,7 @@ func (a *group) Run(h *sdk.Host, r *sdk.Result) error {
 	if len(steps) > 0 && h.Diff {
 		a.diff(r, old)
 	}
-	if len(steps) > 0 && !h.Check {
+	if len(steps) > 0 && !h.Check { // its result tells of the group as it is
 		if _, err := apply(h, r, steps); err != nil {
 			return err
 		}

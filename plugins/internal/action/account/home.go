@@ -81,14 +81,14 @@ func (a *user) furnish(h *sdk.Host, r *sdk.Result, p person) error {
 	if a.key.wanted && a.force && !needsKey {
 		r.Warn("%s stays, since force does not replace a key when ssh_key_passphrase is given: remove it first", p.key.path)
 	}
-	r.Changed = r.Changed || h.Check && (needsHome || needsKey)
-	if needsHome && !h.Check {
-		if _, err := tool.Output(h, "cannot make "+home, tool.Script(makeHome, home, owner, cmp.Or(a.skeleton, "/etc/skel"), a.umask)); err != nil {
+	if needsHome {
+		if err := tool.Apply(h, r, "cannot make "+home, tool.Script(makeHome, home, owner, cmp.Or(a.skeleton, "/etc/skel"), a.umask)); err != nil {
 			return err
 		}
-		r.Changed = true
 	}
-	if needsKey && !h.Check {
+	if needsKey && h.Check { // its result tells of the key as it is
+		r.Changed = true
+	} else if needsKey {
 		if !p.hasHome && !needsHome && a.key.path()[0] != '/' {
 			r.Set("rc", 1)
 			return sdk.Errorf("User %s home directory does not exist", a.name).Fix("set create_home, or give ssh_key_file as a full path")
@@ -97,7 +97,6 @@ func (a *user) furnish(h *sdk.Host, r *sdk.Result, p person) error {
 		if err != nil {
 			return err
 		}
-		r.Changed = true
 		if p, err = a.observe(h); err != nil {
 			return err
 		}
@@ -122,7 +121,7 @@ func (k *userKey) generate(h *sdk.Host, r *sdk.Result, path, owner string) error
 	args = append(append(args, "-t", k.kind), tool.Flag(k.bits > 0, "-b", strconv.Itoa(k.bits))...)
 	script := tool.Script(makeKey, append(args, tool.Flag(k.comment.Set, "-C", comment)...)...)
 	script.Stdin = &abi.Content{Data: k.passphrase + "\n" + k.passphrase + "\n"}
-	if _, err = tool.Output(h, "cannot make "+path, script); err != nil {
+	if err = tool.Apply(h, r, "cannot make "+path, script); err != nil {
 		r.Set("rc", script.Status)
 	}
 	return err

@@ -174,7 +174,7 @@ func (a *user) Run(h *sdk.Host, r *sdk.Result) error {
 	if plan.warning != "" {
 		r.Warn("%s", plan.warning)
 	}
-	if len(plan.steps) > 0 && !h.Check {
+	if len(plan.steps) > 0 && !h.Check { // its result tells of the user as it is
 		if p, err = a.apply(h, r, plan.steps); err != nil {
 			return err
 		}

@@ -73,8 +73,8 @@ func (a *apt) Run(h *sdk.Host, r *sdk.Result) error {
 	if err != nil {
 		return err
 	}
-	if a.clean && !h.Check {
-		if _, err := tool.Output(h, "apt-get clean failed", tool.Command("apt-get", "clean")); err != nil {
+	if a.clean {
+		if err := tool.Apply(h, nil, "apt-get clean failed", tool.Command("apt-get", "clean")); err != nil {
 			return err
 		}
 	}
@@ -160,7 +160,7 @@ func (a *apt) refresh(h *sdk.Host, s *system) (bool, error) {
 	if !a.refreshing() || a.validTime > 0 && s.listsTime+a.validTime >= s.now {
 		return false, nil
 	}
-	if h.Check {
+	if h.Check { // it cannot tell, and says that they would
 		return true, nil
 	}
 	before := s.listsTime
@@ -199,11 +199,10 @@ func (a *apt) install(h *sdk.Host, r *sdk.Result, wishes []wish, s system) error
 
 // mark says whether packages are wanted for themselves, or only as dependencies.
 func mark(h *sdk.Host, how string, names []string) error {
-	if len(names) == 0 || h.Check {
+	if len(names) == 0 {
 		return nil
 	}
-	_, err := tool.Output(h, "apt-mark "+how+" failed", tool.Command(append([]string{"apt-mark", how}, names...)...))
-	return err
+	return tool.Apply(h, nil, "apt-mark "+how+" failed", tool.Command(append([]string{"apt-mark", how}, names...)...))
 }
 
 func (a *apt) remove(h *sdk.Host, r *sdk.Result, wishes []wish, s system) error {

@@ -86,9 +86,11 @@ printf '#!/bin/sh\nexit %d\n' "$1" >$policy && chmod 755 $policy && shift && "$@
 // run runs apt-get, aptitude or dpkg, or in check mode has it simulate, and adds its
 // output to r's.
 func (a *apt) run(h *sdk.Host, r *sdk.Result, command []string) (*abi.Exec, error) {
-	command = slices.Insert(command, 1, tool.Flag(h.Check, "--simulate")...)
 	run := tool.Command(command...)
-	if a.policy.Set && !h.Check {
+	if h.Check {
+		command = slices.Insert(command, 1, "--simulate")
+		run = tool.Scratch(tool.Command(command...))
+	} else if a.policy.Set {
 		run = tool.Script(withPolicy, append([]string{strconv.Itoa(a.policy.Value)}, command...)...)
 	}
 	run.Env = []string{"DEBIAN_FRONTEND=noninteractive", "DEBIAN_PRIORITY=critical"}

@@ -34,7 +34,7 @@ func (a *apt) installPaths(h *sdk.Host, r *sdk.Result, s system, given []string)
 	var arriving []control
 	for _, path := range given {
 		path = files.Operand(path)
-		text, err := tool.Output(h, "Unable to install package "+public(a.deb), tool.Command("dpkg-deb", "-f", path))
+		text, err := tool.Output(h, "Unable to install package "+public(a.deb), tool.Scratch(tool.Command("dpkg-deb", "-f", path)))
 		if err != nil {
 			return err
 		}
@@ -69,7 +69,7 @@ const listControls = `Package: ${Package}\nArchitecture: ${Architecture}\nVersio
 
 // prepare refuses packages that do not fit the system, and installs what they need.
 func (a *apt) prepare(h *sdk.Host, r *sdk.Result, s system, arriving []control) error {
-	listing, err := tool.Output(h, "cannot list the Debian packages", tool.Command("dpkg-query", "-W", "-f", listControls))
+	listing, err := tool.Output(h, "cannot list the Debian packages", tool.Query("dpkg-query", "-W", "-f", listControls))
 	if err != nil {
 		return err
 	}
@@ -130,7 +130,7 @@ func choose(h *sdk.Host, s system, c control, groups []group) ([]string, error) 
 	suffix := map[string]string{}
 	if _, arch, foreign := strings.Cut(c.key, ":"); foreign {
 		// The status only says that some name is unknown, which the offers show too.
-		show := tool.Command(append([]string{"apt-cache", "show", "--no-all-versions", "--"}, names...)...)
+		show := tool.Scratch(tool.Command(append([]string{"apt-cache", "show", "--no-all-versions", "--"}, names...)...))
 		if err := h.Do(show); err != nil {
 			return nil, err
 		}

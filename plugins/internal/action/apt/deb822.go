@@ -116,11 +116,10 @@ func removeFiles(h *sdk.Host, r *sdk.Result, paths ...string) error {
 			removals = append(removals, &abi.Remove{Path: paths[i]})
 		}
 	}
-	if r.Changed = len(removals) > 0; h.Check || !r.Changed {
+	if h.Check || len(removals) == 0 {
 		files.Describe(r, looks[0].(*abi.Stat).Entry)
-		return nil
 	}
-	return h.Do(removals...)
+	return h.Apply(r, removals...)
 }
 
 // placeKey downloads a key that is given by its URL, and puts its path in signedBy.

@@ -38,7 +38,7 @@ func (a *debconf) Run(h *sdk.Host, r *sdk.Result) error {
 	if err := tool.OneLine("each of name, question and value", a.name+a.question+answer); err != nil {
 		return err
 	}
-	shown, err := tool.Output(h, "debconf-show failed", tool.Command("debconf-show", "--", a.name))
+	shown, err := tool.Output(h, "debconf-show failed", tool.Query("debconf-show", "--", a.name))
 	if err != nil {
 		return err
 	}
@@ -49,7 +49,7 @@ func (a *debconf) Run(h *sdk.Host, r *sdk.Result) error {
 	case a.kind == "seen":
 		compared = sdk.Sprintf("%v", slices.Contains(seen, a.question))
 	case a.kind == "password" && known:
-		get := tool.Command("debconf-communicate")
+		get := tool.Scratch(tool.Command("debconf-communicate"))
 		get.Stdin = &abi.Content{Data: "GET " + a.question + "\n"}
 		reply, err := tool.Output(h, "debconf-communicate failed", get)
 		if err != nil {
@@ -66,12 +66,10 @@ func (a *debconf) Run(h *sdk.Host, r *sdk.Result) error {
 		r.Set("current", answers)
 		return nil
 	}
-	if !h.Check {
-		set := tool.Command(append([]string{"debconf-set-selections"}, tool.Flag(a.unseen, "-u")...)...)
-		set.Stdin = &abi.Content{Data: strings.Join([]string{a.name, a.question, a.kind, answer}, " ") + "\n"}
-		if _, err := tool.Output(h, "debconf-set-selections failed", set); err != nil {
-			return err
-		}
+	set := tool.Command(append([]string{"debconf-set-selections"}, tool.Flag(a.unseen, "-u")...)...)
+	set.Stdin = &abi.Content{Data: strings.Join([]string{a.name, a.question, a.kind, answer}, " ") + "\n"}
+	if err := tool.Apply(h, r, "debconf-set-selections failed", set); err != nil {
+		return err
 	}
 	current := any(answer)
 	if a.kind == "password" {
@@ -85,7 +83,6 @@ func (a *debconf) Run(h *sdk.Host, r *sdk.Result) error {
 		answers = nil
 	}
 	answers.Set(a.question, old)
-	r.Changed = true
 	r.Set("current", abi.DictOf(a.question, current))
 	r.Set("previous", answers)
 	if h.Diff {

@@ -48,7 +48,7 @@ func (a *key) Run(h *sdk.Host, r *sdk.Result) error {
 	long := id[max(0, len(id)-16):]
 	r.Dict = abi.DictOf("id", a.id, "key_id", id, "fp", long, "short_id", id[len(id)-8:])
 	settled := func(name string) (bool, error) {
-		listing, err := tool.Output(h, "Unable to list public keys", a.list())
+		listing, err := tool.Output(h, "Unable to list public keys", tool.Scratch(a.list()))
 		ids := keyIDs(listing, len(long), false)
 		if a.state == "absent" && !slices.Contains(ids, long) && slices.Contains(keyIDs(listing, len(long), true), long) {
 			r.Warn("the key %s has expired, so it counts as absent and stays in its keyring; remove it with apt-key del", id)
@@ -59,7 +59,7 @@ func (a *key) Run(h *sdk.Host, r *sdk.Result) error {
 	if ok, err := settled("before"); ok || err != nil {
 		return err
 	}
-	if !h.Check {
+	if !h.Check { // its result has no "after", and it needs no key
 		if err := a.apply(h, id); err != nil {
 			return err
 		}
@@ -119,7 +119,7 @@ func (a *key) identify(h *sdk.Host) error {
 	if err := a.load(h); err != nil {
 		return err
 	}
-	show := tool.Script(showKey)
+	show := tool.Scratch(tool.Script(showKey))
 	show.Stdin = &abi.Content{Data: a.data}
 	listing, err := tool.Output(h, "Unable to extract key", show)
 	a.id = append(keyIDs(listing, 16, true), "")[0]
@@ -140,8 +140,7 @@ func (a *key) apply(h *sdk.Host, id string) error {
 		run = a.aptKey("add", "-")
 		run.Stdin = &abi.Content{Data: a.data}
 	}
-	_, err := tool.Output(h, "apt-key failed", run)
-	return err
+	return tool.Apply(h, nil, "apt-key failed", run)
 }
 
 // keyIDs returns the last digits of each key and subkey in gpg's listing.

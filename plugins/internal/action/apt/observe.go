@@ -33,7 +33,7 @@ dpkg-query -W -f '${Package}\t${Architecture}\t${Version}\t${Status}\t${Provides
 printf '\f'; cat /var/lib/apt/extended_states 2>/dev/null || :`
 
 func observe(h *sdk.Host) (system, error) {
-	output, err := tool.Output(h, "cannot list the Debian packages", tool.Script(survey))
+	output, err := tool.Output(h, "cannot list the Debian packages", tool.QueryScript(survey))
 	return parseSystem(output), err
 }
 
@@ -98,7 +98,7 @@ func lookUp(h *sdk.Host, given []wish, release string) ([]wish, offers, error) {
 		}
 		pattern, _, _ := strings.Cut(w.name, ":")
 		prefix := pattern[:max(0, strings.IndexAny(pattern, "*?["))]
-		known, err := tool.Output(h, "apt-cache pkgnames failed", tool.Command("apt-cache", "pkgnames", prefix))
+		known, err := tool.Output(h, "apt-cache pkgnames failed", tool.Scratch(tool.Command("apt-cache", "pkgnames", prefix)))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -123,7 +123,7 @@ func lookUp(h *sdk.Host, given []wish, release string) ([]wish, offers, error) {
 func offersOf(h *sdk.Host, names []string, release string) (offers, error) {
 	ask := func(verb string, names []string) (string, error) {
 		command := slices.Concat([]string{"apt-cache", verb}, tool.Flag(release != "", "-t", release), []string{"--"}, names)
-		return tool.Output(h, "apt-cache "+verb+" failed", tool.Command(command...))
+		return tool.Output(h, "apt-cache "+verb+" failed", tool.Scratch(tool.Command(command...)))
 	}
 	policy, err := ask("policy", names)
 	all := parsePolicy(policy)

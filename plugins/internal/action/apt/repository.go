@@ -43,7 +43,7 @@ for file in /etc/apt/sources.list ` + sourcesFolder + `/*.list; do [ -f "$file" 
 grep -aHZ deb /dev/null "$@"; [ $? -le 1 ]`
 
 func (a *repository) Run(h *sdk.Host, r *sdk.Result) error {
-	output, err := tool.Output(h, "cannot read apt's sources", tool.Script(listSources))
+	output, err := tool.Output(h, "cannot read apt's sources", tool.QueryScript(listSources))
 	if err != nil {
 		return err
 	}
@@ -55,7 +55,7 @@ func (a *repository) Run(h *sdk.Host, r *sdk.Result) error {
 	r.Set("repo", a.repo)
 	r.Set("state", a.state)
 	paths := planSources(listing, want, a.state == "present", newFile)
-	if owner, name, ok := ppa(a.repo); ok && a.state == "present" && len(paths) > 0 && !h.Check {
+	if owner, name, ok := ppa(a.repo); ok && a.state == "present" && len(paths) > 0 && !h.Check { // check mode does not ask Launchpad
 		if err := a.trust(h, owner, name); err != nil {
 			return err
 		}
@@ -86,12 +86,12 @@ func (a *repository) Run(h *sdk.Host, r *sdk.Result) error {
 	}
 	r.Set("sources_added", added)
 	r.Set("sources_removed", removed)
-	if !r.Changed || !a.update || h.Check {
+	if !r.Changed || !a.update {
 		return nil
 	}
 	a.lockTimeout = 60
 	if _, err = a.updateLists(h); err != nil {
-		if failure := h.Do(undo...); failure != nil {
+		if failure := h.Apply(nil, undo...); failure != nil {
 			return sdk.Errorf("%w; and the change could not be undone: %s", err, failure.Error())
 		}
 		r.Changed = false
@@ -221,5 +221,5 @@ func (a *repository) trust(h *sdk.Host, owner, name string) error {
 		return sdk.Errorf("Launchpad has no signing key for %s", a.repo)
 	}
 	path := "/etc/apt/trusted.gpg.d/" + fileName(a.repo) + ".asc"
-	return h.Do(&abi.Write{Path: path, Content: abi.Content{Data: armoured}, Attrs: abi.Attrs{Mode: new(0o644)}})
+	return h.Apply(nil, &abi.Write{Path: path, Content: abi.Content{Data: armoured}, Attrs: abi.Attrs{Mode: new(0o644)}})
 }

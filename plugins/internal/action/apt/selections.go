@@ -20,7 +20,7 @@ func (a *selections) Declare(s *sdk.Spec) {
 }
 
 func (a *selections) Run(h *sdk.Host, r *sdk.Result) error {
-	output, err := tool.Output(h, "dpkg --get-selections failed", tool.Command("dpkg", "--get-selections", "--", a.name))
+	output, err := tool.Output(h, "dpkg --get-selections failed", tool.Query("dpkg", "--get-selections", "--", a.name))
 	if err != nil {
 		return err
 	}
@@ -30,11 +30,10 @@ func (a *selections) Run(h *sdk.Host, r *sdk.Result) error {
 	}
 	r.Set("before", words[1])
 	r.Set("after", a.selection)
-	if r.Changed = words[1] != a.selection; !r.Changed || h.Check {
+	if words[1] == a.selection {
 		return nil
 	}
 	set := tool.Command("dpkg", "--set-selections")
 	set.Stdin = &abi.Content{Data: a.name + " " + a.selection + "\n"}
-	_, err = tool.Output(h, "dpkg --set-selections failed", set)
-	return err
+	return tool.Apply(h, r, "dpkg --set-selections failed", set)
 }

@@ -23,8 +23,8 @@ func (u *updater) declareRetries(s *sdk.Spec) {
 // updateLists returns the lists' new time.
 func (u *updater) updateLists(h *sdk.Host) (int, error) {
 	for attempt, waited := 1, 0; ; {
-		update, stamp := tool.Command("apt-get", "-q", "update"), tool.Script(listsTime)
-		if err := h.Do(update, stamp); err != nil {
+		update, stamp := tool.Command("apt-get", "-q", "update"), tool.QueryScript(listsTime)
+		if err := h.Apply(nil, update, stamp); err != nil {
 			return 0, err
 		}
 		// For a server that does not answer, apt-get only warns.

@@ -153,7 +153,7 @@ func (p *process) run(h *sdk.Host, r *sdk.Result, run *abi.Exec) error {
 		}
 	}
 	var now abi.Now
-	if err := h.Do(&now, run); err != nil {
+	if err := h.Apply(nil, &now, run); err != nil {
 		return p.notStarted(h, r, run)
 	}
 	program.Timed(r, run, &now)

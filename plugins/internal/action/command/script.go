@@ -66,7 +66,7 @@ func (c *script) Run(h *sdk.Host, r *sdk.Result) error {
 		return c.runOnWindows(h, r, words[0], content)
 	}
 	run := abi.Exec{Script: c.wrapper(words), Dir: c.dir, Stdin: &content, Terminal: true, Keep: true}
-	if err := h.Do(&run); err != nil {
+	if err := h.Apply(nil, &run); err != nil {
 		return err
 	}
 	return program.Finished(r, &run)

@@ -43,7 +43,7 @@ func (c *script) runOnWindows(h *sdk.Host, r *sdk.Result, source string, content
 	// As in Ansible, the target's shell sees the arguments, and expands them.
 	call := "& " + c.executable + " $droverFile " + strings.TrimSpace(afterFirstWord(c.line.Name))
 	run := abi.Exec{Script: storeScript + call + "\n" + reportStatus, Env: []string{"DROVER_FILE=" + name}, Stdin: &content, Dir: c.dir, Keep: true}
-	if err := h.Do(&run); err != nil {
+	if err := h.Apply(nil, &run); err != nil {
 		return err
 	}
 	return program.Finished(r, &run)

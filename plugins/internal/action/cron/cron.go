@@ -102,12 +102,13 @@ func (a *cron) Run(h *sdk.Host, r *sdk.Result) error {
 	if old.Exists && !text.Exists {
 		r.Set("state", a.state)
 	}
-	if a.backup && r.Changed && !h.Check {
+	if a.backup && r.Changed {
 		// Not beside the file, where cron might run it.
 		keep := tool.Script(`copy=$(mktemp "${TMPDIR:-/tmp}/crontabXXXXXXXX") && cat >"$copy" && printf %s "$copy"`)
 		keep.Stdin = &abi.Content{Data: old.Data}
-		_, err = tool.Output(h, "cannot write the backup", keep)
-		r.Set("backup_file", keep.Stdout)
+		if err = tool.Apply(h, r, "cannot write the backup", keep); keep.Stdout != "" {
+			r.Set("backup_file", keep.Stdout)
+		}
 	}
 	return err
 }

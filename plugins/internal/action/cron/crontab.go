@@ -42,7 +42,7 @@ func withoutBanner(text string) string {
 func editCrontab(h *sdk.Host, r *sdk.Result, user string, transform func(files.Text) (files.Text, error)) error {
 	var previous string
 	for attempt := range attempts {
-		list := tool.Script(whose+`crontab ${user:+-u "$user"} -l`, user)
+		list := tool.QueryScript(whose+`crontab ${user:+-u "$user"} -l`, user)
 		if err := h.Do(list); err != nil {
 			return err
 		}
@@ -60,19 +60,17 @@ func editCrontab(h *sdk.Host, r *sdk.Result, user string, transform func(files.T
 		if err != nil || text == old {
 			return err
 		}
-		if !h.Check {
-			divider := strconv.FormatUint(rand.Uint64(), 36) + strconv.FormatUint(rand.Uint64(), 36)
-			write := tool.Script(install, user, divider)
-			write.Stdin = &abi.Content{Data: list.Stdout + divider + "\n" + text.Data}
-			if _, err := tool.Output(h, "Failed to install new cronfile", write); write.Status == overtaken {
-				continue
-			} else if err != nil {
-				r.Set("rc", write.Status)
-				r.Set("stderr", write.Stderr)
-				return err
-			}
+		divider := strconv.FormatUint(rand.Uint64(), 36) + strconv.FormatUint(rand.Uint64(), 36)
+		write := tool.Script(install, user, divider)
+		write.Stdin = &abi.Content{Data: list.Stdout + divider + "\n" + text.Data}
+		if err := tool.Apply(h, r, "Failed to install new cronfile", write); write.Status == overtaken {
+			continue
+		} else if err != nil {
+			r.Set("rc", write.Status)
+			r.Set("stderr", write.Stderr)
+			return err
 		}
-		if r.Changed = true; h.Diff {
+		if h.Diff {
 			r.Diff("crontab of "+cmp.Or(user, "the current user"), old.Data, text.Data)
 		}
 		return nil

@@ -94,8 +94,8 @@ func (f *filter) wholeHolds(read *abi.Read) (bool, error) {
 func (f *filter) scan(h *sdk.Host, path string) (bool, error) {
 	var begun []string // the pieces of a line that has not ended yet
 	for n := 0; len(begun)*pieceBytes <= heldBytes; n++ {
-		dd := abi.Exec{Argv: []string{"dd", "if=" + path, "bs=" + strconv.Itoa(pieceBytes), "skip=" + strconv.Itoa(n), "count=1"}}
-		if err := files.Apply(h, &dd); err != nil {
+		dd := abi.Exec{ReadOnly: true, Argv: []string{"dd", "if=" + path, "bs=" + strconv.Itoa(pieceBytes), "skip=" + strconv.Itoa(n), "count=1"}}
+		if err := files.Do(h, &dd); err != nil {
 			return false, err
 		}
 		piece := dd.Stdout

@@ -124,7 +124,7 @@ func (f *fetch) Run(h *sdk.Host, r *sdk.Result) error {
 		remote.Entry.Checksum = read.SHA1
 	}
 	if get.SHA1 != remote.Entry.Checksum {
-		if err := h.Do(&get); err != nil {
+		if err := h.Apply(nil, &get); err != nil {
 			return err
 		}
 		r.Changed = get.Changed

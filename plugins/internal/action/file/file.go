@@ -109,7 +109,7 @@ func (f *file) Run(h *sdk.Host, r *sdk.Result) error {
 	return nil
 }
 
-// apply carries p out, unless in check mode, and returns the path as it then is.
+// apply carries p out, and returns the path as it then is.
 func (f *file) apply(h *sdk.Host, p plan, seen *found) (_ abi.Entry, changed bool, err error) {
 	descends := f.recurse && seen.subject.Kind == abi.Directory
 	if descends && !shut(seen.subject) {
@@ -118,8 +118,8 @@ func (f *file) apply(h *sdk.Host, p plan, seen *found) (_ abi.Entry, changed boo
 		}
 	}
 	after := abi.Stat{Path: p.about.Path, Entry: p.about}
-	if len(p.ops) == 0 || h.Check {
-		return p.about, changed || len(p.ops) > 0, nil
+	if len(p.ops) == 0 {
+		return p.about, changed, nil
 	}
 	if p.makes {
 		p.ops, err = f.create(h, p, seen.subject.Path)
@@ -128,8 +128,8 @@ func (f *file) apply(h *sdk.Host, p plan, seen *found) (_ abi.Entry, changed boo
 		err = files.Apply(h, append(p.ops, &after)...)
 	}
 	if err != nil {
-		_ = h.Do(p.undo...) // the first failure is the news
-	} else if descends && shut(seen.subject) {
+		_ = h.Apply(nil, p.undo...) // the first failure is the news
+	} else if descends && shut(seen.subject) && !h.Check { // check mode has not opened it
 		_, err = f.descend(h, seen.subject, nil)
 	}
 	return after.Entry, true, err

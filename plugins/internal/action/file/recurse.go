@@ -83,7 +83,7 @@ func (d *descent) visit(dir string, page []abi.Entry) error {
 		return err
 	}
 	ops, err := d.planPage(nodes, onlyTimes)
-	if d.changed = d.changed || len(ops) > 0; err != nil || d.h.Check {
+	if d.changed = d.changed || len(ops) > 0; err != nil {
 		return err
 	}
 	return files.Apply(d.h, ops...)

@@ -34,7 +34,7 @@ func (t *stat) Declare(s *sdk.Spec) {
 }
 
 func (t *stat) Run(h *sdk.Host, r *sdk.Result) error {
-	look, more := abi.Stat{Path: t.path, Follow: t.follow}, abi.Exec{Script: t.script()}
+	look, more := abi.Stat{Path: t.path, Follow: t.follow}, abi.Exec{ReadOnly: true, Script: t.script()}
 	if t.checksum {
 		look.Checksum = t.algorithm
 	}

@@ -25,20 +25,17 @@ func (g *git) writeArchive(revision string) error {
 	path := files.Join(g.dest, g.archive)
 	return files.WithScratch(g.h, "", func(dir string) error {
 		made, old := abi.Stat{Path: dir + "/archive", Checksum: "sha1"}, abi.Stat{Path: path, Follow: true, Checksum: "sha1"}
-		if _, err := g.run("Failed to perform archive operation",
-			g.command("archive", "--format", archiveFormat(path), "--prefix="+g.prefix, "--output", made.Path, revision)); err != nil {
+		if _, err := g.ask("Failed to perform archive operation",
+			g.inspect(g.enter()+g.command("archive", "--format", archiveFormat(path), "--prefix="+g.prefix, "--output", made.Path, revision))); err != nil {
 			return err
 		}
 		if err := g.h.Do(&made, &old); err != nil || made.Entry.Checksum == old.Entry.Checksum {
 			return err
 		}
-		if g.r.Changed = true; g.h.Check {
-			return nil
-		}
 		write := abi.Write{Path: path, From: made.Path}
 		if g.umask != "" {
 			write.Attrs.Mode = &made.Entry.Mode
 		}
-		return g.h.Do(&write)
+		return g.h.Apply(g.r, &write)
 	})
 }

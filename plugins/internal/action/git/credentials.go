@@ -65,13 +65,13 @@ func (l login) environment() []string {
 // storeLogin leaves the checkout with the address as the task gave it, so that a
 // later git pull works. git config would take that only as an argument.
 func (g *git) storeLogin() error {
-	if g.login.server == "" || g.h.Check {
+	if g.login.server == "" {
 		return nil
 	}
 	quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace
 	run := g.exec(g.enter() + "dir=$(" + g.command("rev-parse", "--git-common-dir") + ") && " +
 		g.command("config", "--unset-all", "remote."+g.remote+".url") + ` && printf '%s\n' "$DROVER_GIT_REMOTE" >>"$dir/config"`)
 	run.Env = append(run.Env, sdk.Sprintf("DROVER_GIT_REMOTE=[remote \"%s\"]\n\turl = \"%s\"", quoted(g.remote), quoted(g.login.address)))
-	_, err := g.outcome("Failed to set a new url for "+g.remote, run)
+	_, err := g.apply("Failed to set a new url for "+g.remote, run)
 	return err
 }

@@ -46,7 +46,7 @@ func (g *git) cloneTo(want target) (after string, err error) {
 	if g.depth > 0 && !g.shallow(want) {
 		g.r.Warn("Ignoring depth argument. Shallow clones are only available for HEAD, branches, tags or in combination with refspec.")
 	}
-	if _, err := g.outcome("", g.exec(g.command(g.cloneArguments(want)...))); err != nil {
+	if _, err := g.apply("", g.exec(g.command(g.cloneArguments(want)...))); err != nil {
 		return "", err
 	}
 	defer func() { err = cmp.Or(err, g.storeLogin()) }()
@@ -81,7 +81,7 @@ func (g *git) updateTo(local checkout, want target) (after string, err error) {
 	}
 	g.r.Set("remote_url_changed", moved)
 	g.r.Changed = g.r.Changed || local.modified || moved
-	if g.h.Check {
+	if g.h.Check { // without a fetch, only the repository can tell the commit
 		if want.kind == commit && strings.HasPrefix(local.head, want.commit) {
 			return local.head, nil
 		}

@@ -140,7 +140,7 @@ func (g *git) prepare() (err error) {
 		g.repo = "file://" + g.repo // or depth would be ignored
 	}
 	if g.gitDir = strings.TrimRight(g.gitDir, "/"); g.gitDir != "" && !strings.HasPrefix(g.gitDir, "/") {
-		here, err := g.outcome("", &abi.Exec{Argv: []string{"pwd"}}) // some steps run in dest
+		here, err := g.ask("", &abi.Exec{Argv: []string{"pwd"}, ReadOnly: true}) // some steps run in dest
 		g.gitDir = files.Join(here, g.gitDir)
 		return err
 	}
@@ -148,17 +148,16 @@ func (g *git) prepare() (err error) {
 }
 
 func (g *git) relocate(local checkout) error {
-	if !g.h.Check {
-		_, err := g.run("Unable to move git dir", "from="+sdk.Quote(local.gitDir)+" to="+sdk.Quote(g.gitDir),
-			`{ [ ! -e "$to" ] || { printf 'Separate-git-dir path %s already exists.' "$to" >&2; false; }; }`,
-			`mkdir -p "${to%/*}/"`, `mv "$from" "$to"`, `printf 'gitdir: %s' "$to" >.git`)
-		if err != nil {
-			return err
-		}
+	_, err := g.run("Unable to move git dir", "from="+sdk.Quote(local.gitDir)+" to="+sdk.Quote(g.gitDir),
+		`{ [ ! -e "$to" ] || { printf 'Separate-git-dir path %s already exists.' "$to" >&2; false; }; }`,
+		`mkdir -p "${to%/*}/"`, `mv "$from" "$to"`, `printf 'gitdir: %s' "$to" >.git`)
+	if err != nil {
+		return err
+	}
+	if g.r.Changed = true; !g.h.Check {
 		g.r.Set("git_dir_before", local.gitDir)
 		g.r.Set("git_dir_now", g.gitDir)
 	}
-	g.r.Changed = true
 	return nil
 }
 
@@ -168,7 +167,7 @@ func (g *git) showDiff(before, after string) {
 	}
 	text := ">> Newly checked out " + after
 	if before != "" {
-		run := g.exec(g.enter() + g.command("diff", before, after, "--"))
+		run := g.inspect(g.enter() + g.command("diff", before, after, "--"))
 		if text = ">> From " + before + " to " + after; g.h.Do(run) == nil && run.Status == 0 {
 			text = cmp.Or(run.Stdout, ">> No visual differences between "+before+" and "+after)
 		}

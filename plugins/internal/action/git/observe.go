@@ -26,7 +26,7 @@ func (g *git) observe() (checkout, error) {
 	if g.bare {
 		found = "[ -f config ]"
 	}
-	look := g.exec(`cd ` + sdk.Quote(files.Operand(g.dest)) + ` 2>/dev/null && ` + found + ` || exit 0
+	look := g.inspect(`cd ` + sdk.Quote(files.Operand(g.dest)) + ` 2>/dev/null && ` + found + ` || exit 0
 export GIT_CEILING_DIRECTORIES="${PWD%/*}"
 dir=$(` + g.command("rev-parse", "--absolute-git-dir") + `) || exit
 echo "$dir"
@@ -37,7 +37,7 @@ echo "$(` + g.command("config", "remote."+g.remote+".url") + `)"
 	if !g.bare {
 		look.Script += "\n" + g.command("--no-optional-locks", "status", "--porcelain", "--untracked-files=no", "--ignore-submodules="+g.ignoredInSubmodules())
 	}
-	out, err := g.outcome("", look)
+	out, err := g.ask("", look)
 	lines := append(strings.SplitN(out, "\n", 6), "", "", "", "", "")
 	local := checkout{exists: out != "", gitDir: lines[0], misplaced: g.gitDir != "" && lines[1] != "", head: lines[2], url: lines[3], modified: lines[5] != ""}
 	if name, ok := strings.CutPrefix(lines[4], "refs/heads/"); ok {
@@ -67,12 +67,14 @@ func (g *git) target(local checkout) (target, error) {
 	if local.exists { // its configuration may rewrite the address, or hold the login
 		script = g.enter() + script
 	}
-	out, err := g.outcome("", g.exec(script))
+	list := g.exec(script)
+	list.Scratch = g.h.Check // otherwise ssh may store a host's key
+	out, err := g.ask("", list)
 	want := parseRefs(out).resolve(version)
 	if err != nil || !stays || want.kind == branch {
 		return want, err
 	}
-	last, err := g.run("The repository has no branch "+version+", which "+g.dest+" is on", g.command("rev-parse", g.tracking(version), "--"))
+	last, err := g.ask("The repository has no branch "+version+", which "+g.dest+" is on", g.inspect(g.enter()+g.command("rev-parse", g.tracking(version), "--")))
 	if err != nil {
 		return want, sdk.Errorf("%w", err).Fix("name a branch in version")
 	}

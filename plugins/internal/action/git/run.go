@@ -41,17 +41,34 @@ func (g *git) exec(script string) *abi.Exec {
 	return &abi.Exec{Script: prelude + script, Env: g.login.environment()}
 }
 
-// run performs steps in the checkout, in one round trip and
+// run applies steps in the checkout, in one round trip and
 // up to the first that fails. It returns what they printed.
 func (g *git) run(failure string, steps ...string) (string, error) {
 	if len(steps) == 0 {
 		return "", nil
 	}
-	return g.outcome(failure, g.exec(g.enter()+strings.Join(steps, " && ")))
+	return g.apply(failure, g.exec(g.enter()+strings.Join(steps, " && ")))
 }
 
-func (g *git) outcome(failure string, run *abi.Exec) (string, error) {
-	if err := g.h.Do(run); err != nil || run.Status == 0 {
+// inspect is exec for a script that changes no checkout. It is more than a look, since
+// git may run a repository's filters and fill its caches.
+func (g *git) inspect(script string) *abi.Exec {
+	run := g.exec(script)
+	run.Scratch = true
+	return run
+}
+
+func (g *git) apply(failure string, run *abi.Exec) (string, error) {
+	return g.outcome(failure, run, g.h.Apply(nil, run))
+}
+
+// ask is apply for what check mode runs too.
+func (g *git) ask(failure string, run *abi.Exec) (string, error) {
+	return g.outcome(failure, run, g.h.Do(run))
+}
+
+func (g *git) outcome(failure string, run *abi.Exec, err error) (string, error) {
+	if err != nil || run.Status == 0 {
 		return strings.TrimSpace(run.Stdout), err
 	}
 	if failure != fetchFailure { // Ansible gives no status for that

@@ -48,7 +48,7 @@ func (a *modprobe) Run(h *sdk.Host, r *sdk.Result) error {
 		return sdk.Errorf("%q is not a module's name", a.name).Fix("write it as lsmod does")
 	}
 	r.Dict = abi.DictOf("name", a.name, "params", a.params, "state", a.state)
-	loaded, list := tool.Script(isLoaded, canonical(a.name)), tool.Script(listBootFiles)
+	loaded, list := tool.QueryScript(isLoaded, canonical(a.name)), tool.QueryScript(listBootFiles)
 	ops := []abi.Op{loaded}
 	if a.persistent != "disabled" {
 		ops = append(ops, list)
@@ -87,7 +87,10 @@ func (a *modprobe) load(h *sdk.Host, r *sdk.Result) error {
 	if a.state == "absent" {
 		args = []string{"-r", "--", a.name}
 	}
-	run, loaded := tool.Command(slices.Concat([]string{"modprobe"}, tool.Flag(h.Check, "-n"), args)...), tool.Script(isLoaded, canonical(a.name))
+	run, loaded := tool.Command(slices.Concat([]string{"modprobe"}, args)...), tool.QueryScript(isLoaded, canonical(a.name))
+	if h.Check {
+		run = tool.Scratch(tool.Command(slices.Concat([]string{"modprobe", "-n"}, args)...))
+	}
 	if err := h.Do(run, loaded); err != nil {
 		return err
 	}

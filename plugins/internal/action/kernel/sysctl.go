@@ -50,7 +50,7 @@ func (a *sysctl) Run(h *sdk.Host, r *sdk.Result) error {
 	if err := tool.OneLine("value", a.value); err != nil {
 		return err
 	}
-	live := tool.Command("sysctl", "-e", "-n", "--", a.name)
+	live := tool.Query("sysctl", "-e", "-n", "--", a.name)
 	old, err := files.Look(h, a.file, live)
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ func (a *sysctl) Run(h *sdk.Host, r *sdk.Result) error {
 }
 
 func (a *sysctl) apply(h *sdk.Host, r *sdk.Result, plan sysctlPlan) error {
-	if plan.set && !h.Check {
+	if plan.set {
 		if err := a.call(h, r, "setting "+a.name+" failed", "-w", "--", a.name+"="+a.value); err != nil {
 			return err
 		}
@@ -72,7 +72,7 @@ func (a *sysctl) apply(h *sdk.Host, r *sdk.Result, plan sysctlPlan) error {
 			return err
 		}
 	}
-	if plan.reload && !h.Check {
+	if plan.reload {
 		return a.call(h, r, "Failed to reload sysctl", "-p", files.Operand(a.file))
 	}
 	return nil
@@ -81,7 +81,7 @@ func (a *sysctl) apply(h *sdk.Host, r *sdk.Result, plan sysctlPlan) error {
 // call runs sysctl, some versions of which succeed after the kernel refused a value.
 func (a *sysctl) call(h *sdk.Host, r *sdk.Result, what string, args ...string) error {
 	run := tool.Command(slices.Concat([]string{"sysctl"}, tool.Flag(a.ignoreUnknown, "-e"), args)...)
-	if err := h.Do(run); err != nil {
+	if err := h.Apply(nil, run); err != nil {
 		return err
 	}
 	switch {

@@ -55,9 +55,9 @@ func (a *knownHosts) Run(h *sdk.Host, r *sdk.Result) error {
 		before, after = old, a.plan(old, host, keys)
 		return after, nil
 	})
-	if err == nil && done.Content && len(keys) == 0 && !h.Check { // as ssh-keygen -R does
+	if err == nil && done.Content && len(keys) == 0 { // as ssh-keygen -R does
 		attrs := abi.Attrs{Mode: &done.Entry.Mode, Owner: strconv.Itoa(done.Entry.UID), Group: strconv.Itoa(done.Entry.GID)}
-		err = h.Do(&abi.Write{Path: a.path + ".old", Content: abi.Content{Data: before.Data}, Attrs: attrs})
+		err = h.Apply(nil, &abi.Write{Path: a.path + ".old", Content: abi.Content{Data: before.Data}, Attrs: attrs})
 	}
 	// Playbooks read this action's diff, so it is one dict, and there even without --diff.
 	header := a.path

@@ -175,7 +175,7 @@ func (a *alternatives) install(g linkGroup, followers []follower) (update, error
 
 func (a *alternatives) Run(h *sdk.Host, r *sdk.Result) error {
 	const program, unknownName = "update-alternatives", 2
-	display, stat := tool.Command(program, "--display", a.name), abi.Stat{Path: cmp.Or(a.path, "/"), Follow: true}
+	display, stat := tool.Query(program, "--display", a.name), abi.Stat{Path: cmp.Or(a.path, "/"), Follow: true}
 	if err := h.Do(display, &stat); err != nil {
 		return err
 	} else if display.Status != 0 && display.Status != unknownName {
@@ -195,10 +195,8 @@ func (a *alternatives) Run(h *sdk.Host, r *sdk.Result) error {
 	for _, u := range updates {
 		messages, commands = append(messages, u.message), append(commands, append([]string{program}, u.args...))
 	}
-	if !h.Check {
-		if err := runAll(h, r, commands); err != nil {
-			return err
-		}
+	if err := runAll(h, r, commands); err != nil {
+		return err
 	}
 	r.Set("msg", strings.Join(messages, " "))
 	if r.Changed = len(updates) > 0; r.Changed && h.Diff {

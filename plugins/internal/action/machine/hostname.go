@@ -88,7 +88,7 @@ func (a *hostname) Run(h *sdk.Host, r *sdk.Result) error {
 		return err
 	}
 	changes := p.write || len(p.commands) > 0
-	if changes && !h.Check {
+	if changes && !h.Check { // its facts come from the old name
 		if found, err = a.apply(h, p); err != nil {
 			return err
 		}

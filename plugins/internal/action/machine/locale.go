@@ -28,7 +28,7 @@ func (a *localeGen) Declare(s *sdk.Spec) {
 
 func (a *localeGen) Run(h *sdk.Host, r *sdk.Result) error {
 	r.Dict = abi.DictOf("name", a.names, "mechanism", "glibc", "ubuntu_mode", false)
-	built, supported := tool.Command("locale", "-a"), tool.Command("cat", "/usr/share/i18n/SUPPORTED", "/usr/local/share/i18n/SUPPORTED")
+	built, supported := tool.Query("locale", "-a"), tool.Query("cat", "/usr/share/i18n/SUPPORTED", "/usr/local/share/i18n/SUPPORTED")
 	list, err := files.Look(h, localeList, built, supported)
 	if err = cmp.Or(err, tool.Failure("locale -a failed", built)); err != nil {
 		return err
@@ -48,12 +48,12 @@ func (a *localeGen) Run(h *sdk.Host, r *sdk.Result) error {
 	if _, err := new(files.Editor).Edit(h, r, localeList, edit); err != nil {
 		return err
 	}
-	if h.Check {
+	generate := tool.Script("locale-gen >&2 && locale -a")
+	if err = tool.Apply(h, nil, "locale-gen failed", generate); h.Check { // it expects all to be built
 		r.Changed = true
-		return nil
+		return err
 	}
-	output, err := tool.Output(h, "locale-gen failed", tool.Script("locale-gen >&2 && locale -a"))
-	left := a.pending(output)
+	left := a.pending(generate.Stdout)
 	r.Changed = err == nil && (r.Changed || !slices.Equal(left, pending))
 	if err != nil || len(left) == 0 {
 		return err

@@ -21,7 +21,7 @@ var Plugins = []sdk.Plugin{
 
 // survey runs a script that prints NAME=value lines, and returns those.
 func survey(h *sdk.Host, script string, args ...string) (map[string]string, error) {
-	output, err := tool.Output(h, "cannot read the settings", tool.Script(script+"\nexit 0", args...))
+	output, err := tool.Output(h, "cannot read the settings", tool.QueryScript(script+"\nexit 0", args...))
 	found := map[string]string{}
 	for _, line := range tool.Lines(output) {
 		name, value, _ := strings.Cut(line, "=")
@@ -74,7 +74,7 @@ func (p place) write(h *sdk.Host, value string) error {
 func runAll(h *sdk.Host, r *sdk.Result, commands [][]string) error {
 	for _, argv := range commands {
 		run := tool.Command(argv...)
-		if _, err := tool.Output(h, argv[0]+" failed", run); err != nil {
+		if err := tool.Apply(h, nil, argv[0]+" failed", run); err != nil {
 			r.Set("rc", run.Status)
 			return err
 		}

@@ -124,7 +124,7 @@ func (a *timezone) Run(h *sdk.Host, r *sdk.Result) error {
 		return err
 	}
 	changes := p.link || len(p.writes)+len(p.commands) > 0
-	if changes && !h.Check {
+	if changes && !h.Check { // its result has no msg
 		if err := a.apply(h, r, p); err != nil {
 			return err
 		}
@@ -137,7 +137,7 @@ func (a *timezone) Run(h *sdk.Host, r *sdk.Result) error {
 
 func (a *timezone) apply(h *sdk.Host, r *sdk.Result, p zonePlan) error {
 	if p.link {
-		if err := h.Do(&abi.Link{Path: "/etc/localtime", Target: zones + a.name}); err != nil {
+		if err := h.Apply(nil, &abi.Link{Path: "/etc/localtime", Target: zones + a.name}); err != nil {
 			return err
 		}
 	}

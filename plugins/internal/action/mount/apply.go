@@ -15,13 +15,13 @@ const makePoint = `d=$1; while [ ! -e "$d" ]; do printf '%s\n' "$d"; d=$(dirname
 
 func (a *mount) apply(h *sdk.Host, r *sdk.Result, p plan, table files.Text, found point) (err error) {
 	if p.unmount {
-		if _, err := tool.Output(h, "Error unmounting "+a.path, a.umount()); err != nil {
+		if err := tool.Apply(h, nil, "Error unmounting "+a.path, a.umount()); err != nil {
 			return err
 		}
 	}
-	var made string
+	made := tool.Script(makePoint, a.path)
 	if p.mkdir {
-		if made, err = tool.Output(h, "Error making dir "+a.path, tool.Script(makePoint, a.path)); err != nil {
+		if err := tool.Apply(h, nil, "Error making dir "+a.path, made); err != nil {
 			return err
 		}
 	}
@@ -31,16 +31,16 @@ func (a *mount) apply(h *sdk.Host, r *sdk.Result, p plan, table files.Text, foun
 			return err
 		}
 	}
-	if p.remount && p.edit && displaced != (entry{}) && displaced.source != a.source {
+	if p.remount && p.edit && displaced != (entry{}) && displaced.source != a.source && !h.Check {
 		r.Warn("%s keeps its old source until it is unmounted and mounted again", a.path)
 	}
 	if p.mount || p.remount {
 		if lost, err := a.attach(h, p.remount, cmp.Or(a.find(table), found.current)); err != nil {
-			return a.undo(h, err, attempt{p.edit, table, displaced, tool.Lines(made), lost})
+			return a.undo(h, err, attempt{p.edit, table, displaced, tool.Lines(made.Stdout), lost})
 		}
 	}
 	if p.rmdir {
-		_, err = tool.Output(h, "Error rmdir "+a.path, tool.Command("rmdir", "--", a.path))
+		err = tool.Apply(h, nil, "Error rmdir "+a.path, tool.Command("rmdir", "--", a.path))
 	}
 	return err
 }
@@ -91,7 +91,7 @@ func (a *mount) command(h *sdk.Host, again bool, known entry) (*abi.Exec, error)
 func (a *mount) mount(h *sdk.Host, what string, again bool, known entry) error {
 	run, err := a.command(h, again, known)
 	if err == nil {
-		_, err = tool.Output(h, what, run)
+		err = tool.Apply(h, nil, what, run)
 	}
 	return err
 }
@@ -104,7 +104,7 @@ func (a *mount) attach(h *sdk.Host, again bool, known entry) (unmounted bool, er
 	if err == nil || !again || a.state == "remounted" && a.options != "defaults" {
 		return false, err
 	}
-	if _, busy := tool.Output(h, what, a.umount()); busy != nil {
+	if busy := tool.Apply(h, nil, what, a.umount()); busy != nil {
 		return false, err
 	}
 	return true, a.mount(h, what, false, known)
@@ -139,7 +139,7 @@ func (a *mount) undo(h *sdk.Host, cause error, done attempt) error {
 		err = a.mount(h, "it is now unmounted", false, entry{})
 	}
 	if len(done.folders) > 0 && err == nil {
-		_, err = tool.Output(h, "its mount point remains", tool.Command(append([]string{"rmdir", "--"}, done.folders...)...))
+		err = tool.Apply(h, nil, "its mount point remains", tool.Command(append([]string{"rmdir", "--"}, done.folders...)...))
 	}
 	if err != nil {
 		return sdk.Errorf("%w; and undoing that failed: %w", cause, err)

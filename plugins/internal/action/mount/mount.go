@@ -126,16 +126,13 @@ func (a *mount) Run(h *sdk.Host, r *sdk.Result) error {
 	if err != nil || p == (plan{}) {
 		return err
 	}
-	if h.Check {
-		p = plan{edit: p.edit} // for its diff
-	}
 	err = a.apply(h, r, p, table, found)
 	r.Changed = err == nil
 	return err
 }
 
 func (a *mount) observe(h *sdk.Host) (files.Text, point, error) {
-	look := tool.Script(observe, a.path, a.source)
+	look := tool.QueryScript(observe, a.path, a.source)
 	table, err := files.Look(h, a.table, look)
 	return table, a.parsePoint(look.Stdout), cmp.Or(err, tool.Failure("cannot list the mounts", look))
 }

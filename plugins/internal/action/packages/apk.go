@@ -38,7 +38,7 @@ func (a *apk) Run(h *sdk.Host, r *sdk.Result) error {
 	if a.upgrade && len(names) > 0 {
 		return sdk.Errorf("parameters are mutually exclusive: name|upgrade")
 	}
-	output, err := tool.Output(h, "cannot list the Alpine packages", tool.Script(`apk info && printf '\f' && cat -- "$1"`, a.world))
+	output, err := tool.Output(h, "cannot list the Alpine packages", tool.Scratch(tool.Script(`apk info && printf '\f' && cat -- "$1"`, a.world)))
 	if err != nil {
 		return err
 	}
@@ -46,8 +46,8 @@ func (a *apk) Run(h *sdk.Host, r *sdk.Result) error {
 	if a.repositories, err = tool.Words(h, sdk.Quote(a.repositories...)); err != nil {
 		return err
 	}
-	if a.update && !h.Check {
-		if _, err := tool.Output(h, "could not update package db", a.command("update")); err != nil {
+	if a.update {
+		if err := tool.Apply(h, nil, "could not update package db", a.command("update")); err != nil {
 			return err
 		}
 	}
@@ -57,7 +57,10 @@ func (a *apk) Run(h *sdk.Host, r *sdk.Result) error {
 		r.Set("msg", "nothing to do")
 		return nil
 	}
-	run := a.command(append(command, tool.Flag(h.Check, "--simulate")...)...)
+	run := a.command(command...)
+	if h.Check {
+		run = tool.Scratch(a.command(append(command, "--simulate")...))
+	}
 	_, err = tool.Output(h, "apk "+command[0]+" failed", run)
 	changed := changedPackages(run.Stdout)
 	r.Changed = len(changed) > 0 || certain && err == nil

@@ -180,7 +180,7 @@ func (a *dnf) observe(h *sdk.Host, specs []string) (rpmSystem, error) {
 		name, _, _ := cutRelation(spec)
 		args = append(args, tool.Flag(!isRPMFile(spec), name)...)
 	}
-	output, err := tool.Output(h, "cannot list the RPM packages", tool.Script(surveyRPMs, args...))
+	output, err := tool.Output(h, "cannot list the RPM packages", tool.Scratch(tool.Script(surveyRPMs, args...)))
 	parts := append(strings.Split(output, "\f"), "", "")
 	a.program, _, _ = strings.Cut(parts[0], "\n")
 	a.five = strings.HasSuffix(parts[0], "dnf5\n")
@@ -196,7 +196,7 @@ func (a *dnf) converge(h *sdk.Host, r *sdk.Result, specs []string, s rpmSystem) 
 	var doubtful []string
 	for _, spec := range specs {
 		if doubtful = append(doubtful, tool.Flag(s.doubtful(spec), spec)...); isRPMFile(spec) {
-			header, err := tool.Output(h, "cannot read "+spec, tool.Command("rpm", "-qp", "--nosignature", "--nomanifest", "--qf", rpmFormat, "--", spec))
+			header, err := tool.Output(h, "cannot read "+spec, tool.Scratch(tool.Command("rpm", "-qp", "--nosignature", "--nomanifest", "--qf", rpmFormat, "--", spec)))
 			if err != nil {
 				return err
 			}

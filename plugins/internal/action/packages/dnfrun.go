@@ -46,12 +46,22 @@ func (a *dnf) settings() []string {
 	return append(all, tool.Flag(a.skipBroken, "--setopt=strict=0")...)
 }
 
-// run runs dnf, and again each second for as long as another holds the lock.
+// run runs a command that writes only to dnf's cache and logs.
 func (a *dnf) run(h *sdk.Host, command []string, answer string) (*abi.Exec, error) {
+	return a.whenUnlocked(h, command, answer, func(run *abi.Exec) error { return h.Do(tool.Scratch(run)) })
+}
+
+// apply runs a command that changes packages.
+func (a *dnf) apply(h *sdk.Host, command []string) (*abi.Exec, error) {
+	return a.whenUnlocked(h, command, "-y", func(run *abi.Exec) error { return h.Apply(nil, run) })
+}
+
+// whenUnlocked sends a command, and again each second for as long as another holds the lock.
+func (a *dnf) whenUnlocked(h *sdk.Host, command []string, answer string, send func(*abi.Exec) error) (*abi.Exec, error) {
 	command = slices.Concat([]string{a.program, answer}, a.settings(), command)
 	for waited := 0; ; waited++ {
 		run := tool.Script(`exec "$@" </dev/null`, command...)
-		err := h.Do(run)
+		err := send(run)
 		// dnf 4 has a status for a lock, and dnf 5 only a message.
 		locked := run.Status == 200 || run.Status != 0 && strings.Contains(run.Stderr, "Failed to obtain rpm transaction lock")
 		if err != nil || !locked || waited >= a.lockTimeout {
@@ -85,7 +95,7 @@ func (a *dnf) transact(h *sdk.Host, r *sdk.Result, commands [][]string, before [
 		if h.Check { // dnf would make the folder for downloads
 			run, failure = a.rehearse(h, slices.DeleteFunc(command, func(word string) bool { return strings.HasPrefix(word, "--setopt=destdir=") }))
 		} else {
-			run, failure = a.run(h, command, "-y")
+			run, failure = a.apply(h, command)
 		}
 		if failure != nil {
 			return nil, failure
@@ -110,7 +120,7 @@ func (a *dnf) transact(h *sdk.Host, r *sdk.Result, commands [][]string, before [
 	if a.downloadOnly {
 		label = "Downloaded: "
 	} else if !h.Check { // rpm knows what happened, even after a failure
-		listing, err := tool.Output(h, "cannot list the RPM packages", tool.Command("rpm", "--root", a.root, "-qa", "--nodigest", "--nosignature", "--qf", rpmFormat))
+		listing, err := tool.Output(h, "cannot list the RPM packages", tool.Scratch(tool.Command("rpm", "--root", a.root, "-qa", "--nodigest", "--nosignature", "--qf", rpmFormat)))
 		if err != nil {
 			return nil, cmp.Or(failure, err)
 		}

@@ -64,7 +64,7 @@ func (a *packageFacts) Run(h *sdk.Host, r *sdk.Result) error {
 			r.Warn("drover cannot list the packages of %s", name)
 			continue
 		}
-		list := tool.Script(l.script)
+		list := tool.Scratch(tool.Script(l.script))
 		output, err := tool.Output(h, "Unable to list packages", list)
 		switch {
 		case list.Err != nil:

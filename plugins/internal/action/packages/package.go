@@ -52,7 +52,7 @@ func (a *anyManager) Run(h *sdk.Host, r *sdk.Result) error {
 		chosen, _ := variable.(string)
 		fact, _ := h.Fact("pkg_mgr").(string)
 		if manager = cmp.Or(chosen, fact); manager == "" && err == nil {
-			manager, err = tool.Output(h, "cannot find the package manager", tool.Script(findManager))
+			manager, err = tool.Output(h, "cannot find the package manager", tool.QueryScript(findManager))
 		}
 		if err != nil {
 			return err

@@ -91,7 +91,11 @@ func (a *pip) Run(h *sdk.Host, r *sdk.Result) error {
 type transcript struct{ stdout, stderr string }
 
 func (a *pip) freeze(h *sdk.Host, program []string) (*abi.Exec, error) {
-	return a.run(h, &transcript{}, "pip list failed", slices.Concat(program, []string{"list", "--format=freeze"}))
+	run, err := a.command(h, slices.Concat(program, []string{"list", "--format=freeze"}))
+	if err == nil {
+		_, err = tool.Output(h, "pip list failed", tool.Scratch(run))
+	}
+	return run, err
 }
 
 // predict counts whatever only pip could tell as a change.
@@ -175,12 +179,17 @@ func (a *pip) script(text string, args ...string) *abi.Exec {
 	return run
 }
 
-// run runs a command, with ~ and $NAME expanded in its words.
+// command returns the operation that runs argv, with ~ and $NAME expanded in its words.
+func (a *pip) command(h *sdk.Host, argv []string) (*abi.Exec, error) {
+	words, err := tool.Words(h, sdk.Quote(argv...))
+	return a.script(`exec "$@"`, words...), err
+}
+
+// run applies a command, and adds what it prints to log.
 func (a *pip) run(h *sdk.Host, log *transcript, what string, command []string) (*abi.Exec, error) {
-	words, err := tool.Words(h, sdk.Quote(command...))
-	run := a.script(`exec "$@"`, words...)
+	run, err := a.command(h, command)
 	if err == nil {
-		_, err = tool.Output(h, what, run)
+		err = tool.Apply(h, nil, what, run)
 	}
 	log.stdout, log.stderr = log.stdout+run.Stdout, log.stderr+run.Stderr
 	return run, err
@@ -212,7 +221,7 @@ func (a *pip) program(h *sdk.Host, log *transcript) (program, created []string, 
 		python = ""
 	}
 	find := func() ([]string, error) {
-		output, err := tool.Output(h, "Unable to find pip", a.script(findPip, append([]string{a.venv, a.executable}, strings.Fields(cmp.Or(python, "python3"))...)...))
+		output, err := tool.Output(h, "Unable to find pip", tool.Scratch(a.script(findPip, append([]string{a.venv, a.executable}, strings.Fields(cmp.Or(python, "python3"))...)...)))
 		return tool.Lines(output), err
 	}
 	if program, err = find(); err != nil || len(program) > 0 {
@@ -225,7 +234,9 @@ func (a *pip) program(h *sdk.Host, log *transcript) (program, created []string, 
 	if builtIn && a.venvPython != "" {
 		return nil, nil, sdk.Errorf("virtualenv_python should not be used when using the venv module or pyvenv as virtualenv_command")
 	}
-	path, err := tool.Output(h, "the target has no "+created[0], a.script(`command -v "$1"`, created[0]))
+	which := a.script(`command -v "$1"`, created[0])
+	which.ReadOnly = true
+	path, err := tool.Output(h, "the target has no "+created[0], which)
 	created[0], python = strings.TrimSpace(path), cmp.Or(a.venvPython, python)
 	created = slices.Concat(created, tool.Flag(a.sitePackages, "--system-site-packages"), tool.Flag(!builtIn && python != "", "-p"+python), []string{a.venv})
 	if h.Check { // an earlier task may be going to install the command

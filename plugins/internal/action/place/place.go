@@ -137,7 +137,7 @@ func (p *placer) settle(h *sdk.Host, r *sdk.Result, src content.Source, seen sig
 		}
 	}
 	ops, now := s.ops(), abi.Stat{Path: s.path, Entry: probe.Entry}
-	if len(ops) > 0 && !h.Check {
+	if len(ops) > 0 {
 		if !node.Exists() && strings.HasSuffix(p.dest, "/") {
 			folders, err := p.mkdirs(h, files.Dir(s.path))
 			if err != nil {
@@ -198,8 +198,9 @@ func (p *placer) apply(h *sdk.Host, r *sdk.Result, s step, ops []abi.Op) error {
 		return files.Apply(h, ops...)
 	}
 	md5 := abi.Inspect{Content: s.write.Content, Checksum: "md5"}
-	var summing sdk.Batch // beside the upload, since it takes about as long
-	if s.write.From == "" {
+	var summing sdk.Batch                    // beside the upload, since it takes about as long
+	summed := s.write.From == "" && !h.Check // check mode's result has no md5sum
+	if summed {
 		summing = h.Start(&md5)
 	}
 	if err := p.Commit(h, ops...); err != nil {
@@ -219,7 +220,7 @@ func (p *placer) apply(h *sdk.Host, r *sdk.Result, s step, ops []abi.Op) error {
 	if err := summing.Wait(); err != nil {
 		return err
 	}
-	if s.write.From == "" {
+	if summed {
 		r.Set("md5sum", md5.Entry.Checksum)
 	}
 	if s.write.BackupPath != "" {

@@ -97,9 +97,6 @@ func (c *copier) carryOut(h *sdk.Host, r *sdk.Result, p *treePlan) error {
 			}
 		}
 	}
-	if h.Check {
-		return nil
-	}
 	folders, err := c.mkdirs(h, p.folders...)
 	for part := range slices.Chunk(slices.Concat(folders, p.ops, files.Merge(p.chmods), p.last), batchOps) {
 		if err == nil {

@@ -37,7 +37,7 @@ func (a *raw) Run(h *sdk.Host, r *sdk.Result) error {
 	} else if a.executable != "" {
 		run.Script = a.executable + " -c " + sdk.Quote(a.line)
 	}
-	if err := h.Do(&run); err != nil {
+	if err := h.Apply(nil, &run); err != nil {
 		return err
 	}
 	return program.Finished(r, &run)

@@ -75,7 +75,7 @@ func (a *reboot) shutDown(h *sdk.Host) error {
 		return err
 	}
 	run := abi.Exec{Script: line}
-	switch err := h.Do(&run); {
+	switch err := h.Apply(nil, &run); {
 	case errors.Is(err, abi.ErrUnreachable): // it went down before it could answer
 	case err != nil:
 		return err

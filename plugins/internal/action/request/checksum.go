@@ -44,7 +44,7 @@ func (c checksum) of(path string) summing {
 	switch name := byOpenSSL[c.algorithm]; {
 	case name != "":
 		file := sdk.Quote(files.Operand(path))
-		return summing{run: &abi.Exec{Script: "[ ! -f " + file + " ] || exec openssl dgst -r -" + name + " <" + file}}
+		return summing{run: &abi.Exec{ReadOnly: true, Script: "[ ! -f " + file + " ] || exec openssl dgst -r -" + name + " <" + file}}
 	case c.algorithm != "":
 		return summing{stat: &abi.Stat{Path: path, Follow: true, Checksum: c.algorithm}}
 	}
@@ -75,7 +75,7 @@ func (s summing) digest() string {
 // verify checks the download at path, which is meant for dest.
 func (c checksum) verify(h *sdk.Host, path, dest string) error {
 	sum := c.of(path)
-	if err := files.Apply(h, sum.ops()...); err != nil {
+	if err := files.Do(h, sum.ops()...); err != nil {
 		return sdk.Errorf("find the download's %s checksum: %w", c.algorithm, err)
 	}
 	if sum.digest() != c.digest {

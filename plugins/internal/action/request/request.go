@@ -121,19 +121,14 @@ func (c *client) deliver(h *sdk.Host, r *sdk.Result, d delivery, last ...abi.Op)
 	if err != nil {
 		return err
 	}
-	r.Changed = len(ops) > 0
 	after := abi.Stat{Path: d.self.Path, Entry: d.self.Entry}
-	if !h.Check {
-		if err := files.Apply(h, slices.Concat(ops, []abi.Op{&after}, last)...); err != nil {
-			r.Changed = false
-			return err
-		}
+	if err := files.Apply(h, slices.Concat(ops, []abi.Op{&after}, last)...); err != nil {
+		return err
 	}
+	r.Changed = len(ops) > 0
 	if write != nil && write.BackupPath != "" {
 		r.Set("backup_file", write.BackupPath)
 	}
-	if !h.Check || d.file.Exists() {
-		files.Describe(r, after.Entry)
-	}
+	files.Describe(r, after.Entry)
 	return nil
 }

@@ -72,7 +72,7 @@ func expand(h *sdk.Host, t route, word string) (string, error) {
 		if parts[i+1] = "$" + part; name == "" || name[0] == '-' {
 			continue
 		}
-		read := abi.Run{Argv: []string{"printenv", name}, AsTask: true}
+		read := abi.Run{Argv: []string{"printenv", name}, AsTask: true, ReadOnly: true}
 		if err := h.Do(&read); err != nil {
 			return "", err
 		}

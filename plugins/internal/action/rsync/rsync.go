@@ -133,7 +133,8 @@ func (y *synchronize) prepare(h *sdk.Host, t route) (line string, run abi.Exec, 
 			return "", run, err
 		}
 	}
-	line = y.commandLine(t, src, dest, h.Check)
+	run.Scratch = h.Check // rsync then only tells what it would do
+	line = y.commandLine(t, src, dest, run.Scratch)
 	argv, err := sdk.Split(line)
 	if err != nil {
 		return line, run, sdk.Errorf("rsync_opts: %w", err).Fix("close each quote")
@@ -161,7 +162,7 @@ func (y *synchronize) Run(h *sdk.Host, r *sdk.Result) error {
 		return err
 	}
 	if r.Set("cmd", line); t.onController() {
-		here := abi.Run{Argv: run.Argv, Env: run.Env, AsTask: true}
+		here := abi.Run{Argv: run.Argv, Env: run.Env, AsTask: true, Scratch: run.Scratch}
 		err = h.Do(&here)
 		run.Status, run.Stdout, run.Stderr = here.Status, here.Stdout, here.Stderr
 	} else {

@@ -53,7 +53,7 @@ units() {
 scripts | { said=$(units </dev/null); status=$?; cat; printf '%s\n' "$said"; exit $status; }`
 
 func (serviceFacts) Run(h *sdk.Host, r *sdk.Result) error {
-	list := tool.Script(listServices)
+	list := tool.Scratch(tool.Script(listServices))
 	if err := h.Do(list); err != nil {
 		return err
 	}

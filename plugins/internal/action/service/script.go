@@ -60,9 +60,9 @@ func (a scriptTask) observe(h *sdk.Host, found script) (condition, error) {
 	if !found.exists && found.enabler != "systemctl" && found.enabler != "rc-update" { // those two have other folders as well
 		return c, notFound(a.name)
 	}
-	status, file := a.control("status"), tool.Command("systemctl", "is-enabled", "--", a.name)
+	status, file := tool.Scratch(a.control("status")), tool.Query("systemctl", "is-enabled", "--", a.name)
 	if a.pattern != "" {
-		status = tool.Script("ps auxww 2>/dev/null || ps")
+		status = tool.QueryScript("ps auxww 2>/dev/null || ps")
 	}
 	var ops []abi.Op
 	if a.state != "" {
@@ -156,25 +156,27 @@ func (a scriptTask) run(h *sdk.Host, r *sdk.Result, found script) error {
 	if err != nil {
 		return err
 	}
-	var booted, controlled *abi.Exec
-	if !h.Check {
-		if booted, controlled, err = a.apply(h, commands, verbs); err != nil {
-			if a.sysvinit && controlled != nil {
-				r.Dict = abi.DictOf("rc", controlled.Status, "stdout", controlled.Stdout, "stderr", controlled.Stderr)
-			}
-			return err
+	booted, controlled, err := a.apply(h, commands, verbs)
+	if err != nil {
+		if a.sysvinit && controlled != nil {
+			r.Dict = abi.DictOf("rc", controlled.Status, "stdout", controlled.Stdout, "stderr", controlled.Stderr)
 		}
+		return err
 	}
 	r.Changed = len(commands)+len(verbs) > 0
 	report(r, a.name, a.state, a.enabled)
+	if h.Check {
+		booted, controlled = nil, nil // neither has a status or output
+		if !a.sysvinit && len(verbs) > 0 {
+			r.Set("msg", "service state changed")
+		}
+	}
 	if a.sysvinit {
 		boot := outcome(len(commands) > 0, booted)
 		if len(a.runlevels) > 0 {
 			boot.Set("runlevels", a.runlevels)
 		}
 		r.Set("status", abi.DictOf("enabled", boot, cmp.Or(a.state, "null"), outcome(len(verbs) > 0, controlled)))
-	} else if h.Check && len(verbs) > 0 {
-		r.Set("msg", "service state changed")
 	}
 	return nil
 }
@@ -191,7 +193,7 @@ func outcome(changed bool, last *abi.Exec) abi.Dict {
 func (a scriptTask) apply(h *sdk.Host, commands [][]string, verbs []string) (booted, controlled *abi.Exec, err error) {
 	for _, command := range commands {
 		booted = tool.Command(command...)
-		if _, err := tool.Output(h, strings.Join(command, " ")+" failed", booted); err != nil {
+		if err := tool.Apply(h, nil, strings.Join(command, " ")+" failed", booted); err != nil {
 			return booted, nil, err
 		}
 	}
@@ -201,11 +203,13 @@ func (a scriptTask) apply(h *sdk.Host, commands [][]string, verbs []string) (boo
 	}
 	for i, verb := range verbs {
 		if i > 0 && verbs[i-1] == "stop" && pause > 0 {
-			h.Sleep(time.Duration(pause) * time.Second)
+			if err := h.Apply(nil, &abi.Sleep{For: time.Duration(pause) * time.Second}); err != nil {
+				return booted, controlled, err
+			}
 		}
 		// In a restart, a service that was down may fail to stop.
 		controlled = a.control(verb)
-		if _, err := tool.Output(h, "Unable to "+verb+" service "+a.name, controlled); err != nil && (a.sysvinit || i == len(verbs)-1) {
+		if err := tool.Apply(h, nil, "Unable to "+verb+" service "+a.name, controlled); err != nil && (a.sysvinit || i == len(verbs)-1) {
 			return booted, controlled, err
 		}
 	}

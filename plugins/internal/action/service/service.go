@@ -63,7 +63,7 @@ func (a *service) Run(h *sdk.Host, r *sdk.Result) error {
 	if isSystemd(manager) {
 		return a.forward(h, r)
 	}
-	said, err := tool.Output(h, "cannot find the service manager", tool.Script(surveyScript, a.name))
+	said, err := tool.Output(h, "cannot find the service manager", tool.QueryScript(surveyScript, a.name))
 	found := parseSurvey(said)
 	switch manager = cmp.Or(manager, found.manager); {
 	case err != nil:

@@ -43,6 +43,13 @@ func (a *systemd) systemctl(args ...string) *abi.Exec {
 		slices.Concat(tool.Flag(a.scope != "system", "--"+a.scope), tool.Flag(a.noBlock, "--no-block"), tool.Flag(a.force, "--force"), args)...)
 }
 
+// query is systemctl for a verb that only reads.
+func (a *systemd) query(args ...string) *abi.Exec {
+	run := a.systemctl(args...)
+	run.ReadOnly = true
+	return run
+}
+
 func (a *systemd) Run(h *sdk.Host, r *sdk.Result) (err error) {
 	if a.unit, err = files.Expand(h, a.name.Value); err != nil {
 		return err
@@ -67,17 +74,17 @@ func (a *systemd) Run(h *sdk.Host, r *sdk.Result) (err error) {
 	if err != nil {
 		return err
 	}
-	if len(mask) > 0 && !h.Check {
-		file := a.isEnabled() // a mask hides whether the unit is enabled
-		if err := a.apply(h, mask, file); err != nil {
-			return err
-		}
+	file := a.isEnabled() // a mask hides whether the unit is enabled
+	if err := a.apply(h, mask, file); err != nil {
+		return err
+	}
+	if len(mask) > 0 && !h.Check { // check mode has only the earlier answer
 		u.file = parseUnitFile(file)
 	}
 	verbs, err := a.plan(u)
-	if err == nil && !h.Check {
+	if err == nil {
 		err = a.apply(h, verbs)
-	} else if err != nil && u.known {
+	} else if u.known {
 		r.Set("status", u.properties)
 	}
 	if err != nil {
@@ -95,9 +102,9 @@ func (a *systemd) Run(h *sdk.Host, r *sdk.Result) (err error) {
 
 // refresh has systemd reload or restart itself. In a chroot there is none to do so.
 func (a *systemd) refresh(h *sdk.Host, r *sdk.Result) error {
-	for _, verb := range slices.Concat(tool.Flag(a.reload && !h.Check, "daemon-reload"), tool.Flag(a.reexec && !h.Check, "daemon-reexec")) {
-		if _, err := tool.Output(h, "failure during "+verb, a.systemctl(verb)); err != nil {
-			if said, _ := tool.Output(h, "", tool.Script(surveyScript, "")); !parseSurvey(said).chroot { // the first failure is the one to tell
+	for _, verb := range slices.Concat(tool.Flag(a.reload, "daemon-reload"), tool.Flag(a.reexec, "daemon-reexec")) {
+		if err := tool.Apply(h, nil, "failure during "+verb, a.systemctl(verb)); err != nil {
+			if said, _ := tool.Output(h, "", tool.QueryScript(surveyScript, "")); !parseSurvey(said).chroot { // the first failure is the one to tell
 				return err
 			}
 			r.Warn("going on, since the target is a chroot or systemd is offline: %s", err.Error())
@@ -111,7 +118,7 @@ func (a *systemd) refresh(h *sdk.Host, r *sdk.Result) error {
 func (a *systemd) apply(h *sdk.Host, verbs []string, observations ...abi.Op) error {
 	for _, verb := range verbs {
 		run := a.systemctl(verb, "--", a.unit)
-		if err := h.Do(append([]abi.Op{run}, observations...)...); err != nil {
+		if err := h.Apply(nil, append([]abi.Op{run}, observations...)...); err != nil {
 			return err
 		}
 		if err := tool.Failure("Unable to "+verb+" service "+a.unit, run); err != nil {

@@ -48,7 +48,7 @@ func (u unit) property(name string) string {
 
 // observe asks about the unit's file only if the task or a silent systemd calls for it.
 func (a *systemd) observe(h *sdk.Host, r *sdk.Result) (unit, error) {
-	show, file, survey := a.systemctl("show", "--", a.unit), a.isEnabled(), tool.Script(surveyScript, a.unit)
+	show, file, survey := a.query("show", "--", a.unit), a.isEnabled(), tool.QueryScript(surveyScript, a.unit)
 	ops := []abi.Op{show, survey}
 	if a.enabled.Set || a.masked.Set {
 		ops = append(ops, file)
@@ -68,7 +68,7 @@ func (a *systemd) observe(h *sdk.Host, r *sdk.Result) (unit, error) {
 	if len(u.properties) > 0 {
 		return u, nil
 	}
-	reach := a.systemctl("list-jobs")
+	reach := a.query("list-jobs")
 	if err := h.Do(file, reach); err != nil {
 		return u, err
 	}
@@ -80,7 +80,7 @@ func (a *systemd) observe(h *sdk.Host, r *sdk.Result) (unit, error) {
 	return u, tool.Failure("no unit file is named "+a.unit+", and systemd cannot be asked", reach)
 }
 
-func (a *systemd) isEnabled() *abi.Exec { return a.systemctl("is-enabled", "--full", "--", a.unit) }
+func (a *systemd) isEnabled() *abi.Exec { return a.query("is-enabled", "--full", "--", a.unit) }
 
 // parseProperties reads systemctl show, where a command in braces may span lines.
 // Of a property that comes several times, the last counts.

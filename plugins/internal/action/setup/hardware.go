@@ -9,7 +9,7 @@ import (
 )
 
 var hardwareSubset = subset{
-	name: "hardware", linux: true, needs: "platform",
+	name: "hardware", linux: true, writes: true, needs: "platform",
 	aliases: "devices mounts processor processor_cores processor_count",
 	files: "/proc/cpuinfo /proc/meminfo /proc/uptime /proc/self/status /proc/mounts /proc/self/mountinfo /sys/hypervisor/type " + deviceFiles + " " +
 		dmi + "bios_* " + dmi + "board_* " + dmi + "chassis_* " + dmi + "product_* " + dmi + "sys_vendor",

@@ -10,7 +10,7 @@ import (
 // localSubset comes last, since its programs get the user's environment back.
 // Each file makes three sections: its path, its text, and a status with stderr.
 var localSubset = subset{
-	name: "local", minimal: true,
+	name: "local", minimal: true, writes: true,
 	script: `PATH=$d_path LC_ALL=$d_locale; [ -n "$LC_ALL" ] || unset LC_ALL
 [ -z "$d_facts" ] || for d_p in "$d_facts"/*.fact; do
 	[ -f "$d_p" ] || [ -L "$d_p" ] || continue

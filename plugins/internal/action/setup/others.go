@@ -18,6 +18,7 @@ var (
 func otherProgram(name, command string) subset {
 	return subset{
 		name:   name,
+		writes: true,
 		script: "section " + name + "; if has " + name + " || [ -x /opt/puppetlabs/bin/" + name + " ]; then " + command + "; fi",
 		find: func(m *machine, f *facts) {
 			if m.output(name) == "" {

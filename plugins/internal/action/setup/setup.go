@@ -57,7 +57,8 @@ func (a *setup) Run(h *sdk.Host, r *sdk.Result) error {
 	// A variable that cannot be evaluated before there are facts names no interpreter.
 	interpreter, _ := h.Variable("ansible_python_interpreter")
 	python, _ := interpreter.(string)
-	probe := abi.Exec{Script: script(chosen, a.timeout, a.factPath, python)}
+	writes := slices.ContainsFunc(chosen, func(s subset) bool { return s.writes })
+	probe := abi.Exec{Script: script(chosen, a.timeout, a.factPath, python), ReadOnly: !writes, Scratch: writes}
 	if err := h.Do(&probe); err != nil {
 		return sdk.Errorf("gather facts: %w", err)
 	}

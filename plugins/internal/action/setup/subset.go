@@ -15,6 +15,7 @@ type subset struct {
 	needs   string // subsets that come with it
 	minimal bool
 	linux   bool // only Linux has these facts
+	writes  bool // its script may: it takes a lock, or runs programs that are not the system's
 
 	files  string // shell patterns of files to read
 	paths  string // of paths whose presence matters

@@ -41,7 +41,7 @@ func (a *setup) runOnWindows(h *sdk.Host, r *sdk.Result) error {
 	for i, s := range chosen {
 		names[i] = s.name
 	}
-	probe := abi.PowerShell{Script: windowsScript, Params: abi.DictOf("Subsets", names, "Timeout", max(a.timeout, 0))}
+	probe := abi.PowerShell{Script: windowsScript, Params: abi.DictOf("Subsets", names, "Timeout", max(a.timeout, 0)), ReadOnly: true}
 	if err := h.Do(&probe); err != nil {
 		return sdk.Errorf("gather facts: %w", err)
 	}
@@ -103,7 +103,7 @@ func (f *facts) addWindowsLocal(h *sdk.Host, dir string) error {
 			continue
 		}
 		file := winpath.Join(dir, e.Path)
-		run := abi.PowerShell{Script: script, Params: abi.DictOf("Path", file)}
+		run := abi.PowerShell{Script: script, Params: abi.DictOf("Path", file), Scratch: true}
 		err := h.Do(&run)
 		var fact any = run.Output
 		if len(run.Output) == 1 {

@@ -58,9 +58,9 @@ func (s *stage) readNames(text string) {
 // try unpacks archive into dir, which it makes.
 func (u *unarchive) try(h *sdk.Host, archive, dir string) (*stage, error) {
 	source, mark := abi.Stat{Path: archive, Follow: true}, abi.Stat{Path: dir}
-	survey := abi.Exec{Script: "od -An -tx1 -N4 <" + sdk.Quote(archive) + `; echo "|$(id -u)|$(tar --version | grep -c '(GNU tar)')|"; cd -P ` +
+	survey := abi.Exec{ReadOnly: true, Script: "od -An -tx1 -N4 <" + sdk.Quote(archive) + `; echo "|$(id -u)|$(tar --version | grep -c '(GNU tar)')|"; cd -P ` +
 		sdk.Quote(files.Operand(u.dest)) + ` && printf %s "$PWD"`}
-	if err := h.Do(&abi.Mkdir{Path: dir}, &mark, &source, &survey); err != nil {
+	if err := h.Do(&abi.Mkdir{Path: dir, Scratch: true}, &mark, &source, &survey); err != nil {
 		return nil, err
 	}
 	answers := strings.SplitN(survey.Stdout, "|", 4)
@@ -80,8 +80,8 @@ func (u *unarchive) try(h *sdk.Host, archive, dir string) (*stage, error) {
 	}
 	st := &stage{program: p, dest: strings.TrimPrefix(answers[3], "\n"), root: answers[1] == "0", began: mark.Entry.Modified,
 		list: abi.List{Path: dir, Checksum: "sha1", Paged: true}}
-	run, top := abi.Exec{Script: p.trial(dir)}, abi.Stat{Path: dir}
-	if err := files.Apply(h, &run, &top, &st.list); err != nil {
+	run, top := abi.Exec{Scratch: true, Script: p.trial(dir)}, abi.Stat{Path: dir}
+	if err := files.Do(h, &run, &top, &st.list); err != nil {
 		return nil, sdk.Errorf("failed to unpack %s to %s: %v", u.src.Name, u.dest, err).
 			Fix("check that it is a whole tar or zip archive, and that the target has the program for its compression")
 	}

@@ -81,7 +81,7 @@ func (u *unarchive) Run(h *sdk.Host, r *sdk.Result) error {
 		if !r.Changed || final.Entry.Kind == "" {
 			final = dest
 		}
-		_ = h.Do(&abi.Change{Path: dest.Path, Attrs: abi.Attrs{Modified: final.Entry.Modified}})
+		_ = h.Apply(nil, &abi.Change{Path: dest.Path, Attrs: abi.Attrs{Modified: final.Entry.Modified}})
 	}
 	if err == nil {
 		err = h.Do(&self)
@@ -124,7 +124,7 @@ func (u *unarchive) unpack(h *sdk.Host, r *sdk.Result, scratch string, final *ab
 	if r.Changed = true; h.Diff {
 		r.Set("diff", abi.DictOf("prepared", strings.Join(p.changed, "\n")+"\n"))
 	}
-	if h.Check {
+	if h.Check { // its result has no extract_results
 		return nil
 	}
 	if p.unpack {
@@ -178,7 +178,7 @@ func (u *unarchive) settle(h *sdk.Host, paths []string) error {
 func (u *unarchive) obtain(h *sdk.Host, spare string) (string, error) {
 	switch {
 	case !u.remote:
-		return spare, h.Do(&abi.Write{Path: spare, Content: abi.Content{Handle: u.src.Handle, Raw: !u.decrypt}})
+		return spare, h.Do(&abi.Write{Path: spare, Content: abi.Content{Handle: u.src.Handle, Raw: !u.decrypt}, Scratch: true})
 	case !strings.Contains(u.src.Name, "://"):
 		return files.Expand(h, u.src.Name)
 	}

@@ -38,7 +38,7 @@ func (w *waitFor) newDrain(h *sdk.Host) (d *drain, err error) {
 // addresses resolves names as the target does.
 func addresses(h *sdk.Host, names ...string) (all []netip.Addr, err error) {
 	for _, name := range names {
-		lookup := abi.Exec{Argv: []string{"getent", "ahosts", name}, Stdout: name}
+		lookup := abi.Exec{ReadOnly: true, Argv: []string{"getent", "ahosts", name}, Stdout: name}
 		if _, err := netip.ParseAddr(name); err != nil {
 			if err := h.Do(&lookup); err != nil || lookup.Status != 0 {
 				return nil, sdk.Errorf("the target cannot resolve %s", name).Fix("give its address")

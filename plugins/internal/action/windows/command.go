@@ -165,7 +165,7 @@ func (p *process) run(h *sdk.Host, r *sdk.Result, run *abi.Exec) error {
 		}
 	}
 	var now abi.Now
-	if err := h.Do(&now, run); err != nil {
+	if err := h.Apply(nil, &now, run); err != nil {
 		failure := sdk.Errorf("Failed to run: '%s': %w", p.line, err)
 		if errors.Is(err, abi.ErrNotFound) {
 			r.Set("rc", 2)

@@ -37,12 +37,9 @@ func (f *file) Run(h *sdk.Host, r *sdk.Result) error {
 	if op == nil {
 		return err
 	}
-	if !h.Check {
-		if err := h.Do(op); err != nil {
-			return err
-		}
+	if err := h.Apply(r, op); err != nil {
+		return err
 	}
-	r.Changed = true
 	if h.Diff {
 		r.Diff(f.path, abi.DictOf("state", string(look.Entry.Kind)), abi.DictOf("state", f.goal(look.Entry.Kind)))
 	}

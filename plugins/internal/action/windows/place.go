@@ -93,12 +93,8 @@ func (p *placer) settle(h *sdk.Host, r *sdk.Result, wanted []placement) error {
 			return err
 		}
 	}
-	if h.Check || len(ops) == 0 {
-		r.Changed = len(ops) > 0
-		return nil
-	}
-	err := h.Do(ops...)
-	r.Changed = ops[0].Result().Err == nil
+	err := h.Apply(nil, ops...)
+	r.Changed = len(ops) > 0 && ops[0].Result().Err == nil
 	return err
 }
 

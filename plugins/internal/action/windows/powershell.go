@@ -87,7 +87,7 @@ func (a *powerShell) Run(h *sdk.Host, r *sdk.Result) error {
 	}
 	answer, err := a.invoke(h, abi.DictOf("Script", a.script, "Path", remotePath, "Parameters", a.parameters, "Sensitive", sensitive,
 		"Location", a.dir, "OnError", strings.ReplaceAll(a.errorAction, "_", ""), "Depth", a.depth,
-		"Check", h.Check, "Verbosity", h.Verbosity, "HostSource", hostSource))
+		"Verbosity", h.Verbosity, "HostSource", hostSource))
 	if err != nil {
 		return err
 	}
@@ -102,9 +102,11 @@ $answer = & ([scriptblock]::Create($job.Runner)) @given
 
 // invoke gives the runner its parameters, and returns its answer.
 func (a *powerShell) invoke(h *sdk.Host, given abi.Dict) (abi.Dict, error) {
-	op := abi.PowerShell{Script: runnerScript, Params: given}
+	dry := h.Check // the runner then runs only a script that supports ShouldProcess, with -WhatIf
+	given.Set("Check", dry)
+	op := abi.PowerShell{Script: runnerScript, Params: given, Scratch: dry}
 	if a.executable != "" {
-		op = abi.PowerShell{Script: packScript, Params: abi.DictOf("Runner", runnerScript, "Given", given)}
+		op = abi.PowerShell{Script: packScript, Params: abi.DictOf("Runner", runnerScript, "Given", given), ReadOnly: true}
 	}
 	if err := h.Do(&op); err != nil {
 		return nil, err
@@ -112,7 +114,7 @@ func (a *powerShell) invoke(h *sdk.Host, given abi.Dict) (abi.Dict, error) {
 	text := files.Str(op.Output[0])
 	if a.executable != "" {
 		argv := slices.Concat([]string{a.executable}, a.arguments, []string{"-NoProfile", "-NonInteractive", "-InputFormat", "None", "-Command", unpack})
-		printed, err := tool.Output(h, "run the script in "+a.executable, &abi.Exec{Argv: argv, Stdin: &abi.Content{Data: text}})
+		printed, err := tool.Output(h, "run the script in "+a.executable, &abi.Exec{Argv: argv, Stdin: &abi.Content{Data: text}, Scratch: dry})
 		if err != nil {
 			return nil, err
 		}

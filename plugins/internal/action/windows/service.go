@@ -91,10 +91,9 @@ func (a *service) observe(h *sdk.Host, name string) (installed, error) {
 func (a *service) apply(h *sdk.Host, r *sdk.Result, c change) (installed, error) {
 	name := c.after.name
 	for _, step := range c.steps {
-		if err := a.take(h, name, step); err != nil {
+		if err := a.take(h, r, name, step); err != nil {
 			return installed{}, err
 		}
-		r.Changed = true
 	}
 	after, err := a.observe(h, name)
 	switch {
@@ -107,11 +106,9 @@ func (a *service) apply(h *sdk.Host, r *sdk.Result, c change) (installed, error)
 	return after, err
 }
 
-func (a *service) take(h *sdk.Host, name string, s step) error {
+func (a *service) take(h *sdk.Host, r *sdk.Result, name string, s step) error {
 	if s.sc != nil {
-		_, err := tool.Output(h, "sc.exe "+s.verb+" "+name, &abi.Exec{Argv: append([]string{"sc.exe", s.verb, name}, s.sc...)})
-		return err
+		return tool.Apply(h, r, "sc.exe "+s.verb+" "+name, &abi.Exec{Argv: append([]string{"sc.exe", s.verb, name}, s.sc...)})
 	}
-	_, err := ask(h, serviceScript, "Name", name, "Do", s.verb, "Force", a.force, "Account", s.account)
-	return err
+	return h.Apply(r, &abi.PowerShell{Script: serviceScript, Params: abi.DictOf("Name", name, "Do", s.verb, "Force", a.force, "Account", s.account)})
 }

@@ -23,10 +23,10 @@ var Plugins = []sdk.Plugin{
 	sdk.Action[template]("ansible.windows.win_template"),
 }
 
-// ask runs a script that writes one dictionary, or nothing. Its parameters are
+// ask runs a script that only reads, and outputs one dictionary or nothing. Its parameters are
 // alternating names and values.
 func ask(h *sdk.Host, script string, params ...any) (abi.Dict, error) {
-	op := abi.PowerShell{Script: script, Params: abi.DictOf(params...)}
+	op := abi.PowerShell{Script: script, Params: abi.DictOf(params...), ReadOnly: true}
 	if err := h.Do(&op); err != nil || len(op.Output) == 0 {
 		return nil, err
 	}
