@@ -149,7 +149,7 @@ func TestResumeOnARebuiltMachine(t *testing.T) {
 	for inventory, action := range map[string]string{"localhost,": "ping", testenv.PowerShellFleet(t, 1).Inventory: "win_ping"} {
 		dir := t.TempDir()
 		write(t, filepath.Join(dir, "site.yml"), "- {hosts: all, gather_facts: false, tasks: [{name: First, "+action+": }, fail: ]}")
-		for i, step := range []struct{ id, want string }{{"1", "TASK [First]"}, {"2", "ran on another machine"}, {"1", "TASK [fail]"}} {
+		for i, step := range []struct{ id, want string }{{"1", "TASK [First]"}, {"2", "is new\n  fix: start a new run, since the new machine"}, {"1", "TASK [fail]"}} {
 			write(t, "/etc/machine-id", strings.Repeat(step.id, 32)+"\n")
 			args := []string{"run", "--resume", "last"}
 			if i == 0 {

@@ -124,7 +124,10 @@ func (c *cursor) work(f *frame, step sched.Step, t *playbook.Task) (*task.Work, 
 
 // site describes a task to the world.
 func (c *cursor) site(f *frame, t *playbook.Task, info *event.Task, once bool) Site {
-	return Site{Host: c.host.Name, Info: info, Name: t.Name, Digest: f.digest, Params: f.params, Once: once, AfterFailure: c.host.health() != onward}
+	return Site{
+		Host: c.host.Name, Info: info, Name: t.Name, Digest: f.digest, Params: f.params, Once: once,
+		AfterFailure: c.host.health() != onward || c.cutShort,
+	}
 }
 
 // obey takes the host out of the play for an error of the world's.

@@ -72,8 +72,8 @@ type Site struct {
 	Digest Digest      // of the task as written, and of what stands around it
 	Params vars.Stack  // of the roles, includes and looped blocks around it
 	Once   bool        // one host runs it for the batch
-	// AfterFailure says that the host has failed already, so the task is in an always
-	// or is a forced handler.
+	// AfterFailure says that the host has failed already, or was stopped by the failures
+	// of others, so the task is in an always or is a forced handler.
 	AfterFailure bool
 }
 

@@ -135,6 +135,9 @@ func (o *observer) reread(ctx context.Context, finds bool, first string, second,
 	return ""
 }
 
+// replaced ends the account of a difference that no edit can put back.
+const replaced = "its host key, machine-id or container is new"
+
 // recognise logs in to old's host, and says so if that is another machine now. It runs no
 // command there. A host that does not answer is noted as a doubt.
 func (o *observer) recognise(ctx context.Context, old *act) (how string) {
@@ -142,7 +145,7 @@ func (o *observer) recognise(ctx context.Context, old *act) (how string) {
 	case err != nil:
 		o.item.entry.track.w.past.doubt(old.on, old.of, err)
 	case o.sighted().machine != old.machine:
-		return fmt.Sprintf("ran on another machine than %s is now: its host key, machine-id or container is new", old.on)
+		return fmt.Sprintf("ran on another machine than %s is now: %s", old.on, replaced)
 	}
 	return ""
 }

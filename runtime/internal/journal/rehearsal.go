@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/drover-run/drover/hostfuncs"
@@ -87,10 +85,22 @@ func (s *absentScope) Lookup(name string) (any, bool) {
 // unmet returns, after a rehearsal, an error for a finished task that its host did not
 // come to again.
 func (w *Writer) unmet() error {
-	for _, host := range slices.Sorted(maps.Keys(w.tracks)) {
-		if p := w.tracks[host].next(); p != nil && !w.past.blind.Load() {
-			return problem.New("cannot resume: %s had finished %q (%s), which it does not come to now", host, p.task.Name, p.task.Place).Fix(putBack)
+	var first *past
+	note := func(p *past) {
+		if p.finished() && (first == nil || p.end < first.end) {
+			first = p
 		}
 	}
-	return nil
+	for _, t := range w.tracks {
+		note(t.next())
+	}
+	for _, p := range w.past.tasks {
+		if p.key.play > w.play { // its host may be in no other play
+			note(p)
+		}
+	}
+	if first == nil || w.past.blind.Load() {
+		return nil
+	}
+	return problem.New("cannot resume: %s had finished %q (%s), which it does not come to now", first.host, first.task.Name, first.task.Place).Fix(putBack)
 }

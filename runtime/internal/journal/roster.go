@@ -54,7 +54,7 @@ func (w *Writer) compareHosts(pos problem.Pos, then []any, now []string) error {
 	if i := slices.IndexFunc(now, func(host string) bool { return !known[host] }); i >= 0 && gone != nil {
 		return w.past.refuse(problem.At(pos, "cannot resume: %s had finished %q (%s), and the play now has %s in its place",
 			gone.host, gone.task.Name, gone.task.Place, now[i]).
-			Fix("give the inventory that the run had, or %s. If it is the same, the play's hosts depend on those that had failed", anew))
+			Fix("put the playbook and the inventory back as they were, or %s. If nothing was edited, the play's hosts depend on those that had failed", anew))
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package journal
 import (
 	"encoding/hex"
 	"slices"
+	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/engine"
@@ -184,6 +185,9 @@ func (t *track) differs(e *entry, old *past, how string) error {
 		p = problem.At(now.Pos, "cannot resume: %q, which %s had finished, %s", e.past.task.Name, t.host, how)
 	default:
 		p = problem.At(now.Pos, "cannot resume: %s had finished %q (%s), which %s; in its place is %q", t.host, old.task.Name, old.task.Place, how, now.Name)
+	}
+	if strings.HasSuffix(how, replaced) {
+		return h.refuse(p.Fix("%s, since the new machine lacks what the finished tasks did", anew))
 	}
 	for way := range h.fell {
 		if way.host != t.host {
