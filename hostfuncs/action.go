@@ -116,11 +116,8 @@ func (a *Action) expandPaths(ctx context.Context, task *Task, schema *args.Schem
 	if len(ops) == 0 {
 		return nil
 	}
-	// A default is the guest's own text, and could name any variable there.
-	if err := (&call{plugin: a.plugin, task: task}).needTarget(mayRead); err != nil {
-		return err
-	}
-	if err := task.Target.Do(ctx, ops...); err != nil {
+	sender := &call{plugin: a.plugin, task: task, check: task.Check}
+	if err := sender.gate().Do(ctx, ops...); err != nil {
 		return err
 	}
 	for i, op := range ops {

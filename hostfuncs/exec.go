@@ -16,9 +16,6 @@ import (
 func init() { operation(actions, (*call).exec) }
 
 func (c *call) exec(op *abi.Exec) (plan, error) {
-	if err := c.needTarget(mayExec); err != nil {
-		return plan{}, err
-	}
 	stdin, err := c.content(op.Stdin)
 	if err != nil {
 		return plan{}, err

@@ -44,9 +44,6 @@ func (c *call) destination(name string) (string, error) {
 }
 
 func (c *call) fetch(op *abi.Fetch) (plan, error) {
-	if err := c.needTarget(mayRead); err != nil {
-		return plan{}, err
-	}
 	f, err := held[*controllerFile](c, op.To, "a destination")
 	if err != nil {
 		return plan{}, err

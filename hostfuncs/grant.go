@@ -10,6 +10,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/sdk/abi"
+	"github.com/drover-run/drover/transport"
 )
 
 // A capability is one key of a module's table of grants.
@@ -31,6 +32,46 @@ var (
 	onSessions  = capability{"sessions", "open a session of the kind", func(g *abi.Grants) []string { return g.Sessions }, equal}
 	inCheck     = capability{"check", "use in check mode", func(g *abi.Grants) []string { return g.Check }, equal}
 )
+
+// What a module can be granted on a target.
+const (
+	mayRead   = "read"
+	mayWrite  = "write"
+	mayExec   = "exec"
+	mayBecome = "become"
+)
+
+// The rights that most operations need. They are shared, so that asking allocates nothing.
+var toRead, toWrite, toExec = []string{mayRead}, []string{mayWrite}, []string{mayExec}
+
+// rights returns the items of the grant "target" that op needs. That is none if it
+// does not reach the target.
+func (t *Task) rights(op transport.Op) []string {
+	switch op := op.(type) {
+	case *abi.Stat, *abi.Read, *abi.List, *abi.Glob, *abi.Fetch:
+		return toRead
+	case *abi.Expand:
+		if t.expandable(op.Text) {
+			return toRead
+		}
+	case *transport.Expand: // of an argument, whose default is the guest's text and could name any variable
+		return toRead
+	case *abi.Mkdir, *abi.Remove, *abi.Link, *abi.Change:
+		return toWrite
+	case *abi.Write:
+		rights := slices.Clip(toWrite)
+		if len(op.Validate) > 0 {
+			rights = append(rights, mayExec)
+		}
+		if op.From != "" {
+			rights = append(rights, mayRead)
+		}
+		return rights
+	case *abi.Exec, *abi.PowerShell, *abi.Dial, *abi.Reconnect:
+		return toExec
+	}
+	return nil
+}
 
 // need is where every grant is checked. A denial ends the call, so that it
 // reaches the operator whatever the guest would have made of it.

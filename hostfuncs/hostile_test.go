@@ -101,7 +101,7 @@ func TestAFaultFailsOnlyTheCallsInFlight(t *testing.T) {
 	g := cGuest(t, `ACTION=if (!first) finish(); else if (sink++) __builtin_trap(); else `+
 		`begin(1, "reset", 0), send()`, `FILTER=begin(0, "finish", 1), text("outputs"), head(4, 1), head(0, sink), send()`)
 	g.options.Grants.Target = []string{mayExec}
-	slow := &gate{reached: make(chan struct{}), open: make(chan struct{})}
+	slow := &barrier{reached: make(chan struct{}), open: make(chan struct{})}
 	inFlight := make(chan error)
 	go func() {
 		_, err := g.Action("bad").Run(t.Context(), Task{Target: slow})
@@ -120,13 +120,13 @@ func TestAFaultFailsOnlyTheCallsInFlight(t *testing.T) {
 	}
 }
 
-// A gate is a target whose Reset waits.
-type gate struct {
+// A barrier is a target whose Reset waits.
+type barrier struct {
 	machine
 	reached, open chan struct{}
 }
 
-func (g *gate) Reset(context.Context) error {
+func (g *barrier) Reset(context.Context) error {
 	close(g.reached)
 	<-g.open
 	return nil

@@ -45,7 +45,7 @@ func (c *call) list(op *abi.List) (plan, error) {
 		}
 		op.Rest, err = c.keep(l)
 		return err
-	})}, c.needTarget(mayRead)
+	})}, nil
 }
 
 // A listing holds a directory's first page in memory, and the others in a file that

@@ -18,7 +18,7 @@ const dialTimeout = 10 * time.Second
 func init() {
 	operation(actions, (*call).dial)
 	operation(actions, func(c *call, _ *abi.Reset) (plan, error) {
-		return plan{local: func(ctx context.Context) error { return c.lost(c.task.Target.Reset(ctx)) }}, c.need(onTarget, mayExec)
+		return plan{local: func(ctx context.Context) error { return c.lost(c.gate().Reset(ctx)) }}, nil
 	})
 }
 
@@ -32,7 +32,7 @@ func (c *call) dial(op *abi.Dial) (plan, error) {
 			op.Data, err = c.receive(ctx, t.Conn, op.Receive, t.Timeout)
 		}
 		return err
-	}}, c.needTarget(mayExec)
+	}}, nil
 }
 
 // receive reads until it has enough or time is up. A connection through SSH has

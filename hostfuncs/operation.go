@@ -19,8 +19,9 @@ import (
 //	operation  for the rest: it returns a plan, to be carried out in order
 //	command    for a message that gets no reply
 //
-// Each handler begins by calling [call.need] for its grant.
-// An error that it returns becomes the operation's, unless it is fatal.
+// One that reaches the target gets its grant in [Task.rights]. Any other handler begins
+// by calling [call.need]. An error that it returns becomes the operation's, unless it
+// is fatal.
 
 // The kinds of plugin that may use an operation.
 var (
@@ -134,7 +135,7 @@ func (b *batch) add(ctx context.Context, e abi.Envelope) error {
 		return err
 	}
 	s := step{id: e.Op, op: m.(abi.Op)}
-	if err = c.admit(s.op); err == nil {
+	if err = c.gate().admit(s.op); err == nil {
 		s.plan, err = h.prepare(ctx, c, m)
 	}
 	b.settle(&s, err)
@@ -195,7 +196,7 @@ func (b *batch) roundTrip(ctx context.Context, steps []*step) bool {
 	for i, s := range steps {
 		ops[i] = s.remote
 	}
-	lost := b.call.lost(b.call.task.Target.Do(ctx, ops...))
+	lost := b.call.lost(b.call.gate().send(ctx, ops...))
 	ok := lost == nil
 	for _, s := range steps {
 		err := s.remote.Result().Err

@@ -15,9 +15,6 @@ import (
 func init() { operation(actions, (*call).powerShell) }
 
 func (c *call) powerShell(op *abi.PowerShell) (plan, error) {
-	if err := c.needTarget(mayExec); err != nil {
-		return plan{}, err
-	}
 	params, err := wire.DictFromGuest(op.Params, func(h abi.Handle) (string, error) { return c.load(&abi.Content{Handle: h}) })
 	if err != nil {
 		return plan{}, err

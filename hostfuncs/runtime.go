@@ -36,7 +36,8 @@ type Task struct {
 	Output func(chunk []byte, stderr bool)
 }
 
-// A Target is the host that a task acts on. It connects at its first use.
+// A Target is the host that a task acts on. It connects at its first use. An action
+// reaches it only through a gate: see [Gate].
 type Target interface {
 	// Do is [transport.Session.Do], as the user that the task becomes.
 	Do(ctx context.Context, ops ...transport.Op) error

@@ -120,7 +120,7 @@ func (c *call) openThrough(p transport.Process) (abi.Handle, error) {
 
 func (c *call) reconnect(op *abi.Reconnect) (plan, error) {
 	return plan{local: func(ctx context.Context) error {
-		if err := c.task.Target.Reset(ctx); err != nil {
+		if err := c.gate().Reset(ctx); err != nil {
 			return err
 		}
 		if op.Timeout > 0 {
@@ -128,6 +128,6 @@ func (c *call) reconnect(op *abi.Reconnect) (plan, error) {
 			ctx, cancel = context.WithTimeoutCause(ctx, op.Timeout, fmt.Errorf("logging in %w after %v", abi.ErrTimeout, op.Timeout))
 			defer cancel()
 		}
-		return c.task.Target.Do(ctx, &transport.Glob{Pattern: "/"})
-	}}, c.needTarget(mayExec)
+		return c.gate().send(ctx, &transport.Glob{Pattern: "/"})
+	}}, nil
 }

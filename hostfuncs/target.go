@@ -14,14 +14,6 @@ import (
 
 // This file holds the operations on the target's files.
 
-// What a module can be granted on a target.
-const (
-	mayRead   = "read"
-	mayWrite  = "write"
-	mayExec   = "exec"
-	mayBecome = "become"
-)
-
 func init() {
 	operation(actions, (*call).stat)
 	operation(actions, (*call).readFile)
@@ -29,20 +21,10 @@ func init() {
 	operation(actions, (*call).glob)
 	operation(actions, (*call).expand)
 	operation(actions, (*call).write)
-	operation(actions, func(c *call, op *abi.Mkdir) (plan, error) { return c.change(op, op.Attrs) })
-	operation(actions, func(c *call, op *abi.Change) (plan, error) { return c.change(op, op.Attrs) })
-	operation(actions, func(c *call, op *abi.Remove) (plan, error) { return plan{remote: op}, c.needTarget(mayWrite) })
-	operation(actions, func(c *call, op *abi.Link) (plan, error) { return plan{remote: op}, c.needTarget(mayWrite) })
-}
-
-func (c *call) needTarget(rights ...string) error {
-	if err := CheckPlatform(c.plugin.name, c.plugin.Declaration().Platform, c.task.Target); err != nil {
-		return fatal{err}
-	}
-	if c.task.Target.Becomes() {
-		rights = append(rights, mayBecome)
-	}
-	return c.need(onTarget, rights...)
+	operation(actions, func(_ *call, op *abi.Mkdir) (plan, error) { return change(op, op.Attrs) })
+	operation(actions, func(_ *call, op *abi.Change) (plan, error) { return change(op, op.Attrs) })
+	operation(actions, func(_ *call, op *abi.Remove) (plan, error) { return plan{remote: op}, nil })
+	operation(actions, func(_ *call, op *abi.Link) (plan, error) { return plan{remote: op}, nil })
 }
 
 // onSuccess makes a plan's then of what is to happen only without an error.
@@ -61,7 +43,7 @@ func (c *call) stat(op *abi.Stat) (plan, error) {
 			op.Entry = abi.Entry{} // a part of a description could be taken for the whole
 		}
 		return err
-	}}, c.needTarget(mayRead)
+	}}, nil
 }
 
 func (c *call) readFile(op *abi.Read) (plan, error) {
@@ -84,7 +66,7 @@ func (c *call) readFile(op *abi.Read) (plan, error) {
 			op.Data = data
 		}
 		return err
-	})}, c.needTarget(mayRead)
+	})}, nil
 }
 
 func (c *call) glob(op *abi.Glob) (plan, error) {
@@ -93,7 +75,7 @@ func (c *call) glob(op *abi.Glob) (plan, error) {
 			op.Paths = nil
 		}
 		return err
-	}}, c.needTarget(mayRead)
+	}}, nil
 }
 
 func (c *call) expand(op *abi.Expand) (plan, error) {
@@ -104,7 +86,7 @@ func (c *call) expand(op *abi.Expand) (plan, error) {
 	return plan{remote: t, then: onSuccess(func() error {
 		op.Expanded = t.Expanded
 		return nil
-	})}, c.needTarget(mayRead)
+	})}, nil
 }
 
 func (t *Task) expandable(path string) bool {
@@ -119,15 +101,11 @@ func (c *call) write(op *abi.Write) (plan, error) {
 		Path: op.Path, From: op.From, Attrs: op.Attrs, If: op.If, Validate: op.Validate, Expand: op.Expand,
 		Backup: op.Backup, Unsafe: op.Unsafe, Anew: op.Anew,
 	}
-	p, err := c.change(t, op.Attrs)
-	if err == nil && len(op.Validate) > 0 {
-		t.Env, err = c.task.Env, c.needTarget(mayExec)
+	p, err := change(t, op.Attrs)
+	if len(op.Validate) > 0 {
+		t.Env = c.task.Env
 	}
-	switch {
-	case err != nil:
-	case op.From != "":
-		err = c.needTarget(mayRead)
-	default:
+	if err == nil && op.From == "" {
 		t.Content, err = c.content(&op.Content)
 	}
 	p.then = func(_ context.Context, err error) error {
@@ -138,10 +116,9 @@ func (c *call) write(op *abi.Write) (plan, error) {
 }
 
 // change plans an operation that sets attributes.
-func (c *call) change(op transport.Op, attrs abi.Attrs) (plan, error) {
-	err := c.needTarget(mayWrite)
-	if err == nil && attrs.Mode != nil && *attrs.Mode&^0o7777 != 0 {
-		err = fmt.Errorf("the mode %#o has more than permission bits", *attrs.Mode)
+func change(op transport.Op, attrs abi.Attrs) (plan, error) {
+	if attrs.Mode != nil && *attrs.Mode&^0o7777 != 0 {
+		return plan{}, fmt.Errorf("the mode %#o has more than permission bits", *attrs.Mode)
 	}
-	return plan{remote: op}, err
+	return plan{remote: op}, nil
 }

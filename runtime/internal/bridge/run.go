@@ -52,6 +52,7 @@ func (s *Shipper) Run(ctx context.Context, call Call, task hostfuncs.Task) (valu
 	if err != nil {
 		return value.Dict{}, err
 	}
+	call.Target, task.Target = hostfuncs.Gate(call.Target, task.Check), hostfuncs.Gate(task.Target, task.Check)
 	r := &run{Call: call, task: task, code: code, depot: s.depot(call, task.Host)}
 	if err := r.chooseInterpreter(ctx); err != nil {
 		return value.Dict{}, err

@@ -24,7 +24,8 @@ import (
 // so only they can be left behind: async_status then reads the target's record,
 // in this run or a later one.
 
-// A background is an async action under way, and the target that it sees.
+// A background is an async action under way, and the target that it sees. It lies below
+// the gate: a job and its polls are how a command that was admitted is run.
 type background struct {
 	hostfuncs.Target
 	world    World
@@ -71,13 +72,14 @@ func (x *execution) async(ctx context.Context, run implementation, task hostfunc
 	if x.eval.Err != nil {
 		return value.Dict{}, x.eval.Err
 	}
+	gated := hostfuncs.Gate(b.Target, x.check)
 	var err error
-	if b.dir, err = jobsFolder(ctx, b.Target, b.dir); err != nil {
+	if b.dir, err = jobsFolder(ctx, gated, b.dir); err != nil {
 		return value.Dict{}, err
 	}
 	recorded := b.poll <= 0 && b.note == "" && !b.Windows() && !x.check
 	if recorded {
-		if err := b.record(ctx, b.state(false)); err != nil {
+		if err := b.record(ctx, gated, b.state(false)); err != nil {
 			return value.Dict{}, fmt.Errorf("record the job in %s: %w", b.dir, err)
 		}
 	}
@@ -100,7 +102,7 @@ func (x *execution) async(ctx context.Context, run implementation, task hostfunc
 			ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), jobGrace)
 			defer cancel()
 			// This run's async_status has the result anyhow.
-			_ = b.record(ctx, b.conclusion(task.NoLog || secret.Touched(ctx)))
+			_ = b.record(ctx, gated, b.conclusion(task.NoLog || secret.Touched(ctx)))
 		}
 	}()
 

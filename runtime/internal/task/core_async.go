@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/transport"
@@ -33,7 +34,7 @@ func asyncStatus(x *execution, args value.Dict) (*result, error) {
 			if b.finished() {
 				x.runner.background.Delete(id)
 			}
-			if _, err := readRecord(ctx, b.Target, b.dir, id, true); !errors.Is(err, fs.ErrNotExist) && err != nil {
+			if _, err := readRecord(ctx, hostfuncs.Gate(b.Target, x.check), b.dir, id, true); !errors.Is(err, fs.ErrNotExist) && err != nil {
 				return value.Dict{}, err
 			}
 			return value.DictOf("ansible_job_id", id, "erased", path.Join(b.dir, id)), nil
@@ -51,7 +52,7 @@ func asyncStatus(x *execution, args value.Dict) (*result, error) {
 
 // leftJob reads the target's record of a command that was left running.
 func (x *execution) leftJob(ctx context.Context, id, dir string, clean bool) (value.Dict, error) {
-	target, err := x.target()
+	target, err := x.gatedTarget()
 	if err != nil {
 		return value.Dict{}, err
 	}

@@ -29,14 +29,14 @@ func jobsFolder(ctx context.Context, target hostfuncs.Target, dir string) (strin
 }
 
 // record writes what is known of the job, for its user alone to read.
-func (b *background) record(ctx context.Context, state value.Dict) error {
+func (b *background) record(ctx context.Context, target hostfuncs.Target, state value.Dict) error {
 	text, err := pyjson.Encode(state, pyjson.Options{})
 	if err != nil {
 		return err
 	}
 	folder := &transport.Mkdir{Path: b.dir, Attrs: abi.Attrs{Mode: new(0o700)}}
 	file := &transport.Write{Path: path.Join(b.dir, b.id), Content: inMemory(text), Attrs: abi.Attrs{Mode: new(0o600)}}
-	err = b.Target.Do(ctx, folder, file)
+	err = target.Do(ctx, folder, file)
 	return errors.Join(err, folder.Err, file.Err)
 }
 

@@ -152,8 +152,17 @@ func (x *execution) login(op *abi.Login) error {
 	return err
 }
 
-func (x *execution) resetConnection(ctx context.Context) (value.Dict, error) {
+// gatedTarget is the target for a core action's own operations.
+func (x *execution) gatedTarget() (hostfuncs.Target, error) {
 	target, err := x.target()
+	if err != nil {
+		return nil, err
+	}
+	return hostfuncs.Gate(target, x.check), nil
+}
+
+func (x *execution) resetConnection(ctx context.Context) (value.Dict, error) {
+	target, err := x.gatedTarget()
 	if err != nil {
 		return value.Dict{}, err
 	}
