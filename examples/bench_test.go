@@ -41,7 +41,7 @@ func (f *fleet) Status(string) {}
 // reported alone, which is the dearest way. The aim is under 20 µs an event.
 func BenchmarkRustStrategy(b *testing.B) {
 	canary := module(b, "canary").Strategy("canary")
-	batch, parked := hostfuncs.Batch{Forks: 50}, make([]abi.HostEvent, 10_000)
+	batch, parked := hostfuncs.Roster{Forks: 50}, make([]abi.HostEvent, 10_000)
 	for host := range parked {
 		batch.Hosts = append(batch.Hosts, fmt.Sprint("web", host))
 		parked[host] = abi.HostEvent{Host: host, Step: []byte{1}}

@@ -71,9 +71,9 @@ type Variables interface {
 	Fact(name string) (v any, known bool)
 }
 
-// A Scheduler runs one batch of hosts as a strategy directs. Hosts are indexes
-// into the batch. Its methods are called only from within a call that the
-// scheduler itself made.
+// A Scheduler runs the hosts of one [Roster] as a strategy directs. Hosts are indexes
+// into the roster. The strategy uses it only while the scheduler itself is running
+// the strategy.
 type Scheduler interface {
 	// Advance lets parked hosts go on. They park again before their first step
 	// that sorts at or after until: so nil means one step, and [End] means all.

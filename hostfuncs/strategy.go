@@ -15,15 +15,15 @@ type Strategy struct{ *plugin }
 // Strategy returns the strategy that the module declares under name.
 func (m *Module) Strategy(name string) *Strategy { return &Strategy{m.plugin(abi.Strategy, name)} }
 
-// A Batch is the hosts that go through a play together.
-type Batch struct {
+// A Roster is the hosts that go through a play together, and how they are to go.
+type Roster struct {
 	Hosts   []string
 	Forks   int
 	Options value.Dict // the play's strategy_options
 	Check   bool
 }
 
-// A Rollout is a strategy at work on one batch. It belongs to the scheduler's
+// A Rollout is a strategy at work on one roster. It belongs to the scheduler's
 // goroutine. After an error it is of no more use.
 type Rollout struct {
 	ctx       context.Context // ends at Close
@@ -47,8 +47,8 @@ const (
 )
 
 // Start begins a rollout. No host is parked until the first [Rollout.Report].
-func (s *Strategy) Start(ctx context.Context, b Batch, scheduler Scheduler) (*Rollout, error) {
-	schema, bound, err := s.bind(b.Options)
+func (s *Strategy) Start(ctx context.Context, roster Roster, scheduler Scheduler) (*Rollout, error) {
+	schema, bound, err := s.bind(roster.Options)
 	if err != nil {
 		return nil, err
 	}
@@ -56,10 +56,10 @@ func (s *Strategy) Start(ctx context.Context, b Batch, scheduler Scheduler) (*Ro
 	if err != nil {
 		return nil, err
 	}
-	r := &Rollout{call: c, scheduler: scheduler, hosts: b.Hosts, states: make([]hostState, len(b.Hosts)), moving: len(b.Hosts), left: len(b.Hosts)}
+	r := &Rollout{call: c, scheduler: scheduler, hosts: roster.Hosts, states: make([]hostState, len(roster.Hosts)), moving: len(roster.Hosts), left: len(roster.Hosts)}
 	r.ctx, r.cancel = context.WithCancel(ctx)
-	c.rollout, c.allowance, c.check = r, 1+len(b.Hosts)/100, b.Check
-	if err := r.proceed(c.send(r.ctx, &abi.RunStrategy{Plugin: s.name, Args: exported, Hosts: b.Hosts, Forks: b.Forks, Check: b.Check})); err != nil {
+	c.rollout, c.allowance, c.check = r, 1+len(roster.Hosts)/100, roster.Check
+	if err := r.proceed(c.send(r.ctx, &abi.RunStrategy{Plugin: s.name, Args: exported, Hosts: roster.Hosts, Forks: roster.Forks, Check: roster.Check})); err != nil {
 		r.Close()
 		return nil, err
 	}

@@ -66,7 +66,7 @@ func (s *script) Ask(_ context.Context, name, _ string) (bool, error) {
 	return name != "c", nil
 }
 
-func (s *script) roll(t *testing.T, strategy *Strategy, b Batch) error {
+func (s *script) roll(t *testing.T, strategy *Strategy, b Roster) error {
 	r, err := strategy.Start(t.Context(), b, s)
 	if err != nil {
 		return err
@@ -103,7 +103,7 @@ func TestHostileStrategies(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			err := (&script{}).roll(t, cGuest(t, "REPORT="+tc.report).Strategy("bad"), Batch{Hosts: []string{"a", "b"}})
+			err := (&script{}).roll(t, cGuest(t, "REPORT="+tc.report).Strategy("bad"), Roster{Hosts: []string{"a", "b"}})
 			wantError(t, err, "the strategy bad failed", tc.cause)
 		})
 	}
@@ -112,8 +112,8 @@ func TestHostileStrategies(t *testing.T) {
 func TestAStrategyRunsARollout(t *testing.T) {
 	t.Parallel()
 	g := goGuest(t, abi.Grants{Variables: []string{"rack", "ansible_password"}})
-	s, batch := &script{}, Batch{Hosts: []string{"a", "b", "c", "d"}}
-	err := s.roll(t, g.Strategy("canary"), batch)
+	s, roster := &script{}, Roster{Hosts: []string{"a", "b", "c", "d"}}
+	err := s.roll(t, g.Strategy("canary"), roster)
 	const want = "status a in 1; advance [0]; sleep 1m0s; ask a; fail [1] no rack; sleep 1m0s; ask b; " +
 		"status c in 3; advance [2]; sleep 1m0s; ask c; stop not approved"
 	if got := strings.Join(s.calls, "; "); err != nil || got != want {
@@ -124,7 +124,7 @@ func TestAStrategyRunsARollout(t *testing.T) {
 		{"by", "ansible_password"}: "a strategy sees no credentials",
 		{"buy", "zone"}:            `did you mean "by"?`,
 	} {
-		batch.Options = value.DictOf(options[0], options[1])
-		wantError(t, (&script{}).roll(t, g.Strategy("canary"), batch), cause)
+		roster.Options = value.DictOf(options[0], options[1])
+		wantError(t, (&script{}).roll(t, g.Strategy("canary"), roster), cause)
 	}
 }

@@ -37,8 +37,8 @@ func (b *batch) addStats(ops []Op) int {
 			words.WriteString(" " + word(stat.Path))
 		}
 	}
-	end, call, needs := describer(first.Follow, first.Checksum)
-	b.add(needs, "_dS="+end+"; "+call+words.String()+"; _dsay 0", func(ctx context.Context) error {
+	end, command, needs := describer(first.Follow, first.Checksum)
+	b.add(needs, "_dS="+end+"; "+command+words.String()+"; _dsay 0", func(ctx context.Context) error {
 		found, err := b.describe(ctx, first, end, first.Checksum)
 		if err != nil {
 			return err
@@ -55,9 +55,9 @@ func (b *batch) addStats(ops []Op) int {
 	return len(stats)
 }
 
-// describer returns a call of _ddescribe that lacks only its paths, and the text
+// describer returns a _ddescribe command that lacks only its paths, and the text
 // that is to end its records.
-func describer(follow bool, checksum string) (end, call string, needs shell.Library) {
+func describer(follow bool, checksum string) (end, command string, needs shell.Library) {
 	flag, needs := "", shell.Describe
 	if follow {
 		flag = "-L"
@@ -69,7 +69,7 @@ func describer(follow bool, checksum string) (end, call string, needs shell.Libr
 }
 
 func (b *batch) addList(op *List) {
-	end, call, needs := describer(op.Follow, op.Checksum)
+	end, command, needs := describer(op.Follow, op.Checksum)
 	find := "find ."
 	if op.Follow {
 		find = "find -L ."
@@ -77,7 +77,7 @@ func (b *batch) addList(op *List) {
 	if op.Depth > 0 {
 		find += " -maxdepth " + strconv.Itoa(op.Depth)
 	}
-	program := needs.Text() + "_dS=" + end + "\n" + call + ` "$@"; _drecord "z${_dS}z"`
+	program := needs.Text() + "_dS=" + end + "\n" + command + ` "$@"; _drecord "z${_dS}z"`
 	// Find's status 1 is no news: it comes if a file vanishes or a folder is closed
 	// to it, which that folder's Access tells.
 	text := fmt.Sprintf(`_dS=%s; if [ -d %[2]s ] && [ -r %[2]s ] && [ -x %[2]s ]; then (cd -P %[2]s && exec %s -exec %s sh {} +); `+

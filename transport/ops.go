@@ -12,7 +12,7 @@ import (
 // fields above its Outcome, and [Session.Do] sets the rest. It fails with one of
 // the errors of package abi or fs, or else with the target's own words.
 type Op interface {
-	Result() *Outcome
+	Result() *abi.Outcome
 	Effect() abi.Effect
 }
 
@@ -31,8 +31,6 @@ type (
 	Link = abi.Link
 	// Change sets the attributes of paths.
 	Change = abi.Change
-	// Outcome is the part of its result that every operation has.
-	Outcome = abi.Outcome
 )
 
 // Halts reports whether op's failure ends its batch. That of a change does, and so
@@ -60,7 +58,7 @@ type Exec struct {
 	// Job, if set, detaches the program: Exec returns once it has started, and it
 	// outlives the connection. The target enforces Timeout. See [Poll].
 	Job *Job
-	Outcome
+	abi.Outcome
 	Status int // negative for a signal
 }
 
@@ -80,7 +78,7 @@ type Poll struct {
 	ID, Dir        string
 	Stdout, Stderr io.Writer // receive the output once the job is not [Running]
 	Clean          bool      // then also delete its folder
-	Outcome
+	abi.Outcome
 	State          JobState
 	Status         int
 	Started, Ended time.Time
@@ -113,7 +111,7 @@ type Raw struct {
 	Command        string
 	Terminal       bool // give it one; as another user, this is [Exec.AsTerminal]
 	Stdout, Stderr io.Writer
-	Outcome
+	abi.Outcome
 	Status int
 }
 
@@ -127,7 +125,7 @@ type PowerShell struct {
 	Script string
 	Params string   // a JSON object of its named parameters, or ""
 	Env    []string // as in [Exec]
-	Outcome
+	abi.Outcome
 	Output string // a JSON array of what it wrote
 }
 
@@ -139,7 +137,7 @@ func (*PowerShell) Effect() abi.Effect { return abi.Opaque }
 type Dial struct {
 	Address string // host:port, as the target resolves it
 	Timeout time.Duration
-	Outcome
+	abi.Outcome
 	Conn net.Conn
 }
 
@@ -151,7 +149,7 @@ type Read struct {
 	Path  string
 	To    io.Writer
 	Limit int64 // 0 for none
-	Outcome
+	abi.Outcome
 }
 
 // Effect implements [Op].
@@ -166,7 +164,7 @@ type List struct {
 	// Each, if set, may be given the entries as they arrive, in place of Entries. A
 	// directory never comes after what it holds.
 	Each func([]abi.Entry) error
-	Outcome
+	abi.Outcome
 	Entries []abi.Entry
 }
 
@@ -178,7 +176,7 @@ func (*List) Effect() abi.Effect { return abi.Looks }
 type Expand struct {
 	Text string
 	Env  []string // as in [Exec]
-	Outcome
+	abi.Outcome
 	Expanded string
 }
 
@@ -200,7 +198,7 @@ type Write struct {
 	Backup   bool
 	Unsafe   bool // overwrite in place a file that can't be replaced, such as a bind mount
 	Anew     bool // keep nothing of a replaced file, and take From's ACL and extended attributes
-	Outcome
+	abi.Outcome
 	BackupPath     string
 	Stdout, Stderr string // of Validate
 }

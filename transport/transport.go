@@ -2,9 +2,9 @@
 // no playbook and no Wasm.
 //
 // Get a [Session] from a [Dialer], fill in operations such as [Stat] and [Exec], and hand them
-// to [Session.Do] together: they travel in one round trip, and each carries its
-// own result back. A target needs a POSIX shell and the usual utilities, or
-// else PowerShell, and nothing is installed on it.
+// to [Session.Do] together, as a batch: they travel in one round trip, and each
+// carries its own result back. A target needs a POSIX shell and the usual utilities,
+// or else PowerShell, and nothing is installed on it.
 package transport
 
 import (

@@ -87,7 +87,7 @@ func (k *kit) rollOut(ctx context.Context, strategy *hostfuncs.Strategy, options
 		names[i] = fmt.Sprint("host", i+1)
 	}
 	return r.Run(ctx, func() (sched.Strategy, error) {
-		return strategy.Start(ctx, hostfuncs.Batch{Hosts: names, Forks: f.forks, Options: options}, r)
+		return strategy.Start(ctx, hostfuncs.Roster{Hosts: names, Forks: f.forks, Options: options}, r)
 	}, func(h *sched.Host) abi.HostOutcome { return r.walk(ctx, h) })
 }
 

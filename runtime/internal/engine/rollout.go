@@ -28,7 +28,7 @@ func (r *rollout) start(ctx context.Context) (sched.Strategy, error) {
 		hosts[i] = c.host.Name
 	}
 	s := b.run.world.Strategy(b.play.strategy)
-	return s.Plugin.Start(ctx, hostfuncs.Batch{Hosts: hosts, Forks: b.play.forks, Options: s.Options, Check: b.play.checks(ctx)}, r)
+	return s.Plugin.Start(ctx, hostfuncs.Roster{Hosts: hosts, Forks: b.play.forks, Options: s.Options, Check: b.play.checks(ctx)}, r)
 }
 
 // checks reports whether the play is a check. If its check_mode takes a host to

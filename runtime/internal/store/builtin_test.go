@@ -100,7 +100,7 @@ func (f *fleet) event(host int) abi.HostEvent {
 func (f *fleet) run(t testing.TB, name string, forks int) {
 	t.Helper()
 	strategy, _ := builtins(t).Strategy(name)
-	r, err := strategy.Start(t.Context(), hostfuncs.Batch{Hosts: make([]string, len(f.steps)), Forks: forks}, f)
+	r, err := strategy.Start(t.Context(), hostfuncs.Roster{Hosts: make([]string, len(f.steps)), Forks: forks}, f)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -218,15 +218,15 @@ func (c *Client) Start(ctx context.Context, p Program) (*shell.Stream, error) {
 
 var errDead = errors.New("the connection is dead")
 
-// abandonable waits for a call that can't be cancelled, unless ctx ends first.
-func abandonable[T any](ctx context.Context, call func() (T, error), discard func(T)) (result T, err error) {
+// abandonable waits for work that can't be cancelled, unless ctx ends first.
+func abandonable[T any](ctx context.Context, work func() (T, error), discard func(T)) (result T, err error) {
 	type outcome struct {
 		result T
 		err    error
 	}
 	done := make(chan outcome)
 	go func() {
-		result, err := call()
+		result, err := work()
 		select {
 		case done <- outcome{result, err}:
 		case <-ctx.Done():

@@ -99,8 +99,8 @@ type reply struct {
 	} `xml:"Body>ReceiveResponse>CommandState"`
 }
 
-// call makes a request. If the server answers with a fault, that is the error.
-func (c *Client) call(ctx context.Context, r request) (*reply, error) {
+// ask makes a request. If the server answers with a fault, that is the error.
+func (c *Client) ask(ctx context.Context, r request) (*reply, error) {
 	id := "uuid:" + guid(uuid.New())
 	envelope := c.envelope(r, id)
 	if len(envelope) > c.MaxEnvelope {

@@ -21,8 +21,8 @@ type remoteShell struct {
 	cutOff   atomic.Bool // a request failed without the server's saying so
 }
 
-func (s *remoteShell) call(ctx context.Context, action string, options, body element) (*reply, error) {
-	r, err := s.client.call(ctx, request{action, s.resource, s.id, options, body})
+func (s *remoteShell) ask(ctx context.Context, action string, options, body element) (*reply, error) {
+	r, err := s.client.ask(ctx, request{action, s.resource, s.id, options, body})
 	if err != nil && !is[*fault](err) && ctx.Err() == nil {
 		s.cutOff.Store(true)
 	}
@@ -30,7 +30,7 @@ func (s *remoteShell) call(ctx context.Context, action string, options, body ele
 }
 
 func (s *remoteShell) create(ctx context.Context, options, definition element) error {
-	r, err := s.call(ctx, transferURI+"/Create", options, definition)
+	r, err := s.ask(ctx, transferURI+"/Create", options, definition)
 	if err != nil {
 		return err
 	}
@@ -47,7 +47,7 @@ func (s *remoteShell) create(ctx context.Context, options, definition element) e
 
 // command starts one, and returns its ID. The server may take the one proposed.
 func (s *remoteShell) command(ctx context.Context, proposed string, options, program, arguments element) (string, error) {
-	r, err := s.call(ctx, shellURI+"/Command", options, tag("rsp:CommandLine", tag("rsp:Command", program)+tag("rsp:Arguments", arguments), "CommandId", proposed))
+	r, err := s.ask(ctx, shellURI+"/Command", options, tag("rsp:CommandLine", tag("rsp:Command", program)+tag("rsp:Arguments", arguments), "CommandId", proposed))
 	if err != nil {
 		return "", err
 	}
@@ -67,7 +67,7 @@ func (s *remoteShell) send(ctx context.Context, command string, data []byte, las
 	}
 	body := tag("rsp:Send", tag("rsp:Stream", encoded(data), "Name", "stdin", "CommandId", command, "End", end))
 	for pause := max(s.client.OperationTimeout/256, 1); ; pause *= 2 {
-		_, err := s.call(ctx, shellURI+"/Send", "", body)
+		_, err := s.ask(ctx, shellURI+"/Send", "", body)
 		if !isFault(err, busy) || pause > s.client.OperationTimeout {
 			return err
 		}
@@ -89,7 +89,7 @@ type output struct {
 // receive waits, through any number of time-outs, for output or the command's end.
 func (s *remoteShell) receive(ctx context.Context, command string, streams element) (out output, err error) {
 	for len(out.stdout) == 0 && len(out.stderr) == 0 && !out.done {
-		r, err := s.call(ctx, shellURI+"/Receive", option("WSMAN_CMDSHELL_OPTION_KEEPALIVE", "TRUE"),
+		r, err := s.ask(ctx, shellURI+"/Receive", option("WSMAN_CMDSHELL_OPTION_KEEPALIVE", "TRUE"),
 			tag("rsp:Receive", tag("rsp:DesiredStream", streams, "CommandId", command)))
 		if isFault(err, timedOut) {
 			continue
@@ -115,7 +115,7 @@ func (s *remoteShell) receive(ctx context.Context, command string, streams eleme
 
 // terminate ends a command if it still runs, and has the server forget it.
 func (s *remoteShell) terminate(ctx context.Context, command string) error {
-	_, err := s.call(ctx, shellURI+"/Signal", "", tag("rsp:Signal", tag("rsp:Code", shellURI+"/signal/Terminate"), "CommandId", command))
+	_, err := s.ask(ctx, shellURI+"/Signal", "", tag("rsp:Signal", tag("rsp:Code", shellURI+"/signal/Terminate"), "CommandId", command))
 	return err
 }
 
@@ -131,7 +131,7 @@ func (s *remoteShell) close(command string) {
 	if command != "" {
 		_ = s.terminate(ctx, command) // as with the next, the idle time-out makes up for it
 	}
-	_, _ = s.call(ctx, transferURI+"/Delete", "", "")
+	_, _ = s.ask(ctx, transferURI+"/Delete", "", "")
 }
 
 // unstarted marks the failure of a script's first request, if it shows that the
