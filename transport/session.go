@@ -5,10 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport/internal/shell"
 )
 
@@ -52,6 +55,9 @@ func (s *session) Do(ctx context.Context, become *Become, ops ...Op) error {
 	if altersAccount(ops) {
 		s.shells.retire(func(l *lease) bool { return l.who != who && l.who != Become{} })
 	}
+	if slices.ContainsFunc(ops, func(op Op) bool { return op.Effect() != abi.Looks }) {
+		defer s.forgetOthers()
+	}
 	for attempt := 0; ; attempt++ {
 		b := &batch{session: s, who: who}
 		err := b.run(ctx, ops)
@@ -85,6 +91,14 @@ func (s *session) forget() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.environment = nil
+}
+
+// forgetOthers drops the variables of all but the login user. A change may give them
+// another home or environment, which their shell would notice only at its next request.
+func (s *session) forgetOthers() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.environment, func(v variable, _ *string) bool { return v.who != Become{} })
 }
 
 // Reset lets requests in progress finish on the old connection, as they are
