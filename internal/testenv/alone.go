@@ -19,6 +19,9 @@ const aloneVariable = "DROVER_TEST_ALONE"
 //	}
 func Alone(t *testing.T) bool {
 	t.Helper()
+	if raceDetector {
+		t.Skip("the race detector adds to the counts, and makes sync.Pool drop things at random")
+	}
 	if os.Getenv(aloneVariable) == t.Name() {
 		return true
 	}

@@ -1,7 +1,3 @@
-//go:build !race
-
-// The race detector makes sync.Pool drop what it is given, which would count here.
-
 package lang_test
 
 import (
