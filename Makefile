@@ -1,8 +1,9 @@
 GO ?= go
+FUZZTIME ?= 30s
 GOLANGCI_LINT ?= golangci-lint
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: dist build plugins fixtures docs machines answers cover test test-vm lint bench
+.PHONY: dist build plugins fixtures docs machines answers cover test race fuzz test-vm lint bench
 
 build: plugins
 	$(GO) build -o bin/ ./cmd/...
@@ -33,6 +34,23 @@ cover:
 
 test:
 	$(GO) test -timeout 25m ./...
+
+# The packages whose goroutines share state. Of hostfuncs and transport, whose other tests
+# take minutes under the detector, it runs those in which calls overlap.
+CONCURRENT = ./internal/value ./transport/internal/shell ./transport/internal/wsman \
+	$(addprefix ./runtime/internal/,engine facts inventory journal lang lookup output sched secret source task virtual)
+OVERLAPPING = AnotherCallsHandle|AFaultFailsOnlyTheCallsInFlight|ManyWritersOfOneFile|TasksOnOneHostRunSideBySide|ResetSparesOtherTasks
+
+race:
+	$(GO) test -race $(CONCURRENT)
+	$(GO) test -race -run '^Test($(OVERLAPPING))$$' ./hostfuncs ./transport
+
+# Runs each fuzz target for FUZZTIME. TARGETS='Meter|INI' picks some.
+fuzz:
+	grep -rEo --include='*_test.go' '^func Fuzz($(or $(TARGETS),\w+))\b' . | while IFS=': ' read -r file _ target; do \
+		echo "$$target in $$file"; \
+		$(GO) test "$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit; \
+	done
 
 # Debian's kernel under qemu, with SELinux. It needs root, and is not part of CI.
 test-vm: build
