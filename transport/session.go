@@ -56,7 +56,7 @@ func (s *session) Do(ctx context.Context, become *Become, ops ...Op) error {
 		s.shells.retire(func(l *lease) bool { return l.who != who && l.who != Become{} })
 	}
 	if slices.ContainsFunc(ops, func(op Op) bool { return op.Effect() != abi.Looks }) {
-		defer s.forgetOthers()
+		defer s.forgetChangeable()
 	}
 	for attempt := 0; ; attempt++ {
 		b := &batch{session: s, who: who}
@@ -69,7 +69,7 @@ func (s *session) Do(ctx context.Context, become *Become, ops ...Op) error {
 		case errors.Is(err, shell.ErrStale):
 			// A new shell is never stale, so this ends.
 			s.forget()
-			s.shells.retire(func(l *lease) bool { return l.who != Become{} })
+			s.shells.retire(func(l *lease) bool { return l.who != Become{} || who == Become{} })
 			continue
 		}
 		ended, ok := errors.AsType[*shell.EndedError](err)
@@ -93,12 +93,12 @@ func (s *session) forget() {
 	s.environment = nil
 }
 
-// forgetOthers drops the variables of all but the login user. A change may give them
-// another home or environment, which their shell would notice only at its next request.
-func (s *session) forgetOthers() {
+// forgetChangeable drops every variable but the login user's home. A change may give a
+// user another environment, which their shell would notice only at its next request.
+func (s *session) forgetChangeable() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	maps.DeleteFunc(s.environment, func(v variable, _ *string) bool { return v.who != Become{} })
+	maps.DeleteFunc(s.environment, func(v variable, _ *string) bool { return v != variable{name: "HOME"} })
 }
 
 // Reset lets requests in progress finish on the old connection, as they are

@@ -25,7 +25,7 @@ import (
 
 // The ways in which a reply fails to come.
 var (
-	ErrStale   = errors.New("the shell's rights are out of date") // and nothing was run
+	ErrStale   = errors.New("the shell's rights or environment are out of date") // and nothing was run
 	ErrStalled = errors.New("the target stopped answering")
 	ErrGarbled = errors.New("the target's answer makes no sense")
 )
@@ -85,8 +85,8 @@ func token() string { return rand.Text()[:16] }
 type Request struct {
 	Text  string
 	Needs Library
-	// Fresh makes a shell that has become another user answer [ErrStale] if what
-	// gave it its rights has changed.
+	// Fresh makes the shell answer [ErrStale] if the files that gave it its rights or its
+	// environment have changed.
 	Fresh bool
 }
 
@@ -102,8 +102,12 @@ func (s *Shell) Send(r Request) {
 	if s.piped = needs&Exec != 0; s.piped {
 		needs, run = needs|pipes, "_dpiped"
 	}
-	if r.Fresh && s.became {
-		needs, run = needs|fresh, "if _dfresh; then "+run+"; else _dsay @stale; fi"
+	if r.Fresh {
+		test := "_dfreshlogin"
+		if s.became {
+			test = "_dfresh"
+		}
+		needs, run = needs|fresh, "if "+test+"; then "+run+"; else _dsay @stale; fi"
 	}
 	text.WriteString((needs &^ s.defined).Text())
 	text.Grow(len(r.Text) + 128)
