@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/drover-run/drover/sdk/abi"
@@ -30,7 +31,7 @@ func (c *call) exec(op *abi.Exec) (plan, error) {
 	switch {
 	case !op.Login:
 		t := &transport.Exec{
-			Argv: op.Argv, Script: op.Script, Shell: op.Shell, Profile: op.Profile, Dir: op.Dir, Env: slices.Concat(c.task.Env, op.Env),
+			Argv: op.Argv, Script: op.Script, Shell: op.Shell, Profile: op.Profile, Dir: op.Dir, Env: c.task.environment(op),
 			Stdin: stdin, Stdout: stdout, Stderr: stderr, Timeout: op.Timeout, AsTerminal: terminal,
 		}
 		p, status = plan{remote: t}, &t.Status
@@ -59,4 +60,13 @@ func (c *call) terminal(op *abi.Exec) (bool, error) {
 		return false, nil
 	}
 	return c.task.Terminal()
+}
+
+// environment returns what the task and op add to the user's variables.
+func (t *Task) environment(op *abi.Exec) []string {
+	env := slices.Clone(t.Env)
+	if op.Utility {
+		env = slices.DeleteFunc(env, func(variable string) bool { return strings.HasPrefix(variable, "PATH=") })
+	}
+	return append(env, op.Env...)
 }

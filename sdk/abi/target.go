@@ -43,6 +43,9 @@ type Exec struct {
 	// Terminal asks for the output that a terminal gives, where the task has one: both
 	// outputs as the first, with CR LF for each line end.
 	Terminal bool
+	// Utility says that it only needs the system's basic programs, such as chmod, which
+	// a task's environment must not hide. They are sought on the user's own PATH.
+	Utility bool
 	// ReadOnly says that it writes nothing at all, so that it may run in check mode,
 	// early or twice. The host believes only the built-in modules.
 	ReadOnly bool
@@ -79,6 +82,7 @@ func (m *Exec) Fields(f *Fields) {
 	f.Bool("trim", &m.Trim)
 	f.Bool("login", &m.Login)
 	f.Bool("terminal", &m.Terminal)
+	f.Bool("utility", &m.Utility)
 	f.Bool("profile", &m.Profile)
 	f.Bool("read_only", &m.ReadOnly)
 	f.Bool("scratch", &m.Scratch)

@@ -221,5 +221,5 @@ func backupAt(h *sdk.Host, write *abi.Write, path string) (string, error) {
 	if backup == write.BackupPath {
 		return backup, nil
 	}
-	return backup, Apply(h, &abi.Exec{Argv: []string{"mv", Operand(write.BackupPath), Operand(backup)}})
+	return backup, Apply(h, &abi.Exec{Utility: true, Argv: []string{"mv", Operand(write.BackupPath), Operand(backup)}})
 }

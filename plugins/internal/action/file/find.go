@@ -88,7 +88,7 @@ func (f *filter) clock() []abi.Op {
 	if f.age == "" {
 		return nil
 	}
-	f.date = abi.Exec{Argv: []string{"date", "+%s.%N"}, ReadOnly: true}
+	f.date = abi.Exec{Utility: true, Argv: []string{"date", "+%s.%N"}, ReadOnly: true}
 	return []abi.Op{&f.date}
 }
 

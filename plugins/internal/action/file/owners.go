@@ -19,7 +19,7 @@ const lookUpAccount = `if command -v getent >/dev/null; then getent -- "$1" "$2"
 func (f *file) accountChecks() (checks []*accountCheck) {
 	add := func(database, noun, id, name string) {
 		if name != "" {
-			checks = append(checks, &accountCheck{abi.Exec{ReadOnly: true, Script: "set -- " + sdk.Quote(database, name) + "; " + lookUpAccount}, noun, id, name})
+			checks = append(checks, &accountCheck{abi.Exec{Utility: true, ReadOnly: true, Script: "set -- " + sdk.Quote(database, name) + "; " + lookUpAccount}, noun, id, name})
 		}
 	}
 	add("passwd", "user", "uid", f.Owner)

@@ -38,7 +38,7 @@ func (t *tempfile) Run(h *sdk.Host, r *sdk.Result) error {
 		path = `${PWD%/}/` + path
 	}
 	// Only mktemp makes a file private in spite of a default ACL, but not each takes a suffix.
-	run := abi.Exec{Script: enter + ` && p=` + path + ` && t=$(` + create + ` "${p%/*}/.drover-XXXXXX") || exit
+	run := abi.Exec{Utility: true, Script: enter + ` && p=` + path + ` && t=$(` + create + ` "${p%/*}/.drover-XXXXXX") || exit
 mv -n "$t" "$p" && [ ! -e "$t" ] || { rm -rf "$t"; echo "could not create $p" >&2; exit 1; }; printf %s "$p"`}
 	if err := files.Apply(h, &run); err != nil {
 		return err

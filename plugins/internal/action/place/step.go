@@ -30,7 +30,7 @@ func (s *step) chmod() []abi.Op {
 	if !s.usual {
 		return nil
 	}
-	return []abi.Op{&abi.Exec{Argv: []string{"chmod", files.Usual, files.Operand(s.path)}}}
+	return []abi.Op{&abi.Exec{Utility: true, Argv: []string{"chmod", files.Usual, files.Operand(s.path)}}}
 }
 
 // plan decides for the file at path, which was found as n by following links.

@@ -138,6 +138,7 @@ func (u *unarchive) unpack(h *sdk.Host, r *sdk.Result, scratch string, final *ab
 			script += "rm -f " + sdk.Quote(part...) + "; "
 		}
 		run := files.Script(script + "exec " + sdk.Quote(words...) + " </dev/null")
+		run.Utility = false // as in Ansible, the task chooses its tar
 		err = files.Apply(h, run, final)
 		r.Set("extract_results", abi.DictOf("cmd", words, "rc", run.Status, "out", run.Stdout, "err", run.Stderr))
 		if err != nil {
