@@ -84,7 +84,7 @@ func TestRequests(t *testing.T) {
 		t.Run(program, func(t *testing.T) {
 			t.Parallel()
 			path := programs(t, func(name string) string { return testenv.Tool(t, name, "apt-get install "+name) },
-				program, "bash", "cat", "grep", "gzip", "mktemp", "mv", "rm", "tail")
+				program, "bash", "cat", "grep", "gzip", "ln", "mktemp", "mv", "rm", "tail")
 			plain, secure := httptest.NewServer(site()), httptest.NewUnstartedServer(site())
 			defer plain.Close()
 			secure.Config.ErrorLog = log.New(io.Discard, "", 0) // one client is meant to distrust it

@@ -61,7 +61,7 @@ out=` + output + ` in=` + input + `; true >"$d/head" && true >"$out" || exit
 `
 	script += "unset all_proxy ALL_PROXY CURL_CA_BUNDLE " + strings.Join(proxyVariables, " ") + "\n"
 	if !q.NoNetrc { // both programs look only in the home folder
-		script += `case ${NETRC+set}$NETRC in '') ;; set/*) HOME=$d; ln -s "$NETRC" "$d/.netrc" ;; *) HOME=$d; ln -s "$PWD/$NETRC" "$d/.netrc" ;; esac` + "\n"
+		script += `case ${NETRC+set}$NETRC in '') ;; set/*) HOME=$d; ln -s "$NETRC" "$d/.netrc" ;; *) HOME=$d; ln -s "$PWD/$NETRC" "$d/.netrc" ;; esac || exit` + "\n"
 	}
 	if q.BodyPath != "" {
 		script += `[ -r "$in" ] && [ ! -d "$in" ] || { echo "Unable to open source file $in" >&2; exit ` + strconv.Itoa(unreadable) + "; }\n"
