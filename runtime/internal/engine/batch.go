@@ -46,7 +46,7 @@ func (l *listing) change(edit func(members []*host) []*host) {
 func (p *play) newBatch(hosts []*host) *batch {
 	b := &batch{run: p.run, play: p, hosts: newRoster(hosts)}
 	b.listed.roster.Store(p.hosts)
-	var active []string
+	active := make([]string, 0, len(hosts))
 	for i, h := range hosts {
 		if h.health() == onward {
 			active = append(active, h.Name)

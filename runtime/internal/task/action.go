@@ -24,6 +24,7 @@ func (x *execution) act() (*result, error) {
 	if perform := performers[x.work.Task.Action.Name]; perform != nil {
 		return x.actInCore(perform)
 	}
+
 	if unclear != nil {
 		x.eval.fail(unclear)
 	}

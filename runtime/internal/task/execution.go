@@ -132,13 +132,12 @@ func (x *execution) tries(policy Policy) *result {
 		if err := x.runner.wait(x.work, policy.Delay); err != nil {
 			return failure(err)
 		}
-		x.written = x.showing(res, first)
+		x.written, x.eval = x.showing(res, first), x.evaluator(assuming{x})
 	}
 }
 
 // perform runs the action one time, within the task's timeout.
 func (x *execution) perform() (*result, error) {
-	x.eval = x.evaluator(assuming{x})
 	limit := x.eval.Seconds("timeout", x.work.Keywords.Timeout, x.runner.Settings.TaskTimeout)
 	if x.eval.Err != nil {
 		return nil, x.eval.Err

@@ -100,6 +100,9 @@ func (x *execution) settle(res *result) *result {
 // hidden reports whether the task has no_log, which makes its results secrets. If
 // that can't be evaluated, hiding is the safe mistake.
 func (x *execution) hidden() (bool, error) {
+	if x.work.Keywords.NoLog == nil && !x.runner.Settings.NoLog {
+		return false, nil
+	}
 	e := x.evaluator(assuming{x})
 	noLog := e.Bool("no_log", x.work.Keywords.NoLog, x.runner.Settings.NoLog) || e.Err != nil
 	if noLog {

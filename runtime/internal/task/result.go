@@ -12,30 +12,32 @@ import (
 	"github.com/drover-run/drover/transport"
 )
 
-// A result is what one run of an action gave.
+// A result is what one run of an action gave. Each item of a loop makes one, so its
+// small fields lie side by side.
 type result struct {
 	values value.Dict
-	status event.Status
 	diff   any
-	show   bool
 	cause  error  // of a failure that is not the action's own
 	kind   string // of a failure, in words that hold no value
 	// invocation is what a plugin was called with, for an item of a registered loop.
 	invocation value.Dict
+	status     event.Status
+	show       bool
 	timedOut   bool
 
 	// What the action asks for.
+	directs     bool
+	mergesDicts bool       // of included, into those included before
+	args        value.Dict // of a directive
 	set         value.Dict
 	included    vars.Layer
 	disclosed   value.Dict // what output says instead of those
-	mergesDicts bool       // into those included before
 	facts       value.Dict
 	added       string // a host
-	directs     bool
-	args        value.Dict // of a directive
 
 	// What the task's keywords came to.
 	item     Item
+	label    any
 	delegate string
 	owner    *vars.Host // who gets the variables, if not the task's host
 	notify   []string
@@ -43,10 +45,7 @@ type result struct {
 	check    bool
 	noLog    bool
 	bridged  bool
-
-	// In a loop.
-	label any
-	stop  bool // no further item is to begin
+	stop     bool // no further item is to begin
 }
 
 // failure is the result of an action that could not run, or not to its end.
