@@ -18,6 +18,7 @@ type braces struct {
 	named    Dict
 	next     int  // the argument that {} means
 	numbered bool // {0} was used, which rules {} out
+	escapes  bool // see [Escaped.FormatBraces]
 }
 
 func (f *braces) expand(format string, depth int) (string, error) {
@@ -85,7 +86,14 @@ func (f *braces) field(field string, depth int) (string, error) {
 	if layout, err = f.expand(layout, depth+1); err != nil {
 		return "", err
 	}
-	return formatOne(v, layout)
+	if e, ok := v.(Escaped); ok {
+		return formatOne(string(e), layout)
+	}
+	text, err := formatOne(v, layout)
+	if f.escapes {
+		text = string(Escape(text))
+	}
+	return text, err
 }
 
 // argument finds what a field such as 0, name or 0[key][1] stands for.
@@ -125,6 +133,10 @@ func (f *braces) root(name string) (any, error) {
 }
 
 func element(container any, name string) (any, error) {
+	if e, ok := container.(Escaped); ok {
+		char, err := element(string(e), name)
+		return Escaped(Str(char)), err
+	}
 	var key any = name
 	if n, err := strconv.Atoi(name); err == nil && n >= 0 {
 		if items, err := Items(container); err == nil && TypeName(container) != "dict" && n < len(items) {

@@ -10,10 +10,13 @@ import (
 // Format is Python's format % args. A [Tuple] is several arguments, a [Dict]
 // serves %(name)s, and anything else is one argument.
 func Format(format string, args any) (string, error) {
-	p := percent{rest: format, given: args}
+	return (&percent{rest: format, given: args}).expand()
+}
+
+func (p *percent) expand() (string, error) {
 	var several bool
-	if p.unused, several = args.(Tuple); !several {
-		p.unused = Tuple{args}
+	if p.unused, several = p.given.(Tuple); !several {
+		p.unused = Tuple{p.given}
 	}
 	var b strings.Builder
 	for {
@@ -32,7 +35,7 @@ func Format(format string, args any) (string, error) {
 		}
 		b.WriteString(text)
 	}
-	switch args.(type) {
+	switch p.given.(type) {
 	case Dict, []any: // Python takes either for a mapping, whose entries may go unused
 	default:
 		if len(p.unused) > 0 {
@@ -43,9 +46,10 @@ func Format(format string, args any) (string, error) {
 }
 
 type percent struct {
-	rest   string
-	given  any
-	unused Tuple
+	rest    string
+	given   any
+	unused  Tuple
+	escapes bool // see [Escaped.Format]
 }
 
 func (p *percent) take(set string) (c byte) {
@@ -78,6 +82,15 @@ func (p *percent) directive() (string, error) {
 	v, err := p.next()
 	if err != nil {
 		return "", err
+	}
+	if p.escapes && strings.IndexByte("sra", s.verb) >= 0 {
+		if s.verb != 's' {
+			v, err = converted(v, s.verb)
+		}
+		return s.text(string(Escape(v))), err
+	}
+	if p.escapes && s.verb == 'c' {
+		return "", errors.New("%c cannot be used in a format that is escaped: use %s")
 	}
 	return s.percent(v)
 }

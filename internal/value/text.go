@@ -14,6 +14,8 @@ func Str(v any) string {
 	switch v := v.(type) {
 	case string:
 		return v
+	case Escaped:
+		return string(v)
 	case int:
 		return strconv.Itoa(v)
 	case Time:
@@ -109,6 +111,8 @@ func appendLeaf(b []byte, v any) []byte {
 		return append(b, floatRepr(v)...)
 	case string:
 		return appendQuoted(b, v)
+	case Escaped:
+		return appendQuoted(b, string(v))
 	case Time:
 		return append(b, v.repr()...)
 	case Delta:

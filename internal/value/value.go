@@ -3,7 +3,7 @@
 //
 //	nil, bool, int, [Big], float64, string, []any, [Tuple], [Dict], [Time]
 //
-// A [Delta] exists only inside an expression.
+// A [Delta] and [Escaped] text exist only inside an expression.
 //
 // Values are immutable and freely shared between hosts and goroutines. Never
 // assign into a list and never pass one to Go's append: use [Append], which

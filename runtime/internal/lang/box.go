@@ -76,7 +76,7 @@ func (b *box) clone() *box {
 
 // open resolves what b holds, and returns b if that is a list or a dict.
 func (r *run) open(b *box) (any, error) {
-	v, err := r.resolve(b.v)
+	v, err := r.keep(b.v)
 	if err != nil {
 		return nil, err
 	}

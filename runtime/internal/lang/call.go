@@ -76,8 +76,9 @@ func (c *Call) Merge(a, b any) any {
 	return mergeDicts(a, unboxed(b))
 }
 
-// Member is v[key], resolved. If evaluating it fails, Member gives an
-// [Undefined] and the call fails when Run returns.
+// Member is v[key], which may be [Undefined] or escaped text: resolve or force it before
+// reading it. If evaluating it fails, Member gives an [Undefined] and the call fails when
+// Run returns.
 func (c *Call) Member(v, key any) any {
 	v, err := c.run.resolve(v)
 	if err == nil {
@@ -102,7 +103,8 @@ func (c *Call) Variable(name string) (any, error) {
 // Apply calls another function. The arguments may be raw, and a filter's or a
 // test's input is the first. The result is resolved, and may be [Undefined].
 func (c *Call) Apply(kind Kind, name string, args []any, named value.Dict) (any, error) {
-	return c.run.apply(kind, name, argumentsOf(args, named))
+	v, err := c.run.apply(kind, name, argumentsOf(args, named))
+	return unwrap(v), err
 }
 
 // ApplyEach is [Call.Apply] with each of inputs in front of args. Pass the results
@@ -188,7 +190,7 @@ func (r *run) invoke(fn callee, a arguments) (any, error) {
 	if err == nil {
 		v, err = fn.Run(c)
 	}
-	if text, ok := v.(string); ok && len(text) > value.MaxText {
+	if text, ok := unwrap(v).(string); ok && len(text) > value.MaxText {
 		err = value.ErrTooMuchText // and value.Str may have cut it short
 	}
 	err = c.end(fn, err)
@@ -202,7 +204,7 @@ func (r *run) invoke(fn callee, a arguments) (any, error) {
 	if items, ok := v.([]any); ok && len(items) > 0 && !Constant(items[0]) {
 		return List(items), nil // a list of tuples
 	}
-	return r.resolve(v)
+	return r.keep(v)
 }
 
 // invokeOnce hands RunEach all the inputs that are defined.
@@ -259,7 +261,7 @@ func (c *Call) end(fn callee, err error) error {
 // prepare fills c with the arguments a, matched to fn's parameters.
 func (f *forcer) prepare(c *Call, fn callee, a arguments) (err error) {
 	r := f.r
-	*c = Call{Context: r.ctx, Scope: r.scope, Args: c.Args[:0], run: r}
+	*c = Call{Context: r.ctx, Scope: r.scope, Args: c.Args[:0], run: r, params: fn.Params, arguments: a}
 	if fn.kind == Lookup {
 		c.Context = context.WithValue(r.ctx, depthKey{}, r.depth+1)
 	}

@@ -8,8 +8,8 @@
 // text from anywhere else stays text. Engines and Templates are safe for goroutines.
 //
 // A Go slice or a [value.Dict] is plain all the way down. Whatever may hold a
-// template, an undefined value or omit has a type of its own, which is why no step
-// ever has to search a large value.
+// template, an undefined value, escaped text or omit has a type of its own, which is
+// why no step ever has to search a large value.
 package lang
 
 import (
@@ -140,7 +140,7 @@ func (r *run) condition(v any) (bool, error) {
 	if holds, ok := v.(bool); ok {
 		return holds, nil
 	}
-	if text, ok := v.(string); ok && (!isTemplate || !t.bare) {
+	if text, ok := unwrap(v).(string); ok && (!isTemplate || !t.bare) {
 		return r.textAsCondition(text)
 	}
 	holds, err := r.truthy(v)

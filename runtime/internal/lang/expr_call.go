@@ -125,7 +125,7 @@ func (b *exprBuilder) method(at site, owner ast.Node, callee *ast.MemberNode, ar
 	if !b.engine.methods.has(name) || slices.Contains(mutators, name) {
 		return b.refuse(at, problem.New("there is no method named '%s' in expr", name).Fix("use a function, as in f(x) or x | f()"))
 	}
-	return at.calling(at.do(func(r *run, args []any) (any, error) {
+	return at.calling(at.carry(func(r *run, args []any) (any, error) {
 		fn, ok, err := r.attribute(args[0], name)
 		switch {
 		case needed(args[0]) != nil:
@@ -142,13 +142,13 @@ func (b *exprBuilder) builtin(at site, n *ast.BuiltinNode) ast.Node {
 	case "all", "none", "any", "one", "count", "findIndex", "findLastIndex":
 		return b.loop(at, n.Name, n, opBoolean)
 	case "find", "findLast":
-		return at.do(opResolve, b.loop(at, n.Name, n, opBoolean))
+		return at.carry(opResolve, b.loop(at, n.Name, n, opBoolean))
 	case "filter":
 		return at.do(opGathered, b.loop(at, n.Name, n, opBoolean))
 	case "map":
 		return at.do(opGathered, b.loop(at, n.Name, n, opNeeded))
 	case "reduce":
-		return at.do(opResolve, b.loop(at, n.Name, n, opNeeded))
+		return at.carry(opResolve, b.loop(at, n.Name, n, opNeeded))
 	case "sum":
 		return at.do(opSum, b.loop(at, "map", n, opNeeded))
 	case "groupBy", "sortBy":
@@ -182,7 +182,7 @@ func (b *exprBuilder) predicate(at site, n *ast.BuiltinNode, check operation) as
 			body = given.Node
 		}
 	}
-	return &ast.PredicateNode{Node: at.do(func(r *run, args []any) (any, error) {
+	return &ast.PredicateNode{Node: at.carry(func(r *run, args []any) (any, error) {
 		if err := r.tick(); err != nil {
 			return nil, err
 		}

@@ -33,7 +33,7 @@ func (b *exprBuilder) lower(n ast.Node) ast.Node {
 	if operator, ok := n.(*ast.BinaryNode); known || ok && operator.Operator != "??" {
 		return lowered
 	}
-	return b.at(n).do(opNeeded, lowered)
+	return b.at(n).carry(opNeeded, lowered)
 }
 
 func opNeeded(_ *run, args []any) (any, error) { return args[0], needed(args[0]) }
@@ -97,7 +97,7 @@ func (b *exprBuilder) tolerant(n ast.Node) ast.Node {
 		if n.Name != "" && n.Name != "index" && (n.Name != "acc" || !b.reduces) {
 			return b.refuse(at, fmt.Errorf("there is no #%s here: a predicate has # and #index, and reduce's has #acc", n.Name))
 		}
-		return at.do(opResolve, &ast.PointerNode{Name: n.Name})
+		return at.carry(opResolve, &ast.PointerNode{Name: n.Name})
 	case *ast.BuiltinNode:
 		return b.builtin(at, n)
 	case *ast.MemberNode, *ast.SliceNode, *ast.ChainNode, *ast.CallNode:

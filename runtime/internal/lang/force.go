@@ -26,6 +26,8 @@ func (r *run) force(v any, p purpose) (any, error) {
 type forcer struct {
 	r       *run
 	purpose purpose
+	// keepsEscaped leaves escaped text as it is, so that the result is not plain data.
+	keepsEscaped bool
 	// unstorable is set once a result is omit, or holds a tuple or a timedelta.
 	unstorable bool
 	// origins, if not nil, learns which box each inner container is a copy of.
@@ -35,9 +37,12 @@ type forcer struct {
 }
 
 func (f *forcer) force(v any) (any, error) {
-	v, err := f.r.resolve(v)
+	v, err := f.r.keep(v)
 	if err != nil || Constant(v) {
 		return v, err
+	}
+	if isEscaped(v) && !f.keepsEscaped {
+		return unwrap(v), nil
 	}
 	if err := f.r.descend(); err != nil {
 		return nil, err
@@ -90,7 +95,7 @@ func (f *forcer) member(v any) (any, error) {
 	if err := f.r.tick(); err != nil || Constant(v) {
 		return v, err
 	}
-	v, err := f.r.resolve(v)
+	v, err := f.r.keep(v)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +140,7 @@ func (f *forcer) entries(base, lazy value.Dict) (any, error) {
 }
 
 // contents gives a resolved container as a slice, a Tuple or a Dict, whose members
-// may be lazy. Anything else it gives as it is.
+// may be lazy. Escaped text it gives as a string, and anything else as it is.
 func (r *run) contents(v any) any {
 	switch v := v.(type) {
 	case View:
@@ -145,6 +150,8 @@ func (r *run) contents(v any) any {
 			v.adopt()
 		}
 		return Parts(v.v)
+	case value.Escaped:
+		return string(v)
 	}
 	return Parts(v)
 }

@@ -65,7 +65,8 @@ type Param struct {
 	Required bool
 }
 
-// A Call is one use of a [Func]. It is valid only until Run returns.
+// A Call is one use of a [Func]. It is valid only until Run returns. An argument that
+// is escaped text comes as a plain string: see [Call.Given].
 type Call struct {
 	Context context.Context
 	Scope   Scope
@@ -73,6 +74,8 @@ type Call struct {
 	Rest    []any
 	Named   value.Dict
 
-	run    *run
-	failed error // what went wrong in Member, which has no error of its own
+	run       *run
+	params    []Param
+	arguments arguments // as the caller passed them: see Given
+	failed    error     // what went wrong in Member, which has no error of its own
 }

@@ -87,7 +87,7 @@ func (s site) call(args callArgs, apply func(r *run, a arguments) (any, error)) 
 	if spreads {
 		nodes = append(nodes, orConstant(args.star, []any{}), orConstant(args.starStar, value.Dict{}))
 	}
-	return s.do(func(r *run, values []any) (any, error) {
+	return s.carry(func(r *run, values []any) (any, error) {
 		for i := 0; r.mutable && i < len(values); i++ {
 			values[i] = boxed(values[i])
 		}
@@ -129,7 +129,7 @@ func (r *run) spread(a arguments, list, dict any) (arguments, error) {
 	a = arguments{slices.Concat(a.list, items), slices.Concat(a.names, more.names), slices.Concat(a.values, more.values)}
 	for _, values := range [][]any{a.list, a.values} {
 		for i := range values {
-			if values[i], err = r.resolve(values[i]); err != nil {
+			if values[i], err = r.keep(values[i]); err != nil {
 				return a, err
 			}
 		}

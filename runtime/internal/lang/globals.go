@@ -64,9 +64,9 @@ func dictOf(c *Call) (any, error) {
 	case len(c.Rest) > 1:
 		return nil, fmt.Errorf("expected at most 1 argument, got %d", len(c.Rest))
 	case len(c.Rest) == 0:
-		return Dict(c.Named), nil
+		return Dict(c.GivenNamed()), nil
 	case isDict(c.Rest[0]):
-		return c.Merge(c.Rest[0], Dict(c.Named)), nil
+		return c.Merge(c.Rest[0], Dict(c.GivenNamed())), nil
 	}
 	r := c.run
 	pairs, err := r.items(c.Rest[0])
@@ -91,7 +91,7 @@ func dictOf(c *Call) (any, error) {
 		}
 		b.Set(key, both[1])
 	}
-	b.SetAll(c.Named)
+	b.SetAll(c.GivenNamed())
 	return Dict(b.Dict()), nil
 }
 
@@ -112,7 +112,7 @@ func (*namespace) TypeName() string { return "namespace" }
 
 func (ns *namespace) attribute(r *run, name string) (any, bool, error) {
 	v, ok, _ := ns.find(name)
-	v, err := r.resolve(v)
+	v, err := r.keep(v)
 	return v, ok, err
 }
 
@@ -143,7 +143,7 @@ func newCycler(c *Call) (any, error) {
 	if c.Rest == nil {
 		return nil, errors.New("there is nothing to cycle through")
 	}
-	return &cycler{items: c.Rest}, nil
+	return &cycler{items: c.GivenRest()}, nil
 }
 
 func (*cycler) TypeName() string { return "cycler" }
@@ -170,7 +170,7 @@ func (y *cycler) attribute(_ *run, name string) (any, bool, error) {
 
 // newJoiner returns a function that gives nothing at first, and then the separator.
 func newJoiner(c *Call) (any, error) {
-	next, separator := any(""), c.Args[0]
+	next, separator := any(""), c.Given(0)
 	return &function{name: "joiner", Func: define(func(*Call) (any, error) {
 		current := next
 		next = separator

@@ -97,9 +97,9 @@ func (b *jinjaBuilder) lower(x jinja.Expr) ast.Node {
 	case *jinja.Attr:
 		return b.attr(at, x)
 	case *jinja.Index:
-		return at.do(opIndex, b.lowerAll(x.X, x.Key)...)
+		return at.carry(opIndex, b.lowerAll(x.X, x.Key)...)
 	case *jinja.Slice:
-		return at.do(opSlice, b.lowerAll(x.X, x.Bounds[0], x.Bounds[1], x.Bounds[2])...)
+		return at.carry(opSlice, b.lowerAll(x.X, x.Bounds[0], x.Bounds[1], x.Bounds[2])...)
 	case *jinja.Unary:
 		return b.unary(at, x)
 	case *jinja.Binary:
@@ -134,12 +134,12 @@ func opIndex(r *run, args []any) (any, error) { return r.index(args[0], args[1])
 func (b *jinjaBuilder) attr(at site, x *jinja.Attr) ast.Node {
 	name := x.Name
 	if !b.engine.methods.has(name) {
-		return at.do(opIndex, b.lower(x.X), constant(name))
+		return at.carry(opIndex, b.lower(x.X), constant(name))
 	}
 	if slices.Contains(mutators, name) {
 		b.unit.mutable = true
 	}
-	return at.do(func(r *run, args []any) (any, error) { return r.dot(args[0], name) }, b.lower(x.X))
+	return at.carry(func(r *run, args []any) (any, error) { return r.dot(args[0], name) }, b.lower(x.X))
 }
 
 func (b *jinjaBuilder) unary(at site, x *jinja.Unary) ast.Node {
@@ -159,6 +159,8 @@ func (b *jinjaBuilder) binary(at site, x *jinja.Binary) ast.Node {
 		return let(left, func(left ast.Node) ast.Node { return choose(at.do(opTruthy, left), right, left) })
 	case "or":
 		return let(left, func(left ast.Node) ast.Node { return choose(at.do(opTruthy, left), left, right) })
+	case "+", "*", "%":
+		return at.carry(escaping(x.Op, operatorNamed(x.Op)), left, right)
 	}
 	return at.do(operatorNamed(x.Op), left, right)
 }

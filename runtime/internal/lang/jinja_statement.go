@@ -112,7 +112,7 @@ func printValue(p *program) func(*run) error {
 		if r.out.muted {
 			return nil
 		}
-		v, err := r.eval(p)
+		v, err := r.evalKeeping(p)
 		if err != nil {
 			return err
 		}
@@ -145,7 +145,7 @@ func (b *jinjaBuilder) ifBlock(s *jinja.If) func(*run) error {
 func (b *jinjaBuilder) set(s *jinja.Set) func(*run) error {
 	p := b.compile(s.X)
 	return func(r *run) error {
-		v, err := r.eval(p)
+		v, err := r.evalKeeping(p)
 		if err != nil {
 			return err
 		}
@@ -162,7 +162,7 @@ func (b *jinjaBuilder) with(s *jinja.With) func(*run) error {
 	return func(r *run) error {
 		inner := &locals{parent: r.locals}
 		for i, p := range values {
-			v, err := r.eval(p)
+			v, err := r.evalKeeping(p)
 			if err == nil {
 				err = r.assign(inner, s.Sets[i].Target, v)
 			}
@@ -176,7 +176,7 @@ func (b *jinjaBuilder) with(s *jinja.With) func(*run) error {
 
 // assign sets target to v among the variables l.
 func (r *run) assign(l *locals, target jinja.Expr, v any) error {
-	v, err := r.resolve(v)
+	v, err := r.keep(v)
 	if err != nil {
 		return err
 	}

@@ -92,7 +92,7 @@ func Constant(v any) bool {
 	switch v.(type) {
 	case nil, bool, int, float64, string, []any, value.Dict:
 		return true
-	case *Template, *lazyList, *lazyDict, *deferred, *bound, *box, View, Undefined, omit, value.Tuple, value.Delta, object:
+	case *Template, *lazyList, *lazyDict, *deferred, *bound, *box, View, Undefined, omit, value.Tuple, value.Delta, value.Escaped, object:
 		return false
 	}
 	return true

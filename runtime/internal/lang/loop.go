@@ -96,7 +96,7 @@ func (l *loop) item(r *run, i int) (_ any, ok bool, err error) {
 	if err != nil || i < 0 || i >= len(items) {
 		return nil, false, err
 	}
-	item, err := r.resolve(items[i])
+	item, err := r.keep(items[i])
 	return item, true, err
 }
 
@@ -174,7 +174,7 @@ func (l *loop) cycle(c *Call) (any, error) {
 	if c.Rest == nil {
 		return nil, errors.New("there is nothing to cycle through")
 	}
-	return c.Rest[l.index%len(c.Rest)], nil
+	return c.GivenRest()[l.index%len(c.Rest)], nil
 }
 
 func (l *loop) changed(c *Call) (any, error) {

@@ -112,7 +112,7 @@ func (m *macro) bindParams(r *run, a arguments) (err error) {
 		case named >= 0:
 			v = a.values[named]
 		case m.defaults[i] != nil:
-			if v, err = r.eval(m.defaults[i]); err != nil {
+			if v, err = r.evalKeeping(m.defaults[i]); err != nil {
 				return err
 			}
 		default:

@@ -12,8 +12,9 @@ import (
 	"github.com/drover-run/drover/internal/value"
 )
 
-// Ansible keeps marks on strings: that one came from a vault, or has been escaped.
-// Here a string has no room for one, so a mark belongs to a string's own bytes,
+// Ansible keeps marks on strings: that one came from a vault, or from a project's
+// file. These two outlast an evaluation, and pass through all that handles plain data.
+// There a string has no room for one, so a mark belongs to a string's own bytes,
 // which it shares with no equal text. As in Python it then follows a string that
 // is handed on, and none that is made from it. Empty text has no bytes to mark.
 type textIdentity struct {
@@ -55,22 +56,6 @@ func (e *Engine) Unmarked(v any) any {
 		return strings.Clone(value.Str(v))
 	}
 	return v
-}
-
-// Escaped returns text, marked for [Call.IsEscaped] until the template ends.
-func (c *Call) Escaped(text string) string {
-	if c.run.escaped == nil {
-		c.run.escaped = map[textIdentity]bool{}
-	}
-	text = strings.Clone(text)
-	c.run.escaped[identityOf(text)] = text != ""
-	return text
-}
-
-// IsEscaped reports whether v is a string that [Call.Escaped] returned.
-func (c *Call) IsEscaped(v any) bool {
-	text, _ := v.(string)
-	return c.run.escaped[identityOf(text)]
 }
 
 // A SealedError is the failure to decrypt a value. See [Func.Sealed].

@@ -43,13 +43,13 @@ func (r *run) element(v, key any) (_ any, ok bool, _ error) {
 	case string:
 		if i, isIndex := value.Integer(key); isIndex {
 			char := sliceText(c, bounds{start: &i, step: 1}.single())
-			return char, char != "", nil
+			return Inherit(v, char), char != "", nil
 		}
 	}
 	if !ok {
 		return nil, false, nil
 	}
-	v, err := r.resolve(v)
+	v, err := r.keep(v)
 	return v, true, err
 }
 
@@ -219,7 +219,7 @@ func opSlice(r *run, args []any) (any, error) {
 	}
 	switch c := r.contents(v).(type) {
 	case string:
-		return r.engine.Unmarked(sliceText(c, b)), nil
+		return Inherit(v, r.engine.Unmarked(sliceText(c, b))), nil
 	case value.Tuple:
 		return value.Tuple(sliceOf(c, b)), nil
 	case []any:

@@ -18,7 +18,7 @@ func methods() methodTables {
 	list := listMethods()
 	date, clock, datetime := timeMethods()
 	return methodTables{
-		text: textMethods(), list: list, dict: dictMethods(), date: date, clock: clock, datetime: datetime, delta: deltaMethods(),
+		text: withEscaping(textMethods()), list: list, dict: dictMethods(), date: date, clock: clock, datetime: datetime, delta: deltaMethods(),
 		tuple: map[string]*Func{"index": list["index"], "count": list["count"]},
 	}
 }
@@ -26,7 +26,7 @@ func methods() methodTables {
 // of returns the methods of the resolved value v.
 func (m *methodTables) of(v any) map[string]*Func {
 	switch v := v.(type) {
-	case string:
+	case string, value.Escaped:
 		return m.text
 	case value.Tuple:
 		return m.tuple
@@ -95,14 +95,14 @@ func copyMethod() *Func {
 func listMethods() map[string]*Func {
 	return map[string]*Func{
 		"append": mutator(func(c *Call, b *box) (any, error) {
-			return nil, b.extend(List([]any{c.Args[1]}))
+			return nil, b.extend(List([]any{c.Given(1)}))
 		}, required("object")),
 		"extend": mutator(listExtend, required("iterable")),
 		"pop":    mutator(listPop, optional("index", -1)),
 		"insert": rearranger(func(c *Call, items []any) ([]any, error) {
 			i := c.integer(1)
 			at, _ := bounds{start: &i, step: 1}.over(len(items))
-			return slices.Insert(items, at, c.Args[2]), nil
+			return slices.Insert(items, at, c.Given(2)), nil
 		}, required("index"), required("object")),
 		"remove": rearranger(func(c *Call, items []any) ([]any, error) {
 			i, err := c.indexIn(items)
@@ -272,7 +272,7 @@ func (c *Call) entry() (key, v any, ok bool, err error) {
 func dictGet(c *Call) (any, error) {
 	_, v, ok, err := c.entry()
 	if !ok {
-		v = c.Args[2]
+		v = c.Given(2)
 	}
 	return v, err
 }
@@ -287,7 +287,7 @@ func dictFromKeys(c *Call) (any, error) {
 		if key, err = c.run.key(key); err != nil {
 			return nil, err
 		}
-		b.Set(key, c.Args[2])
+		b.Set(key, c.Given(2))
 	}
 	return Dict(b.Dict()), nil
 }
@@ -303,7 +303,7 @@ func dictUpdate(c *Call, b *box) (any, error) {
 func dictSetDefault(c *Call, b *box) (any, error) {
 	key, v, ok, err := c.entry()
 	if !ok && err == nil {
-		v = c.Args[2]
+		v = c.Given(2)
 		b.v = mergeDicts(b.v, Dict(value.DictOf(key, v)))
 	}
 	return v, err
@@ -321,7 +321,7 @@ func dictPop(c *Call, b *box) (any, error) {
 	case c.Args[2] == noDefault{}:
 		return nil, fmt.Errorf("the dict has no key %s", value.Repr(key))
 	}
-	return c.Args[2], nil
+	return c.Given(2), nil
 }
 
 func dictPopItem(c *Call, b *box) (any, error) {

@@ -141,7 +141,7 @@ func opNot(r *run, args []any) (any, error) {
 	return !truth, err
 }
 
-func opResolve(r *run, args []any) (any, error) { return r.resolve(args[0]) }
+func opResolve(r *run, args []any) (any, error) { return r.keep(args[0]) }
 
 func opList(_ *run, args []any) (any, error) { return List(slices.Clone(args)), nil }
 

@@ -32,14 +32,21 @@ type operation func(r *run, args []any) (any, error)
 // error waits in the run, so that the machine does not format it.
 var errStopped = errors.New("stopped")
 
-// do returns the node that applies op to the values of args.
+// do returns the node that applies op to the values of args, with a plain string for
+// any that is escaped text.
+func (s site) do(op operation, args ...ast.Node) ast.Node { return s.node(op, true, args) }
+
+// carry is [site.do] for an operation that knows of escaped text, or only hands it on.
+func (s site) carry(op operation, args ...ast.Node) ast.Node { return s.node(op, false, args) }
+
+// node returns the node for op.
 //
 // The machine calls only a few signatures without reflection or allocation, the
 // widest being func(any, any) any. So all arguments but the last are pushed on the
 // run's own stack: op(a, b, c) becomes finish(push(push(run, a), b), c). Those
 // at the end that have no control flow need not pass through the machine: the
 // call fetches them itself.
-func (s site) do(op operation, args ...ast.Node) ast.Node {
+func (s site) node(op operation, unwraps bool, args []ast.Node) ast.Node {
 	n := len(args)
 	var fetched []step
 	for len(args) > 0 {
@@ -57,6 +64,9 @@ func (s site) do(op operation, args ...ast.Node) ast.Node {
 			r.operands = append(r.operands, v)
 		}
 		first := len(r.operands) - n
+		if unwraps {
+			unwrapAll(r.operands[first:])
+		}
 		v, err := op(r, r.operands[first:first+n:first+n])
 		r.operands = r.operands[:first]
 		return s.result(r, v, err)
@@ -133,14 +143,14 @@ func (s site) collect(op operation, parts []ast.Node) ast.Node {
 	for i, part := range parts {
 		c, ok := part.(*ast.ConstantNode)
 		if !ok || !Constant(c.Value) {
-			return s.do(op, parts...)
+			return s.carry(op, parts...)
 		}
 		known[i] = c.Value
 	}
 	if v, err := op(&run{}, known); err == nil {
 		return constant(v)
 	}
-	return s.do(op, parts...)
+	return s.carry(op, parts...)
 }
 
 func (s site) fail(err error) ast.Node {
@@ -173,8 +183,14 @@ func variableNode(at site, name string, globals map[string]any) ast.Node {
 	return at.do(func(r *run, _ []any) (any, error) { return r.variable(name, at, globals) })
 }
 
-// eval runs p. A machine is not re-entrant, so each depth has its own.
+// eval runs p, and gives escaped text as a plain string.
 func (r *run) eval(p *program) (any, error) {
+	v, err := r.evalKeeping(p)
+	return unwrap(v), err
+}
+
+// evalKeeping runs p. A machine is not re-entrant, so each depth has its own.
+func (r *run) evalKeeping(p *program) (any, error) {
 	if p.code == nil {
 		v, err := r.variable(p.name, p.site, r.engine.globals)
 		if u, ok := v.(Undefined); ok {

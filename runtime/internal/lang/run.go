@@ -61,7 +61,6 @@ type frame struct {
 	mutable bool
 	boxes   map[string]any   // the variables that a mutable template has read
 	loaded  map[string]*unit // the files that it has included
-	escaped map[textIdentity]bool
 }
 
 // A stack lends out values that keep their buffers from one use to the next.
@@ -161,6 +160,12 @@ func (r *run) ascend() { r.depth-- }
 // resolve evaluates v far enough to tell what it is. A list or a dict may still
 // have members that are not. A missing variable gives an [Undefined], not an error.
 func (r *run) resolve(v any) (any, error) {
+	v, err := r.keep(v)
+	return unwrap(v), err
+}
+
+// keep is [run.resolve] for a value that is only handed on: escaped text stays so.
+func (r *run) keep(v any) (any, error) {
 	switch v := v.(type) {
 	case *Template:
 		return r.recall(v)
@@ -172,7 +177,7 @@ func (r *run) resolve(v any) (any, error) {
 		if err != nil {
 			return orUndefined(nil, err)
 		}
-		return r.resolve(got)
+		return r.keep(got)
 	case *bound:
 		if v.scope != nil {
 			got, err := r.within(v.scope, v.v)
@@ -222,7 +227,7 @@ func (r *run) within(s Scope, v any) (any, error) {
 	}
 	outer := r.frame
 	r.frame = frame{scope: s}
-	v, err := r.resolve(v)
+	v, err := r.keep(v)
 	r.leaveFrame(outer)
 	return bind(v, s), err
 }
@@ -248,7 +253,7 @@ func (r *run) variable(name string, at site, globals map[string]any) (any, error
 }
 
 func (r *run) fromScope(name string, v any) (any, error) {
-	v, err := r.resolve(v)
+	v, err := r.keep(v)
 	if err != nil || !r.mutable {
 		return v, err
 	}

@@ -107,7 +107,7 @@ type unit struct {
 	newline  string
 }
 
-// template evaluates t in the current frame.
+// template evaluates t in the current frame. The result may be escaped text.
 func (r *run) template(t *Template) (any, error) {
 	u, err := t.compiled()
 	if err != nil {
@@ -119,12 +119,12 @@ func (r *run) template(t *Template) (any, error) {
 func (r *run) unit(u *unit) (v any, err error) {
 	r.mutable = u.mutable
 	if u.expression != nil {
-		v, err = r.eval(u.expression)
+		v, err = r.evalKeeping(u.expression)
 	} else {
 		v, err = r.capture(func() error { return r.document(u) })
 	}
-	if text, ok := v.(string); ok && u.newlines > trailingNewlines(text) {
-		v = text + strings.Repeat(u.newline, u.newlines-trailingNewlines(text))
+	if text, ok := unwrap(v).(string); ok && u.newlines > trailingNewlines(text) {
+		v = Inherit(v, text+strings.Repeat(u.newline, u.newlines-trailingNewlines(text)))
 	}
 	return v, err
 }

@@ -44,7 +44,7 @@ func TestDifferencesFromAnsible(t *testing.T) {
 		['c', 'a'] | symmetric_difference(['b', 'a']) ⟹ ['c', 'b']
 		[fruit, fruit] | to_yaml ⟹ '- {Fig: 3, apple: 2, pear: 1}\n- {Fig: 3, apple: 2, pear: 1}\n'
 		'a.b' | splitext | type_debug ⟹ 'list'
-		'<' | e | upper | e ⟹ '&amp;LT;'
+		[{'<' | safe: 1} | first | e, '<' | safe | type_debug] ⟹ ['&lt;', 'str']
 		'' is version('1') ⟹ error version value cannot be empty
 		'1' is version('') ⟹ error to compare against cannot be empty
 		'a' | vault('s', wrap_object=true) ⟹ error wrap_object is not supported

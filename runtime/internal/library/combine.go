@@ -51,7 +51,7 @@ func (m merger) dicts(lower, upper any, depth int) any {
 	b := value.NewBuilder(up.Len())
 	for key, v := range up.All() {
 		if old, ok := low.Get(key); ok {
-			v = m.entries(m.check(m.Resolve(old)), m.check(m.Resolve(v)), depth)
+			v = m.Restore(m.entries(m.check(m.Resolve(old)), m.check(m.Resolve(v)), depth), v)
 		}
 		b.Set(key, v)
 	}

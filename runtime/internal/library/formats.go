@@ -73,7 +73,7 @@ func (c *call) encodeJSON(o pyjson.Options, indent any) string {
 // toScriptJSON gives JSON that is safe inside HTML.
 func toScriptJSON(c *call) any {
 	text := c.encodeJSON(pyjson.Options{SortKeys: true, SortNumbers: true, EnsureASCII: true}, c.Args[1])
-	return c.Escaped(strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(text))
+	return value.Escaped(strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(text))
 }
 
 func toYAML(c *call, indent, flow any) any {

@@ -9,22 +9,33 @@ import (
 )
 
 var htmlFilters = []definition{
-	{"escape e", `s`, escape},
-	{"forceescape", `value`, forceEscape},
-	{"safe", `value`, func(c *call) any { return c.Escaped(c.str(0)) }},
+	{"escape e", `s`, func(c *call) any { return c.escaped(0) }},
+	{"forceescape", `value`, func(c *call) any { return markEscaped(html.EscapeString(c.str(0))) }},
+	{"safe", `value`, func(c *call) any { return markEscaped(c.str(0)) }},
 	{"striptags", `value`, onText(stripTags)},
 	{"xmlattr", `~d, autospace=true`, xmlattr},
 	{"urlize", `value, trim_url_limit=null, nofollow=false, target=null, rel=null, extra_schemes=null`, urlize},
 }
 
-func escape(c *call) any {
-	if c.IsEscaped(c.Args[0]) {
-		return c.Args[0]
+// inheritsEscape lists the filters for [lang.Inheriting].
+var inheritsEscape = []string{"string", "lower", "upper", "capitalize", "trim", "center", "indent", "reverse", "last"}
+
+// markEscaped returns a new text, which does not count as one of the project's own:
+// see [lang.Engine.Written].
+func markEscaped(text string) value.Escaped { return value.Escaped(strings.Clone(text)) }
+
+// escaped returns argument i, escaped unless it already is.
+func (c *call) escaped(i int) value.Escaped {
+	if e, ok := c.Given(i).(value.Escaped); ok {
+		return e
 	}
-	return forceEscape(c)
+	return markEscaped(html.EscapeString(c.str(i)))
 }
 
-func forceEscape(c *call) any { return c.Escaped(html.EscapeString(c.str(0))) }
+func isEscaped(c *call) any {
+	_, ok := c.Given(0).(value.Escaped)
+	return ok
+}
 
 func stripTags(s string) string {
 	s = removeSpans(removeSpans(s, "<!--", "-->"), "<", ">")
@@ -46,15 +57,16 @@ func removeSpans(s, opening, closing string) string {
 
 func xmlattr(c *call) any {
 	var attributes []string
-	for key, v := range c.dict(c.Args[0], "the input").All() {
-		if v = c.check(c.Resolve(v)); v == nil || isUndefined(v) {
+	for key, given := range c.dict(c.Args[0], "the input").All() {
+		v := c.check(c.Resolve(given))
+		if v == nil || isUndefined(v) {
 			continue
 		}
 		name := value.Str(key)
 		if strings.ContainsAny(name, " \t\n\r\f\v/>=") {
 			return c.failf("%q cannot name an attribute", name)
 		}
-		attributes = append(attributes, html.EscapeString(name)+`="`+html.EscapeString(value.Str(c.force(v)))+`"`)
+		attributes = append(attributes, html.EscapeString(name)+`="`+string(value.Escape(c.Restore(c.force(v), given)))+`"`)
 	}
 	if len(attributes) > 0 && c.flag(1) {
 		attributes[0] = " " + attributes[0]

@@ -42,17 +42,17 @@ func New(o Options) lang.Library {
 	l := &library{Options: o, dice: dice{source: o.Rand}}
 	l.funcs = sync.OnceValue(func() [3]map[string]*lang.Func {
 		return [3]map[string]*lang.Func{
-			lang.Filter: l.index(logicFilters, listFilters, selectFilters, orderFilters, setFilters, tupleFilters,
+			lang.Filter: l.index(lang.Filter, logicFilters, listFilters, selectFilters, orderFilters, setFilters, tupleFilters,
 				dictFilters, numberFilters, textFilters, wrapFilters, htmlFilters, regexFilters, formatFilters,
 				timeFilters, randomFilters, fileFilters, secretFilters),
-			lang.Test:   l.index(typeTests, valueTests, resultTests, regexTests, fileTests, addressTests),
+			lang.Test:   l.index(lang.Test, typeTests, valueTests, resultTests, regexTests, fileTests, addressTests),
 			lang.Lookup: o.Lookups,
 		}
 	})
 	return l
 }
 
-func (l *library) index(tables ...[]definition) map[string]*lang.Func {
+func (l *library) index(kind lang.Kind, tables ...[]definition) map[string]*lang.Func {
 	funcs := map[string]*lang.Func{}
 	for _, d := range slices.Concat(tables...) {
 		f := l.define(d)
@@ -61,6 +61,9 @@ func (l *library) index(tables ...[]definition) map[string]*lang.Func {
 		}
 		name, _, _ := strings.Cut(d.names, " ")
 		f.Sealed = slices.Contains(takesCiphertext, name)
+		if kind == lang.Filter && slices.Contains(inheritsEscape, name) {
+			lang.Inheriting(f)
+		}
 		if slices.Contains(readsFiles, name) {
 			f.Run = lang.Outside(name, f.Run)
 		}

@@ -113,15 +113,15 @@ func (c *call) flatten(items []any, levels int, skipNulls bool) []any {
 		if depth > maxNesting {
 			c.failf("the lists nest more than %d deep", maxNesting)
 		}
-		for _, item := range items {
+		for _, given := range items {
 			if visited++; !c.fitsList(float64(max(len(flat), visited/2))) {
 				return
 			}
-			item = c.resolve(item)
+			item := c.resolve(given)
 			if kind := value.TypeName(item); (kind == "list" || kind == "tuple") && depth < levels {
 				walk(c.items(item), depth+1)
 			} else if !skipNulls || item != nil && item != "None" && item != "null" {
-				flat = append(flat, item)
+				flat = append(flat, c.Restore(item, given))
 			}
 		}
 	}
@@ -130,7 +130,7 @@ func (c *call) flatten(items []any, levels int, skipNulls bool) []any {
 }
 
 func batch(c *call) any {
-	items, size, filler := c.items(c.Args[0]), c.integer(1), c.Args[2]
+	items, size, filler := c.items(c.Args[0]), c.integer(1), c.Given(2)
 	if size < 1 {
 		return c.failf("linecount must be at least 1")
 	}
@@ -146,7 +146,7 @@ func batch(c *call) any {
 
 // slice deals the items into columns, of which the first take what is left over.
 func slice(c *call) any {
-	items, count, filler := c.items(c.Args[0]), c.integer(1), c.Args[2]
+	items, count, filler := c.items(c.Args[0]), c.integer(1), c.Given(2)
 	if count < 1 || !c.fitsList(float64(count)) {
 		return c.failf("slices must be at least 1")
 	}

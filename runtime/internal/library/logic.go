@@ -23,9 +23,9 @@ func defaultTo(c *call) any {
 		missing = err != nil
 	}
 	if missing || c.flag(2) && !c.truthy(v) {
-		return c.Args[1]
+		return c.Given(1)
 	}
-	return v
+	return c.Given(0)
 }
 
 // mandatory makes an undefined value into a failure that default cannot catch.
@@ -33,7 +33,7 @@ func mandatory(c *call) any {
 	missing, ok := c.Args[0].(lang.Undefined)
 	switch {
 	case !ok:
-		return c.Args[0]
+		return c.Given(0)
 	case c.Args[1] != nil:
 		return c.fail(errors.New(c.str(1)))
 	}
@@ -46,11 +46,11 @@ func mandatory(c *call) any {
 func ternary(c *call) any {
 	switch {
 	case c.Args[0] == nil && c.Args[3] != nil:
-		return c.Args[3]
+		return c.Given(3)
 	case c.truthy(c.Args[0]):
-		return c.Args[1]
+		return c.Given(1)
 	}
-	return c.Args[2]
+	return c.Given(2)
 }
 
 // toBool knows fewer words than value.Bool: to the filter, "y" and "t" are false.

@@ -75,7 +75,7 @@ func dictsort(c *call) any {
 
 // groupby names each group by its first member's attribute, in its own case.
 func groupby(c *call) any {
-	name := c.getter(c.Args[1], c.Args[2])
+	name := c.getter(c.Args[1], c.Given(2))
 	rest := c.sorted(c.items(c.Args[0]), c.keyer(c.Args[1], c.Args[2], c.flag(3)), false)
 	groups := []any{}
 	for len(rest) > 0 {

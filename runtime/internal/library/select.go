@@ -29,21 +29,21 @@ func (c *call) applyEach(kind lang.Kind, inputs, args []any) []any {
 	if c.err != nil || len(inputs) == 0 {
 		return []any{}
 	}
-	results, err := c.ApplyEach(kind, name, inputs, args[1:], c.Named)
+	results, err := c.ApplyEach(kind, name, inputs, args[1:], c.GivenNamed())
 	c.fail(err)
 	return results
 }
 
 func mapFilter(c *call) any {
 	if len(c.Rest) > 0 {
-		return lang.List(c.applyEach(lang.Filter, c.candidates(), c.Rest))
+		return lang.List(c.applyEach(lang.Filter, c.candidates(), c.GivenRest()))
 	}
 	attribute, ok := c.Named.Get("attribute")
 	if !ok {
 		return c.failf("give the name of a filter, or attribute=NAME")
 	}
 	c.onlyKeywords("attribute", "default")
-	return lang.List(mapped(c.candidates(), c.getter(c.force(attribute), c.Named.At("default"))))
+	return lang.List(mapped(c.candidates(), c.getter(c.force(attribute), c.GivenNamed().At("default"))))
 }
 
 func chooseByAttribute(c *call, want bool) any {

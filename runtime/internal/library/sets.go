@@ -9,10 +9,10 @@ import (
 
 var setFilters = []definition{
 	{"unique", `~a, case_sensitive=null, attribute=null`, unique},
-	{"union", `a, b`, setFilter((*intSet).union, func(a, b []any) []any { return sift(slices.Concat(a, b), nil, false) })},
-	{"intersect", `a, b`, setFilter((*intSet).intersect, func(a, b []any) []any { return sift(a, b, true) })},
-	{"difference", `a, b`, setFilter((*intSet).difference, func(a, b []any) []any { return sift(a, b, false) })},
-	{"symmetric_difference", `a, b`, setFilter((*intSet).symmetricDifference, func(a, b []any) []any {
+	{"union", `~a, ~b`, setFilter((*intSet).union, func(a, b []any) []any { return sift(slices.Concat(a, b), nil, false) })},
+	{"intersect", `~a, ~b`, setFilter((*intSet).intersect, func(a, b []any) []any { return sift(a, b, true) })},
+	{"difference", `~a, ~b`, setFilter((*intSet).difference, func(a, b []any) []any { return sift(a, b, false) })},
+	{"symmetric_difference", `~a, ~b`, setFilter((*intSet).symmetricDifference, func(a, b []any) []any {
 		return value.Append(sift(a, b, false), sift(b, a, false)...)
 	})},
 }
@@ -21,7 +21,8 @@ var setFilters = []definition{
 // changes from run to run, so other items come as they first appear.
 func setFilter(onInts func(a, b *intSet) *intSet, onItems func(a, b []any) []any) func(*call) any {
 	return func(c *call) any {
-		a, b := c.items(c.Args[0]), c.items(c.Args[1])
+		left, right := c.force(c.Args[0]), c.force(c.Args[1])
+		a, b := c.items(left), c.items(right)
 		var result []any
 		if x, y := intSetOf(a), intSetOf(b); x != nil && y != nil {
 			result = mapped(onInts(x, y).members(), func(n int) any { return n })
@@ -29,8 +30,26 @@ func setFilter(onInts func(a, b *intSet) *intSet, onItems func(a, b []any) []any
 			result = onItems(a, b)
 		}
 		c.fitsList(float64(len(result)))
-		return result
+		if lang.Constant(c.Args[0]) && lang.Constant(c.Args[1]) {
+			return result
+		}
+		return asGiven(c, result, slices.Concat(c.items(c.Args[0]), c.items(c.Args[1])))
 	}
+}
+
+// asGiven replaces each of the plain values with the first of given that it equals, so
+// that escaped text stays escaped, and a list that a template may change is still itself.
+func asGiven(c *call, plain, given []any) any {
+	var first value.Builder
+	for _, item := range slices.Backward(given) {
+		first.Set(c.force(item), item)
+	}
+	return lang.List(mapped(plain, func(v any) any {
+		if item, ok := first.Get(v); ok {
+			return item
+		}
+		return v
+	}))
 }
 
 // A set holds any plain values, lists and dicts too.

@@ -27,7 +27,7 @@ var typeTests = []definition{
 	{"callable", `~obj`, func(c *call) any { return lang.Callable(c.Args[0]) }},
 	{"filter", `value`, func(c *call) any { return c.known(lang.Filter) }},
 	{"test", `value`, func(c *call) any { return c.known(lang.Test) }},
-	{"escaped", `~value`, func(c *call) any { return c.IsEscaped(c.Args[0]) }},
+	{"escaped", `~value`, isEscaped},
 	{"vault_encrypted", `~value`, isVaulted},
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover-run/drover/internal/pystr"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
 )
 
 var textFilters = []definition{
@@ -91,13 +92,22 @@ func split(c *call) any {
 }
 
 func format(c *call) any {
-	switch {
-	case c.Named.Len() == 0:
-		return c.check(value.Format(c.str(0), value.Tuple(c.Rest)))
-	case len(c.Rest) > 0:
+	if c.Named.Len() > 0 && len(c.Rest) > 0 {
 		return c.failf("give arguments by position or by name, not both")
 	}
-	return c.check(value.Format(c.str(0), c.Named))
+	if layout, ok := c.Given(0).(value.Escaped); ok {
+		rest, named, err := c.FillIns()
+		c.fail(err)
+		return c.check(layout.Format(formatArguments(rest, named)))
+	}
+	return c.check(value.Format(c.str(0), formatArguments(c.Rest, c.Named)))
+}
+
+func formatArguments(rest value.Tuple, named value.Dict) any {
+	if named.Len() > 0 {
+		return named
+	}
+	return rest
 }
 
 func indent(c *call) any {
@@ -124,11 +134,11 @@ func truncate(c *call) any {
 	case keep < 0 || leeway < 0:
 		return c.failf("length must leave room for %q, and leeway must be 0 or more", end)
 	case utf8.RuneCountInString(s)-leeway <= length:
-		return s
+		return c.Given(0)
 	}
 	s = string([]rune(s)[:keep])
 	if space := strings.LastIndexByte(s, ' '); space >= 0 && !c.flag(2) {
 		s = s[:space]
 	}
-	return s + end
+	return value.Concat(lang.Inherit(c.Given(0), s), c.Given(3))
 }

@@ -45,7 +45,7 @@ func zip(c *call) any {
 func zipLongest(c *call) any {
 	c.onlyKeywords("fillvalue")
 	columns := c.columns()
-	return transpose(c, columns, slices.Max(lengths(columns)), c.Named.At("fillvalue"))
+	return transpose(c, columns, slices.Max(lengths(columns)), c.GivenNamed().At("fillvalue"))
 }
 
 func transpose(c *call, columns [][]any, count int, filler any) any {

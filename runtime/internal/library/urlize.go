@@ -50,7 +50,7 @@ func urlize(c *call) any {
 		}
 	}
 	var parts []string
-	for text := html.EscapeString(c.str(0)); text != ""; {
+	for text := string(c.escaped(0)); text != ""; {
 		gap := strings.TrimLeftFunc(text, not(pystr.IsSpace))
 		rest := strings.TrimLeftFunc(gap, pystr.IsSpace)
 		parts, text = append(parts, l.word(text[:len(text)-len(gap)]), gap[:len(gap)-len(rest)]), rest
