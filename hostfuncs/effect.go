@@ -32,17 +32,37 @@ func voucher(op abi.Op) string {
 // An unchecked error ends an action that cannot be told to be harmless in check mode.
 type unchecked struct{ *problem.Problem }
 
+// scratch reports whether op says that what it writes is no part of a machine's state.
+func scratch(op abi.Op) bool {
+	switch op := op.(type) {
+	case *abi.Exec:
+		return op.Scratch
+	case *abi.PowerShell:
+		return op.Scratch
+	case *abi.Run:
+		return op.Scratch
+	case *abi.Write:
+		return op.Scratch
+	case *abi.Mkdir:
+		return op.Scratch
+	}
+	return false
+}
+
 // admit refuses, in check mode, an operation that could change something. Only the
-// built-in modules are believed to know which of their own cannot.
+// built-in modules are believed when they mark one as read-only or as scratch work.
 func (c *call) admit(op abi.Op) error {
 	o := &c.plugin.module.options
-	if !c.check || o.Builtin {
+	if !c.check || o.Builtin && scratch(op) {
 		return nil
 	}
 	effect, vouched := c.effect(op), voucher(op)
 	switch {
 	case effect == abi.Looks:
 		return nil
+	case o.Builtin:
+		return c.failed(rule.CheckMode.Errorf("it submitted %q in check mode, which was refused; this is a fault in drover: "+
+			"report it, and skip the task in check mode meanwhile", op.MessageName()))
 	case effect == abi.Changes:
 		return c.failed(rule.CheckMode.Errorf("it submitted %q in check mode, which was refused", op.MessageName()))
 	case c.holds(inCheck, vouched):

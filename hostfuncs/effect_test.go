@@ -2,6 +2,7 @@ package hostfuncs
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/drover-run/drover/sdk/abi"
@@ -41,6 +42,37 @@ func TestOnlyBuiltInModulesAreBelieved(t *testing.T) {
 		}
 		if got := c.effect(&abi.Exec{}); got != abi.Opaque {
 			t.Errorf("a plain exec, built in %v: got effect %d", builtin, got)
+		}
+	}
+}
+
+func TestOnlyABuiltinsMarksPassInCheckMode(t *testing.T) {
+	t.Parallel()
+	stranger := goGuest(t, abi.Grants{Target: everyTargetRight})
+	code, _ := goCode() // goGuest has seen its error
+	builtin := newGuest(t, code, Options{Builtin: true})
+	for op, harmless := range map[string]bool{
+		`op: exec, argv: ["true"]`:                  false,
+		`op: exec, argv: ["true"], read_only: true`: true,
+		`op: exec, argv: ["true"], scratch: true`:   true,
+		`op: run, argv: ["true"]`:                   false,
+		`op: write, path: DIR/new`:                  false,
+		`op: write, path: DIR/new, scratch: true`:   true,
+		`op: mkdir, path: DIR/new, scratch: true`:   true,
+		`op: remove, path: DIR/old, scratch: true`:  false,
+	} {
+		for _, g := range []*guest{builtin, stranger} {
+			m := newMachine(t)
+			task := m.task(t, "batches: [[{"+op+"}]]")
+			task.Check = true
+			result, err := g.Action("checking").Run(t.Context(), task)
+			performed := err == nil && holds(result, m.parse(t, `{replies: [{}]}`))
+			if want := harmless && g == builtin; performed != want {
+				t.Errorf("%s, built in %v: got %v, %v; want performed to be %v", op, g == builtin, result, err, want)
+			}
+			if g == builtin && !harmless && (err == nil || !strings.Contains(err.Error(), "in check mode, which was refused")) {
+				t.Errorf("%s: got %v, want the task to fail", op, err)
+			}
 		}
 	}
 }

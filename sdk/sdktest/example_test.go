@@ -15,6 +15,7 @@ func init() { sdk.Register(sdk.Action[motd]("motd"), sdk.Strategy[oneByOne]("one
 type motd struct{ path, text string }
 
 func (m *motd) Declare(s *sdk.Spec) {
+	s.CheckMode()
 	s.String(&m.text, "text", "What it says.").Required()
 	s.Path(&m.path, "path", "Where it goes.").Default("/etc/motd")
 }
@@ -24,8 +25,7 @@ func (m *motd) Run(h *sdk.Host, r *sdk.Result) error {
 	if err := h.Do(&old); err != nil && !errors.Is(err, abi.ErrNotFound) || old.Data == m.text {
 		return err
 	}
-	r.Changed = true
-	return h.Do(&abi.Write{Path: m.path, Content: abi.Content{Data: m.text}})
+	return h.Apply(r, &abi.Write{Path: m.path, Content: abi.Content{Data: m.text}})
 }
 
 func ExampleHost_Action() {
@@ -37,6 +37,13 @@ func ExampleHost_Action() {
 	// Output:
 	// true <nil> map[/etc/motd:hello]
 	// false <nil> map[/etc/motd:hello]
+}
+
+func ExampleHost_Action_checkMode() {
+	h := sdktest.Host{Check: true}
+	result, err := h.Action("motd", abi.DictOf("text", "hello"))
+	fmt.Println(result.At("changed"), err, h.Files)
+	// Output: true <nil> map[]
 }
 
 // oneByOne rests a minute after each host, and stops at a failure.

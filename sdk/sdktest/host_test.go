@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	sdk.Register(sdk.Action[kernel]("acme.kernel"), sdk.Filter[decode]("decode"), sdk.Connection[jail]("jail"), sdk.Strategy[rash]("rash"))
+	sdk.Register(sdk.Action[kernel]("acme.kernel"), sdk.Action[restart]("restart"), sdk.Filter[decode]("decode"), sdk.Connection[jail]("jail"), sdk.Strategy[rash]("rash"))
 }
 
 type kernel struct{}
@@ -23,6 +23,39 @@ func (*kernel) Run(h *sdk.Host, r *sdk.Result) error {
 	err := h.Do(&op)
 	r.Set("stdout", op.Out)
 	return err
+}
+
+// restart applies one command.
+type restart struct{}
+
+func (*restart) Declare(s *sdk.Spec) { s.CheckMode() }
+
+func (*restart) Run(h *sdk.Host, r *sdk.Result) error {
+	return h.Apply(r, &abi.Exec{Argv: []string{"restart"}})
+}
+
+func TestApply(t *testing.T) {
+	for name, tc := range map[string]struct {
+		check   bool
+		status  int
+		err     error
+		sent    int
+		changed bool
+	}{
+		"a change":             {sent: 1, changed: true},
+		"check mode":           {check: true, changed: true},
+		"a program that fails": {status: 1, sent: 1},
+		"an error":             {err: abi.ErrNotFound, sent: 1},
+	} {
+		h := sdktest.Host{Check: tc.check, Answer: func(op abi.Op) error {
+			op.(*abi.Exec).Status = tc.status
+			return tc.err
+		}}
+		result, err := h.Action("restart", nil)
+		if result.At("changed") != tc.changed || len(h.Ops) != tc.sent || (err == nil) != (tc.err == nil) {
+			t.Errorf("%s: got %v, %v after %d operations", name, result, err, len(h.Ops))
+		}
+	}
 }
 
 type decode struct{}

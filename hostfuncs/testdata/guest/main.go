@@ -12,7 +12,7 @@ import (
 
 func init() {
 	sdk.Register(
-		sdk.Action[do]("do"), sdk.Action[patient]("patient"), sdk.Action[typed]("typed"), sdk.Action[clumsy]("clumsy"),
+		sdk.Action[do]("do"), sdk.Action[patient]("patient"), sdk.Action[checking]("checking"), sdk.Action[typed]("typed"), sdk.Action[clumsy]("clumsy"),
 		sdk.Filter[help]("help"), sdk.Strategy[canary]("canary"), sdk.Connection[relay]("relay"),
 	)
 }
@@ -130,6 +130,13 @@ type patient struct{ do }
 func (p *patient) Declare(s *sdk.Spec) {
 	p.do.Declare(s)
 	s.Reconnects()
+}
+
+type checking struct{ do }
+
+func (c *checking) Declare(s *sdk.Spec) {
+	c.do.Declare(s)
+	s.CheckMode()
 }
 
 type typed struct {
