@@ -85,12 +85,66 @@ linters:
           files: ["${base-path}/internal/**"]
           allow: [github.com/drover-run/drover/internal]
           deny: [{ pkg: github.com/drover-run/drover, desc: internal holds leaves }]
-        seam:
+        # The floors of runtime/internal, from the bottom up. Each imports itself and those below.
+        floor-base:
           list-mode: lax
-          files: ["${base-path}/runtime/internal/engine/**", "${base-path}/runtime/internal/task/**", "!$test"]
-          deny:
-            - { pkg: github.com/drover-run/drover/runtime/internal/journal, desc: the journal wraps engine.World }
-            - { pkg: github.com/drover-run/drover/runtime/internal/simulate, desc: a simulation wraps engine.World }
+          files: ["${base-path}/runtime/internal/base/**", "!$test"]
+          allow: [&base github.com/drover-run/drover/runtime/internal/base]
+          deny: &leaf
+            - &upward { pkg: github.com/drover-run/drover/runtime, desc: a floor imports only downward }
+            - { pkg: github.com/drover-run/drover/hostfuncs, desc: nothing up to load links Wasm or reaches a host }
+            - { pkg: github.com/drover-run/drover/plugins, desc: nothing up to load links Wasm or reaches a host }
+            - { pkg: github.com/drover-run/drover/transport, desc: nothing up to load links Wasm or reaches a host }
+        floor-lang:
+          list-mode: lax
+          files: ["${base-path}/runtime/internal/lang/**", "!$test"]
+          allow: [*base, &lang github.com/drover-run/drover/runtime/internal/lang]
+          deny: *leaf
+        floor-load:
+          list-mode: lax
+          files: ["${base-path}/runtime/internal/load/**", "!$test"]
+          allow: [*base, *lang, &load github.com/drover-run/drover/runtime/internal/load]
+          deny: *leaf
+        floor-action:
+          list-mode: lax
+          files: ["${base-path}/runtime/internal/action/**", "!$test"]
+          allow: [*base, *lang, *load, &action github.com/drover-run/drover/runtime/internal/action]
+          deny: [*upward]
+        floor-target:
+          list-mode: lax
+          files: ["${base-path}/runtime/internal/target/**", "!$test"]
+          allow: [*base, *lang, *load, *action, &target github.com/drover-run/drover/runtime/internal/target]
+          deny: [*upward]
+        floor-project:
+          list-mode: lax
+          files: ["${base-path}/runtime/internal/project/**", "!$test"]
+          allow: [*base, *lang, *load, *action, *target, &project github.com/drover-run/drover/runtime/internal/project]
+          deny: [*upward]
+        floor-run:
+          list-mode: lax
+          files: ["${base-path}/runtime/internal/run/**", "!$test"]
+          allow: [*base, *lang, *load, *action, *target, *project, &run github.com/drover-run/drover/runtime/internal/run]
+          deny: [*upward]
+        floor-record:
+          list-mode: lax
+          files: ["${base-path}/runtime/internal/record/**", "!$test"]
+          allow: [*base, *lang, *load, *action, *target, *project, *run, &record github.com/drover-run/drover/runtime/internal/record]
+          deny: [*upward]
+        floor-show:
+          list-mode: lax
+          files: ["${base-path}/runtime/internal/show/**", "!$test"]
+          allow: [*base, *lang, *load, *action, *target, *project, *run, *record, &show github.com/drover-run/drover/runtime/internal/show]
+          deny: [*upward]
+        floor-author:
+          list-mode: lax
+          files: ["${base-path}/runtime/internal/author/**", "!$test"]
+          allow: [*base, *lang, *load, *action, *target, *project, *run, *record, *show, &author github.com/drover-run/drover/runtime/internal/author]
+          deny: [*upward]
+        floor-command:
+          list-mode: lax
+          files: ["${base-path}/runtime/internal/command/**", "!$test"]
+          allow: [*base, *lang, *load, *action, *target, *project, *run, *record, *show, *author, &command github.com/drover-run/drover/runtime/internal/command]
+          deny: [*upward]
         temporal:
           list-mode: lax
           files: ["$all", "!${base-path}/cmd/drover-cluster/**"]

@@ -13,7 +13,7 @@ plugins:
 	$(GO) run ./tools/buildplugins
 
 docs: plugins
-	$(GO) generate ./runtime/internal/manual
+	$(GO) generate ./runtime/internal/author/manual
 
 # Archives, Debian packages and checksums, in dist/.
 dist: plugins

@@ -4,8 +4,8 @@ import (
 	"io"
 	"sync"
 
-	"github.com/drover-run/drover/runtime/internal/prompt"
-	"github.com/drover-run/drover/runtime/internal/secret"
+	"github.com/drover-run/drover/runtime/internal/base/prompt"
+	"github.com/drover-run/drover/runtime/internal/base/secret"
 )
 
 // A Caller is the live side of a run: who hears of it, answers it and stops it. The zero

@@ -2,7 +2,7 @@ package runtime
 
 import (
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/event"
+	"github.com/drover-run/drover/runtime/internal/base/event"
 )
 
 // An Event is one of the types below, by value. None holds a no_log value, and

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/drover-run/drover/runtime/internal/config"
-	"github.com/drover-run/drover/runtime/internal/journal"
+	"github.com/drover-run/drover/runtime/internal/base/config"
+	"github.com/drover-run/drover/runtime/internal/record/journal"
 )
 
 // A journal holds a request as flags of the command, whoever made it. So "drover runs" can

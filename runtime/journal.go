@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drover-run/drover/runtime/internal/config"
-	"github.com/drover-run/drover/runtime/internal/journal"
-	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/base/config"
+	"github.com/drover-run/drover/runtime/internal/base/volatile"
+	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
-	"github.com/drover-run/drover/runtime/internal/volatile"
+	"github.com/drover-run/drover/runtime/internal/record/journal"
 )
 
 // newJournal returns nil if the run has none. One that cannot be written does not stop the run.

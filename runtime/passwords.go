@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/runtime/internal/config"
-	"github.com/drover-run/drover/runtime/internal/connect"
+	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/runtime/internal/project"
+	"github.com/drover-run/drover/runtime/internal/target/connect"
 )
 
 // A passwordSource is the two ways to give one password.

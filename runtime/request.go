@@ -5,7 +5,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/pyjson"
-	"github.com/drover-run/drover/runtime/internal/slice"
+	"github.com/drover-run/drover/runtime/internal/run/slice"
 )
 
 // A Request says what to run. It is plain data, so it can be stored or sent as JSON.

@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/runtime/internal/engine"
-	"github.com/drover-run/drover/runtime/internal/journal"
-	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
+	"github.com/drover-run/drover/runtime/internal/record/journal"
+	"github.com/drover-run/drover/runtime/internal/run/engine"
 )
 
 // Run carries out the request, and returns the exit code of "drover run". An error is what

@@ -16,11 +16,11 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/vault"
-	"github.com/drover-run/drover/runtime/internal/capacity"
-	"github.com/drover-run/drover/runtime/internal/check"
-	"github.com/drover-run/drover/runtime/internal/config"
-	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/base/capacity"
+	"github.com/drover-run/drover/runtime/internal/base/config"
+	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
+	"github.com/drover-run/drover/runtime/internal/project/check"
 )
 
 // A Project is the current folder's, with a request to carry out there. Each method reads

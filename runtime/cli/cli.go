@@ -18,8 +18,8 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime"
-	"github.com/drover-run/drover/runtime/internal/config"
-	"github.com/drover-run/drover/runtime/internal/output"
+	"github.com/drover-run/drover/runtime/internal/base/config"
+	"github.com/drover-run/drover/runtime/internal/show/output"
 )
 
 // commands holds a constructor for each command.

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/drover-run/drover/runtime/internal/manual"
+	"github.com/drover-run/drover/runtime/internal/author/manual"
 	"github.com/drover-run/drover/runtime/internal/project"
 	"github.com/drover-run/drover/sdk/abi"
 )

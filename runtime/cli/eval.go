@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/drover-run/drover/runtime/internal/inspect"
+	"github.com/drover-run/drover/runtime/internal/command/inspect"
 )
 
 func init() { commands = append(commands, evalCommand) }

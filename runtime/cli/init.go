@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/drover-run/drover/runtime/internal/manage"
-	"github.com/drover-run/drover/runtime/internal/manual"
+	"github.com/drover-run/drover/runtime/internal/author/manual"
+	"github.com/drover-run/drover/runtime/internal/command/manage"
 	"github.com/drover-run/drover/runtime/internal/project"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/drover-run/drover/runtime/internal/inspect"
+	"github.com/drover-run/drover/runtime/internal/command/inspect"
 )
 
 func init() { commands = append(commands, inventoryCommand) }

@@ -3,7 +3,7 @@ package cli
 import (
 	"context"
 
-	"github.com/drover-run/drover/runtime/internal/inspect"
+	"github.com/drover-run/drover/runtime/internal/command/inspect"
 	"github.com/drover-run/drover/runtime/internal/project"
 )
 

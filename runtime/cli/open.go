@@ -5,7 +5,7 @@ import (
 	"os"
 
 	"github.com/drover-run/drover/runtime"
-	"github.com/drover-run/drover/runtime/internal/config"
+	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/runtime/internal/project"
 )
 

@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/drover-run/drover/runtime/internal/manage"
+	"github.com/drover-run/drover/runtime/internal/command/manage"
 )
 
 func init() { commands = append(commands, pluginCommand) }

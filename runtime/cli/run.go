@@ -8,9 +8,9 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime"
-	"github.com/drover-run/drover/runtime/internal/config"
-	"github.com/drover-run/drover/runtime/internal/inspect"
-	"github.com/drover-run/drover/runtime/internal/output"
+	"github.com/drover-run/drover/runtime/internal/base/config"
+	"github.com/drover-run/drover/runtime/internal/command/inspect"
+	"github.com/drover-run/drover/runtime/internal/show/output"
 )
 
 func init() { commands = append(commands, runCommand) }

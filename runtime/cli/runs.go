@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/drover-run/drover/runtime/internal/report"
+	"github.com/drover-run/drover/runtime/internal/show/report"
 )
 
 func init() { commands = append(commands, runsCommand) }

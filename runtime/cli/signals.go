@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"syscall"
 
-	"github.com/drover-run/drover/runtime/internal/output"
+	"github.com/drover-run/drover/runtime/internal/show/output"
 )
 
 // An interrupt turns Ctrl-C into the end of a command. While hosts are being

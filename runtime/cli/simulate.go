@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/drover-run/drover/runtime/internal/simulate"
+	"github.com/drover-run/drover/runtime/internal/record/simulate"
 )
 
 func init() { commands = append(commands, simulateCommand) }

@@ -6,7 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/runtime/internal/vaultfile"
+	"github.com/drover-run/drover/runtime/internal/command/vaultfile"
 )
 
 func init() { commands = append(commands, vaultCommand) }

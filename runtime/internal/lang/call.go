@@ -10,8 +10,8 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/outside"
-	"github.com/drover-run/drover/runtime/internal/secret"
+	"github.com/drover-run/drover/runtime/internal/base/outside"
+	"github.com/drover-run/drover/runtime/internal/base/secret"
 )
 
 // Engine returns the engine that made the call.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
-	"github.com/drover-run/drover/runtime/internal/library"
+	"github.com/drover-run/drover/runtime/internal/lang/library"
 )
 
 // A twinTest evaluates each source twice: with x as plain text, and with x as escaped

@@ -15,7 +15,7 @@ import (
 	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/outside"
+	"github.com/drover-run/drover/runtime/internal/base/outside"
 )
 
 // A fileScope adds the variables that describe a template file.

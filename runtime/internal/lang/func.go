@@ -5,7 +5,7 @@ import (
 	"iter"
 
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/outside"
+	"github.com/drover-run/drover/runtime/internal/base/outside"
 )
 
 // A Kind is one of the three namespaces of functions.

@@ -12,8 +12,8 @@ import (
 	"github.com/drover-run/drover/internal/pyjson"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
-	"github.com/drover-run/drover/runtime/internal/library"
-	"github.com/drover-run/drover/runtime/internal/vars"
+	"github.com/drover-run/drover/runtime/internal/lang/library"
+	"github.com/drover-run/drover/runtime/internal/load/vars"
 )
 
 // lookups are few and simple, since the tests are of how they are called.

@@ -8,7 +8,7 @@ import (
 	"github.com/expr-lang/expr/vm"
 
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/secret"
+	"github.com/drover-run/drover/runtime/internal/base/secret"
 )
 
 // The limits on one evaluation.

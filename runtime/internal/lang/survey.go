@@ -9,7 +9,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/fqcn"
+	"github.com/drover-run/drover/runtime/internal/base/fqcn"
 	"github.com/drover-run/drover/runtime/internal/lang/jinja"
 )
 

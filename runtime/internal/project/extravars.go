@@ -9,9 +9,9 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
-	"github.com/drover-run/drover/runtime/internal/playbook"
-	"github.com/drover-run/drover/runtime/internal/source"
-	"github.com/drover-run/drover/runtime/internal/vars"
+	"github.com/drover-run/drover/runtime/internal/load/playbook"
+	"github.com/drover-run/drover/runtime/internal/load/source"
+	"github.com/drover-run/drover/runtime/internal/load/vars"
 )
 
 // extraVars reads the values of -e. Its errors name each by its number, since

@@ -6,10 +6,10 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/vault"
-	"github.com/drover-run/drover/runtime/internal/bridge"
-	"github.com/drover-run/drover/runtime/internal/config"
-	"github.com/drover-run/drover/runtime/internal/inventory"
-	"github.com/drover-run/drover/runtime/internal/source"
+	"github.com/drover-run/drover/runtime/internal/action/bridge"
+	"github.com/drover-run/drover/runtime/internal/base/config"
+	"github.com/drover-run/drover/runtime/internal/load/inventory"
+	"github.com/drover-run/drover/runtime/internal/load/source"
 )
 
 // OpenVerbatim reads only the inventory and the extra variables, and leaves their

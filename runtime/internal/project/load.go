@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/runtime/internal/config"
-	"github.com/drover-run/drover/runtime/internal/inventory"
-	"github.com/drover-run/drover/runtime/internal/playbook"
+	"github.com/drover-run/drover/runtime/internal/base/config"
+	"github.com/drover-run/drover/runtime/internal/load/inventory"
+	"github.com/drover-run/drover/runtime/internal/load/playbook"
 )
 
 const noHosts = `the inventory has no hosts, so there is only localhost, which "all" does not match`

@@ -3,9 +3,9 @@ package project
 import (
 	"sync"
 
+	"github.com/drover-run/drover/runtime/internal/action/registry"
 	"github.com/drover-run/drover/runtime/internal/lang"
-	"github.com/drover-run/drover/runtime/internal/library"
-	"github.com/drover-run/drover/runtime/internal/registry"
+	"github.com/drover-run/drover/runtime/internal/lang/library"
 	"github.com/drover-run/drover/sdk/abi"
 )
 

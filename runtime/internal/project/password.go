@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/runtime/internal/source"
+	"github.com/drover-run/drover/runtime/internal/load/source"
 )
 
 const maxPassword = 1 << 20

@@ -1,0 +1,247 @@
+package bridge
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"iter"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/base/secret"
+	"github.com/drover-run/drover/runtime/internal/lang"
+)
+
+// Functions is a [lang.Library] that adds the project's Python filters, tests and
+// lookups to drover's own. Set its fields before the first use, and Close it.
+type Functions struct {
+	Catalog *Catalog
+	Native  lang.Library
+	Inert   bool // lookups must have no effects, as in a simulation
+	Notice  func(text string)
+	Stderr  io.Writer // for what plugins print
+
+	own   memo[ownKey, map[string]string]
+	found memo[functionKey, *lang.Func]
+
+	mu     sync.Mutex
+	helper *helper
+}
+
+// An ownKey names a kind of the project's plugins, as of so many playbooks and roles.
+type ownKey struct {
+	kind  kind
+	homes int
+}
+
+type functionKey struct {
+	ownKey
+	name string
+}
+
+func (f *Functions) key(k lang.Kind) ownKey {
+	f.Catalog.mu.Lock()
+	defer f.Catalog.mu.Unlock()
+	return ownKey{[...]kind{lang.Filter: filters, lang.Test: tests, lang.Lookup: lookups}[k], len(f.Catalog.homes)}
+}
+
+// Names implements [lang.Library], without the names that only Python knows.
+func (f *Functions) Names(k lang.Kind) iter.Seq[string] { return f.Native.Names(k) }
+
+// Find implements [lang.Library]. As in Ansible, a plugin of the project's own
+// comes before a built-in one of the same name.
+func (f *Functions) Find(k lang.Kind, name string) (*lang.Func, bool) {
+	key := f.key(k)
+	if f.ownFile(key, name) == "" || f.Catalog.settings.Ignores(name) {
+		if fn, ok := f.Native.Find(k, name); ok {
+			return fn, true
+		}
+	}
+	if !f.Catalog.settings.PythonPlugins || !plainName().MatchString(name) {
+		return nil, false
+	}
+	fn, _ := f.found.get(functionKey{key, name}, func() (*lang.Func, error) { return f.load(key.kind, name), nil })
+	return fn, fn != nil
+}
+
+var plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w.-]+$`) })
+
+// Missing says why a function that Find did not give is missing, if Python is why.
+func (f *Functions) Missing(k lang.Kind, name string) error {
+	key := f.key(k)
+	collection, _ := split(name)
+	path := f.ownFile(key, name)
+	if path == "" {
+		final, file, err := f.Catalog.follow(key.kind, name)
+		if err != nil {
+			return err
+		}
+		collection, _ = split(final)
+		if path = file; path == "" && key.kind != lookups {
+			path = f.Catalog.mention(key.kind, name, final)
+		}
+	}
+	switch {
+	case path == "" && collection != legacy && collection != builtin && f.Catalog.Collection(collection) == "":
+		return problem.New("there is no %s named '%s': the collection %s is not installed", k, name, collection).
+			Fix("ansible-galaxy collection install %s", collection)
+	case path == "" || f.Catalog.settings.PythonPlugins:
+		return nil
+	}
+	alternative := `write it as a Wasm filter, with "drover plugin new"`
+	if k == lang.Lookup {
+		alternative = `get the value with a Wasm action, made with "drover plugin new"`
+	}
+	return problem.New("the %s %s is the Python plugin %s, and python_plugins is not set", k, name, path).
+		Fix("to run it outside the sandbox, put python_plugins = true in drover.toml; or %s", alternative)
+}
+
+// ownFile returns the project's file that plainly defines a name, or "".
+func (f *Functions) ownFile(key ownKey, name string) string {
+	files, _ := f.own.get(key, func() (map[string]string, error) {
+		files := map[string]string{}
+		for _, dir := range slices.Backward(f.Catalog.folders(key.kind)) {
+			for _, path := range f.Catalog.pythonFiles(dir) {
+				for _, name := range declared(key.kind, path) {
+					files[name] = path
+				}
+			}
+		}
+		return files, nil
+	})
+	return files[strings.TrimPrefix(name, legacy+".")]
+}
+
+func (c *Catalog) pythonFiles(dir string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Values(c.listing(dir, false))), func(path string) bool {
+		return !strings.HasSuffix(path, ".py") || stem(path) == "__init__"
+	})
+}
+
+// declared reads the names that a plugin's file defines, without running it. A
+// lookup has its file's name. Filters and tests are the keys of what one method returns.
+func declared(k kind, path string) []string {
+	if k == lookups {
+		return []string{stem(path)}
+	}
+	text, _ := os.ReadFile(path) // Python will say what is wrong with it
+	body := capture(`(?s)def `+string(k)+`s\((.*?)(?:\n\s*(?:def|class) |\z)`, string(text))
+	var names []string
+	for _, match := range regexp.MustCompile(`['"](\w+)['"]\s*:|[(,]\s*(\w+)\s*=`).FindAllStringSubmatch(body, -1) {
+		names = append(names, match[1]+match[2])
+	}
+	return names
+}
+
+// mention returns a file of filters or tests that seems to define a name, or "".
+func (c *Catalog) mention(k kind, name, final string) string {
+	var dirs []string
+	if collection, _ := split(name); collection == legacy {
+		dirs = c.folders(k)
+	}
+	collection, short := split(final)
+	if dir := c.folder(k, collection); dir != "" && collection != builtin {
+		dirs = append(dirs, dir)
+	}
+	for _, dir := range dirs {
+		for _, path := range c.pythonFiles(dir) {
+			if text, _ := os.ReadFile(path); capture(`['"](`+regexp.QuoteMeta(short)+`)['"]`, string(text)) != "" {
+				return path
+			}
+		}
+	}
+	return ""
+}
+
+// loadTime is how long Python may take to start, and to import a plugin.
+const loadTime = 2 * time.Minute
+
+// load returns nil if Python has no such plugin. One that can't be loaded says why
+// when it is called.
+func (f *Functions) load(k kind, name string) *lang.Func {
+	if collection, _ := split(name); collection != legacy && collection != builtin && f.Catalog.Collection(collection) == "" {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), loadTime)
+	defer cancel()
+	exists, loadErr := f.ask(ctx, f.request(k, name), nil)
+	if exists == false {
+		return nil
+	}
+	announce := sync.OnceFunc(func() {
+		f.Notice(fmt.Sprintf("The %s %s is Python, and runs on this machine outside the sandbox", k, name))
+	})
+	run := func(c *lang.Call) (any, error) {
+		switch {
+		case loadErr != nil:
+			return nil, loadErr
+		case f.Inert && k == lookups:
+			return nil, problem.New("a simulation does not run Python lookups")
+		case k == lookups:
+			secret.Touch(c.Context) // most of them read a password store
+		}
+		if err := value.Walkable([]any{c.Rest, c.Named}); err != nil {
+			return nil, err
+		}
+		announce()
+		request := f.request(k, name).Merge(value.DictOf(
+			"args", wrap(c.Rest), "named", wrap(c.Named), "variables", value.Strings(slices.Collect(c.Scope.Names()))))
+		return f.ask(c.Context, request, func(name string) (any, error) {
+			written, _ := c.Scope.Lookup(name)
+			return c.Force(written)
+		})
+	}
+	if k == lookups {
+		run = lang.Outside(name, run)
+	}
+	return &lang.Func{Rest: true, Named: true, Run: run}
+}
+
+func (f *Functions) request(k kind, name string) value.Dict {
+	folders := slices.DeleteFunc(f.Catalog.folders(k), func(dir string) bool { return len(f.Catalog.listing(dir, false)) == 0 })
+	return value.DictOf("kind", string(k), "name", name, "folders", value.Strings(folders), "variables", []any{})
+}
+
+func (f *Functions) ask(ctx context.Context, request value.Dict, variable func(string) (any, error)) (any, error) {
+	h, err := f.running()
+	if err != nil {
+		return nil, err
+	}
+	return h.ask(ctx, request, variable)
+}
+
+// running returns the helper. If a plugin has crashed it, there is a new one.
+func (f *Functions) running() (*helper, error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.helper != nil && f.helper.alive() {
+		return f.helper, nil
+	}
+	core, err := f.Catalog.core()
+	if err != nil {
+		return nil, problem.New("%w", err).Fix(installCore)
+	}
+	// Before 2.19, text that a plugin is handed may be evaluated as a template.
+	var major, minor int
+	if _, _ = fmt.Sscanf(core.version, "%d.%d", &major, &minor); major*100+minor < 219 {
+		return nil, problem.New("Python plugins need ansible-core 2.19 or later, and %s is %s", core.root, core.version).Fix("upgrade it")
+	}
+	f.helper, err = startHelper(core.python, slices.DeleteFunc(f.Catalog.collectionFolders(), func(dir string) bool { return !isDir(dir) }), f.Stderr)
+	return f.helper, err
+}
+
+// Close ends the helper, if there is one.
+func (f *Functions) Close() {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.helper != nil {
+		f.helper.close()
+	}
+}

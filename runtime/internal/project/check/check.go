@@ -1,0 +1,98 @@
+// Package check finds what would stop a run, without touching a host or running a
+// lookup. Call [Playbooks].
+//
+// An error is a fault that ends a run which reaches it. A warning is one that a
+// host's variables, an earlier task or the playbook's own handling may make up for.
+package check
+
+import (
+	"context"
+	"errors"
+
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/load/playbook"
+	"github.com/drover-run/drover/runtime/internal/load/vars"
+	"github.com/drover-run/drover/runtime/internal/project"
+)
+
+// Playbooks checks playbooks, and all that they bring in, and adds the errors
+// that were found in the settings. The project's loader is of no use for a run afterwards.
+func Playbooks(ctx context.Context, p *project.Project, paths []string, found []error) (*Report, error) {
+	c := &checker{
+		Project: p, ctx: ctx, loading: Error,
+		findings: findings{}, variables: newVariables(),
+		surveys: map[*lang.Template]*lang.Survey{}, done: map[string]bool{}, broken: map[string]bool{}, written: map[string]bool{},
+	}
+	p.Loader.Survey = func(err error) { c.add(c.loading, err) }
+	p.Loader.Warn = func(text string) { c.add(Warning, errors.New(text)) }
+	for _, err := range found {
+		c.add(Error, err)
+	}
+	c.define(p.ExtraVars...)
+	for _, path := range paths {
+		c.loading = Error
+		book, err := p.Loader.Playbook(ctx, path)
+		if err != nil {
+			c.add(Error, err)
+			continue
+		}
+		for _, play := range book.Plays {
+			c.play(play)
+		}
+	}
+	c.undefined()
+	return &Report{Findings: c.findings.sorted(), Tasks: c.tally}, ctx.Err()
+}
+
+type checker struct {
+	*project.Project
+	findings findings
+	variables
+	ctx        context.Context
+	tally      Tally
+	errorsSeen int // with the repeated ones, each of which keeps a task from running
+	// loading is how much the faults matter that the loader is finding now.
+	loading Severity
+
+	surveys map[*lang.Template]*lang.Survey
+	done    map[string]bool
+	broken  map[string]bool // template files that hold an error
+	written map[string]bool // the names of files and folders that tasks so far may create
+}
+
+func (c *checker) add(severity Severity, err error) {
+	if severity == Error {
+		c.errorsSeen++
+	}
+	c.findings.add(severity, err)
+}
+
+// once reports whether this is the first time that it is given a key.
+func (c *checker) once(key string) bool {
+	first := !c.done[key]
+	c.done[key] = true
+	return first
+}
+
+// A place is what surrounds a task.
+type place struct {
+	*play
+	roles    []*playbook.Role // from the outermost
+	vars     vars.Stack
+	handlers bool
+	defaults bool // module_defaults may add arguments
+	// severity is Warning where a failure is handled, or where it is a guess that
+	// any host gets here.
+	severity Severity
+}
+
+func (at place) role() *playbook.Role {
+	if len(at.roles) == 0 {
+		return nil
+	}
+	return at.roles[len(at.roles)-1]
+}
+
+func (at place) context() playbook.Context {
+	return playbook.Context{Play: at.Play, Role: at.role(), Handlers: at.handlers, Vars: at.vars}
+}

@@ -1,0 +1,76 @@
+package engine
+
+import (
+	"fmt"
+
+	"github.com/drover-run/drover/runtime/internal/load/playbook"
+	"github.com/drover-run/drover/runtime/internal/run/sched"
+)
+
+// fall sends the host to the nearest rescue, or else out of the run.
+func (c *cursor) fall() flow {
+	if c.rescuers == 0 {
+		c.batch.lose(c.host)
+	}
+	return failed
+}
+
+// settle is the end of a task under any_errors_fatal. A host that failed makes it
+// everyone's failure. The others stop once more while still inside the task's
+// blocks, so that the right rescue gets them.
+func (c *cursor) settle(f *frame, step sched.Step, t *playbook.Task, next flow) flow {
+	switch next {
+	case failed, unreachable:
+		c.seat.FailAll()
+		c.batch.fate.makeFatal()
+	case onward:
+		return c.enter(f, step.Child(settlePart), t, sched.Throttle{})
+	}
+	return next
+}
+
+// lose takes a host that failed out of the run.
+func (b *batch) lose(h *host) {
+	if h.health() == failed {
+		return
+	}
+	b.run.setHealth(h, failed)
+	b.fate.change(func(f *fate) { f.failures++ })
+}
+
+// checkLimit ends the batch if too many of its hosts have failed. It is for a failed host
+// that is through its always blocks, so that the limit does not cost it its clean-up.
+func (c *cursor) checkLimit() {
+	failures, size := c.batch.fate.get().failures, len(c.batch.hosts.members)
+	if float64(failures)/float64(size) <= c.play.maxFail/100 {
+		return
+	}
+	c.batch.fate.end(tooManyFailed, fmt.Sprintf("%d of %d hosts failed, more than max_fail_percentage allows", failures, size))
+	if c.play.forceHandlers {
+		c.batch.cutoff.CompareAndSwap(nil, new(c.at))
+	} else {
+		c.batch.sched.Halt(c.at)
+	}
+}
+
+// clearErrors forgets the batch's failures. A host that is still in an always goes on
+// after it, and other failed hosts take part again from the next play on.
+func (b *batch) clearErrors() {
+	b.fate.change(func(f *fate) {
+		f.failures, f.clears = 0, f.clears+1
+		for _, h := range b.hosts.members {
+			if h.health() != onward {
+				b.run.setHealth(h, onward)
+			}
+		}
+	})
+}
+
+// awaitClear holds an unreachable host until the others are through the play. If
+// they ran clear_host_errors it then goes on after its task, as in Ansible.
+func (c *cursor) awaitClear() flow {
+	if !c.play.lockstep() || c.seat.Enter(afterPlay, sched.Throttle{}) != nil || c.host.health() != onward {
+		return unreachable
+	}
+	return onward
+}

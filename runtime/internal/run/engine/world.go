@@ -1,0 +1,90 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"github.com/drover-run/drover/hostfuncs"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/base/event"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/load/playbook"
+	"github.com/drover-run/drover/runtime/internal/load/vars"
+	"github.com/drover-run/drover/runtime/internal/run/sched"
+	"github.com/drover-run/drover/runtime/internal/run/task"
+)
+
+// A World is all that lies outside a run: time, the operator, and what actions do.
+// Everything else is computed. [Real] is the world as it is, and a run is recorded,
+// replayed or simulated by a World that wraps another. Goroutines share it.
+//
+// It gives each host a [Track] through a play, and that gives each task a [task.Entry].
+type World interface {
+	task.World
+
+	// BeginPlay comes before a play is evaluated, while no host is at work. It returns
+	// the context for that, or false to end the run here.
+	BeginPlay(ctx context.Context) (_ context.Context, goOn bool)
+	// ChooseHosts is told all of that play's hosts, in order. An error ends the run.
+	ChooseHosts(ctx context.Context, play *playbook.Play, hosts []string) error
+	// BeginBatch comes before each batch of that play, while no host is at work.
+	BeginBatch(start event.PlayStart, play *playbook.Play)
+	// Schedule returns the scheduler's options for a batch of hosts.
+	Schedule(hosts []string) sched.Options
+	// Strategy returns what is to steer a batch whose play asks for s.
+	Strategy(s Strategy) Strategy
+	// Track returns a host's, and the context for what it evaluates between tasks.
+	Track(ctx context.Context, host string) (context.Context, Track)
+	// HostVars returns a host's variables as other hosts are to see them.
+	HostVars(own lang.Scope, host *vars.Host, all Hosts) lang.Scope
+
+	// DigestPlay returns the digest of what a play's tasks inherit from it.
+	DigestPlay(play *playbook.Play) Digest
+	// DigestTask returns the digest of a task or a block that stands in outer.
+	DigestTask(outer Digest, t *playbook.Task) Digest
+}
+
+// A Track is one host's way through a play. Only that host's goroutine uses it.
+type Track interface {
+	// Begin returns the entry of a task that the host is about to run. An error keeps
+	// the task from running, and unless it is [ErrHalt] it ends the run.
+	Begin(s Site) (task.Entry, error)
+	// Follow notes a run-once task that another host has run.
+	Follow(s Site)
+	// Performer returns the host that ran a run-once task before the run was resumed, or "".
+	Performer(s Site) string
+	// Replaying reports whether the host has yet to catch up with what it did before
+	// the run was resumed. Until then it does not wait, and nothing is told of it.
+	Replaying() bool
+}
+
+// ErrHalt is how a [World] takes a host out of its play without failing it.
+var ErrHalt = errors.New("the host goes no further")
+
+// A Digest is how a [World] knows a task again in another run. The engine only carries it.
+type Digest uint64
+
+// A Site is a task as a host meets it.
+type Site struct {
+	Host   string
+	Info   *event.Task // nil unless the host is to run it
+	Name   any         // as written, if the task has one
+	Digest Digest      // of the task as written, and of what stands around it
+	Params vars.Stack  // of the roles, includes and looped blocks around it
+	Once   bool        // one host runs it for the batch
+	// AfterFailure says that the host has failed already, or was stopped by the failures
+	// of others, so the task is in an always or is a forced handler.
+	AfterFailure bool
+}
+
+// A Strategy is a strategy plugin with its options.
+type Strategy struct {
+	Plugin  *hostfuncs.Strategy
+	Options value.Dict
+}
+
+// Hosts are all that a run has met.
+type Hosts interface {
+	// Acquired reports whether a task has given any of them a variable.
+	Acquired(name string) bool
+}

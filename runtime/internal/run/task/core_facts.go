@@ -1,0 +1,116 @@
+package task
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/load/playbook"
+	"github.com/drover-run/drover/runtime/internal/load/vars"
+)
+
+func setFact(x *execution, args value.Dict) (*result, error) {
+	cacheable := x.eval.Bool("cacheable", args.At("cacheable"), false)
+	if args.Has("cacheable") {
+		args = args.Delete("cacheable")
+	}
+	if names, ok := args.At(playbook.FactNames).(value.Dict); ok {
+		args = rename(args.Delete(playbook.FactNames), names)
+	}
+	for key := range args.All() {
+		if err := vars.CheckName(key); err != nil {
+			return nil, err
+		}
+	}
+	if args.Len() == 0 {
+		return nil, problem.New("No key/value pairs provided, at least one is required for this action to succeed")
+	}
+	res := &result{values: value.DictOf("ansible_facts", args, "failed", false, "changed", false), set: args}
+	if cacheable {
+		res.facts = args
+	}
+	return res, nil
+}
+
+// rename gives keys that were written as templates the names that they came to.
+func rename(args, names value.Dict) value.Dict {
+	b := value.NewBuilder(args.Len())
+	for key, v := range args.All() {
+		if name, ok := names.Get(key); ok {
+			key = name
+		}
+		b.Set(key, v)
+	}
+	return b.Dict()
+}
+
+// runStats is the name under which set_stats keeps what belongs to no host.
+const runStats = "_run"
+
+// stats are the custom figures of set_stats, by host.
+type stats struct {
+	mu    sync.Mutex
+	hosts map[string]value.Dict
+}
+
+func setStats(x *execution, args value.Dict) (*result, error) {
+	data := x.eval.Dict("data", args.At("data"))
+	perHost := x.eval.Bool("per_host", args.At("per_host"), false)
+	aggregate := x.eval.Bool("aggregate", args.At("aggregate"), true)
+	if x.eval.Err != nil {
+		return nil, x.eval.Err
+	}
+	owner := runStats
+	if perHost {
+		owner = x.work.Host.Name
+	}
+	if err := x.runner.stats.add(owner, data, aggregate); err != nil {
+		return nil, err
+	}
+	return &result{values: value.DictOf("changed", false,
+		"ansible_stats", value.DictOf("data", data, "per_host", perHost, "aggregate", aggregate))}, nil
+}
+
+func (s *stats) add(owner string, data value.Dict, aggregate bool) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	kept := s.hosts[owner]
+	for name, v := range data.All() {
+		if err := vars.CheckName(name); err != nil {
+			return err
+		}
+		if old, ok := kept.Get(name); ok && aggregate {
+			var err error
+			if v, err = accumulate(old, v); err != nil {
+				return problem.New("add to the statistic %s: %w", name, err).Fix("keep its type, or set aggregate: false")
+			}
+		}
+		kept = kept.Set(name, v)
+	}
+	if s.hosts == nil {
+		s.hosts = map[string]value.Dict{}
+	}
+	s.hosts[owner] = kept
+	return nil
+}
+
+func accumulate(old, v any) (any, error) {
+	if _, ok := old.(value.Dict); ok {
+		return lang.Overlay(old, v), nil
+	}
+	return value.Add(old, v)
+}
+
+// Stats returns what set_stats has recorded, by host.
+func (r *Runner) Stats() value.Dict {
+	r.stats.mu.Lock()
+	defer r.stats.mu.Unlock()
+	var b value.Builder
+	for _, owner := range slices.Sorted(maps.Keys(r.stats.hosts)) {
+		b.Set(owner, r.stats.hosts[owner])
+	}
+	return b.Dict()
+}

@@ -1,0 +1,144 @@
+package output
+
+import (
+	"encoding/hex"
+	"time"
+
+	"github.com/drover-run/drover/internal/pyjson"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/base/event"
+)
+
+// jsonVersion changes when a field goes, or changes its meaning. docs/output.md
+// describes the format.
+const jsonVersion = 1
+
+var (
+	strictJSON = pyjson.Options{Comma: ",", Colon: ":", RefuseNaN: true}
+	levels     = [...]string{event.Detail: "detail", event.Notice: "notice", event.Warning: "warning"}
+)
+
+// JSON writes each event as one line.
+type JSON struct {
+	screen  *Screen
+	verbose bool
+}
+
+// NewJSON takes standard output for itself: the screen's other lines go to standard
+// error from now on. Unless verbose is set, results leave out their bulkiest values.
+func NewJSON(screen *Screen, verbose bool) *JSON {
+	screen.reserve()
+	return &JSON{screen, verbose}
+}
+
+// Print implements [Printer].
+func (j *JSON) Print(e event.Event) {
+	switch e := e.(type) {
+	case event.PlayStart:
+		j.write("play_start", value.DictOf("name", e.Name, "file", e.Pos.File, "line", e.Pos.Line,
+			"strategy", e.Strategy, "forks", e.Forks, "hosts", value.Strings(e.Hosts)))
+	case event.TaskStart:
+		j.write("task_start", about(e.Task, e.Host))
+	case event.Output:
+		j.write("output", about(e.Task, e.Host).Set("stderr", e.Stderr).Set("text", e.Text))
+	case event.Retry:
+		j.write("retry", j.result(e.Result).Set("left", e.Left).Set("job", orNull(e.Job)))
+	case event.ItemDone:
+		j.write("item_done", j.result(e.Result).Set("label", e.Label))
+	case event.TaskDone:
+		if e.Looped && !j.verbose {
+			e.Values = e.Values.Delete("results")
+		}
+		j.write("task_done", j.result(e.Result).Merge(value.DictOf(
+			"looped", e.Looped, "ignored", e.Ignored, "rescued", e.Rescued, "seconds", e.Took.Seconds())))
+	case event.Included:
+		j.write("included", value.DictOf("task", taskFields(e.Task), "name", e.Name, "hosts", value.Strings(e.Hosts), "label", e.Label))
+	case event.Notified:
+		j.write("notified", value.DictOf("handler", e.Handler, "host", e.Host))
+	case event.Halted:
+		j.write("halted", value.DictOf("reason", e.Reason, "untouched", value.Strings(e.Untouched)))
+	case event.Message:
+		j.write("message", value.DictOf("level", levels[e.Level], "from", orNull(e.From), "text", e.Text))
+	case event.Recap:
+		j.write("recap", value.DictOf("hosts", tallies(e.Hosts), "stats", e.Stats, "handshakes", e.Handshakes, "round_trips", e.RoundTrips))
+	}
+}
+
+// Finish implements [Finisher].
+func (j *JSON) Finish(exit int) error {
+	j.write("end", value.DictOf("exit", exit))
+	return nil
+}
+
+func (j *JSON) write(kind string, fields value.Dict) {
+	line := value.DictOf("version", jsonVersion, "event", kind, "time", time.Now().UTC().Format("2006-01-02T15:04:05.000000Z")).Merge(fields)
+	text, err := pyjson.Encode(line, strictJSON)
+	if err != nil && value.Walkable(line) == nil {
+		text, err = pyjson.Encode(encodable(line), strictJSON)
+	}
+	switch {
+	case err == nil:
+		j.screen.data(text)
+	case fields.Has("result"): // it is too long, or too deep
+		j.write(kind, fields.Delete("result", "diff").Set("omitted", err.Error()))
+	default:
+		j.screen.Warn("a " + kind + " event is left out: " + err.Error())
+	}
+}
+
+// encodable replaces what JSON cannot hold, such as NaN, by its text.
+func encodable(v any) any {
+	if items, ok := value.List(v); ok {
+		list := make([]any, len(items))
+		for i, item := range items {
+			list[i] = encodable(item)
+		}
+		return list
+	}
+	if d, ok := v.(value.Dict); ok {
+		b := value.NewBuilder(d.Len())
+		for key, item := range d.All() {
+			b.Set(value.Str(key), encodable(item))
+		}
+		return b.Dict()
+	}
+	if _, err := pyjson.Encode(v, strictJSON); err != nil {
+		return value.Str(v)
+	}
+	return v
+}
+
+func orNull(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}
+
+func taskFields(t *event.Task) value.Dict {
+	return value.DictOf("step", hex.EncodeToString([]byte(t.Step)), "name", t.Name, "action", t.Action, "bridged", t.Bridged,
+		"file", t.Pos.File, "line", t.Pos.Line, "handler", t.Handler)
+}
+
+func about(t *event.Task, host string) value.Dict {
+	return value.DictOf("task", taskFields(t), "host", host)
+}
+
+func (j *JSON) result(r event.Result) value.Dict {
+	values := r.Values.Delete("diff")
+	if !j.verbose && !r.Show {
+		// These can grow with each turn of a loop.
+		values = values.Delete("ansible_facts", "ansible_loop", "invocation")
+	}
+	return about(r.Task, r.Host).Merge(value.DictOf("status", r.Status.String(), "delegate", orNull(r.Delegate),
+		"check", r.Check, "no_log", r.NoLog, "result", values, "diff", r.Diff))
+}
+
+func tallies(hosts []event.Tally) value.Dict {
+	b := value.NewBuilder(len(hosts))
+	for _, t := range hosts {
+		b.Set(t.Host, value.DictOf("ok", t.OK, "changed", t.Changed, "unreachable", t.Unreachable, "failed", t.Failed,
+			"skipped", t.Skipped, "rescued", t.Rescued, "ignored", t.Ignored))
+	}
+	return b.Dict()
+}
