@@ -124,20 +124,20 @@ func (l *lineInFile) remove(lines []string) ([]string, error) {
 }
 
 func (l *lineInFile) ensure(lines []string) (result []string, msg string, err error) {
-	replace := func(i int, line string) ([]string, string, error) {
+	replace := func(i int, line string) (msg string) {
 		if line = terminated(line); lines[i] == line {
-			return lines, "", nil
+			return ""
 		}
 		lines[i] = line
-		return lines, "line replaced", nil
+		return "line replaced"
 	}
 	switch matches, err := l.matches(lines); {
 	case err != nil:
 		return nil, "", err
 	case len(matches) > 0 && l.backrefs:
-		return replace(l.pick(matches).Index, l.pick(matches).Expanded)
+		return lines, replace(l.pick(matches).Index, l.pick(matches).Expanded), nil
 	case len(matches) > 0:
-		return replace(l.pick(matches).Index, l.line.Value)
+		return lines, replace(l.pick(matches).Index, l.line.Value), nil
 	}
 	at, anchored, err := l.position(lines)
 	if err != nil {
@@ -150,7 +150,7 @@ func (l *lineInFile) ensure(lines []string) (result []string, msg string, err er
 	}
 	for i, line := range slices.Backward(searched) {
 		if l.is(line) {
-			return replace(i, l.line.Value)
+			return lines, replace(i, l.line.Value), nil
 		}
 	}
 	if l.backrefs {

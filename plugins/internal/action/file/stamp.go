@@ -86,7 +86,7 @@ func parseDate(text, format string) (time.Time, error) {
 		case letter == 'Z': // Ansible reads a zone, and then takes the target's
 			_, rest, ok = cutName(rest, "UTC GMT", false)
 		case letter == 'z':
-			ok = rest != "" && strings.Contains("+-Z", rest[:1])
+			ok = strings.IndexAny(rest, "+-Z") == 0
 			rest = strings.TrimLeft(rest[min(1, len(rest)):], "0123456789:")
 		case letter == 'y':
 			fields[0], rest, ok = cutNumber(rest, 2)

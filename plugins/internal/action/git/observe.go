@@ -147,10 +147,10 @@ func (all refs) resolve(version string) target {
 
 // revision names t in the checkout, once it has been fetched.
 func (g *git) revision(t target) string {
-	switch {
-	case t.kind == branch:
+	switch t.kind {
+	case branch:
 		return g.tracking(t.name)
-	case t.kind == tag:
+	case tag:
 		return "refs/tags/" + t.name
 	}
 	return t.name

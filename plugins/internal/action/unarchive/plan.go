@@ -83,7 +83,8 @@ func (u *unarchive) differs(p *plan, st *stage, m member) bool {
 	if directory && !st.root {
 		mode &^= 0o2000 // it keeps the one that it inherits
 	}
+	inheritsGroup := (st.zip || st.keepOwners) && passesOn && old.GID == inherited
 	return u.Mode == "" && (old.Mode^u.KeptMode(m.Entry))&mode != 0 ||
 		owned && u.Owner == "" && old.UID != m.UID ||
-		owned && u.Group == "" && old.GID != m.GID && !((st.zip || st.keepOwners) && passesOn && old.GID == inherited)
+		owned && u.Group == "" && old.GID != m.GID && !inheritsGroup
 }
