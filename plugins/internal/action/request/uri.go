@@ -147,11 +147,15 @@ func (u *uri) send(h *sdk.Host, r *sdk.Result, intoDirectory bool) error {
 }
 
 // describe returns the result's keys for the response to a request for url. As in
-// Ansible, only a success tells of cookies and of where redirects led.
+// Ansible, only a success tells where redirects led.
 func describe(url string, response *web.Response) abi.Dict {
 	keys := headerKeys(response)
 	keys.Set("status", response.Status)
 	keys.Set("msg", response.Message)
+	if response.Status > 0 { // a login form often answers with a redirect, for which Ansible has no cookies
+		keys.Set("cookies", response.Cookies.Dict())
+		keys.Set("cookies_string", response.Cookies.String())
+	}
 	if !succeeded(response) {
 		keys.Set("url", web.WithoutLogin(url))
 		keys.Set("redirected", false)
@@ -159,8 +163,6 @@ func describe(url string, response *web.Response) abi.Dict {
 	}
 	keys.Set("url", response.URL)
 	keys.Set("redirected", response.Redirected)
-	keys.Set("cookies", response.Cookies.Dict())
-	keys.Set("cookies_string", response.Cookies.String())
 	return keys
 }
 

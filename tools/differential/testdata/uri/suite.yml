@@ -105,6 +105,7 @@ cases:
   - {state: plain, args: {url: "https://localhost/echo", ca_path: /run/site/private.pem}, keywords: {environment: {PATH: /run/site/no-curl}}}
   - {state: plain, args: {url: "https://vm1.test:8444/echo", client_cert: /run/site/both.pem}, keywords: {environment: {PATH: /run/site/no-curl, HTTPS_PROXY: "me:s3cret@localhost:3129"}}}
 except:
+  - {at: 'result\.cookies', want: ^$, why: "Ansible has no cookies after a redirect that it does not follow, such as a login form's, or an error"}
   - {at: ^check.result.msg$, got: does not support check mode, why: drover says in the same words for every action why check mode skips it}
   - {at: 'result.(msg|content_length|json.headers.accept)$', case: no-curl, why: wget cannot leave out its Accept header}
   - {at: 'result.(msg|content_length|json.headers.authorization)$', case: Bearer, why: "Ansible sends the login from .netrc in place of the task's own header"}
