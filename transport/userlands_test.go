@@ -102,6 +102,10 @@ func TestRelayedOutput(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			equal(t, "the output", x.within(t).sh("readlink /proc/$$/fd/1 | cut -d: -f1"), "pipe")
+			// The relays must be deaf to this from the moment that they start.
+			for x, n := x.within(t), 0; n < 200; n++ {
+				x.do(&transport.Exec{Script: "kill 0"})
+			}
 			for _, test := range []func(*target){testExec, testDaemon, testTimeout, testCancel, testLarge, testWrite, testStat, testReset} {
 				test(x.within(t))
 			}

@@ -30,16 +30,16 @@ _dlisten() {
 
 # _drelayed: SELinux may forbid a confined program a named pipe, and then silently
 # discards its output. So it gets the readers' nameless ones, and a cat passes each on.
+# The cats ignore signals before they are forked, since the command may kill its group at once.
 _drelayed() {
 	set -- $_dreaders
 	{
-		(_drelay <"/proc/$1/fd/0" & _drelay <"/proc/$2/fd/0" >&4 &)
+		(trap '' HUP INT QUIT TERM; _drelay <"/proc/$1/fd/0" & _drelay <"/proc/$2/fd/0" >&4 &)
 		_drequest >&7 4>&8 7>&- 8>&-
 	} 7>"/proc/$1/fd/0" 8>"/proc/$2/fd/0"
 }
 
 _drelay() {
-	trap '' HUP INT QUIT TERM
 	exec 3<&- 4>&- 5<&- 6<&- 7>&- 8>&-
 	exec cat
 }
