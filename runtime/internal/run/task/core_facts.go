@@ -1,6 +1,7 @@
 package task
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -67,25 +68,33 @@ func setStats(x *execution, args value.Dict) (*result, error) {
 	if perHost {
 		owner = x.work.Host.Name
 	}
-	if err := x.runner.stats.add(owner, data, aggregate); err != nil {
+	warnings, err := x.runner.stats.add(owner, data, aggregate)
+	if err != nil {
 		return nil, err
 	}
-	return &result{values: value.DictOf("changed", false,
-		"ansible_stats", value.DictOf("data", data, "per_host", perHost, "aggregate", aggregate))}, nil
+	values := value.DictOf("changed", false, "ansible_stats", value.DictOf("data", data, "per_host", perHost, "aggregate", aggregate))
+	if warnings != nil {
+		values = values.Set("warnings", warnings)
+	}
+	return &result{values: values}, nil
 }
 
-func (s *stats) add(owner string, data value.Dict, aggregate bool) error {
+// add passes over a value whose type is not the statistic's, as Ansible does, and warns of it.
+func (s *stats) add(owner string, data value.Dict, aggregate bool) (warnings []any, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	kept := s.hosts[owner]
 	for name, v := range data.All() {
 		if err := vars.CheckName(name); err != nil {
-			return err
+			return nil, err
 		}
 		if old, ok := kept.Get(name); ok && aggregate {
-			var err error
+			if value.TypeName(old) != value.TypeName(v) {
+				warnings = append(warnings, fmt.Sprintf("the statistic %s is of type %s, so a value of type %s was not added to it", name, value.TypeName(old), value.TypeName(v)))
+				continue
+			}
 			if v, err = accumulate(old, v); err != nil {
-				return problem.New("add to the statistic %s: %w", name, err).Fix("keep its type, or set aggregate: false")
+				return nil, problem.New("add to the statistic %s: %w", name, err).Fix("set aggregate: false")
 			}
 		}
 		kept = kept.Set(name, v)
@@ -94,7 +103,7 @@ func (s *stats) add(owner string, data value.Dict, aggregate bool) error {
 		s.hosts = map[string]value.Dict{}
 	}
 	s.hosts[owner] = kept
-	return nil
+	return warnings, nil
 }
 
 func accumulate(old, v any) (any, error) {
