@@ -38,7 +38,8 @@ test:
 # The packages whose goroutines share state. Of hostfuncs and transport, whose other tests
 # take minutes under the detector, it runs those in which calls overlap.
 CONCURRENT = ./internal/value ./transport/internal/shell ./transport/internal/wsman \
-	$(addprefix ./runtime/internal/,engine facts inventory journal lang lookup output sched secret source task virtual)
+	$(addprefix ./runtime/internal/,base/secret base/virtual lang load/facts load/inventory load/lookup load/source \
+		record/journal run/engine run/sched run/task show/output)
 OVERLAPPING = AnotherCallsHandle|AFaultFailsOnlyTheCallsInFlight|ManyWritersOfOneFile|TasksOnOneHostRunSideBySide|ResetSparesOtherTasks
 
 race:

@@ -22,3 +22,6 @@ cases:
   - {args: {cmd: "echo $HOME $USER; id -un", chdir: /srv/case}, keywords: {become: true, become_user: daemon}}
   - {args: {cmd: " "}}
   - {args: {cmd: "rm f; touch g", chdir: /srv/case, creates: g, removes: f}}
+scrub:
+  # The C library's own two signals stay as whatever started the machine had them.
+  - {text: '(SigIgn:\t0{7})[01][08]', with: '${1}00'}
