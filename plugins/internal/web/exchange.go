@@ -214,6 +214,7 @@ func (q *Request) wget() string {
 		s.set("user", q.User)
 		s.flag("password = "+q.Password, true)
 	}
+	s.set("http_keep_alive", "off") // or it answers a challenge on a connection that the server may be closing
 	s.flag("netrc = off", q.NoNetrc)
 	s.flag("check_certificate = off", q.Insecure)
 	s.flag("auth_no_challenge = on", !q.NoNetrc && q.User == "") // so that a user from .netrc is sent unasked
