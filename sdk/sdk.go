@@ -56,7 +56,7 @@ func newPlugin[T any, P interface {
 
 var (
 	registered []Plugin
-	needs      abi.Grants
+	module     abi.Manifest // without its plugins
 )
 
 // Register adds plugins to the module. Call it from an init function: a module's
@@ -65,10 +65,14 @@ func Register(plugins ...Plugin) { registered = append(registered, plugins...) }
 
 // Needs says which grants the module asks the operator for. Call it from an init
 // function. No plugin starts without them, unless it names its own with [Spec.Needs].
-func Needs(grants abi.Grants) { needs = grants }
+func Needs(grants abi.Grants) { module.Needs = grants }
+
+// Module gives the module a name that does not depend on its file's, and a version, such as
+// "acme" and "1.4.0". Its pin and its grants are filed under that name. Call it from an init function.
+func Module(name, version string) { module.Name, module.Version = name, version }
 
 func manifest() *abi.Manifest {
-	m := &abi.Manifest{Needs: needs}
+	m := new(module)
 	for _, p := range registered {
 		s := Spec{declared: &abi.Declaration{Kind: p.kind, Name: p.names[0], Aliases: p.names[1:]}}
 		p.create().Declare(&s)

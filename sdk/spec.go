@@ -179,8 +179,16 @@ func (s *Spec) describe(change func(*abi.Declaration)) {
 func (s *Spec) Doc(text string) { s.describe(func(d *abi.Declaration) { d.Doc = text }) }
 
 // Returns documents a key of the action's result.
-func (s *Spec) Returns(name, doc string) {
-	s.describe(func(d *abi.Declaration) { d.Returns = append(d.Returns, abi.Return{Name: name, Doc: doc}) })
+func (s *Spec) Returns(name, doc string) { s.returns(abi.Return{Name: name, Doc: doc}) }
+
+// ReturnsSecret documents a key of the action's result that holds a secret. Later tasks can
+// use its value, but every text in it is masked in all output for the rest of the run.
+func (s *Spec) ReturnsSecret(name, doc string) {
+	s.returns(abi.Return{Name: name, Doc: doc, Secret: true})
+}
+
+func (s *Spec) returns(r abi.Return) {
+	s.describe(func(d *abi.Declaration) { d.Returns = append(d.Returns, r) })
 }
 
 // CheckMode says that the action honours [Host.Check]. Others are skipped then.

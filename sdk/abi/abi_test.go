@@ -37,6 +37,7 @@ var samples = []Named{
 	&Finish{Err: &Error{Code: "x", Message: "y", Remedy: "z"}, Outputs: []any{
 		nil, true, false, 23, 24, 256, -1, math.MinInt, math.MaxInt, 0.5, math.Inf(-1), "é", "\x80", Handle(3), []any{}, Dict{{2, nil}, {"a", Dict{}}},
 	}},
+	&Finish{Manifest: &Manifest{Name: "acme", Version: "1.0.0", Needs: Grants{Paths: []string{"/a/**"}, Commands: [][]string{{"a", ""}, {}, {"b"}}}}},
 	&Finish{Manifest: &Manifest{Needs: Grants{HTTP: []string{"h"}}, Plugins: []Declaration{{Name: "n", Args: []Arg{{Default: false}, {Default: 0}}}}}},
 }
 

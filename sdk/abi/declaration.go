@@ -4,12 +4,18 @@ import "strings"
 
 // A Manifest is what a module says about itself.
 type Manifest struct {
+	// Name is what the module's pin and grants are filed under: letters, digits, _ and -.
+	// Without it the module is named after its file.
+	Name    string
+	Version string // such as 1.4.0: letters, digits, and any of . _ + -
 	Plugins []Declaration
 	Needs   Grants // of each plugin that does not declare its own
 }
 
 // Fields implements [Message].
 func (m *Manifest) Fields(f *Fields) {
+	f.String("name", &m.Name)
+	f.String("version", &m.Version)
 	Structs(f, "plugins", &m.Plugins)
 	Struct(f, "needs", &m.Needs)
 }
@@ -27,6 +33,12 @@ type Grants struct {
 	// Check names the operations that are believed to only look in check mode:
 	// exec, programs, http.
 	Check []string
+	// Paths confines operations on the target to these absolute paths. A * stands for any
+	// part of one name, and a final /** for a folder and all below it.
+	Paths []string
+	// Commands confines exec to these argument lists. An argument "*" stands for any one
+	// argument that does not begin with a dash.
+	Commands [][]string
 }
 
 // Fields implements [Message].
@@ -40,6 +52,8 @@ func (m *Grants) Fields(f *Fields) {
 	f.Strings("secrets", &m.Secrets)
 	f.Strings("sessions", &m.Sessions)
 	f.Strings("check", &m.Check)
+	f.Strings("paths", &m.Paths)
+	f.StringLists("commands", &m.Commands)
 }
 
 // A Kind is one of the four kinds of plugin.
@@ -179,10 +193,14 @@ func (m *Rule) Fields(f *Fields) {
 }
 
 // A Return documents one key of an action's result.
-type Return struct{ Name, Doc string }
+type Return struct {
+	Name, Doc string
+	Secret    bool // every text in its value is masked in all output, for the rest of the run
+}
 
 // Fields implements [Message].
 func (m *Return) Fields(f *Fields) {
 	f.String("name", &m.Name)
 	f.String("doc", &m.Doc)
+	f.Bool("secret", &m.Secret)
 }

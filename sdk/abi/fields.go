@@ -224,14 +224,28 @@ func (f *Fields) Values(name string, p *[]any) {
 }
 
 // Strings names a list of texts.
-func (f *Fields) Strings(name string, p *[]string) {
-	items := list(f, name, p)
+func (f *Fields) Strings(name string, p *[]string) { f.texts(list(f, name, p)) }
+
+func (f *Fields) texts(items []string) {
 	for i := range items {
 		if f.reading {
 			items[i] = f.in.text()
 		} else {
 			f.out.text(items[i])
 		}
+	}
+}
+
+// StringLists names a list of lists of texts.
+func (f *Fields) StringLists(name string, p *[][]string) {
+	lists := list(f, name, p)
+	for i := range lists {
+		if f.reading {
+			lists[i] = make([]string, f.in.length(majorArray))
+		} else {
+			f.out.head(majorArray, uint64(len(lists[i])))
+		}
+		f.texts(lists[i])
 	}
 }
 
