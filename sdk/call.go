@@ -65,6 +65,12 @@ func begin(e abi.Envelope) {
 		c.spawn(e, runStrategy)
 	case "connection":
 		c.spawn(e, runConnection)
+	case "lookup":
+		c.spawn(e, runLookup)
+	case "inventory":
+		c.spawn(e, runInventory)
+	case "callback":
+		c.spawn(e, runCallback)
 	}
 }
 

@@ -23,8 +23,8 @@
 //	func main() {}
 //
 // Build it with GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared. The other
-// kinds are [Strategy], [Connection] and [Filter]; the operations are in package
-// [abi].
+// kinds are [Strategy], [Connection], [Filter], [Lookup], [Inventory] and
+// [Callback]; the operations are in package [abi].
 //
 // Each call gets a new struct. Many calls share one instance of the module, but
 // only one runs at a time: they take turns where they wait for the host. Wait
@@ -34,7 +34,7 @@ package sdk
 
 import "github.com/drover-run/drover/sdk/abi"
 
-// A Plugin is what [Action], [Strategy], [Connection] and [Filter] return.
+// A Plugin is what [Action], [Strategy] and the functions of the other kinds return.
 type Plugin struct {
 	kind   abi.Kind
 	names  []string

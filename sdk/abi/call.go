@@ -106,9 +106,12 @@ func (*Cancel) Fields(*Fields) {}
 // failed action both.
 type Finish struct {
 	Manifest *Manifest
-	Result   Dict   // an action's; a handle in it becomes its content
-	Outputs  []any  // a filter's, one for each input
-	Session  Handle // a connection's
+	Result   Dict             // an action's; a handle in it becomes its content
+	Outputs  []any            // a filter's, one for each input; or a lookup's
+	Secret   bool             // the lookup's Outputs are secret
+	Hosts    []InventoryHost  // an inventory's
+	Groups   []InventoryGroup // an inventory's
+	Session  Handle           // a connection's
 	Err      error
 }
 
@@ -120,6 +123,9 @@ func (m *Finish) Fields(f *Fields) {
 	Pointer(f, "manifest", &m.Manifest)
 	f.Dict("result", &m.Result)
 	f.Values("outputs", &m.Outputs)
+	f.Bool("secret", &m.Secret)
+	Structs(f, "hosts", &m.Hosts)
+	Structs(f, "groups", &m.Groups)
 	f.Handle("session", &m.Session)
 	f.Error("error", &m.Err)
 }

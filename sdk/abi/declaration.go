@@ -56,7 +56,7 @@ func (m *Grants) Fields(f *Fields) {
 	f.StringLists("commands", &m.Commands)
 }
 
-// A Kind is one of the four kinds of plugin.
+// A Kind says what a plugin decides, and so which messages it gets.
 type Kind string
 
 // The kinds of plugin.
@@ -65,6 +65,9 @@ const (
 	Strategy   Kind = "strategy"
 	Connection Kind = "connection"
 	Filter     Kind = "filter"
+	Lookup     Kind = "lookup"
+	Inventory  Kind = "inventory"
+	Callback   Kind = "callback"
 )
 
 // A Declaration describes one plugin. The host checks and converts arguments by
@@ -84,6 +87,7 @@ type Declaration struct {
 	Platform   Platform // what an action acts on, or a connection reaches
 	Sliceable  bool     // the strategy means the same when each slice of a fleet runs its own
 	Lockstep   bool     // the strategy has all hosts end a step before any begins a later one
+	Events     []string // the only ones that the callback wants; all if empty
 	Needs      *Grants  // what it cannot start without; if nil, the manifest's
 }
 
@@ -103,6 +107,7 @@ func (m *Declaration) Fields(f *Fields) {
 	f.String("platform", (*string)(&m.Platform))
 	f.Bool("sliceable", &m.Sliceable)
 	f.Bool("lockstep", &m.Lockstep)
+	f.Strings("events", &m.Events)
 	Pointer(f, "needs", &m.Needs)
 }
 
