@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/drover-run/drover/hostfuncs/internal/args"
@@ -39,6 +40,9 @@ const (
 type Options struct {
 	Name string
 	Code func() ([]byte, error)
+	// Interpreter, if set, runs Code if that is a script. File says where it came from.
+	Interpreter *Interpreter
+	File        string
 	// Manifest, if set, gives what the module would answer to "describe", so
 	// that its declarations can be had without compiling it.
 	Manifest func() (*abi.Manifest, error)
@@ -62,7 +66,7 @@ type Options struct {
 	Probe bool
 }
 
-// A Module is one Wasm file, with its plugins.
+// A Module is one Wasm file or one script, with its plugins.
 type Module struct {
 	options  Options
 	manifest func() (*abi.Manifest, error)
@@ -71,9 +75,17 @@ type Module struct {
 	pools   map[abi.Kind]*sandbox.Pool
 	outside chan struct{} // a token for each program or request under way
 
-	mu      sync.Mutex
+	mu     sync.Mutex
+	loaded *loaded
+	err    error
+	// spare is the instance that described the module. It has seen no call, so any kind may have it.
+	spare atomic.Pointer[sandbox.Instance]
+}
+
+// loaded is what a module's instances are made from.
+type loaded struct {
 	program *sandbox.Program
-	err     error
+	script  *abi.Describe // if set, program is the interpreter's, and each instance is sent this first
 }
 
 // NewModule returns a module, without loading it.
@@ -97,31 +109,50 @@ func (m *Module) Preload(kinds ...abi.Kind) {
 	}
 }
 
-func (m *Module) load() (*sandbox.Program, error) {
+func (m *Module) load() (*loaded, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.program != nil || m.err != nil {
-		return m.program, m.err
+	if m.loaded == nil && m.err == nil {
+		if m.loaded, m.err = m.options.load(); m.err != nil {
+			m.loaded, m.err = nil, m.unusable(m.err)
+		}
 	}
-	o := sandbox.Options{Code: m.options.Code, CacheDir: m.cacheDir(), Helper: helper.Answer, Memory: strangerMemory, Time: cmp.Or(m.options.Time, strangerTime), CompileTime: compileTime}
-	if m.options.Builtin {
-		o.Memory, o.Time, o.CompileTime = builtinMemory, 0, 0
+	return m.loaded, m.err
+}
+
+func (o Options) load() (*loaded, error) {
+	if !o.Builtin { // a stranger's file is checked against its pin, cached or not
+		code, err := o.Code()
+		if err != nil {
+			return nil, err
+		}
+		if o.Interpreter != nil && isScript(o.File, code) {
+			return o.Interpreter.load(cmp.Or(o.File, o.Name+ScriptSuffix), code)
+		}
+		o.Code = func() ([]byte, error) { return code, nil }
 	}
-	o.Compiling = func() {
+	program, err := o.compile()
+	return &loaded{program: program}, err
+}
+
+// compile asks for the code only if the cache lacks it.
+func (o Options) compile() (*sandbox.Program, error) {
+	box := sandbox.Options{Code: o.Code, CacheDir: o.cacheDir(), Helper: helper.Answer, Memory: strangerMemory, Time: cmp.Or(o.Time, strangerTime), CompileTime: compileTime}
+	if o.Builtin {
+		box.Memory, box.Time, box.CompileTime = builtinMemory, 0, 0
+	}
+	box.Compiling = func() {
 		text := "compiling the plugin module %s, which takes a few seconds, and is done once if the cache folder can be written"
 		if sandbox.Interpreted() {
 			text = "interpreting the plugin module %s, which is slower, since this system does not let drover make machine code"
 		}
-		m.options.Log(abi.Notice, "", fmt.Sprintf(text, m.options.Name))
+		o.Log(abi.Notice, "", fmt.Sprintf(text, o.Name))
 	}
-	if m.program, m.err = sandbox.Compile(o); m.err != nil {
-		m.err = m.unusable(m.err)
-	}
-	return m.program, m.err
+	return sandbox.Compile(box)
 }
 
-func (m *Module) cacheDir() string {
-	dir := m.options.CacheDir
+func (o Options) cacheDir() string {
+	dir := o.CacheDir
 	if dir == "" {
 		user, err := os.UserCacheDir()
 		if err != nil {
@@ -129,50 +160,63 @@ func (m *Module) cacheDir() string {
 		}
 		dir = filepath.Join(user, "drover")
 	}
-	return filepath.Join(dir, "wasm", m.options.Name+"-"+m.options.Hash+sandbox.Version())
+	return filepath.Join(dir, "wasm", o.Name+"-"+o.Hash+sandbox.Version())
 }
 
 func (m *Module) instance(kind abi.Kind) (*sandbox.Instance, error) {
-	program, err := m.load()
+	l, err := m.load()
 	if err != nil {
 		return nil, err
 	}
-	in, err := m.pools[kind].Pick(program)
+	return m.pools[kind].Pick(func() (*sandbox.Instance, error) {
+		if in := m.spare.Swap(nil); in != nil {
+			return in, nil
+		}
+		in, _, err := m.start(l, l.script)
+		return in, err
+	})
+}
+
+// start makes an instance, and has it describe itself unless ask is nil.
+func (m *Module) start(l *loaded, ask *abi.Describe) (*sandbox.Instance, *abi.Manifest, error) {
+	in, err := l.program.Instantiate()
 	if err != nil {
-		return nil, m.unusable(err)
+		return nil, nil, m.unusable(err)
+	} else if ask == nil {
+		return in, nil, nil
 	}
-	return in, nil
+	finish, err := newCall(&plugin{module: m, kind: "module", name: m.options.Name}, in).once(ask)
+	switch {
+	case err != nil:
+	case finish.Err != nil:
+		err = m.unusable(rule.Manifest.Mark(guestError(finish.Err)))
+	case finish.Manifest == nil:
+		err = m.unusable(rule.Manifest.Errorf("it gave no manifest"))
+	default:
+		return in, finish.Manifest, nil
+	}
+	in.Close(err)
+	return nil, nil, err
 }
 
 func (m *Module) unusable(err error) error {
 	return fmt.Errorf("the plugin module %s cannot be used: %w", m.options.Name, err)
 }
 
-// describe asks an instance of its own, which never sees a call.
 func (m *Module) describe() (*abi.Manifest, error) {
-	program, err := m.load()
+	l, err := m.load()
 	if err != nil {
 		return nil, err
 	}
-	in, err := program.Instantiate()
+	in, manifest, err := m.start(l, cmp.Or(l.script, &abi.Describe{}))
 	if err != nil {
-		return nil, m.unusable(err)
-	}
-	defer in.Close(errors.New("it has described itself"))
-	c := newCall(&plugin{module: m, kind: "module", name: m.options.Name}, in)
-	finish, err := c.once(&abi.Describe{})
-	switch {
-	case err != nil:
 		return nil, err
-	case finish.Err != nil:
-		return nil, m.unusable(rule.Manifest.Mark(guestError(finish.Err)))
-	case finish.Manifest == nil:
-		return nil, m.unusable(rule.Manifest.Errorf("it gave no manifest"))
 	}
-	if err := checkManifest(finish.Manifest); err != nil {
+	m.spare.Store(in)
+	if err := checkManifest(manifest); err != nil {
 		return nil, m.unusable(rule.Manifest.Mark(err))
 	}
-	return finish.Manifest, nil
+	return manifest, nil
 }
 
 func checkManifest(m *abi.Manifest) error {
@@ -206,14 +250,17 @@ func validName(name string) bool {
 // Close ends the module's instances, and fails the calls in flight on them.
 func (m *Module) Close() error {
 	m.mu.Lock()
-	program := m.program
-	m.program, m.err = nil, m.unusable(errors.New("it has been closed"))
+	l, closed := m.loaded, errors.New("it has been closed")
+	m.loaded, m.err = nil, m.unusable(closed)
 	m.mu.Unlock()
 	for _, pool := range m.pools {
 		pool.Close()
 	}
-	if program == nil {
+	if in := m.spare.Swap(nil); in != nil {
+		in.Close(closed)
+	}
+	if l == nil || l.script != nil {
 		return nil
 	}
-	return program.Close()
+	return l.program.Close()
 }

@@ -22,6 +22,8 @@ type Module string
 const (
 	Core   Module = "core"
 	Extras Module = "extras"
+	// Starlark runs scripts. It has no plugins of its own, and so no manifest.
+	Starlark Module = "starlark"
 )
 
 func (m Module) file(ending string) ([]byte, error) {

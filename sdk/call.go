@@ -54,6 +54,10 @@ func receive(messages string) {
 
 func begin(e abi.Envelope) {
 	c := &Call{id: e.Call}
+	if work := handlers[e.Name]; work != nil {
+		c.spawn(e, work)
+		return
+	}
 	switch e.Name {
 	case "describe":
 		c.run(e, func(_ *Call, _ abi.Envelope, f *abi.Finish) { f.Manifest = manifest() })

@@ -4,13 +4,20 @@ package abi
 // guest's [Finish] or the host's [Cancel].
 
 // Describe asks for the module's [Manifest].
-type Describe struct{}
+type Describe struct {
+	// Script is only for drover's own interpreter, each instance of which is first sent the
+	// script that it is to run. File names the script in errors.
+	Script, File string
+}
 
 // MessageName implements [Named].
 func (*Describe) MessageName() string { return "describe" }
 
 // Fields implements [Message].
-func (*Describe) Fields(*Fields) {}
+func (m *Describe) Fields(f *Fields) {
+	f.Data("script", &m.Script)
+	f.String("file", &m.File)
+}
 
 // RunAction begins a call of an action, for one task on one host.
 type RunAction struct {

@@ -13,6 +13,7 @@ type part uint8
 const (
 	request part = iota
 	reply
+	neither // is wanted by [FieldsOf]
 )
 
 // Fields writes or reads the fields that a [Message] names to it. A field at
@@ -28,6 +29,22 @@ type Fields struct {
 	in    decoder
 	index []located // of every map being read, the innermost last
 	inner int       // where the innermost map's fields begin in index
+
+	listed []Field
+}
+
+// A Field is one that a message names.
+type Field struct {
+	Name    string
+	Reply   bool // it belongs to the reply of an [Op]
+	Pointer any  // to its place in the message, such as a *string
+}
+
+// FieldsOf lists the fields of m, for code that handles every message alike.
+func FieldsOf(m Message) []Field {
+	f := Fields{wanted: neither}
+	m.Fields(&f)
+	return f.listed
 }
 
 type located struct {
@@ -79,6 +96,9 @@ func (f *Fields) readMap(m Message) {
 func field[T any](f *Fields, name string, p *T, set bool) (write, read bool) {
 	switch {
 	case f.current != f.wanted:
+		if f.wanted == neither {
+			f.listed = append(f.listed, Field{name, f.current == reply, p})
+		}
 		return false, false
 	case !f.reading:
 		if set {

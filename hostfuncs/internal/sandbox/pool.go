@@ -18,8 +18,8 @@ type Pool struct {
 	closed    bool
 }
 
-// Pick returns the instance on which a new call is to live.
-func (p *Pool) Pick(program *Program) (*Instance, error) {
+// Pick returns the instance on which a new call is to live. It gets new ones from start.
+func (p *Pool) Pick(start func() (*Instance, error)) (*Instance, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.closed {
@@ -32,7 +32,7 @@ func (p *Pool) Pick(program *Program) (*Instance, error) {
 			return best, nil
 		}
 	}
-	in, err := program.Instantiate()
+	in, err := start()
 	if err == nil {
 		p.instances = append(p.instances, in)
 	}

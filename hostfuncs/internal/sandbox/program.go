@@ -53,21 +53,13 @@ func Compile(o Options) (*Program, error) {
 	if Interpreted() {
 		o.CacheDir = ""
 	}
-	var code []byte
-	var err error
-	if o.Time > 0 { // a stranger's file is checked against its pin, cached or not
-		if code, err = o.Code(); err != nil {
-			return nil, err
-		}
-	}
 	if p := loadCached(o); p != nil {
 		return p, nil
 	}
-	if o.Time > 0 {
+	code, err := o.Code()
+	if err == nil && o.Time > 0 {
 		code, err = harden(code)
 		err = rule.Module.Mark(err)
-	} else {
-		code, err = o.Code()
 	}
 	if err != nil {
 		return nil, err

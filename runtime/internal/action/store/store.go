@@ -40,6 +40,7 @@ type Options struct {
 type Store struct {
 	options Options
 	core    *hostfuncs.Module
+	scripts *hostfuncs.Interpreter
 	modules []*hostfuncs.Module
 	hashes  map[string]string
 	names   map[abi.Kind]map[string]*entry
@@ -67,6 +68,7 @@ func Open(o Options) (*Store, error) {
 }
 
 func (s *Store) open() error {
+	s.scripts = NewInterpreter(hostfuncs.Options{CacheDir: s.options.CacheDir, Log: s.log})
 	for _, builtin := range []plugins.Module{plugins.Core, plugins.Extras} {
 		manifest, err := builtin.Manifest()
 		if err != nil {
@@ -90,6 +92,7 @@ func (s *Store) open() error {
 
 func (s *Store) newModule(o hostfuncs.Options) *hostfuncs.Module {
 	o.CacheDir, o.Dir, o.Log, o.Simulation = s.options.CacheDir, filepath.Dir(s.options.Config), s.log, s.options.Simulation
+	o.Interpreter = s.scripts
 	module := hostfuncs.NewModule(o)
 	s.modules, s.hashes[o.Name] = append(s.modules, module), strings.TrimSpace(o.Hash)
 	return module
@@ -209,5 +212,5 @@ func (s *Store) Close() error {
 	for _, module := range s.modules {
 		errs = append(errs, module.Close())
 	}
-	return errors.Join(errs...)
+	return errors.Join(append(errs, s.scripts.Close())...)
 }

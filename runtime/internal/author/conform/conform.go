@@ -83,6 +83,8 @@ func Check(ctx context.Context, source string, o Options, report func(Verdict)) 
 	if err != nil {
 		return err
 	}
+	options.Interpreter, options.File = store.NewInterpreter(options), source
+	defer options.Interpreter.Close()
 	manifest, err := k.describe(ctx, source, options)
 	if rule := ruleOf(err); rule != "" {
 		report(Verdict{Subject: "module " + options.Name, Rule: rule, Trial: "loading", Err: err})
