@@ -99,7 +99,7 @@ func (a *Action) expandPaths(ctx context.Context, task *Task, schema *args.Schem
 	var places []*any
 	add := func(place *any) {
 		if path := (*place).(string); task.expandable(path) {
-			ops, places = append(ops, &transport.Expand{Text: path, Env: task.Env}), append(places, place)
+			ops, places = append(ops, &transport.Expand{Expand: abi.Expand{Text: path}, Env: task.Env}), append(places, place)
 		}
 	}
 	for i, v := range values {

@@ -26,32 +26,24 @@ func (c *call) exec(op *abi.Exec) (plan, error) {
 		return plan{}, err
 	}
 	stdout, stderr := c.output(op.Keep, false), c.output(op.Keep, true)
-	var p plan
-	var status *int
+	t := &transport.Exec{Exec: *op, Stdin: stdin, Stdout: stdout, Stderr: stderr}
+	t.Terminal, t.ReadOnly = terminal, c.effect(op) == abi.Looks
 	switch {
 	case !op.Login:
-		t := &transport.Exec{
-			Argv: op.Argv, Script: op.Script, Shell: op.Shell, Profile: op.Profile, Dir: op.Dir, Env: c.task.environment(op),
-			Stdin: stdin, Stdout: stdout, Stderr: stderr, Timeout: op.Timeout, AsTerminal: terminal,
-		}
-		p, status = plan{remote: t}, &t.Status
+		t.Env = c.task.environment(op)
 	case op.Argv != nil || op.Shell != "" || op.Profile || op.Dir != "" || op.Env != nil || stdin != nil || op.Timeout != 0:
 		return plan{}, errors.New("a command for the login shell takes nothing but its script")
-	default:
-		t := &transport.Raw{Command: op.Script, Terminal: terminal, Stdout: stdout, Stderr: stderr}
-		p, status = plan{remote: t}, &t.Status
 	}
 	op.Began = time.Now()
 	// What a command printed before it timed out is still worth having.
-	p.then = func(_ context.Context, err error) error {
-		op.Status, op.Ended = *status, time.Now()
+	return plan{remote: t, then: func(_ context.Context, err error) error {
+		op.Status, op.Ended = t.Status, time.Now()
 		err = cmp.Or(err, stdout.collect(op.Trim, &op.Stdout, &op.Out), stderr.collect(op.Trim, &op.Stderr, &op.ErrOut))
 		if err == nil && cmp.Or(stdout.err, stderr.err) != nil {
 			return errTooLoud(op.Status)
 		}
 		return err
-	}
-	return p, nil
+	}}, nil
 }
 
 // terminal reports whether op is to print as on a terminal.

@@ -59,7 +59,7 @@ func (c *call) fetch(op *abi.Fetch) (plan, error) {
 		d.folder, d.name = filepath.Split(f.path)
 	}
 	sum, oldSum := sha1.New(), md5.New()
-	t := &transport.Read{Path: op.Path, To: io.MultiWriter(d, sum, oldSum)}
+	t := &transport.Read{Read: abi.Read{Path: op.Path}, To: io.MultiWriter(d, sum, oldSum)}
 	return plan{remote: t, then: func(_ context.Context, err error) error {
 		defer d.discard()
 		if err != nil {

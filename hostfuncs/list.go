@@ -32,7 +32,7 @@ func (c *call) list(op *abi.List) (plan, error) {
 		return plan{}, l.next(op)
 	}
 	l := &listing{paged: op.Paged}
-	t := &transport.List{Path: op.Path, Depth: op.Depth, Follow: op.Follow, Checksum: op.Checksum, Each: l.add}
+	t := &transport.List{List: *op, Each: l.add}
 	return plan{remote: t, then: onSuccess(func() (err error) {
 		if err := l.add(t.Entries); err != nil { // from a session that cannot stream
 			return err

@@ -23,7 +23,7 @@ func init() {
 }
 
 func (c *call) dial(op *abi.Dial) (plan, error) {
-	t := &transport.Dial{Address: op.Address, Timeout: cmp.Or(op.Timeout, dialTimeout)}
+	t := &transport.Dial{Dial: abi.Dial{Address: op.Address, Timeout: cmp.Or(op.Timeout, dialTimeout)}}
 	return plan{remote: t, then: func(ctx context.Context, err error) error {
 		if t.Conn != nil {
 			defer t.Conn.Close()

@@ -19,7 +19,7 @@ func (c *call) powerShell(op *abi.PowerShell) (plan, error) {
 	if err != nil {
 		return plan{}, err
 	}
-	t := &transport.PowerShell{Script: op.Script, Env: c.task.Env}
+	t := &transport.PowerShell{PowerShell: abi.PowerShell{Script: op.Script, ReadOnly: c.effect(op) == abi.Looks}, Env: c.task.Env}
 	if t.Params, err = pyjson.Encode(params, pyjson.Options{}); err != nil {
 		return plan{}, err
 	}

@@ -84,8 +84,8 @@ func TestAGuestCarriesASession(t *testing.T) {
 	defer session.Close()
 	path, content := t.TempDir()+"/file", strings.Repeat("\x00\xffbytes\n", 100_000)
 	var stdout, stderr, fetched strings.Builder
-	put, run := transport.Write{Path: path, Content: text(content)}, transport.Exec{Script: "echo out; echo err >&2; exit 3", Stdout: &stdout, Stderr: &stderr}
-	fetch := transport.Read{Path: path, To: &fetched}
+	put, run := transport.Write{Write: abi.Write{Path: path}, Content: text(content)}, transport.Exec{Exec: abi.Exec{Script: "echo out; echo err >&2; exit 3"}, Stdout: &stdout, Stderr: &stderr}
+	fetch := transport.Read{Read: abi.Read{Path: path}, To: &fetched}
 	if err := session.Do(t.Context(), nil, &put, &run, &fetch); err != nil || put.Err != nil || run.Err != nil || fetch.Err != nil {
 		t.Fatal(err, put.Err, run.Err, fetch.Err)
 	}

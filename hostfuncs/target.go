@@ -48,7 +48,7 @@ func (c *call) stat(op *abi.Stat) (plan, error) {
 
 func (c *call) readFile(op *abi.Read) (plan, error) {
 	w := &collector{call: c, kept: op.Keep}
-	t := &transport.Read{Path: op.Path, To: w, Limit: int64(min(cmp.Or(max(op.Limit, 0), maxHeld), maxHeld))}
+	t := &transport.Read{Read: abi.Read{Path: op.Path, Limit: min(cmp.Or(max(op.Limit, 0), maxHeld), maxHeld)}, To: w}
 	return plan{remote: t, then: onSuccess(func() (err error) {
 		if w.err != nil {
 			return w.err
@@ -82,7 +82,7 @@ func (c *call) expand(op *abi.Expand) (plan, error) {
 	if op.Expanded = op.Text; !c.task.expandable(op.Text) {
 		return plan{}, nil
 	}
-	t := &transport.Expand{Text: op.Text, Env: c.task.Env}
+	t := &transport.Expand{Expand: abi.Expand{Text: op.Text}, Env: c.task.Env}
 	return plan{remote: t, then: onSuccess(func() error {
 		op.Expanded = t.Expanded
 		return nil
@@ -97,10 +97,7 @@ func (t *Task) expandable(path string) bool {
 }
 
 func (c *call) write(op *abi.Write) (plan, error) {
-	t := &transport.Write{
-		Path: op.Path, From: op.From, Attrs: op.Attrs, If: op.If, Validate: op.Validate, Expand: op.Expand,
-		Backup: op.Backup, Unsafe: op.Unsafe, Anew: op.Anew,
-	}
+	t := &transport.Write{Write: *op}
 	p, err := change(t, op.Attrs)
 	if len(op.Validate) > 0 {
 		t.Env = c.task.Env

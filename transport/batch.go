@@ -110,7 +110,7 @@ func (b *batch) addNext(ctx context.Context, ops []Op) error {
 	case *Read:
 		return b.addRead(ctx, op)
 	case *Exec:
-		return b.addExec(ctx, op, op)
+		return b.addExec(ctx, op)
 	case *Poll:
 		b.addPoll(op)
 	case *Write:
@@ -123,8 +123,6 @@ func (b *batch) addNext(ctx context.Context, ops []Op) error {
 		b.change(op, op.Path, shell.Change, linkText(op))
 	case *Change:
 		b.change(op, op.Path, shell.Change, changeText(op))
-	case *Raw:
-		return b.addRaw(ctx, op)
 	case *Dial:
 		return b.addDial(ctx, op)
 	case *PowerShell:

@@ -3,9 +3,6 @@ package transport
 import (
 	"context"
 	"errors"
-	"path"
-	"slices"
-	"strings"
 
 	"github.com/google/shlex"
 
@@ -89,13 +86,9 @@ func (p *shellPool) attempt(who Become) *becoming {
 	return p.attempts[who]
 }
 
-// altersAccount reports whether ops may run a program that refuses to touch an
-// account while it has a process, as an idle shell is.
-func altersAccount(ops []Op) bool {
-	return slices.ContainsFunc(ops, func(op Op) bool {
-		e, ok := op.(*Exec)
-		return ok && slices.ContainsFunc([]string{"usermod", "userdel", "deluser"}, func(tool string) bool {
-			return strings.Contains(e.Script, tool) || len(e.Argv) > 0 && path.Base(e.Argv[0]) == tool
-		})
-	})
+// makeWay ends the idle shells that a program of who's could stumble on. A user with no
+// task at work has no process under Ansible, and a program may count on that, as one that
+// alters or removes their account does. Root and the login user have processes anyway.
+func (p *shellPool) makeWay(who Become) {
+	p.retire(func(l *lease) bool { return l.who != Become{} && l.who.User != "root" && l.who.User != who.User })
 }

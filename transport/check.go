@@ -28,8 +28,6 @@ func check(op Op) error {
 		return checkExec(op)
 	case *Poll:
 		return checkJob(op.ID, op.Dir)
-	case *Raw:
-		return checkText(op.Command)
 	case *Write:
 		if strings.HasSuffix(op.Path, "/") {
 			return targetError(op.Path, "Is a directory")

@@ -14,13 +14,15 @@ import (
 	"github.com/drover-run/drover/transport/internal/shell"
 )
 
-// addExec adds a command, whose failure to start or end is the owner's.
-func (b *batch) addExec(ctx context.Context, op *Exec, owner Op) error {
+func (b *batch) addExec(ctx context.Context, op *Exec) error {
 	if op.Job != nil {
 		return b.addJob(ctx, op)
 	}
+	if op.Login && op.Script != "" && b.who == (Become{}) {
+		return b.addLogin(ctx, op)
+	}
 	prelude, argv := b.command(op)
-	if op.AsTerminal {
+	if op.Terminal {
 		argv += " 2>&1"
 	}
 	text, needs := "("+prelude+"exec $_dapart "+argv+")", shell.Exec
@@ -30,21 +32,21 @@ func (b *batch) addExec(ctx context.Context, op *Exec, owner Op) error {
 	case !uploads(op):
 		data, err := slurp(op.Stdin)
 		if err != nil {
-			return b.refuse(ctx, owner, err)
+			return b.refuse(ctx, op, err)
 		}
 		text = shell.Print(data) + " 2>/dev/null | " + text
 	default:
 		// Through a file, so that a lost connection can't cut a command's input short.
 		// The command still gets a pipe, as SELinux may hide the file from it.
-		b.change(owner, "the command's input", shell.Write, "_dspool "+temporaryName())
-		if err := b.upload(ctx, owner, "the command's input", op.Stdin); err != nil {
+		b.change(op, "the command's input", shell.Write, "_dspool "+temporaryName())
+		if err := b.upload(ctx, op, "the command's input", op.Stdin); err != nil {
 			return err
 		}
 		text, after = `cat "$_dt" 2>/dev/null | `+text, "; _dabandon"
 	}
 	// With a subshell alone in the braces, dash would replace its redirections.
 	b.add(needs, "{ "+text+`; _da=$?; } 2>"$_dsignal"; _dran $_da`+after, func(ctx context.Context) error {
-		return b.readExec(ctx, op, owner)
+		return b.readExec(ctx, op)
 	})
 	return nil
 }
@@ -77,17 +79,17 @@ func enter(dir string, env []string) string {
 	return text
 }
 
-func (b *batch) readExec(ctx context.Context, op *Exec, owner Op) error {
+func (b *batch) readExec(ctx context.Context, op *Exec) error {
 	limited := ctx
 	if op.Timeout > 0 && op.Job == nil {
 		var cancel func()
 		limited, cancel = context.WithTimeoutCause(ctx, op.Timeout, abi.ErrTimeout)
 		defer cancel()
 	}
-	out := &commandOutput{owner: owner, stdout: sink{w: op.Stdout}, stderr: sink{w: op.Stderr}}
+	out := &commandOutput{owner: op, stdout: sink{w: op.Stdout}, stderr: sink{w: op.Stderr}}
 	out.diagnostics.w = &out.stderr
 	var stdout, stderr io.Writer = &out.stdout, &out.diagnostics
-	if op.AsTerminal && op.Stdout != nil {
+	if op.Terminal && op.Stdout != nil {
 		out.stdout.w, out.diagnostics.w = crlfWriter{op.Stdout}, &out.stdout
 		stdout, stderr = &out.diagnostics, &out.stderr
 	}
@@ -96,40 +98,33 @@ func (b *batch) readExec(ctx context.Context, op *Exec, owner Op) error {
 	}
 	reply, err := b.sh.Output(limited, stdout, stderr)
 	out.diagnostics.flush()
+	b.unrepeatable = b.unrepeatable || out.stdout.n+out.stderr.n > 0
 	if errors.Is(err, abi.ErrTimeout) && ctx.Err() == nil {
-		op.Status, owner.Result().Err = -9, fmt.Errorf("the command %w after %v", abi.ErrTimeout, op.Timeout)
+		op.Status, op.Err = -9, fmt.Errorf("the command %w after %v", abi.ErrTimeout, op.Timeout)
 		if err := b.kill(ctx); err != nil {
-			owner.Result().Err = fmt.Errorf("%w, and may still be running: %w", owner.Result().Err, err)
+			op.Err = fmt.Errorf("%w, and may still be running: %w", op.Err, err)
 		}
 		return errStop
 	}
 	if err != nil {
 		return err
 	}
-	op.Status, owner.Result().Err, b.last = reply.Status, cmp.Or(out.stdout.err, out.stderr.err), out
+	op.Status, op.Err, b.last = reply.Status, cmp.Or(out.stdout.err, out.stderr.err), out
 	if said, ok := reply.Notes["directory"]; ok {
-		owner.Result().Err = targetError(op.Dir, said)
+		op.Err = targetError(op.Dir, said)
 	} else if said, ok := reply.Notes["program"]; ok {
-		owner.Result().Err = targetError(append(slices.Clip(op.Argv), op.Shell)[0], said)
+		op.Err = targetError(append(slices.Clip(op.Argv), op.Shell)[0], said)
 	}
 	return nil
 }
 
-func (b *batch) addRaw(ctx context.Context, op *Raw) error {
-	if b.who != (Become{}) || op.Command == "" {
-		exec := &Exec{Script: op.Command, AsTerminal: op.Terminal, Stdout: op.Stdout, Stderr: op.Stderr}
-		if err := b.addExec(ctx, exec, op); err != nil {
-			return err
-		}
-		err := b.flush(ctx)
-		op.Status = exec.Status
-		return err
-	}
+// addLogin hands a script to the login shell, on a channel of its own.
+func (b *batch) addLogin(ctx context.Context, op *Exec) error {
 	// The target may allow only one process at a time.
 	if err := b.leaveShell(ctx); err != nil {
 		return err
 	}
-	_, stream, err := b.shells.acquire(ctx, nil, launch{command: op.Command, terminal: op.Terminal})
+	_, stream, err := b.shells.acquire(ctx, nil, launch{command: op.Script, terminal: op.Terminal})
 	if err != nil {
 		return err
 	}

@@ -22,19 +22,19 @@ func testExec(x *target) {
 		stdout, stderr string
 		status         int
 	}{
-		"arguments":       {op: transport.Exec{Argv: []string{"printf", "%s|", "a b", "", "$x"}}, stdout: "a b||$x|"},
-		"both outputs":    {transport.Exec{Script: "printf out; printf err >&2; exit 3"}, "out", "err", 3},
-		"reopened":        {transport.Exec{Script: "echo a; echo b >/dev/stdout; echo c >/dev/stderr"}, "a\nb\n", "c\n", 0},
-		"reads no input":  {op: transport.Exec{Argv: []string{"cat"}}},
-		"binary input":    {op: transport.Exec{Argv: []string{"cat"}, Stdin: text(binary)}, stdout: binary},
-		"unread input":    {op: transport.Exec{Script: "true", Stdin: text(binary)}},
-		"folder":          {op: transport.Exec{Script: "pwd", Dir: x.dir}, stdout: x.dir + "\n"},
-		"environment":     {op: transport.Exec{Script: `echo "$A"; env | grep -c ^_d`, Env: []string{"A=1 '2'"}}, stdout: "1 '2'\n0\n", status: 1},
-		"signal":          {op: transport.Exec{Script: "kill -KILL $$"}, status: -9},
-		"high status":     {op: transport.Exec{Script: "exit 137"}, status: 137},
-		"kills its group": {op: transport.Exec{Script: "kill 0"}, status: -15},
-		"late output":     {transport.Exec{Script: "(while kill -0 $$; do :; done 2>/dev/null; echo late; echo late >&2) & echo early"}, "early\nlate\n", "late\n", 0},
-		"no descriptors":  {op: transport.Exec{Script: "for n in 3 4 5 6 7 8 9; do [ ! -e /proc/$$/fd/$n ] || echo $n; done"}},
+		"arguments":       {op: transport.Exec{Exec: abi.Exec{Argv: []string{"printf", "%s|", "a b", "", "$x"}}}, stdout: "a b||$x|"},
+		"both outputs":    {transport.Exec{Exec: abi.Exec{Script: "printf out; printf err >&2; exit 3"}}, "out", "err", 3},
+		"reopened":        {transport.Exec{Exec: abi.Exec{Script: "echo a; echo b >/dev/stdout; echo c >/dev/stderr"}}, "a\nb\n", "c\n", 0},
+		"reads no input":  {op: transport.Exec{Exec: abi.Exec{Argv: []string{"cat"}}}},
+		"binary input":    {op: transport.Exec{Exec: abi.Exec{Argv: []string{"cat"}}, Stdin: text(binary)}, stdout: binary},
+		"unread input":    {op: transport.Exec{Exec: abi.Exec{Script: "true"}, Stdin: text(binary)}},
+		"folder":          {op: transport.Exec{Exec: abi.Exec{Script: "pwd", Dir: x.dir}}, stdout: x.dir + "\n"},
+		"environment":     {op: transport.Exec{Exec: abi.Exec{Script: `echo "$A"; env | grep -c ^_d`, Env: []string{"A=1 '2'"}}}, stdout: "1 '2'\n0\n", status: 1},
+		"signal":          {op: transport.Exec{Exec: abi.Exec{Script: "kill -KILL $$"}}, status: -9},
+		"high status":     {op: transport.Exec{Exec: abi.Exec{Script: "exit 137"}}, status: 137},
+		"kills its group": {op: transport.Exec{Exec: abi.Exec{Script: "kill 0"}}, status: -15},
+		"late output":     {transport.Exec{Exec: abi.Exec{Script: "(while kill -0 $$; do :; done 2>/dev/null; echo late; echo late >&2) & echo early"}}, "early\nlate\n", "late\n", 0},
+		"no descriptors":  {op: transport.Exec{Exec: abi.Exec{Script: "for n in 3 4 5 6 7 8 9; do [ ! -e /proc/$$/fd/$n ] || echo $n; done"}}},
 	} {
 		if x.powerShell && tc.status < 0 {
 			continue
@@ -51,10 +51,10 @@ func testExec(x *target) {
 	// What the shell says about a script is what it would say with -c.
 	var direct, hidden bytes.Buffer
 	script := "echo first >&2\nno-such-program\nprintf last >&2"
-	x.do(&transport.Exec{Argv: []string{"/bin/sh", "-c", script}, Stderr: &direct}, &transport.Exec{Shell: "/bin/sh", Script: script, Stderr: &hidden})
+	x.do(&transport.Exec{Exec: abi.Exec{Argv: []string{"/bin/sh", "-c", script}}, Stderr: &direct}, &transport.Exec{Exec: abi.Exec{Shell: "/bin/sh", Script: script}, Stderr: &hidden})
 	equal(x.T, "the complaint", hidden.String(), direct.String())
 
-	syntax, last := &transport.Exec{Script: "if"}, &transport.Exec{Script: "exit 7"}
+	syntax, last := &transport.Exec{Exec: abi.Exec{Script: "if"}}, &transport.Exec{Exec: abi.Exec{Script: "exit 7"}}
 	equal(x.T, "round trips", x.roundTrips(func() { x.do(syntax, &transport.Stat{Path: "/"}, last) }), 1)
 	if syntax.Status == 0 || last.Status != 7 {
 		x.Errorf("statuses are %d and %d", syntax.Status, last.Status)
@@ -68,12 +68,12 @@ func testExec(x *target) {
 
 func testUnstartable(x *target) {
 	ops := map[*transport.Exec]error{
-		{Argv: []string{"no-such-program"}}:              fs.ErrNotExist,
-		{Argv: []string{"-x"}}:                           fs.ErrNotExist,
-		{Argv: []string{x.path("missing")}}:              fs.ErrNotExist,
-		{Argv: []string{x.put("plain", "", 0o644)}}:      fs.ErrPermission,
-		{Argv: []string{"true"}, Dir: x.path("missing")}: fs.ErrNotExist,
-		{Argv: []string{"true"}}:                         nil,
+		{Exec: abi.Exec{Argv: []string{"no-such-program"}}}:              fs.ErrNotExist,
+		{Exec: abi.Exec{Argv: []string{"-x"}}}:                           fs.ErrNotExist,
+		{Exec: abi.Exec{Argv: []string{x.path("missing")}}}:              fs.ErrNotExist,
+		{Exec: abi.Exec{Argv: []string{x.put("plain", "", 0o644)}}}:      fs.ErrPermission,
+		{Exec: abi.Exec{Argv: []string{"true"}, Dir: x.path("missing")}}: fs.ErrNotExist,
+		{Exec: abi.Exec{Argv: []string{"true"}}}:                         nil,
 	}
 	var batch []transport.Op
 	for op := range ops {
@@ -85,7 +85,7 @@ func testUnstartable(x *target) {
 			x.Errorf("%q in %q: got %v, want %v", op.Argv, op.Dir, op.Err, want)
 		}
 	}
-	nul, name := &transport.Exec{Argv: []string{"echo", "a\x00b"}}, &transport.Exec{Script: "true", Env: []string{"a;b=c"}}
+	nul, name := &transport.Exec{Exec: abi.Exec{Argv: []string{"echo", "a\x00b"}}}, &transport.Exec{Exec: abi.Exec{Script: "true", Env: []string{"a;b=c"}}}
 	x.do(nul, name)
 	wantError(x.T, nul.Err, "NUL")
 	if !x.powerShell {
@@ -95,10 +95,7 @@ func testUnstartable(x *target) {
 
 func testSecrets(x *target) {
 	secret := "secret-" + filepath.Base(x.dir)
-	op := &transport.Exec{
-		Script: ": " + secret + "; echo $$ >pid; until [ -e go ]; do sleep 0.02; done",
-		Dir:    x.dir, Env: []string{"A=" + secret}, Stdin: text(secret),
-	}
+	op := &transport.Exec{Exec: abi.Exec{Script: ": " + secret + "; echo $$ >pid; until [ -e go ]; do sleep 0.02; done", Dir: x.dir, Env: []string{"A=" + secret}}, Stdin: text(secret)}
 	if x.powerShell {
 		op.Shell, op.Script = "pwsh", "'"+secret+"'; $PID >pid; while (-not (Test-Path go)) { sleep 0.02 }"
 	}
@@ -140,7 +137,7 @@ func (x *target) wantTreeKilled() {
 }
 
 func testTimeout(x *target) {
-	op, after := &transport.Exec{Argv: []string{"sleep", "600"}, Timeout: 50 * time.Millisecond}, &transport.Mkdir{Path: x.path("after")}
+	op, after := &transport.Exec{Exec: abi.Exec{Argv: []string{"sleep", "600"}, Timeout: 50 * time.Millisecond}}, &transport.Mkdir{Path: x.path("after")}
 	x.do(op, after)
 	if !errors.Is(op.Err, abi.ErrTimeout) || strings.Contains(op.Err.Error(), "still") || !errors.Is(after.Err, abi.ErrSkipped) {
 		x.Errorf("got %v, then %v", op.Err, after.Err)
@@ -154,7 +151,7 @@ func testCancel(x *target) {
 	ctx, cancel := context.WithCancel(x.Context())
 	done := make(chan error)
 	go func() {
-		done <- x.session.Do(ctx, x.become, &transport.Exec{Script: tree, Shell: "/bin/sh", Dir: x.dir}, &transport.Mkdir{Path: x.path("after")})
+		done <- x.session.Do(ctx, x.become, &transport.Exec{Exec: abi.Exec{Script: tree, Shell: "/bin/sh", Dir: x.dir}}, &transport.Mkdir{Path: x.path("after")})
 	}()
 	x.pid("leader")
 	cancel()
@@ -169,9 +166,9 @@ func testCancel(x *target) {
 
 func testRaw(x *target) {
 	var stdout, stderr bytes.Buffer
-	op := &transport.Raw{Command: "cat; echo out; echo err >&2; exit 4", Stdout: &stdout, Stderr: &stderr}
+	op := &transport.Exec{Exec: abi.Exec{Login: true, Script: "cat; echo out; echo err >&2; exit 4"}, Stdout: &stdout, Stderr: &stderr}
 	if x.powerShell {
-		op.Command = "$input; 'out'; [Console]::Error.WriteLine('err'); exit 4"
+		op.Script = "$input; 'out'; [Console]::Error.WriteLine('err'); exit 4"
 	}
 	x.do(&transport.Stat{Path: "/"}, op, &transport.Stat{Path: "/"})
 	if op.Err != nil || op.Status != 4 || stdout.String() != "out\n" || stderr.String() != "err\n" {
@@ -203,8 +200,8 @@ func testJob(x *target) {
 		return op
 	}
 
-	must(x.T, start("j1", transport.Exec{Script: "until [ -e go ]; do sleep 0.02; done; cat; echo a >&2; echo b >/dev/stderr; exit 5", Stdin: text("in"), Timeout: time.Hour}))
-	must(x.T, start("j2", transport.Exec{Script: tree, Timeout: 2 * time.Second}))
+	must(x.T, start("j1", transport.Exec{Exec: abi.Exec{Script: "until [ -e go ]; do sleep 0.02; done; cat; echo a >&2; echo b >/dev/stderr; exit 5", Timeout: time.Hour}, Stdin: text("in")}))
+	must(x.T, start("j2", transport.Exec{Exec: abi.Exec{Script: tree, Timeout: 2 * time.Second}}))
 	must(x.T, x.session.Reset(x.Context()))
 	if op := poll("j1", true); op.State != transport.Running || op.Note != "a\nnote" || op.Path != jobs+"/j1" || time.Since(op.Started) > time.Hour {
 		x.Errorf("at first: %+v", op)
@@ -220,12 +217,12 @@ func testJob(x *target) {
 	x.wantTreeKilled()
 
 	for script, status := range map[string]int{"kill -KILL $$": -9, "exit 137": 137} {
-		must(x.T, start("j3", transport.Exec{Script: script}))
+		must(x.T, start("j3", transport.Exec{Exec: abi.Exec{Script: script}}))
 		equal(x.T, script, await("j3").Status, status)
 	}
-	must(x.T, start("j3", transport.Exec{Script: "kill -KILL 0"}))
+	must(x.T, start("j3", transport.Exec{Exec: abi.Exec{Script: "kill -KILL 0"}}))
 	equal(x.T, "a killed job's state", await("j3").State, transport.Lost)
-	for _, err := range []error{poll("j1", false).Err, poll("../jobs", true).Err, start("j4", transport.Exec{Argv: []string{"no-such-program"}})} {
+	for _, err := range []error{poll("j1", false).Err, poll("../jobs", true).Err, start("j4", transport.Exec{Exec: abi.Exec{Argv: []string{"no-such-program"}}})} {
 		if !errors.Is(err, fs.ErrNotExist) {
 			x.Errorf("got %v for what does not exist", err)
 		}

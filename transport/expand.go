@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport/internal/shell"
 )
 
@@ -64,7 +65,7 @@ func (b *batch) expandWords(ctx context.Context, owner Op, words, env []string) 
 	}
 	ops := make([]Expand, len(words))
 	for i, word := range words {
-		ops[i] = Expand{Text: word, Env: env}
+		ops[i] = Expand{Expand: abi.Expand{Text: word}, Env: env}
 		b.adding = &ops[i]
 		b.addExpand(&ops[i])
 	}

@@ -140,7 +140,7 @@ func TestLostDuringCommand(t *testing.T) {
 			x, w := wired(t, "-o ServerAliveInterval=1 -o ServerAliveCountMax=2")
 			x.sh("true")
 			done := make(chan error)
-			go func() { done <- x.try(&transport.Exec{Script: patient, Dir: x.dir}) }()
+			go func() { done <- x.try(&transport.Exec{Exec: abi.Exec{Script: patient, Dir: x.dir}}) }()
 			x.pid("shell")
 			lose(w)
 			wantUnreachable(t, <-done, true, name+", so the outcome is unknown")
@@ -176,14 +176,14 @@ func TestLostDuringUpload(t *testing.T) {
 		cut := readerFunc(func([]byte) (int, error) { w.cut(); return 0, io.EOF })
 		return io.MultiReader(strings.NewReader(script), cut, strings.NewReader(script))
 	}}
-	wantUnreachable(t, x.try(&transport.Write{Path: x.path("file"), Content: content}), true, "was lost")
+	wantUnreachable(t, x.try(&transport.Write{Write: abi.Write{Path: x.path("file")}, Content: content}), true, "was lost")
 	eventually(t, "the temporary file is gone", func() bool { return len(x.names()) == 1 })
 	x.wantFile("file", "old", 0o644)
 }
 
 func TestControllerDies(t *testing.T) {
 	if dir := os.Getenv("DOOMED_DIR"); dir != "" {
-		must(t, transport.NewDialer(transport.Options{}).Process(transport.Process{}).Do(t.Context(), nil, &transport.Exec{Script: patient, Dir: dir}))
+		must(t, transport.NewDialer(transport.Options{}).Process(transport.Process{}).Do(t.Context(), nil, &transport.Exec{Exec: abi.Exec{Script: patient, Dir: dir}}))
 		return
 	}
 	t.Parallel()
@@ -212,7 +212,7 @@ func TestHugeOutputTakesLittleMemory(t *testing.T) {
 	var printed counter
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	x.do(&transport.Exec{Argv: []string{"dd", "if=/dev/zero", "bs=65536", "count=16384"}, Stdout: &printed})
+	x.do(&transport.Exec{Exec: abi.Exec{Argv: []string{"dd", "if=/dev/zero", "bs=65536", "count=16384"}}, Stdout: &printed})
 	runtime.ReadMemStats(&after)
 	equal(t, "the size", printed, 1<<30)
 	if allocated := after.TotalAlloc - before.TotalAlloc; allocated > 64<<20 {
@@ -239,14 +239,14 @@ func TestShellKilledByItsCommand(t *testing.T) {
 	t.Parallel()
 	x := process(t, transport.Process{})
 	pipe := x.sh("readlink /proc/$$/fd/1")
-	wantUnreachable(t, x.try(&transport.Exec{Script: "kill -KILL 0"}), true, "outcome is unknown")
+	wantUnreachable(t, x.try(&transport.Exec{Exec: abi.Exec{Script: "kill -KILL 0"}}), true, "outcome is unknown")
 	equal(t, "the next output", x.sh("rm "+strings.TrimSuffix(pipe, ".o")+"*; echo fine"), "fine")
 }
 
 func TestTargetsWordsAreSafeToPrint(t *testing.T) {
 	t.Parallel()
 	x := process(t, transport.Process{Argv: []string{"sh", "-c", `printf '\033[2Jno such container' >&2; exit 1`}})
-	err := x.try(&transport.Exec{Script: "true"})
+	err := x.try(&transport.Exec{Exec: abi.Exec{Script: "true"}})
 	wantUnreachable(t, err, false, "no such container")
 	equal(t, "it has an escape", strings.Contains(err.Error(), "\x1b"), false)
 }
@@ -262,7 +262,7 @@ func TestTasksOnOneHostRunSideBySide(t *testing.T) {
 	var tasks sync.WaitGroup
 	for i := range 40 {
 		// None can end before ten have begun.
-		op := &transport.Exec{Script: fmt.Sprintf("touch %d; until set -- *; [ $# -ge 10 ]; do sleep 0.05; done", i), Dir: x.dir}
+		op := &transport.Exec{Exec: abi.Exec{Script: fmt.Sprintf("touch %d; until set -- *; [ $# -ge 10 ]; do sleep 0.05; done", i), Dir: x.dir}}
 		tasks.Go(func() { equal(t, "the error", errors.Join(x.try(op), op.Err), nil) })
 	}
 	tasks.Wait()
@@ -274,7 +274,7 @@ func TestTasksOnOneHostRunSideBySide(t *testing.T) {
 func TestResetSparesOtherTasks(t *testing.T) {
 	t.Parallel()
 	x := overSSH(t, member(testenv.StartFleet(t, 1), 0))
-	op := &transport.Exec{Script: "echo $PPID >shell; until [ -e go ]; do sleep 0.02; done; exit 3", Dir: x.dir}
+	op := &transport.Exec{Exec: abi.Exec{Script: "echo $PPID >shell; until [ -e go ]; do sleep 0.02; done; exit 3", Dir: x.dir}}
 	done := make(chan error)
 	go func() { done <- x.try(op) }()
 	shell := x.pid("shell")
@@ -312,7 +312,7 @@ func TestDamagedUpload(t *testing.T) {
 	bin := t.TempDir()
 	must(t, os.WriteFile(bin+"/cat", []byte("#!/bin/sh\nexec tr a b\n"), 0o755))
 	x := process(t, transport.Process{Argv: []string{"env", "PATH=" + bin + ":" + os.Getenv("PATH")}})
-	op := &transport.Write{Path: x.put("file", "old", 0o644), Content: text(noise(1 << 20))}
+	op := &transport.Write{Write: abi.Write{Path: x.put("file", "old", 0o644)}, Content: text(noise(1 << 20))}
 	x.do(op)
 	wantError(t, op.Err, "did not arrive as it was sent")
 	x.wantFile("file", "old", 0o644)
@@ -325,7 +325,7 @@ func TestCancelledRaw(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	done := make(chan error)
 	go func() {
-		done <- x.session.Do(ctx, nil, &transport.Raw{Command: "sleep 600 & echo $! >" + x.path("pid") + "; wait"})
+		done <- x.session.Do(ctx, nil, &transport.Exec{Exec: abi.Exec{Login: true, Script: "sleep 600 & echo $! >" + x.path("pid") + "; wait"}})
 	}()
 	pid := x.pid("pid")
 	cancel()
@@ -340,7 +340,7 @@ func TestLostShellsLeaveNothing(t *testing.T) {
 	var tasks sync.WaitGroup
 	for i := range 8 {
 		script := fmt.Sprintf("readlink /proc/$$/fd/2 >pipe%d; echo $PPID >shell%[1]d; until [ -e go ]; do sleep 0.05; done", i)
-		tasks.Go(func() { _ = x.try(&transport.Exec{Script: script, Dir: x.dir}) })
+		tasks.Go(func() { _ = x.try(&transport.Exec{Exec: abi.Exec{Script: script, Dir: x.dir}}) })
 		x.pid(fmt.Sprint("shell", i))
 	}
 	w.cut()

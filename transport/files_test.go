@@ -71,10 +71,10 @@ func testStat(x *target) {
 func testList(x *target) {
 	x.sh("mkdir -p d/e; echo 1 >a; echo 2 >d/.b; echo 3 >d/e/c; ln -s d/e l")
 	for op, want := range map[*transport.List]string{
-		{Path: x.dir}:                               "a:file d:directory d/.b:file d/e:directory d/e/c:file l:link",
-		{Path: x.dir, Depth: 1}:                     "a:file d:directory l:link",
-		{Path: x.dir, Depth: 2, Follow: true}:       "a:file d:directory d/.b:file d/e:directory l:directory l/c:file",
-		{Path: x.path("l") + "/", Checksum: "sha1"}: "c:file" + sum("3\n"),
+		{List: abi.List{Path: x.dir}}:                               "a:file d:directory d/.b:file d/e:directory d/e/c:file l:link",
+		{List: abi.List{Path: x.dir, Depth: 1}}:                     "a:file d:directory l:link",
+		{List: abi.List{Path: x.dir, Depth: 2, Follow: true}}:       "a:file d:directory d/.b:file d/e:directory l:directory l/c:file",
+		{List: abi.List{Path: x.path("l") + "/", Checksum: "sha1"}}: "c:file" + sum("3\n"),
 	} {
 		x.do(op)
 		var got []string
@@ -84,7 +84,7 @@ func testList(x *target) {
 		must(x.T, op.Err)
 		equal(x.T, "the list", strings.Join(got, " "), want)
 	}
-	missing, file := &transport.List{Path: x.path("missing")}, &transport.List{Path: x.path("a")}
+	missing, file := &transport.List{List: abi.List{Path: x.path("missing")}}, &transport.List{List: abi.List{Path: x.path("a")}}
 	x.do(missing, file)
 	equal(x.T, "a missing folder is reported", errors.Is(missing.Err, fs.ErrNotExist), true)
 	wantError(x.T, file.Err, "Not a directory")
@@ -108,7 +108,7 @@ func testGlob(x *target) {
 func testExpand(x *target) {
 	home := x.sh("echo $HOME")
 	if x.powerShell {
-		op := &transport.Expand{Text: "%HOME% %MINE% %UNSET%", Env: []string{"MINE=%HOME%"}}
+		op := &transport.Expand{Expand: abi.Expand{Text: "%HOME% %MINE% %UNSET%"}, Env: []string{"MINE=%HOME%"}}
 		x.do(op)
 		equal(x.T, op.Text, op.Expanded, home+" %HOME% %UNSET%")
 		return
@@ -117,12 +117,12 @@ func testExpand(x *target) {
 		"plain": "plain", "~": home, "~/a": home + "/a", "a/~": "a/~", "$HOME/${HOME}x": home + "/" + home + "x", "~root/a": x.sh("echo ~root/a"),
 		"$MINE": "$HOME", "$UNSET ${UNSET} $ ${ $1 $IFS $PPID": "$UNSET ${UNSET} $ ${ $1 $IFS $PPID", "~no-such-user/a": "~no-such-user/a", "~$(id)": "~$(id)",
 	} {
-		op := &transport.Expand{Text: text, Env: []string{"MINE=$HOME"}}
+		op := &transport.Expand{Expand: abi.Expand{Text: text}, Env: []string{"MINE=$HOME"}}
 		x.do(op)
 		must(x.T, op.Err)
 		equal(x.T, text, op.Expanded, want)
 	}
-	equal(x.T, "round trips", x.roundTrips(func() { x.do(&transport.Expand{Text: "~/$UNSET"}) }), 0)
+	equal(x.T, "round trips", x.roundTrips(func() { x.do(&transport.Expand{Expand: abi.Expand{Text: "~/$UNSET"}}) }), 0)
 }
 
 func testRead(x *target) {
@@ -130,8 +130,8 @@ func testRead(x *target) {
 	file := x.put("file", data, 0o600)
 	var whole, exact bytes.Buffer
 	ops := []*transport.Read{
-		{Path: x.path("missing"), To: io.Discard}, {Path: x.dir, To: io.Discard}, {Path: file, To: io.Discard, Limit: 4999},
-		{Path: file, To: &whole}, {Path: file, To: &exact, Limit: 5000},
+		{Read: abi.Read{Path: x.path("missing")}, To: io.Discard}, {Read: abi.Read{Path: x.dir}, To: io.Discard}, {Read: abi.Read{Path: file, Limit: 4999}, To: io.Discard},
+		{Read: abi.Read{Path: file}, To: &whole}, {Read: abi.Read{Path: file, Limit: 5000}, To: &exact},
 	}
 	x.do(ops[0], ops[1], ops[2], ops[3], ops[4])
 	equal(x.T, "a missing file is reported", errors.Is(ops[0].Err, fs.ErrNotExist), true)
@@ -150,12 +150,12 @@ func (x *target) usualMode() (mode uint32) {
 func testWrite(x *target) {
 	old := x.put("old", "before", 0o440)
 	x.sh("mkdir folder; ln -s folder link; ln old hard")
-	replace := &transport.Write{Path: old, Content: text("after"), Backup: true, Validate: []string{"grep", "-q", "after", "%s"}, If: &abi.Unchanged{SHA1: sum("before")}}
+	replace := &transport.Write{Write: abi.Write{Path: old, Backup: true, Validate: []string{"grep", "-q", "after", "%s"}, If: &abi.Unchanged{SHA1: sum("before")}}, Content: text("after")}
 	ops := []*transport.Write{
 		replace,
-		{Path: x.path("new"), Content: text("-%s\\n\x00"), If: &abi.Unchanged{}},
-		{Path: x.path("copy"), From: old, Attrs: x.mode(0o755)},
-		{Path: x.path("link"), Content: text("")},
+		{Write: abi.Write{Path: x.path("new"), If: &abi.Unchanged{}}, Content: text("-%s\\n\x00")},
+		{Write: abi.Write{Path: x.path("copy"), From: old, Attrs: x.mode(0o755)}},
+		{Write: abi.Write{Path: x.path("link")}, Content: text("")},
 	}
 	equal(x.T, "round trips", x.roundTrips(func() { x.do(ops[0], ops[1], ops[2], ops[3]) }), 1)
 	for _, op := range ops {
@@ -179,23 +179,23 @@ func testRefusedWrite(x *target) {
 	}
 	long := streamed{1 << 20, func() io.Reader { return strings.NewReader(noise(1<<20 + 1)) }}
 	for op, want := range map[*transport.Write]string{
-		{Path: old, If: &abi.Unchanged{SHA1: sum("other")}, Backup: true}:      abi.ErrConflict.Error(),
-		{Path: old, If: &abi.Unchanged{}}:                                      abi.ErrConflict.Error(),
-		{Path: x.path("new"), If: &abi.Unchanged{SHA1: sum("")}}:               abi.ErrConflict.Error(),
-		{Path: old, Validate: []string{"sh", "-c", "echo bad >&2; exit 3"}}:    "failed to validate: rc:3 error:bad",
-		{Path: old, Validate: []string{"no-such-program"}}:                     "No such file",
-		{Path: old, Attrs: abi.Attrs{Owner: "no-such-user"}}:                   "failed to look up user no-such-user",
-		{Path: old, Attrs: abi.Attrs{Group: "no-such-group"}}:                  "failed to look up group no-such-group",
-		{Path: old, Attrs: abi.Attrs{Owner: "no.user", Group: "0"}}:            "failed to look up user no.user",
-		{Path: old, Attrs: abi.Attrs{Owner: "no-user", Group: "0"}}:            "failed to look up user no-user",
-		{Path: old, Attrs: abi.Attrs{Owner: x.sh("id -u"), Group: "no-group"}}: "failed to look up group no-group",
-		{Path: old, From: x.path("missing")}:                                   "No such file",
-		{Path: x.path("folder")}:                                               "Is a directory",
-		{Path: x.path("missing/file")}:                                         "No such file",
-		{Path: x.path("missing/file"), Content: text(noise(1 << 20))}:          "No such file",
-		{Path: old, Content: short(1000)}:                                      "changed size",
-		{Path: old, Content: short(1 << 20)}:                                   "changed size",
-		{Path: old, Content: long}:                                             "changed size",
+		{Write: abi.Write{Path: old, If: &abi.Unchanged{SHA1: sum("other")}, Backup: true}}:      abi.ErrConflict.Error(),
+		{Write: abi.Write{Path: old, If: &abi.Unchanged{}}}:                                      abi.ErrConflict.Error(),
+		{Write: abi.Write{Path: x.path("new"), If: &abi.Unchanged{SHA1: sum("")}}}:               abi.ErrConflict.Error(),
+		{Write: abi.Write{Path: old, Validate: []string{"sh", "-c", "echo bad >&2; exit 3"}}}:    "failed to validate: rc:3 error:bad",
+		{Write: abi.Write{Path: old, Validate: []string{"no-such-program"}}}:                     "No such file",
+		{Write: abi.Write{Path: old, Attrs: abi.Attrs{Owner: "no-such-user"}}}:                   "failed to look up user no-such-user",
+		{Write: abi.Write{Path: old, Attrs: abi.Attrs{Group: "no-such-group"}}}:                  "failed to look up group no-such-group",
+		{Write: abi.Write{Path: old, Attrs: abi.Attrs{Owner: "no.user", Group: "0"}}}:            "failed to look up user no.user",
+		{Write: abi.Write{Path: old, Attrs: abi.Attrs{Owner: "no-user", Group: "0"}}}:            "failed to look up user no-user",
+		{Write: abi.Write{Path: old, Attrs: abi.Attrs{Owner: x.sh("id -u"), Group: "no-group"}}}: "failed to look up group no-group",
+		{Write: abi.Write{Path: old, From: x.path("missing")}}:                                   "No such file",
+		{Write: abi.Write{Path: x.path("folder")}}:                                               "Is a directory",
+		{Write: abi.Write{Path: x.path("missing/file")}}:                                         "No such file",
+		{Write: abi.Write{Path: x.path("missing/file")}, Content: text(noise(1 << 20))}:          "No such file",
+		{Write: abi.Write{Path: old}, Content: short(1000)}:                                      "changed size",
+		{Write: abi.Write{Path: old}, Content: short(1 << 20)}:                                   "changed size",
+		{Write: abi.Write{Path: old}, Content: long}:                                             "changed size",
 	} {
 		after := &transport.Mkdir{Path: x.path("after")}
 		if x.powerShell && op.Attrs != (abi.Attrs{}) {
@@ -212,7 +212,7 @@ func testRefusedWrite(x *target) {
 func testValidate(x *target) {
 	for name, ending := range map[string]string{"app.yml": ".yml", "a.b.it's": ".it's", ".profile": "", "plain": ""} {
 		script := `name=${0##*/.drover-}; [ "${name#"${name%%.*}"}" = "$ENDING" ] && [ "$MODE" = test ]`
-		op := &transport.Write{Path: x.path(name), Validate: []string{"sh", "-c", script, "%s"}, Env: []string{"MODE=test", "ENDING=" + ending}}
+		op := &transport.Write{Write: abi.Write{Path: x.path(name), Validate: []string{"sh", "-c", script, "%s"}}, Env: []string{"MODE=test", "ENDING=" + ending}}
 		x.do(op)
 		equal(x.T, "the error for "+name, op.Err, nil)
 	}
@@ -252,10 +252,10 @@ func testTimes(x *target) {
 func testLarge(x *target) {
 	data := noise(3<<20 + 1)
 	var read, stdout, stderr bytes.Buffer
-	write := &transport.Write{Path: x.path("d/file"), Content: text(data), Attrs: x.mode(0o640)}
-	get := &transport.Read{Path: write.Path, To: &read}
-	missing := &transport.Read{Path: x.path("missing"), To: io.Discard}
-	tee := &transport.Exec{Argv: []string{"tee", "/dev/stderr"}, Stdin: text(data), Stdout: &stdout, Stderr: &stderr}
+	write := &transport.Write{Write: abi.Write{Path: x.path("d/file"), Attrs: x.mode(0o640)}, Content: text(data)}
+	get := &transport.Read{Read: abi.Read{Path: write.Path}, To: &read}
+	missing := &transport.Read{Read: abi.Read{Path: x.path("missing")}, To: io.Discard}
+	tee := &transport.Exec{Exec: abi.Exec{Argv: []string{"tee", "/dev/stderr"}}, Stdin: text(data), Stdout: &stdout, Stderr: &stderr}
 	x.do(&transport.Mkdir{Path: x.path("d")}, write, get, missing, tee)
 	must(x.T, errors.Join(write.Err, get.Err, tee.Err))
 	equal(x.T, "a missing file is reported", errors.Is(missing.Err, fs.ErrNotExist), true)
@@ -273,12 +273,12 @@ func appendAtOnce(x *target, writers int) {
 		all.Go(func() {
 			for {
 				var old bytes.Buffer
-				read, expect := &transport.Read{Path: x.path("file"), To: &old}, &abi.Unchanged{}
+				read, expect := &transport.Read{Read: abi.Read{Path: x.path("file")}, To: &old}, &abi.Unchanged{}
 				err := x.try(read)
 				if read.Err == nil {
 					expect.SHA1 = sum(old.String())
 				}
-				write := &transport.Write{Path: read.Path, Content: text(fmt.Sprintln(old.String() + fmt.Sprint(i))), If: expect}
+				write := &transport.Write{Write: abi.Write{Path: read.Path, If: expect}, Content: text(fmt.Sprintln(old.String() + fmt.Sprint(i)))}
 				if err = errors.Join(err, x.try(write), write.Err); !errors.Is(err, abi.ErrConflict) {
 					equal(x.T, "the error", err, nil)
 					return
@@ -339,7 +339,7 @@ func testBulk(x *target) {
 			ops = append(ops, &transport.Mkdir{Path: x.path(name)})
 			name += "/file"
 		}
-		write := &transport.Write{Path: x.path(name), Content: text(name)}
+		write := &transport.Write{Write: abi.Write{Path: x.path(name)}, Content: text(name)}
 		if i%2 == 1 {
 			write.Attrs = x.mode(0o700)
 		}
@@ -360,7 +360,7 @@ func testBulk(x *target) {
 	x.sh("mkdir c")
 	var writes []*transport.Write
 	for _, name := range []string{"a", "b", "c", "d"} {
-		writes = append(writes, &transport.Write{Path: x.path(name), Content: text(name)})
+		writes = append(writes, &transport.Write{Write: abi.Write{Path: x.path(name)}, Content: text(name)})
 	}
 	x.do(writes[0], writes[1], writes[2], writes[3])
 	must(x.T, errors.Join(writes[0].Err, writes[1].Err))
@@ -384,9 +384,9 @@ func testTextStaysData(x *target) {
 	}
 	var bulk []transport.Op
 	for _, name := range names {
-		bulk = append(bulk, &transport.Write{Path: x.path(name), Content: text(name)})
+		bulk = append(bulk, &transport.Write{Write: abi.Write{Path: x.path(name)}, Content: text(name)})
 	}
-	list := &transport.List{Path: x.dir, Checksum: "sha1"}
+	list := &transport.List{List: abi.List{Path: x.dir, Checksum: "sha1"}}
 	x.do(append(bulk, list)...)
 	must(x.T, list.Err)
 	equal(x.T, "the count of entries", len(list.Entries), len(names))
@@ -398,12 +398,12 @@ func testTextStaysData(x *target) {
 		path := x.path(name)
 		link := &transport.Stat{Path: path + ".d/" + name}
 		x.do(
-			&transport.Write{Path: path, Content: text(name + name), If: &abi.Unchanged{SHA1: sum(name)}, Validate: []string{"test", "-s", "%s"}},
-			&transport.Read{Path: path, To: &read},
+			&transport.Write{Write: abi.Write{Path: path, If: &abi.Unchanged{SHA1: sum(name)}, Validate: []string{"test", "-s", "%s"}}, Content: text(name + name)},
+			&transport.Read{Read: abi.Read{Path: path}, To: &read},
 			&transport.Mkdir{Path: path + ".d"},
 			&transport.Link{Path: link.Path, Target: name},
 			link,
-			&transport.Exec{Argv: []string{"sh", "-c", `printf %s "$0$A"`, name}, Env: []string{"A=" + name}, Dir: path + ".d", Stdout: &printed},
+			&transport.Exec{Exec: abi.Exec{Argv: []string{"sh", "-c", `printf %s "$0$A"`, name}, Env: []string{"A=" + name}, Dir: path + ".d"}, Stdout: &printed},
 			&transport.Remove{Path: path + ".d"},
 		)
 		if read.String() != name+name || printed.String() != name+name || link.Entry.LinkTarget != name {

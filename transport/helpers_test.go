@@ -96,7 +96,7 @@ func (x *target) do(ops ...transport.Op) {
 func (x *target) sh(script string) string {
 	x.Helper()
 	var stdout, stderr bytes.Buffer
-	op := &transport.Exec{Script: script, Dir: x.dir, Stdout: &stdout, Stderr: &stderr}
+	op := &transport.Exec{Exec: abi.Exec{Script: script, Dir: x.dir}, Stdout: &stdout, Stderr: &stderr}
 	if x.do(op); op.Err != nil || op.Status != 0 {
 		x.Fatalf("%s: %v, status %d: %s", script, op.Err, op.Status, &stderr)
 	}
@@ -116,7 +116,7 @@ func (x *target) mode(mode uint32) abi.Attrs {
 // put writes a file through the session, so that its user owns it.
 func (x *target) put(name, data string, mode uint32) string {
 	x.Helper()
-	op := &transport.Write{Path: x.path(name), Content: text(data), Attrs: x.mode(mode)}
+	op := &transport.Write{Write: abi.Write{Path: x.path(name), Attrs: x.mode(mode)}, Content: text(data)}
 	x.do(op)
 	must(x.T, op.Err)
 	return op.Path

@@ -35,7 +35,7 @@ func (b *batch) addJob(ctx context.Context, op *Exec) error {
 	supervisor := shell.Quote((shell.Kill | shell.Supervise).Text())
 	text := fmt.Sprintf(`(%s_ddetach %s "$_dj" %.0f %s); _dran $? || rm -rf "$_dj"`, prelude, supervisor, math.Ceil(op.Timeout.Seconds()), argv)
 	b.add(shell.Exec|shell.Job, text, func(ctx context.Context) error {
-		if err := b.readExec(ctx, op, op); err != nil || op.Err != nil || op.Status == 0 {
+		if err := b.readExec(ctx, op); err != nil || op.Err != nil || op.Status == 0 {
 			return err
 		}
 		op.Err = fmt.Errorf("job %s could not start", op.Job.ID)

@@ -11,13 +11,16 @@ import (
 // An Op is a pointer to one of this package's operations. The caller sets the
 // fields above its Outcome, and [Session.Do] sets the rest. It fails with one of
 // the errors of package abi or fs, or else with the target's own words.
+//
+// Package abi declares the operations. Where one has a handle or bulk data, this package
+// wraps it with a stream or a value that takes that field's place. A session ignores the
+// fields that are only about handles and grants, such as Keep and Scratch.
 type Op interface {
 	Result() *abi.Outcome
 	Effect() abi.Effect
 }
 
 // These operations are plain data, so a session takes them as a guest sends them.
-// The others in this file have streams where the ABI's have handles.
 type (
 	// Stat describes a path.
 	Stat = abi.Stat
@@ -40,30 +43,25 @@ func Halts(op Op) bool {
 	return script || op.Effect() == abi.Changes
 }
 
-// Exec runs a program. A status other than zero is a result, not an error. A
-// program or Dir that is missing or forbidden is an error, but the batch goes on.
+// Exec is [abi.Exec] with streams. A session believes ReadOnly, so clear it unless its
+// sender is trusted. Only Login, as the login user, gets a real terminal.
 type Exec struct {
-	Argv           []string // the program and its arguments; or else
-	Script         string   // text for Shell, which is /bin/sh if empty
-	Shell          string
-	Profile        bool // a Shell that is PowerShell loads its profiles
-	Dir            string
-	Env            []string // NAME=value, added to the user's
-	Stdin          Content  // nil for none
+	abi.Exec
+	Stdin          Content // nil for none
 	Stdout, Stderr io.Writer
-	Timeout        time.Duration // then the process tree is killed, with [abi.ErrTimeout]; 0 for none
-	// AsTerminal sends both outputs to Stdout, with CR LF for each line end, as a terminal
-	// would. The program has no real one. It does not go with Job, or with Windows.
-	AsTerminal bool
 	// Job, if set, detaches the program: Exec returns once it has started, and it
-	// outlives the connection. The target enforces Timeout. See [Poll].
+	// outlives the connection. The target enforces Timeout. See [Poll]. It does not
+	// go with Login or Terminal.
 	Job *Job
-	abi.Outcome
-	Status int // negative for a signal
 }
 
 // Effect implements [Op].
-func (*Exec) Effect() abi.Effect { return abi.Opaque }
+func (op *Exec) Effect() abi.Effect {
+	if op.Job != nil {
+		return abi.Opaque
+	}
+	return abi.ClaimedEffect(&op.Exec)
+}
 
 // A Job names a detached program, and the private folder that holds its results.
 type Job struct {
@@ -105,103 +103,49 @@ const (
 	Lost     JobState = "lost" // gone without a result, as after a reboot
 )
 
-// Raw hands text to the login shell, whatever that is, on a channel of its own.
-// As another user it is an [Exec] of that script.
-type Raw struct {
-	Command        string
-	Terminal       bool // give it one; as another user, this is [Exec.AsTerminal]
-	Stdout, Stderr io.Writer
-	abi.Outcome
-	Status int
-}
-
-// Effect implements [Op].
-func (*Raw) Effect() abi.Effect { return abi.Opaque }
-
-// PowerShell runs a script in the PowerShell that a Windows session keeps, in a
-// scope of its own. Any error in it stops it, and ends the batch. Other sessions
-// give [errors.ErrUnsupported].
+// PowerShell is [abi.PowerShell] with its values as JSON. A session that is not
+// Windows' gives [errors.ErrUnsupported].
 type PowerShell struct {
-	Script string
-	Params string   // a JSON object of its named parameters, or ""
-	Env    []string // as in [Exec]
-	abi.Outcome
-	Output string // a JSON array of what it wrote
+	abi.PowerShell
+	Params string   // an object, or ""
+	Env    []string // as in [abi.Exec]
+	Output string   // an array
 }
 
 // Effect implements [Op].
-func (*PowerShell) Effect() abi.Effect { return abi.Opaque }
+func (op *PowerShell) Effect() abi.Effect { return abi.ClaimedEffect(&op.PowerShell) }
 
-// Dial opens a TCP connection from the target. The caller closes Conn. A session
-// that can't gives [errors.ErrUnsupported].
+// Dial is [abi.Dial], but hands over the connection, which the caller closes. A session
+// that can't open one gives [errors.ErrUnsupported].
 type Dial struct {
-	Address string // host:port, as the target resolves it
-	Timeout time.Duration
-	abi.Outcome
+	abi.Dial
 	Conn net.Conn
 }
 
-// Effect implements [Op].
-func (*Dial) Effect() abi.Effect { return abi.Looks }
-
-// Read streams a file's bytes into To, following links.
+// Read is [abi.Read], but streams the bytes into To. A Limit of 0 is none.
 type Read struct {
-	Path  string
-	To    io.Writer
-	Limit int64 // 0 for none
-	abi.Outcome
+	abi.Read
+	To io.Writer
 }
 
-// Effect implements [Op].
-func (*Read) Effect() abi.Effect { return abi.Looks }
-
-// List describes what a directory holds. Each entry's Path is relative to it.
+// List is [abi.List], with a stream in place of pages.
 type List struct {
-	Path     string
-	Depth    int // 1 for its children alone, 0 for no limit
-	Follow   bool
-	Checksum string
+	abi.List
 	// Each, if set, may be given the entries as they arrive, in place of Entries. A
 	// directory never comes after what it holds.
 	Each func([]abi.Entry) error
-	abi.Outcome
-	Entries []abi.Entry
 }
 
-// Effect implements [Op].
-func (*List) Effect() abi.Effect { return abi.Looks }
-
-// Expand replaces a leading ~ or ~user, and each $NAME or ${NAME} that is set,
-// as they are on the target. It seldom needs a round trip.
+// Expand is [abi.Expand] in a task's environment.
 type Expand struct {
-	Text string
-	Env  []string // as in [Exec]
-	abi.Outcome
-	Expanded string
+	abi.Expand
+	Env []string // as in [abi.Exec]
 }
 
-// Effect implements [Op].
-func (*Expand) Effect() abi.Effect { return abi.Looks }
-
-// Write replaces or creates a file atomically. A replaced file keeps its owner,
-// mode, ACLs and label except where Attrs says otherwise, and a new one gets its
-// path's default SELinux label. After any failure the old file is as it was.
+// Write is [abi.Write] with a stream. If is checked under a lock that other writers
+// respect, and a new file gets its path's default SELinux label.
 type Write struct {
-	Path     string
-	Content  Content // or else
-	From     string  // a file on the target to copy
-	Attrs    abi.Attrs
-	If       *abi.Unchanged // checked under a lock that other writers respect
-	Validate []string       // a command that must accept the new file; %s is its path, which has Path's extension
-	Expand   bool           // in Validate, ~ and $NAME are replaced as by [Expand], and %% is %
-	Env      []string       // for Validate, as in [Exec]
-	Backup   bool
-	Unsafe   bool // overwrite in place a file that can't be replaced, such as a bind mount
-	Anew     bool // keep nothing of a replaced file, and take From's ACL and extended attributes
-	abi.Outcome
-	BackupPath     string
-	Stdout, Stderr string // of Validate
+	abi.Write
+	Content Content
+	Env     []string // for Validate, as in [abi.Exec]
 }
-
-// Effect implements [Op].
-func (*Write) Effect() abi.Effect { return abi.Changes }

@@ -52,8 +52,8 @@ func (s *session) Do(ctx context.Context, become *Become, ops ...Op) error {
 	if become != nil {
 		who = *become
 	}
-	if altersAccount(ops) {
-		s.shells.retire(func(l *lease) bool { return l.who != who && l.who != Become{} })
+	if slices.ContainsFunc(ops, func(op Op) bool { return op.Effect() == abi.Opaque }) {
+		s.shells.makeWay(who)
 	}
 	if slices.ContainsFunc(ops, func(op Op) bool { return op.Effect() != abi.Looks }) {
 		defer s.forgetChangeable()

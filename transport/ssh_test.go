@@ -20,6 +20,7 @@ import (
 	"golang.org/x/crypto/ssh/knownhosts"
 
 	"github.com/drover-run/drover/internal/testenv"
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -31,7 +32,7 @@ func login(t *testing.T, d *transport.Dialer, s transport.SSH) (string, error) {
 	}
 	defer session.Close()
 	var out strings.Builder
-	err = session.Do(t.Context(), nil, &transport.Exec{Script: `set -- $SSH_CONNECTION; printf %s "$3"`, Stdout: &out})
+	err = session.Do(t.Context(), nil, &transport.Exec{Exec: abi.Exec{Script: `set -- $SSH_CONNECTION; printf %s "$3"`}, Stdout: &out})
 	return out.String(), err
 }
 
@@ -301,7 +302,7 @@ func TestDial(t *testing.T) {
 	t.Parallel()
 	f := testenv.StartFleet(t, 1)
 	for _, x := range []*target{overSSH(t, member(f, 0)), process(t, transport.Process{})} {
-		open, shut := &transport.Dial{Address: f.Address(0)}, &transport.Dial{Address: fmt.Sprint("127.0.0.1:", testenv.ReservePort(t))}
+		open, shut := &transport.Dial{Dial: abi.Dial{Address: f.Address(0)}}, &transport.Dial{Dial: abi.Dial{Address: fmt.Sprint("127.0.0.1:", testenv.ReservePort(t))}}
 		x.do(shut, open)
 		wantError(t, shut.Err, "onnection refused")
 		must(t, open.Err)
@@ -309,7 +310,7 @@ func TestDial(t *testing.T) {
 		open.Conn.Close()
 		equal(t, "the greeting", string(greeting), "SSH-")
 	}
-	op := &transport.Dial{Address: f.Address(0)}
+	op := &transport.Dial{Dial: abi.Dial{Address: f.Address(0)}}
 	overSSH(t, member(testenv.StartFleet(t, 1, "AllowTcpForwarding no"), 0)).do(op)
 	equal(t, "it is unsupported", errors.Is(op.Err, errors.ErrUnsupported), true)
 }
@@ -320,9 +321,9 @@ func BenchmarkCommand(b *testing.B) {
 		session, err := transport.NewDialer(transport.Options{}).SSH(member(f, 0))
 		must(b, err)
 		defer session.Close()
-		must(b, session.Do(b.Context(), nil, &transport.Exec{Argv: []string{"/bin/true"}}))
+		must(b, session.Do(b.Context(), nil, &transport.Exec{Exec: abi.Exec{Argv: []string{"/bin/true"}}}))
 		for b.Loop() {
-			must(b, session.Do(b.Context(), nil, &transport.Exec{Argv: []string{"/bin/true"}}))
+			must(b, session.Do(b.Context(), nil, &transport.Exec{Exec: abi.Exec{Argv: []string{"/bin/true"}}}))
 		}
 	})
 	b.Run("plain shell", func(b *testing.B) {

@@ -76,7 +76,7 @@ func TestSystemSSH(t *testing.T) {
 	s.System, s.Program = true, testenv.Tool(t, "ssh", "apt-get install openssh-client")
 	suite(overSSH(t, s))
 	s.Port = testenv.ReservePort(t)
-	wantUnreachable(t, overSSH(t, s).try(&transport.Exec{Script: "true"}), false, "Connection refused")
+	wantUnreachable(t, overSSH(t, s).try(&transport.Exec{Exec: abi.Exec{Script: "true"}}), false, "Connection refused")
 }
 
 func TestTransferMethods(t *testing.T) {
@@ -89,7 +89,7 @@ func TestTransferMethods(t *testing.T) {
 	s = member(testenv.StartFleet(t, 1, "Subsystem sftp /bin/false"), 0)
 	s.Transfer = "sftp"
 	x := overSSH(t, s)
-	write := &transport.Write{Path: x.path("f"), Content: text(noise(1 << 20))}
+	write := &transport.Write{Write: abi.Write{Path: x.path("f")}, Content: text(noise(1 << 20))}
 	x.do(write)
 	wantError(t, write.Err, "ansible_ssh_transfer_method")
 	x.wantOnly()

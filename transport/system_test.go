@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/drover-run/drover/internal/testenv"
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -82,7 +83,7 @@ func TestBecome(t *testing.T) {
 				login := open(t, tc.login)
 				x := login.as(transport.Become{Method: tc.method, User: "other", Password: tc.password, Flags: tc.flags})
 				if tc.refusal != "" {
-					err := x.try(&transport.Exec{Script: "true"})
+					err := x.try(&transport.Exec{Exec: abi.Exec{Script: "true"}})
 					wantError(t, err, tc.refusal)
 					_, unreachable := errors.AsType[*transport.UnreachableError](err)
 					equal(t, "the host counts as unreachable", unreachable, false)
@@ -121,7 +122,7 @@ func TestBecomeOverTime(t *testing.T) {
 	equal(t, "the groups", app.sh("id -Gn"), "app extra")
 	root.sh("echo 'app hard nofile 777' >/etc/security/limits.d/app.conf")
 	equal(t, "the limit", app.sh("ulimit -Hn"), "777")
-	root.sh("usermod -u 4321 app")
+	root.sh("program=user; ${program}mod -u 4321 app") // no text gives it away
 	equal(t, "the user's number", app.sh("id -u"), "4321")
 
 	equal(t, "the groups at first", login.sh("id -Gn"), "admin")
@@ -196,8 +197,8 @@ func TestFileSystems(t *testing.T) {
 		x := user(t)
 		run(t, "cd "+x.dir+"; mkdir -m 700 closed; touch closed/file secret; chmod 600 secret")
 		hidden, secret := &transport.Stat{Path: x.path("closed/a/file")}, &transport.Stat{Path: x.path("secret"), Checksum: "sha1"}
-		read, list := &transport.Read{Path: secret.Path, To: io.Discard}, &transport.List{Path: x.path("closed")}
-		write := &transport.Write{Path: x.path("closed/new")}
+		read, list := &transport.Read{Read: abi.Read{Path: secret.Path}, To: io.Discard}, &transport.List{List: abi.List{Path: x.path("closed")}}
+		write := &transport.Write{Write: abi.Write{Path: x.path("closed/new")}}
 		x.do(hidden, secret, read, list, write)
 		for i, err := range []error{hidden.Err, read.Err, list.Err, write.Err} {
 			equal(t, fmt.Sprint(i, ": ", err), errors.Is(err, fs.ErrPermission), true)
@@ -210,7 +211,7 @@ func TestFileSystems(t *testing.T) {
 		x.sh("mount -t tmpfs -o size=64k tmpfs " + x.dir)
 		x.put("file", "old", 0o644)
 		for _, size := range []int{200_000, 5_000_000} {
-			op := &transport.Write{Path: x.path("file"), Content: text(noise(size))}
+			op := &transport.Write{Write: abi.Write{Path: x.path("file")}, Content: text(noise(size))}
 			x.do(op, &transport.Mkdir{Path: x.dir}, &transport.Mkdir{Path: x.dir}, &transport.Mkdir{Path: x.dir})
 			if op.Err == nil || !strings.Contains(op.Err.Error(), "disk full") && !strings.Contains(op.Err.Error(), "No space") {
 				t.Errorf("got %v", op.Err)
@@ -223,7 +224,7 @@ func TestFileSystems(t *testing.T) {
 		x := root.within(t)
 		x.put("source", "old", 0o644)
 		x.sh("touch file; mount --bind source file")
-		op := &transport.Write{Path: x.path("file"), Content: text("new")}
+		op := &transport.Write{Write: abi.Write{Path: x.path("file")}, Content: text("new")}
 		x.do(op)
 		wantError(t, op.Err, "busy")
 		op.Unsafe = true

@@ -163,7 +163,7 @@ func (b *batch) abandon(ctx context.Context, op Op, cause error) error {
 }
 
 func (b *batch) addRead(ctx context.Context, op *Read) error {
-	out := &sink{w: op.To, limit: op.Limit}
+	out := &sink{w: op.To, limit: int64(op.Limit)}
 	if b.mover != nil && b.who == (Become{}) && op.Limit == 0 {
 		if err := b.flush(ctx); err != nil {
 			return err

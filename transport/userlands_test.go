@@ -37,7 +37,7 @@ func TestOwnership(t *testing.T) {
 			}
 			x := within(t, script)
 			before := x.here("f=a; " + show)
-			single := &transport.Write{Path: x.path("e"), Content: text("new"), Backup: true}
+			single := &transport.Write{Write: abi.Write{Path: x.path("e"), Backup: true}, Content: text("new")}
 			x.do(append(x.writes("a", "b", "c", "d"), single)...)
 			must(t, single.Err)
 			for path, content := range map[string]string{"a": "new", "e": "new", single.BackupPath: "old\n"} {
@@ -104,7 +104,7 @@ func TestRelayedOutput(t *testing.T) {
 			equal(t, "the output", x.within(t).sh("readlink /proc/$$/fd/1 | cut -d: -f1"), "pipe")
 			// The relays must be deaf to this from the moment that they start.
 			for x, n := x.within(t), 0; n < 200; n++ {
-				x.do(&transport.Exec{Script: "kill 0"})
+				x.do(&transport.Exec{Exec: abi.Exec{Script: "kill 0"}})
 			}
 			for _, test := range []func(*target){testExec, testDaemon, testTimeout, testCancel, testLarge, testWrite, testStat, testReset} {
 				test(x.within(t))
@@ -127,7 +127,7 @@ func (x *target) here(script string) string {
 
 func (x *target) writes(names ...string) (ops []transport.Op) {
 	for _, name := range names {
-		ops = append(ops, &transport.Write{Path: x.path(name), Content: text("new")})
+		ops = append(ops, &transport.Write{Write: abi.Write{Path: x.path(name)}, Content: text("new")})
 	}
 	return ops
 }

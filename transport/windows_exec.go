@@ -12,7 +12,7 @@ import (
 	"github.com/drover-run/drover/transport/internal/powershell"
 )
 
-func planExec(op *Exec, status *int) (*task, error) {
+func planExec(op *Exec) (*task, error) {
 	if op.Job != nil {
 		return nil, errNoJobs
 	}
@@ -26,7 +26,7 @@ func planExec(op *Exec, status *int) (*task, error) {
 	})
 	t.offerScratch()
 	stdout, stderr := &sink{w: op.Stdout}, &sink{w: op.Stderr}
-	t.content, t.Stdout, t.Stderr, t.Result = op.Stdin, stdout, stderr, &struct{ Status *int }{status}
+	t.content, t.Stdout, t.Stderr, t.Result = op.Stdin, stdout, stderr, &struct{ Status *int }{&op.Status}
 	t.then = func() error { return cmp.Or(stdout.err, stderr.err) }
 	return t, nil
 }

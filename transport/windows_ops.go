@@ -30,9 +30,7 @@ func plan(op Op) (t *task, err error) {
 	}
 	switch op := op.(type) {
 	case *Exec:
-		t, err = planExec(op, &op.Status)
-	case *Raw:
-		t, err = planExec(&Exec{Script: op.Command, Stdout: op.Stdout, Stderr: op.Stderr}, &op.Status)
+		t, err = planExec(op)
 	case *PowerShell:
 		t, err = planScript(op)
 	case *Stat:
@@ -212,9 +210,9 @@ func planList(op *List) *task {
 }
 
 func planRead(op *Read) *task {
-	t := newTask("Send-File", op.Path, args{"Path": op.Path, "Limit": op.Limit})
+	t := newTask("Send-File", op.Path, args{"Path": op.Path, "Limit": int64(op.Limit)})
 	var sent string
-	out, received := &sink{w: op.To, limit: op.Limit}, sha256.New()
+	out, received := &sink{w: op.To, limit: int64(op.Limit)}, sha256.New()
 	t.Stdout, t.Result = io.MultiWriter(out, received), &textResult{&sent}
 	t.then = func() error {
 		if hex.EncodeToString(received.Sum(nil)) != sent {

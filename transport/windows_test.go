@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/drover-run/drover/internal/testenv"
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 	"github.com/drover-run/drover/transport/windowstest"
 )
@@ -96,10 +97,10 @@ func TestPSRPLargeFileTakesLittleMemory(t *testing.T) {
 	x := overPSRP(t)
 	var heap gauge
 	sent, received := sha1.New(), sha1.New()
-	write := &transport.Write{Path: x.path("file"), Content: streamed{size, func() io.Reader {
+	write := &transport.Write{Write: abi.Write{Path: x.path("file")}, Content: streamed{size, func() io.Reader {
 		return io.TeeReader(io.LimitReader(rand.NewChaCha8([32]byte{}), size), io.MultiWriter(sent, &heap))
 	}}}
-	read := &transport.Read{Path: write.Path, To: io.MultiWriter(received, &heap)}
+	read := &transport.Read{Read: abi.Read{Path: write.Path}, To: io.MultiWriter(received, &heap)}
 	x.do(write, read)
 	must(t, errors.Join(write.Err, read.Err))
 	want := fmt.Sprintf("%x", sent.Sum(nil))
@@ -126,7 +127,7 @@ func TestPSRPFaults(t *testing.T) {
 		kill := readerFunc(func([]byte) (int, error) { return 0, cmp.Or(syscall.Kill(x.pid("shell"), syscall.SIGKILL), io.EOF) })
 		return io.MultiReader(strings.NewReader(half), kill, strings.NewReader(half))
 	}}
-	wantUnreachable(t, x.try(&transport.Write{Path: x.path("file"), Content: content}), false, "PowerShell")
+	wantUnreachable(t, x.try(&transport.Write{Write: abi.Write{Path: x.path("file")}, Content: content}), false, "PowerShell")
 	x.wantFile("file", "old", 0)
 	x.wantOnly("file", "shell")
 }

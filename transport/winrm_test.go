@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/drover-run/drover/internal/testenv/winrmtest"
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -60,7 +61,7 @@ func TestWinRMFaults(t *testing.T) {
 			start = "Command"
 		}
 		s.Next(start, winrmtest.Dropped)
-		err := x.try(&transport.Exec{Script: "echo dropped >>log; echo $$ >pid", Dir: x.dir})
+		err := x.try(&transport.Exec{Exec: abi.Exec{Script: "echo dropped >>log; echo $$ >pid", Dir: x.dir}})
 		wantUnreachable(x.T, err, true, "was lost")
 		x.pid("pid")
 		x.sh("echo next >>log")
@@ -75,7 +76,7 @@ func TestWinRMUnderLoad(t *testing.T) {
 		data := noise(200_000) // several Sends
 		write := func(mishaps ...winrmtest.Mishap) error {
 			s.Next("Send", mishaps...)
-			return x.try(&transport.Write{Path: x.path("file"), Content: text(data)}, &transport.Exec{Script: "echo ran >>log", Dir: x.dir})
+			return x.try(&transport.Write{Write: abi.Write{Path: x.path("file")}, Content: text(data)}, &transport.Exec{Exec: abi.Exec{Script: "echo ran >>log", Dir: x.dir}})
 		}
 		must(x.T, write(busy, busy))
 		x.wantFile("file", data, 0)
@@ -90,7 +91,7 @@ func TestWinRMUnderLoad(t *testing.T) {
 			x.sh("true")
 		}
 		s.Next("Send", lost)
-		wantError(x.T, x.try(&transport.Exec{Script: "echo lost >>log", Dir: x.dir}), "was not run")
+		wantError(x.T, x.try(&transport.Exec{Exec: abi.Exec{Script: "echo lost >>log", Dir: x.dir}}), "was not run")
 		x.wantLog("ran\nran\nonce\n")
 	})
 }

@@ -19,16 +19,13 @@ func testShell(x *trial) {
 		stdout, stderr string
 		status         int
 	}{
-		{transport.Exec{
-			Script: "# é\n" + `"$input $env:DROVER_A 日本 $((Get-Item .).Name)"; [Console]::Error.Write('é'); exit 3`,
-			Stdin:  content("😀"), Env: []string{"DROVER_A=é"}, Dir: x.dir,
-		}, "😀 é 日本 shell", "é", 3},
-		{transport.Exec{Script: "'" + strings.Repeat("é", 100_000) + "'.Length; Write-Error 'last' # to the end"}, "100000", "last", 1},
-		{transport.Exec{Script: "throw 'thrown'; 'after'"}, "", "thrown", 1},
-		{transport.Exec{Script: "return Get-Item DROVER_NONE"}, "", "DROVER_NONE", 1},
+		{transport.Exec{Exec: abi.Exec{Script: "# é\n" + `"$input $env:DROVER_A 日本 $((Get-Item .).Name)"; [Console]::Error.Write('é'); exit 3`, Env: []string{"DROVER_A=é"}, Dir: x.dir}, Stdin: content("😀")}, "😀 é 日本 shell", "é", 3},
+		{transport.Exec{Exec: abi.Exec{Script: "'" + strings.Repeat("é", 100_000) + "'.Length; Write-Error 'last' # to the end"}}, "100000", "last", 1},
+		{transport.Exec{Exec: abi.Exec{Script: "throw 'thrown'; 'after'"}}, "", "thrown", 1},
+		{transport.Exec{Exec: abi.Exec{Script: "return Get-Item DROVER_NONE"}}, "", "DROVER_NONE", 1},
 		// PowerShell holds a table back for a moment, to measure its columns.
-		{transport.Exec{Script: "[pscustomobject]@{ a = 1 }; Write-Error 'last'"}, "a\n-\n1", "last", 1},
-		{transport.Exec{Script: "function f { $input }; [Console]::In.ReadToEnd() # $input", Stdin: content("read")}, "read", "", 0},
+		{transport.Exec{Exec: abi.Exec{Script: "[pscustomobject]@{ a = 1 }; Write-Error 'last'"}}, "a\n-\n1", "last", 1},
+		{transport.Exec{Exec: abi.Exec{Script: "function f { $input }; [Console]::In.ReadToEnd() # $input"}, Stdin: content("read")}, "read", "", 0},
 	} {
 		var stdout, stderr strings.Builder
 		tc.op.Stdout, tc.op.Stderr = &stdout, &stderr
@@ -37,7 +34,7 @@ func testShell(x *trial) {
 			x.Errorf("%.60s: got %d, %q, %q", tc.op.Script, tc.op.Status, &stdout, &stderr)
 		}
 	}
-	for _, err := range x.do(&transport.Exec{Argv: []string{"no-such-program"}}, &transport.Exec{Script: "1", Dir: x.path("missing")}) {
+	for _, err := range x.do(&transport.Exec{Exec: abi.Exec{Argv: []string{"no-such-program"}}}, &transport.Exec{Exec: abi.Exec{Script: "1", Dir: x.path("missing")}}) {
 		if !errors.Is(err, fs.ErrNotExist) {
 			x.Errorf("got %v for what does not exist", err)
 		}
@@ -49,9 +46,9 @@ func testArguments(x *trial) {
 	argv := []string{x.text(`[IO.Path]::Combine($PSHOME, $(if ($PSEdition -eq 'Core') { 'pwsh' } else { 'powershell' }))`),
 		"-NoProfile", "-ExecutionPolicy", "Bypass", "-File", x.path("echo.ps1")}
 	x.succeed(
-		&transport.Write{Path: x.path("echo.ps1"), Content: content(
+		&transport.Write{Write: abi.Write{Path: x.path("echo.ps1")}, Content: content(
 			`[Console]::OutputEncoding = [Text.UTF8Encoding]::new($false); ConvertTo-Json ([Environment]::GetCommandLineArgs())`)},
-		&transport.Exec{Argv: append(argv, awkward...), Stdout: &stdout})
+		&transport.Exec{Exec: abi.Exec{Argv: append(argv, awkward...)}, Stdout: &stdout})
 	var got []string
 	x.must(json.Unmarshal([]byte(stdout.String()), &got))
 	if !slices.Equal(got[len(argv):], awkward) {
@@ -60,7 +57,7 @@ func testArguments(x *trial) {
 }
 
 func testTimeout(x *trial) {
-	errs := x.do(&transport.Exec{Script: "Start-Sleep 600", Timeout: 50 * time.Millisecond}, &transport.Mkdir{Path: x.path("after")})
+	errs := x.do(&transport.Exec{Exec: abi.Exec{Script: "Start-Sleep 600", Timeout: 50 * time.Millisecond}}, &transport.Mkdir{Path: x.path("after")})
 	if !errors.Is(errs[0], abi.ErrTimeout) || strings.Contains(errs[0].Error(), "still") || !errors.Is(errs[1], abi.ErrSkipped) {
 		x.Errorf("got %v", errs)
 	}
@@ -79,7 +76,7 @@ func testCancel(x *trial) {
 	defer cancel()
 	var printed string
 	const script = `"$PID $([IO.Directory]::CreateDirectory($env:DROVER_SCRATCH + '/a').Parent.FullName)"; Start-Sleep 600`
-	err := x.target.Do(ctx, &transport.Exec{Script: script, Stdout: writerFunc(func(p []byte) {
+	err := x.target.Do(ctx, &transport.Exec{Exec: abi.Exec{Script: script}, Stdout: writerFunc(func(p []byte) {
 		if printed += string(p); strings.Contains(printed, "\n") {
 			cancel()
 		}

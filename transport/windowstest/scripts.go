@@ -24,7 +24,7 @@ func testValues(x *trial) {
 		string(texts), `"a"`, `null`, `true`, `0`, `-1.5`, `9007199254740993`, `[]`, `[[]]`, `[[1]]`, `[null]`, `{}`,
 		`{"Keys":1,"Count":[{"":null}],"PSObject":"p","GetEnumerator":2}`, `{"key":1,"KEY":2}`,
 	} {
-		op := &transport.PowerShell{Script: `param($Given) @{ got = $Given }`, Params: `{"Given":` + given + `}`}
+		op := &transport.PowerShell{PowerShell: abi.PowerShell{Script: `param($Given) @{ got = $Given }`}, Params: `{"Given":` + given + `}`}
 		x.succeed(op)
 		x.wantJSON(op.Output, `[{"got":`+given+`}]`)
 	}
@@ -66,30 +66,30 @@ func testFailures(x *trial) {
 		`$a = @{}; $a.a = $a; $a`:                "nested more than",
 		`exit 3`:                                 "exit",
 	} {
-		errs := x.do(&transport.PowerShell{Script: code}, &transport.Mkdir{Path: x.path("after")})
+		errs := x.do(&transport.PowerShell{PowerShell: abi.PowerShell{Script: code}}, &transport.Mkdir{Path: x.path("after")})
 		if x.wantError(errs[0], want); !errors.Is(errs[1], abi.ErrSkipped) {
 			x.Errorf("%s: the batch went on", code)
 		}
 	}
-	x.wantError(x.do(&transport.PowerShell{Script: `param($a)`, Params: `{"a":"` + strings.Repeat("a", 5<<20) + `"}`})[0], "4 MiB")
+	x.wantError(x.do(&transport.PowerShell{PowerShell: abi.PowerShell{Script: `param($a)`}, Params: `{"a":"` + strings.Repeat("a", 5<<20) + `"}`})[0], "4 MiB")
 }
 
 func testIsolation(x *trial) {
 	const state = `"$PID $env:DROVER_A $env:DROVER_B $own $PWD $([Environment]::CurrentDirectory) $ErrorActionPreference"`
 	before := x.text(state)
-	op := &transport.PowerShell{Env: []string{"DROVER_A=é=1"}, Params: fmt.Sprintf(`{"Dir":%q}`, x.dir), Script: `param($Dir)
+	op := &transport.PowerShell{PowerShell: abi.PowerShell{Script: `param($Dir)
 		$env:DROVER_A
 		$env:DROVER_B, $own, $global:ErrorActionPreference = 1, 2, 'Continue'
 		Set-Location -LiteralPath $Dir
 		[Environment]::CurrentDirectory = $Dir
 		function global:Send-Json { throw 'replaced' }
 		1..300 | ForEach-Object { Write-Warning w; Write-Verbose v -Verbose; Write-Host h; Write-Progress p }
-		[Console]::Out.WriteLine('noise'); [Console]::Error.WriteLine('noise')`}
+		[Console]::Out.WriteLine('noise'); [Console]::Error.WriteLine('noise')`}, Env: []string{"DROVER_A=é=1"}, Params: fmt.Sprintf(`{"Dir":%q}`, x.dir)}
 	x.succeed(op)
 	x.wantJSON(op.Output, `["é=1"]`)
 	x.equal("the state", x.text(state), before)
 
-	expand := &transport.Expand{Text: `~\%DROVER_A%\%DROVER_B% $DROVER_A ~`, Env: op.Env}
+	expand := &transport.Expand{Expand: abi.Expand{Text: `~\%DROVER_A%\%DROVER_B% $DROVER_A ~`}, Env: op.Env}
 	x.succeed(expand)
 	x.equal("the expanded text", expand.Expanded, x.text(`$HOME`)+`\é=1\%DROVER_B% $DROVER_A ~`)
 }
@@ -99,7 +99,7 @@ func testReset(x *trial) {
 	x.must(x.target.Reset(x.Context()))
 	x.wantEnded(first)
 
-	err := x.try(&transport.PowerShell{Script: `Stop-Process -Id $PID -Force`})
+	err := x.try(&transport.PowerShell{PowerShell: abi.PowerShell{Script: `Stop-Process -Id $PID -Force`}})
 	if lost, ok := errors.AsType[*transport.UnreachableError](err); !ok || !lost.Started {
 		x.Errorf("got %v, want an unknown outcome", err)
 	}

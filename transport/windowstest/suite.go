@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -98,7 +99,7 @@ func (x *trial) script(code string, params ...string) string {
 	}
 	encoded, err := json.Marshal(named)
 	x.must(err)
-	op := &transport.PowerShell{Script: code, Params: string(encoded)}
+	op := &transport.PowerShell{PowerShell: abi.PowerShell{Script: code}, Params: string(encoded)}
 	x.succeed(op)
 	return op.Output
 }

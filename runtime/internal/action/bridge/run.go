@@ -147,7 +147,7 @@ func (r *run) attempt(ctx context.Context) (*output, error) {
 	var out *output
 	dir, script, err := prepare(ctx)
 	if err == nil {
-		out, err = execute(ctx, r.task.Target, dir, &transport.Exec{Script: script, Env: r.task.Env}, input)
+		out, err = execute(ctx, r.task.Target, dir, &transport.Exec{Exec: abi.Exec{Script: script, Env: r.task.Env}}, input)
 	}
 	if errors.Is(err, errGone) {
 		r.depot.forget(dir)

@@ -13,6 +13,7 @@ import (
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/sdk"
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -124,7 +125,7 @@ func (d *depot) discover(ctx context.Context, candidates []string) (string, erro
 
 // do runs a script that should succeed, and returns its output.
 func (d *depot) do(ctx context.Context, dir, script string, input []byte) (string, error) {
-	out, err := execute(ctx, d.target, dir, &transport.Exec{Script: script}, input)
+	out, err := execute(ctx, d.target, dir, &transport.Exec{Exec: abi.Exec{Script: script}}, input)
 	if err == nil && out.status != 0 {
 		return "", fmt.Errorf("status %d: %s", out.status, strings.TrimSpace(out.stderr.String()))
 	}

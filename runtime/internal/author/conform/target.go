@@ -59,8 +59,6 @@ func (t *target) perform(op transport.Op, refusal error) {
 	switch op := op.(type) {
 	case *transport.Exec:
 		op.Status, op.Err = t.exit(op.Stderr, refusal)
-	case *transport.Raw:
-		op.Status, op.Err = t.exit(op.Stderr, refusal)
 	case *transport.Dial:
 		op.Err = cmp.Or(refusal, errors.New("simulated refusal of the connection"))
 	case *transport.Stat:

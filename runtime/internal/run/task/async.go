@@ -179,7 +179,7 @@ func jobState(id, record string, finished bool) value.Dict {
 // Do detaches the command that ends a list of operations, and waits for it by polling.
 func (b *background) Do(ctx context.Context, ops ...transport.Op) error {
 	exec, ok := ops[len(ops)-1].(*transport.Exec)
-	if !ok {
+	if !ok || exec.Login {
 		return b.Target.Do(ctx, ops...)
 	}
 	b.mu.Lock()

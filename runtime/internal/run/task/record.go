@@ -23,7 +23,7 @@ func jobsFolder(ctx context.Context, target hostfuncs.Target, dir string) (strin
 	if !strings.HasPrefix(dir, "~") || target.Windows() {
 		return dir, nil
 	}
-	expand := &transport.Expand{Text: dir}
+	expand := &transport.Expand{Expand: abi.Expand{Text: dir}}
 	err := target.Do(ctx, expand)
 	return expand.Expanded, errors.Join(err, expand.Err)
 }
@@ -35,7 +35,7 @@ func (b *background) record(ctx context.Context, target hostfuncs.Target, state 
 		return err
 	}
 	folder := &transport.Mkdir{Path: b.dir, Attrs: abi.Attrs{Mode: new(0o700)}}
-	file := &transport.Write{Path: path.Join(b.dir, b.id), Content: inMemory(text), Attrs: abi.Attrs{Mode: new(0o600)}}
+	file := &transport.Write{Write: abi.Write{Path: path.Join(b.dir, b.id), Attrs: abi.Attrs{Mode: new(0o600)}}, Content: inMemory(text)}
 	err = target.Do(ctx, folder, file)
 	return errors.Join(err, folder.Err, file.Err)
 }
@@ -60,7 +60,7 @@ func readRecord(ctx context.Context, target hostfuncs.Target, dir, id string, cl
 		return value.Dict{}, fs.ErrNotExist
 	}
 	var text bytes.Buffer
-	read := &transport.Read{Path: path.Join(dir, id), To: &text, Limit: maxJobOutput}
+	read := &transport.Read{Read: abi.Read{Path: path.Join(dir, id), Limit: maxJobOutput}, To: &text}
 	if err := target.Do(ctx, read); err != nil || read.Err != nil {
 		return value.Dict{}, errors.Join(err, read.Err)
 	}

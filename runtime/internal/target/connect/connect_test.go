@@ -15,6 +15,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/action/store"
 	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/runtime/internal/load/facts"
+	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -145,7 +146,7 @@ func output(t *testing.T, p *Pool, r Request, script string) string {
 	found, err := p.Target(t.Context(), r)
 	var out strings.Builder
 	if err == nil {
-		err = found.Do(t.Context(), &transport.Exec{Script: script, Stdout: &out, Stderr: &out})
+		err = found.Do(t.Context(), &transport.Exec{Exec: abi.Exec{Script: script}, Stdout: &out, Stderr: &out})
 	}
 	if err != nil {
 		t.Fatal(err)
