@@ -19,6 +19,7 @@ type Call struct {
 	lastOp  int
 	waiting map[int]abi.Op
 	events  []abi.HostEvent // reported to a strategy, and not yet taken
+	halted  abi.Halt
 
 	worker    *worker
 	cancelled bool
@@ -126,7 +127,7 @@ func (c *Call) deliver(e abi.Envelope) {
 	case "report":
 		var report abi.Report
 		must(e.Read(&report))
-		c.events = append(c.events, report.Events...)
+		c.events, c.halted = append(c.events, report.Events...), report.Halted
 	}
 }
 
@@ -228,6 +229,16 @@ func (c *Call) Now() time.Time {
 	var now abi.Now
 	must(c.Do(&now))
 	return now.Time.In(time.FixedZone("", now.Offset))
+}
+
+// NowIn returns the time in a zone, such as "Europe/Berlin". Its offset is the one that holds now.
+func (c *Call) NowIn(zone string) (time.Time, error) {
+	now := abi.Now{Zone: zone}
+	err := c.Do(&now)
+	if err == nil && now.Abbreviation == "" {
+		err = abi.ErrUnknown.Fix("upgrade drover, since this one knows no time zones")
+	}
+	return now.Time.In(time.FixedZone(now.Abbreviation, now.Offset)), err
 }
 
 // Log shows a line, formatted as by [Sprintf], to an operator who passed -v.

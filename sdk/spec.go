@@ -201,6 +201,15 @@ func (s *Spec) Sliceable() { s.describe(func(d *abi.Declaration) { d.Sliceable =
 // Lockstep says that the strategy has all hosts end a step before any begins a later one.
 func (s *Spec) Lockstep() { s.describe(func(d *abi.Declaration) { d.Lockstep = true }) }
 
+// Vets has the strategy called with no hosts before the run's first play, so that a
+// fault in its options ends the run before any host is touched. Options that are
+// templates are left out of that call.
+func (s *Spec) Vets() { s.describe(func(d *abi.Declaration) { d.Vets = true }) }
+
+// WindsUp keeps the strategy going when the play halts its batch, so that it can still
+// run handlers. See [Rollout.Halted].
+func (s *Spec) WindsUp() { s.describe(func(d *abi.Declaration) { d.WindsUp = true }) }
+
 // Needs says which grants the plugin cannot start without. They take the place of
 // those given to [Needs], even if there are none. See also [Arg.Grant].
 func (s *Spec) Needs(grants abi.Grants) { s.describe(func(d *abi.Declaration) { d.Needs = &grants }) }

@@ -30,8 +30,23 @@ type Rollout struct {
 	Hosts []string
 	Forks int
 	Check bool // the play is a check, so the host refuses programs, and requests but GET and HEAD
-	done  int
+
+	Batch, Batches int // this one's number, from 1, and how many the play has
+	// Earlier and Later count the hosts of the play's other batches. Those have the indexes
+	// from len(Hosts) on, for [Rollout.Handle], [Rollout.Survey], [Rollout.Mark] and [abi.Query].
+	Earlier, Later int
+	Resumed        bool // the run goes on from an earlier one: see [Rollout.CatchUp]
+
+	// Set these to have the hosts that are advanced from then on held at a mishap,
+	// as [abi.HostEvent] describes.
+	HoldFailed, HoldUnreachable bool
+
+	done int
 }
+
+// Halted says why the play starts no further task, if the strategy declares
+// [Spec.WindsUp]. Parked hosts are then reported as done.
+func (r *Rollout) Halted() abi.Halt { return r.halted }
 
 // Left returns how many hosts [Rollout.Next] has not yet reported as done.
 func (r *Rollout) Left() int { return len(r.Hosts) - r.done }
@@ -69,17 +84,37 @@ func (r *Rollout) Events() iter.Seq[[]abi.HostEvent] {
 }
 
 // Step lets each of hosts take one step.
-func (r *Rollout) Step(hosts ...int) { r.advance(hosts, abi.UntilOne, nil) }
+func (r *Rollout) Step(hosts ...int) { r.advance(abi.Advance{Hosts: hosts, Until: abi.UntilOne}) }
 
 // RunTo lets hosts go on until their first step that sorts at or after step.
-func (r *Rollout) RunTo(step []byte, hosts ...int) { r.advance(hosts, abi.UntilStep, step) }
+func (r *Rollout) RunTo(step []byte, hosts ...int) {
+	r.advance(abi.Advance{Hosts: hosts, Until: abi.UntilStep, Step: step})
+}
 
 // RunToEnd lets hosts run the rest of the play, handlers included.
-func (r *Rollout) RunToEnd(hosts ...int) { r.advance(hosts, abi.UntilEnd, nil) }
+func (r *Rollout) RunToEnd(hosts ...int) { r.advance(abi.Advance{Hosts: hosts, Until: abi.UntilEnd}) }
 
-func (r *Rollout) advance(hosts []int, until abi.Until, step []byte) {
-	if len(hosts) > 0 {
-		r.send(&abi.Advance{Hosts: hosts, Until: until, Step: step})
+// RunToTask lets hosts go on until they stand before a task of that name, or are done. If
+// the run has no such task the call ends, and no host moves. With no hosts it only checks that.
+func (r *Rollout) RunToTask(name string, hosts ...int) {
+	r.advance(abi.Advance{Hosts: hosts, Until: abi.UntilTask, Name: name})
+}
+
+// RunToTag is [Rollout.RunToTask] for a task with a tag.
+func (r *Rollout) RunToTag(tag string, hosts ...int) {
+	r.advance(abi.Advance{Hosts: hosts, Until: abi.UntilTag, Name: tag})
+}
+
+// CatchUp brings hosts to where they stood before the run was resumed, and does
+// nothing to them. Each is reported again, whether or not it has moved.
+func (r *Rollout) CatchUp(hosts ...int) {
+	r.advance(abi.Advance{Hosts: hosts, Until: abi.UntilCaughtUp})
+}
+
+func (r *Rollout) advance(m abi.Advance) {
+	if len(m.Hosts) > 0 || m.Name != "" {
+		m.HoldFailed, m.HoldUnreachable = r.HoldFailed, r.HoldUnreachable
+		r.send(&m)
 	}
 }
 
@@ -105,5 +140,8 @@ func (r *Rollout) Ask(name, question string) (bool, error) {
 func runStrategy(c *Call, start abi.Envelope, f *abi.Finish) {
 	var m abi.RunStrategy
 	must(start.Read(&m))
-	f.Err = bind(abi.Strategy, m.Plugin, m.Args).(Strategist).Run(&Rollout{Call: c, Hosts: m.Hosts, Forks: m.Forks, Check: m.Check})
+	f.Err = bind(abi.Strategy, m.Plugin, m.Args).(Strategist).Run(&Rollout{
+		Call: c, Hosts: m.Hosts, Forks: m.Forks, Check: m.Check,
+		Batch: m.Batch, Batches: m.Batches, Earlier: m.Earlier, Later: m.Later, Resumed: m.Resumed,
+	})
 }

@@ -46,13 +46,20 @@ func (m *RunAction) Fields(f *Fields) {
 }
 
 // RunStrategy begins a call of a strategy, for one batch of hosts. From here on
-// a host is its index in Hosts.
+// a host is its index in Hosts. The play's other hosts have the indexes after those,
+// in the play's order: first the Earlier, then the Later.
 type RunStrategy struct {
 	Plugin string
 	Args   Dict
 	Hosts  []string
 	Forks  int
 	Check  bool // the play is a check
+
+	Batch   int  // this one's number, from 1
+	Batches int  // how many the play has
+	Earlier int  // how many hosts the batches before this one have
+	Later   int  // how many hosts the batches after this one have
+	Resumed bool // the run goes on from an earlier one
 }
 
 // MessageName implements [Named].
@@ -65,6 +72,11 @@ func (m *RunStrategy) Fields(f *Fields) {
 	f.Strings("hosts", &m.Hosts)
 	f.Int("forks", &m.Forks)
 	f.Bool("check", &m.Check)
+	f.Int("batch", &m.Batch)
+	f.Int("batches", &m.Batches)
+	f.Int("earlier", &m.Earlier)
+	f.Int("later", &m.Later)
+	f.Bool("resumed", &m.Resumed)
 }
 
 // RunConnection begins a call of a connection, for one session.

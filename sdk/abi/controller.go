@@ -180,9 +180,11 @@ func (m *Sleep) Fields(f *Fields) {
 
 // Now reads the controller's clock.
 type Now struct {
+	Zone string // such as Europe/Berlin; if empty, the controller's
 	Outcome
-	Time   time.Time
-	Offset int // the controller's zone, in seconds east of UTC
+	Time         time.Time
+	Offset       int    // the zone's, in seconds east of UTC
+	Abbreviation string // the zone's, such as CEST; a host that knows no zones leaves it empty
 }
 
 // MessageName implements [Named].
@@ -193,9 +195,11 @@ func (*Now) Effect() Effect { return Looks }
 
 // Fields implements [Message].
 func (m *Now) Fields(f *Fields) {
+	f.String("zone", &m.Zone)
 	f.Reply()
 	f.Time("time", &m.Time)
 	f.Int("offset", &m.Offset)
+	f.String("abbreviation", &m.Abbreviation)
 }
 
 // Variables reads variables and facts of the task's host. Those that are not

@@ -30,6 +30,7 @@ type Grants struct {
 	Folders   []string // on the controller, to read
 	Secrets   []string
 	Sessions  []string // ssh, winrm, local, served
+	Handlers  []string // those whose results a strategy may see; a final * matches any ending
 	// Check names the operations that are believed to only look in check mode:
 	// exec, programs, http.
 	Check []string
@@ -51,6 +52,7 @@ func (m *Grants) Fields(f *Fields) {
 	f.Strings("folders", &m.Folders)
 	f.Strings("secrets", &m.Secrets)
 	f.Strings("sessions", &m.Sessions)
+	f.Strings("handlers", &m.Handlers)
 	f.Strings("check", &m.Check)
 	f.Strings("paths", &m.Paths)
 	f.StringLists("commands", &m.Commands)
@@ -88,6 +90,8 @@ type Declaration struct {
 	Sliceable  bool     // the strategy means the same when each slice of a fleet runs its own
 	Lockstep   bool     // the strategy has all hosts end a step before any begins a later one
 	Events     []string // the only ones that the callback wants; all if empty
+	Vets       bool     // before the run's first play, the strategy is called with no hosts, to find faults in its options
+	WindsUp    bool     // the strategy goes on after a [Halt], so that it can still run handlers
 	Needs      *Grants  // what it cannot start without; if nil, the manifest's
 }
 
@@ -107,6 +111,8 @@ func (m *Declaration) Fields(f *Fields) {
 	f.String("platform", (*string)(&m.Platform))
 	f.Bool("sliceable", &m.Sliceable)
 	f.Bool("lockstep", &m.Lockstep)
+	f.Bool("vets", &m.Vets)
+	f.Bool("winds_up", &m.WindsUp)
 	f.Strings("events", &m.Events)
 	Pointer(f, "needs", &m.Needs)
 }

@@ -1,7 +1,10 @@
 package abi
 
 // Report tells a strategy what its hosts did. The first one parks them all.
-type Report struct{ Events []HostEvent }
+type Report struct {
+	Events []HostEvent
+	Halted Halt // why no further task starts, for a strategy that declares WindsUp
+}
 
 // MessageName implements [Named].
 func (*Report) MessageName() string { return "report" }
@@ -9,7 +12,17 @@ func (*Report) MessageName() string { return "report" }
 // Fields implements [Message].
 func (m *Report) Fields(f *Fields) {
 	Structs(f, "events", &m.Events)
+	f.String("halted", (*string)(&m.Halted))
 }
+
+// A Halt is why the play starts no further task in a batch.
+type Halt string
+
+// The halts.
+const (
+	HaltFailures Halt = "failures" // more hosts have failed than the play allows
+	HaltMeta     Halt = "meta"     // a task ended the batch or the play
+)
 
 // A HostOutcome is how a host's last step, or its whole play, ended.
 type HostOutcome string
@@ -31,6 +44,11 @@ type HostEvent struct {
 	Step    []byte // opaque, but steps sort bytewise in the play's order
 	Outcome HostOutcome
 	Millis  int // since it was advanced
+	// Held says that Step went as Outcome says, and that the host waits there as its
+	// [Advance] asked. Another Advance tries the task again, and [Fail] lets the failure stand.
+	Held bool
+	// Unknown says that a held host's action had been sent, so it may have been carried out.
+	Unknown bool
 }
 
 // Fields implements [Message].
@@ -40,6 +58,8 @@ func (m *HostEvent) Fields(f *Fields) {
 	f.Bytes("step", &m.Step)
 	f.String("outcome", (*string)(&m.Outcome))
 	f.Int("millis", &m.Millis)
+	f.Bool("held", &m.Held)
+	f.Bool("unknown", &m.Unknown)
 }
 
 // Until says how far an [Advance] goes.
@@ -50,6 +70,11 @@ const (
 	UntilOne  Until = "one"  // one step
 	UntilStep Until = "step" // park before the first step that sorts at or after Step
 	UntilEnd  Until = "end"  // the whole play, handlers included
+
+	// With these, a host that is there already stays, and is reported again.
+	UntilTask     Until = "task"      // park before the next task that has Name
+	UntilTag      Until = "tag"       // park before the next task that has the tag Name
+	UntilCaughtUp Until = "caught_up" // replay what it had finished before the run was resumed, and do nothing new
 )
 
 // Advance lets parked hosts go on. Like [Fail], [Stop] and [Status] it gets no
@@ -58,6 +83,12 @@ type Advance struct {
 	Hosts []int
 	Until Until
 	Step  []byte
+	// Name is a task's or a tag. If the [Outline] lacks it the call ends, and no host moves.
+	Name string
+	// HoldFailed holds a host whose task fails with no rescue around it, unless the task is run_once.
+	HoldFailed bool
+	// HoldUnreachable holds a host that cannot be reached, unless the task is run_once.
+	HoldUnreachable bool
 }
 
 // MessageName implements [Named].
@@ -68,6 +99,9 @@ func (m *Advance) Fields(f *Fields) {
 	f.Ints("hosts", &m.Hosts)
 	f.String("until", (*string)(&m.Until))
 	f.Bytes("step", &m.Step)
+	f.String("name", &m.Name)
+	f.Bool("hold_failed", &m.HoldFailed)
+	f.Bool("hold_unreachable", &m.HoldUnreachable)
 }
 
 // Fail makes parked hosts fail where they stand, as a failed task would. Each is
@@ -87,7 +121,10 @@ func (m *Fail) Fields(f *Fields) {
 }
 
 // Stop lets running tasks finish, starts no other, and fails the run.
-type Stop struct{ Reason string }
+type Stop struct {
+	Reason     string
+	RolledBack bool // the strategy has undone its hosts' work, so the run exits with 2 even if some are unreachable
+}
 
 // MessageName implements [Named].
 func (*Stop) MessageName() string { return "stop" }
@@ -95,6 +132,7 @@ func (*Stop) MessageName() string { return "stop" }
 // Fields implements [Message].
 func (m *Stop) Fields(f *Fields) {
 	f.String("reason", &m.Reason)
+	f.Bool("rolled_back", &m.RolledBack)
 }
 
 // Status shows the operator how the rollout stands.
