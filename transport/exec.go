@@ -18,6 +18,9 @@ func (b *batch) addExec(ctx context.Context, op *Exec) error {
 	if op.Job != nil {
 		return b.addJob(ctx, op)
 	}
+	if op.Server != "" {
+		return b.addToServer(ctx, op)
+	}
 	if op.Login && op.Script != "" && b.who == (Become{}) {
 		return b.addLogin(ctx, op)
 	}

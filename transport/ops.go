@@ -53,6 +53,9 @@ type Exec struct {
 	// outlives the connection. The target enforces Timeout. See [Poll]. It does not
 	// go with Login or Terminal.
 	Job *Job
+	// Server, if set, may run the program in its place. It needs Stdin, yields to Job, and
+	// does not go with Login or Terminal.
+	Server Server
 }
 
 // Effect implements [Op].

@@ -18,6 +18,7 @@ func suite(x *target) {
 	}{
 		{"exec", testExec}, {"unstartable", testUnstartable}, {"secrets", testSecrets}, {"daemon", testDaemon},
 		{"timeout", testTimeout}, {"cancel", testCancel}, {"raw", testRaw}, {"job", testJob},
+		{"server", testServer}, {"killed server", testKilledServer},
 		{"stat", testStat}, {"list", testList}, {"glob", testGlob}, {"expand", testExpand}, {"read", testRead},
 		{"write", testWrite}, {"refused write", testRefusedWrite}, {"large", testLarge}, {"swap", testSwap},
 		{"validate", testValidate}, {"times", testTimes},

@@ -106,7 +106,7 @@ func TestRelayedOutput(t *testing.T) {
 			for x, n := x.within(t), 0; n < 200; n++ {
 				x.do(&transport.Exec{Exec: abi.Exec{Script: "kill 0"}})
 			}
-			for _, test := range []func(*target){testExec, testDaemon, testTimeout, testCancel, testLarge, testWrite, testStat, testReset} {
+			for _, test := range []func(*target){testExec, testDaemon, testTimeout, testCancel, testServer, testKilledServer, testLarge, testWrite, testStat, testReset} {
 				test(x.within(t))
 			}
 		})

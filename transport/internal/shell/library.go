@@ -27,10 +27,11 @@ const (
 	Job
 	Kill
 	Supervise
+	Server
 )
 
 var texts = sync.OnceValue(func() (texts []string) {
-	for _, name := range strings.Fields("core pipes fresh hash describe read exec change write job kill supervise") {
+	for _, name := range strings.Fields("core pipes fresh hash describe read exec change write job kill supervise server") {
 		source, _ := sources.ReadFile("lib/" + name + ".sh") // embedded, so present
 		var text strings.Builder
 		// Bash reads a pipe one byte at a time, so every byte counts.

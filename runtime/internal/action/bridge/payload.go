@@ -3,17 +3,19 @@ package bridge
 import (
 	"bytes"
 	"compress/zlib"
+	"encoding/base64"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
 // A source is one Python file of a payload. All payloads share it, so a host
 // gets it once however many modules import it.
 type source struct {
-	path    string // on the target, below the run's folder
-	packed  []byte // as unpack.py reads it
+	name    string // as it is imported, so the same for a.py and a/__init__.py
+	packed  []byte // as launch.py reads it
 	imports []string
 }
 
@@ -21,13 +23,20 @@ type source struct {
 // ends in __init__.
 func newSource(name string, text []byte) *source {
 	var deflated bytes.Buffer
-	w, _ := zlib.NewWriterLevel(&deflated, zlib.BestSpeed) // the level is valid,
-	_, _ = w.Write(text)                                   // and a Buffer takes all
+	w := deflaters.Get().(*zlib.Writer)
+	defer deflaters.Put(w)
+	w.Reset(&deflated)
+	_, _ = w.Write(text) // a Buffer takes all
 	_ = w.Close()
-	s := &source{path: strings.ReplaceAll(name, ".", "/") + ".py", imports: imports(text, name)}
-	s.packed = append(fmt.Appendf(nil, "%d %s\n", deflated.Len(), s.path), deflated.Bytes()...)
-	return s
+	line := base64.StdEncoding.AppendEncode([]byte(strings.ReplaceAll(name, ".", "/")+".py "), deflated.Bytes())
+	return &source{name: strings.TrimSuffix(name, ".__init__"), packed: append(line, '\n'), imports: imports(text, name)}
 }
+
+// deflaters are kept since each takes a megabyte, and a payload has a hundred files.
+var deflaters = sync.Pool{New: func() any {
+	w, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // the level is valid
+	return w
+}}
 
 // utility recognises the name of something in a collection's module_utils.
 // Rest is "" for that package itself.

@@ -10,11 +10,11 @@ import (
 	"github.com/drover-run/drover/internal/value"
 )
 
-// result makes a task's result of what a module printed.
-func (o *output) result() value.Dict {
+// result makes a task's result of what a module printed, and reports whether that held one.
+func (o *output) result() (_ value.Dict, ok bool) {
 	result, trailing, ok := findObject(o.stdout.String())
 	if !ok {
-		return o.crash()
+		return o.crash(), false
 	}
 	result = dictAt(untag(result))
 	for _, key := range result.Keys() {
@@ -43,7 +43,7 @@ func (o *output) result() value.Dict {
 			result = result.Set(key+"_lines", value.Strings(pystr.SplitLines(text, false)))
 		}
 	}
-	return result
+	return result, true
 }
 
 // findObject reads the JSON from the first line that begins an object to the

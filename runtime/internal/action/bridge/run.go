@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	_ "embed"
 	"errors"
 	"fmt"
 	"path"
@@ -21,17 +20,10 @@ import (
 	"github.com/drover-run/drover/transport"
 )
 
-var (
-	//go:embed launch.py
-	launcher string
-	//go:embed unpack.py
-	unpacker string
-)
-
 // A Call is what a module needs beyond its [hostfuncs.Task].
 type Call struct {
 	Module *Module
-	// Target takes the module's files. The task's own, which may detach commands,
+	// Target makes the module's folder. The task's own, which may detach commands,
 	// only runs it.
 	Target hostfuncs.Target
 	// Account is equal for targets that are the same user on the same machine.
@@ -57,9 +49,9 @@ func (s *Shipper) Run(ctx context.Context, call Call, task hostfuncs.Task) (valu
 	if err := r.chooseInterpreter(ctx); err != nil {
 		return value.Dict{}, err
 	}
-	out, err := r.attempt(ctx)
+	result, err := r.attempt(ctx)
 	if errors.Is(err, errGone) { // so nothing ran
-		out, err = r.attempt(ctx)
+		result, err = r.attempt(ctx)
 	}
 	if errors.Is(err, errNoInterpreter) {
 		return value.Dict{}, problem.New("this task runs the module %s, whose interpreter %s is not on %s", fqcn.Bare(r.Module.Name), r.interpreter[0], task.Host).
@@ -67,7 +59,6 @@ func (s *Shipper) Run(ctx context.Context, call Call, task hostfuncs.Task) (valu
 	} else if err != nil {
 		return value.Dict{}, err
 	}
-	result := out.result()
 	if _, known := task.Variables.Fact(discoveredFact); r.discovered && !known && !call.Delegated {
 		result = result.Set("ansible_facts", dictAt(result, "ansible_facts").Set(discoveredFact, r.interpreter[0]))
 	}
@@ -135,24 +126,35 @@ func (r *run) discover(ctx context.Context) ([]string, error) {
 }
 
 // attempt sends what the target lacks, and runs the module.
-func (r *run) attempt(ctx context.Context) (*output, error) {
-	prepare := r.prepareProgram
-	if r.code.style == pythonStyle {
-		prepare = r.preparePython
-	}
+func (r *run) attempt(ctx context.Context) (value.Dict, error) {
 	input, err := r.input(ctx)
 	if err != nil {
-		return nil, err
+		return value.Dict{}, err
 	}
-	var out *output
-	dir, script, err := prepare(ctx)
-	if err == nil {
-		out, err = execute(ctx, r.task.Target, dir, &transport.Exec{Exec: abi.Exec{Script: script, Env: r.task.Env}}, input)
+	files, run := r.programFiles, r.runProgram
+	if r.code.style == pythonStyle {
+		files, run = r.Module.payload, r.runPython
 	}
+	needed, err := files()
+	if err != nil {
+		return value.Dict{}, err
+	}
+	f, lacked, err := r.depot.place(ctx, needed)
+	if err != nil {
+		return value.Dict{}, err
+	}
+	out, err := run(ctx, f.dir, lacked, input)
 	if errors.Is(err, errGone) {
-		r.depot.forget(dir)
+		r.depot.forget(f)
 	}
-	return out, err
+	if err != nil {
+		return value.Dict{}, err
+	}
+	result, ok := out.result()
+	if ok { // a module that crashed may have done so for want of room for its files
+		r.depot.confirm(f, lacked)
+	}
+	return result, nil
 }
 
 func (r *run) needInterpreter() string {
@@ -162,46 +164,51 @@ func (r *run) needInterpreter() string {
 	return orGiveUp("command -v "+join(r.interpreter[:1])+" >/dev/null", errNoInterpreter)
 }
 
-func (r *run) preparePython(ctx context.Context) (dir, script string, err error) {
-	files, err := r.Module.payload()
-	if err != nil {
-		return "", "", err
+// unlessWrapper ends a script if one of some words names a script, such as a shim of pyenv's.
+// That may choose another Python each time, so none is kept warm behind it.
+const unlessWrapper = `for d_word in %s; do read -r d_line <"$(command -v "$d_word")" && case $d_line in '#!'*) exit; esac; done` + "\n"
+
+// runPython sends the files with the arguments, so that both take one round trip.
+func (r *run) runPython(ctx context.Context, dir string, lacked []*source, arguments []byte) (*output, error) {
+	input := fmt.Appendf(nil, "%s\n%s\n", r.Module.importName(), arguments)
+	for _, file := range lacked {
+		input = append(input, file.packed...)
 	}
-	python := r.needInterpreter() + "exec " + join(r.interpreter) + " -c "
-	dir, err = r.depot.stock(ctx, files, func(dir string) string {
-		// The task's PATH may be what finds the interpreter.
-		search := ""
-		if i := slices.IndexFunc(r.task.Env, func(entry string) bool { return strings.HasPrefix(entry, "PATH=") }); i >= 0 {
-			search = "export " + sdk.Quote(r.task.Env[i]) + "\n"
-		}
-		return search + python + join([]string{unpacker, dir})
+	launch := "exec " + join(r.interpreter) + " " + sdk.Quote(path.Join(dir, launcherFile))
+	return execute(ctx, r.task.Target, &transport.Exec{
+		Exec:   abi.Exec{Script: needFolder(dir) + r.needInterpreter() + launch, Env: r.task.Env},
+		Server: transport.Server(needFolder(dir) + fmt.Sprintf(unlessWrapper, join(r.interpreter)) + launch + ` "$1"`),
+		Stdin:  content(append(input, '\n')),
 	})
-	if err != nil {
-		return dir, "", fmt.Errorf("send the module %s: %w", fqcn.Bare(r.Module.Name), err)
-	}
-	return dir, python + join([]string{launcher, dir, r.Module.importName()}), nil
 }
 
-// prepareProgram readies a module that needs nothing of ansible-core. Its input
-// is kept in a file for as long as it runs.
-func (r *run) prepareProgram(ctx context.Context) (dir, script string, err error) {
-	name := r.Module.importName() + path.Ext(r.Module.Path)
-	var files []*source
-	if r.code.style != embeddedStyle {
-		files = append(files, &source{path: name, packed: r.code.text})
+// programFiles returns the file of a module that needs nothing of ansible-core.
+func (r *run) programFiles() ([]*source, error) {
+	if r.code.style == embeddedStyle { // its input is its file
+		return nil, nil
 	}
-	dir, err = r.depot.stock(ctx, files, func(dir string) string {
-		return fmt.Sprintf("cat >%s && chmod 700 %[1]s", sdk.Quote(path.Join(dir, name)))
-	})
-	if err != nil {
-		return dir, "", fmt.Errorf("send the module %s: %w", fqcn.Bare(r.Module.Name), err)
+	return []*source{{name: r.programName(), packed: r.code.text}}, nil
+}
+
+func (r *run) programName() string { return r.Module.importName() + path.Ext(r.Module.Path) }
+
+// runProgram runs such a module. Its input is kept in a file for as long as it runs.
+func (r *run) runProgram(ctx context.Context, dir string, lacked []*source, input []byte) (*output, error) {
+	program, spare := path.Join(dir, r.programName()), sdk.Quote(path.Join(dir, rand.Text()))
+	for _, file := range lacked {
+		store := fmt.Sprintf("cat >%s && chmod 700 %[1]s && mv -f %[1]s %s", spare, sdk.Quote(program))
+		if _, err := r.depot.do(ctx, needFolder(dir)+store, content(file.packed)); err != nil {
+			return nil, fmt.Errorf("send the module %s: %w", fqcn.Bare(r.Module.Name), err)
+		}
 	}
 	command := slices.Clone(r.interpreter)
 	if r.code.style != embeddedStyle {
-		command = append(command, path.Join(dir, name))
+		command = append(command, program)
 	}
-	input := sdk.Quote(path.Join(dir, rand.Text()))
-	return dir, r.needInterpreter() + fmt.Sprintf(`command -p cat >%s && %s %[1]s; set -- $?; command -p rm -f %[1]s; exit "$1"`, input, join(command)), nil
+	script := fmt.Sprintf(`command -p cat >%s && %s %[1]s; set -- $?; command -p rm -f %[1]s; exit "$1"`, spare, join(command))
+	return execute(ctx, r.task.Target, &transport.Exec{
+		Exec: abi.Exec{Script: needFolder(dir) + r.needInterpreter() + script, Env: r.task.Env}, Stdin: content(input),
+	})
 }
 
 // input returns the arguments in the form that the module takes.

@@ -2,16 +2,17 @@ package bridge
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
-	"io"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/drover-run/drover/hostfuncs"
-	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
@@ -23,15 +24,22 @@ type Shipper struct {
 	depots sync.Map // of *depot, by [Call.Account]
 }
 
-// A depot is the private folder of one user on one target.
+// A depot is the private folders of one user on one target. It has more than one only
+// if two modules need different files of the same name.
 type depot struct {
 	target hostfuncs.Target
 	host   string
 
-	mu     sync.Mutex
-	dir    string          // "" until it is made
-	sent   map[string]bool // by path
-	python string          // once discovered
+	mu      sync.Mutex
+	folders []*folder
+	python  string // once discovered
+}
+
+// A folder never has a file replaced, so what a warm Python has imported from it stays right.
+type folder struct {
+	dir      string
+	reserved map[string]*source // by name, from when a task first means to send it
+	stored   map[string]bool
 }
 
 func (s *Shipper) depot(call Call, host string) *depot {
@@ -52,150 +60,112 @@ func (s *Shipper) Close(ctx context.Context, warn func(string)) {
 		removing.Go(func() {
 			d.mu.Lock()
 			defer d.mu.Unlock()
-			if d.dir == "" {
-				return
-			}
-			if _, err := d.do(ctx, d.dir, "exec rm -rf "+sdk.Quote(d.dir), nil); err != nil && !errors.Is(err, errGone) {
-				warn(fmt.Sprintf("The modules in %s on %s could not be removed: %v", d.dir, d.host, err))
+			for _, f := range d.folders {
+				if _, err := d.do(ctx, needFolder(f.dir)+"exec rm -rf "+sdk.Quote(f.dir), nil); err != nil && !errors.Is(err, errGone) {
+					warn(fmt.Sprintf("The modules in %s on %s could not be removed: %v", f.dir, d.host, err))
+				}
 			}
 		})
 	}
 	removing.Wait()
 }
 
+// Every folder has these two programs.
+var (
+	//go:embed launch.py
+	launcher string
+	//go:embed warm.py
+	warmPython string
+)
+
+const launcherFile = "drover_launch.py"
+
 // makeFolder prefers a place from which a binary module may run.
 const makeFolder = `for need in -x -f; do
 	for base in "$TMPDIR" /tmp /var/tmp "$HOME"; do
 		[ -d "$base" ] && dir=$(mktemp -d "$base/drover-modules.XXXXXXXXXX") || continue
-		touch "$dir/mark" && chmod 700 "$dir/mark" && [ $need "$dir/mark" ] && exec printf %s "$dir"
+		true >"$dir/mark" && chmod 700 "$dir/mark" && [ $need "$dir/mark" ] &&
+			printf %%s %s >"$dir/` + launcherFile + `" && printf %%s %s >"$dir/drover_warm.py" && printf '\0%%s' "$dir" && exit
 		rm -rf "$dir"
 	done
 done
 exit 1`
 
-// stock sends the files that the folder lacks, and returns its path. Store gives
-// the command that takes them in.
-func (d *depot) stock(ctx context.Context, files []*source, store func(dir string) string) (dir string, err error) {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.dir == "" {
-		if d.dir, err = d.do(ctx, "", makeFolder, nil); err != nil {
-			return "", fmt.Errorf("make a folder for modules: %w", err)
-		}
-		d.sent = map[string]bool{}
+// addFolder makes a folder. The script first shares its round trip, and its output is returned.
+func (d *depot) addFolder(ctx context.Context, first string) (string, error) {
+	out, err := d.do(ctx, first+fmt.Sprintf(makeFolder, sdk.Quote(launcher), sdk.Quote(warmPython)), nil)
+	said, dir, made := strings.Cut(out, "\x00")
+	if err != nil || !made {
+		return "", fmt.Errorf("make a folder for modules: %w", cmp.Or(err, errors.New("the target did not name it")))
 	}
-	var packed []byte
-	for _, f := range files {
-		if !d.sent[f.path] {
-			packed = append(packed, f.packed...)
-		}
-	}
-	if packed == nil {
-		return d.dir, nil
-	}
-	if _, err := d.do(ctx, d.dir, store(d.dir), packed); err != nil {
-		return d.dir, err
-	}
-	for _, f := range files {
-		d.sent[f.path] = true
-	}
-	return d.dir, nil
+	d.folders = append(d.folders, &folder{dir: dir, reserved: map[string]*source{}, stored: map[string]bool{}})
+	return said, nil
 }
 
-// forget makes the next task start afresh, if another has not yet done so.
-func (d *depot) forget(dir string) {
+// place returns a folder for a module's files, and those of them that it may lack.
+func (d *depot) place(ctx context.Context, files []*source) (f *folder, lacked []*source, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.dir == dir {
-		d.dir = ""
+	i := slices.IndexFunc(d.folders, func(f *folder) bool { return !slices.ContainsFunc(files, f.hasOther) })
+	if i < 0 {
+		if _, err := d.addFolder(ctx, ""); err != nil {
+			return nil, nil, err
+		}
+		i = len(d.folders) - 1
 	}
+	f = d.folders[i]
+	for _, file := range files {
+		if !f.stored[file.name] {
+			f.reserved[file.name], lacked = file, append(lacked, file)
+		}
+	}
+	return f, lacked, nil
+}
+
+// hasOther reports whether file's name is taken by a different file.
+func (f *folder) hasOther(file *source) bool {
+	held := f.reserved[file.name]
+	return held != nil && held != file && !bytes.Equal(held.packed, file.packed)
+}
+
+// confirm notes that files have reached a folder.
+func (d *depot) confirm(f *folder, files []*source) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, file := range files {
+		f.stored[file.name] = true
+	}
+}
+
+// forget gives up a folder that is no longer on the target.
+func (d *depot) forget(gone *folder) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.folders = slices.DeleteFunc(d.folders, func(f *folder) bool { return f == gone })
 }
 
 // discover returns the first of some interpreters that the target has, or "".
-func (d *depot) discover(ctx context.Context, candidates []string) (string, error) {
+func (d *depot) discover(ctx context.Context, candidates []string) (found string, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.python != "" {
 		return d.python, nil
 	}
-	found, err := d.do(ctx, "", "for p in "+join(candidates)+`; do command -v "$p" && break; done; true`, nil)
+	search := "for p in " + join(candidates) + `; do command -v "$p" && break; done; true` + "\n"
+	if len(d.folders) == 0 {
+		found, err = d.addFolder(ctx, search)
+	} else {
+		found, err = d.do(ctx, search, nil)
+	}
 	d.python = strings.TrimSpace(found)
 	return d.python, err
 }
 
 // do runs a script that should succeed, and returns its output.
-func (d *depot) do(ctx context.Context, dir, script string, input []byte) (string, error) {
-	out, err := execute(ctx, d.target, dir, &transport.Exec{Exec: abi.Exec{Script: script}}, input)
+func (d *depot) do(ctx context.Context, script string, input transport.Content) (string, error) {
+	out, err := execute(ctx, d.target, &transport.Exec{Exec: abi.Exec{Script: script}, Stdin: input})
 	if err == nil && out.status != 0 {
 		return "", fmt.Errorf("status %d: %s", out.status, strings.TrimSpace(out.stderr.String()))
 	}
 	return out.stdout.String(), err
-}
-
-// A script says why it ran nothing by one of these as its whole output.
-var (
-	errGone          = errors.New("the folder of modules has been removed from the target")
-	errNoInterpreter = errors.New("the interpreter is missing")
-)
-
-func orGiveUp(condition string, why error) string {
-	return condition + " || { printf %s " + sdk.Quote(why.Error()) + "; exit 1; }\n"
-}
-
-type output struct {
-	stdout, stderr boundedText
-	status         int
-}
-
-// execute runs a script, provided that dir, if given, is still the user's own.
-// After a reboot it may be gone, and anyone may have made another of its name.
-func execute(ctx context.Context, target hostfuncs.Target, dir string, op *transport.Exec, input []byte) (*output, error) {
-	if dir != "" {
-		op.Script = orGiveUp(fmt.Sprintf("[ ! -h %s ] && [ -O %[1]s ] && [ -f %[1]s/mark ]", sdk.Quote(dir)), errGone) + op.Script
-	}
-	if input != nil {
-		op.Stdin = content(input)
-	}
-	out := &output{}
-	op.Stdout, op.Stderr = &out.stdout, &out.stderr
-	if err := target.Do(ctx, op); err != nil {
-		return out, err
-	}
-	out.status = op.Status
-	for _, err := range []error{errGone, errNoInterpreter} {
-		if out.stdout.String() == err.Error() {
-			return out, err
-		}
-	}
-	return out, op.Err
-}
-
-// join quotes a command's words. A leading ~/ keeps its meaning.
-func join(words []string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = sdk.Quote(word); strings.HasPrefix(word, "~/") {
-			quoted[i] = "~/" + sdk.Quote(word[2:])
-		}
-	}
-	return strings.Join(quoted, " ")
-}
-
-type content []byte
-
-func (c content) Open() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(c)), nil }
-func (c content) Size() int64                  { return int64(len(c)) }
-
-// maxOutput is the most that a module may print on each of its outputs.
-const maxOutput = 64 << 20
-
-type boundedText struct{ text strings.Builder }
-
-func (b *boundedText) String() string { return b.text.String() }
-
-func (b *boundedText) Write(p []byte) (int, error) {
-	if b.text.Len()+len(p) > maxOutput {
-		return 0, problem.New("the module printed more than %d MiB", maxOutput>>20).Fix("ask it for less")
-	}
-	return b.text.Write(p)
 }

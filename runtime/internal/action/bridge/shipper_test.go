@@ -66,7 +66,7 @@ func TestEachFileIsSentOnce(t *testing.T) {
 	if commands, bytes := run("ping"); commands != 1 || bytes > 1000 {
 		t.Errorf("a module's second run took %d commands and %d bytes", commands, bytes)
 	}
-	if commands, bytes := run("ansible.builtin.tempfile"); commands != 2 || bytes > first/10 {
+	if commands, bytes := run("ansible.builtin.tempfile"); commands != 1 || bytes > first/10 {
 		t.Errorf("a second module took %d commands and %d bytes, after %d for the first", commands, bytes, first)
 	}
 
