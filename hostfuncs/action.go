@@ -89,6 +89,10 @@ func (a *Action) run(ctx context.Context, task *Task) (value.Dict, error) {
 		return value.Dict{}, c.failed(guestError(finish.Err))
 	case errors.Is(finish.Err, abi.ErrUnreachable) && c.unreachable != nil:
 		return value.Dict{}, c.unreachable
+	case errors.Is(finish.Err, abi.ErrDeclined) && c.plugin.module.options.Builtin && task.StandIn != nil:
+		if run := task.StandIn(); run != nil {
+			return run(ctx, *task)
+		}
 	}
 	return c.result(finish, bound.Warnings)
 }

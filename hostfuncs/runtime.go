@@ -34,6 +34,8 @@ type Task struct {
 	Defaults func(action string) (value.Dict, error)
 	// Output, if set, receives what commands print, as they print it.
 	Output func(chunk []byte, stderr bool)
+	// StandIn, if set, returns what does the task once a built-in action has declined it, or nil.
+	StandIn func() func(context.Context, Task) (value.Dict, error)
 }
 
 // A Target is the host that a task acts on. It connects at its first use. An action

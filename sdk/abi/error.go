@@ -28,6 +28,11 @@ var (
 // ErrPanic is the code with which a guest reports a fault in its own code.
 var ErrPanic = &Error{Code: "panic", Message: "the plugin panicked"}
 
+// ErrDeclined is the code with which a built-in action, before it has changed anything,
+// leaves its task to Ansible's module of the same name. Where that cannot run, or from
+// any other plugin, it is a failure like any other.
+var ErrDeclined = &Error{Code: "declined", Message: "the action cannot do this task"}
+
 // AsError returns err's text, with the code and remedy of any Error it wraps.
 func AsError(err error) *Error {
 	flat := &Error{Message: err.Error()}

@@ -17,9 +17,8 @@ func (c *Catalog) StandIn(name string, lacked value.Dict) *Module {
 	if lacked.Len() == 0 {
 		return nil
 	}
-	// What can't be found or run leaves the action's own complaint standing.
-	m, _, _ := c.Module(name)
-	if m == nil || m.Plugin != "" || m.Check() != nil {
+	m := c.Original(name)
+	if m == nil {
 		return nil
 	}
 	for name, v := range lacked.All() {
@@ -29,6 +28,15 @@ func (c *Catalog) StandIn(name string, lacked value.Dict) *Module {
 		}
 	}
 	return m
+}
+
+// Original returns the module that has the full name of a built-in action. If that
+// can't be found or run it is nil, which leaves the action's own complaint standing.
+func (c *Catalog) Original(name string) *Module {
+	if m, _, _ := c.Module(name); m != nil && m.Plugin == "" && m.Check() == nil {
+		return m
+	}
+	return nil
 }
 
 // Options returns the arguments and aliases that the module's documentation gives,

@@ -87,6 +87,11 @@ func (r *Registry) Module(m *playbook.Module) *bridge.Module {
 	return r.python.ModuleAt(m.Name, m.Path, m.Plugin)
 }
 
+// Original returns Ansible's module for a built-in action, or nil if none can run.
+func (r *Registry) Original(d *abi.Declaration) *playbook.Module {
+	return describe(r.python.Original(d.Name))
+}
+
 func describe(m *bridge.Module) *playbook.Module {
 	if m == nil {
 		return nil

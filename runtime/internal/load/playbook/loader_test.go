@@ -233,7 +233,7 @@ func TestFaults(t *testing.T) {
 		{yamlTask("import_tasks: nope.yml"), `site.yml:3: there is no task file "nope.yml"`},
 		{yamlTask("name: x"), "this task has no action"},
 		{yamlTask("coppy: {}"), `site.yml:3: there is no action "coppy"*did you mean "copy"?`},
-		{yamlTask("community.general.ufw: {}"), "ansible-galaxy collection install community.general"},
+		{yamlTask("community.general.pamd: {}"), "ansible-galaxy collection install community.general"},
 		{yamlTask("refused: {}"), "site.yml:3: python_modules is false"},
 		{yamlTask("ping: , copy: {}"), "two actions, ping and copy"},
 		{yamlTask("ping: , wen: a"), `"wen" is not a keyword of a task*did you mean "when"?`},

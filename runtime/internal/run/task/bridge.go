@@ -31,24 +31,45 @@ func (x *execution) implementation(args value.Dict) (func(hostfuncs.Target) impl
 		if !ok {
 			return nil, problem.New("there is no action %q", action.Name).Suggest(action.Name, x.runner.Plugins.Names(abi.Action))
 		}
-		return func(hostfuncs.Target) implementation { return plugin.Run }, nil
+		return func(target hostfuncs.Target) implementation { return x.native(plugin, target) }, nil
 	}
-	x.markBridged(module)
-	return func(target hostfuncs.Target) implementation {
-		call := bridge.Call{
-			Module: x.runner.Actions.Module(module), Target: target, Account: connect.Account(target),
-			Variable: x.hostVariable, Delegated: x.delegateScope != nil,
-		}
-		return func(ctx context.Context, task hostfuncs.Task) (value.Dict, error) {
-			return x.runner.modules.Run(ctx, call, task)
-		}
-	}, nil
+	x.bridged = true
+	x.announce(module)
+	return func(target hostfuncs.Target) implementation { return x.python(module, target) }, nil
 }
 
-// markBridged tells of a task whose heading could not, since only a host's values
+// native runs a plugin, and then Ansible's module if the plugin declines the task.
+func (x *execution) native(plugin *hostfuncs.Action, target hostfuncs.Target) implementation {
+	return func(ctx context.Context, task hostfuncs.Task) (value.Dict, error) {
+		task.StandIn = func() func(context.Context, hostfuncs.Task) (value.Dict, error) {
+			module := x.runner.Actions.Original(plugin.Declaration())
+			if module == nil {
+				return nil
+			}
+			if _, async := task.Target.(*background); !async { // which may outlive the execution
+				x.bridged = true
+			}
+			x.announce(module)
+			return x.python(module, target)
+		}
+		return plugin.Run(ctx, task)
+	}
+}
+
+func (x *execution) python(module *playbook.Module, target hostfuncs.Target) implementation {
+	call := bridge.Call{
+		Module: x.runner.Actions.Module(module), Target: target, Account: connect.Account(target),
+		Variable: x.hostVariable, Delegated: x.delegateScope != nil,
+	}
+	return func(ctx context.Context, task hostfuncs.Task) (value.Dict, error) {
+		return x.runner.modules.Run(ctx, call, task)
+	}
+}
+
+// announce tells of a task whose heading could not, since only a host's values
 // made it a module's.
-func (x *execution) markBridged(module *playbook.Module) {
-	if x.bridged = true; x.work.Info.Bridged {
+func (x *execution) announce(module *playbook.Module) {
+	if x.work.Info.Bridged {
 		return
 	}
 	if _, again := x.runner.noticed.LoadOrStore(x.work.Task.Pos, true); !again {
