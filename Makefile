@@ -3,13 +3,17 @@ FUZZTIME ?= 30s
 GOLANGCI_LINT ?= golangci-lint
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: dist build plugins fixtures docs machines answers cover test race fuzz test-vm lint bench
+.PHONY: dist build abi plugins fixtures docs machines answers cover test race fuzz test-vm lint bench
 
 build: plugins
 	$(GO) build -o bin/ ./cmd/...
 
+# Makes the SDKs' messages and the tables of sdk/ABI.md from the declarations in sdk/abi.
+abi:
+	$(GO) run ./tools/abigen
+
 # Rebuilds the built-in Wasm modules if their sources have changed.
-plugins:
+plugins: abi
 	$(GO) run ./tools/buildplugins
 
 docs: plugins

@@ -2,12 +2,15 @@
 // their encoding. Host and guest link the same code. ABI.md, one folder up, is
 // the specification.
 //
-// Every message is an [Envelope] around a body. A body's type lists its fields
-// once, in a Fields method that serves both writing and reading, so a new
-// operation is one struct: see [Stat].
+// Every message is an [Envelope] around a body. The structs here, with their
+// comments, are the one description of the bodies: tools/abigen makes their methods,
+// the Rust and C messages, and the specification's tables. So a new operation is one
+// struct: see [Stat].
 //
 // Guests link this package, so it must not import fmt, reflect or regexp.
 package abi
+
+//go:generate go run ../../tools/abigen
 
 // Names in a module's import and export sections.
 const (

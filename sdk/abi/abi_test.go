@@ -3,10 +3,7 @@ package abi
 import (
 	"errors"
 	"math"
-	"os"
-	"path/filepath"
 	"reflect"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -133,24 +130,4 @@ func FuzzValue(f *testing.F) {
 			t.Fatalf("%x is written as %x, and then as %x, %v", item, first, second, err)
 		}
 	})
-}
-
-func TestTheSpecificationNamesEverything(t *testing.T) {
-	page, err := os.ReadFile("../ABI.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	names := regexp.MustCompile(`(?m)(?:\bf\.\w+\(|\(f, |string \{ return |Code: |^\t\w+ +[A-Z]\w+ = )"(\w+)"`)
-	files, _ := filepath.Glob("*.go")
-	for _, file := range files {
-		source, err := os.ReadFile(file)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for _, name := range names.FindAllSubmatch(source, -1) {
-			if !strings.HasSuffix(file, "_test.go") && !strings.Contains(string(page), "`"+string(name[1])+"`") {
-				t.Errorf("ABI.md does not mention %s, from %s", name[1], file)
-			}
-		}
-	}
 }

@@ -4,53 +4,38 @@ package abi
 // guest's [Finish] or the host's [Cancel].
 
 // Describe asks for the module's [Manifest].
+// The guest finishes the call before it returns.
+//
+//abi:host
 type Describe struct {
 	// Script is only for drover's own interpreter, each instance of which is first sent the
 	// script that it is to run. File names the script in errors.
-	Script, File string
+	Script string `abi:",bytes"`
+	File   string
 }
 
-// MessageName implements [Named].
-func (*Describe) MessageName() string { return "describe" }
-
-// Fields implements [Message].
-func (m *Describe) Fields(f *Fields) {
-	f.Data("script", &m.Script)
-	f.String("file", &m.File)
-}
-
-// RunAction begins a call of an action, for one task on one host.
+// RunAction begins a call of an action, for one task on one host. Its [Finish] has
+// [Finish.Result].
+//
+//abi:host name=action
 type RunAction struct {
 	Plugin      string
 	Args        Dict
-	Host        string
-	Check, Diff bool
-	Become      bool // operations run as another user than the one logged in
-	Windows     bool // the target is of the platform [Windows]
-	Verbosity   int
-}
-
-// MessageName implements [Named].
-func (*RunAction) MessageName() string { return "action" }
-
-// Fields implements [Message].
-func (m *RunAction) Fields(f *Fields) {
-	f.String("plugin", &m.Plugin)
-	f.Dict("args", &m.Args)
-	f.String("host", &m.Host)
-	f.Bool("check", &m.Check)
-	f.Bool("diff", &m.Diff)
-	f.Bool("become", &m.Become)
-	f.Bool("windows", &m.Windows)
-	f.Int("verbosity", &m.Verbosity)
+	Host        string // its name
+	Check, Diff bool   // the task is in check mode; the operator wants differences
+	Become      bool   // operations run as another user than the one logged in
+	Windows     bool   // the target is of the platform [Windows]
+	Verbosity   int    // how many times -v was given
 }
 
 // RunStrategy begins a call of a strategy, for one batch of hosts. From here on
 // a host is its index in Hosts. The play's other hosts have the indexes after those,
 // in the play's order: first the Earlier, then the Later.
+//
+//abi:host name=strategy
 type RunStrategy struct {
 	Plugin string
-	Args   Dict
+	Args   Dict // the play's strategy_options
 	Hosts  []string
 	Forks  int
 	Check  bool // the play is a check
@@ -62,91 +47,45 @@ type RunStrategy struct {
 	Resumed bool // the run goes on from an earlier one
 }
 
-// MessageName implements [Named].
-func (*RunStrategy) MessageName() string { return "strategy" }
-
-// Fields implements [Message].
-func (m *RunStrategy) Fields(f *Fields) {
-	f.String("plugin", &m.Plugin)
-	f.Dict("args", &m.Args)
-	f.Strings("hosts", &m.Hosts)
-	f.Int("forks", &m.Forks)
-	f.Bool("check", &m.Check)
-	f.Int("batch", &m.Batch)
-	f.Int("batches", &m.Batches)
-	f.Int("earlier", &m.Earlier)
-	f.Int("later", &m.Later)
-	f.Bool("resumed", &m.Resumed)
-}
-
 // RunConnection begins a call of a connection, for one session.
+// Its [Finish] has [Finish.Session].
+//
+//abi:host name=connection
 type RunConnection struct {
 	Plugin string
 	Args   Dict
 }
 
-// MessageName implements [Named].
-func (*RunConnection) MessageName() string { return "connection" }
-
-// Fields implements [Message].
-func (m *RunConnection) Fields(f *Fields) {
-	f.String("plugin", &m.Plugin)
-	f.Dict("args", &m.Args)
-}
-
-// RunFilter applies a filter to each of Inputs. The guest finishes the call
-// before it returns.
+// RunFilter applies a filter to each of Inputs. The guest finishes the call, with
+// [Finish.Outputs], before it returns.
+//
+//abi:host name=filter
 type RunFilter struct {
 	Plugin string
 	Args   Dict
-	Inputs []any
+	Inputs []any // one value, or a whole list when the filter is used in map
 }
 
-// MessageName implements [Named].
-func (*RunFilter) MessageName() string { return "filter" }
-
-// Fields implements [Message].
-func (m *RunFilter) Fields(f *Fields) {
-	f.String("plugin", &m.Plugin)
-	f.Dict("args", &m.Args)
-	f.Values("inputs", &m.Inputs)
-}
-
-// Cancel tells the guest to forget a call. No reply will come for it.
+// Cancel tells the guest to forget a call. Nothing more will come for it, and what
+// the guest submits for it is dropped.
+//
+//abi:host
 type Cancel struct{}
 
-// MessageName implements [Named].
-func (*Cancel) MessageName() string { return "cancel" }
-
-// Fields implements [Message].
-func (*Cancel) Fields(*Fields) {}
-
-// Finish ends a call. It sets the field for the call's kind, or Err, or for a
-// failed action both.
+// Finish is a call's last message. It sets the fields for the call's kind, or Err, or
+// for a failed action both. Operations that are still pending are cancelled, so without
+// Err none may be submitted in the same delivery.
+//
+//abi:command
 type Finish struct {
-	Manifest *Manifest
+	Manifest *Manifest        // for [Describe]
 	Result   Dict             // an action's; a handle in it becomes its content
 	Outputs  []any            // a filter's, one for each input; or a lookup's
 	Secret   bool             // the lookup's Outputs are secret
 	Hosts    []InventoryHost  // an inventory's
 	Groups   []InventoryGroup // an inventory's
 	Session  Handle           // a connection's
-	Err      error
-}
-
-// MessageName implements [Named].
-func (*Finish) MessageName() string { return "finish" }
-
-// Fields implements [Message].
-func (m *Finish) Fields(f *Fields) {
-	Pointer(f, "manifest", &m.Manifest)
-	f.Dict("result", &m.Result)
-	f.Values("outputs", &m.Outputs)
-	f.Bool("secret", &m.Secret)
-	Structs(f, "hosts", &m.Hosts)
-	Structs(f, "groups", &m.Groups)
-	f.Handle("session", &m.Session)
-	f.Error("error", &m.Err)
+	Err      error            `abi:"error"`
 }
 
 // A Level is how much a [Log] line matters.
@@ -159,17 +98,10 @@ const (
 	Warning Level = "warning"
 )
 
-// Log shows a line to the operator, under the plugin's name. It gets no reply.
+// Log shows a line to the operator, under the plugin's name.
+//
+//abi:command
 type Log struct {
 	Level Level
 	Text  string
-}
-
-// MessageName implements [Named].
-func (*Log) MessageName() string { return "log" }
-
-// Fields implements [Message].
-func (m *Log) Fields(f *Fields) {
-	f.String("level", (*string)(&m.Level))
-	f.String("text", &m.Text)
 }

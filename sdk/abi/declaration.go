@@ -12,23 +12,15 @@ type Manifest struct {
 	Needs   Grants // of each plugin that does not declare its own
 }
 
-// Fields implements [Message].
-func (m *Manifest) Fields(f *Fields) {
-	f.String("name", &m.Name)
-	f.String("version", &m.Version)
-	Structs(f, "plugins", &m.Plugins)
-	Struct(f, "needs", &m.Needs)
-}
-
 // Grants are what a module may do beyond computing.
 type Grants struct {
 	Target    []string // read, write, exec, become
-	Variables []string // names; a final * matches any ending
+	Variables []string // names; a final * matches any ending, but never a credential
 	Facts     []string // likewise, without the ansible_ prefix
-	HTTP      []string // host or host:port
-	Programs  []string // on the controller
+	HTTP      []string // host:port, or a host for the ports 80 and 443
+	Programs  []string // on the controller, exactly as [Run.Argv] will name them
 	Folders   []string // on the controller, to read
-	Secrets   []string
+	Secrets   []string // names of the controller's environment variables
 	Sessions  []string // ssh, winrm, local, served
 	Handlers  []string // those whose results a strategy may see; a final * matches any ending
 	// Check names the operations that are believed to only look in check mode:
@@ -40,22 +32,6 @@ type Grants struct {
 	// Commands confines exec to these argument lists. An argument "*" stands for any one
 	// argument that does not begin with a dash.
 	Commands [][]string
-}
-
-// Fields implements [Message].
-func (m *Grants) Fields(f *Fields) {
-	f.Strings("target", &m.Target)
-	f.Strings("variables", &m.Variables)
-	f.Strings("facts", &m.Facts)
-	f.Strings("http", &m.HTTP)
-	f.Strings("programs", &m.Programs)
-	f.Strings("folders", &m.Folders)
-	f.Strings("secrets", &m.Secrets)
-	f.Strings("sessions", &m.Sessions)
-	f.Strings("handlers", &m.Handlers)
-	f.Strings("check", &m.Check)
-	f.Strings("paths", &m.Paths)
-	f.StringLists("commands", &m.Commands)
 }
 
 // A Kind says what a plugin decides, and so which messages it gets.
@@ -75,105 +51,74 @@ const (
 // A Declaration describes one plugin. The host checks and converts arguments by
 // it, and the documentation is made from it.
 type Declaration struct {
-	Kind       Kind
-	Name       string   // such as ansible.posix.sysctl; its last part names it too
+	Kind Kind
+	// Name has letters, digits, _, - and dots. acme.web.deploy answers to deploy too. It may
+	// not begin with "ansible.", or be another plugin's.
+	Name       string
 	Aliases    []string // further names of the same form
-	Doc        string
-	Args       []Arg
+	Doc        string   // what it does; the first sentence is the summary
+	Args       []Arg    // a filter's positional arguments fill them in order
 	Rules      []Rule
 	Returns    []Return
 	FreeForm   string   // the argument that takes a task's free-form text
 	Open       bool     // arguments that are not declared are passed on as they are
-	CheckMode  bool     // without it, the action is skipped in check mode
-	Reconnects bool     // an unreachable target fails the operations, not the call
-	Platform   Platform // what an action acts on, or a connection reaches
-	Sliceable  bool     // the strategy means the same when each slice of a fleet runs its own
-	Lockstep   bool     // the strategy has all hosts end a step before any begins a later one
-	Events     []string // the only ones that the callback wants; all if empty
-	Vets       bool     // before the run's first play, the strategy is called with no hosts, to find faults in its options
-	WindsUp    bool     // the strategy goes on after a [Halt], so that it can still run handlers
-	Needs      *Grants  // what it cannot start without; if nil, the manifest's
-}
-
-// Fields implements [Message].
-func (m *Declaration) Fields(f *Fields) {
-	f.String("kind", (*string)(&m.Kind))
-	f.String("name", &m.Name)
-	f.Strings("aliases", &m.Aliases)
-	f.String("doc", &m.Doc)
-	Structs(f, "args", &m.Args)
-	Structs(f, "rules", &m.Rules)
-	Structs(f, "returns", &m.Returns)
-	f.String("free_form", &m.FreeForm)
-	f.Bool("open", &m.Open)
-	f.Bool("check_mode", &m.CheckMode)
-	f.Bool("reconnects", &m.Reconnects)
-	f.String("platform", (*string)(&m.Platform))
-	f.Bool("sliceable", &m.Sliceable)
-	f.Bool("lockstep", &m.Lockstep)
-	f.Bool("vets", &m.Vets)
-	f.Bool("winds_up", &m.WindsUp)
-	f.Strings("events", &m.Events)
-	Pointer(f, "needs", &m.Needs)
+	CheckMode  bool     // the action honours [RunAction.Check]; without it, it is skipped in check mode
+	Reconnects bool     // an unreachable target fails the operations; without it, that ends the call
+	Platform   Platform // what an action acts on, or a connection reaches; on another, an action fails at its first operation there
+	Sliceable  bool     // the strategy means the same when each slice of a fleet runs its own; without it, it is refused in a slice
+	// Lockstep says that the strategy has all hosts end a step before any begins a later one.
+	// The first host then decides on "meta: end_play" for all, and output is grouped by task.
+	Lockstep bool
+	Events   []string // the only ones that the callback wants; all if empty
+	Vets     bool     // before the run's first play, the strategy is called with no hosts, to find faults in its options
+	WindsUp  bool     // the strategy goes on after a [Halt], so that it can still run handlers
+	Needs    *Grants  // what it cannot start without, even if that is empty; if nil, the manifest's
 }
 
 // ShortName returns a plugin's name without its collection.
 func ShortName(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }
 
-// A Type says what an argument accepts, and what the guest receives for it.
+// A Type says what an argument accepts, and what the guest receives for it. One that
+// arrives with a handle takes no default, and cannot be that of a list's items. Files and
+// destinations are for actions, and the host looks for one only when its handle is used.
 type Type string
 
 // The types of argument.
 const (
-	TypeString Type = "str"
-	TypeBool   Type = "bool"
-	TypeInt    Type = "int"
-	TypeFloat  Type = "float"
-	TypeList   Type = "list"
-	TypeDict   Type = "dict"
-	TypeRaw    Type = "raw"  // any value, unconverted
-	TypePath   Type = "path" // text, with ~ and $NAME expanded on the target
-	TypeMode   Type = "mode" // text; a number arrives in octal, as "0644"
+	TypeString Type = "str"   // anything, as Python would print it
+	TypeBool   Type = "bool"  // also yes, no, on, off, 1, 0 and the like
+	TypeInt    Type = "int"   // also a numeric string
+	TypeFloat  Type = "float" // likewise
+	TypeList   Type = "list"  // also a number, or text with commas
+	TypeDict   Type = "dict"  // also JSON, or a=1 b=2
+	TypeRaw    Type = "raw"   // any value, unconverted; a tuple arrives as a list, and a time as text
+	TypePath   Type = "path"  // text, with ~ and $NAME expanded on the target, which needs the grant read
+	TypeMode   Type = "mode"  // text; a number arrives in octal, as "0644"
 
-	TypeSecret Type = "secret" // a handle
+	TypeSecret Type = "secret" // text, which arrives as a handle: good as content or in a header, but not for reading
 
-	// These arrive as a dict of "name", the text given, and "handle".
-	TypeFile        Type = "file"        // a file or folder on the controller
-	TypeTemplate    Type = "template"    // a template on the controller
-	TypeScript      Type = "script"      // a command line whose first word is such a file
-	TypeDestination Type = "destination" // where [Fetch] may write on the controller
+	TypeFile        Type = "file"        // a file or folder under files/, which arrives as a dict of "name", the text given, and "handle"
+	TypeTemplate    Type = "template"    // a file under templates/; likewise
+	TypeScript      Type = "script"      // a command line whose first word is a [TypeFile]; likewise
+	TypeDestination Type = "destination" // where [Fetch] may write on the controller; likewise
 )
 
 // An Arg declares one argument.
 type Arg struct {
 	Name      string
-	Type      Type
+	Type      Type // [TypeRaw] if empty
 	Elements  Type // of a list; raw if empty
 	Doc       string
 	Aliases   []string
 	Required  bool
 	Default   any
 	Choices   []any
-	NoLog     bool     // its text is masked in the result
+	NoLog     bool     // its text is masked in results and log lines
 	Variables []string // the host variables that feed a connection's argument
-	Refused   string   // if set, why the argument is not supported
-	Grant     string   // the key of the grants that must cover its text, such as http
-}
-
-// Fields implements [Message].
-func (m *Arg) Fields(f *Fields) {
-	f.String("name", &m.Name)
-	f.String("type", (*string)(&m.Type))
-	f.String("elements", (*string)(&m.Elements))
-	f.String("doc", &m.Doc)
-	f.Strings("aliases", &m.Aliases)
-	f.Bool("required", &m.Required)
-	f.Value("default", &m.Default)
-	f.Values("choices", &m.Choices)
-	f.Bool("no_log", &m.NoLog)
-	f.Strings("variables", &m.Variables)
-	f.String("refused", &m.Refused)
-	f.String("grant", &m.Grant)
+	Refused   string   // if set, giving the argument is an error, and this is the reason
+	// Grant is the key of the [Grants] that must cover its text before the plugin starts:
+	// variables, facts, programs, secrets, paths, or for a URL http.
+	Grant string
 }
 
 // A RuleKind is a way in which arguments depend on each other.
@@ -181,10 +126,10 @@ type RuleKind string
 
 // The kinds of rule.
 const (
-	Exclusive RuleKind = "exclusive" // at most one of Args is given
-	Together  RuleKind = "together"  // all of Args, or none
-	OneOf     RuleKind = "one_of"    // at least one of Args
-	Requires  RuleKind = "requires"  // all of Args, when If is given and, unless Is is nil, equals it
+	Exclusive RuleKind = "exclusive" // at most one of [Rule.Args] is given
+	Together  RuleKind = "together"  // all of [Rule.Args], or none
+	OneOf     RuleKind = "one_of"    // at least one of [Rule.Args]
+	Requires  RuleKind = "requires"  // all of [Rule.Args], when the argument [Rule.If] is given and, unless [Rule.Is] is nil, equals that
 )
 
 // A Rule relates several arguments.
@@ -195,23 +140,8 @@ type Rule struct {
 	Is   any
 }
 
-// Fields implements [Message].
-func (m *Rule) Fields(f *Fields) {
-	f.String("kind", (*string)(&m.Kind))
-	f.Strings("args", &m.Args)
-	f.String("if", &m.If)
-	f.Value("is", &m.Is)
-}
-
 // A Return documents one key of an action's result.
 type Return struct {
 	Name, Doc string
 	Secret    bool // every text in its value is masked in all output, for the rest of the run
-}
-
-// Fields implements [Message].
-func (m *Return) Fields(f *Fields) {
-	f.String("name", &m.Name)
-	f.String("doc", &m.Doc)
-	f.Bool("secret", &m.Secret)
 }

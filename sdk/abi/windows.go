@@ -7,14 +7,16 @@ type Platform string
 
 // The platforms. A connection reaches one of the first two.
 const (
-	POSIX       Platform = ""
+	POSIX       Platform = ""        // reached through a POSIX shell
 	Windows     Platform = "windows" // reached through PowerShell
-	AnyPlatform Platform = "any"
+	AnyPlatform Platform = "any"     // only for an action
 )
 
 // PowerShell runs a script in the PowerShell that a [Windows] target keeps for the
 // run, in a scope of its own and with the task's environment. Any error in it
 // stops it, and is the operation's.
+//
+//abi:operation name=powershell effect=opaque grant=exec
 type PowerShell struct {
 	Script string
 	Params Dict // its named parameters; a handle among them becomes its text
@@ -26,26 +28,13 @@ type PowerShell struct {
 	Output []any
 }
 
-// MessageName implements [Named].
-func (*PowerShell) MessageName() string { return "powershell" }
-
-// Effect implements [Op].
-func (*PowerShell) Effect() Effect { return Opaque }
-
 func (m *PowerShell) readOnly() bool { return m.ReadOnly }
-
-// Fields implements [Message].
-func (m *PowerShell) Fields(f *Fields) {
-	f.String("script", &m.Script)
-	f.Dict("params", &m.Params)
-	f.Bool("read_only", &m.ReadOnly)
-	f.Bool("scratch", &m.Scratch)
-	f.Reply()
-	f.Values("output", &m.Output)
-}
 
 // OpenWinRM is a connection's, like [OpenSSH]. It makes a session with a
 // WS-Management server. Only URL and Auth have no default.
+// It needs the sessions winrm.
+//
+//abi:operation name=open_winrm effect=looks immediate
 type OpenWinRM struct {
 	URL string // such as https://host:5986/wsman
 	// Configuration names the endpoint of PowerShell remoting to use, such as
@@ -55,7 +44,7 @@ type OpenWinRM struct {
 	// which is basic even over HTTP.
 	Auth                                   []string
 	User                                   string
-	Password, Proxy                        Handle // arguments of [TypeSecret]
+	Password, Proxy                        Handle // arguments of [TypeSecret]; the second is the proxy's address
 	CachedTicket                           bool   // Kerberos uses kinit's tickets even if there is a password
 	Service                                string // the server's name in Kerberos, such as HTTP/host
 	Encryption                             string // of messages: auto, always or never
@@ -68,37 +57,4 @@ type OpenWinRM struct {
 	MaxEnvelope                            int
 	Outcome
 	Session Handle
-}
-
-// MessageName implements [Named].
-func (*OpenWinRM) MessageName() string { return "open_winrm" }
-
-// Effect implements [Op].
-func (*OpenWinRM) Effect() Effect { return Looks }
-
-// Fields implements [Message].
-func (m *OpenWinRM) Fields(f *Fields) {
-	f.String("url", &m.URL)
-	f.String("configuration", &m.Configuration)
-	f.Strings("auth", &m.Auth)
-	f.String("user", &m.User)
-	f.Handle("password", &m.Password)
-	f.Handle("proxy", &m.Proxy)
-	f.Bool("cached_ticket", &m.CachedTicket)
-	f.String("service", &m.Service)
-	f.String("encryption", &m.Encryption)
-	f.String("cert_file", &m.CertFile)
-	f.String("key_file", &m.KeyFile)
-	f.String("ca_file", &m.CAFile)
-	f.Bool("trust_any_host", &m.TrustAnyHost)
-	f.Bool("no_channel_binding", &m.NoChannelBinding)
-	f.Bool("direct", &m.Direct)
-	f.Duration("timeout", &m.Timeout)
-	f.Duration("operation_timeout", &m.OperationTimeout)
-	f.Duration("read_timeout", &m.ReadTimeout)
-	f.Int("retries", &m.Retries)
-	f.Duration("backoff", &m.Backoff)
-	f.Int("max_envelope", &m.MaxEnvelope)
-	f.Reply()
-	f.Handle("session", &m.Session)
 }

@@ -1,4 +1,5 @@
 // The current call: what a handler reads from it, sends and gives as its result.
+#include "abi.h"
 #include "internal.h"
 
 #define IMPORT(name) __attribute__((import_module("drover_v1"), import_name(#name)))
@@ -108,8 +109,7 @@ static void fail_with(const dr_value *error) {
 
 void dr_fail(const char *remedy, const char *format, ...) {
   DR__FORMATTED(message, format);
-  dr_value *error = dr_set(dr_new_dict(), "message", dr_new_text(message));
-  fail_with(dr_set(error, "remedy", remedy ? dr_new_text(remedy) : NULL));
+  fail_with(DR_MAKE(error, .message = message, .remedy = remedy));
 }
 
 const dr_value *dr_error(const dr_value *reply) { return dr_get(reply, "error"); }
@@ -120,7 +120,7 @@ bool dr_pass_on(const dr_value *reply) {
 }
 
 void dr_log(dr_level level, const char *format, ...) {
-  static const char *const levels[] = {"detail", "notice", "warning"};
+  static const char *const levels[] = {DR_ABI_LEVEL_DETAIL, DR_ABI_LEVEL_NOTICE, DR_ABI_LEVEL_WARNING};
   DR__FORMATTED(text, format);
-  dr__command(dr_set(dr_set(dr_op("log"), "level", dr_new_text(levels[level])), "text", dr_new_text(text)));
+  dr__command(DR_MAKE(log, .level = levels[level], .text = text));
 }

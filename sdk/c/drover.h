@@ -158,6 +158,7 @@ __attribute__((noreturn)) void dr_panic(const char *format, ...) DR_FORMAT(1);
 // Operations
 
 // Makes any operation or helper of the ABI. Add its fields, or more to those below, with dr_set.
+// abi.h has a struct for each.
 dr_value *dr_op(const char *name);
 
 dr_value *dr_stat(const char *path);                            // see dr_entry_of

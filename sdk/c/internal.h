@@ -1,4 +1,4 @@
-// What the SDK's files share. Plugins include only drover.h.
+// What the SDK's files share. Plugins include only drover.h and abi.h.
 //
 // A file calls only those before it in this order:
 // print, memory, text, value, cbor, ops, call, strategy, module, receive.

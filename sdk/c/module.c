@@ -1,4 +1,5 @@
 // The plugins of a module, and its manifest.
+#include "abi.h"
 #include "internal.h"
 
 static dr__plugin *plugins;
@@ -26,10 +27,7 @@ const dr__plugin *dr__find(const dr_value *kind, const dr_value *name) {
 }
 
 static dr_value *add(const char *kind, const char *name, const char *doc, dr__plugin plugin) {
-  dr_value *declaration = dr_new_dict();
-  dr_set(declaration, "kind", dr_new_text(kind));
-  dr_set(declaration, "name", dr_new_text(name));
-  dr_set(declaration, "doc", dr_new_text(doc));
+  dr_value *declaration = DR_MAKE(declaration, .kind = kind, .name = name, .doc = doc);
   dr__push_under(manifest, "plugins", declaration);
   plugin.declaration = declaration, plugin.next = plugins;
   plugins = dr_alloc(1, sizeof plugin);
@@ -38,15 +36,15 @@ static dr_value *add(const char *kind, const char *name, const char *doc, dr__pl
 }
 
 dr_value *dr_action(const char *name, dr_handler *run, const char *doc) {
-  return add("action", name, doc, (dr__plugin){.run = run});
+  return add(DR_ABI_KIND_ACTION, name, doc, (dr__plugin){.run = run});
 }
 
 dr_value *dr_strategy(const char *name, dr_event_handler *on_events, const char *doc) {
-  return add("strategy", name, doc, (dr__plugin){.run = dr__begin_rollout, .on_events = on_events});
+  return add(DR_ABI_KIND_STRATEGY, name, doc, (dr__plugin){.run = dr__begin_rollout, .on_events = on_events});
 }
 
 dr_value *dr_connection(const char *name, dr_handler *connect, const char *doc) {
-  return add("connection", name, doc, (dr__plugin){.run = connect});
+  return add(DR_ABI_KIND_CONNECTION, name, doc, (dr__plugin){.run = connect});
 }
 
 static void apply_to_each(void) {
@@ -59,7 +57,7 @@ static void apply_to_each(void) {
 }
 
 dr_value *dr_filter(const char *name, dr_mapper *apply, const char *doc) {
-  return add("filter", name, doc, (dr__plugin){.run = apply_to_each, .apply = apply});
+  return add(DR_ABI_KIND_FILTER, name, doc, (dr__plugin){.run = apply_to_each, .apply = apply});
 }
 
 void dr_check_mode(dr_value *action) { dr_set(action, "check_mode", dr_new_bool(true)); }
@@ -69,11 +67,9 @@ void dr_sliceable(dr_value *strategy) { dr_set(strategy, "sliceable", dr_new_boo
 void dr_lockstep(dr_value *strategy) { dr_set(strategy, "lockstep", dr_new_bool(true)); }
 
 dr_value *dr_declare(dr_value *plugin, const char *name, const char *type, const char *doc) {
-  dr_value *arg = dr_new_dict();
+  dr_value *arg = DR_MAKE(arg, .name = name, .type = type, .doc = doc);
   dr__push_under(plugin, "args", arg);
-  dr_set(arg, "name", dr_new_text(name));
-  dr_set(arg, "type", dr_new_text(type));
-  return dr_set(arg, "doc", dr_new_text(doc));
+  return arg;
 }
 
 dr_value *dr_required(dr_value *arg) { return dr_set(arg, "required", dr_new_bool(true)); }

@@ -1,4 +1,5 @@
 // Strategies: where each host stands, and the commands that move it.
+#include "abi.h"
 #include "internal.h"
 
 const dr_value *dr_hosts(void) { return dr_field("hosts"); }
@@ -34,12 +35,11 @@ static dr_outcome outcome_of(const dr_value *name) {
 }
 
 void dr__report(const uint8_t **in) {
-  const dr_value *list = dr_get(dr__decode(in), "events");
+  const dr_value *list = dr_as_report(dr__decode(in)).events;
   dr_event *events = dr_alloc(dr_length(list), sizeof *events);
   for (size_t i = 0; i < dr_length(list); i++) {
-    const dr_value *e = dr_at(list, i);
-    events[i] = (dr_event){dr_int(dr_get(e, "host")), dr_bool(dr_get(e, "done")), dr_get(e, "step"),
-                           outcome_of(dr_get(e, "outcome")), dr_int(dr_get(e, "millis"))};
+    dr_abi_host_event e = dr_as_host_event(dr_at(list, i));
+    events[i] = (dr_event){e.host, e.done, e.step, outcome_of(dr_get(dr_at(list, i), "outcome")), e.millis};
     move(events[i].host, events[i].done ? DR_DONE : DR_PARKED);
   }
   dr__heap = &dr__current->arena;
@@ -66,20 +66,20 @@ void dr_fail_host(size_t host, const char *reason) { release(host, "fail", "reas
 dr_value *dr_query(const char *variable) {
   dr_value *hosts = dr_new_list();
   for (size_t host = 0; host < dr_length(dr_hosts()); host++) dr_push(hosts, dr_new_int(host));
-  return dr__push_under(dr_set(dr_op("query"), "hosts", hosts), "names", dr_new_text(variable));
+  return DR_MAKE(query, .hosts = hosts, .names = dr_push(dr_new_list(), dr_new_text(variable)));
 }
 
 const dr_value *dr_answer(const dr_value *reply, size_t host, const char *variable) {
-  return dr_get(dr_get(dr_at(dr_get(reply, "answers"), host), "values"), variable);
+  return dr_get(dr_as_answer(dr_at(dr_as_query_reply(reply).answers, host)).values, variable);
 }
 
 void dr_stop(const char *format, ...) {
   DR__FORMATTED(reason, format);
-  dr__command(dr_set(dr_op("stop"), "reason", dr_new_text(reason)));
+  dr__command(DR_MAKE(stop, .reason = reason));
   dr__current->over = true;
 }
 
 void dr_status(const char *format, ...) {
   DR__FORMATTED(text, format);
-  dr__command(dr_set(dr_op("status"), "text", dr_new_text(text)));
+  dr__command(DR_MAKE(status, .text = text));
 }

@@ -114,6 +114,12 @@ dr_value *dr_new_list(void) { return dr__new(DR_LIST); }
 
 dr_value *dr_new_dict(void) { return dr__new(DR_DICT); }
 
+dr_value *dr_op(const char *name) {
+  dr_value *op = dr_new_dict();
+  op->op = dr_text(dr_new_text(name));
+  return op;
+}
+
 void dr__append(dr_value *container, const dr_value *item) {
   if (container->length == container->capacity) {
     container->capacity = 2 * container->capacity + 4;

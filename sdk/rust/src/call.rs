@@ -1,7 +1,9 @@
 //! Calls as futures. A delivery is for one call, which is the current one while it is polled.
 
+use crate::abi::{Finish, Log};
 use crate::cbor::{self, Message};
-use crate::{Error, FromValue, Map, Result, Value, host, map};
+use crate::message::Command;
+use crate::{Error, FromValue, Level, Map, Result, Value, host};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::marker::PhantomData;
@@ -57,13 +59,18 @@ fn post(op: u64, name: &str, body: Value) {
     OUTBOX.with_borrow_mut(|out| cbor::write_message(out, id, op, name, &body));
 }
 
-pub(crate) fn command(name: &str, fields: Map) {
-    post(0, name, fields.into());
+pub(crate) fn command<T: Command>(message: T) {
+    post(0, T::NAME, message.into());
 }
 
-/// Ends the current call with a result's fields, or its error.
-pub(crate) fn finish(result: Result<Map>) {
-    command("finish", result.unwrap_or_else(|error| map! { "error" => error }));
+/// Ends the current call with what it gave, or its error.
+pub(crate) fn finish(result: Result<Finish>) {
+    command(result.unwrap_or_else(|error| Finish { error: Some(error), ..Default::default() }));
+}
+
+/// Ends a `describe`. The manifest is a map, since an [`ArgType`](crate::ArgType) names its type by text.
+pub(crate) fn describe(manifest: Map) {
+    post(0, Finish::NAME, crate::map! { "manifest" => manifest }.into());
 }
 
 /// Ends the batch: operations started from now on run side by side with those before.
@@ -90,8 +97,14 @@ pub(crate) fn start<T>(name: &str, fields: Value) -> Pending<T> {
     Pending { op, reply: PhantomData }
 }
 
+pub(crate) fn help<T: FromValue>(name: &str, fields: Value) -> Result<T> {
+    let mut message = Vec::new();
+    cbor::write_message(&mut message, 0, 0, name, &fields);
+    reply(cbor::Reader(&host::helper(&message)).next().expect("a helper replies").body)
+}
+
 /// Turns the body of a `done` into its error, or else a `T`.
-pub(crate) fn reply<T: FromValue>(mut body: Map) -> Result<T> {
+fn reply<T: FromValue>(mut body: Map) -> Result<T> {
     match body.take::<Option<Error>>("error")? {
         Some(error) => Err(error),
         None => Value::Map(body).to(),
@@ -116,23 +129,7 @@ impl<T: FromValue> Future for Pending<T> {
     }
 }
 
-/// How much a log line matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Level {
-    /// Shown only with `-v`.
-    Detail,
-    /// Always shown.
-    Notice,
-    /// Shown as a warning.
-    Warning,
-}
-
 /// Shows the operator a line, under the plugin's name.
 pub fn log(level: Level, text: impl Into<String>) {
-    let level = match level {
-        Level::Detail => "detail",
-        Level::Notice => "notice",
-        Level::Warning => "warning",
-    };
-    command("log", map! { "level" => level, "text" => text.into() });
+    command(Log { level: Some(level), text: text.into(), ..Default::default() });
 }

@@ -1,6 +1,6 @@
 //! Conversions between values and Rust's types. None of them guesses or loses anything.
 
-use crate::{Error, Handle, Map, Result, Value};
+use crate::{Handle, Map, Result, Value, abi, ops};
 use std::time::Duration;
 
 /// A type that a [`Value`] can be converted to.
@@ -59,6 +59,13 @@ macro_rules! integer {
 
 integer!(i32, u16, u32, usize);
 
+/// An inode's number and the like take all 64 bits, which a [`Value::Int`] holds as they are.
+impl FromValue for u64 {
+    fn from_value(value: Value) -> Result<Self> {
+        value.to().map(i64::cast_unsigned)
+    }
+}
+
 impl FromValue for Value {
     fn from_value(value: Value) -> Result<Self> {
         Ok(value)
@@ -110,6 +117,12 @@ impl From<Duration> for Value {
     }
 }
 
+impl FromValue for Duration {
+    fn from_value(value: Value) -> Result<Self> {
+        value.to().map(Duration::from_millis)
+    }
+}
+
 impl<T> From<Vec<T>> for Value
 where
     Value: From<T>,
@@ -143,54 +156,29 @@ impl<T: FromValue> FromValue for Option<T> {
     }
 }
 
-impl From<Error> for Value {
-    fn from(e: Error) -> Value {
-        crate::map! { "code" => e.code, "message" => e.message, "remedy" => e.remedy }.into()
-    }
-}
-
-impl FromValue for Error {
-    fn from_value(value: Value) -> Result<Self> {
-        let mut m: Map = value.to()?;
-        Ok(Error { code: m.take("code")?, message: m.take("message")?, remedy: m.take("remedy")? })
-    }
-}
-
-/// Declares a struct that travels as a map of its fields: `to` the host, `from` it, or `both`.
-macro_rules! record {
-    ($(#[$doc:meta])* $way:ident $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty),* $(,)? }) => {
-        $(#[$doc])*
-        #[derive(Clone, Debug, Default)]
-        #[allow(missing_docs)]
-        pub struct $name {
-            $($(#[$field_doc])* pub $field: $type),*
-        }
-        record!(@$way $name $($field)*);
-    };
-    (@both $($rest:tt)*) => {
-        record!(@to $($rest)*);
-        record!(@from $($rest)*);
-    };
-    (@to $name:ident $($field:ident)*) => {
-        impl From<$name> for $crate::Value {
-            fn from(_record: $name) -> Self {
-                $crate::map! { $(record!(@key $field) => _record.$field),* }.into()
+macro_rules! content {
+    ($($type:ty),*) => {$(
+        impl From<Vec<u8>> for $type {
+            fn from(data: Vec<u8>) -> Self {
+                Self { data, ..Default::default() }
             }
         }
-    };
-    (@from $name:ident $($field:ident)*) => {
-        impl $crate::FromValue for $name {
-            fn from_value(value: $crate::Value) -> $crate::Result<Self> {
-                let mut fields: $crate::Map = value.to()?;
-                Ok($name { $($field: fields.take(record!(@key $field))?),* })
+
+        impl From<String> for $type {
+            fn from(text: String) -> Self {
+                text.into_bytes().into()
             }
         }
-    };
-    (@key r#if) => { "if" };
-    (@key r#for) => { "for" };
-    (@key r#unsafe) => { "unsafe" };
-    (@key $field:ident) => { stringify!($field) };
+
+        impl From<Handle> for $type {
+            fn from(handle: Handle) -> Self {
+                Self { handle: Some(handle), ..Default::default() }
+            }
+        }
+    )*};
 }
+
+content!(abi::Content, ops::Content);
 
 /// The reply of an operation that has nothing to say.
 impl FromValue for () {

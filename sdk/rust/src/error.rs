@@ -1,20 +1,12 @@
 //! Why an operation or a call failed.
 
+use crate::Error;
 use std::fmt;
 
 /// A result whose error the user can be shown.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// A failure. Make one with [`Error::new`], or from text with `into`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Error {
-    /// One of the ABI's, such as `not_found` or `conflict`, or empty.
-    pub code: String,
-    /// The cause.
-    pub message: String,
-    /// What the user can do about it, shown on a line of its own.
-    pub remedy: String,
-}
+impl Eq for Error {}
 
 impl Error {
     /// Returns an error with no code.

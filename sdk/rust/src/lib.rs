@@ -34,18 +34,22 @@
 //! });
 //! ```
 //!
-//! The host is the executor: await only what is in [`ops`]. Many calls share one instance of the
+//! The host is the executor: await only what is in [`ops`] or [`abi`]. Many calls share one instance of the
 //! module, and take turns where they wait. A panic's message and place reach the user, and fail
 //! every call in flight on that instance.
 
 #![warn(missing_docs)]
 // A guest has one thread, so no future needs to be Send.
 #![allow(async_fn_in_trait)]
+// A literal that names every field of a message today will not once the ABI has grown.
+#![allow(clippy::needless_update)]
 
 #[macro_use]
-mod convert;
+mod message;
+pub mod abi;
 mod call;
 mod cbor;
+mod convert;
 mod error;
 pub mod helpers;
 mod host;
@@ -56,15 +60,17 @@ mod spec;
 mod strategy;
 mod value;
 
-pub use call::{Level, Pending, flush, log, send};
+pub use abi::{Error, HostOutcome as Outcome, Level};
+pub use call::{Pending, flush, log, send};
 pub use convert::FromValue;
-pub use error::{Error, Result};
+pub use error::Result;
 #[doc(hidden)]
 pub use module::receive;
 pub use module::{Grant, Module};
+pub use ops::Event;
 pub use plugin::{Action, Connection, Filter, Task};
 pub use spec::{Arg, ArgType, Declare, Destination, File, Mode, Path, Secret, Spec, Template};
-pub use strategy::{Event, Outcome, Rollout, State, Strategy};
+pub use strategy::{Rollout, State, Strategy};
 pub use value::{Handle, Map, Value};
 
 /// Makes the crate a plugin module. It takes a `fn(&mut Module)` that adds the plugins.

@@ -1,5 +1,6 @@
 //! The plugins of a module, and the way in from the host.
 
+use crate::abi::Finish;
 use crate::call::{self, Work};
 use crate::{Action, Connection, Declare, Filter, Map, Spec, Strategy, host, map, plugin, strategy};
 use std::cell::OnceCell;
@@ -108,7 +109,7 @@ impl Module {
 
     fn begin(&self, kind: &[u8], start: Map) -> Option<Work> {
         if kind == b"describe" {
-            call::finish(Ok(map! { "manifest" => self.manifest() }));
+            call::describe(self.manifest());
             return None;
         }
         let name = start.get("plugin")?.as_str()?;
@@ -117,7 +118,7 @@ impl Module {
     }
 }
 
-fn spawn(work: impl Future<Output = crate::Result<Map>> + 'static) -> Option<Work> {
+fn spawn(work: impl Future<Output = crate::Result<Finish>> + 'static) -> Option<Work> {
     Some(Box::pin(async { call::finish(work.await) }))
 }
 

@@ -1,5 +1,6 @@
 //! Actions, connections and filters.
 
+use crate::abi::{Finish, RunAction, RunConnection, RunFilter};
 use crate::{Declare, Handle, Map, Result, Spec, Value, map};
 
 /// Observes a target, decides, and applies.
@@ -40,21 +41,15 @@ impl Task {
     }
 }
 
-pub(crate) async fn act<T: Action>(mut start: Map) -> Result<Map> {
-    let action: T = Spec::bind(&mut start)?;
-    let mut task = Task {
-        host: start.take("host")?,
-        check: start.take("check")?,
-        diff: start.take("diff")?,
-        becomes: start.take("become")?,
-        verbosity: start.take("verbosity")?,
-        ..Default::default()
-    };
+pub(crate) async fn act<T: Action>(start: Map) -> Result<Finish> {
+    let RunAction { args, host, check, diff, r#become: becomes, verbosity, .. } = Value::Map(start).to()?;
+    let action: T = Spec::bind(args)?;
+    let mut task = Task { host, check, diff, becomes, verbosity: verbosity as u32, ..Default::default() };
     let error = action.run(&mut task).await.err();
     if task.changed {
         task.result.set("changed", true);
     }
-    Ok(map! { "result" => task.result, "error" => error })
+    Ok(Finish { result: task.result, error, ..Default::default() })
 }
 
 /// Decides how to reach a host. Its arguments come from the variables named by [`Arg::from`](crate::Arg::from).
@@ -64,8 +59,9 @@ pub trait Connection: Declare {
     async fn connect(self) -> Result<Handle>;
 }
 
-pub(crate) async fn connect<T: Connection>(mut start: Map) -> Result<Map> {
-    Ok(map! { "session" => Spec::bind::<T>(&mut start)?.connect().await? })
+pub(crate) async fn connect<T: Connection>(start: Map) -> Result<Finish> {
+    let RunConnection { args, .. } = Value::Map(start).to()?;
+    Ok(Finish { session: Some(Spec::bind::<T>(args)?.connect().await?), ..Default::default() })
 }
 
 /// A value in, a value out. Positional arguments fill the declared ones in order.
@@ -74,11 +70,9 @@ pub trait Filter: Declare {
     fn apply(&self, input: Value) -> Result<Value>;
 }
 
-pub(crate) fn apply<T: Filter>(mut start: Map) -> Result<Map> {
-    let filter: T = Spec::bind(&mut start)?;
-    let mut values: Vec<Value> = start.take("inputs")?;
-    for value in &mut values {
-        *value = filter.apply(std::mem::take(value))?;
-    }
-    Ok(map! { "outputs" => Value::List(values) })
+pub(crate) fn apply<T: Filter>(start: Map) -> Result<Finish> {
+    let RunFilter { args, inputs, .. } = Value::Map(start).to()?;
+    let filter: T = Spec::bind(args)?;
+    let outputs = inputs.into_iter().map(|input| filter.apply(input)).collect::<Result<_>>()?;
+    Ok(Finish { outputs, ..Default::default() })
 }

@@ -28,8 +28,8 @@ impl Spec {
         spec.declaration.unwrap_or_default()
     }
 
-    pub(crate) fn bind<T: Declare>(start: &mut Map) -> Result<T> {
-        let mut spec = Spec { args: start.take("args")?, ..Default::default() };
+    pub(crate) fn bind<T: Declare>(args: Map) -> Result<T> {
+        let mut spec = Spec { args, ..Default::default() };
         let plugin = T::declare(&mut spec);
         spec.error.map_or(Ok(plugin), Err)
     }

@@ -1,7 +1,8 @@
 //! Strategies: which hosts advance, and how far.
 
+use crate::abi::{Advance, Fail, Finish, RunStrategy, Status, Stop, Until};
 use crate::call::{CURRENT, command};
-use crate::{Declare, FromValue, Map, Result, Spec, Value, map};
+use crate::{Declare, Event, Map, Outcome, Result, Spec, Value};
 use std::future::poll_fn;
 use std::task::Poll;
 
@@ -23,50 +24,6 @@ pub enum State {
     Parked,
     /// Out of the play. This may also happen to a parked host.
     Done,
-}
-
-/// How a host's last step ended, or its play if it is done.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[allow(missing_docs)]
-#[non_exhaustive]
-pub enum Outcome {
-    /// It has taken no step yet, or the outcome is newer than this SDK.
-    #[default]
-    Unknown,
-    Ok,
-    Changed,
-    Skipped,
-    Failed,
-    Unreachable,
-    Ended,
-}
-
-impl FromValue for Outcome {
-    fn from_value(value: Value) -> Result<Self> {
-        Ok(match value.as_str() {
-            Some("ok") => Outcome::Ok,
-            Some("changed") => Outcome::Changed,
-            Some("skipped") => Outcome::Skipped,
-            Some("failed") => Outcome::Failed,
-            Some("unreachable") => Outcome::Unreachable,
-            Some("ended") => Outcome::Ended,
-            _ => Outcome::Unknown,
-        })
-    }
-}
-
-record! {
-    /// A host has parked, or is done.
-    from Event {
-        /// An index into [`Rollout::hosts`].
-        host: usize,
-        done: bool,
-        /// The step that it is parked before: opaque, but steps sort in the play's order.
-        step: Vec<u8>,
-        outcome: Outcome,
-        /// Since it was advanced.
-        millis: i64,
-    }
 }
 
 impl Event {
@@ -129,44 +86,49 @@ impl Rollout {
 
     /// Lets each of `hosts` take one step.
     pub fn step(&mut self, hosts: &[usize]) {
-        self.release("advance", hosts, map! { "until" => "one" });
+        self.advance(hosts, Until::One, &[]);
     }
 
     /// Lets `hosts` go on until their first step that sorts at or after `step`.
     pub fn run_to(&mut self, step: &[u8], hosts: &[usize]) {
-        self.release("advance", hosts, map! { "until" => "step", "step" => Value::Bytes(step.into()) });
+        self.advance(hosts, Until::Step, step);
     }
 
     /// Lets `hosts` run the rest of the play, handlers included.
     pub fn run_to_end(&mut self, hosts: &[usize]) {
-        self.release("advance", hosts, map! { "until" => "end" });
+        self.advance(hosts, Until::End, &[]);
     }
 
     /// Makes `hosts` fail where they stand. Each is reported again: parked in a rescue, or done.
     pub fn fail(&mut self, reason: &str, hosts: &[usize]) {
-        self.release("fail", hosts, map! { "reason" => reason });
+        self.release(hosts, |hosts| command(Fail { hosts, reason: reason.into(), ..Default::default() }));
     }
 
     /// Lets running tasks finish, starts no other, and fails the run. No more events come.
     pub fn stop(&mut self, reason: impl Into<String>) {
         self.stopped = true;
-        command("stop", map! { "reason" => reason.into() });
+        command(Stop { reason: reason.into(), ..Default::default() });
     }
 
     /// Shows the operator how the rollout stands.
     pub fn status(&self, text: impl Into<String>) {
-        command("status", map! { "text" => text.into() });
+        command(Status { text: text.into(), ..Default::default() });
     }
 
-    fn release(&mut self, name: &str, hosts: &[usize], mut fields: Map) {
+    fn advance(&mut self, hosts: &[usize], until: Until, step: &[u8]) {
+        self.release(hosts, |hosts| {
+            command(Advance { hosts, until: Some(until), step: step.into(), ..Default::default() })
+        });
+    }
+
+    fn release(&mut self, hosts: &[usize], send: impl FnOnce(Vec<i64>)) {
         // A parked host may have left the play while the handler awaited, which it cannot know yet.
         self.catch_up();
         let mut hosts = hosts.to_vec();
         hosts.retain(|&host| self.states[host] != State::Done || !self.unseen.iter().any(|e| e.host == host));
         if !hosts.is_empty() {
             hosts.iter().for_each(|&host| self.set(host, State::Running));
-            fields.set("hosts", hosts);
-            command(name, fields);
+            send(hosts.into_iter().map(|host| host as i64).collect());
         }
     }
 
@@ -191,10 +153,10 @@ impl Rollout {
     }
 }
 
-pub(crate) async fn roll<T: Strategy>(mut start: Map) -> Result<Map> {
-    let mut strategy: T = Spec::bind(&mut start)?;
-    let hosts: Vec<String> = start.take("hosts")?;
-    let (count, forks, check) = (hosts.len(), start.take("forks")?, start.take("check")?);
+pub(crate) async fn roll<T: Strategy>(start: Map) -> Result<Finish> {
+    let RunStrategy { args, hosts, forks, check, .. } = Value::Map(start).to()?;
+    let mut strategy: T = Spec::bind(args)?;
+    let (count, forks) = (hosts.len(), forks as usize);
     let states = vec![State::Running; count];
     let mut rollout =
         Rollout { hosts, forks, check, states, running: count, left: count, stopped: false, unseen: Vec::new() };
@@ -202,5 +164,5 @@ pub(crate) async fn roll<T: Strategy>(mut start: Map) -> Result<Map> {
         let events = poll_fn(|_| rollout.next_events()).await;
         strategy.on_events(&mut rollout, &events).await?;
     }
-    Ok(Map::default())
+    Ok(Finish::default())
 }
