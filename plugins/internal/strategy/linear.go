@@ -1,7 +1,6 @@
 package strategy
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/drover-run/drover/sdk"
@@ -9,16 +8,9 @@ import (
 )
 
 type linear struct {
-	// stops are the steps at which hosts are parked, the lowest last. Hosts move
-	// together, so there are few, and the one that changes is nearly always last.
-	stops  []stop
+	stops  stops
 	state  []state
 	moving int // hosts that have yet to park or finish
-}
-
-type stop struct {
-	step  []byte
-	hosts []int
 }
 
 type state uint8
@@ -41,7 +33,7 @@ func (l *linear) Run(r *sdk.Rollout) error {
 		for _, e := range events {
 			l.note(e)
 		}
-		for l.moving == 0 && len(l.stops) > 0 {
+		for l.moving == 0 && l.stops.lowest() != nil {
 			l.advance(r)
 		}
 	}
@@ -57,33 +49,25 @@ func (l *linear) note(e abi.HostEvent) {
 		return
 	}
 	l.state[e.Host] = parked
-	i, found := slices.BinarySearchFunc(l.stops, e.Step, func(s stop, step []byte) int {
-		return bytes.Compare(step, s.step)
-	})
-	if !found {
-		l.stops = slices.Insert(l.stops, i, stop{step: e.Step})
-	}
-	l.stops[i].hosts = append(l.stops[i].hosts, e.Host)
+	l.stops.park(e.Host, e.Step)
 }
 
 // advance moves the hosts at the lowest step. A host that is alone there waits
 // for nobody until it catches up, which keeps a long loop out of this module.
 func (l *linear) advance(r *sdk.Rollout) {
-	last := len(l.stops) - 1
 	// The play can end a host while it is parked.
-	hosts := slices.DeleteFunc(l.stops[last].hosts, func(host int) bool { return l.state[host] == done })
-	l.stops = l.stops[:last]
+	hosts := slices.DeleteFunc(l.stops.take(), func(host int) bool { return l.state[host] == done })
 	slices.Sort(hosts)
 	for _, host := range hosts {
 		l.state[host] = moving
 	}
 	l.moving = len(hosts)
-	switch {
+	switch next := l.stops.lowest(); {
 	case len(hosts) != 1:
 		r.Step(hosts...)
-	case last == 0:
+	case next == nil:
 		r.RunToEnd(hosts...)
 	default:
-		r.RunTo(l.stops[last-1].step, hosts...)
+		r.RunTo([]byte(next.step), hosts...)
 	}
 }

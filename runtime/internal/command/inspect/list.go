@@ -68,8 +68,9 @@ func (l Listing) printPlay(ctx context.Context, screen *output.Screen, p *projec
 	if l.Tags && len(wanted)+len(p.Settings.SkipTags) == 0 {
 		wanted = []string{"all", "never"} // the tags to ask for include those of tasks that wait to be asked
 	}
+	filter := playbook.NewTagFilter(wanted, p.Settings.SkipTags)
 	for _, t := range outline.Tasks {
-		if !playbook.Selected(t.Tags, wanted, p.Settings.SkipTags) {
+		if !filter.Selects(filter.Marks(t.Tags)) {
 			continue
 		}
 		tags = append(tags, t.Tags...)

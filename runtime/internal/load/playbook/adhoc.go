@@ -46,6 +46,6 @@ func (l *Loader) AdHoc(ctx context.Context, a AdHoc) (*Playbook, error) {
 	if err := b.err(); err != nil {
 		return nil, err
 	}
-	play.Tasks, play.Roles, play.Handlers = []*Task{t}, b.roles, b.handlers
+	play.Tasks, play.Roles, play.Handlers = []*Task{t}, b.roles, lastUses(b.handlers)
 	return &Playbook{Path: where, Plays: []*Play{play}}, nil
 }

@@ -74,6 +74,7 @@ func (b *builder) importRole(t *Task, n *source.Node, args value.Dict, at place)
 		Name: text("name"), Pos: t.Pos, AllowDuplicates: flag("allow_duplicates"), Validate: flag("rolespec_validate"),
 		TasksFrom: text("tasks_from"), VarsFrom: text("vars_from"), DefaultsFrom: text("defaults_from"), HandlersFrom: text("handlers_from"),
 	}}
+	b.pathBound++
 	body, own := b.useRole(use, at) // what the role itself imports comes before it
 	if t.Block.Body = body; len(body) == 0 {
 		return
@@ -145,6 +146,7 @@ func (b *builder) static(v any, pos problem.Pos, what string, at place) (any, bo
 	} else {
 		b.report(pos, err)
 	}
+	b.pathBound++
 	b.evaluated = append(b.evaluated, value.Repr(v))
 	return v, err == nil
 }
@@ -176,22 +178,14 @@ func (b *builder) staticName(v any, pos problem.Pos, what string, at place) (str
 
 // staticScope stacks the variables that no host changes.
 func (b *builder) staticScope(at place) lang.Scope {
-	var defaults, own, params vars.Stack
-	var add func(*Role, vars.Layer)
-	add = func(r *Role, given vars.Layer) {
-		for _, dependency := range r.Dependencies {
-			add(dependency, nil)
-		}
-		defaults, own = defaults.With(r.Defaults...), own.With(given).With(r.Vars...)
-	}
-	for _, r := range slices.Concat(at.play.Roles, b.roles) {
-		if r.Public || !b.Settings.PrivateRoleVars {
-			add(r, nil)
-		}
-	}
-	own = own.With(at.roleVars...)
+	b.listed.catchUp(at.play, at.play.Roles, b.Settings.PrivateRoleVars)
+	b.imported.catchUp(at.play, b.roles, b.Settings.PrivateRoleVars)
+	defaults := slices.Concat(b.listed.Defaults.Squashed(), b.imported.Defaults.Squashed())
+	own := slices.Concat(b.listed.Vars.Squashed(), b.imported.Vars.Squashed(), at.roleVars)
+	var params vars.Stack
 	for _, r := range at.roles {
-		add(r, r.Given)
+		defaults = slices.Concat(defaults, r.Below.Defaults, r.Defaults)
+		own = own.With(r.Below.Vars...).With(r.Given).With(r.Vars...)
 		params = params.With(r.Params)
 	}
 	magic := vars.Layer{"playbook_dir": {Value: at.play.Dir}, "ansible_search_path": {Value: []any{at.play.Dir}}}

@@ -321,21 +321,3 @@ func (k *Keywords) values() []any {
 		k.DelegateTo, k.DelegateFacts, k.RunOnce, k.Throttle, k.Timeout, k.Notify,
 	})
 }
-
-// Selected reports whether a task with these tags, its own and the inherited
-// ones, is to run. An empty run means all.
-func Selected(tags, run, skip []string) bool {
-	has := func(tag string) bool { return slices.Contains(tags, tag) }
-	untagged := len(tags) == 0 || len(tags) == 1 && has("untagged")
-	matches := func(asked []string) bool {
-		return slices.ContainsFunc(asked, has) || untagged && slices.Contains(asked, "untagged")
-	}
-	all := len(run) == 0 || slices.Contains(run, "all") || !untagged && slices.Contains(run, "tagged")
-	switch {
-	case !has("always") && !matches(run) && (!all || has("never")):
-		return false
-	case slices.Contains(skip, "all"):
-		return has("always") && !slices.Contains(skip, "always")
-	}
-	return !matches(skip) && (untagged || !slices.Contains(skip, "tagged"))
-}

@@ -66,6 +66,7 @@ type Installed interface {
 // share it.
 type Loader struct {
 	Options
+	tagFilter func() *TagFilter // made at the first load, since a resume changes the settings before it
 
 	mu       sync.Mutex
 	included map[includeKey]*Included
@@ -74,7 +75,8 @@ type Loader struct {
 
 // NewLoader returns a Loader.
 func NewLoader(o Options) *Loader {
-	return &Loader{Options: o, included: map[includeKey]*Included{}}
+	tags := sync.OnceValue(func() *TagFilter { return NewTagFilter(o.Settings.Tags, o.Settings.SkipTags) })
+	return &Loader{Options: o, tagFilter: tags, included: map[includeKey]*Included{}}
 }
 
 // A Context is where in a run an include was met.
@@ -193,7 +195,7 @@ func (l *Loader) include(ctx context.Context, key includeKey, in Context, load f
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.included[key] == nil {
-		l.included[key] = &Included{Tasks: tasks, Handlers: b.handlers, Roles: b.roles}
+		l.included[key] = &Included{Tasks: tasks, Handlers: lastUses(b.handlers), Roles: b.roles}
 	}
 	return l.included[key], nil
 }
@@ -217,10 +219,16 @@ type builder struct {
 	postponed    []error // see [builder.postpone]
 
 	evaluated []string
+	// listed and imported are what static names see of the play's roles so far.
+	listed, imported exposure
+
+	shared map[dependenciesKey]*dependencies
+	// pathBound counts what was loaded that depends on which roles led to it.
+	pathBound int
 }
 
 func (l *Loader) newBuilder(ctx context.Context) *builder {
-	return &builder{Loader: l, ctx: ctx, seen: map[string]bool{}}
+	return &builder{Loader: l, ctx: ctx, seen: map[string]bool{}, shared: map[dependenciesKey]*dependencies{}}
 }
 
 // A place is what surrounds the tasks being loaded.

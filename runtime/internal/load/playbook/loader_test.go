@@ -414,7 +414,8 @@ func TestSelected(t *testing.T) {
 		{"a", "", "all", false}, {"always", "", "all", true}, {"always", "", "all always", false},
 		{"a", "", "tagged", false}, {"", "", "tagged", true}, {"", "", "untagged", false},
 	} {
-		if got := Selected(strings.Fields(tc.tags), strings.Fields(tc.run), strings.Fields(tc.skip)); got != tc.want {
+		filter := NewTagFilter(strings.Fields(tc.run), strings.Fields(tc.skip))
+		if got := filter.Selects(filter.Marks(strings.Fields(tc.tags))); got != tc.want {
 			t.Errorf("%+v: got %v", tc, got)
 		}
 	}

@@ -153,7 +153,8 @@ type Module struct {
 type Block struct {
 	Body, Rescue, Always []*Task
 	// Role is set when the block is a use of a role. Body then holds a block for
-	// each dependency, and then the role's own tasks.
+	// each dependency, and then the role's own tasks. Several uses may hold the same
+	// block of a dependency, so there can be far more paths than blocks.
 	Role *Role
 }
 
@@ -189,4 +190,5 @@ type Role struct {
 	Defaults, Vars vars.Stack // its own files
 	Given, Params  vars.Layer // the vars of its entry in a list of roles, and the entry's other keys
 	Dependencies   []*Role
+	Below          RoleFiles // of its dependencies, and of theirs
 }

@@ -40,6 +40,9 @@ func (l *Loader) Outline(ctx context.Context, play *Play) (*Outline, error) {
 
 func (b *builder) outline(o *Outline, tasks []*Task, inherited []string, at place) {
 	for _, t := range tasks {
+		if !b.spend(t.Pos) { // a shared dependency is listed for each path to it
+			return
+		}
 		at := at.inside(t)
 		if t.Block != nil && t.Block.Role != nil {
 			at.role, at.roles = t.Block.Role, extend(at.roles, t.Block.Role)

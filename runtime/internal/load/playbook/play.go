@@ -121,7 +121,7 @@ func (b *builder) play(n *source.Node, outer imported) *Play {
 	at.collections, at.handled = p.Collections, mayBeTrue(p.IgnoreErrors)
 	at.conditional = len(p.When) > 0 || !b.HasHosts(p)
 
-	b.roles, b.handlers, b.mayHaveEnded = nil, nil, false
+	b.roles, b.handlers, b.imported, b.mayHaveEnded = nil, nil, exposure{}, false
 	var roleHandlers []*Task
 	for _, entry := range b.list(n, "roles") {
 		tasks, handlers := b.listedRole(entry, at)
@@ -138,8 +138,8 @@ func (b *builder) play(n *source.Node, outer imported) *Play {
 	// As in Ansible, what tasks import ranks after what post_tasks do.
 	b.roles = slices.Concat(b.roles[:earlyRoles], b.roles[roles:], b.roles[earlyRoles:roles])
 	b.handlers = slices.Concat(b.handlers[:earlyHandlers], b.handlers[handlers:], b.handlers[earlyHandlers:handlers])
-	at = at.amongHandlers()
-	p.Handlers = slices.Concat(roleHandlers, b.taskList(b.list(n, "handlers"), at), b.handlers)
+	at, b.imported = at.amongHandlers(), exposure{}
+	p.Handlers = lastUses(slices.Concat(roleHandlers, b.taskList(b.list(n, "handlers"), at), b.handlers))
 	p.Roles = append(p.Roles, b.roles...)
 	return p
 }

@@ -39,12 +39,17 @@ func (b *builder) fate(t *Task, at place) fate {
 
 // selected reports whether the run's tags are sure to take in a task.
 func (b *builder) selected(t *Task, at place) bool {
-	written := slices.Concat(at.play.Tags, t.Tags)
+	marks, known := b.tagFilter().WrittenMarks(slices.Concat(at.tags(), t.Tags))
+	return known && b.tagFilter().Selects(marks)
+}
+
+// tags returns those that a task inherits here.
+func (at place) tags() []any {
+	written := slices.Clone(at.play.Tags)
 	for _, outer := range at.around {
 		written = append(written, outer.Tags...)
 	}
-	tags := lang.List(written)
-	return lang.Constant(tags) && Selected(texts(tags), b.Settings.Tags, b.Settings.SkipTags)
+	return written
 }
 
 // HasHosts reports whether a play is sure to have a host.

@@ -113,7 +113,7 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 	role.Params = use.params
 	role.Defaults = b.roleVars(role, "defaults", use.DefaultsFrom, use.Pos)
 	role.Vars = b.roleVars(role, "vars", use.VarsFrom, use.Pos)
-	dependencies := b.readMeta(role, meta)
+	entries := b.readMeta(role, meta)
 	if use.included {
 		role.AllowDuplicates, role.Included = use.AllowDuplicates, true
 	}
@@ -125,37 +125,20 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 	role.Given, at.vars = t.Vars, outer // they rank with the role's own, not with a block's
 	at.role, at.roles, at.collections = role, extend(at.roles, role), b.roleCollections(role, meta)
 
-	if len(dependencies) > 0 && !b.dependencyCycle(meta.Pos.File, use.Pos, at) {
-		below := at
-		below.files = extend(at.files, meta.Pos.File)
-		for _, entry := range dependencies {
-			body, theirs := b.listedRole(entry, below)
-			for _, dependency := range body {
-				role.Dependencies = append(role.Dependencies, dependency.Block.Role)
-			}
-			t.Block.Body, handlers = append(t.Block.Body, body...), append(handlers, theirs...)
-		}
+	if len(entries) > 0 && !b.dependencyCycle(meta.Pos.File, use.Pos, at) {
+		below := b.dependencies(entries, meta.Pos.File, at)
+		role.Dependencies, role.Below = below.roles, below.files
+		t.Block.Body, handlers = slices.Clip(below.tasks), slices.Clip(below.handlers)
 	}
 	if use.Validate {
 		t.Block.Body = append(t.Block.Body, b.validateRole(role, use, meta)...)
 	}
 	t.Block.Body = append(t.Block.Body, b.roleTasks("tasks", use.TasksFrom, use.Pos, at)...)
-	handlers = append(handlers, b.roleTasks("handlers", use.HandlersFrom, use.Pos, at.amongHandlers())...)
-	return []*Task{t}, wrap(t, handlers)
-}
-
-// dependencyCycle reports whether a role's dependencies are already being loaded.
-func (b *builder) dependencyCycle(meta string, pos problem.Pos, at place) bool {
-	start := slices.IndexFunc(at.roles, func(r *Role) bool { return r.Path == at.role.Path })
-	if !slices.Contains(at.files, meta) {
-		return b.cycle(at.files, meta, pos)
+	own := b.roleTasks("handlers", use.HandlersFrom, use.Pos, at.amongHandlers())
+	if role.AllowDuplicates || !replaceable(own) {
+		b.pathBound++
 	}
-	var names []string
-	for _, r := range at.roles[start:] {
-		names = append(names, r.Name)
-	}
-	b.add(problem.At(pos, "these roles depend on each other: %s", strings.Join(names, " -> ")).Fix("remove one of the dependencies"))
-	return true
+	return []*Task{t}, wrap(t, append(handlers, own...))
 }
 
 func (b *builder) roleTasks(folder, from string, pos problem.Pos, at place) []*Task {
@@ -233,25 +216,6 @@ func (b *builder) readMeta(role *Role, meta *source.Node) (dependencies []*sourc
 		dependencies = append(dependencies, galaxyDependency(entry))
 	}
 	return dependencies
-}
-
-// galaxyDependency gives a name to a dependency that is written for
-// ansible-galaxy: by its src, or as "src,version,name".
-func galaxyDependency(n *source.Node) *source.Node {
-	src, ok := cmp.Or(n.Field("src"), n).Text()
-	if !ok || n.Field("role") != nil || n.Field("name") != nil || n.Kind == source.Scalar && !strings.Contains(src, ",") {
-		return n
-	}
-	parts := strings.Split(src, ",")
-	name := parts[0]
-	if len(parts) > 2 {
-		name = parts[2]
-	} else if strings.Contains(name, "://") || strings.Contains(name, "@") {
-		name = strings.TrimSuffix(strings.TrimSuffix(filepath.Base(name), ".git"), ".tar.gz")
-	}
-	named := without(n, "src", "scm", "version")
-	named.Fields = append(named.Fields, source.Field{Key: "role", Pos: n.Pos, Node: n.WithScalar(strings.TrimSpace(name))})
-	return named
 }
 
 // roleCollections are where a role's short names are looked up. A role does not

@@ -8,11 +8,19 @@ import (
 // Top returns all of a play's top-level tasks and handlers.
 func (p *Play) Top() []*Task { return slices.Concat(p.PreTasks, p.Tasks, p.PostTasks, p.Handlers) }
 
-// Walk yields tasks, and the blocks, tasks and apply keywords inside them.
+// Walk yields tasks, and the blocks, tasks and apply keywords inside them. It
+// yields a dependency that several roles share only once.
 func Walk(tasks []*Task) iter.Seq[*Task] {
 	return func(yield func(*Task) bool) {
+		seen := map[*Task]bool{}
 		for todo := slices.Clone(tasks); len(todo) > 0; todo = todo[1:] {
 			t := todo[0]
+			if t.Block != nil && t.Block.Role != nil {
+				if seen[t] {
+					continue
+				}
+				seen[t] = true
+			}
 			if !yield(t) {
 				return
 			}

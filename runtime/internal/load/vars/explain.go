@@ -31,11 +31,11 @@ func (s *Scope) Settings(name string) []Setting {
 		{"set_fact or register", Stack{set}},
 		{"include_vars", Stack{included}},
 		{"task vars", s.Task},
-		{"role vars", slices.Concat(s.PlayRoles, s.Role)},
+		{"role vars", slices.Concat(s.PlayRoles.Stack(), s.Role)},
 		{"play vars", s.Play},
 		{"cached facts", Stack{fact}},
 		{"inventory", s.Inventory},
-		{"role defaults", slices.Concat(s.PlayDefaults, s.RoleDefaults)},
+		{"role defaults", slices.Concat(s.PlayDefaults.Stack(), s.RoleDefaults)},
 	} {
 		for _, layer := range slices.Backward(level.Stack) {
 			v, ok := layer[name]

@@ -53,9 +53,9 @@ func (s Stack) Find(name string) (Var, bool) {
 // With returns s under further layers, leaving s as it was.
 func (s Stack) With(layers ...Layer) Stack {
 	s = s[:len(s):len(s)]
-	for _, l := range layers {
+	for i, l := range layers {
 		if len(l) > 0 {
-			s = append(s, l)
+			s = append(slices.Grow(s, len(layers)-i), l)
 		}
 	}
 	return s

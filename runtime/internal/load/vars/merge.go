@@ -35,7 +35,7 @@ func (s *Scope) merged(name string) (Var, bool) {
 		defer s.Host.mu.RUnlock()
 		own = Stack{s.Host.included, s.Host.set}
 	}
-	return slices.Concat(s.PlayDefaults, s.RoleDefaults, s.Inventory, fact, s.Play, s.PlayRoles, s.Role,
+	return slices.Concat(s.PlayDefaults.setting(name), s.RoleDefaults, s.Inventory, fact, s.Play, s.PlayRoles.setting(name), s.Role,
 		only(s.Task.Find(name)), own, s.Params, s.Extra).Merged(name)
 }
 
@@ -46,4 +46,12 @@ func (l Layer) Over(lower Layer) (merged Layer) {
 		merged.Put(name, v)
 	}
 	return merged
+}
+
+// setting returns a stack that holds every layer of p which sets name.
+func (p *Pile) setting(name string) Stack {
+	if _, set := p.Squashed().Find(name); !set {
+		return nil
+	}
+	return p.Stack()
 }

@@ -9,12 +9,12 @@ import (
 // A Scope is what one task sees on one host. Its fields are the levels of
 // precedence, from the weakest to the strongest.
 type Scope struct {
-	PlayDefaults Stack // of every role that the play exposes
+	PlayDefaults *Pile // of every role that the play exposes
 	RoleDefaults Stack // of the task's own role, and those around it
 	Inventory    Stack // groups and the host, with group_vars and host_vars
 	// The Host's facts come here.
 	Play      Stack // vars, vars_prompt, vars_files
-	PlayRoles Stack
+	PlayRoles *Pile
 	Role      Stack
 	Task      Stack // blocks and imports, then the task
 	Host      *Host // include_vars, then set_fact and register; nil without a host
@@ -53,13 +53,13 @@ func (s *Scope) Find(name string) (Var, bool) {
 			return v, true
 		}
 	}
-	if v, ok := find(name, s.Task, s.Role, s.PlayRoles, s.Play); ok {
+	if v, ok := find(name, s.Task, s.Role, s.PlayRoles.Squashed(), s.Play); ok {
 		return v, true
 	}
 	if v, ok := s.fact(name); ok {
 		return Var{Value: s.Host.guarded(name, v)}, true
 	}
-	return find(name, s.Inventory, s.RoleDefaults, s.PlayDefaults)
+	return find(name, s.Inventory, s.RoleDefaults, s.PlayDefaults.Squashed())
 }
 
 func find(name string, levels ...Stack) (Var, bool) {
@@ -95,7 +95,10 @@ func (s *Scope) Names() iter.Seq[string] {
 			}
 		}
 	}
-	levels := []lang.Scope{s.PlayDefaults, s.RoleDefaults, s.Inventory, facts, s.Play, s.PlayRoles, s.Role, s.Task, included, set, s.Params, s.Extra, s.Magic}
+	levels := []lang.Scope{
+		s.PlayDefaults.Stack(), s.RoleDefaults, s.Inventory, facts, s.Play, s.PlayRoles.Stack(), s.Role,
+		s.Task, included, set, s.Params, s.Extra, s.Magic,
+	}
 	return func(yield func(string) bool) {
 		for _, level := range levels {
 			for name := range level.Names() {

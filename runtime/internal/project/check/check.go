@@ -21,7 +21,7 @@ func Playbooks(ctx context.Context, p *project.Project, paths []string, found []
 	c := &checker{
 		Project: p, ctx: ctx, loading: Error,
 		findings: findings{}, variables: newVariables(),
-		surveys: map[*lang.Template]*lang.Survey{}, done: map[string]bool{}, broken: map[string]bool{}, written: map[string]bool{},
+		surveys: map[*lang.Template]*lang.Survey{}, visited: map[roleVisit]bool{}, done: map[string]bool{}, broken: map[string]bool{}, written: map[string]bool{},
 	}
 	p.Loader.Survey = func(err error) { c.add(c.loading, err) }
 	p.Loader.Warn = func(text string) { c.add(Warning, errors.New(text)) }
@@ -56,8 +56,16 @@ type checker struct {
 
 	surveys map[*lang.Template]*lang.Survey
 	done    map[string]bool
+	visited map[roleVisit]bool
 	broken  map[string]bool // template files that hold an error
 	written map[string]bool // the names of files and folders that tasks so far may create
+}
+
+// A roleVisit is a role's block, which many paths may lead to, and how it is judged there.
+type roleVisit struct {
+	block    *playbook.Task
+	severity Severity
+	defaults bool
 }
 
 func (c *checker) add(severity Severity, err error) {

@@ -25,6 +25,11 @@ func (c *checker) tasks(list []*playbook.Task, at place) {
 
 func (c *checker) task(t *playbook.Task, at place) {
 	if t.Block != nil && t.Block.Role != nil {
+		use := roleVisit{t, at.severity, at.defaults}
+		if c.visited[use] {
+			return
+		}
+		c.visited[use] = true
 		role := t.Block.Role
 		at.roles = append(slices.Clip(at.roles), role)
 		at.vars = slices.Concat(role.Defaults, at.vars, role.Vars).With(role.Params)

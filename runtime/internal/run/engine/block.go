@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/drover-run/drover/internal/problem"
@@ -132,9 +131,7 @@ func (c *cursor) parts(f *frame, step sched.Step, b *playbook.Block) flow {
 	}
 
 	if b.Role != nil && (next == onward || next == roleEnded) {
-		if c.roles[f.role.key] == roleRan {
-			c.roles[f.role.key] = roleDone
-		}
+		c.roles.finish(f.role)
 		return onward
 	}
 	return next
@@ -142,9 +139,10 @@ func (c *cursor) parts(f *frame, step sched.Step, b *playbook.Block) flow {
 
 // contains reports whether a task is t, or written inside it.
 func contains(t, wanted *playbook.Task) bool {
-	if t.Block == nil {
-		return t == wanted
+	for inner := range playbook.Walk([]*playbook.Task{t}) {
+		if inner == wanted {
+			return true
+		}
 	}
-	return slices.ContainsFunc(slices.Concat(t.Block.Body, t.Block.Rescue, t.Block.Always),
-		func(inner *playbook.Task) bool { return contains(inner, wanted) })
+	return false
 }

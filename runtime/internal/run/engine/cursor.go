@@ -29,18 +29,10 @@ type cursor struct {
 	rescuers int            // blocks around the host that would catch a failure
 	followed *playbook.Task // the run_once task whose failure elsewhere the host shares
 	cutShort bool           // it came to the batch's cutoff
-	roles    map[string]roleState
+	roles    roleProgress
 	pending  pendingHandlers
 	shared   inbox
 }
-
-// roleState is how far a host has come with a role.
-type roleState uint8
-
-const (
-	roleRan roleState = iota + 1 // a task of it was not skipped
-	roleDone
-)
 
 // The parts of a block, and then of a task, as steps inside it.
 const (
@@ -114,7 +106,7 @@ func (c *cursor) tasks(f *frame, step sched.Step, list []*playbook.Task) flow {
 	for i, t := range list {
 		var next flow
 		if t.Block != nil {
-			next = c.block(f.enter(t), step.Child(i), t)
+			next = c.enterBlock(f, step.Child(i), t)
 		} else {
 			next = c.task(f, step.Child(i), t)
 		}

@@ -68,7 +68,8 @@ type run struct {
 	options  Options
 	runner   *task.Runner
 	share    *slice.Share // nil unless the run is one slice
-	constant vars.Layer   // the magic variables that never change
+	tags     *playbook.TagFilter
+	constant vars.Layer // the magic variables that never change
 
 	emitting sync.Mutex // held while Events is called
 	hosts    hostTable
@@ -157,7 +158,7 @@ func (o Options) world() World {
 func newRun(p *project.Project, o Options) (*run, error) {
 	r := &run{project: p, world: o.world(), options: o, seeking: o.StartAt != ""}
 	r.stepping.Store(o.Step)
-	r.constant = r.constants()
+	r.tags, r.constant = playbook.NewTagFilter(p.Settings.Tags, p.Settings.SkipTags), r.constants()
 	var err error
 	r.hosts.cache, err = facts.Open(p.Settings, p.Reader.Secrets(), r.warn)
 	return r, err

@@ -40,9 +40,14 @@ func LaterSettings(play *playbook.Play, name string) (settings []vars.Setting) {
 			settings = append(settings, vars.Setting{Var: v, Level: level})
 		}
 	}
+	seen := map[*playbook.Task]bool{} // roles may share a dependency
 	var walk func(list []*playbook.Task)
 	walk = func(list []*playbook.Task) {
 		for _, t := range list {
+			if seen[t] {
+				continue
+			}
+			seen[t] = true
 			note("task vars", t.Vars)
 			switch {
 			case t.Register == name:

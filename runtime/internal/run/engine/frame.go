@@ -36,6 +36,7 @@ type roleUse struct {
 	parent         *roleUse
 	defaults, vars vars.Stack
 	lineage        lineage
+	entered        int // how often a dependency was, at any depth; counted where the role is not one itself
 	// Around is set in a role that YAML includes or imports, and in its dependencies:
 	// the keywords in force there. Entries are those of the dependencies down to this one.
 	around, entries *playbook.Keywords
@@ -73,11 +74,11 @@ func (f *frame) enter(t *playbook.Task) *frame {
 	}
 	inner.role = &roleUse{
 		Role: role, key: role.Key + f.identity, parent: f.role, lineage: own,
-		defaults: dependencyLayers(role, roleDefaults).With(own.defaults...),
-		vars:     own.vars.With(dependencyLayers(role, roleVars)...).With(role.Vars...).With(role.Given),
+		defaults: role.Below.Defaults.With(own.defaults...),
+		vars:     own.vars.With(role.Below.Vars...).With(role.Vars...).With(role.Given),
 	}
 	inner.params = own.params.With(f.params[len(outer.params):]...)
-	if f.role != nil && !slices.Contains(f.role.Dependencies, role) {
+	if f.role != nil && role.Included {
 		// As in Ansible, a role's parameters beat the vars with which it includes another.
 		inner.params = inner.params.With(f.role.Params)
 	}
@@ -91,7 +92,7 @@ func (f *frame) rankKeywords(outer *frame, t *playbook.Task) {
 	switch use, parent := f.role, outer.role; {
 	case use.Included && len(use.Dependencies) > 0 && !source.IsTOML(t.Pos.File):
 		use.around, use.entries = &f.keywords, &playbook.Keywords{}
-	case parent != nil && parent.around != nil && slices.Contains(parent.Dependencies, use.Role):
+	case parent != nil && parent.around != nil && !use.Included:
 		use.around, use.entries = parent.around, new(task.Inherit(parent.entries, &t.Keywords))
 		k := task.Inherit(use.entries, use.around)
 		k.When, k.Tags, k.Collections = f.keywords.When, f.keywords.Tags, f.keywords.Collections
@@ -114,18 +115,6 @@ func (f *frame) context(p *play) playbook.Context {
 	return in
 }
 
-func roleDefaults(r *playbook.Role) vars.Stack { return r.Defaults }
-func roleVars(r *playbook.Role) vars.Stack     { return r.Vars }
-
-// dependencyLayers collects one kind of variables from all that a role depends on.
-func dependencyLayers(role *playbook.Role, kind func(*playbook.Role) vars.Stack) vars.Stack {
-	var stack vars.Stack
-	for _, dependency := range role.Dependencies {
-		stack = append(append(stack, dependencyLayers(dependency, kind)...), kind(dependency)...)
-	}
-	return stack
-}
-
 // scope returns the variables of a frame. Without a host, they are those that all
 // hosts have in common.
 func (p *play) scope(f *frame, b *batch, h *host, own vars.Stack) (*vars.Scope, error) {
@@ -135,7 +124,7 @@ func (p *play) scope(f *frame, b *batch, h *host, own vars.Stack) (*vars.Scope, 
 		scope, err = p.run.hostScope(h, p.written.Dir)
 	}
 	exposed := p.additions.exposed.Load()
-	scope.PlayDefaults, scope.PlayRoles = exposed.defaults, exposed.vars
+	scope.PlayDefaults, scope.PlayRoles = exposed.Defaults, exposed.Vars
 	if f.role != nil {
 		scope.RoleDefaults, scope.Role = f.role.defaults, f.role.vars
 	}

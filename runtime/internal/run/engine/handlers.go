@@ -24,6 +24,7 @@ type handlerTable struct {
 	ranks, groups int // given out so far
 	// included is the furthest step that has included each set. All tables share it.
 	included map[handlerSet]sched.Step
+	index    *handlerIndex // of the latest table
 }
 
 // A handlerSet is the handlers that an include brings. Where their names are templates,
@@ -48,8 +49,9 @@ type handler struct {
 }
 
 func newHandlerTable(list []*playbook.Task, base *frame) *handlerTable {
-	t := &handlerTable{included: map[handlerSet]sched.Step{}}
+	t := &handlerTable{included: map[handlerSet]sched.Step{}, index: new(handlerIndex)}
 	t.add(handlerSet{}, list, nil, base)
+	t.index.replace(nil, t.handlers)
 	return t
 }
 
@@ -65,10 +67,18 @@ func (t *handlerTable) with(set handlerSet, step sched.Step, list []*playbook.Ta
 		return t
 	}
 	next := *t
+	var gone []*handler
 	if next.last = set; known {
-		next.handlers = slices.DeleteFunc(slices.Clone(t.handlers), func(h *handler) bool { return h.set == set })
+		next.handlers = slices.DeleteFunc(slices.Clone(t.handlers), func(h *handler) bool {
+			if h.set == set {
+				gone = append(gone, h)
+			}
+			return h.set == set
+		})
 	}
+	kept := len(next.handlers)
 	next.add(set, list, nil, base)
+	t.index.replace(gone, next.handlers[kept:])
 	return &next
 }
 
@@ -108,19 +118,14 @@ func (h *handler) role() (role *playbook.Role) {
 
 // pendingHandlers is one host's side of the table.
 type pendingHandlers struct {
-	names []string   // notified, and not looked up yet
-	due   []*handler // by rank
+	names map[string]bool // notified, and not looked up yet
+	due   []*handler      // by rank
 	// bases holds the frame in which this host last included each set.
 	bases    map[handlerSet]*frame
 	flushing bool
 }
 
 func (p *pendingHandlers) base(h *handler) *frame { return cmp.Or(p.bases[h.set], h.base) }
-
-// find returns where the first due handler of at least that rank is, and whether it has that rank.
-func (p *pendingHandlers) find(rank int) (int, bool) {
-	return slices.BinarySearchFunc(p.due, rank, func(h *handler, rank int) int { return h.rank - rank })
-}
 
 // adopt gives the play the handlers of roles that the host included in f, at a step.
 func (c *cursor) adopt(blocks []*playbook.Task, f *frame, step sched.Step) {
@@ -158,18 +163,20 @@ func (c *cursor) varyingNames(f *frame, t *playbook.Task, step sched.Step) (name
 // notify notes a task's notifications, and reports whether the run goes on.
 func (c *cursor) notify(t *playbook.Task, names []string) bool {
 	for _, name := range names {
-		if slices.Contains(c.pending.names, name) {
+		if c.pending.names[name] {
 			continue
 		}
-		found, known := c.findHandlers(name)
-		if len(found) > 0 {
-			c.pending.names = append(c.pending.names, name)
+		if len(c.findHandlers(name)) > 0 {
+			if c.pending.names == nil {
+				c.pending.names = map[string]bool{}
+			}
+			c.pending.names[name] = true
 			c.run.emit(event.Notified{Handler: name, Host: c.host.Name})
 			continue
 		}
 		c.warnOfUnusable()
 		missing := problem.At(t.Pos, "The requested handler '%s' was not found in either the main handlers list nor in the listening handlers list", name).
-			Fix("define it, or correct notify").Suggest(name, slices.Values(known))
+			Fix("define it, or correct notify").Suggest(name, c.handlerNames)
 		if c.run.project.Settings.ErrorOnMissingHandler {
 			c.batch.abort(missing)
 			return false
@@ -179,18 +186,29 @@ func (c *cursor) notify(t *playbook.Task, names []string) bool {
 	return true
 }
 
-// findHandlers returns the handler with a name and all that listen to it, and the
-// names that there are. "ROLE : " may come before either.
-func (c *cursor) findHandlers(name string) (found []*handler, known []string) {
+// handlerNames yields all that can be notified.
+func (c *cursor) handlerNames(yield func(string) bool) {
+	for _, h := range c.play.additions.handlers.Load().handlers {
+		own, _ := c.handlerName(h)
+		for _, name := range append([]string{own}, h.task.Listen...) {
+			if !yield(name) {
+				return
+			}
+		}
+	}
+}
+
+// findHandlers returns the handler with a name and all that listen to it. "ROLE : " may
+// come before either.
+func (c *cursor) findHandlers(name string) (found []*handler) {
 	winners := map[string]*handler{}
 	claim := func(key string, h *handler) {
 		if old := winners[key]; old == nil || old.group < h.group {
 			winners[key] = h
 		}
 	}
-	for _, h := range c.play.additions.handlers.Load().handlers {
+	for _, h := range c.play.additions.handlers.Load().index.candidates(name) {
 		own, role := c.handlerName(h)
-		known = append(append(known, own), h.task.Listen...)
 		answers := func(to string) bool {
 			return name == to || role != nil && (name == role.Name+" : "+to || name == role.ShortName()+" : "+to)
 		}
@@ -205,16 +223,13 @@ func (c *cursor) findHandlers(name string) (found []*handler, known []string) {
 			claim(own, h)
 		}
 	}
-	return slices.AppendSeq(found, maps.Values(winners)), known
+	return slices.AppendSeq(found, maps.Values(winners))
 }
 
 func (c *cursor) handlerName(h *handler) (string, *playbook.Role) {
 	role := h.role()
-	if name, ok := h.task.Name.(string); ok || h.task.Name == nil {
+	if name, settled := h.settledName(); settled {
 		return name, role
-	}
-	if name := h.name.Load(); name != nil {
-		return *name, role
 	}
 	e := c.handlerEvaluator(h)
 	name := e.Text("name", h.task.Name, "")
@@ -252,21 +267,20 @@ func (c *cursor) flush(step sched.Step) flow {
 	defer func() { p.flushing = false }()
 
 	for rank := 0; rank < c.play.additions.handlers.Load().ranks; {
-		for _, name := range p.names {
-			found, _ := c.findHandlers(name)
-			for _, h := range found {
-				if i, due := p.find(h.rank); !due {
-					p.due = slices.Insert(p.due, i, h)
-				}
+		if len(p.names) > 0 {
+			for name := range p.names {
+				p.due = append(p.due, c.findHandlers(name)...)
 			}
+			slices.SortFunc(p.due, func(a, b *handler) int { return a.rank - b.rank })
+			p.due, p.names = slices.Compact(p.due), nil
 		}
-		p.names = nil
-		i, _ := p.find(rank)
+		i, _ := slices.BinarySearchFunc(p.due, rank, func(h *handler, rank int) int { return h.rank - rank })
 		if i == len(p.due) {
 			break
 		}
 		h := p.due[i]
-		p.due, rank = slices.Delete(p.due, i, i+1), h.rank+1
+		copy(p.due[1:], p.due[:i]) // few, if any, wait before it
+		p.due, rank = p.due[1:], h.rank+1
 		if next := c.task(h.frame(p.base(h)), step.Child(h.rank), h.task); next != onward {
 			return next
 		}

@@ -144,7 +144,7 @@ func (c *cursor) include(outer *frame, step sched.Step, work *task.Work, list []
 			c.announce(work.Info, in, []string{c.host.Name})
 		}
 	} else {
-		m := c.batch.meetings.find(step, c.batch.sched)
+		m := c.batch.meetings.find(step, c.batch)
 		m.mu.Lock()
 		m.includes.join(c.seat.Index(), c.host.Name, list)
 		m.mu.Unlock()

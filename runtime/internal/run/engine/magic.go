@@ -12,7 +12,6 @@ import (
 	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
-	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
 	"github.com/drover-run/drover/runtime/internal/project"
 	"github.com/drover-run/drover/runtime/internal/run/task"
@@ -185,7 +184,7 @@ func (m *taskMagic) role(name string) (any, bool) {
 	var parents []any
 	for ; use.parent != nil; use = use.parent {
 		switch {
-		case slices.Contains(use.parent.Dependencies, use.Role):
+		case !use.Included:
 		case name == "ansible_parent_role_names":
 			parents = append(parents, use.parent.Name)
 		default:
@@ -245,59 +244,4 @@ func (r *roster) remaining(p *play) []any {
 		}
 	}
 	return r.left
-}
-
-// exposedRoles are those whose variables the whole play sees.
-type exposedRoles struct {
-	roles          []*playbook.Role
-	open           []*playbook.Role // those not kept private, the weakest first
-	defaults, vars vars.Stack
-}
-
-// with makes some roles the strongest, whether or not they are exposed already.
-func (e *exposedRoles) with(roles []*playbook.Role, private bool) *exposedRoles {
-	if n := len(e.open) - len(roles); n >= 0 && slices.Equal(e.open[n:], roles) {
-		return e
-	}
-	next := &exposedRoles{roles: slices.Clip(e.roles), open: slices.Clone(e.open)}
-	for _, role := range roles {
-		if !slices.Contains(next.roles, role) {
-			next.roles = append(next.roles, role)
-		}
-		if !private || role.Public {
-			next.open = append(slices.DeleteFunc(next.open, func(r *playbook.Role) bool { return r == role }), role)
-		}
-	}
-	for _, role := range next.open {
-		next.defaults = append(append(next.defaults, dependencyLayers(role, roleDefaults)...), role.Defaults...)
-		next.vars = append(append(next.vars, dependencyLayers(role, roleVars)...), role.Vars...)
-	}
-	return next
-}
-
-func (e *exposedRoles) names(variable string) []any {
-	var listed, dependent []any
-	var visit func(roles []*playbook.Role)
-	visit = func(roles []*playbook.Role) {
-		for _, role := range roles {
-			if visit(role.Dependencies); !slices.Contains(dependent, any(role.Name)) {
-				dependent = append(dependent, role.Name)
-			}
-		}
-	}
-	for _, role := range e.roles {
-		listed = append(listed, role.Name)
-		visit(role.Dependencies)
-	}
-	switch variable {
-	case "ansible_dependent_role_names":
-		return dependent
-	case "ansible_role_names":
-		var set value.Builder
-		for _, name := range slices.Concat(listed, dependent) {
-			set.Set(name, nil)
-		}
-		return set.Dict().Keys()
-	}
-	return listed
 }

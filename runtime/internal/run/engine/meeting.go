@@ -21,16 +21,16 @@ type meetings struct {
 	sweepAt int
 }
 
-func (all *meetings) find(step sched.Step, hosts *sched.Batch) *meeting {
+func (all *meetings) find(step sched.Step, b *batch) *meeting {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if m := all.at[step]; m != nil {
 		return m
 	}
 	if len(all.at) >= all.sweepAt {
-		earliest := hosts.Earliest()
+		earliest := b.sched.Earliest()
 		maps.DeleteFunc(all.at, func(s sched.Step, _ *meeting) bool { return s.Child(innerPart) <= earliest })
-		all.sweepAt = 2*len(all.at) + 16
+		all.sweepAt = 2*len(all.at) + len(b.cursors) + 16 // a sweep looks at every host too
 	}
 	if all.at == nil {
 		all.at = map[sched.Step]*meeting{}

@@ -10,6 +10,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/base/prompt"
+	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/runtime/internal/run/sched"
 	"github.com/drover-run/drover/runtime/internal/run/task"
@@ -24,10 +25,12 @@ func (c *cursor) selects(e *task.Evaluator, f *frame, t *playbook.Task) bool {
 	if c.startAt == t {
 		c.startAt = nil
 	}
-	if c.startAt != nil && t != c.play.gathering || f.role != nil && !f.role.AllowDuplicates && c.roles[f.role.key] == roleDone {
+	if c.roles.done(f.role) {
 		return false
 	}
-	return c.selectsTags(e, f)
+	selected := (c.startAt == nil || t == c.play.gathering) && c.selectsTags(e, f)
+	c.roles.deselected = c.roles.deselected || !selected
+	return selected
 }
 
 // selectsAny reports whether the run's tags leave anything of a list of tasks.
@@ -47,11 +50,13 @@ func (c *cursor) selectsAny(f *frame, list []*playbook.Task) bool {
 }
 
 func (c *cursor) selectsTags(e *task.Evaluator, f *frame) bool {
-	var tags []string
+	var marks playbook.TagMarks
 	for _, written := range f.keywords.Tags {
-		tags = append(tags, e.Texts("tags", written)...)
+		if marks |= c.run.tags.Marks(e.Texts("tags", written)); !lang.Constant(written) {
+			c.roles.varying++
+		}
 	}
-	return playbook.Selected(tags, c.run.project.Settings.Tags, c.run.project.Settings.SkipTags)
+	return c.run.tags.Selects(marks)
 }
 
 // findStart returns the play's first task that --start-at-task names. As in
@@ -61,11 +66,16 @@ func (p *play) findStart(ctx context.Context) *playbook.Task {
 		matched, _ := path.Match(strings.ReplaceAll(p.run.options.StartAt, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
 		return matched || name == p.run.options.StartAt
 	}
+	seen := map[*playbook.Task]bool{} // roles may share a dependency
 	var search func(f *frame, list []*playbook.Task) *playbook.Task
 	search = func(f *frame, list []*playbook.Task) *playbook.Task {
 		for _, t := range list {
+			if seen[t] {
+				continue
+			}
 			inner := f.enter(t)
 			if t.Block != nil {
+				seen[t] = true
 				if found := search(inner, slices.Concat(t.Block.Body, t.Block.Always)); found != nil {
 					return found
 				}
@@ -85,7 +95,7 @@ func errNoStart(name string) error {
 
 // consents asks the operator about a task under --step, once for all hosts.
 func (c *cursor) consents(step sched.Step, t *event.Task) bool {
-	m := c.batch.meetings.find(step, c.batch.sched)
+	m := c.batch.meetings.find(step, c.batch)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.asked || !c.run.stepping.Load() {

@@ -198,7 +198,7 @@ func (c *cursor) record(f *frame, work *task.Work, out *task.Outcome) flow {
 		c.ran++
 	}
 	if out.Status != event.Skipped && out.Status != event.Unreachable && !meta {
-		c.markRole(f.role)
+		c.roles.ran(f.role)
 	}
 	if err := work.Entry.End(out); err != nil {
 		return c.obey(err)
@@ -223,16 +223,6 @@ func (c *cursor) record(f *frame, work *task.Work, out *task.Outcome) flow {
 	}
 	c.explainFailure(f, t, out)
 	return c.fall()
-}
-
-func (c *cursor) markRole(use *roleUse) {
-	if use == nil || c.roles[use.key] != 0 {
-		return
-	}
-	if c.roles == nil {
-		c.roles = map[string]roleState{}
-	}
-	c.roles[use.key] = roleRan
 }
 
 // describe names a task as output shows it.
