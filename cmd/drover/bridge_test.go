@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,5 +68,15 @@ func TestBridgeAgreesWithAnsible(t *testing.T) {
 	// The copy shows the folders of other tests' runs too.
 	if left, _ := filepath.Glob("/tmp/drover-modules.*/ansible/legacy/note.py"); len(left) > 0 {
 		t.Errorf("%s was left on the target", left)
+	}
+}
+
+func TestWarmPythonOnAMachine(t *testing.T) {
+	t.Parallel()
+	testenv.Tool(t, "ansible-galaxy", installAnsible)
+	playbook := testenv.Path(t, "cmd/drover/testdata/bridge-machine/site.yml")
+	args := slices.Concat(environment(t), []string{"timeout", "300", "drover", "run", "-i", testenv.Inventory, playbook})
+	if output, err := (testenv.Machines{}).Command(t, args...).CombinedOutput(); err != nil {
+		t.Fatalf("%v:\n%s", err, output)
 	}
 }

@@ -21,6 +21,13 @@
         that:
           - confined.results[0].stdout == 'nbd' and 'not found' in confined.results[1].stderr
           - "'LOOPBACK' in confined.results[2].stdout and 'LOOPBACK' in confined.results[3].stdout"
+    - name: So is one that takes the place of a forked Python module, which has the login's own context
+      confined:
+      loop: [first, second]
+      register: forked
+      failed_when: false
+    - {command: id -Z, register: context}
+    - assert: {that: "forked.results | map(attribute='module_stdout') == ['True ' + context.stdout + '\nnbd\n'] * 2"}
     - shell: |
         set -e
         mkdir /srv/l; cd /srv/l

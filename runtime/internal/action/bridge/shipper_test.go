@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/testenv"
+	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/transport"
 )
@@ -39,6 +41,18 @@ func (c *counting) Do(ctx context.Context, ops ...transport.Op) (err error) {
 	return err
 }
 
+func (c *counting) run(t *testing.T, shipper *Shipper, m *Module) value.Dict {
+	call := Call{Module: m, Target: c}
+	call.Variable = func(_ context.Context, name string) (any, error) {
+		return map[string]any{"ansible_python_interpreter": m.catalog.Interpreter()}[name], nil
+	}
+	result, err := shipper.Run(t.Context(), call, hostfuncs.Task{Target: c, Variables: c})
+	if err != nil || result.Has("failed") {
+		t.Fatalf("%s: %v, %v", m.Name, result, err)
+	}
+	return result
+}
+
 func TestEachFileIsSentOnce(t *testing.T) {
 	testenv.Tool(t, program, "micromamba install -c conda-forge ansible-core")
 	tmp := t.TempDir()
@@ -51,14 +65,7 @@ func TestEachFileIsSentOnce(t *testing.T) {
 			t.Fatalf("%s was not found: %v", name, err)
 		}
 		*target = counting{}
-		call := Call{Module: m, Target: target}
-		call.Variable = func(_ context.Context, name string) (any, error) {
-			return map[string]any{"ansible_python_interpreter": catalog.Interpreter()}[name], nil
-		}
-		result, err := shipper.Run(t.Context(), call, hostfuncs.Task{Target: target, Variables: target})
-		if err != nil || result.Has("failed") {
-			t.Fatalf("%s: %v, %v", name, result, err)
-		}
+		target.run(t, &shipper, m)
 		return target.commands, target.bytes
 	}
 
@@ -81,5 +88,27 @@ func TestEachFileIsSentOnce(t *testing.T) {
 	shipper.Close(t.Context(), func(text string) { t.Error(text) })
 	if left, _ := filepath.Glob(tmp + "/drover-modules.*"); len(left) != 1 || left[0] != made[0] {
 		t.Errorf("left %v, want only %s", left, made[0])
+	}
+}
+
+// Two projects stand for two roles, each with a module and a utility of the same names.
+func TestFilesOfOneNameAreKeptApart(t *testing.T) {
+	testenv.Tool(t, program, "micromamba install -c conda-forge ansible-core")
+	t.Setenv("TMPDIR", t.TempDir())
+	const module = "from ansible.module_utils.mine import NAME\nprint('{\"name\": \"%s\"}' % NAME)\n"
+	target, modules := &counting{}, map[string]*Module{}
+	for _, name := range []string{"a", "b"} {
+		dir := t.TempDir()
+		if err := errors.Join(os.WriteFile(dir+"/tell.py", []byte(module), 0o644), os.WriteFile(dir+"/mine.py", []byte("NAME = '"+name+"'"), 0o644)); err != nil {
+			t.Fatal(err)
+		}
+		modules[name] = NewCatalog(&config.Settings{ModuleUtilsPath: []string{dir}}).ModuleAt("ansible.legacy.tell", dir+"/tell.py", "")
+	}
+	var shipper Shipper
+	defer shipper.Close(t.Context(), func(text string) { t.Error(text) })
+	for _, name := range []string{"a", "b", "a", "b"} {
+		if result := target.run(t, &shipper, modules[name]); result.At("name") != name {
+			t.Errorf("the module of %s gave %v", name, result)
+		}
 	}
 }

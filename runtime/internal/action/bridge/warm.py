@@ -5,10 +5,12 @@
 # own process can reach the next. What it does to the machine can: the server ends as
 # soon as a new Python might come out differently, and the shell starts another.
 #
+# A child ends as any Python does. To skip that, or to freeze the collector, would save
+# some milliseconds, and lose what a module has written to a file that it left open.
+#
 # This needs Python 3.7. An older one fails here, and each module then gets a new Python.
 from __future__ import annotations
 
-import gc
 import glob
 import importlib
 import os
@@ -83,7 +85,6 @@ def warm_up(task: Task, origins: Origins) -> None:
     origins.add_imported()
     sys.stdout.flush()
     sys.stderr.flush()
-    gc.freeze()  # or each child's collector would touch, and so copy, every page
 
 
 def follow(shell: int) -> None:
