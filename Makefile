@@ -63,7 +63,7 @@ test-vm: build
 
 lint:
 	$(GO) vet ./...
-	GOOS=wasip1 GOARCH=wasm $(GO) vet ./sdk ./sdk/abi ./sdk/internal/... ./plugins/cmd/core ./plugins/cmd/extras
+	GOOS=wasip1 GOARCH=wasm $(GO) vet ./sdk ./sdk/abi ./sdk/internal/... ./plugins/cmd/core ./plugins/cmd/extras ./plugins/cmd/starlark
 	$(GOLANGCI_LINT) run
 	$(MAKE) -C examples/plugins lint
 

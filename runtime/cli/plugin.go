@@ -97,9 +97,10 @@ func pluginTest(a *app) *cobra.Command {
 func pluginNew(a *app) *cobra.Command {
 	var kind, lang string
 	cmd := &cobra.Command{
-		Use:   "new DIR",
-		Short: "Write a working plugin, with its SDK, a Makefile and a playbook",
-		Example: `  drover plugin new waves --kind strategy --lang rust
+		Use:   "new NAME",
+		Short: "Write a working plugin: a script, or a folder with its SDK, a Makefile and a playbook",
+		Example: `  drover plugin new banner --kind action --lang starlark
+  drover plugin new waves --kind strategy --lang rust
   drover plugin new motd --kind action --lang go`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -107,7 +108,7 @@ func pluginNew(a *app) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&kind, "kind", "action", "strategy, action, filter or connection")
-	cmd.Flags().StringVar(&lang, "lang", "go", "go, rust or c")
+	cmd.Flags().StringVar(&lang, "lang", "go", "starlark, go, rust or c")
 	return cmd
 }
 

@@ -1,6 +1,6 @@
 // Abigen makes all that follows from the declarations in sdk/abi: their methods in
-// Go, the messages of the Rust and C SDKs, and the tables of sdk/ABI.md. Run it from
-// anywhere in the module, or by "go generate ./sdk/abi".
+// Go, the messages of the Rust and C SDKs and of scripts, and the tables of sdk/ABI.md.
+// Run it from anywhere in the module, or by "go generate ./sdk/abi".
 //
 // A struct that embeds Outcome is an operation: the fields above it are the request,
 // and those below it the reply. Any other message needs a directive, and a struct or
@@ -69,15 +69,17 @@ func generate(root string) (map[string][]byte, error) {
 		return nil, err
 	}
 	methods, goErr := goMethods(d)
+	script, scriptErr := scriptTables(d)
 	short, rustErr := rustShortForms(d)
 	tables, manualErr := fillManual(d, string(page))
 	return map[string][]byte{
-		"sdk/abi/" + generatedGo: methods,
-		"sdk/rust/src/abi.rs":    rustMessages(d),
-		"sdk/rust/src/ops.rs":    short,
-		"sdk/c/abi.h":            cMessages(d),
-		manual:                   tables,
-	}, errors.Join(goErr, rustErr, manualErr)
+		"sdk/abi/" + generatedGo:    methods,
+		"sdk/rust/src/abi.rs":       rustMessages(d),
+		"sdk/rust/src/ops.rs":       short,
+		"sdk/c/abi.h":               cMessages(d),
+		scriptPackage + generatedGo: script,
+		manual:                      tables,
+	}, errors.Join(goErr, scriptErr, rustErr, manualErr)
 }
 
 func moduleRoot() (string, error) {

@@ -1,11 +1,11 @@
 // Buildplugins rebuilds the modules in plugins/built whose sources have changed.
-// Run it from the repository's root, by "make plugins".
+// Run it from the repository's root, by "make plugins". Arguments name the only modules
+// to look at.
 package main
 
 import (
 	"bytes"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -19,14 +19,21 @@ import (
 	"github.com/drover-run/drover/sdk/abi"
 )
 
+// interpreter has no manifest: its plugins are those of a script.
+const interpreter = "starlark"
+
 var (
-	modules = []string{"core", "extras"}
+	modules = []string{"core", "extras", interpreter}
 	// With these flags and one version of Go, a build is the same everywhere.
 	buildFlags = []string{"-buildmode=c-shared", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid="}
 )
 
 func main() {
-	for _, name := range modules {
+	chosen := modules
+	if len(os.Args) > 1 {
+		chosen = os.Args[1:]
+	}
+	for _, name := range chosen {
 		if err := refresh(name); err != nil {
 			fmt.Fprintf(os.Stderr, "buildplugins: %s: %v\n", name, err)
 			os.Exit(1)
@@ -44,19 +51,21 @@ func refresh(name string) error {
 	if err != nil {
 		return err
 	}
-	manifest, err := describe(name, code, s.hash)
-	if err != nil {
-		return err
+	base := filepath.Join("plugins", "built", name)
+	if name != interpreter {
+		manifest, err := describe(name, code, s.hash)
+		if err != nil {
+			return err
+		}
+		if err := os.WriteFile(base+".cbor", manifest, 0o666); err != nil {
+			return err
+		}
 	}
 	encoder, err := zstd.NewWriter(nil, zstd.WithEncoderLevel(zstd.SpeedBestCompression))
 	if err != nil {
 		return err
 	}
-	base := filepath.Join("plugins", "built", name)
-	if err := errors.Join(
-		os.WriteFile(base+".wasm.zst", encoder.EncodeAll(code, nil), 0o666),
-		os.WriteFile(base+".cbor", manifest, 0o666),
-	); err != nil {
+	if err := os.WriteFile(base+".wasm.zst", encoder.EncodeAll(code, nil), 0o666); err != nil {
 		return err
 	}
 	return os.WriteFile(base+".sha256", []byte(s.hash), 0o666)

@@ -19,6 +19,7 @@ import (
 
 	"github.com/expr-lang/expr/builtin"
 
+	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
@@ -36,9 +37,10 @@ type language struct {
 var (
 	kinds     = []string{"strategy", "action", "filter", "connection"}
 	languages = map[string]language{
-		"go":   {source: "plugin.go", sdk: "."},
-		"rust": {source: "src/lib.rs", sdk: "rust"},
-		"c":    {source: "plugin.c", sdk: "c"},
+		"go":     {source: "plugin.go", sdk: "."},
+		"rust":   {source: "src/lib.rs", sdk: "rust"},
+		"c":      {source: "plugin.c", sdk: "c"},
+		starlark: {},
 	}
 )
 
@@ -60,6 +62,9 @@ func New(dir, kind, lang string) (*Plugin, error) {
 	if _, ok := languages[lang]; !ok {
 		return nil, problem.New("--lang cannot be %q", lang).Fix("choose from %s", strings.Join(slices.Sorted(maps.Keys(languages)), ", "))
 	}
+	if lang == starlark {
+		dir = strings.TrimSuffix(dir, hostfuncs.ScriptSuffix)
+	}
 	absolute, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
@@ -76,18 +81,21 @@ func New(dir, kind, lang string) (*Plugin, error) {
 	return p, nil
 }
 
-// Write fills the plugin's folder, which must be absent or empty.
+// Write fills the plugin's folder, which must be absent or empty. A script needs none.
 func (p *Plugin) Write() error {
-	if entries, err := os.ReadDir(p.Dir); len(entries) > 0 {
-		return problem.At(problem.Pos{File: p.Dir}, "the folder is not empty").Fix("choose a new one")
-	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
 	function := p.Name
 	if _, shadowed := builtin.Index[p.Name]; shadowed {
 		function = "jinja." + p.Name
 	}
 	fill := strings.NewReplacer("@MODULE@", p.Module, "@NAME@", p.Name, "@FUNCTION@", function)
+	if p.lang == starlark {
+		return p.writeScript(fill)
+	}
+	if entries, err := os.ReadDir(p.Dir); len(entries) > 0 {
+		return problem.At(problem.Pos{File: p.Dir}, "the folder is not empty").Fix("choose a new one")
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
 	if err := p.copy(templates, "templates/"+string(p.Kind), fill, p.templatePlace); err != nil {
 		return err
 	}

@@ -44,6 +44,10 @@ func NewPlugin(screen *output.Screen, dir, kind, lang string) error {
 	if err := p.Write(); err != nil {
 		return err
 	}
+	if file := p.Script(); file != "" {
+		screen.Println(fmt.Sprintf("wrote the %s %s in %s\nto test it, and to use it in this project, run:\n  drover plugin test %[3]s\n  drover plugin add %[3]s --grant", p.Kind, p.Name, file))
+		return nil
+	}
 	screen.Println(fmt.Sprintf("wrote the %s %s in %s\nto try it, run in that folder:\n  make\n  drover run site.toml --plugin %s.wasm",
 		p.Kind, p.Name, filepath.Join(p.Dir, p.Source), p.Module))
 	return nil
