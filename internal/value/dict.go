@@ -88,6 +88,9 @@ func (d Dict) Merge(other Dict) Dict {
 	if d.Len() == 0 {
 		return other
 	}
+	if other.Len() == 0 {
+		return d
+	}
 	if d.Len() <= other.Len()+smallDict {
 		b := NewBuilder(d.Len() + other.Len())
 		b.SetAll(d)

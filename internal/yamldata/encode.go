@@ -31,8 +31,8 @@ type Options struct {
 
 	ExplicitStart, ExplicitEnd bool // write --- and ...
 
-	// Replace, if not nil, gives what to write for each scalar, such as a [Tagged].
-	Replace func(scalar any) any
+	// Replace, if not nil, gives what to write for each value at any depth, such as a [Tagged].
+	Replace func(v any) any
 }
 
 // Encode returns v as YAML, with the very bytes that PyYAML writes through
@@ -130,6 +130,7 @@ func (e *encoder) inside(p place, flow bool) place {
 }
 
 func (e *encoder) node(v any, p place) {
+	v = e.Replace(v)
 	switch d, isMap := v.(value.Dict); {
 	case e.err != nil:
 	case p.depth > MaxDepth:
@@ -142,7 +143,7 @@ func (e *encoder) node(v any, p place) {
 		if items, isList := value.List(v); isList {
 			e.list(items, p)
 		} else {
-			e.scalar(e.Replace(v), p)
+			e.scalar(v, p)
 		}
 	}
 }
@@ -160,7 +161,8 @@ func (e *encoder) flows(parts []any, p place) bool {
 }
 
 func (e *encoder) takesLines(v any) bool {
-	_, tagged := e.Replace(v).(Tagged)
+	v = e.Replace(v)
+	_, tagged := v.(Tagged)
 	return tagged || isContainer(v)
 }
 

@@ -31,7 +31,7 @@ func boxedLiteral(v any) any { return boxedAs(v, true) }
 
 func boxedAs(v any, literal bool) any {
 	switch v.(type) {
-	case []any, value.Dict, *lazyList, *lazyDict, *Template, *bound, *deferred:
+	case []any, value.Dict, *holder, *lazyList, *lazyDict, *Template, *bound, *deferred:
 		return &box{v: v, literal: literal}
 	case value.Tuple:
 		if literal {
@@ -81,7 +81,7 @@ func (r *run) open(b *box) (any, error) {
 		return nil, err
 	}
 	switch b.v = v; v.(type) {
-	case []any, value.Dict, *lazyList, *lazyDict:
+	case []any, value.Dict, *holder, *lazyList, *lazyDict:
 		return b, nil
 	}
 	return v, nil

@@ -34,6 +34,11 @@ func (r *run) warn(text string) {
 // [Undefined] if any part of v is one. Plain data costs nothing.
 func (c *Call) Force(v any) (any, error) { return c.run.force(v, forArgument) }
 
+// ForceMarked is [Call.Force], but marked text keeps its mark: see [Engine.EvalMarked].
+func (c *Call) ForceMarked(v any) (any, error) {
+	return (&forcer{r: c.run, keepsMarks: true}).force(v)
+}
+
 // Resolve evaluates v far enough to tell what it is, which may be [Undefined].
 // A container stays as it is.
 func (c *Call) Resolve(v any) (any, error) { return c.run.resolve(v) }
@@ -181,12 +186,9 @@ func (r *run) invoke(fn callee, a arguments) (any, error) {
 		return nil, err
 	}
 	c := r.calls.push()
-	f := forcer{r: r}
+	f := forcer{r: r, keepsMarks: fn.HandsOn}
 	var v any
 	err := f.prepare(c, fn, a)
-	if err == nil && !fn.Raw && len(c.Args) > 0 {
-		c.Args[0] = r.engine.Unmarked(c.Args[0])
-	}
 	if err == nil {
 		v, err = fn.Run(c)
 	}
@@ -336,7 +338,11 @@ func (f *forcer) argument(fn callee, v any) (any, error) {
 	if Constant(v) {
 		return v, nil
 	}
-	v, err := f.r.resolve(v)
+	resolve := f.r.resolve
+	if fn.HandsOn {
+		resolve = f.r.keep
+	}
+	v, err := resolve(v)
 	if _, isObject := v.(object); err != nil || fn.Raw || isObject && fn.kind == Test {
 		return v, err
 	}

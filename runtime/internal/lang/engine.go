@@ -8,8 +8,8 @@
 // text from anywhere else stays text. Engines and Templates are safe for goroutines.
 //
 // A Go slice or a [value.Dict] is plain all the way down. Whatever may hold a
-// template, an undefined value, escaped text or omit has a type of its own, which is
-// why no step ever has to search a large value.
+// template, an undefined value, escaped or marked text, or omit has a type of its own,
+// which is why no step ever has to search a large value.
 package lang
 
 import (
@@ -44,8 +44,6 @@ type Engine struct {
 	builtins map[string]*Func
 	methods  methodTables
 	files    fileCache
-	vaulted  vaultedTexts
-	written  writtenTexts
 }
 
 // New returns an Engine.
@@ -71,38 +69,49 @@ func New(o Options) *Engine {
 // Eval gives the plain data that v stands for, with omit removed at every depth.
 // If v as a whole is omitted it gives [Omit]. A constant costs nothing.
 func (e *Engine) Eval(ctx context.Context, v any, s Scope) (any, error) {
-	return e.EvalPartly(ctx, v, s, nil)
+	return e.eval(ctx, Plain(v), s, forcer{})
 }
 
-// EvalPartly is [Engine.Eval], but if stopgap is not nil, it gives what to put for
-// each member of a list or a dict that is undefined.
+// EvalMarked is [Engine.Eval] for a value that is to be a variable: marked text keeps
+// its mark. [Plain] gives the data of the result, and [Parts] its members.
+func (e *Engine) EvalMarked(ctx context.Context, v any, s Scope) (any, error) {
+	return e.eval(ctx, v, s, forcer{keepsMarks: true})
+}
+
+// EvalPartly is [Engine.Eval], but stopgap gives what to put for each member
+// of a list or a dict that is undefined.
 func (e *Engine) EvalPartly(ctx context.Context, v any, s Scope, stopgap func(error) any) (any, error) {
-	if Constant(v) {
+	return e.eval(ctx, Plain(v), s, forcer{stopgap: stopgap})
+}
+
+func (e *Engine) eval(ctx context.Context, v any, s Scope, f forcer) (any, error) {
+	if Evaluated(v) {
 		return v, nil
 	}
 	r := e.start(ctx, s)
+	f.r, f.purpose = r, forStorage
 	t, isTemplate := v.(*Template)
 	var err error
 	if isTemplate {
 		v, err = r.template(t)
 	}
 	if err == nil {
-		v, err = (&forcer{r: r, purpose: forStorage, stopgap: stopgap}).force(v)
+		v, err = f.force(v)
 	}
 	return v, r.finish(t, err)
 }
 
-// EvalOmitting is [Engine.Eval] for a template, and also gives the keys that omit took
+// EvalOmitting is [Engine.EvalMarked] for a template, and also gives the keys that omit took
 // out of a dict that is its result.
 func (e *Engine) EvalOmitting(ctx context.Context, t *Template, s Scope) (v any, omitted []any, err error) {
 	r := e.start(ctx, s)
-	var written value.Dict
+	var given value.Dict
 	if v, err = r.template(t); err == nil {
-		written, _ = r.contents(v).(value.Dict)
-		v, err = r.force(v, forStorage)
+		given, _ = r.contents(v).(value.Dict)
+		v, err = r.store(v)
 	}
-	kept, _ := v.(value.Dict)
-	for key := range written.All() {
+	kept, _ := Plain(v).(value.Dict)
+	for key := range given.All() {
 		if !kept.Has(key) {
 			omitted = append(omitted, key)
 		}
@@ -140,8 +149,8 @@ func (r *run) condition(v any) (bool, error) {
 	if holds, ok := v.(bool); ok {
 		return holds, nil
 	}
-	if text, ok := unwrap(v).(string); ok && (!isTemplate || !t.bare) {
-		return r.textAsCondition(text)
+	if _, isText := unwrap(v).(string); isText && (!isTemplate || !t.bare) {
+		return r.textAsCondition(v)
 	}
 	holds, err := r.truthy(v)
 	if err != nil {
@@ -158,8 +167,8 @@ func (r *run) condition(v any) (bool, error) {
 
 // textAsCondition evaluates a template's result a second time, as Ansible does. Text
 // that may have come from a target must be a literal.
-func (r *run) textAsCondition(text string) (bool, error) {
-	switch strings.TrimSpace(text) {
+func (r *run) textAsCondition(text any) (bool, error) {
+	switch strings.TrimSpace(value.Str(unwrap(text))) {
 	case "true", "True":
 		return true, nil
 	case "false", "False":
@@ -174,8 +183,9 @@ func (r *run) textAsCondition(text string) (bool, error) {
 	return r.condition(t)
 }
 
-// Query runs a lookup as a with_ keyword does: terms is a list of terms, or one.
-func (e *Engine) Query(ctx context.Context, lookup string, terms any, s Scope) ([]any, error) {
+// Query runs a lookup as a with_ keyword does: terms is a list of terms, or one. It
+// gives a list, as [Engine.EvalMarked] would.
+func (e *Engine) Query(ctx context.Context, lookup string, terms any, s Scope) (any, error) {
 	r := e.start(ctx, s)
 	t, _ := terms.(*Template)
 	items, err := r.query(lookup, terms)
@@ -185,8 +195,8 @@ func (e *Engine) Query(ctx context.Context, lookup string, terms any, s Scope) (
 // Missing says why there is no function of a name, if that is not simply unknown.
 func (e *Engine) Missing(kind Kind, name string) error { return e.options.Missing(kind, name) }
 
-func (r *run) query(lookup string, terms any) ([]any, error) {
-	terms, err := r.resolve(terms)
+func (r *run) query(lookup string, terms any) (any, error) {
+	terms, err := r.keep(terms)
 	if err != nil {
 		return nil, err
 	}
@@ -196,7 +206,7 @@ func (r *run) query(lookup string, terms any) ([]any, error) {
 	}
 	var kept []any
 	for _, term := range list {
-		if term, err = r.resolve(term); err != nil {
+		if term, err = r.keep(term); err != nil {
 			return nil, err
 		}
 		if term != Omit {
@@ -205,11 +215,10 @@ func (r *run) query(lookup string, terms any) ([]any, error) {
 	}
 	found, err := r.apply(Lookup, lookup, arguments{list: kept})
 	if err == nil {
-		found, err = r.force(found, forStorage)
+		found, err = r.store(found)
 	}
-	items, ok := found.([]any)
-	if !ok && err == nil {
-		items = []any{found}
+	if err != nil || isList(found) {
+		return found, err
 	}
-	return items, err
+	return List([]any{found}), nil
 }

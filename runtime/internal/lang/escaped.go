@@ -16,21 +16,20 @@ import (
 //	Call.Args         Call.Given
 //
 // Every result is forced, which unwraps the rest. So code that knows nothing of escaped
-// text can drop the mark, but cannot take the text for something else.
+// text can drop the mark, but cannot take the text for something else. The same goes for
+// the marked text of mark.go.
 
-// unwrap gives the string in escaped text, and any other value as it is.
+// unwrap gives the string in escaped or marked text, and any other value as it is.
 func unwrap(v any) any {
 	if e, ok := v.(value.Escaped); ok {
 		return string(e)
 	}
-	return v
+	return unmarkText(v)
 }
 
 func unwrapAll(values []any) {
 	for i, v := range values {
-		if e, ok := v.(value.Escaped); ok {
-			values[i] = string(e)
-		}
+		values[i] = unwrap(v)
 	}
 }
 
@@ -50,17 +49,17 @@ func Inherit(from, made any) any {
 	return mapMembers(made, func(part any) any { return Inherit(from, part) })
 }
 
-// Restore returns v, which is what given evaluated to, as escaped text if given is that.
+// Restore returns v, which is what given evaluated to, as escaped or marked text if given is that.
 func (c *Call) Restore(v, given any) any {
 	if _, isText := v.(string); isText && !Constant(given) {
-		if kept, err := c.run.keep(given); err == nil && isEscaped(kept) {
+		if kept, err := c.run.keep(given); err == nil && (isEscaped(kept) || isMarkedText(kept)) {
 			return kept
 		}
 	}
 	return v
 }
 
-// Given is Args[i], but a [value.Escaped] if the caller passed one. A function may
+// Given is Args[i], but escaped or marked text if the caller passed that. A function may
 // return it, or put it in a container that goes through [List] or [Dict].
 func (c *Call) Given(i int) any { return c.Restore(c.Args[i], c.passed(i)) }
 
@@ -77,7 +76,7 @@ func (c *Call) GivenRest() []any {
 func (c *Call) GivenNamed() value.Dict {
 	named := c.Named
 	for i, name := range c.arguments.names {
-		if v := c.Restore(named.At(name), c.arguments.values[i]); isEscaped(v) {
+		if v := c.Restore(named.At(name), c.arguments.values[i]); isEscaped(v) || isMarkedText(v) {
 			named = named.Set(name, v)
 		}
 	}
@@ -135,6 +134,7 @@ func (r *run) fillIn(v any) (any, error) { return (&forcer{r: r, keepsEscaped: t
 // escaping teaches one of Jinja's binary operators what it does to escaped text.
 func escaping(name string, op operation) operation {
 	return func(r *run, args []any) (any, error) {
+		args[0], args[1] = unmarkText(args[0]), unmarkText(args[1])
 		a, b := args[0], args[1]
 		if !isEscaped(a) && !isEscaped(b) {
 			return op(r, args)
@@ -171,7 +171,7 @@ func withEscaping(methods map[string]*Func) map[string]*Func {
 	// These put an argument into the text, so they escape it first.
 	for name, i := range map[string]int{"replace": 2, "ljust": 2, "rjust": 2, "center": 2} {
 		onEscaped(methods[name], func(c *Call, _ value.Escaped, run func(*Call) (any, error)) (any, error) {
-			c.Args[i] = unwrap(escapeText(c.Given(i)))
+			c.Args[i] = unwrap(escapeText(Plain(c.Given(i))))
 			return run(c)
 		})
 	}

@@ -17,10 +17,15 @@ const (
 // force evaluates all of v and drops omitted members. It visits only the lazy
 // parts, so plain data costs nothing however large it is.
 func (r *run) force(v any, p purpose) (any, error) {
-	if Constant(v) {
+	if v = Plain(v); Constant(v) {
 		return v, nil
 	}
 	return (&forcer{r: r, purpose: p}).force(v)
+}
+
+// store is [run.force] for what is to be a variable, which keeps its marks.
+func (r *run) store(v any) (any, error) {
+	return (&forcer{r: r, purpose: forStorage, keepsMarks: true}).force(v)
 }
 
 type forcer struct {
@@ -28,6 +33,8 @@ type forcer struct {
 	purpose purpose
 	// keepsEscaped leaves escaped text as it is, so that the result is not plain data.
 	keepsEscaped bool
+	// keepsMarks leaves marked text as it is, so that the result may be a [holder].
+	keepsMarks bool
 	// unstorable is set once a result is omit, or holds a tuple or a timedelta.
 	unstorable bool
 	// origins, if not nil, learns which box each inner container is a copy of.
@@ -38,8 +45,8 @@ type forcer struct {
 
 func (f *forcer) force(v any) (any, error) {
 	v, err := f.r.keep(v)
-	if err != nil || Constant(v) {
-		return v, err
+	if err != nil || Evaluated(v) {
+		return f.evaluated(v), err
 	}
 	if isEscaped(v) && !f.keepsEscaped {
 		return unwrap(v), nil
@@ -51,14 +58,17 @@ func (f *forcer) force(v any) (any, error) {
 	switch v := v.(type) {
 	case *lazyList:
 		items, err := f.items(v.items)
-		if len(v.head) > 0 {
-			items = value.Append(v.head, items...)
+		if err != nil || v.head == nil {
+			return f.list(items), err
 		}
-		return items, err
+		if f.keepsMarks {
+			return joinLists(v.head, List(items))
+		}
+		return joinParts(Plain(v.head), items), nil
 	case *lazyDict:
-		return f.entries(v.base, v.entries)
+		return f.entries(f.evaluated(v.base), v.entries)
 	case View:
-		return f.entries(value.Dict{}, v.entries())
+		return f.entries(nil, v.entries())
 	case *box:
 		if f.origins != nil {
 			v.adopt()
@@ -67,7 +77,7 @@ func (f *forcer) force(v any) (any, error) {
 	case value.Tuple:
 		items, err := f.items(v)
 		if f.purpose != forArgument {
-			return items, err
+			return f.list(items), err
 		}
 		f.unstorable = true
 		return value.Tuple(items), err
@@ -89,6 +99,22 @@ func (f *forcer) force(v any) (any, error) {
 		return nil, problem.New("a %s is not data, so it cannot be printed, stored or filtered", v.TypeName())
 	}
 	return v, nil
+}
+
+// evaluated gives v, which has nothing left to evaluate, with or without its marks.
+func (f *forcer) evaluated(v any) any {
+	if f.keepsMarks {
+		return v
+	}
+	return Plain(v)
+}
+
+// list makes a value of forced items.
+func (f *forcer) list(items []any) any {
+	if f.keepsMarks {
+		return List(items)
+	}
+	return items
 }
 
 func (f *forcer) member(v any) (any, error) {
@@ -123,7 +149,7 @@ func (f *forcer) items(lazy []any) ([]any, error) {
 	return items, nil
 }
 
-func (f *forcer) entries(base, lazy value.Dict) (any, error) {
+func (f *forcer) entries(base any, lazy value.Dict) (any, error) {
 	b := value.NewBuilder(lazy.Len())
 	for key, v := range lazy.All() {
 		v, err := f.member(v)
@@ -131,16 +157,19 @@ func (f *forcer) entries(base, lazy value.Dict) (any, error) {
 		case err != nil:
 			return nil, err
 		case v == Omit:
-			base = base.Delete(key)
+			base = withoutKey(base, key)
 		default:
 			b.Set(key, v)
 		}
 	}
-	return base.Merge(b.Dict()), nil
+	if f.keepsMarks {
+		return mergeDicts(base, Dict(b.Dict())), nil
+	}
+	return mergeParts(base, b.Dict()), nil
 }
 
 // contents gives a resolved container as a slice, a Tuple or a Dict, whose members
-// may be lazy. Escaped text it gives as a string, and anything else as it is.
+// may be lazy. Escaped or marked text it gives as a string, and anything else as it is.
 func (r *run) contents(v any) any {
 	switch v := v.(type) {
 	case View:
@@ -150,10 +179,8 @@ func (r *run) contents(v any) any {
 			v.adopt()
 		}
 		return Parts(v.v)
-	case value.Escaped:
-		return string(v)
 	}
-	return Parts(v)
+	return Parts(unwrap(v))
 }
 
 // items gives what a loop over the resolved value v visits.

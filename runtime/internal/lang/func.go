@@ -43,6 +43,9 @@ type Func struct {
 	// an undefined argument is the call's result. A list that Run builds from
 	// raw values or from tuples must go through [List], and a dict through [Dict].
 	Raw bool
+	// HandsOn passes arguments evaluated, but with their marks, to a function that only
+	// rearranges them. It opens them with [Parts], and reads them with [Plain].
+	HandsOn bool
 	// Sealed takes, in Jinja, an input that cannot be decrypted as its ciphertext.
 	Sealed bool
 	Run    func(c *Call) (any, error)
@@ -66,7 +69,7 @@ type Param struct {
 }
 
 // A Call is one use of a [Func]. It is valid only until Run returns. An argument that
-// is escaped text comes as a plain string: see [Call.Given].
+// is escaped or marked text comes as a plain string: see [Call.Given].
 type Call struct {
 	Context context.Context
 	Scope   Scope

@@ -7,12 +7,18 @@ import (
 	"github.com/drover-run/drover/internal/value"
 )
 
-// A lazyList is a list whose items may need evaluating. Adding to a plain list
+// A lazyList is a list whose items may need evaluating. Adding to an evaluated list
 // leaves that in head, so that evaluating the sum never looks at it again.
-type lazyList struct{ head, items []any }
+type lazyList struct {
+	head  any // nil, a []any or a *holder
+	items []any
+}
 
-// A lazyDict is a dict whose values may need evaluating, laid over a plain base.
-type lazyDict struct{ base, entries value.Dict }
+// A lazyDict is a dict whose values may need evaluating, laid over an evaluated base.
+type lazyDict struct {
+	base    any // nil, a value.Dict or a *holder
+	entries value.Dict
+}
 
 func (*lazyList) TypeName() string { return "list" }
 func (*lazyDict) TypeName() string { return "dict" }
@@ -23,15 +29,15 @@ func (View) TypeName() string { return "dict" }
 // all joins the two parts. Only values made during a run have two, so nobody
 // else can see the change.
 func (l *lazyList) all() []any {
-	if len(l.head) > 0 {
-		l.head, l.items = nil, value.Append(l.head, l.items...)
+	if l.head != nil {
+		l.head, l.items = nil, joinParts(l.head, l.items)
 	}
 	return l.items
 }
 
 func (d *lazyDict) all() value.Dict {
-	if d.base.Len() > 0 {
-		d.base, d.entries = value.Dict{}, d.base.Merge(d.entries)
+	if d.base != nil {
+		d.base, d.entries = nil, mergeParts(d.base, d.entries)
 	}
 	return d.entries
 }
@@ -51,20 +57,34 @@ type bound struct {
 
 // List returns items as a value: items itself if all are constant.
 func List(items []any) any {
+	marked := false
 	for _, item := range items {
-		if !Constant(item) {
+		if Constant(item) {
+			continue
+		}
+		if marked = true; !Evaluated(item) {
 			return &lazyList{items: items}
 		}
+	}
+	if marked {
+		return &holder{mapItems(items, Plain), items}
 	}
 	return items
 }
 
 // Dict returns d as a value: d itself if all its values are constant.
 func Dict(d value.Dict) any {
+	marked := false
 	for _, v := range d.All() {
-		if !Constant(v) {
+		if Constant(v) {
+			continue
+		}
+		if marked = true; !Evaluated(v) {
 			return &lazyDict{entries: d}
 		}
+	}
+	if marked {
+		return &holder{mapValues(d, Plain), d}
 	}
 	return d
 }
@@ -76,6 +96,8 @@ func Parts(v any) any {
 		return v.all()
 	case *lazyDict:
 		return v.all()
+	case *holder:
+		return v.parts
 	}
 	return v
 }
@@ -92,7 +114,8 @@ func Constant(v any) bool {
 	switch v.(type) {
 	case nil, bool, int, float64, string, []any, value.Dict:
 		return true
-	case *Template, *lazyList, *lazyDict, *deferred, *bound, *box, View, Undefined, omit, value.Tuple, value.Delta, value.Escaped, object:
+	case *Template, *lazyList, *lazyDict, *deferred, *bound, *box, View, Undefined, omit, value.Tuple, value.Delta, value.Escaped,
+		*vaulted, *written, *holder, object:
 		return false
 	}
 	return true
@@ -147,13 +170,17 @@ func mapMembers(container any, change func(any) any) any {
 	case value.Tuple:
 		return value.Tuple(mapItems(c, change))
 	case value.Dict:
-		b := value.NewBuilder(c.Len())
-		for key, v := range c.All() {
-			b.Set(key, change(v))
-		}
-		return Dict(b.Dict())
+		return Dict(mapValues(c, change))
 	}
 	return container
+}
+
+func mapValues(d value.Dict, change func(any) any) value.Dict {
+	b := value.NewBuilder(d.Len())
+	for key, v := range d.All() {
+		b.Set(key, change(v))
+	}
+	return b.Dict()
 }
 
 func mapItems(items []any, change func(any) any) []any {
@@ -169,7 +196,7 @@ func bind(v any, s Scope) any {
 	if b, ok := v.(*box); ok {
 		v = b.v
 	}
-	if Constant(v) {
+	if Evaluated(v) {
 		return v
 	}
 	return mapMembers(Parts(v), func(member any) any { return boundTo(s, member) })
@@ -200,36 +227,6 @@ func (v View) entries() value.Dict {
 		}
 	}
 	return b.Dict()
-}
-
-// joinLists is a + b for two lists, plain or lazy, at a cost of b's length.
-func joinLists(a, b any) (any, error) {
-	more, _ := Parts(b).([]any)
-	left, lazy := a.(*lazyList)
-	if !lazy {
-		head, _ := a.([]any)
-		if Constant(b) {
-			return value.Add(a, b)
-		}
-		left = &lazyList{head: head}
-	}
-	if len(left.head)+len(left.items)+len(more) > value.MaxItems {
-		return nil, value.ErrTooManyItems
-	}
-	return &lazyList{left.head, value.Append(left.items, more...)}, nil
-}
-
-// mergeDicts lays the dict b over the dict a, either of them plain or lazy.
-func mergeDicts(a, b any) any {
-	more, _ := Parts(b).(value.Dict)
-	if left, ok := a.(*lazyDict); ok {
-		return &lazyDict{left.base, left.entries.Merge(more)}
-	}
-	base, _ := a.(value.Dict)
-	if Constant(b) {
-		return base.Merge(more)
-	}
-	return &lazyDict{base, more}
 }
 
 // Overlay lays one variable's value, as written, over another's: key by key wherever
@@ -268,6 +265,8 @@ func isList(v any) bool {
 	switch v := v.(type) {
 	case []any, *lazyList:
 		return true
+	case *holder:
+		return isList(v.plain)
 	case *box:
 		return isList(v.v)
 	}
@@ -278,6 +277,8 @@ func isDict(v any) bool {
 	switch v := v.(type) {
 	case value.Dict, *lazyDict, View:
 		return true
+	case *holder:
+		return isDict(v.plain)
 	case *box:
 		return isDict(v.v)
 	}

@@ -1,81 +1,99 @@
 package lang
 
 import (
-	"errors"
-	"strings"
-	"sync"
 	"sync/atomic"
-	"unsafe"
 
-	"github.com/expr-lang/expr/ast"
-
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 )
 
-// Ansible keeps marks on strings: that one came from a vault, or from a project's
-// file. These two outlast an evaluation, and pass through all that handles plain data.
-// There a string has no room for one, so a mark belongs to a string's own bytes,
-// which it shares with no equal text. As in Python it then follows a string that
-// is handed on, and none that is made from it. Empty text has no bytes to mark.
-type textIdentity struct {
-	data *byte
-	n    int
+// Ansible keeps marks on strings: that one came from a vault, or stands in one of the
+// project's files. A mark follows a string that is handed on, through facts and loop
+// items too, and no string that is made from it.
+//
+// Marked text has a type of its own, and so has a list or a dict that holds some. Each
+// carries the plain data that it stands for, which [Plain] gives at no cost. So only code
+// that hands values on need know of marks, as with escaped text.
+
+// A vaulted is text that was decrypted.
+type vaulted struct {
+	text       any // a string
+	ciphertext string
 }
 
-func identityOf(text string) textIdentity { return textIdentity{unsafe.StringData(text), len(text)} }
-
-// vaultedTexts holds the ciphertext of each string that came from a vault.
-type vaultedTexts struct {
-	any         atomic.Bool // most runs have none, and skip the search
-	ciphertexts sync.Map    // by textIdentity
+// A written is text in one of the project's files, which a condition may evaluate.
+type written struct {
+	text       any // a string
+	pos        problem.Pos
+	expression atomic.Pointer[Template] // once it has been used as one
 }
 
-func (t *vaultedTexts) find(v any) (ciphertext string, ok bool) {
-	if text, _ := v.(string); text != "" && t.any.Load() {
-		found, _ := t.ciphertexts.Load(identityOf(text))
-		ciphertext, ok = found.(string)
-	}
-	return ciphertext, ok
+// A holder is an evaluated list or dict with marked text in it.
+type holder struct {
+	plain any // a []any or a value.Dict
+	parts any // the same, but with its marked members as they are
 }
 
-// Vaulted returns text, marked for [Call.Ciphertext] as long as the Engine lasts.
-func (e *Engine) Vaulted(text, ciphertext string) string {
-	text = strings.Clone(text)
-	e.vaulted.ciphertexts.Store(identityOf(text), ciphertext)
-	e.vaulted.any.Store(true)
-	return text
-}
+func (*vaulted) TypeName() string  { return "str" }
+func (*written) TypeName() string  { return "str" }
+func (h *holder) TypeName() string { return value.TypeName(h.plain) }
 
-// Ciphertext tells whether v is a string that [Engine.Vaulted] returned, and from what.
-func (c *Call) Ciphertext(v any) (string, bool) { return c.run.engine.vaulted.find(v) }
+// Vaulted returns text, marked as decrypted from ciphertext.
+func Vaulted(text, ciphertext string) any { return &vaulted{text, ciphertext} }
 
-// Unmarked returns v, but not as vaulted. An operation that makes text needs it,
-// since Go hands the same bytes back where there was nothing to trim or to add.
-func (e *Engine) Unmarked(v any) any {
-	if _, marked := e.vaulted.find(v); marked {
-		return strings.Clone(value.Str(v))
+// Written returns text, marked as standing at pos, so that [Engine.AsExpression] takes it.
+func Written(text string, pos problem.Pos) any { return &written{text: text, pos: pos} }
+
+// Plain returns v without its marks, if nothing in it is left to evaluate. Any other
+// value it returns as it is.
+func Plain(v any) any {
+	switch v := v.(type) {
+	case *vaulted:
+		return v.text
+	case *written:
+		return v.text
+	case *holder:
+		return v.plain
 	}
 	return v
 }
 
-// A SealedError is the failure to decrypt a value. See [Func.Sealed].
-type SealedError struct {
-	Ciphertext string
-	Err        error
+// Evaluated reports whether v is plain data, apart from any marks.
+func Evaluated(v any) bool { return Constant(Plain(v)) }
+
+func isMarkedText(v any) bool {
+	switch v.(type) {
+	case *vaulted, *written:
+		return true
+	}
+	return false
 }
 
-func (e *SealedError) Error() string { return e.Err.Error() }
-func (e *SealedError) Unwrap() error { return e.Err }
+// unmarkText is [Plain] for text. A list or a dict keeps its marks.
+func unmarkText(v any) any {
+	if isMarkedText(v) {
+		return Plain(v)
+	}
+	return v
+}
 
-// orSealed returns the node that gives x, or the ciphertext of the value in it that
-// cannot be decrypted.
-func (b *jinjaBuilder) orSealed(at site, x ast.Node) ast.Node {
-	p := b.program(at, x)
-	return at.do(func(r *run, _ []any) (any, error) {
-		v, err := r.eval(p)
-		if sealed, ok := errors.AsType[*SealedError](err); ok {
-			return sealed.Ciphertext, nil
-		}
-		return v, err
-	})
+// Ciphertext tells whether v is text from [Vaulted], and what it was decrypted from.
+func Ciphertext(v any) (string, bool) {
+	if text, ok := v.(*vaulted); ok {
+		return text.ciphertext, true
+	}
+	return "", false
+}
+
+// AsExpression returns the expression that text spells, provided that it is from [Written].
+func (e *Engine) AsExpression(text any) (*Template, error) {
+	w, ok := text.(*written)
+	if !ok {
+		return nil, problem.New("this gave text to be used as an expression, and only text that stands whole in one of the project's files is evaluated").
+			Fix("write the expression itself, without {{ }}; keep a shared one in a variable, as \"{{ a > b }}\"")
+	}
+	if w.expression.Load() == nil {
+		w.expression.CompareAndSwap(nil, e.Expression(value.Str(w.text), Jinja, w.pos))
+	}
+	return w.expression.Load(), nil
 }

@@ -219,7 +219,7 @@ func opSlice(r *run, args []any) (any, error) {
 	}
 	switch c := r.contents(v).(type) {
 	case string:
-		return Inherit(v, r.engine.Unmarked(sliceText(c, b))), nil
+		return Inherit(v, sliceText(c, b)), nil
 	case value.Tuple:
 		return value.Tuple(sliceOf(c, b)), nil
 	case []any:

@@ -26,7 +26,7 @@ func methods() methodTables {
 // of returns the methods of the resolved value v.
 func (m *methodTables) of(v any) map[string]*Func {
 	switch v := v.(type) {
-	case string, value.Escaped:
+	case string, value.Escaped, *vaulted, *written:
 		return m.text
 	case value.Tuple:
 		return m.tuple

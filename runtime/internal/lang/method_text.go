@@ -183,8 +183,7 @@ func textJoin(c *Call) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	joined, err := joinStrings(items, c.text(0))
-	return c.Engine().Unmarked(joined), err
+	return joinStrings(items, c.text(0))
 }
 
 func joinStrings(items []any, separator string) (any, error) {

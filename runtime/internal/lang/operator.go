@@ -27,8 +27,7 @@ func plainly(operator func(a, b any) (any, error)) operation {
 		if err != nil {
 			return nil, err
 		}
-		v, err := operator(a, b)
-		return r.engine.Unmarked(v), err
+		return operator(a, b)
 	}
 }
 
@@ -123,7 +122,7 @@ func opJoin(r *run, args []any) (any, error) {
 	if len(left)+len(right) > value.MaxText {
 		return nil, value.ErrTooMuchText
 	}
-	return r.engine.Unmarked(left + right), nil
+	return left + right, nil
 }
 
 func opNegate(r *run, args []any) (any, error) {
@@ -180,10 +179,8 @@ func (r *run) truthy(v any) (bool, error) {
 			return false, nil
 		}
 		return false, v
-	case *lazyList:
-		return len(v.head)+len(v.items) > 0, nil
-	case *lazyDict:
-		return v.base.Len()+v.entries.Len() > 0, nil
+	case *holder, *lazyList, *lazyDict:
+		return size(v) > 0, nil
 	case View:
 		return !v.empty(), nil
 	default:
@@ -193,7 +190,7 @@ func (r *run) truthy(v any) (bool, error) {
 
 // equal is ==. It evaluates members only until two differ.
 func (r *run) equal(a, b any) (_ bool, err error) {
-	if Constant(a) && Constant(b) {
+	if a, b = Plain(a), Plain(b); Constant(a) && Constant(b) {
 		return value.Equal(a, b), nil
 	}
 	if a, err = r.resolve(a); err != nil {
@@ -223,7 +220,7 @@ func peek(v any) any {
 	if view, ok := v.(View); ok {
 		return view.entries()
 	}
-	return Parts(unboxed(v))
+	return Parts(Plain(unboxed(v)))
 }
 
 func (r *run) equalContents(a, b any) (bool, error) {

@@ -75,7 +75,7 @@ func (r *run) print(v any) error {
 }
 
 func (r *run) appendText(v any) error {
-	switch v := v.(type) {
+	switch v := Plain(v).(type) {
 	case omit:
 	case string:
 		r.text = append(r.text, v...)

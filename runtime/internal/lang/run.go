@@ -164,7 +164,7 @@ func (r *run) resolve(v any) (any, error) {
 	return unwrap(v), err
 }
 
-// keep is [run.resolve] for a value that is only handed on: escaped text stays so.
+// keep is [run.resolve] for a value that is only handed on: escaped or marked text stays so.
 func (r *run) keep(v any) (any, error) {
 	switch v := v.(type) {
 	case *Template:
@@ -222,7 +222,7 @@ func (r *run) recall(t *Template) (any, error) {
 
 // within resolves v in the scope s, which its members then remember.
 func (r *run) within(s Scope, v any) (any, error) {
-	if Constant(v) {
+	if Evaluated(v) {
 		return v, nil
 	}
 	outer := r.frame

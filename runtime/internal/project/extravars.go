@@ -77,7 +77,7 @@ func extraLayer(r *source.Reader, text, where string) (vars.Layer, error) {
 	blank.Pos = problem.Pos{File: where}
 	layer := vars.Layer{}
 	for _, pair := range pairs {
-		layer.Put(pair.Name, vars.Var{Value: blank.WithScalar(pair.Value).Value(), Pos: blank.Pos})
+		layer.Put(pair.Name, vars.Var{Value: blank.WithScalar(pair.Value).Marked(), Pos: blank.Pos})
 	}
 	return layer, nil
 }

@@ -93,7 +93,7 @@ func (p *Project) UngrantedTasks(tasks []*playbook.Task) error {
 // ungrantedConnection looks at the connection that variables name, or else a keyword.
 func (p *Project) ungrantedConnection(pos problem.Pos, keyword any, layers ...vars.Layer) error {
 	if set, ok := vars.Stack(layers).Find("ansible_connection"); ok {
-		keyword = set.Value
+		keyword = lang.Plain(set.Value)
 	}
 	name, _ := keyword.(string)
 	if connection, ok := p.Plugins.Connection(name); ok {

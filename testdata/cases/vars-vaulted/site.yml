@@ -54,6 +54,24 @@
           - "{{ known | regex_replace('x', '') }}"
           - "{{ [known] | join }}"
           - "{{ ''.join([known]) }}"
+    - name: The mark follows a value through loops, facts, registers and new hosts
+      set_fact:
+        gathered: "{{ gathered | default([]) + [item.value] }}"
+        by_name: "{{ by_name | default({}) | combine({item.key: item.value}) }}"
+      with_dict: {a: "{{ known }}", b: "{{ same_text }}"}
+      register: looped
+    - add_host: {name: other, password: "{{ known }}", same: "{{ same_text }}"}
+    - assert: {that: "item | map('to_yaml') | map('regex_search', '^!vault|^hunter2') == ['!vault', 'hunter2']"}
+      loop:
+        - "{{ gathered }}"
+        - "{{ by_name.values() }}"
+        - "{{ looped.results | map(attribute='item.value') }}"
+        - "{{ [hostvars.other.password, hostvars.other.same] }}"
+        - "{{ by_name | dict2items | sort(attribute='key') | map(attribute='value') }}"
+        - "{{ query('items', [known], same_text) }}"
+        - "{{ query('together', [known], [same_text]) | first }}"
+        - "{{ [lookup('vars', 'known'), absent | default(same_text)] }}"
+        - "{{ [true | ternary(known, 1), [same_text] | first] }}"
     - debug: {msg: "{{ foreign | default('none') }}"}
       register: used
       ignore_errors: true

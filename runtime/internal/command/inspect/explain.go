@@ -160,6 +160,7 @@ func (e *explanation) written(v any) string {
 // asWritten gives the first parts of a value, with each template as its text.
 func asWritten(v any, budget *int) any {
 	*budget--
+	v = lang.Plain(v)
 	switch v := lang.Parts(v).(type) {
 	case *lang.Template:
 		return v.Source()

@@ -66,7 +66,7 @@ func (m merger) same(lower, upper any) bool {
 		up, upErr := m.Force(upper)
 		return lowErr == nil && upErr == nil && value.Equal(low, up)
 	}
-	return lang.Constant(lower) && lang.Constant(upper) && value.Equal(lower, upper)
+	return lang.Evaluated(lower) && lang.Evaluated(upper) && value.Equal(lang.Plain(lower), lang.Plain(upper))
 }
 
 // entries merges two values that have the same key.

@@ -92,10 +92,10 @@ func toYAML(c *call, indent, flow any) any {
 		ExplicitStart: value.Truthy(c.Named.At("explicit_start")),
 		ExplicitEnd:   value.Truthy(c.Named.At("explicit_end")),
 		Replace: func(v any) any {
-			if ciphertext, vaulted := c.Ciphertext(v); vaulted {
+			if ciphertext, vaulted := lang.Ciphertext(v); vaulted {
 				return yamldata.Tagged{Tag: "!vault", Text: ciphertext}
 			}
-			return v
+			return lang.Plain(lang.Parts(v))
 		},
 	}
 	if flow = c.keyword("default_flow_style", flow); flow == nil {
@@ -109,7 +109,7 @@ func toYAML(c *call, indent, flow any) any {
 		}
 		o.Style = value.Str(style)[0]
 	}
-	return c.check(yamldata.Encode(c.force(c.Args[0]), o))
+	return c.check(yamldata.Encode(c.check(c.ForceMarked(c.Given(0))), o))
 }
 
 func fromYAML(c *call) any {

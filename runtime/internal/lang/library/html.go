@@ -6,30 +6,27 @@ import (
 
 	"github.com/drover-run/drover/internal/pystr"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
 )
 
 var htmlFilters = []definition{
 	{"escape e", `s`, func(c *call) any { return c.escaped(0) }},
-	{"forceescape", `value`, func(c *call) any { return markEscaped(html.EscapeString(c.str(0))) }},
-	{"safe", `value`, func(c *call) any { return markEscaped(c.str(0)) }},
+	{"forceescape", `value`, func(c *call) any { return value.Escaped(html.EscapeString(c.str(0))) }},
+	{"safe", `value`, func(c *call) any { return value.Escaped(c.str(0)) }},
 	{"striptags", `value`, onText(stripTags)},
 	{"xmlattr", `~d, autospace=true`, xmlattr},
 	{"urlize", `value, trim_url_limit=null, nofollow=false, target=null, rel=null, extra_schemes=null`, urlize},
 }
 
 // inheritsEscape lists the filters for [lang.Inheriting].
-var inheritsEscape = []string{"string", "lower", "upper", "capitalize", "trim", "center", "indent", "reverse", "last"}
-
-// markEscaped returns a new text, which does not count as one of the project's own:
-// see [lang.Engine.Written].
-func markEscaped(text string) value.Escaped { return value.Escaped(strings.Clone(text)) }
+var inheritsEscape = []string{"lower", "upper", "capitalize", "trim", "center", "indent", "reverse", "last"}
 
 // escaped returns argument i, escaped unless it already is.
 func (c *call) escaped(i int) value.Escaped {
 	if e, ok := c.Given(i).(value.Escaped); ok {
 		return e
 	}
-	return markEscaped(html.EscapeString(c.str(i)))
+	return value.Escaped(html.EscapeString(c.str(i)))
 }
 
 func isEscaped(c *call) any {
@@ -66,7 +63,7 @@ func xmlattr(c *call) any {
 		if strings.ContainsAny(name, " \t\n\r\f\v/>=") {
 			return c.failf("%q cannot name an attribute", name)
 		}
-		attributes = append(attributes, html.EscapeString(name)+`="`+string(value.Escape(c.Restore(c.force(v), given)))+`"`)
+		attributes = append(attributes, html.EscapeString(name)+`="`+string(value.Escape(lang.Plain(c.Restore(c.force(v), given))))+`"`)
 	}
 	if len(attributes) > 0 && c.flag(1) {
 		attributes[0] = " " + attributes[0]

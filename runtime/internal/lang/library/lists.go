@@ -58,14 +58,14 @@ func reverse(c *call) any {
 
 func join(c *call) any {
 	get, size := c.getter(c.Args[2], nil), 0
-	return c.Engine().Unmarked(c.join(mapped(c.items(c.Args[0]), func(item any) string {
+	return c.join(mapped(c.items(c.Args[0]), func(item any) string {
 		if !c.fitsText(float64(size)) {
 			return ""
 		}
 		text := value.Str(c.force(get(item)))
 		size += len(text)
 		return text
-	}), c.str(1)))
+	}), c.str(1))
 }
 
 func sum(c *call) any {

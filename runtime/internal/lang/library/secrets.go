@@ -5,6 +5,7 @@ import (
 	"github.com/drover-run/drover/internal/vault"
 	"github.com/drover-run/drover/runtime/internal/base/outside"
 	"github.com/drover-run/drover/runtime/internal/base/secret"
+	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/lang/library/crypt"
 )
 
@@ -18,7 +19,7 @@ var secretFilters = []definition{
 var takesCiphertext = []string{"unvault", "vault_encrypted"}
 
 func isVaulted(c *call) any {
-	_, vaulted := c.Ciphertext(c.Args[0])
+	_, vaulted := lang.Ciphertext(c.Given(0))
 	return vaulted
 }
 

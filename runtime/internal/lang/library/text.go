@@ -11,7 +11,7 @@ import (
 )
 
 var textFilters = []definition{
-	{"string", `~value`, func(c *call) any { return value.Str(c.force(c.Args[0])) }},
+	{"string", `~value`, toText},
 	{"lower", `s`, onText(pystr.Lower)},
 	{"upper", `s`, onText(pystr.Upper)},
 	{"capitalize", `s`, onText(pystr.Capitalize)},
@@ -127,6 +127,14 @@ func indent(c *call) any {
 	return c.join(lines, "\n")
 }
 
+// toText hands text on, and makes text of anything else.
+func toText(c *call) any {
+	if _, isText := c.Args[0].(string); isText {
+		return c.Given(0)
+	}
+	return value.Str(c.force(c.Args[0]))
+}
+
 func truncate(c *call) any {
 	s, length, end, leeway := c.text(0), c.integer(1), c.text(3), c.integerOr(4, 5)
 	keep := length - utf8.RuneCountInString(end)
@@ -140,5 +148,5 @@ func truncate(c *call) any {
 	if space := strings.LastIndexByte(s, ' '); space >= 0 && !c.flag(2) {
 		s = s[:space]
 	}
-	return value.Concat(lang.Inherit(c.Given(0), s), c.Given(3))
+	return value.Concat(lang.Inherit(c.Given(0), s), lang.Plain(c.Given(3)))
 }

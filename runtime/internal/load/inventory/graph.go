@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
 )
 
@@ -112,7 +113,7 @@ func (h *host) set(layer vars.Layer) bool {
 	old := h.vars
 	h.vars = vars.Join(old, layer)
 	for name, v := range layer {
-		if before, ok := old[name]; !ok || !value.Equal(before.Value, v.Value) {
+		if before, ok := old[name]; !ok || !value.Equal(lang.Plain(before.Value), lang.Plain(v.Value)) {
 			return true
 		}
 	}

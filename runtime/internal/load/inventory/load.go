@@ -16,6 +16,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/pyregexp"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/source"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
 )
@@ -214,7 +215,7 @@ const priorityVar = "ansible_group_priority"
 
 func (l *loader) setGroup(g *group, layer vars.Layer) error {
 	if v, ok := layer[priorityVar]; ok {
-		if g.priority, ok = value.Int(v.Value); !ok {
+		if g.priority, ok = value.Int(lang.Plain(v.Value)); !ok {
 			return problem.At(v.Pos, "%s must be a whole number", priorityVar).Fix("write one such as 10; the default is 1")
 		}
 		delete(layer, priorityVar)

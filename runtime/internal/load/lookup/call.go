@@ -32,7 +32,7 @@ func (c *call) index(name string) int {
 	return slices.IndexFunc(c.params, func(p lang.Param) bool { return p.Name == name })
 }
 
-func (c *call) option(name string) any { return c.Args[c.index(name)] }
+func (c *call) option(name string) any { return lang.Plain(c.Args[c.index(name)]) }
 
 // set changes an option, on a copy of the arguments.
 func (c *call) set(name string, v any) {

@@ -44,6 +44,7 @@ type definition struct {
 	run     func(c *call) ([]any, error)
 	options []lang.Param
 	raw     bool // see [lang.Func]
+	handsOn bool // see [lang.Func]
 	outside bool // see [lang.Outside]; a resumed run reads the others again, and so sees what has changed
 	effects bool // it may change something
 }
@@ -68,7 +69,7 @@ func New(o Options) map[string]*lang.Func {
 		if o.Inert && d.effects {
 			d.run = func(*call) ([]any, error) { return nil, errors.New("a simulation does not run it") }
 		}
-		f := &lang.Func{Params: d.options, Rest: true, Named: o.Settings.AllowUnknownOptions, Raw: d.raw, Run: func(c *lang.Call) (any, error) { return w.run(d, c) }}
+		f := &lang.Func{Params: d.options, Rest: true, Named: o.Settings.AllowUnknownOptions, Raw: d.raw, HandsOn: d.handsOn, Run: func(c *lang.Call) (any, error) { return w.run(d, c) }}
 		if d.outside {
 			f.Run = lang.Outside(name, f.Run)
 		}
@@ -95,26 +96,26 @@ func definitions() map[string]definition {
 	return map[string]definition{
 		"config":              {run: setting, options: options("on_missing", "error", "show_origin", false, "plugin_type", nil, "plugin_name", nil)},
 		"csvfile":             {run: csvfile, outside: true, options: options("file", "ansible.csv", "delimiter", "TAB", "col", 1, "keycol", 0, "default", nil, "encoding", "utf-8")},
-		"dict":                {run: dict},
+		"dict":                {run: dict, handsOn: true},
 		"env":                 {run: env, options: options("default", ""), raw: true},
 		"file":                {run: file, outside: true, options: options("lstrip", false, "rstrip", true)},
 		"fileglob":            {run: fileglob, outside: true},
-		"flattened":           {run: flattenedTerms},
+		"flattened":           {run: flattenedTerms, handsOn: true},
 		"first_found":         {run: firstFound, options: options("files", nil, "paths", nil, "skip", false), raw: true},
-		"indexed_items":       {run: indexedItems},
+		"indexed_items":       {run: indexedItems, handsOn: true},
 		"ini":                 {run: ini, outside: true, options: iniOptions()},
 		"inventory_hostnames": {run: inventoryHostnames},
-		"items":               {run: items},
+		"items":               {run: items, handsOn: true},
 		"lines":               {run: lines, outside: true, effects: true},
-		"list":                {run: list},
-		"nested":              {run: nested},
+		"list":                {run: list, handsOn: true},
+		"nested":              {run: nested, handsOn: true},
 		"password":            {run: password, outside: true, options: options("length", 20, "chars", nil, "encrypt", nil, "ident", nil, "seed", nil)},
 		"pipe":                {run: pipe, outside: true, effects: true},
 		"random_choice":       {run: randomChoice, outside: true},
 		"sequence":            {run: sequence, options: options("start", 1, "end", nil, "count", nil, "stride", 1, "format", "%d")},
-		"subelements":         {run: subelements, options: options("skip_missing", false)},
+		"subelements":         {run: subelements, handsOn: true, options: options("skip_missing", false)},
 		"template":            {run: template, options: templateOptions()},
-		"together":            {run: together},
+		"together":            {run: together, handsOn: true},
 		"unvault":             {run: unvault},
 		"url":                 {run: fetch, outside: true, options: urlOptions(), effects: true},
 		"varnames":            {run: varnames},

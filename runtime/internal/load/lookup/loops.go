@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
 )
 
 func list(c *call) ([]any, error)  { return c.Rest, nil }
@@ -15,7 +16,7 @@ func items(c *call) ([]any, error) { return flatten(c.Rest), nil }
 func flatten(terms []any) []any {
 	flat := make([]any, 0, len(terms))
 	for _, term := range terms {
-		if inner, ok := value.List(term); ok {
+		if inner, ok := value.List(lang.Parts(term)); ok {
 			flat = append(flat, inner...)
 		} else {
 			flat = append(flat, term)
@@ -25,7 +26,7 @@ func flatten(terms []any) []any {
 }
 
 func flattenedTerms(c *call) ([]any, error) {
-	if err := value.Walkable(c.Rest); err != nil {
+	if err := value.Walkable(lang.Plain(lang.List(c.Rest))); err != nil {
 		return nil, err
 	}
 	return flattened(c.Rest), nil
@@ -34,9 +35,9 @@ func flattenedTerms(c *call) ([]any, error) {
 // flattened opens lists at every depth. As in Ansible, the text None or null ends its list.
 func flattened(terms []any) (flat []any) {
 	for _, term := range terms {
-		if text, _ := term.(string); text == "None" || text == "null" {
+		if text, _ := lang.Plain(term).(string); text == "None" || text == "null" {
 			break
-		} else if inner, ok := term.([]any); ok {
+		} else if inner, ok := lang.Parts(term).([]any); ok {
 			flat = append(flat, flattened(inner)...)
 		} else {
 			flat = append(flat, term)
@@ -48,19 +49,19 @@ func flattened(terms []any) (flat []any) {
 func indexedItems(c *call) ([]any, error) {
 	results := flatten(c.Rest)
 	for i, item := range results {
-		results[i] = []any{i, item}
+		results[i] = lang.List([]any{i, item})
 	}
 	return results, nil
 }
 
 func dict(c *call) (results []any, err error) {
 	for _, term := range c.Rest {
-		d, ok := term.(value.Dict)
+		d, ok := lang.Parts(term).(value.Dict)
 		if !ok {
 			return nil, problem.New("expected a dict, not %s", value.TypeName(term)).Fix("loop over a list with loop")
 		}
 		for k, v := range d.All() {
-			results = append(results, value.DictOf("key", k, "value", v))
+			results = append(results, lang.Dict(value.DictOf("key", k, "value", v)))
 		}
 	}
 	return results, nil
@@ -73,6 +74,9 @@ func randomChoice(c *call) ([]any, error) {
 	return []any{c.Rest[c.below(len(c.Rest))]}, nil
 }
 
+// members returns what a loop over term would visit.
+func members(term any) ([]any, error) { return value.Items(lang.Plain(lang.Parts(term))) }
+
 // columns returns what a loop over each term would visit.
 func columns(terms []any) (lists [][]any, err error) {
 	if len(terms) == 0 {
@@ -80,7 +84,7 @@ func columns(terms []any) (lists [][]any, err error) {
 	}
 	lists = make([][]any, len(terms))
 	for i, term := range terms {
-		if lists[i], err = value.Items(term); err != nil {
+		if lists[i], err = members(term); err != nil {
 			return nil, problem.New("term %d must be a list, not %s", i+1, value.TypeName(term))
 		}
 	}
@@ -108,11 +112,11 @@ func nested(c *call) ([]any, error) {
 		rows = longer
 	}
 	for i, row := range rows {
-		cells, err := value.Items(row)
+		cells, err := members(row)
 		if err != nil {
 			return nil, problem.New("a single list's items must be lists, not %s", value.TypeName(row)).Fix("give two or more lists, or use loop")
 		}
-		rows[i] = flatten(cells)
+		rows[i] = lang.List(flatten(cells))
 	}
 	return rows, nil
 }
@@ -126,7 +130,7 @@ func together(c *call) (rows []any, err error) {
 				row[column] = l[i]
 			}
 		}
-		rows = append(rows, flatten(row))
+		rows = append(rows, lang.List(flatten(row)))
 	}
 	return rows, err
 }
@@ -136,10 +140,10 @@ func subelements(c *call) (results []any, err error) {
 	if len(c.Rest) < 2 || len(c.Rest) > 3 {
 		return nil, usage
 	}
-	path, isText := c.Rest[1].(string)
-	elements, isList := value.List(c.Rest[0])
-	byName, isDict := c.Rest[0].(value.Dict)
-	flags, hasFlags := c.Rest[len(c.Rest)-1].(value.Dict)
+	path, isText := lang.Plain(c.Rest[1]).(string)
+	elements, isList := value.List(lang.Parts(c.Rest[0]))
+	byName, isDict := lang.Parts(c.Rest[0]).(value.Dict)
+	flags, hasFlags := lang.Plain(c.Rest[len(c.Rest)-1]).(value.Dict)
 	if !isText || !isList && !isDict || len(c.Rest) == 3 && !hasFlags {
 		return nil, usage
 	}
@@ -153,12 +157,12 @@ func subelements(c *call) (results []any, err error) {
 	}
 	keys := strings.Split(path, ".")
 	for i, element := range elements {
-		d, ok := element.(value.Dict)
+		d, ok := lang.Parts(element).(value.Dict)
 		if !ok {
 			return nil, problem.New("item %d must be a dict, not %s", i+1, value.TypeName(element))
 		}
 		rest, taken, found := take(d, keys)
-		inner, isList := value.List(taken)
+		inner, isList := value.List(lang.Parts(taken))
 		switch {
 		case skipped(d) || !found && c.flag("skip_missing"):
 			continue
@@ -168,7 +172,7 @@ func subelements(c *call) (results []any, err error) {
 			return nil, problem.New("the key %q of item %d must hold a list, not %s", path, i+1, value.TypeName(taken))
 		}
 		for _, item := range inner {
-			results = append(results, []any{rest, item})
+			results = append(results, lang.List([]any{rest, item}))
 		}
 	}
 	return results, nil
@@ -181,11 +185,11 @@ func skipped(d value.Dict) bool {
 }
 
 // take returns d without the value at a path of keys, and that value.
-func take(d value.Dict, keys []string) (rest value.Dict, taken any, found bool) {
+func take(d value.Dict, keys []string) (rest, taken any, found bool) {
 	if taken, found = d.Get(keys[0]); len(keys) == 1 {
-		return d.Delete(keys[0]), taken, found
+		return lang.Dict(d.Delete(keys[0])), taken, found
 	}
-	inner, _ := taken.(value.Dict)
-	inner, taken, found = take(inner, keys[1:])
-	return d.Set(keys[0], inner), taken, found
+	inner, _ := lang.Parts(taken).(value.Dict)
+	rest, taken, found = take(inner, keys[1:])
+	return lang.Dict(d.Set(keys[0], rest)), taken, found
 }

@@ -27,11 +27,12 @@ func env(c *call) ([]any, error) {
 
 func variables(c *call) ([]any, error) {
 	return c.each(func(name string) ([]any, error) {
-		if _, ok := c.Scope.Lookup(name); !ok && c.option("default") != nil {
+		given, ok := c.Scope.Lookup(name)
+		if !ok && c.option("default") != nil {
 			return []any{c.option("default")}, nil
 		}
 		v, err := c.Variable(name)
-		return []any{v}, err
+		return []any{c.Restore(v, given)}, err
 	})
 }
 

@@ -168,6 +168,9 @@ func (b *builder) compileArguments(t *Task, fields []source.Field, spec Spec, at
 	var names value.Dict
 	for _, f := range fields {
 		key, v := f.Key, f.Value()
+		if spec.Name == "set_fact" || spec.Name == "add_host" {
+			v = f.Marked()
+		}
 		if key == "_raw_params" && spec.FreeForm != "" {
 			key = spec.FreeForm
 		}

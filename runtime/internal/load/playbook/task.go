@@ -223,17 +223,17 @@ func (b *builder) loop(t *Task, f source.Field) {
 	case isWith && !b.hasLookup(f.Name()):
 		if err := b.Lang.Missing(lang.Lookup, lookup); err != nil {
 			b.postpone(f.Pos, err)
-			t.Loop = &Loop{Items: f.Value(), With: lookup}
+			t.Loop = &Loop{Items: f.Marked(), With: lookup}
 			return
 		}
 		b.add(problem.At(f.Pos, "%s: there is no lookup %q", f.Name(), lookup).
 			Fix("use loop, with filters to make its list").Suggest(f.Name(), b.loopKeywords()))
 	case isWith:
-		t.Loop = &Loop{Items: f.Value(), With: lookup}
+		t.Loop = &Loop{Items: f.Marked(), With: lookup}
 	case isText && f.Syntax == lang.Expr && !strings.HasPrefix(strings.TrimSpace(text), "{{"):
 		t.Loop = &Loop{Items: f.Condition()}
 	default:
-		t.Loop = &Loop{Items: f.Value()}
+		t.Loop = &Loop{Items: f.Marked()}
 	}
 }
 

@@ -49,9 +49,9 @@ type Node struct {
 	Items  []*Node
 	Fields []Field // in the file's order
 
-	reader           *Reader
-	once, concealing sync.Once
-	value, concealed any
+	reader                    *Reader
+	once, marking, concealing sync.Once
+	value, marked, concealed  any
 }
 
 // A Field is one entry of a map. Its Pos is the key's.
@@ -169,7 +169,24 @@ func (n *Node) compile() any {
 	case n.Tag == Vault:
 		return n.sealed(text)
 	}
-	return n.reader.engine.Written(text, n.Syntax, n.Pos)
+	return n.reader.engine.Text(text, n.Syntax, n.Pos)
+}
+
+// Marked is Value for what may end up in a variable: its text is [lang.Written].
+func (n *Node) Marked() any {
+	if n == nil || n.reader.engine == nil || n.Syntax != lang.Jinja {
+		return n.Value()
+	}
+	n.marking.Do(func() {
+		if n.Kind != Scalar {
+			n.marked = n.container((*Node).Marked)
+		} else if text, ok := n.Value().(string); ok && text != "" && n.Tag == Plain {
+			n.marked = lang.Written(text, n.Pos)
+		} else {
+			n.marked = n.Value()
+		}
+	})
+	return n.marked
 }
 
 // Condition is Value for one condition, whose text is a bare expression.

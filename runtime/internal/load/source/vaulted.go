@@ -48,10 +48,10 @@ func (n *Node) sealed(ciphertext string) any {
 	return lang.Secret(lang.Deferred(sync.OnceValues(func() (any, error) {
 		plain, err := n.reader.keys.Decrypt([]byte(ciphertext))
 		if err != nil {
-			return nil, &lang.SealedError{Ciphertext: n.reader.engine.Vaulted(ciphertext, ciphertext), Err: problem.Locate(n.Pos, err)}
+			return nil, &lang.SealedError{Ciphertext: ciphertext, Err: problem.Locate(n.Pos, err)}
 		}
 		n.reader.secrets.Add(string(plain))
-		return n.reader.engine.Vaulted(string(plain), ciphertext), nil
+		return lang.Vaulted(string(plain), ciphertext), nil
 	})))
 }
 
@@ -71,11 +71,11 @@ func (n *Node) Shown() any {
 	return n.container((*Node).Shown)
 }
 
-// Variable is [Node.Value] for a variable's value. In a vaulted file, each text and
+// Variable is [Node.Marked] for a variable's value. In a vaulted file, each text and
 // number in it is a secret.
 func (n *Node) Variable() any {
 	if n == nil || !n.reader.vaulted || n.reader.engine == nil {
-		return n.Value()
+		return n.Marked()
 	}
 	n.concealing.Do(func() { n.concealed = n.conceal() })
 	return n.concealed
@@ -105,5 +105,5 @@ func (n *Node) conceal() any {
 			}
 		}
 	}
-	return lang.Secret(n.Value())
+	return lang.Secret(n.Marked())
 }

@@ -36,6 +36,7 @@ func (a *allowance) spent() bool { return a.parts < 0 || a.bytes < 0 }
 // walk mixes in each part of v in turn. Its result means nothing once left is spent.
 func (d Digest) walk(v any, left *allowance) Digest {
 	left.parts--
+	v = lang.Plain(v)
 	if text, ok := v.(string); ok {
 		left.bytes -= len(text)
 	}
@@ -102,7 +103,7 @@ func digestLarge(v any) Digest {
 			known[top.id], outer.sum = top.sum, outer.sum.number(uint64(top.sum))
 			continue
 		}
-		part := lang.Parts(top.rest[0])
+		part := lang.Parts(lang.Plain(top.rest[0]))
 		top.rest = top.rest[1:]
 		if id := identity(part); id == nil {
 			top.sum = top.sum.number(uint64(digestBasis.leaf(part)))

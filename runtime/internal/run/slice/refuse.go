@@ -72,5 +72,5 @@ func mayBeSet(v any) bool {
 	if on, ok := value.Bool(v); ok {
 		return on
 	}
-	return !lang.Constant(v) || value.Truthy(v)
+	return !lang.Evaluated(v) || value.Truthy(lang.Plain(v))
 }

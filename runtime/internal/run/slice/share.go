@@ -73,7 +73,7 @@ func (s *Share) Ran(t *playbook.Task) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.unread[t] {
-		s.unread[t] = slices.ContainsFunc(t.Action.Args, func(args any) bool { return !lang.Constant(args) })
+		s.unread[t] = slices.ContainsFunc(t.Action.Args, func(args any) bool { return !lang.Evaluated(args) })
 	}
 }
 

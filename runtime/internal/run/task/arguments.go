@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/action/registry"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/sdk/abi"
@@ -26,6 +27,10 @@ func (x *execution) arguments(unevaluated []any) value.Dict {
 			}
 			written = lang.Dict(parts.Delete(unevaluated...))
 		}
+	}
+	if x.has(registry.SetsArguments | registry.AddsHosts) {
+		written = x.eval.marked(written)
+		x.marked, _ = lang.Parts(written).(value.Dict)
 	}
 	x.args = x.eval.Dict("args", written).Merge(kept)
 	if idle := x.work.Task.Action.PassesOver; idle != nil {

@@ -15,12 +15,7 @@ import (
 
 func setFact(x *execution, args value.Dict) (*result, error) {
 	cacheable := x.eval.Bool("cacheable", args.At("cacheable"), false)
-	if args.Has("cacheable") {
-		args = args.Delete("cacheable")
-	}
-	if names, ok := args.At(playbook.FactNames).(value.Dict); ok {
-		args = rename(args.Delete(playbook.FactNames), names)
-	}
+	args = factsIn(args)
 	for key := range args.All() {
 		if err := vars.CheckName(key); err != nil {
 			return nil, err
@@ -29,15 +24,24 @@ func setFact(x *execution, args value.Dict) (*result, error) {
 	if args.Len() == 0 {
 		return nil, problem.New("No key/value pairs provided, at least one is required for this action to succeed")
 	}
-	res := &result{values: value.DictOf("ansible_facts", args, "failed", false, "changed", false), set: args}
+	res := &result{values: value.DictOf("ansible_facts", args, "failed", false, "changed", false), set: factsIn(x.marked)}
 	if cacheable {
 		res.facts = args
 	}
 	return res, nil
 }
 
-// rename gives keys that were written as templates the names that they came to.
-func rename(args, names value.Dict) value.Dict {
+// factsIn picks the facts from set_fact's arguments. Keys that were written as templates
+// get the names that they came to.
+func factsIn(args value.Dict) value.Dict {
+	if args.Has("cacheable") {
+		args = args.Delete("cacheable")
+	}
+	names, ok := lang.Plain(args.At(playbook.FactNames)).(value.Dict)
+	if !ok {
+		return args
+	}
+	args = args.Delete(playbook.FactNames)
 	b := value.NewBuilder(args.Len())
 	for key, v := range args.All() {
 		if name, ok := names.Get(key); ok {

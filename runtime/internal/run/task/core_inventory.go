@@ -6,6 +6,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/secret"
+	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/inventory"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
 )
@@ -22,6 +23,9 @@ func addHost(x *execution, args value.Dict) (*result, error) {
 	}
 	var layer vars.Layer
 	for key, v := range variables.All() {
+		if marked, ok := x.marked.Get(key); ok && !lang.Constant(marked) {
+			v = marked
+		}
 		layer.Put(value.Str(key), vars.Var{Value: v, Pos: x.work.Task.Pos})
 	}
 	if x.eval.Err != nil {

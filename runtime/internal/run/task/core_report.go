@@ -49,12 +49,12 @@ func debug(x *execution, args value.Dict) (*result, error) {
 func (x *execution) shownExpression(v any) (*lang.Template, error) {
 	written, ok := v.(*lang.Template)
 	if ok && !written.Bare() {
-		if v = x.eval.Value(written); x.eval.Err != nil {
+		if v = x.eval.marked(written); x.eval.Err != nil {
 			return nil, x.eval.Err
 		}
 	}
-	if text, isText := v.(string); isText {
-		return x.runner.Lang.AsExpression(text)
+	if _, isText := lang.Plain(v).(string); isText {
+		return x.runner.Lang.AsExpression(v)
 	} else if !ok {
 		return nil, problem.New("debug's var must be an expression written in the playbook").Fix("use msg to show a value")
 	}
@@ -74,7 +74,7 @@ func assert(x *execution, args value.Dict) (*result, error) {
 		return nil, problem.New("missing required arguments: that").Fix("give one condition, or a list of them")
 	}
 	if template, ok := that.(*lang.Template); ok {
-		that = x.eval.Value(template) // it may give a list of conditions
+		that = x.eval.marked(template) // it may give a list of conditions
 	}
 	conditions, ok := value.List(lang.Parts(that))
 	if !ok {

@@ -34,8 +34,9 @@ type execution struct {
 	bridged       bool
 
 	// What the first try evaluated, which every retry uses again.
-	args value.Dict
-	env  []string
+	args   value.Dict
+	marked value.Dict // args with their marks, if they become variables
+	env    []string
 }
 
 func (r *Runner) newExecution(ctx context.Context, work *Work, scope lang.Scope, item Item) *execution {

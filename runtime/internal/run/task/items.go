@@ -17,7 +17,8 @@ import (
 // Items are what a loop goes over, and the names that it gives them.
 type Items struct {
 	list              []any
-	name, indexName   any // strings, boxed once
+	marked            []any // list, with its marks
+	name, indexName   any   // strings, boxed once
 	extended, withAll bool
 	secret            bool // the list was made from one
 }
@@ -48,17 +49,18 @@ func (r *Runner) Items(ctx context.Context, t *playbook.Task, scope lang.Scope) 
 	if t.Loop.With != "" {
 		list, err = r.Lang.Query(ctx, t.Loop.With, t.Loop.Items, lang.Bind(scope, lookup.FolderVariable, folder(t)))
 	} else {
-		list, err = r.Lang.Eval(ctx, t.Loop.Items, scope)
+		list, err = r.Lang.EvalMarked(ctx, t.Loop.Items, scope)
 	}
 	if err != nil {
 		return nil, problem.Locate(t.Pos, err)
 	}
 	items.secret = secret.Touched(ctx)
 	var ok bool
-	if items.list, ok = value.List(list); !ok {
+	if items.list, ok = value.List(lang.Plain(list)); !ok {
 		return nil, problem.At(t.Pos, "The `loop` value must resolve to a 'list', not '%s'.", value.TypeName(list)).
 			Fix("give a list; dict2items makes one of a dict, and query() of a lookup")
 	}
+	items.marked, _ = value.List(lang.Parts(list))
 	return items, nil
 }
 
@@ -110,7 +112,7 @@ func (i Item) Layer(pos problem.Pos) vars.Layer {
 func (i Item) variables() iter.Seq2[any, any] {
 	return func(yield func(name, v any) bool) {
 		s := i.of
-		_ = s != nil && yield(s.name, i.Value()) && yield("ansible_loop_var", s.name) &&
+		_ = s != nil && yield(s.name, s.marked[i.Index]) && yield("ansible_loop_var", s.name) &&
 			(s.indexName == nil || yield(s.indexName, i.Index) && yield("ansible_index_var", s.indexName)) &&
 			(!s.extended || yield("ansible_loop", i.position()))
 	}
@@ -142,7 +144,7 @@ type itemScope struct {
 
 func (s *itemScope) Lookup(name string) (any, bool) {
 	if name == s.item.of.name {
-		return s.item.Value(), true
+		return s.item.of.marked[s.item.Index], true
 	}
 	if name == s.item.of.indexName || strings.HasPrefix(name, "ansible_") {
 		for key, v := range s.item.variables() {

@@ -99,6 +99,18 @@ func (e *Evaluator) Value(v any) any {
 	return v
 }
 
+// marked is Value for what is to be a variable: see [lang.Engine.EvalMarked].
+func (e *Evaluator) marked(v any) any {
+	v, err := e.Lang.EvalMarked(e.Context, v, e.Scope)
+	if err != nil {
+		e.fail(err)
+	}
+	if err != nil || v == lang.Omit {
+		return nil
+	}
+	return v
+}
+
 // given is Value, and tells a template that gave null from one that gave omit.
 func (e *Evaluator) given(v any) (any, bool) {
 	switch v := v.(type) {
@@ -219,7 +231,7 @@ func (e *Evaluator) All(conditions []any) (hold bool, broken any) {
 		if t, ok := condition.(*lang.Template); ok {
 			return false, t.Source()
 		}
-		return false, condition
+		return false, lang.Plain(condition)
 	}
 	return true, nil
 }

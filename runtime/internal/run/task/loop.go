@@ -170,7 +170,9 @@ func (l *looping) item(i int, outer lang.Scope, interrupted error) *result {
 	b := value.NewBuilder(res.values.Len() + 2)
 	b.SetAll(res.values)
 	for name, v := range item.variables() {
-		b.Set(name, v)
+		if b.Set(name, lang.Plain(v)); !lang.Constant(v) {
+			res.marked = res.marked.Set(name, v)
+		}
 	}
 	res.values, res.label, res.stop = b.Dict(), label, stop
 	return res
@@ -188,10 +190,7 @@ func (l *looping) record(res *result) {
 	l.out.absorb(l.work, res)
 	res.expose(&l.seen)
 	if name := l.work.Task.Register; name != "" {
-		registered := lang.Dict(res.values)
-		if res.invocation.Len() > 0 { // which output leaves out
-			registered = lang.Dict(res.values.Set("invocation", res.invocation))
-		}
+		registered := res.registered()
 		l.seen[name] = vars.Var{Value: registered}
 		l.results = append(l.results, registered)
 	} else if l.work.Guarded || res.failed() {
@@ -227,7 +226,9 @@ func (l *looping) record(res *result) {
 }
 
 func (l *looping) summary() *result {
-	values := value.DictOf("results", lang.List(l.results), "skipped", !l.ran)
+	results := lang.List(l.results)
+	l.sum.marked = value.DictOf("results", results)
+	values := value.DictOf("results", lang.Plain(results), "skipped", !l.ran)
 	if l.unreachable {
 		values = values.Set("unreachable", true)
 	}

@@ -42,11 +42,11 @@ func (e *Evaluator) Pin(block *playbook.Task) (playbook.Keywords, vars.Layer) {
 
 // pinned leaves what cannot be evaluated yet to the task that reads it.
 func (e *Evaluator) pinned(written any) any {
-	if lang.Constant(written) {
+	if lang.Evaluated(written) {
 		return written
 	}
 	ctx := secret.Watch(e.Context)
-	switch v, err := e.Lang.Eval(ctx, written, e.Scope); {
+	switch v, err := e.Lang.EvalMarked(ctx, written, e.Scope); {
 	case err != nil:
 		return written
 	case secret.Touched(ctx):

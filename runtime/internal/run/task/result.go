@@ -8,6 +8,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/event"
+	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
 	"github.com/drover-run/drover/transport"
 )
@@ -16,6 +17,7 @@ import (
 // small fields lie side by side.
 type result struct {
 	values value.Dict
+	marked value.Dict // those of values that have marks, which only a register keeps
 	diff   any
 	cause  error  // of a failure that is not the action's own
 	kind   string // of a failure, in words that hold no value
@@ -89,6 +91,15 @@ func skip(condition any) *result {
 	return &result{status: event.Skipped, values: value.DictOf(
 		"changed", false, "skipped", true,
 		"skip_reason", "Conditional result was False", "false_condition", condition)}
+}
+
+// registered returns r as a variable holds it.
+func (r *result) registered() any {
+	values := r.values.Merge(r.marked)
+	if r.invocation.Len() > 0 { // which output leaves out
+		values = values.Set("invocation", r.invocation)
+	}
+	return lang.Dict(values)
 }
 
 func (r *result) failed() bool { return r.status == event.Failed || r.status == event.Unreachable }

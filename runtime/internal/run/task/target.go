@@ -68,7 +68,7 @@ func (x *execution) warnOfBorrowedAddress() {
 		return
 	}
 	written, _ := x.delegateScope.Lookup("ansible_host")
-	if lang.Constant(written) || !x.listed("ansible_host") {
+	if lang.Evaluated(written) || !x.listed("ansible_host") {
 		return
 	}
 	if _, again := x.runner.borrowed.Load(x.delegate); again {
@@ -113,7 +113,7 @@ func (x *execution) target() (hostfuncs.Target, error) {
 			return nil, false, nil
 		}
 		var err error
-		if !lang.Constant(v) {
+		if v = lang.Plain(v); !lang.Constant(v) {
 			// It is the connection that reads these, not the task.
 			v, err = x.runner.Lang.Eval(secret.Watch(outside.Unrecorded(x.ctx)), v, scope)
 		}

@@ -130,7 +130,7 @@ func (r *Runner) Run(ctx context.Context, work *Work) *Outcome {
 	}
 	out.Result, out.Ignored, out.Register = last.shown(work), last.failed() && last.ignore, last.values
 	if work.Task.Register != "" {
-		out.Update.Set.Put(work.Task.Register, vars.Var{Value: lang.Dict(last.values), Pos: work.Task.Pos})
+		out.Update.Set.Put(work.Task.Register, vars.Var{Value: last.registered(), Pos: work.Task.Pos})
 	}
 	if !out.Looped {
 		work.Entry.EndItem(0, out.Result, r.cutShort(ctx, last))

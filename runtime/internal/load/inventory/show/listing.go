@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/inventory"
 	"github.com/drover-run/drover/runtime/internal/load/source"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
@@ -163,7 +164,7 @@ func (l Listing) shown(stack vars.Stack) value.Dict {
 		case "group_names", "inventory_dir", "inventory_file", "inventory_hostname", "inventory_hostname_short":
 		default:
 			v, _ := find(name)
-			b.Set(name, v.Value)
+			b.Set(name, lang.Plain(v.Value))
 		}
 	}
 	return b.Dict()
