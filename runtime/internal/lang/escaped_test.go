@@ -160,7 +160,7 @@ func TestEscapedTextLeavesNoEvaluation(t *testing.T) {
 		}
 	}
 	items, err := engine.Query(t.Context(), "vars", "x", scope)
-	if err != nil || !slices.Equal(items, []any{"true"}) {
+	if err != nil || holdsEscaped(items) || !value.Equal(items, []any{"true"}) {
 		t.Errorf("Query gave %#v, %v", items, err)
 	}
 	if holds, err := answer(t, "when: {{ x }}", scope); holds != true || err != nil {

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/action/registry"
 	"github.com/drover-run/drover/runtime/internal/base/config"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/load/inventory"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 )
@@ -75,7 +77,7 @@ func (p *Project) LoadAdHoc(ctx context.Context, pattern, limit string, backgrou
 		return nil, err
 	}
 	s := p.Settings
-	if s.ModuleArgs == "" && takesCommand(s.ModuleName) {
+	if s.ModuleArgs == "" && registry.TraitsOf(config.ShortName(s.ModuleName)).Has(trait.TakesCommand) {
 		fault := problem.New("%s has no command to run", s.ModuleName).Fix("give it with -a, or name another action with -m")
 		if strings.HasSuffix(pattern, ".yml") || strings.HasSuffix(pattern, ".toml") {
 			fault.Fix("run a playbook with: drover run %s", pattern)
@@ -90,12 +92,4 @@ func (p *Project) LoadAdHoc(ctx context.Context, pattern, limit string, backgrou
 		return nil, err
 	}
 	return []*playbook.Playbook{book}, nil
-}
-
-func takesCommand(action string) bool {
-	switch config.ShortName(action) {
-	case "command", "shell", "raw", "script", "win_command", "win_shell":
-		return true
-	}
-	return false
 }

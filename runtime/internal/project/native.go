@@ -15,7 +15,7 @@ var nativeLibrary = sync.OnceValue(func() lang.Library { return library.New(libr
 func Native(kind abi.Kind, name string) (taken bool) {
 	switch kind {
 	case abi.Action:
-		return registry.IsCore(name) || name == "import_tasks" || name == "import_role" || name == "import_playbook"
+		return registry.IsCore(name) || name == "import_playbook"
 	case abi.Filter:
 		_, taken = nativeLibrary().Find(lang.Filter, name)
 	}

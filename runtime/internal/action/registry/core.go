@@ -8,6 +8,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/fqcn"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -15,6 +16,14 @@ import (
 func IsCore(action string) bool {
 	d := declared[action]
 	return d != nil && d.core
+}
+
+// TraitsOf returns those of an action, by its canonical name. Most have none.
+func TraitsOf(action string) trait.Set {
+	if d := declared[action]; d != nil {
+		return d.traits
+	}
+	return 0
 }
 
 // CoreNames lists the core's actions, in no order.
@@ -28,12 +37,11 @@ func CoreNames() iter.Seq[string] {
 	}
 }
 
-// Declarations describes the core's actions as plugins describe theirs, for the
-// manual. The imports are among them.
+// Declarations describes the core's actions as plugins describe theirs, for the manual.
 func Declarations() (all []abi.Declaration) {
 	for _, name := range slices.Sorted(maps.Keys(declared)) {
-		if d := declared[name]; d.doc != "" {
-			all = append(all, abi.Declaration{Kind: abi.Action, Name: fqcn.InBuiltin(name), Doc: d.doc, Args: d.args, Open: d.open, CheckMode: true})
+		if d := declared[name]; d.core {
+			all = append(all, abi.Declaration{Kind: abi.Action, Name: fqcn.InBuiltin(name), Doc: d.doc, Args: d.args, Open: d.open, FreeForm: d.freeForm, CheckMode: true})
 		}
 	}
 	return all

@@ -1,38 +1,45 @@
 package registry
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
 // A declaration is all that the core knows of an action. Those that it runs itself are
 // declared in full, and the built-in plugins only by what their modules do not say.
 type declaration struct {
-	core   bool // package task runs it on the controller
-	traits Traits
+	core   bool // the loader or package task carries it out
+	traits trait.Set
 	doc    string
 	args   []abi.Arg
 
-	open        bool   // takes any other argument too
-	unevaluated []any  // arguments that are expressions
-	freeForm    string // the argument that bare text goes to
-	required    string // the argument that the loader insists on
-	check       func(args value.Dict) error
+	open       bool   // takes any other argument too
+	expression string // the argument that is an expression
+	conditions string // the argument that is conditions, as for when
+	freeForm   string // the argument that bare text goes to
+	required   string // the argument that the loader insists on
+	check      func(args value.Dict) error
 	// ignores says that in YAML Ansible accepts other arguments, and makes no use of
 	// them: those in idle, or any if that is nil.
 	ignores bool
 	idle    []string
 
-	names []string // of args, with their aliases; nil if it is open
+	names       []string // of args, with their aliases; nil if it is open
+	unevaluated []any    // expression and conditions
 }
 
 var declared = func() map[string]*declaration {
 	all := declarations()
 	for _, d := range all {
+		if name := cmp.Or(d.expression, d.conditions); name != "" {
+			d.unevaluated = []any{name}
+		}
 		for _, arg := range d.args {
 			if !d.open {
 				d.names = append(append(d.names, arg.Name), arg.Aliases...)
@@ -43,7 +50,8 @@ var declared = func() map[string]*declaration {
 }()
 
 func declarations() map[string]*declaration {
-	const local = Computes | NoAsync
+	const command = trait.TakesCommand | trait.PrintsCommand
+	const local = trait.Computes | trait.NoAsync
 	of := func(t abi.Type) func(name, doc string, aliases ...string) abi.Arg {
 		return func(name, doc string, aliases ...string) abi.Arg {
 			return abi.Arg{Name: name, Type: t, Doc: doc, Aliases: aliases}
@@ -63,7 +71,7 @@ func declarations() map[string]*declaration {
 	}
 	return map[string]*declaration{
 		"add_host": {
-			core: true, traits: local | RunsOnce | AddsHosts | Regroups, open: true,
+			core: true, traits: local | trait.RunsOnce | trait.AddsHosts | trait.Regroups, open: true,
 			doc: "Adds a host to the inventory for the rest of the run. Other arguments become its variables.",
 			args: []abi.Arg{
 				text("name", "The host, with :port if need be.", "host", "hostname"),
@@ -71,7 +79,7 @@ func declarations() map[string]*declaration {
 			},
 		},
 		"assert": {
-			core: true, traits: local | Stops, required: "that", unevaluated: []any{"that"},
+			core: true, traits: local | trait.Stops, required: "that", conditions: "that",
 			doc: "Fails unless some conditions hold.",
 			args: []abi.Arg{
 				list("that", "The conditions, as for when."),
@@ -81,15 +89,15 @@ func declarations() map[string]*declaration {
 			},
 		},
 		"async_status": {
-			core: true,
-			doc:  "Reports on a task that was started with async.",
+			core: true, traits: trait.ReportsJob,
+			doc: "Reports on a task that was started with async.",
 			args: []abi.Arg{
 				text("jid", "The job's id, from that task's result."),
 				text("mode", "status, the default; or cleanup, which deletes the job's files."),
 			},
 		},
 		"debug": {
-			core: true, traits: local, unevaluated: []any{"var"},
+			core: true, traits: local | trait.Shows, expression: "var",
 			doc: "Shows a message or a value.",
 			args: []abi.Arg{
 				raw("msg", "The message."),
@@ -98,38 +106,40 @@ func declarations() map[string]*declaration {
 			},
 		},
 		"fail": {
-			core: true, traits: local | Stops,
+			core: true, traits: local | trait.Stops,
 			doc:  "Fails the task.",
 			args: []abi.Arg{raw("msg", "The reason.")},
 		},
 		"group_by": {
-			core: true, traits: local | Regroups,
+			core: true, traits: local | trait.Regroups,
 			doc: "Puts the host in a group for the rest of the run.",
 			args: []abi.Arg{
 				text("key", "The group's name."),
 				list("parents", "The groups that it belongs to, if not just all."),
 			},
 		},
-		"import_role": { // the loader carries it out
+		"import_role": {
+			core: true, traits: trait.ImportsRole, freeForm: "name",
 			doc:  "Puts a role's tasks here when the playbook is loaded.",
 			args: role,
 		},
-		"import_tasks": { // the loader carries it out
+		"import_tasks": {
+			core: true, traits: trait.ImportsTasks, freeForm: "file",
 			doc:  "Puts a file's tasks here when the playbook is loaded.",
 			args: []abi.Arg{file},
 		},
 		"include_role": {
-			core: true, traits: local | IncludesRole, freeForm: "name", required: "name",
+			core: true, traits: local | trait.IncludesRole, freeForm: "name", required: "name",
 			doc:  "Runs a role that is chosen when the task is reached.",
 			args: append(slices.Clone(role), apply),
 		},
 		"include_tasks": {
-			core: true, traits: local | IncludesTasks, freeForm: "file", required: "file",
+			core: true, traits: local | trait.IncludesTasks, freeForm: "file", required: "file",
 			doc:  "Runs a file of tasks that is chosen when the task is reached.",
 			args: []abi.Arg{file, apply},
 		},
 		"include_vars": {
-			core: true, traits: local | IncludesVars, freeForm: "file",
+			core: true, traits: local | trait.IncludesVars, freeForm: "file",
 			doc: "Reads variables from a file or folder on the controller.",
 			args: []abi.Arg{
 				text("file", "The file."),
@@ -144,16 +154,16 @@ func declarations() map[string]*declaration {
 			},
 		},
 		"meta": {
-			core: true, traits: local | Steers | Stops, freeForm: "action", required: "action", check: checkMeta, ignores: true,
-			doc: "Steers the run.",
+			core: true, traits: local | trait.Steers | trait.Stops, freeForm: "action", required: "action", check: checkMeta, ignores: true,
+			doc: "trait.Steers the run.",
 			args: []abi.Arg{
 				text("action", "One of clear_facts, clear_host_errors, end_batch, end_host, end_play, end_role, flush_handlers, "+
 					"noop, refresh_inventory and reset_connection. Write it as meta: NAME."),
 			},
 		},
 		"pause": {
-			core: true, traits: NoAsync | RunsOnce | Waits,
-			doc: "Waits for a time, or for the operator.",
+			core: true, traits: trait.NoAsync | trait.RunsOnce | trait.Waits,
+			doc: "trait.Waits for a time, or for the operator.",
 			args: []abi.Arg{
 				number("minutes", "How long to wait."),
 				number("seconds", "How long to wait."),
@@ -162,7 +172,7 @@ func declarations() map[string]*declaration {
 			},
 		},
 		"set_fact": {
-			core: true, traits: local | SetsArguments, open: true,
+			core: true, traits: local | trait.SetsArguments, open: true,
 			doc:  "Sets variables of the host for the rest of the run. Every other argument is one.",
 			args: []abi.Arg{flag("cacheable", "Make them facts too, which the fact cache keeps.")},
 		},
@@ -185,18 +195,21 @@ func declarations() map[string]*declaration {
 			},
 		},
 
-		"setup":        {traits: GathersFacts},
-		"gather_facts": {traits: GathersFacts | RunsFactModules},
-		"command":      {traits: OneCommand},
-		"shell":        {traits: OneCommand},
-		"raw":          {ignores: true},
+		"setup":        {traits: trait.GathersFacts},
+		"gather_facts": {traits: trait.GathersFacts | trait.RunsFactModules},
+		"command":      {traits: command | trait.OneCommand},
+		"shell":        {traits: command | trait.OneCommand},
+		"raw":          {traits: command, ignores: true},
+		"win_command":  {traits: command},
+		"win_shell":    {traits: command},
+		"synchronize":  {traits: trait.Mirrors},
 		// These move the controller's files, which Ansible refuses to do in a job.
-		"assemble":  {traits: NoAsync},
-		"copy":      {traits: NoAsync | HidesContent},
-		"fetch":     {traits: NoAsync, ignores: true},
-		"script":    {traits: NoAsync},
-		"template":  {traits: NoAsync, ignores: true, idle: []string{"decrypt", "local_follow", "remote_src"}},
-		"unarchive": {traits: NoAsync},
+		"assemble":  {traits: trait.NoAsync},
+		"copy":      {traits: trait.NoAsync | trait.HidesContent},
+		"fetch":     {traits: trait.NoAsync, ignores: true},
+		"script":    {traits: trait.NoAsync | trait.TakesCommand},
+		"template":  {traits: trait.NoAsync, ignores: true, idle: []string{"decrypt", "local_follow", "remote_src"}},
+		"unarchive": {traits: trait.NoAsync},
 	}
 }
 

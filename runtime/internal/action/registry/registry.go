@@ -11,6 +11,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/action/bridge"
 	"github.com/drover-run/drover/runtime/internal/action/store"
 	"github.com/drover-run/drover/runtime/internal/base/fqcn"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -27,6 +28,10 @@ func New(plugins *store.Store, python *bridge.Catalog) *Registry { return &Regis
 // Resolve looks for the action that a name means, in Ansible's order: the
 // collections keyword, a library folder, then what is built in.
 func (r *Registry) Resolve(name string, collections []string) (playbook.Spec, error) {
+	if TraitsOf(fqcn.Bare(name)).Has(trait.Imports) { // which nothing can replace
+		spec, _ := r.find(name)
+		return spec, nil
+	}
 	missing := name
 	for _, candidate := range fqcn.Candidates(name, collections) {
 		_, legacy := fqcn.CutLegacy(candidate)

@@ -15,7 +15,10 @@ import (
 func (r *Registry) find(name string) (playbook.Spec, bool) {
 	name = fqcn.Bare(name)
 	if d := declared[name]; d != nil && d.core {
-		spec := playbook.Spec{Name: name, Args: d.names, Open: d.open, FreeForm: d.freeForm, Check: d.check, PassesOver: d.passesOver(d.names)}
+		spec := playbook.Spec{
+			Name: name, Traits: d.traits, Args: d.names, Open: d.open, FreeForm: d.freeForm,
+			Expression: d.expression, Conditions: d.conditions, Check: d.check, PassesOver: d.passesOver(d.names),
+		}
 		if d.required != "" {
 			spec.Required = [][]string{{d.required}}
 		}

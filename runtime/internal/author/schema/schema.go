@@ -25,14 +25,6 @@ func listOf(item object) object { return object{"type": "array", "items": item} 
 // New returns the schema, as draft 7, which is what editors of TOML read.
 func New(actions []abi.Declaration) ([]byte, error) {
 	words := playbook.Words()
-	for _, spec := range words.Imports {
-		d := abi.Declaration{Name: fqcn.InBuiltin(spec.Name), FreeForm: spec.FreeForm}
-		for _, name := range spec.Args {
-			d.Args = append(d.Args, abi.Arg{Name: name})
-		}
-		actions = append(actions, d)
-	}
-
 	tasks := listOf(ref("task"))
 	nested := object{
 		"pre_tasks": tasks, "tasks": tasks, "post_tasks": tasks, "handlers": listOf(ref("handler")),

@@ -10,6 +10,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 )
 
 // An Event is one of this package's types, by value.
@@ -28,9 +29,10 @@ type PlayStart struct {
 
 // A Task is one step of a play, as one host met it.
 type Task struct {
-	Step    string // opaque; equal for hosts at the same place of the same batch
-	Name    string // with its role, as "web : Install"
-	Action  string // without "ansible.builtin."
+	Step    string    // opaque; equal for hosts at the same place of the same batch
+	Name    string    // with its role, as "web : Install"
+	Action  string    // without "ansible.builtin."
+	Traits  trait.Set // of the action
 	Pos     problem.Pos
 	Handler bool
 	Bridged bool // runs one of Ansible's modules, outside the sandbox

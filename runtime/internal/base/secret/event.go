@@ -3,6 +3,7 @@ package secret
 import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/event"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 )
 
 // Event returns e with every secret masked. A task's name is masked when its
@@ -57,7 +58,7 @@ func (s *Set) Event(e event.Event, verbose bool) event.Event {
 func (s *Set) result(r event.Result, verbose bool) event.Result {
 	if !verbose && !r.Show && r.Status < event.Failed {
 		r.Values = r.Values.Delete("ansible_loop")
-		if r.Task.Action == "set_fact" {
+		if r.Task.Traits.Has(trait.SetsArguments) {
 			r.Values = r.Values.Delete("ansible_facts")
 		}
 	}

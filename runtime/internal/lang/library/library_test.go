@@ -6,6 +6,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -40,6 +42,7 @@ var plugins = sync.OnceValues(func() (*store.Store, error) { return store.Open(s
 type bench struct {
 	engine *lang.Engine
 	scope  lang.Scope
+	marks  bool // each text in a variable or in quotes is marked
 }
 
 func newBench(t *testing.T, o Options) bench {
@@ -74,7 +77,11 @@ func (b bench) load(t *testing.T, text string) any {
 	compile = func(v any) any {
 		switch v := v.(type) {
 		case string:
-			return b.engine.Text(v, lang.Jinja, problem.Pos{})
+			if t, ok := b.engine.Text(v, lang.Jinja, problem.Pos{}).(*lang.Template); ok {
+				return t
+			} else if b.marks {
+				return lang.Written(v, problem.Pos{})
+			}
 		case []any:
 			return lang.List(mapped(v, compile))
 		case value.Dict:
@@ -94,7 +101,27 @@ func (b bench) with(name string, v any) bench {
 }
 
 func (b bench) eval(expression string) (any, error) {
+	if b.marks {
+		expression, b.scope = markQuoted(expression, b.scope)
+	}
 	return b.engine.Eval(context.Background(), b.engine.Expression(expression, lang.Jinja, problem.Pos{}), b.scope)
+}
+
+var quoted = regexp.MustCompile(`'(\\.|[^'\\])*'|"(\\.|[^"\\])*"`)
+
+// markQuoted puts a variable of marked text in the place of each simple string.
+func markQuoted(expression string, s lang.Scope) (string, lang.Scope) {
+	n := 0
+	expression = quoted.ReplaceAllStringFunc(expression, func(literal string) string {
+		if strings.Contains(literal, `\`) {
+			return literal
+		}
+		n++
+		name := "text" + strconv.Itoa(n)
+		s = lang.Bind(s, name, lang.Written(literal[1:len(literal)-1], problem.Pos{}))
+		return name
+	})
+	return expression, s
 }
 
 // check takes lines of "EXPRESSION ⟹ REPR". In place of the result, a line may
@@ -121,6 +148,9 @@ func (b bench) check(t *testing.T, table string) {
 func TestAgreesWithAnsible(t *testing.T) {
 	t.Parallel()
 	b := newBench(t, Options{})
+	marked := b
+	marked.marks = true
+	marked.scope = scope{lang.Parts(marked.load(t, readFile(t, "testdata/vars.yml"))).(value.Dict)}
 	tables, _ := filepath.Glob("testdata/*.txt")
 	if len(tables) == 0 {
 		t.Fatal("testdata has no tables")
@@ -129,6 +159,10 @@ func TestAgreesWithAnsible(t *testing.T) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
 			b.check(t, readFile(t, path))
+		})
+		t.Run(filepath.Base(path)+" with marked text", func(t *testing.T) {
+			t.Parallel()
+			marked.check(t, readFile(t, path))
 		})
 	}
 }

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/fqcn"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 )
 
 // Actions are those that a run can perform.
@@ -29,13 +29,16 @@ func (u UnknownAction) Error() string { return fmt.Sprintf("there is no action %
 
 // A Spec is what the loader must know about an action.
 type Spec struct {
-	Name     string     // canonical
+	Name     string // canonical
+	Traits   trait.Set
 	Args     []string   // with their aliases
 	Open     bool       // it takes other names too
 	FreeForm string     // the argument that text outside any k=v goes to
 	Command  bool       // that text is a command line, in which a=b is seldom an argument
 	Modes    []string   // those of Args that are file modes
 	Required [][]string // each argument that must be given, by all its names
+	// Expression names an argument that is one, and Conditions one that is like when.
+	Expression, Conditions string
 	// PassesOver, if set, tells the arguments that Ansible accepts and makes no use of.
 	PassesOver func(name string) bool
 	// Check, if set, finds the bad values among arguments with known names.
@@ -45,14 +48,6 @@ type Spec struct {
 	Refusal func() error
 	// StandIn is as in [Action].
 	StandIn func(args value.Dict) *Module
-}
-
-// The actions that the loader itself performs.
-var imports = map[string]Spec{
-	"import_tasks": {Name: "import_tasks", Args: []string{"file"}, FreeForm: "file"},
-	"import_role": {Name: "import_role", FreeForm: "name", Args: []string{
-		"name", "role", "tasks_from", "vars_from", "defaults_from", "handlers_from", "allow_duplicates", "public", "rolespec_validate",
-	}},
 }
 
 // resolve finds the action that a task names, and makes sure that it can run. If
@@ -82,9 +77,6 @@ func (b *builder) rejection(name string, spec Spec) (problem.Pos, bool) {
 
 // find looks for the action that a name means at a place.
 func (b *builder) find(name string, pos problem.Pos, at place) (Spec, *problem.Problem) {
-	if spec, ok := imports[fqcn.Bare(name)]; ok {
-		return spec, nil
-	}
 	spec, err := b.Actions.Resolve(name, at.collections)
 	if unknown, ok := errors.AsType[UnknownAction](err); ok {
 		return Spec{}, b.unknownAction(unknown.Name, pos)
@@ -111,5 +103,5 @@ func (b *builder) unknownAction(name string, pos problem.Pos) *problem.Problem {
 		remedy += "; if it is one of Ansible's modules, install ansible-core here, which drover then runs it from"
 	}
 	return p.Fix("%s", remedy).
-		Suggest(short[strings.LastIndexByte(short, '.')+1:], concat(b.Actions.Names(), slices.Values([]string{"import_tasks", "import_role"})))
+		Suggest(short[strings.LastIndexByte(short, '.')+1:], b.Actions.Names())
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/source"
 )
@@ -15,7 +16,7 @@ import (
 func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords grammar, at place) {
 	t.Action.Module, t.Action.StandIn, t.Action.Bridged = c.spec.Module, c.spec.StandIn, c.spec.Module != nil
 	reach := b.fate(t, at)
-	if _, static := imports[c.spec.Name]; static {
+	if c.spec.Traits.Has(trait.Imports) {
 		reach = fatal // an import's arguments are used now
 	}
 	if n.Syntax == lang.Expr {
@@ -51,7 +52,7 @@ func (b *builder) readArguments(t *Task, n *source.Node, c call, keywords gramma
 		table := written.WithScalar(nil)
 		table.Kind, table.Fields = source.Map, fields
 		b.numericModes(table, c.spec)
-		if c.spec.Name == "set_fact" || c.spec.Name == "add_host" {
+		if c.spec.Traits.Has(trait.MakesVariables) {
 			b.slid(table, c.written, c.spec.Args)
 		}
 		args := b.compileArguments(t, fields, c.spec, at)
@@ -168,30 +169,30 @@ func (b *builder) compileArguments(t *Task, fields []source.Field, spec Spec, at
 	var names value.Dict
 	for _, f := range fields {
 		key, v := f.Key, f.Value()
-		if spec.Name == "set_fact" || spec.Name == "add_host" {
-			v = f.Marked()
-		}
 		if key == "_raw_params" && spec.FreeForm != "" {
 			key = spec.FreeForm
 		}
-		switch t.Action.Name + " " + f.Name() {
-		case "debug var":
+		switch name := f.Name(); {
+		case spec.Traits.Has(trait.MakesVariables):
+			v = f.Marked()
+		case name == "":
+		case name == spec.Expression:
 			v = f.Condition()
-		case "assert that":
+		case name == spec.Conditions:
 			var conditions []any
 			b.conditions(&conditions)(f)
 			// One template may give the whole list.
 			if v = lang.List(conditions); f.Kind == source.Scalar && !lang.Constant(f.Value()) {
 				v = f.Condition()
 			}
-		case "include_role role", "import_role role":
+		case name == "role" && spec.Traits.Has(trait.IncludesRole|trait.ImportsRole):
 			key = "name"
-		case "include_tasks apply", "include_role apply":
+		case name == "apply" && spec.Traits.Has(trait.Includes):
 			t.Action.Apply = b.apply(f, at)
 			continue
 		}
 		args.Set(key, v)
-		if name := b.Lang.Text(f.Name(), f.Syntax, f.Pos); spec.Name == "set_fact" && !lang.Constant(name) {
+		if name := b.Lang.Text(f.Name(), f.Syntax, f.Pos); spec.Traits.Has(trait.SetsArguments) && !lang.Constant(name) {
 			names = names.Set(key, name)
 		}
 	}

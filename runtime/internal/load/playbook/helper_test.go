@@ -14,6 +14,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/action/bridge"
 	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/runtime/internal/base/fqcn"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/lang/library"
 	"github.com/drover-run/drover/runtime/internal/load/source"
@@ -47,12 +48,16 @@ var testActions = specs{
 	"ansible.posix.sysctl": {Args: []string{"name"}},
 	"copy":                 {Args: []string{"src", "dest", "mode", "content"}, Modes: []string{"mode"}},
 	"shell":                {Args: []string{"cmd", "chdir", "creates"}, FreeForm: "cmd", Command: true},
-	"debug":                {Args: []string{"msg", "var"}},
-	"assert":               {Args: []string{"that"}, Required: [][]string{{"that"}}},
-	"set_fact":             {Open: true},
-	"meta":                 {Args: []string{"action"}, FreeForm: "action"},
-	"include_tasks":        {Args: []string{"file", "apply"}, FreeForm: "file"},
-	"include_role":         {Args: []string{"name", "role", "apply"}, FreeForm: "name"},
+	"debug":                {Args: []string{"msg", "var"}, Expression: "var"},
+	"assert":               {Args: []string{"that"}, Conditions: "that", Required: [][]string{{"that"}}},
+	"set_fact":             {Traits: trait.SetsArguments, Open: true},
+	"meta":                 {Traits: trait.Steers, Args: []string{"action"}, FreeForm: "action"},
+	"include_tasks":        {Traits: trait.IncludesTasks, Args: []string{"file", "apply"}, FreeForm: "file"},
+	"include_role":         {Traits: trait.IncludesRole, Args: []string{"name", "role", "apply"}, FreeForm: "name"},
+	"import_tasks":         {Traits: trait.ImportsTasks, Args: []string{"file"}, FreeForm: "file"},
+	"import_role": {Traits: trait.ImportsRole, FreeForm: "name", Args: []string{
+		"name", "role", "tasks_from", "vars_from", "defaults_from", "handlers_from", "allow_duplicates", "public", "rolespec_validate",
+	}},
 }
 
 // A fixture is a loader over a folder of files, with the extra variable extra=x.
@@ -121,6 +126,7 @@ func and(a, b files) files {
 // sketch writes a value on one line, with templates in angle brackets.
 func sketch(v any) string {
 	var parts []string
+	v = lang.Plain(v)
 	switch v := lang.Parts(v).(type) {
 	case *lang.Template:
 		return "<" + v.Source() + ">"

@@ -7,13 +7,14 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/source"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
 )
 
 // expandImport turns an import_tasks or import_role into a block of what it names.
-func (b *builder) expandImport(t *Task, n *source.Node, at place) {
+func (b *builder) expandImport(t *Task, n *source.Node, spec Spec, at place) {
 	action := t.Action
 	t.Action, t.Block = nil, &Block{}
 	if t.Loop != nil {
@@ -39,10 +40,10 @@ func (b *builder) expandImport(t *Task, n *source.Node, at place) {
 		}
 		args = args.Merge(dict)
 	}
-	key := imports[action.Name].FreeForm
+	key := spec.FreeForm
 	if args.At(key) == nil || args.At(key) == "" {
 		b.add(problem.At(t.Pos, "%s does not say what to import", action.Name).Fix("give it a %s", key))
-	} else if action.Name == "import_role" {
+	} else if spec.Traits.Has(trait.ImportsRole) {
 		b.importRole(t, n, args, at)
 	} else if path, err := findTasks(value.Str(args.At(key)), t.Pos, true, at); err != nil {
 		b.report(t.Pos, err)
@@ -105,8 +106,8 @@ var includeKeywords = strings.Fields(`
 	action args collections debugger ignore_errors listen loop loop_control name no_log register run_once tags timeout vars when`)
 
 // checkInclude refuses the keywords that look as if included tasks inherit them.
-func (b *builder) checkInclude(t *Task, n *source.Node, at place) {
-	if at.handlers && t.Action.Name == "include_role" {
+func (b *builder) checkInclude(t *Task, n *source.Node, spec Spec, at place) {
+	if at.handlers && spec.Traits.Has(trait.IncludesRole) {
 		b.add(roleAsHandler(t.Pos))
 	}
 	t.Action.Identity, t.Action.Via = fingerprint(n.Field("vars")), at.via

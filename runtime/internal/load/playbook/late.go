@@ -2,10 +2,10 @@ package playbook
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/load/source"
 )
 
@@ -30,9 +30,6 @@ func (a *LateAction) Resolve(ctx context.Context, name string) (*Action, error) 
 	return action, err
 }
 
-// steering are the actions that a run must recognise before it reaches them.
-var steering = []string{"import_role", "import_tasks", "include_role", "include_tasks", "meta"}
-
 func (b *builder) lateAction(t *Task, n *source.Node, c call, keywords grammar, at place) *LateAction {
 	b.ifReached(n, b.fate(t, at), func(b *builder) { b.checkTemplates(t.Pos, c.late) })
 	at.dynamic = true
@@ -42,7 +39,7 @@ func (b *builder) lateAction(t *Task, n *source.Node, c call, keywords grammar, 
 		if c.spec, fault = b.resolve(name, t.Pos, at); fault != nil {
 			return nil, fault
 		}
-		if slices.Contains(steering, c.spec.Name) {
+		if c.spec.Traits.Has(trait.Directs) { // a run must recognise these before it reaches them
 			return nil, problem.At(t.Pos, "%s cannot be named by a template", name).Fix("write its name out, and choose with when")
 		}
 		c.written, t.Action = name, &Action{Name: c.spec.Name, Written: name}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/source"
 )
@@ -58,9 +59,9 @@ func (l *Loader) HasHosts(p *Play) bool {
 }
 
 // mayEnd reports whether an action may keep hosts from the rest of their play.
-func mayEnd(a *Action) bool {
-	if a.Name != "meta" {
-		return a.Name == "include_tasks" || a.Name == "include_role"
+func mayEnd(a *Action, traits trait.Set) bool {
+	if !traits.Has(trait.Steers) {
+		return traits.Has(trait.Includes)
 	}
 	return slices.ContainsFunc(a.Args, func(part any) bool {
 		args, _ := lang.Parts(part).(value.Dict)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/source"
 )
@@ -135,19 +136,19 @@ func (b *builder) task(n *source.Node, at place) *Task {
 		t.Action.Late = b.lateAction(t, n, c, g, inner)
 		return t
 	}
-	if (t.Loop != nil || t.Register != "") && c.spec.Name == "meta" && n.Syntax == lang.Jinja {
+	if (t.Loop != nil || t.Register != "") && c.spec.Traits.Has(trait.Steers) && n.Syntax == lang.Jinja {
 		t.Loop, t.Register = nil, ""
 		b.warn(problem.At(t.Pos, "a loop and register have no effect on meta").Fix("remove them; a loop can go on a block around the task").Error())
 	}
 	b.readArguments(t, n, c, g, inner)
 
-	switch c.spec.Name {
-	case "import_tasks", "import_role":
-		b.expandImport(t, n, inner)
-	case "include_tasks", "include_role":
-		b.checkInclude(t, n, at)
+	switch {
+	case c.spec.Traits.Has(trait.Imports):
+		b.expandImport(t, n, c.spec, inner)
+	case c.spec.Traits.Has(trait.Includes):
+		b.checkInclude(t, n, c.spec, at)
 	}
-	b.mayHaveEnded = b.mayHaveEnded || t.Action != nil && mayEnd(t.Action)
+	b.mayHaveEnded = b.mayHaveEnded || t.Action != nil && mayEnd(t.Action, c.spec.Traits)
 	return t
 }
 

@@ -11,8 +11,6 @@ import (
 // actions and with_*.
 type Vocabulary struct {
 	Play, Role, Block, Task, Handler, LoopControl, Prompt []string
-	// Imports are the actions that the loader itself performs.
-	Imports []Spec
 }
 
 // Words returns the keys of the very grammars that load playbooks.
@@ -28,6 +26,5 @@ func Words() Vocabulary {
 		Handler:     keys(b.taskGrammar(t, n, place{handlers: true}).with(call)),
 		LoopControl: keys(b.loopGrammar(new(Loop))),
 		Prompt:      keys(b.promptGrammar(new(Prompt))),
-		Imports:     slices.Collect(maps.Values(imports)),
 	}
 }

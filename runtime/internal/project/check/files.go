@@ -9,6 +9,8 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/action/registry"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/lookup"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
@@ -59,7 +61,7 @@ func (c *checker) files(t *playbook.Task, declared *abi.Declaration, args value.
 
 // onTarget reports whether a task's files may be the target's, and not the controller's.
 func onTarget(t *playbook.Task, declared *abi.Declaration, args value.Dict, at place) bool {
-	if t.Action.Name == "synchronize" {
+	if registry.TraitsOf(t.Action.Name).Has(trait.Mirrors) {
 		return args.Has("mode") || t.DelegateTo != nil
 	}
 	i := slices.IndexFunc(declared.Args, func(arg abi.Arg) bool { return arg.Name == "remote_src" })

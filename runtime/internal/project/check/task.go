@@ -11,6 +11,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/action/registry"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 )
@@ -74,7 +75,7 @@ func (c *checker) task(t *playbook.Task, at place) {
 	default:
 		c.tally.Native++
 	}
-	if registry.TraitsOf(t.Action.Name).Has(registry.IncludesTasks | registry.IncludesRole) {
+	if registry.TraitsOf(t.Action.Name).Has(trait.IncludesTasks | trait.IncludesRole) {
 		c.include(t, args, at)
 	}
 }
@@ -83,7 +84,7 @@ func (c *checker) task(t *playbook.Task, at place) {
 func (c *checker) arguments(t *playbook.Task, at place) (args value.Dict) {
 	for _, part := range t.Action.Args {
 		written, ok := lang.Parts(part).(value.Dict)
-		if ok && t.Action.Name == "debug" {
+		if ok && registry.TraitsOf(t.Action.Name).Has(trait.Shows) {
 			// It shows that a variable is undefined, and does not fail.
 			part = lang.Dict(written.Delete("var"))
 		}
@@ -101,11 +102,11 @@ func (c *checker) action(t *playbook.Task, args value.Dict, at place) bool {
 		c.use(action.Late.Name, t.Pos, at)
 	case action.Module != nil:
 		c.moduleArguments(t, action.Module, args)
-	case traits.Has(registry.SetsArguments | registry.AddsHosts):
+	case traits.Has(trait.SetsArguments | trait.AddsHosts):
 		for name := range args.All() {
 			c.declare(value.Str(name))
 		}
-	case traits.Has(registry.IncludesVars):
+	case traits.Has(trait.IncludesVars):
 		c.includeVars(t, args, at)
 	default:
 		if plugin, ok := c.Plugins.Action(action.Name); ok {
@@ -134,7 +135,7 @@ func (c *checker) include(t *playbook.Task, args value.Dict, at place) {
 		at.vars = at.vars.With(t.Action.Apply.Vars)
 	}
 	follow := c.includeTasks
-	if registry.TraitsOf(t.Action.Name).Has(registry.IncludesRole) {
+	if registry.TraitsOf(t.Action.Name).Has(trait.IncludesRole) {
 		follow = c.includeRole
 	}
 	if !follow(t, args, at) {

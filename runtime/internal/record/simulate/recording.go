@@ -10,6 +10,7 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/action/registry"
 	"github.com/drover-run/drover/runtime/internal/base/event"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/record/journal"
 )
 
@@ -53,7 +54,7 @@ func (b behaviour) succeeds() bool { return b.outcome == unchanged || b.outcome 
 // replay stands for a whole task, since its recorded time covers its loop and its retries.
 func (s *Simulation) replay(ctx context.Context, t *event.Task, host string) (values value.Dict, replayed bool, err error) {
 	v := visit{place{path.Base(t.Pos.String()), t.Action}, host}
-	computes := registry.TraitsOf(t.Action).Has(registry.Computes)
+	computes := registry.TraitsOf(t.Action).Has(trait.Computes)
 	b, known := s.recorded.typical[v.place]
 	switch left := s.recorded.left[v]; {
 	case len(left) > 0:

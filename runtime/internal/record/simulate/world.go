@@ -9,8 +9,8 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/action/registry"
 	"github.com/drover-run/drover/runtime/internal/base/event"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/base/virtual"
 	"github.com/drover-run/drover/runtime/internal/run/engine"
 	"github.com/drover-run/drover/runtime/internal/run/sched"
@@ -65,12 +65,12 @@ func (t *simulatedTask) Act(ctx context.Context, a task.Act, perform task.Perfor
 		t.assume("it is timed like any other task", errNoJobs, a.Task.NoLog)
 	}
 	b := behaviour{t.s.scenario.Time.or(time.Second), changed}
-	switch traits := registry.TraitsOf(t.info.Action); {
-	case traits.Has(registry.Waits): // which it does through this world
+	switch traits := t.info.Traits; {
+	case traits.Has(trait.Waits): // which it does through this world
 		return perform(ctx)
-	case traits.Has(registry.Steers):
+	case traits.Has(trait.Steers):
 		return value.Dict{}, nil
-	case traits.Has(registry.GathersFacts):
+	case traits.Has(trait.GathersFacts):
 		b.outcome = unchanged
 	}
 	return t.s.enact(ctx, t.info, t.host, b)
@@ -95,7 +95,7 @@ var assumptions = map[task.Part]string{
 // Fault sends the host the longer way. Simulated results are empty, so an expression
 // that needs a real one fails, and failing its host as well would cut its time short.
 func (t *simulatedTask) Fault(f task.Fault) error {
-	if f.Part == task.CoreArguments || f.Part == task.When && registry.TraitsOf(t.info.Action).Has(registry.Stops) {
+	if f.Part == task.CoreArguments || f.Part == task.When && t.info.Traits.Has(trait.Stops) {
 		t.assume("it is skipped", f.Cause, f.NoLog())
 		return task.ErrSkip
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/drover-run/drover/runtime/internal/action/registry"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
 	"github.com/drover-run/drover/runtime/internal/project"
@@ -52,7 +53,7 @@ func LaterSettings(play *playbook.Play, name string) (settings []vars.Setting) {
 			switch {
 			case t.Register == name:
 				note("register", vars.Layer{name: {Pos: t.Pos}})
-			case t.Block == nil && registry.TraitsOf(t.Action.Name).Has(registry.SetsArguments) && argument(t, name) != nil:
+			case t.Block == nil && registry.TraitsOf(t.Action.Name).Has(trait.SetsArguments) && argument(t, name) != nil:
 				note("set_fact", vars.Layer{name: {Value: argument(t, name), Pos: t.Pos}})
 			case t.Block != nil:
 				if role := t.Block.Role; role != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/action/registry"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/runtime/internal/load/source"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
@@ -21,9 +22,9 @@ type frame struct {
 	params   vars.Stack // of roles, and then of includes and looped blocks
 	includes int        // how deeply they nest here
 	handler  bool
-	traits   registry.Traits // of the task's action
-	parallel bool            // the task runs several items at once
-	identity string          // what an include adds to the key of the role that is entered next
+	traits   trait.Set // of the task's action
+	parallel bool      // the task runs several items at once
+	identity string    // what an include adds to the key of the role that is entered next
 
 	world  World  // which works out digests
 	digest Digest // of the task and all around it

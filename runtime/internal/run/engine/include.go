@@ -6,9 +6,9 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/action/registry"
 	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/runtime/internal/base/event"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/runtime/internal/run/sched"
 	"github.com/drover-run/drover/runtime/internal/run/task"
@@ -46,13 +46,13 @@ func refuse(err error) error {
 
 // resolveIncludes loads what an include asks for. If that is missing, the outcome
 // becomes a failure. The error is a [refusal].
-func (c *cursor) resolveIncludes(f *frame, traits registry.Traits, work *task.Work, out *task.Outcome) ([]inclusion, error) {
+func (c *cursor) resolveIncludes(f *frame, traits trait.Set, work *task.Work, out *task.Outcome) ([]inclusion, error) {
 	t, directives := work.Task, out.Directives
-	if len(directives) == 0 || traits.Has(registry.Steers) {
+	if len(directives) == 0 || traits.Has(trait.Steers) {
 		return nil, nil
 	}
 	load := c.loadTasks
-	if traits.Has(registry.IncludesRole) {
+	if traits.Has(trait.IncludesRole) {
 		load = c.loadRole
 	}
 	list := make([]inclusion, len(directives))

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/drover-run/drover/runtime/internal/action/registry"
 	"github.com/drover-run/drover/runtime/internal/base/event"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
 	"github.com/drover-run/drover/runtime/internal/run/sched"
@@ -16,8 +16,8 @@ import (
 // runsOnce reports whether a task acts for its whole batch. As in Ansible, run_once
 // has no say in that for a meta task.
 func (c *cursor) runsOnce(e *task.Evaluator, f *frame, t *playbook.Task) bool {
-	if !f.traits.Has(registry.Steers) {
-		return e.Bool("run_once", f.keywords.RunOnce, false) || f.traits.Has(registry.RunsOnce)
+	if !f.traits.Has(trait.Steers) {
+		return e.Bool("run_once", f.keywords.RunOnce, false) || f.traits.Has(trait.RunsOnce)
 	}
 	// Out of lockstep, which host comes first is chance, so each has its say.
 	action := metaAction(t)

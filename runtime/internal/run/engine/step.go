@@ -8,6 +8,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/action/registry"
 	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/base/secret"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/runtime/internal/run/sched"
@@ -69,7 +70,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 		c.batch.abort(err)
 		return ended
 	}
-	if f.traits.Has(registry.Steers) && !out.Broken() {
+	if f.traits.Has(trait.Steers) && !out.Broken() {
 		c.explainMeta(metaAction(t), out)
 	}
 	if once {
@@ -88,7 +89,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 		return c.awaitClear()
 	case next != onward || len(out.Directives) == 0:
 		return next
-	case f.traits.Has(registry.Steers):
+	case f.traits.Has(trait.Steers):
 		return c.meta(f, step, metaAction(t))
 	}
 	return c.include(outer, step, work, included)
@@ -190,7 +191,7 @@ func (c *cursor) record(f *frame, work *task.Work, out *task.Outcome) flow {
 		delegate.Apply(*update)
 	}
 	out.Rescued = out.Broken() && out.Status == event.Failed && c.rescuers > 0
-	meta := f.traits.Has(registry.Steers)
+	meta := f.traits.Has(trait.Steers)
 	if out.Broken() || !meta && len(out.Directives) == 0 {
 		c.host.count(out)
 	}
@@ -229,9 +230,9 @@ func (c *cursor) record(f *frame, work *task.Work, out *task.Outcome) flow {
 func (c *cursor) describe(e task.Evaluator, f *frame, step sched.Step, t *playbook.Task) *event.Task {
 	info := &event.Task{Step: string(step), Name: c.shownTitle(e, t.Name), Action: "block", Pos: t.Pos, Handler: f.handler}
 	if t.Action != nil {
-		info.Action, info.Bridged = t.Action.Name, t.Action.Bridged
+		info.Action, info.Traits, info.Bridged = t.Action.Name, registry.TraitsOf(t.Action.Name), t.Action.Bridged
 	}
-	includesRole := registry.TraitsOf(info.Action).Has(registry.IncludesRole)
+	includesRole := info.Traits.Has(trait.IncludesRole)
 	switch {
 	case info.Name != "":
 	case includesRole:

@@ -7,6 +7,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/action/registry"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 )
@@ -50,9 +51,9 @@ func inventoryChange(a *playbook.Action) string {
 	}
 	switch {
 	case a == nil:
-	case registry.TraitsOf(a.Name).Has(registry.Regroups):
+	case registry.TraitsOf(a.Name).Has(trait.Regroups):
 		return a.Name
-	case registry.TraitsOf(a.Name).Has(registry.Steers) && slices.ContainsFunc(a.Args, refreshes):
+	case registry.TraitsOf(a.Name).Has(trait.Steers) && slices.ContainsFunc(a.Args, refreshes):
 		return "refresh_inventory"
 	}
 	return ""

@@ -11,6 +11,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/action/registry"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/facts"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
@@ -48,9 +49,9 @@ func (s *Share) Expect(tasks []*playbook.Task) {
 			continue
 		}
 		switch traits := registry.TraitsOf(t.Action.Name); {
-		case traits.Has(registry.IncludesVars | registry.IncludesTasks | registry.IncludesRole):
+		case traits.Has(trait.IncludesVars | trait.IncludesTasks | trait.IncludesRole):
 			s.unread[t] = true
-		case traits.Has(registry.SetsArguments):
+		case traits.Has(trait.SetsArguments):
 			for _, written := range t.Action.Args {
 				args, isMap := lang.Parts(written).(value.Dict)
 				for name := range args.All() {

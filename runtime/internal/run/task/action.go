@@ -10,6 +10,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/action/registry"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/facts"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
@@ -78,7 +79,7 @@ func (x *execution) actInCore(perform performer) (res *result, err error) {
 		if err := registry.CheckArguments(name, args); err != nil {
 			return nil, err
 		}
-		if registry.TraitsOf(name).Has(registry.NoAsync) && x.eval.Seconds("async", x.work.Task.Async, 0) > 0 {
+		if registry.TraitsOf(name).Has(trait.NoAsync) && x.eval.Seconds("async", x.work.Task.Async, 0) > 0 {
 			return &result{values: noAsync(name)}, nil
 		}
 		x.eval.Scope = acting{x}
@@ -101,7 +102,7 @@ func (x *execution) invocation(args value.Dict) value.Dict {
 		return value.Dict{}
 	}
 	args = plugin.Arguments(args)
-	if args.At("content") != nil && x.has(registry.HidesContent) {
+	if args.At("content") != nil && x.has(trait.HidesContent) {
 		args = args.Set("content", "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER")
 	}
 	if x.isCommand() {
@@ -189,7 +190,7 @@ func (x *execution) environment() []string {
 	}
 	var merged value.Dict
 	for _, level := range x.work.Keywords.Environment {
-		if x.has(registry.GathersFacts) {
+		if x.has(trait.GathersFacts) {
 			level = x.definedPart(level)
 		}
 		v := x.eval.Value(level)
@@ -231,7 +232,7 @@ func (x *execution) definedPart(v any) any {
 }
 
 // has reports whether the action has any of some traits.
-func (x *execution) has(some registry.Traits) bool {
+func (x *execution) has(some trait.Set) bool {
 	return registry.TraitsOf(x.work.Task.Action.Name).Has(some)
 }
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/action/registry"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/sdk/abi"
@@ -28,7 +28,7 @@ func (x *execution) arguments(unevaluated []any) value.Dict {
 			written = lang.Dict(parts.Delete(unevaluated...))
 		}
 	}
-	if x.has(registry.SetsArguments | registry.AddsHosts) {
+	if x.has(trait.MakesVariables) {
 		written = x.eval.marked(written)
 		x.marked, _ = lang.Parts(written).(value.Dict)
 	}

@@ -11,9 +11,9 @@ import (
 
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/action/registry"
 	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/base/secret"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
@@ -56,7 +56,7 @@ var (
 
 func (x *execution) async(ctx context.Context, run implementation, task hostfuncs.Task, limit time.Duration) (value.Dict, error) {
 	name := x.work.Task.Action.Name
-	if x.has(registry.NoAsync) {
+	if x.has(trait.NoAsync) {
 		return noAsync(name), nil
 	}
 	b := &background{
@@ -127,7 +127,7 @@ func (x *execution) async(ctx context.Context, run implementation, task hostfunc
 }
 
 func (x *execution) isCommand() bool {
-	return !x.bridged && x.has(registry.OneCommand)
+	return !x.bridged && x.has(trait.OneCommand)
 }
 
 func (x *execution) poll() time.Duration {

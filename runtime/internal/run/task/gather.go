@@ -14,6 +14,7 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/action/registry"
 	"github.com/drover-run/drover/runtime/internal/base/fqcn"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/load/facts"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/sdk/abi"
@@ -26,7 +27,7 @@ var setupArguments = []any{"gather_subset", "gather_timeout", "filter", "fact_pa
 
 // implementations is [execution.implementation] for any task: gather_facts may stand for several.
 func (x *execution) implementations(args value.Dict) (func(hostfuncs.Target) implementation, error) {
-	if !x.has(registry.RunsFactModules) || x.eval.Err != nil {
+	if !x.has(trait.RunsFactModules) || x.eval.Err != nil {
 		return x.implementation(args)
 	}
 	modules, err := x.factModules()
@@ -119,7 +120,7 @@ func (x *execution) gathering(modules []*playbook.Action, args value.Dict) (*gat
 	g := &gathering{parallel: x.eval.Bool("parallel", parallel, true)}
 	for _, action := range modules {
 		source, given := factSource{name: action.Name}, args.Delete("parallel")
-		if action.Name != "setup" {
+		if !registry.TraitsOf(action.Name).Has(trait.GathersFacts) {
 			source.limit, given = x.eval.Seconds("gather_timeout", args.At("gather_timeout"), 0), given.Delete(setupArguments...)
 			for _, name := range []string{"gather_subset", "filter", "fact_path"} {
 				if args.At(name) != nil {
@@ -147,7 +148,7 @@ func (x *execution) withAction(action *playbook.Action) *execution {
 
 func (g *gathering) start(direct hostfuncs.Target) implementation {
 	return func(ctx context.Context, task hostfuncs.Task) (value.Dict, error) {
-		if len(g.sources) == 1 && g.sources[0].name == "setup" {
+		if len(g.sources) == 1 && registry.TraitsOf(g.sources[0].name).Has(trait.GathersFacts) {
 			return g.sources[0].run(ctx, direct, task)
 		}
 		results, errs := make([]value.Dict, len(g.sources)), make([]error, len(g.sources))

@@ -12,6 +12,7 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/action/registry"
 	"github.com/drover-run/drover/runtime/internal/action/store"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -46,11 +47,11 @@ func (j *endedJob) result(ctx context.Context, plugins *store.Store) (value.Dict
 	note, _ := decoded.(value.Dict)
 	name, args := value.Str(note.At("action")), shaping(note)
 	action, ok := plugins.Action(name)
-	if !ok || !registry.TraitsOf(name).Has(registry.OneCommand) {
+	if !ok || !registry.TraitsOf(name).Has(trait.OneCommand) {
 		return value.Dict{}, fmt.Errorf("%s is not the record of a command that drover left running", j.poll.Path)
 	}
-	if name == "command" {
-		args = args.Set("expand_argument_vars", false)
+	if expand := "expand_argument_vars"; action.Arguments(args).Has(expand) {
+		args = args.Set(expand, false)
 	}
 	values, err := action.Run(ctx, hostfuncs.Task{Args: args, Target: j, NoLog: true})
 	// The action timed only this replay.

@@ -18,6 +18,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/base/secret"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/inventory"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
@@ -37,7 +38,7 @@ type Runner struct {
 	Pool      *connect.Pool
 	World     World
 	Emit      func(event.Event)
-	// Stopping ends when the operator asks to stop. registry.Waits and loops end with it,
+	// Stopping ends when the operator asks to stop. trait.Waits and loops end with it,
 	// while a started action goes on until Run's own context ends.
 	Stopping    context.Context
 	Check, Diff bool
@@ -103,7 +104,7 @@ func (o *Outcome) Broken() bool {
 
 // Keeps reports whether later tasks can see what the task computed.
 func (o *Outcome) Keeps() bool {
-	return len(o.Update.Set)+o.Update.Facts.Len()+len(o.Delegated)+len(o.Directives) > 0 || registry.TraitsOf(o.Task.Action).Has(registry.AddsHosts)
+	return len(o.Update.Set)+o.Update.Facts.Len()+len(o.Delegated)+len(o.Directives) > 0 || o.Task.Traits.Has(trait.AddsHosts)
 }
 
 // Run does the work to its end. Whatever goes wrong is the task's failure.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/event"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 )
 
 // brief has the shape of Ansible's minimal callback, which ad hoc commands use,
@@ -67,11 +68,8 @@ func (p *brief) result(r event.Result) {
 
 // isCommand reports whether a result is best shown as what a command printed.
 func isCommand(r event.Result) bool {
-	switch r.Task.Action {
-	case "command", "shell", "raw", "win_command", "win_shell":
-		return r.Status != event.Unreachable && !r.NoLog && (failed(r) || !r.Values.Has("ansible_job_id"))
-	}
-	return false
+	return r.Task.Traits.Has(trait.PrintsCommand) &&
+		r.Status != event.Unreachable && !r.NoLog && (failed(r) || !r.Values.Has("ansible_job_id"))
 }
 
 func (p *brief) commandOutput(values value.Dict) string {

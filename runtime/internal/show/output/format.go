@@ -10,6 +10,7 @@ import (
 	"github.com/drover-run/drover/internal/yamldata"
 	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/runtime/internal/base/event"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 )
 
 // format is what every shape of output has in common.
@@ -25,7 +26,7 @@ func visible(r event.Result, verbosity int) value.Dict {
 	if verbosity < 3 {
 		values = values.Delete("invocation", "diff")
 	}
-	if r.Task.Action != "debug" || r.NoLog {
+	if !r.Task.Traits.Has(trait.Shows) || r.NoLog {
 		return values
 	}
 	if msg, ok := values.Get("msg"); ok {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/action/registry"
 	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/runtime/internal/base/event"
 )
@@ -29,7 +30,7 @@ func show(adjust func(*config.Settings), events ...event.Event) string {
 }
 
 func result(action string, status event.Status, pairs ...any) event.Result {
-	task := &event.Task{Step: action, Name: action, Action: action, Pos: problem.Pos{File: "site.yml", Line: 3}}
+	task := &event.Task{Step: action, Name: action, Action: action, Traits: registry.TraitsOf(action), Pos: problem.Pos{File: "site.yml", Line: 3}}
 	return event.Result{Task: task, Host: "h", Status: status, Values: value.DictOf(pairs...), Show: action == "debug"}
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/runtime/internal/base/event"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 )
 
 // A Printer shows events, which it takes one at a time.
@@ -168,8 +169,7 @@ func failed(r event.Result) bool { return r.Status == event.Failed || r.Status =
 
 // steers reports whether a result only says that a task which directs the run did so.
 func steers(r event.Result) bool {
-	action := r.Task.Action
-	return r.Status == event.OK && (action == "meta" || action == "include_tasks" || action == "include_role")
+	return r.Status == event.OK && r.Task.Traits.Has(trait.Directs)
 }
 
 func (p *full) hidden(r event.Result) bool {
@@ -212,7 +212,7 @@ func (p *full) task(e event.TaskDone) {
 	case !e.Looped || e.Status == event.Skipped:
 		p.success(e.Result, "")
 	}
-	if said, ok := e.Values.At("msg").(string); ok && e.Task.Action == "meta" && !failed(e.Result) && p.settings.Verbosity > 1 {
+	if said, ok := e.Values.At("msg").(string); ok && e.Task.Traits.Has(trait.Steers) && !failed(e.Result) && p.settings.Verbosity > 1 {
 		p.screen.line(span{plain, "META: " + said})
 	}
 }
@@ -223,7 +223,7 @@ func (p *full) success(r event.Result, item string) {
 		m.lead, r.Delegate = "skipping: ", ""
 	}
 	// A host's facts are long, and nobody who adds one -v is asking for them.
-	if r.Show || p.settings.Verbosity > 0 && (r.Task.Action != "gather_facts" || p.settings.Verbosity > 2) {
+	if r.Show || p.settings.Verbosity > 0 && (!r.Task.Traits.Has(trait.RunsFactModules) || p.settings.Verbosity > 2) {
 		m.tail += " => " + p.values(r, r.Show)
 	}
 	p.say(r, m)
@@ -261,7 +261,7 @@ func (p *full) retry(e event.Retry) {
 // job tells the end of an async job that was waited for.
 func (p *full) job(r event.Result) {
 	id, isJob := r.Values.At("ansible_job_id").(string)
-	if !isJob || r.Task.Action == "async_status" || !value.Truthy(r.Values.At("finished")) {
+	if !isJob || r.Task.Traits.Has(trait.ReportsJob) || !value.Truthy(r.Values.At("finished")) {
 		return
 	}
 	word := "OK"
