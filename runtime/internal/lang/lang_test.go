@@ -48,7 +48,10 @@ var (
 func load(v any, pos problem.Pos) any {
 	switch v := v.(type) {
 	case string:
-		return engine.Text(v, lang.Jinja, pos)
+		if t, ok := engine.Text(v, lang.Jinja, pos).(*lang.Template); ok {
+			return t
+		}
+		return lang.Written(v, pos)
 	case []any:
 		items := make([]any, len(v))
 		for i, item := range v {

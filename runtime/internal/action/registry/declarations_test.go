@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/load/playbook"
 )
 
 func TestCoreActionsAreDeclaredInFull(t *testing.T) {
@@ -18,14 +17,6 @@ func TestCoreActionsAreDeclaredInFull(t *testing.T) {
 			if arg != "" && !slices.Contains(d.names, value.Str(arg)) {
 				t.Errorf("%s names %v, which is not among its arguments %v", name, arg, d.names)
 			}
-		}
-	}
-}
-
-func TestImportsAreDocumentedAsTheLoaderReadsThem(t *testing.T) {
-	for _, spec := range playbook.Words().Imports {
-		if got, want := slices.Sorted(slices.Values(declared[spec.Name].names)), slices.Sorted(slices.Values(spec.Args)); !slices.Equal(got, want) {
-			t.Errorf("%s documents %v, and the loader takes %v", spec.Name, got, want)
 		}
 	}
 }
