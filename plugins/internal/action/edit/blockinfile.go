@@ -3,7 +3,6 @@ package edit
 import (
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/sdk"
@@ -58,91 +57,87 @@ func (b *blockInFile) rewrite(old files.Text) (text, msg string, err error) {
 	}
 	opening := strings.ReplaceAll(b.marker, "{mark}", b.markerBegin) + "\n"
 	closing := strings.ReplaceAll(b.marker, "{mark}", b.markerEnd) + "\n"
-	all := splitLines(old.Data)
-	from, to := lastIndex(all, opening), lastIndex(all, closing)
-	if from >= 0 && to >= 0 {
-		from, to = min(from, to), max(from, to)+1
-	} else {
-		if from, err = b.position(old.Data, all); err != nil {
-			return "", "", err
-		}
-		to = from
+	from, to, err := b.place(old.Data, opening, closing)
+	if err != nil {
+		return "", "", err
 	}
-	head, tail, block := strings.Join(all[:from], ""), strings.Join(all[to:], ""), ""
-	if head != "" {
-		head = terminated(head)
+	head, tail := old.Data[:from], old.Data[to:]
+	above, block, below := missingEnd(head), "", ""
+	if present && b.blankBefore && head != "" && !endsBlank(head) {
+		above += "\n"
 	}
-	if present && b.blankBefore && head != "" && terminated(all[from-1]) != "\n" {
-		head += "\n"
-	}
-	if present && b.blankAfter && tail != "" && all[to] != "\n" {
-		tail = "\n" + tail
+	if present && b.blankAfter && tail != "" && tail[0] != '\n' {
+		below = "\n"
 	}
 	if msg = "Block removed"; present && b.block != "" {
 		block, msg = opening+terminated(b.block)+closing, "Block inserted"
 	}
-	switch text = head + block + tail; {
+	switch middle := above + block + below; {
 	case !old.Exists:
-		msg = "File created"
-	case text == old.Data:
-		msg = ""
+		return middle, "File created", nil
+	case middle == old.Data[from:to]:
+		return old.Data, "", nil
+	default:
+		return head + middle + tail, msg, nil
 	}
-	return text, msg, nil
 }
 
-// splitLines is lines with all the line ends of Python's splitlines, such as a form feed.
-func splitLines(text string) (all []string) {
-	const others = "\r\v\f\x1c\x1d\x1e\u0085\u2028\u2029"
-	for line := range strings.Lines(text) {
-		for {
-			i := strings.IndexAny(line, others)
-			_, size := utf8.DecodeRuneInString(line[max(i, 0):])
-			if i < 0 || i+size == len(line) || line[i:] == "\r\n" {
-				break
-			}
-			all, line = append(all, line[:i+size]), line[i+size:]
-		}
-		all = append(all, line)
-	}
-	return all
+// endsBlank reports whether the last line of text is only a newline.
+func endsBlank(text string) bool {
+	rest, ended := strings.CutSuffix(text, "\n")
+	return ended && (rest == "" || slices.ContainsFunc(lineEnds, func(end string) bool { return end != "\r" && strings.HasSuffix(rest, end) }))
 }
 
-func lastIndex(lines []string, want string) int {
-	for i, line := range slices.Backward(lines) {
-		if line == want {
-			return i
+// place returns the offsets of the block with its markers, or else twice where a new one goes.
+func (b *blockInFile) place(text, opening, closing string) (from, to int, err error) {
+	last := func(marker string) *span {
+		found, _ := scanner{splitLines, where(func(line string) bool { return line == marker })}.find(text, false)
+		return found
+	}
+	if begin := last(opening); begin != nil {
+		if end := last(closing); end != nil {
+			return min(begin.from, end.from), max(begin.to, end.to), nil
 		}
 	}
-	return -1
+	from, err = b.position(text)
+	return from, from, err
 }
 
-// position returns the index of the line before which a new block goes.
-func (b *blockInFile) position(text string, lines []string) (int, error) {
+// position returns the offset at which a new block goes.
+func (b *blockInFile) position(text string) (int, error) {
 	anchor := b.after + b.before.Value
 	switch {
 	case b.before.Value == "BOF":
 		return 0, nil
 	case anchor == "" && !b.before.Set || b.after == "EOF":
-		return len(lines), nil
+		return len(text), nil
+	case isMultiline(anchor):
+		return b.positionInWhole(text, anchor)
 	}
-	whole, texts := isMultiline(anchor), lines
-	if whole {
-		texts = []string{text}
-	}
-	matches, err := sdk.Search(anchor, texts...)
-	if len(matches) == 0 {
-		return len(lines), err
-	}
-	switch last := matches[len(matches)-1]; {
-	case whole && b.after != "":
-		return min(strings.Count(text[:last.End], "\n")+1, len(lines)), nil
-	case whole:
-		return strings.Count(text[:last.Start], "\n"), nil
+	switch line, err := (scanner{splitLines, searching(anchor, "")}).find(text, false); {
+	case line == nil:
+		return len(text), err
 	case b.after != "":
-		return last.Index + 1, nil
+		return line.to, nil
 	default:
-		return last.Index, nil
+		return line.from, nil
 	}
+}
+
+// positionInWhole numbers the line of a match by newlines alone, as Ansible does.
+func (b *blockInFile) positionInWhole(text, anchor string) (int, error) {
+	matches, err := sdk.Search(anchor, text)
+	if len(matches) == 0 {
+		return len(text), err
+	}
+	above, at := strings.Count(text[:matches[0].Start], "\n"), 0
+	if b.after != "" {
+		above = strings.Count(text[:matches[0].End], "\n") + 1
+	}
+	for range above {
+		at += lineLength(text[at:])
+	}
+	return at, nil
 }
 
 // isMultiline reports whether the flags that open a pattern include m.

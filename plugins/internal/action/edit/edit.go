@@ -128,18 +128,17 @@ func (t *textFile) recode(text, from, to string) (string, error) {
 // lines splits text, keeping each line's end.
 func lines(text string) []string { return slices.Collect(strings.Lines(text)) }
 
-// insert returns lines with more before index at. A last line that something now
-// follows gets the newline that it lacked.
-func insert(lines []string, at int, more ...string) []string {
-	if at > 0 && len(more) > 0 {
-		lines[at-1] = terminated(lines[at-1])
-	}
-	return slices.Insert(lines, at, more...)
-}
-
 func terminated(line string) string {
 	if strings.HasSuffix(line, "\n") {
 		return line
 	}
 	return line + "\n"
+}
+
+// missingEnd returns the newline that head lacks, if any, for a line to follow it.
+func missingEnd(head string) string {
+	if head == "" || strings.HasSuffix(head, "\n") {
+		return ""
+	}
+	return "\n"
 }

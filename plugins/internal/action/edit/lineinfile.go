@@ -1,7 +1,6 @@
 package edit
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
@@ -55,20 +54,16 @@ func (l *lineInFile) Run(h *sdk.Host, r *sdk.Result) error {
 	l.Parents = &files.Attrs{}
 	found := 0
 	done, err := l.edit(h, r, func(old files.Text) (text, msg string, err error) {
-		all := lines(old.Data)
 		switch {
 		case l.state == "absent":
-			before := len(all)
-			all, err = l.remove(all)
-			if found = before - len(all); found > 0 {
+			if text, found, err = l.remove(old.Data); found > 0 {
 				msg = sdk.Sprintf("%d line(s) removed", found)
 			}
+			return text, msg, err
 		case !old.Exists && !l.create:
-			err = l.missing("Destination", createRemedy)
-		default:
-			all, msg, err = l.ensure(all)
+			return "", "", l.missing("Destination", createRemedy)
 		}
-		return strings.Join(all, ""), msg, err
+		return l.ensure(old.Data)
 	})
 	switch {
 	case err != nil:
@@ -84,96 +79,92 @@ func (l *lineInFile) Run(h *sdk.Host, r *sdk.Result) error {
 	return nil
 }
 
-// matches returns the lines that regexp or search_string selects.
-func (l *lineInFile) matches(lines []string) ([]abi.Match, error) {
-	if l.pattern.Set {
-		search := abi.Search{Pattern: l.pattern.Value, Texts: lines}
-		if l.backrefs && l.state == "present" {
-			search.Template = l.line.Value
-		}
-		err := sdk.Help(&search)
-		return search.Matches, err
+// selector finds the lines that regexp or search_string selects, or without either the line itself.
+func (l *lineInFile) selector() scanner {
+	switch {
+	case l.pattern.Set && l.backrefs && l.state == "present":
+		return scanner{strings.Lines, searching(l.pattern.Value, l.line.Value)}
+	case l.pattern.Set:
+		return scanner{strings.Lines, searching(l.pattern.Value, "")}
+	case l.substring.Set:
+		return scanner{strings.Lines, where(func(line string) bool { return strings.Contains(line, l.substring.Value) })}
 	}
-	var matches []abi.Match
-	for i, line := range lines {
-		if l.substring.Set && strings.Contains(line, l.substring.Value) {
-			matches = append(matches, abi.Match{Index: i})
-		}
-	}
-	return matches, nil
+	return l.itself()
 }
 
-func (l *lineInFile) is(line string) bool { return strings.TrimSuffix(line, "\n") == l.line.Value }
-
-func (l *lineInFile) pick(matches []abi.Match) abi.Match {
-	if l.first {
-		return matches[0]
-	}
-	return matches[len(matches)-1]
+func (l *lineInFile) itself() scanner {
+	return scanner{strings.Lines, where(func(line string) bool { return strings.TrimSuffix(line, "\n") == l.line.Value })}
 }
 
-func (l *lineInFile) remove(lines []string) ([]string, error) {
-	if !l.pattern.Set && !l.substring.Set {
-		return slices.DeleteFunc(lines, l.is), nil
+// remove returns text without the selected lines, unless there are none.
+func (l *lineInFile) remove(text string) (rest string, found int, err error) {
+	var kept strings.Builder
+	copied := 0
+	err = l.selector().each(text, false, func(line span) bool {
+		kept.Grow(len(text) - copied - (line.to - line.from))
+		kept.WriteString(text[copied:line.from])
+		copied = line.to
+		found++
+		return true
+	})
+	if found == 0 || err != nil {
+		return "", 0, err
 	}
-	matches, err := l.matches(lines)
-	for _, m := range matches {
-		lines[m.Index] = ""
-	}
-	return slices.DeleteFunc(lines, func(line string) bool { return line == "" }), err
+	kept.WriteString(text[copied:])
+	return kept.String(), found, nil
 }
 
-func (l *lineInFile) ensure(lines []string) (result []string, msg string, err error) {
-	replace := func(i int, line string) (msg string) {
-		if line = terminated(line); lines[i] == line {
-			return ""
+func (l *lineInFile) ensure(text string) (result, msg string, err error) {
+	if l.pattern.Set || l.substring.Set {
+		switch old, err := l.selector().find(text, l.first); {
+		case err != nil:
+			return "", "", err
+		case old != nil && l.backrefs:
+			return replaceLine(text, *old, old.expanded)
+		case old != nil:
+			return replaceLine(text, *old, l.line.Value)
 		}
-		lines[i] = line
-		return "line replaced"
 	}
-	switch matches, err := l.matches(lines); {
-	case err != nil:
-		return nil, "", err
-	case len(matches) > 0 && l.backrefs:
-		return lines, replace(l.pick(matches).Index, l.pick(matches).Expanded), nil
-	case len(matches) > 0:
-		return lines, replace(l.pick(matches).Index, l.line.Value), nil
-	}
-	at, anchored, err := l.position(lines)
+	at, anchored, err := l.position(text)
 	if err != nil {
-		return nil, "", err
+		return "", "", err
 	}
 	// With firstmatch, the line counts as present only up to where it would go.
-	searched := lines
-	if anchored && l.first {
-		searched = lines[:min(at+1, len(lines))]
+	searched := text
+	if next := strings.IndexByte(text[at:], '\n'); anchored && l.first && next >= 0 {
+		searched = text[:at+next+1]
 	}
-	for i, line := range slices.Backward(searched) {
-		if l.is(line) {
-			return lines, replace(i, l.line.Value), nil
-		}
+	switch old, _ := l.itself().find(searched, false); {
+	case old != nil:
+		return replaceLine(text, *old, l.line.Value)
+	case l.backrefs:
+		return text, "", nil
 	}
-	if l.backrefs {
-		return lines, "", nil
-	}
-	return insert(lines, at, l.line.Value+"\n"), "line added", nil
+	return text[:at] + missingEnd(text[:at]) + l.line.Value + "\n" + text[at:], "line added", nil
 }
 
-// position returns where a new line goes, and whether a pattern put it there.
-func (l *lineInFile) position(lines []string) (at int, anchored bool, err error) {
+func replaceLine(text string, old span, line string) (result, msg string, err error) {
+	if line = terminated(line); text[old.from:old.to] == line {
+		return text, "", nil
+	}
+	return text[:old.from] + line + text[old.to:], "line replaced", nil
+}
+
+// position returns the offset at which a new line goes, and whether a pattern put it there.
+func (l *lineInFile) position(text string) (at int, anchored bool, err error) {
 	anchor := l.after + l.before
 	switch {
 	case anchor == "BOF":
 		return 0, false, nil
 	case anchor == "" || l.after == "EOF":
-		return len(lines), false, nil
+		return len(text), false, nil
 	}
-	matches, err := sdk.Search(anchor, lines...)
-	switch {
-	case len(matches) == 0:
-		return len(lines), false, err
+	switch line, err := (scanner{strings.Lines, searching(anchor, "")}).find(text, l.first); {
+	case line == nil:
+		return len(text), false, err
 	case l.after != "":
-		return l.pick(matches).Index + 1, true, nil
+		return line.to, true, nil
+	default:
+		return line.from, true, nil
 	}
-	return l.pick(matches).Index, true, nil
 }

@@ -54,6 +54,8 @@ type Catalog struct {
 	mu    sync.Mutex
 	roots []string // collections/ beside each playbook
 	homes []string // playbooks' and roles' folders
+	added map[addition]bool
+	own   map[kind]*homePlugins
 
 	listings memo[string, map[string]string] // a folder's files, by stem
 	routes   memo[string, routing]           // by collection
@@ -61,9 +63,20 @@ type Catalog struct {
 	sources  memo[string, *source]           // by Python's name
 }
 
+type addition struct {
+	list *[]string
+	dir  string
+}
+
+// homePlugins are those of one kind in the first few homes, by name.
+type homePlugins struct {
+	homes int
+	files map[string]string
+}
+
 // NewCatalog returns a catalog of what the settings name. It reads nothing yet.
 func NewCatalog(s *config.Settings) *Catalog {
-	return &Catalog{settings: s, core: sync.OnceValues(findCore), installed: sync.OnceValue(func() []string {
+	return &Catalog{settings: s, added: map[addition]bool{}, own: map[kind]*homePlugins{}, core: sync.OnceValues(findCore), installed: sync.OnceValue(func() []string {
 		if !s.ScanPython {
 			return s.CollectionsPath
 		}
@@ -85,8 +98,8 @@ func (c *Catalog) AddPlugins(dir string) error {
 func (c *Catalog) add(list *[]string, dir string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !slices.Contains(*list, dir) {
-		*list = append(*list, dir)
+	if !c.added[addition{list, dir}] {
+		*list, c.added[addition{list, dir}] = append(*list, dir), true
 	}
 }
 
@@ -117,21 +130,43 @@ func (c *Catalog) folders(k kind) []string {
 	for _, home := range c.homes {
 		dirs = append(dirs, filepath.Join(home, k.beside()))
 	}
+	return append(dirs, c.configured(k)...)
+}
+
+// inHomes returns the file of the first home's plugin with a name, or "". It looks into
+// each home once, since there is one for every role and a name for every task.
+func (c *Catalog) inHomes(k kind, name string) string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.own[k] == nil {
+		c.own[k] = &homePlugins{files: map[string]string{}}
+	}
+	own := c.own[k]
+	for ; own.homes < len(c.homes); own.homes++ {
+		for name, path := range c.listing(filepath.Join(c.homes[own.homes], k.beside()), true) {
+			own.files[name] = cmp.Or(own.files[name], path)
+		}
+	}
+	return own.files[name]
+}
+
+// configured lists the folders that the settings name for a kind.
+func (c *Catalog) configured(k kind) []string {
 	switch s := c.settings; k {
 	case modules:
-		return slices.Concat(dirs, s.ModulePath, []string{filepath.Join(s.Home, "plugins", "modules"), "/usr/share/ansible/plugins/modules"})
+		return slices.Concat(s.ModulePath, []string{filepath.Join(s.Home, "plugins", "modules"), "/usr/share/ansible/plugins/modules"})
 	case moduleUtils:
-		return append(dirs, s.ModuleUtilsPath...)
+		return s.ModuleUtilsPath
 	case actions:
-		return append(dirs, s.ActionPlugins...)
+		return s.ActionPlugins
 	case filters:
-		return append(dirs, s.FilterPlugins...)
+		return s.FilterPlugins
 	case tests:
-		return append(dirs, s.TestPlugins...)
+		return s.TestPlugins
 	case lookups:
-		return append(dirs, s.LookupPlugins...)
+		return s.LookupPlugins
 	}
-	return dirs
+	return nil
 }
 
 // folder returns where a collection keeps a kind of plugin, or "".
@@ -156,7 +191,10 @@ func (c *Catalog) folder(k kind, collection string) string {
 func (c *Catalog) file(k kind, name string) string {
 	collection, rest := split(name)
 	if collection == legacy {
-		for _, dir := range c.folders(k) {
+		if path := c.inHomes(k, rest); path != "" {
+			return path
+		}
+		for _, dir := range c.configured(k) {
 			if path := c.listing(dir, true)[rest]; path != "" {
 				return path
 			}
