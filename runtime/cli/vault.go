@@ -40,7 +40,7 @@ func vaultCommand(a *app) *cobra.Command {
 	decrypt := add("decrypt [FILE...]", "Decrypt files in place, or standard input", "decrypt secrets.yml", nil, v.Decrypt)
 	edit := add("edit FILE...", "Change encrypted files in $EDITOR", "edit secrets.yml", needs("the file to edit", -1), v.Edit)
 	encrypt := add("encrypt [FILE...]", "Encrypt files in place, or standard input", "encrypt secrets.yml --vault-id prod@prompt", nil, v.Encrypt)
-	text := add("encrypt_string [TEXT...]", "Encrypt one value, to paste into YAML", "encrypt_string --stdin-name db_password", nil, v.EncryptString)
+	text := add("encrypt_string [TEXT...]", "Encrypt one value, to paste into YAML or TOML", "encrypt_string --stdin-name db_password", nil, v.EncryptString)
 	rekey := add("rekey FILE...", "Change the password of encrypted files", "rekey secrets.yml", needs("the file to rekey", -1), v.Rekey)
 	add("view FILE...", "Show encrypted files", "view secrets.yml", needs("the file to view", -1), v.View)
 
@@ -57,6 +57,7 @@ func vaultCommand(a *app) *cobra.Command {
 	text.Flags().StringArrayVarP(&v.Strings.Names, "name", "n", nil, "the variable's `name`; one for each text")
 	text.Flags().StringVar(&v.Strings.StdinName, "stdin-name", "", "read standard input, for the variable with this `name`")
 	text.Flags().BoolVarP(&v.Strings.Prompt, "prompt", "p", false, "ask for the text, which keeps it out of the shell's history")
+	text.Flags().BoolVar(&v.Strings.TOML, "toml", false, "print TOML, as is done for an --output that ends in .toml")
 	text.Flags().BoolVar(&v.Strings.Show, "show-input", false, "with --prompt, show what is typed")
 	return root
 }

@@ -129,7 +129,7 @@ func (b *exprBuilder) compile(start, end int, asText bool) *program {
 		if e, ok := errors.AsType[*file.Error](err); ok {
 			at, err = b.locate(e.Location), errors.New(e.Message)
 		}
-		b.refuse(at, problem.New("syntax error: %w", err).Fix("this is expr's syntax, not Jinja's: see docs/expressions.md"))
+		b.refuse(at, problem.New("syntax error: %w", err).Fix("%s", exprRemedy(text)))
 		return nil
 	}
 	node := b.lower(tree.Node)

@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"unicode/utf8"
@@ -13,6 +14,7 @@ import (
 type source struct {
 	text   string
 	pos    problem.Pos
+	syntax Syntax
 	file   bool    // the text is the whole of pos.File, so its lines are the file's
 	survey *Survey // nil unless it is compiled for one
 }
@@ -126,6 +128,7 @@ func report(t *Template, err error) error {
 	}
 	if at.src != nil {
 		text += at.excerpt()
+		p.Remedy = cmp.Or(at.foreignRemedy(), p.Remedy)
 		if p.Pos = at.pos(); t.Pos() != p.Pos && t.Pos() != (problem.Pos{}) {
 			text += "\n  used at: " + t.Pos().String()
 		}

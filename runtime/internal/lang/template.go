@@ -80,6 +80,7 @@ func (t *Template) compiled() (*unit, error) {
 func (t *Template) compile() { t.unit, t.err = t.build(&source{text: t.text, pos: t.pos}) }
 
 func (t *Template) build(src *source) (*unit, error) {
+	src.syntax = t.syntax
 	switch {
 	case t.syntax == Expr:
 		return t.engine.compileExpr(src, t.bare)

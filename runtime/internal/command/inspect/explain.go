@@ -60,7 +60,7 @@ func (e *explanation) explain(name string, playbooks []string) error {
 		if err != nil {
 			return err
 		}
-		e.describe(scope, nil)
+		e.describe(e.see(scope), "", nil)
 	}
 	switch {
 	case e.scope == nil:
@@ -74,27 +74,71 @@ func (e *explanation) explain(name string, playbooks []string) error {
 
 func (e *explanation) inPlays(host string, plays []*playbook.Play) {
 	for _, play := range plays {
-		name, scope, err := engine.PlayScope(e.ctx, e.Project, play, host)
+		scopes, err := engine.Scopes(e.ctx, e.Project, play, host)
 		if err != nil {
 			e.warn("this play is left out: " + e.Mask().Text(problem.Locate(play.Pos, err).Error()))
-		} else if scope != nil {
+		} else if scopes.Start != nil {
 			if e.lines != nil {
 				e.lines = append(e.lines, "")
 			}
-			e.lines = append(e.lines, fmt.Sprintf("PLAY [%s] %s", e.Mask().Text(name), shortPlace(play.Pos)))
-			e.describe(scope, engine.LaterSettings(play, e.variable))
+			e.lines = append(e.lines, fmt.Sprintf("PLAY [%s] %s", e.Mask().Text(scopes.Name), shortPlace(play.Pos)))
+			e.inPlay(scopes, engine.LaterSettings(play, e.variable))
 		}
 	}
 }
 
-func (e *explanation) describe(scope *vars.Scope, later []vars.Setting) {
-	settings := scope.Settings(e.variable)
-	e.scope, e.found = scope, e.found || len(settings)+len(later) > 0
-	if len(settings) == 0 {
-		e.lines = append(e.lines, e.variable+" is not defined")
-	} else {
-		e.lines = append(e.lines, e.variable+" "+e.evaluate(settings[0].Value, scope))
+// inPlay begins with each role that sees the variable otherwise than the rest of the play does.
+func (e *explanation) inPlay(scopes engine.PlayScopes, later []vars.Setting) {
+	start := e.see(scopes.Start)
+	var sights []sight
+	uses := map[verdict][]string{}
+	for _, role := range scopes.Roles {
+		if s := e.see(role.Scope); s.verdict != start.verdict {
+			if uses[s.verdict] == nil {
+				sights = append(sights, s)
+			}
+			uses[s.verdict] = append(uses[s.verdict], fmt.Sprintf("%s (%s)", role.Role, shortPlace(role.Pos)))
+			later = slices.DeleteFunc(later, func(l vars.Setting) bool { return l.Level == "task vars" && l.Pos == s.from })
+		}
 	}
+	for _, s := range sights {
+		e.describe(s, "in role "+strings.Join(uses[s.verdict], ", "), nil)
+	}
+	if sights == nil {
+		e.describe(start, "", later)
+	} else {
+		e.describe(start, "elsewhere in the play", later)
+	}
+}
+
+// A sight is the variable as one scope has it.
+type sight struct {
+	verdict
+	settings []vars.Setting
+}
+
+// A verdict is equal for scopes in which the same setting wins, with the same value.
+type verdict struct {
+	says string
+	from problem.Pos
+}
+
+func (e *explanation) see(scope *vars.Scope) sight {
+	s := sight{verdict{says: "is not defined"}, scope.Settings(e.variable)}
+	if e.scope = scope; len(s.settings) > 0 {
+		s.verdict = verdict{e.evaluate(s.settings[0].Value, scope), s.settings[0].Pos}
+	}
+	return s
+}
+
+// describe says what the variable is, under a heading unless that is "".
+func (e *explanation) describe(seen sight, heading string, later []vars.Setting) {
+	settings := seen.settings
+	e.found = e.found || len(settings)+len(later) > 0
+	if heading != "" {
+		heading += ": "
+	}
+	e.lines = append(e.lines, heading+e.variable+" "+seen.says)
 
 	var rows [][]string
 	for i, s := range settings {
@@ -105,7 +149,7 @@ func (e *explanation) describe(scope *vars.Scope, later []vars.Setting) {
 		rows = append(rows, []string{verb, shortPlace(s.Pos), s.Level, e.written(s.Value)})
 	}
 	for _, s := range later {
-		if len(settings) > 0 && (s.Pos == settings[0].Pos || outranked(s, settings[0])) {
+		if len(settings) > 0 && (s.Pos == settings[0].Pos || unbeatable(settings[0])) {
 			continue
 		}
 		row := []string{"  later", shortPlace(s.Pos), s.Level}
@@ -119,10 +163,9 @@ func (e *explanation) describe(scope *vars.Scope, later []vars.Setting) {
 	}
 }
 
-// outranked reports whether a setting inside the play can never beat the winner.
-func outranked(later, winner vars.Setting) bool {
-	return slices.Contains([]string{"built in", "extra variables"}, winner.Level) ||
-		strings.HasSuffix(later.Level, "its default") && winner.Level != "role defaults"
+// unbeatable reports whether no setting inside the play can beat the winner.
+func unbeatable(winner vars.Setting) bool {
+	return winner.Level == "built in" || winner.Level == "extra variables"
 }
 
 func (e *explanation) evaluate(written any, scope *vars.Scope) string {

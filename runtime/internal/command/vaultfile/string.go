@@ -6,7 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/BurntSushi/toml"
+
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/load/source"
 )
 
 // StringOptions are the flags of encrypt_string.
@@ -14,11 +17,12 @@ type StringOptions struct {
 	Names        []string
 	StdinName    string
 	Prompt, Show bool
+	TOML         bool // print TOML, not YAML
 }
 
 type namedText struct{ name, text string }
 
-// EncryptString encrypts values, to paste into YAML.
+// EncryptString encrypts values, to paste into YAML or TOML.
 func (v *Tool) EncryptString(ctx context.Context, args []string) error {
 	secret, err := v.secret(ctx)
 	if err != nil {
@@ -27,6 +31,10 @@ func (v *Tool) EncryptString(ctx context.Context, args []string) error {
 	texts, err := v.gatherTexts(ctx, args)
 	if err != nil {
 		return err
+	}
+	format := asYAML
+	if v.Strings.TOML || source.IsTOML(v.Output) {
+		format = asTOML
 	}
 	var out strings.Builder
 	for _, t := range texts {
@@ -37,15 +45,24 @@ func (v *Tool) EncryptString(ctx context.Context, args []string) error {
 		if err != nil {
 			return err
 		}
-		if t.name != "" {
-			out.WriteString(t.name + ": ")
-		}
-		out.WriteString("!vault |\n")
-		for line := range strings.Lines(string(data)) {
-			out.WriteString("          " + line)
-		}
+		out.WriteString(format(t.name, string(data)))
 	}
 	return v.write(cmp.Or(v.Output, stream), []byte(out.String()), true)
+}
+
+func asYAML(name, sealed string) string {
+	if name != "" {
+		name += ": "
+	}
+	const indent = "\n          "
+	return name + "!vault |" + indent + strings.ReplaceAll(strings.TrimSuffix(sealed, "\n"), "\n", indent) + "\n"
+}
+
+func asTOML(name, sealed string) string {
+	if name != "" {
+		name = toml.Key{name}.String() + " = "
+	}
+	return name + "{ vault = '''\n" + sealed + "''' }\n"
 }
 
 // gatherTexts takes the prompt's or standard input's text, then the arguments.

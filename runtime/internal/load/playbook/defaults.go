@@ -32,7 +32,7 @@ func (b *builder) moduleDefaults(f source.Field, collections []string, at place)
 				continue
 			}
 			if spec, fault := b.find(entry.Name(), entry.Pos, at); fault != nil {
-				b.add(fault)
+				b.add(b.unquoted(fault, entry, b.isAction))
 			} else {
 				b.numericModes(entry.Node, spec)
 				defaults = append(defaults, ModuleDefault{Action: spec.Name, Args: args})

@@ -180,6 +180,8 @@ func (b *builder) playKeywords(p *Play, n *source.Node, at place) {
 			fault.Fix("it is an action: put it in one of the play's tasks")
 		} else if f.Key == "when" {
 			fault.Fix("put it on a block or a role, or on an import_playbook of this play")
+		} else if fqcn.Bare(dottedName(f, 3)) == "import_playbook" {
+			fault.Fix(quoteIt, dottedName(f, 3))
 		}
 		b.add(fault)
 	}

@@ -227,8 +227,8 @@ func (b *builder) loop(t *Task, f source.Field) {
 			t.Loop = &Loop{Items: f.Marked(), With: lookup}
 			return
 		}
-		b.add(problem.At(f.Pos, "%s: there is no lookup %q", f.Name(), lookup).
-			Fix("use loop, with filters to make its list").Suggest(f.Name(), b.loopKeywords()))
+		b.add(b.unquoted(problem.At(f.Pos, "%s: there is no lookup %q", f.Name(), lookup).
+			Fix("use loop, with filters to make its list").Suggest(f.Name(), b.loopKeywords()), f, b.hasLookup))
 	case isWith:
 		t.Loop = &Loop{Items: f.Marked(), With: lookup}
 	case isText && f.Syntax == lang.Expr && !strings.HasPrefix(strings.TrimSpace(text), "{{"):
@@ -312,7 +312,7 @@ func (b *builder) findCall(n *source.Node, rest []source.Field, g grammar, reach
 		}
 		if fault != nil {
 			f.Key = c.written
-			unknown, faults = append(unknown, f), append(faults, fault)
+			unknown, faults = append(unknown, f), append(faults, b.unquoted(fault, f, b.isAction))
 		} else {
 			calls = append(calls, c)
 		}
@@ -352,6 +352,8 @@ func (b *builder) strayKey(f source.Field, c call, g grammar) {
 		p.Fix("it is an argument: put it inside %s, or under args", c.written)
 	case f.Key == "listen":
 		p.Fix("only a handler can listen: move this task to handlers")
+	default:
+		b.unquoted(p, f, b.isAction)
 	}
 	b.add(p)
 }
