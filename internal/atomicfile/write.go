@@ -16,6 +16,15 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 	return write(path, data, mode, os.Rename)
 }
 
+// Replace is [Write] for a file that holds no secret. One that exists keeps its mode.
+func Replace(path string, data []byte) error {
+	mode := fs.FileMode(0o644)
+	if info, err := os.Stat(path); err == nil {
+		mode = info.Mode().Perm()
+	}
+	return Write(path, data, mode)
+}
+
 // Create is [Write] for a file that must be new. Of several that try at once, on
 // any machines, one wins and the others get [fs.ErrExist].
 func Create(path string, data []byte, mode fs.FileMode) error {

@@ -3,6 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/action/store"
 	"github.com/drover-run/drover/runtime/internal/command/manage"
 )
 
@@ -18,22 +20,32 @@ func pluginCommand(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(pluginAdd(a), pluginList(a), pluginInspect(a), pluginRemove(a), pluginTest(a), pluginNew(a))
+	cmd.AddCommand(pluginSync(a), pluginUpdate(a), pluginSign(a), pluginPush(a))
 	return cmd
 }
 
 func pluginAdd(a *app) *cobra.Command {
 	var grant bool
+	var offer store.Offer
 	cmd := &cobra.Command{
-		Use:   "add FILE|URL",
+		Use:   "add FILE|URL|FOLDER|role:NAME|collection:NAME",
 		Short: "Pin a module in drover.lock, and show what it asks for",
 		Example: `  drover plugin add plugins/canary.wasm
-  drover plugin add https://example.com/canary.wasm --grant`,
+  drover plugin add https://example.com/canary.wasm --grant
+  drover plugin add oci://registry.example.com/acme/canary:1.4.0
+  drover plugin add role:nginx`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return a.withPlugins(func(p manage.Plugins) error { return p.Add(cmd.Context(), args[0], grant) })
+			if cmd.Flags().Changed("sha256") && offer.SHA256 == "" {
+				return problem.New("--sha256 is empty").Fix("give all 64 hexadecimal digits")
+			}
+			offer.Source = args[0]
+			return a.withPlugins(func(p manage.Plugins) error { return p.Add(cmd.Context(), offer, grant) })
 		},
 	}
 	cmd.Flags().BoolVar(&grant, "grant", false, "write the grants that it asks for into drover.toml")
+	cmd.Flags().StringVar(&offer.SHA256, "sha256", "", "refuse it unless it has this `checksum`")
+	cmd.Flags().StringVar(&offer.Name, "name", "", "pin it under this `name`, with that name's grants")
 	return cmd
 }
 

@@ -49,6 +49,7 @@ func (p *Project) Playbooks(ctx context.Context, paths []string) ([]*playbook.Pl
 		books = append(books, book)
 	}
 	if len(all) > 0 {
+		p.NoteUnpinned(paths)
 		return nil, all
 	}
 	return books, nil

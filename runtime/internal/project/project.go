@@ -143,7 +143,7 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 
 // OpenPlugins opens a project's plugins, and nothing else of it.
 func OpenPlugins(s *config.Settings, o Options) (*store.Store, error) {
-	return store.Open(store.Options{Native: Native, CacheDir: s.CacheDir, Config: s.File, Modules: o.Plugins, Log: o.Log, Simulation: o.Simulation})
+	return store.Open(store.Options{Signers: s.Signers, Native: Native, CacheDir: s.CacheDir, Config: s.File, Modules: o.Plugins, Log: o.Log, Simulation: o.Simulation})
 }
 
 // Mask returns the secrets to hide from the user, who may have asked to see them.

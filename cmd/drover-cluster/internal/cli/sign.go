@@ -4,16 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/crypto/ssh/agent"
 	"golang.org/x/term"
 
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
-	"github.com/drover-run/drover/cmd/drover-cluster/internal/sshsig"
+	"github.com/drover-run/drover/internal/sshsig"
 )
 
 func (a *app) keyFlag(cmd *cobra.Command) {
@@ -21,12 +19,8 @@ func (a *app) keyFlag(cmd *cobra.Command) {
 }
 
 func (a *app) sign(ctx context.Context, c *launch.Cluster, o order.Order) (order.Signed, error) {
-	keys := sshsig.Keys{Home: os.Getenv("HOME"), Passphrase: func(path string) ([]byte, error) { return askPassphrase(ctx, path) }}
-	if socket, err := net.Dial("unix", os.Getenv("SSH_AUTH_SOCK")); err == nil {
-		defer socket.Close()
-		defer context.AfterFunc(ctx, func() { socket.Close() })()
-		keys.Agent = agent.NewClient(socket)
-	}
+	keys, done := sshsig.UserKeys(ctx, func(path string) ([]byte, error) { return askPassphrase(ctx, path) })
+	defer done()
 	signer, err := keys.Signer(a.key)
 	if err != nil {
 		return order.Signed{}, err

@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"github.com/drover-run/drover/cmd/drover-cluster/internal/sshsig"
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/sshsig"
 )
 
 const (

@@ -13,10 +13,14 @@ import (
 
 // find describes the core action or the plugin that has a name.
 func (r *Registry) find(name string) (playbook.Spec, bool) {
-	name = fqcn.Bare(name)
-	if d := declared[name]; d != nil && d.core {
+	short := fqcn.Bare(name)
+	kept := r.plugins.Kept(abi.Action, short)
+	if !kept {
+		name = short
+	}
+	if d := declared[short]; d != nil && d.core && (!kept || name == fqcn.InBuiltin(short)) {
 		spec := playbook.Spec{
-			Name: name, Traits: d.traits, Args: d.names, Open: d.open, FreeForm: d.freeForm,
+			Name: short, Traits: d.traits, Args: d.names, Open: d.open, FreeForm: d.freeForm,
 			Expression: d.expression, Conditions: d.conditions, Check: d.check, PassesOver: d.passesOver(d.names),
 		}
 		if d.required != "" {
@@ -39,6 +43,8 @@ func (r *Registry) find(name string) (playbook.Spec, bool) {
 	// Another plugin may have the short name.
 	if other, ok := r.plugins.Action(spec.Name); !ok || other.Declaration().Name != d.Name {
 		spec.Name = d.Name
+	} else if declared[spec.Name] != nil && r.plugins.Kept(abi.Action, spec.Name) {
+		spec.Name = fqcn.InLegacy(spec.Name) // the core would take the short name for its own
 	}
 	for _, arg := range d.Args {
 		names := append([]string{arg.Name}, arg.Aliases...)

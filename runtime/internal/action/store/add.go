@@ -3,204 +3,158 @@ package store
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"maps"
-	"net/http"
-	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
-	"time"
 
+	"github.com/drover-run/drover/internal/atomicfile"
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/action/grant"
+	"github.com/drover-run/drover/runtime/internal/action/parcel"
+	"github.com/drover-run/drover/runtime/internal/base/event"
+	"github.com/drover-run/drover/runtime/internal/base/lockfile"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
-const downloadTimeout = 5 * time.Minute
-
-// A Candidate is a module that has been read, and has described itself.
-type Candidate struct {
-	Name     string
-	SHA256   string
-	Manifest *abi.Manifest
-
-	file, url string
-	code      []byte
-}
-
-// Examine reads the module in a file or at a URL. It is run only to describe
-// itself, with no grant.
-func Examine(ctx context.Context, source string, o Options) (*Candidate, error) {
-	c := &Candidate{file: source}
-	address, err := url.Parse(source)
-	if err == nil && (address.Scheme == "http" || address.Scheme == "https") {
-		c.code, err = download(ctx, address)
-		address.User, address.RawQuery = nil, "" // which may hold credentials
-		c.file, c.url, source = address.Path, address.String(), address.String()
-	} else {
-		c.code, err = ReadModule(source)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if c.Name, err = ModuleName(c.file); err != nil {
-		return nil, err
-	}
-	s, err := Open(Options{CacheDir: o.CacheDir, Native: o.Native, Log: o.Log})
-	if err != nil {
-		return nil, err
-	}
-	defer s.Close()
-	c.SHA256 = checksum(c.code)
-	if c.Manifest, err = s.Load(c.Name, c.code, abi.Grants{}); err != nil {
-		return nil, problem.Locate(problem.Pos{File: source}, err)
-	}
-	return c, nil
-}
-
-func download(ctx context.Context, address *url.URL) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, downloadTimeout)
-	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), nil)
-	if err != nil {
-		return nil, err
-	}
-	client := http.Client{CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
-		if address.Scheme == "https" && next.URL.Scheme != "https" || len(earlier) > 10 {
-			return errors.New("it redirects to plain HTTP, or without end")
+// Add pins a module, and creates drover.toml if need be. One from elsewhere is copied to the
+// project's plugins folder, so that no run needs the network. With granting, it also gets
+// what it asks for.
+func (p *Project) Add(c *Candidate, granting bool) error {
+	return p.edit(func(lock *lockfile.Lock) error {
+		pin, err := c.pin(lock)
+		if err != nil {
+			return err
 		}
-		return nil
-	}}
-	place := address.Host + address.Path
-	response, err := client.Do(request)
-	if e, ok := errors.AsType[*url.Error](err); ok {
-		return nil, problem.New("download %s: %w", place, e.Err).Fix("check the URL, or download the file and add that")
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, problem.New("download %s: the server answers %s", place, response.Status).Fix("check the URL")
-	}
-	return readModule(response.Body, place)
-}
-
-// Add pins a module in the project of a drover.toml, which is created if need
-// be. A downloaded module is kept in the project's plugins folder, so that no run
-// needs the network. With grant, it also gets the grants that it asks for.
-func Add(config string, c *Candidate, grant bool) error {
-	dir := filepath.Dir(config)
-	lock, err := ReadLock(dir)
-	if err != nil {
-		return err
-	}
-	pin, err := c.pin(dir, lock)
-	if err != nil {
-		return err
-	}
-	edited, err := editGrants(config, c.Name, func(old abi.Grants) abi.Grants {
-		if grant {
-			return union(old, Asks(c.Manifest))
+		var more abi.Grants
+		if granting {
+			more = grant.Missing(c.Manifest, p.Grants[c.Name])
 		}
-		return old
+		config, err := grant.Add(p.Config, c.Name, more)
+		if err != nil {
+			return err
+		}
+		if pin.URL != "" {
+			if err := p.place(pin.File, c.Code, lock.Modules[c.Name].SHA256); err != nil {
+				return err
+			}
+		}
+		lock.Modules[c.Name] = pin
+		return atomicfile.Replace(p.Config, config)
 	})
-	if err != nil {
+}
+
+// edit changes the project's files, and reads them again.
+func (p *Project) edit(change func(*lockfile.Lock) error) error {
+	if err := lockfile.Edit(p.dir(), change); err != nil {
 		return err
 	}
-	if c.url != "" {
-		if err := os.MkdirAll(filepath.Dir(pin.Path(dir)), 0o777); err != nil {
-			return err
-		}
-		if err := replaceFile(pin.Path(dir), c.code); err != nil {
-			return err
-		}
-	}
-	lock.Modules[c.Name] = pin
-	if err := lock.write(dir); err != nil {
-		return err
-	}
-	return replaceFile(config, edited)
+	return p.read()
 }
 
 // pin returns the module's entry in lock, if there is room for it.
-func (c *Candidate) pin(dir string, lock *Lock) (Pin, error) {
-	pin := Pin{File: "plugins/" + c.Name + ".wasm", URL: c.url, SHA256: c.SHA256, Plugins: provided(c.Manifest)}
-	if c.url == "" {
-		var err error
-		if pin.File, err = filepath.Abs(c.file); err != nil {
+func (c *Candidate) pin(lock *lockfile.Lock) (pin lockfile.Module, err error) {
+	pin = lockfile.Module{
+		Version: c.Version, SHA256: c.SHA256, Signature: c.Signature,
+		Asks: new(lockfile.Grants(grant.Asks(c.Manifest))), Plugins: Provided(c.Manifest),
+	}
+	old := lock.Modules[c.Name]
+	if c.File != "" {
+		if pin.File, err = lock.Relative(c.File); err != nil {
 			return pin, err
 		}
-		if inside, err := filepath.Rel(dir, pin.File); err == nil && filepath.IsLocal(inside) {
-			pin.File = inside
+	}
+	switch {
+	case c.Origin != "" && !filepath.IsLocal(pin.File):
+		pin.File, pin.URL = "plugins/"+c.Name+c.Suffix(), c.Origin
+		if there, err := parcel.ReadCode(lock.Path(pin.File)); err == nil && parcel.Checksum(there) != c.SHA256 && (old.URL == "" || old.File != pin.File) {
+			return pin, problem.New("%s is in the way, and was not downloaded", lock.Path(pin.File)).Fix("move it away")
 		}
-	} else if old, err := ReadModule(pin.Path(dir)); err == nil && checksum(old) != c.SHA256 && lock.Modules[c.Name].URL == "" {
-		return pin, problem.New("%s is in the way, and was not downloaded", pin.Path(dir)).Fix("move it away")
+	case old.File == pin.File && old.SHA256 == pin.SHA256:
+		pin.URL = old.URL // it is the copy that was made from there
 	}
 	names := newStore(Options{})
-	for _, name := range slices.Sorted(maps.Keys(lock.Modules)) {
+	for _, name := range lock.Names() {
 		if name != c.Name {
-			if err := names.index(nil, name, lock.Modules[name].Plugins); err != nil {
+			if err := names.index(nil, name, lock.Modules[name].Plugins, nil); err != nil {
 				return pin, err
 			}
 		}
 	}
-	return pin, names.index(nil, c.Name, pin.Plugins)
+	return pin, names.index(nil, c.Name, pin.Plugins, nil)
 }
 
-// Remove takes a module and its grants out of a project. Its file stays.
-func Remove(config, name string) (Pin, error) {
-	dir := filepath.Dir(config)
-	lock, err := ReadLock(dir)
-	if err != nil {
-		return Pin{}, err
+// place writes the project's copy of a module. What is there is set aside, unless it has the
+// checksum spent, since somebody may have edited it.
+func (p *Project) place(file string, code []byte, spent string) error {
+	path := p.Lock.Path(file)
+	if !filepath.IsLocal(file) || filepath.Dir(file) != "plugins" {
+		return problem.At(p.Lock.Pos(), "it has a copy at %s, and copies are kept only in plugins/", file).Fix(`add the module again with "drover plugin add"`)
 	}
-	pin, err := lock.Find(name)
-	if err != nil {
-		return pin, err
+	switch there, err := parcel.ReadCode(path); {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return err
+	case parcel.Checksum(there) == parcel.Checksum(code):
+		return nil
+	case parcel.Checksum(there) != spent:
+		aside := path + "." + parcel.Checksum(there)[:8] + ".orig"
+		if err := os.Rename(path, aside); err != nil {
+			return err
+		}
+		if p.Log != nil {
+			p.Log(event.Message{Level: event.Notice, Text: "the file that was there is now " + aside})
+		}
 	}
-	edited, err := editGrants(config, name, func(abi.Grants) abi.Grants { return abi.Grants{} })
-	if err != nil {
-		return pin, err
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
 	}
-	if err := replaceFile(config, edited); err != nil {
-		return pin, err
-	}
-	delete(lock.Modules, name)
-	return pin, lock.write(dir)
+	return atomicfile.Replace(path, code)
 }
 
-// Find returns a module's pin.
-func (l *Lock) Find(name string) (Pin, error) {
-	pin, ok := l.Modules[name]
-	if !ok {
-		return pin, problem.New("this project has no module %q", name).Fix(`"drover plugin list" shows them`).Suggest(name, maps.Keys(l.Modules))
+// Sync makes a pinned module's file what the lock says, and reports whether it had to
+// fetch it. It never changes the lock.
+func (p *Project) Sync(ctx context.Context, pin lockfile.Module) (fetched bool, _ error) {
+	if there, err := parcel.ReadCode(p.Lock.Path(pin.File)); pin.URL == "" || err == nil && parcel.Checksum(there) == pin.SHA256 {
+		_, err := p.Pinned(pin)
+		return false, err
 	}
-	return pin, nil
+	code, err := p.Shelves.Restore(ctx, pin.URL, pin.SHA256)
+	if err != nil {
+		return false, err
+	}
+	if err := p.admitPinned(pin, code); err != nil {
+		return false, err
+	}
+	return true, p.place(pin.File, code, "")
 }
 
-// editGrants returns what a drover.toml is to hold, without writing it.
-func editGrants(config, module string, edit func(abi.Grants) abi.Grants) ([]byte, error) {
-	content, err := os.ReadFile(config)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+// Update returns the latest module from where a pinned one came. It may be the same.
+func (p *Project) Update(ctx context.Context, name string) (*Candidate, error) {
+	pin, err := p.Lock.Find(name)
+	if err != nil {
 		return nil, err
 	}
-	all, err := parseGrants(config, string(content))
-	if err != nil {
-		return nil, err
+	source := p.Lock.Path(pin.File)
+	if pin.URL != "" {
+		if source, err = parcel.Newest(ctx, pin.URL); err != nil {
+			return nil, err
+		}
 	}
-	grants := edit(all[module])
-	if slices.Equal(GrantLines(grants), GrantLines(all[module])) {
-		return content, nil
-	}
-	edited, err := withGrants(config, string(content), module, grants)
-	return []byte(edited), err
+	return p.Admit(ctx, Offer{Source: source, Name: name})
 }
 
-// Summary lists plugins, as "strategy canary, filter slug".
-func Summary(plugins []Provided) string {
-	parts := make([]string, len(plugins))
-	for i, p := range plugins {
-		parts[i] = fmt.Sprintf("%s %s", p.Kind, strings.Join(p.Names, " or "))
-	}
-	return strings.Join(parts, ", ")
+// Remove takes a module and its grants out of the project. Its file stays.
+func (p *Project) Remove(name string) (pin lockfile.Module, err error) {
+	err = p.edit(func(lock *lockfile.Lock) error {
+		if pin, err = lock.Find(name); err != nil {
+			return err
+		}
+		config, err := grant.Remove(p.Config, name)
+		if err != nil {
+			return err
+		}
+		delete(lock.Modules, name)
+		return atomicfile.Replace(p.Config, config)
+	})
+	return pin, err
 }

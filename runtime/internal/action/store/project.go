@@ -1,110 +1,160 @@
 package store
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"io"
-	"maps"
-	"os"
+	"bytes"
+	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/action/grant"
+	"github.com/drover-run/drover/runtime/internal/action/parcel"
+	"github.com/drover-run/drover/runtime/internal/base/lockfile"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
-// maxModule is the size of the largest Wasm file that is read.
-const maxModule = 128 << 20
+// A Project is what a drover.toml and its lock say about modules.
+type Project struct {
+	Options
+	Lock   *lockfile.Lock
+	Grants map[string]abi.Grants // by module
+}
+
+// ReadProject reads the files that o names. It opens no module.
+func ReadProject(o Options) (*Project, error) {
+	p := &Project{Options: o, Lock: new(lockfile.Lock)}
+	if o.Config == "" {
+		return p, nil
+	}
+	return p, p.read()
+}
+
+func (p *Project) read() (err error) {
+	if p.Lock, err = lockfile.Read(p.dir()); err == nil {
+		p.Grants, err = grant.Read(p.Config)
+	}
+	return err
+}
+
+func (p *Project) dir() string { return filepath.Dir(p.Config) }
 
 // openProject adds the modules that are not built in. One that is named for this
 // run takes the place of a pinned one of the same name, and has its grants.
 func (s *Store) openProject() error {
-	dir := filepath.Dir(s.options.Config)
-	lock, grants := &Lock{}, map[string]abi.Grants{}
-	if s.options.Config != "" {
-		var err error
-		if lock, err = ReadLock(dir); err != nil {
-			return err
-		}
-		if grants, err = ReadGrants(s.options.Config); err != nil {
-			return err
-		}
+	p, err := ReadProject(s.options)
+	if err != nil {
+		return err
 	}
-	for _, path := range s.options.Modules {
-		code, err := ReadModule(path)
+	replaced := map[string]bool{}
+	for _, file := range p.Modules {
+		name, err := s.addFile(p, file)
 		if err != nil {
-			return err
+			return problem.Locate(problem.Pos{File: file}, err)
 		}
-		name, err := ModuleName(path)
-		if err != nil {
-			return err
-		}
-		delete(lock.Modules, name)
-		if _, err := s.Load(name, code, anchored(grants[name], dir)); err != nil {
-			return problem.Locate(problem.Pos{File: path}, err)
-		}
+		replaced[name] = true
 	}
-	for _, name := range slices.Sorted(maps.Keys(lock.Modules)) {
-		pin := lock.Modules[name]
+	for _, name := range p.Lock.Names() {
+		if replaced[name] {
+			continue
+		}
+		pin := p.Lock.Modules[name]
 		module := s.newModule(hostfuncs.Options{
-			Name: name, Hash: pin.SHA256, Grants: anchored(grants[name], dir),
-			Code: func() ([]byte, error) { return pin.Read(dir) },
+			Name: name, Hash: pin.SHA256, File: pin.File, Grants: grant.Anchored(p.Grants[name], p.dir()),
+			Code: func() ([]byte, error) { return p.Pinned(pin) },
 		})
-		if err := s.index(module, name, pin.Plugins); err != nil {
-			return problem.Locate(problem.Pos{File: filepath.Join(dir, LockFile)}, err)
+		s.hashes[name] = pin.SHA256
+		if err := s.index(module, name, pin.Plugins, pin.Plugins); err != nil {
+			return problem.Locate(p.Lock.Pos(), err)
 		}
 	}
 	return nil
 }
 
-// Load adds a module to the store at once. Call it before sharing the store.
-func (s *Store) Load(name string, code []byte, grants abi.Grants) (*abi.Manifest, error) {
-	module := s.newModule(hostfuncs.Options{
-		Name: name, Hash: checksum(code), Grants: grants,
-		Code: func() ([]byte, error) { return code, nil },
+func (s *Store) addFile(p *Project, file string) (name string, _ error) {
+	found, err := parcel.Read(file)
+	if err != nil {
+		return "", err
+	}
+	c := p.candidate(found)
+	if err := p.Signers.Admit(found); err != nil {
+		return "", err
+	}
+	module, err := s.load(p, c)
+	if err != nil {
+		return "", err
+	}
+	if c.usurps(p) {
+		return "", usurper(c).Fix("if it is that module, rename the file to %s%s", c.Name, c.Suffix())
+	}
+	s.hashes[c.Name] = c.SHA256
+	return c.Name, s.index(module, c.Name, Provided(c.Manifest), p.Lock.Modules[c.Name].Plugins)
+}
+
+// Pinned returns a module's code, if it is intact and the project trusts its signer.
+func (p *Project) Pinned(pin lockfile.Module) ([]byte, error) {
+	code, err := p.Intact(pin)
+	if err != nil {
+		return nil, err
+	}
+	return code, p.admitPinned(pin, code)
+}
+
+// Intact returns a module's code, if it is still what was pinned.
+func (p *Project) Intact(pin lockfile.Module) ([]byte, error) {
+	file := p.Lock.Path(pin.File)
+	code, err := parcel.ReadCode(file)
+	remedy := ""
+	if pin.URL != "" {
+		remedy = `run "drover plugin sync" to get it again`
+	}
+	if err != nil {
+		return nil, problem.New("%w", err).Fix("%s", cmp.Or(remedy, `build or restore it, or drop it with "drover plugin remove"`))
+	}
+	if sum := parcel.Checksum(code); sum != pin.SHA256 {
+		if parcel.Checksum(bytes.ReplaceAll(code, []byte("\r\n"), []byte("\n"))) == pin.SHA256 {
+			remedy = `its lines now end in CRLF: convert them back, and put "*.star -text" in .gitattributes`
+		}
+		return nil, problem.New("%s has changed: its SHA-256 is %s, and %s pins %s", file, sum, lockfile.Name, pin.SHA256).
+			Fix("%s", cmp.Or(remedy, `if you meant it to, run "drover plugin add `+file+`"`))
+	}
+	return code, nil
+}
+
+// admitPinned also takes a signature beside the file, which may have come after the pin.
+func (p *Project) admitPinned(pin lockfile.Module, code []byte) error {
+	module := &parcel.Parcel{Code: code, Signature: pin.Signature, File: p.Lock.Path(pin.File)}
+	err := p.Signers.Admit(module)
+	if err != nil {
+		if module.Signature, _ = parcel.ReadSignature(module.File); module.Signature != "" {
+			return p.Signers.Admit(module)
+		}
+	}
+	return err
+}
+
+// Unpinned returns the modules in roles and collections that the project does not pin.
+func (p *Project) Unpinned() []parcel.Carried {
+	return slices.DeleteFunc(p.Shelves.Carried(), func(c parcel.Carried) bool {
+		return p.pinOf(&parcel.Parcel{File: c.File, Origin: c.Source}) != ""
 	})
-	manifest, err := module.Manifest()
-	if err != nil {
-		return nil, err
-	}
-	if len(manifest.Plugins) == 0 {
-		return nil, problem.New("the module %s declares no plugin", name).Fix("register its plugins; in Go, from an init function")
-	}
-	return manifest, s.index(module, name, provided(manifest))
 }
 
-// ModuleName returns the name of the module in a file: the file's, without .wasm.
-func ModuleName(path string) (string, error) {
-	name := strings.TrimSuffix(filepath.Base(path), ".wasm")
-	if !validModuleName(name) {
-		return "", problem.At(problem.Pos{File: path}, "a module is named after its file, and %q is not letters, digits, _ and -", name).Fix("rename the file")
+// pinOf returns the name of the pin that has a module's file or origin, or "".
+func (p *Project) pinOf(module *parcel.Parcel) string {
+	for _, name := range p.Lock.Names() {
+		if pin := p.Lock.Modules[name]; parcel.SameOrigin(pin.URL, module.Origin) || p.Lock.Is(pin.File, module.File) {
+			return name
+		}
 	}
-	return name, nil
+	return ""
 }
 
-// validModuleName admits what is safe in a path, and a bare key in TOML.
-func validModuleName(name string) bool {
-	return name != "" && strings.Trim(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-") == ""
-}
-
-// ReadModule reads a Wasm file.
-func ReadModule(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
+// Provided returns a module's plugins as a pin lists them.
+func Provided(m *abi.Manifest) []lockfile.Plugin {
+	list := make([]lockfile.Plugin, len(m.Plugins))
+	for i, d := range m.Plugins {
+		list[i] = lockfile.Plugin{Kind: d.Kind, Names: append([]string{d.Name}, d.Aliases...)}
 	}
-	defer f.Close()
-	return readModule(f, path)
+	return list
 }
-
-func readModule(r io.Reader, source string) ([]byte, error) {
-	code, err := io.ReadAll(io.LimitReader(r, maxModule+1))
-	if err == nil && len(code) > maxModule {
-		err = fmt.Errorf("%s is larger than %d MiB, which is the limit for a module", source, maxModule>>20)
-	}
-	return code, err
-}
-
-func checksum(code []byte) string { return fmt.Sprintf("%x", sha256.Sum256(code)) }

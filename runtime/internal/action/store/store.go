@@ -18,8 +18,10 @@ import (
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/plugins"
+	"github.com/drover-run/drover/runtime/internal/action/parcel"
 	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/base/fqcn"
+	"github.com/drover-run/drover/runtime/internal/base/lockfile"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -27,7 +29,9 @@ import (
 type Options struct {
 	CacheDir string   // by default drover's folder in the user's cache
 	Config   string   // the project's drover.toml, if it has one; drover.lock is beside it
-	Modules  []string // Wasm files to load for this run, pinned or not
+	Modules  []string // files to load for this run, pinned or not
+	Signers  parcel.Signers
+	Shelves  parcel.Shelves // a run needs none
 	// Native reports the names that the core has for itself. It may be nil.
 	Native func(kind abi.Kind, name string) bool
 	// Log receives what plugins say, from any goroutine. It may be nil.
@@ -44,6 +48,12 @@ type Store struct {
 	modules []*hostfuncs.Module
 	hashes  map[string]string
 	names   map[abi.Kind]map[string]*entry
+	kept    []keptName
+}
+
+type keptName struct {
+	kind abi.Kind
+	name string
 }
 
 // An entry is one plugin, which is in names under each of its names.
@@ -82,7 +92,8 @@ func (s *Store) open() error {
 			Name: string(builtin), Code: builtin.Code, Hash: hash, Builtin: true,
 			Manifest: func() (*abi.Manifest, error) { return manifest, nil },
 		})
-		if err := s.index(module, "", provided(manifest)); err != nil {
+		s.hashes[string(builtin)] = strings.TrimSpace(hash)
+		if err := s.index(module, "", Provided(manifest), nil); err != nil {
 			return err
 		}
 	}
@@ -94,7 +105,7 @@ func (s *Store) newModule(o hostfuncs.Options) *hostfuncs.Module {
 	o.CacheDir, o.Dir, o.Log, o.Simulation = s.options.CacheDir, filepath.Dir(s.options.Config), s.log, s.options.Simulation
 	o.Interpreter = s.scripts
 	module := hostfuncs.NewModule(o)
-	s.modules, s.hashes[o.Name] = append(s.modules, module), strings.TrimSpace(o.Hash)
+	s.modules = append(s.modules, module)
 	return module
 }
 
@@ -111,8 +122,9 @@ func (s *Store) log(level abi.Level, from, text string) {
 	}
 }
 
-// index gives a module's plugins their names. No name is ever taken over.
-func (s *Store) index(module *hostfuncs.Module, owner string, plugins []Provided) error {
+// index gives a module's plugins their names. A module may have a built-in's name only if it
+// is among pinned, which means that the project had it first.
+func (s *Store) index(module *hostfuncs.Module, owner string, plugins, pinned []lockfile.Plugin) error {
 	for _, p := range plugins {
 		names := s.names[p.Kind]
 		if names == nil || len(p.Names) == 0 {
@@ -125,17 +137,36 @@ func (s *Store) index(module *hostfuncs.Module, owner string, plugins []Provided
 					Fix("rename it in the module's source")
 			}
 			for _, name := range []string{full, abi.ShortName(full)} {
-				if other := names[name]; other != nil && other != e {
+				switch other := names[name]; {
+				case other == e:
+				case other != nil && other.module != "":
 					return clash(p.Kind, name, owner, other.module)
-				}
-				if owner != "" && s.options.Native != nil && s.options.Native(p.Kind, name) {
-					return clash(p.Kind, name, owner, "")
+				case other != nil || owner != "" && s.options.Native != nil && s.options.Native(p.Kind, name):
+					if !lists(pinned, p.Kind, name) {
+						return clash(p.Kind, name, owner, "")
+					}
+					s.kept = append(s.kept, keptName{p.Kind, name})
+					if other != nil {
+						names[fqcn.InBuiltin(abi.ShortName(name))] = other
+					}
 				}
 				names[name] = e
 			}
 		}
 	}
 	return nil
+}
+
+func lists(plugins []lockfile.Plugin, kind abi.Kind, name string) bool {
+	return slices.ContainsFunc(plugins, func(p lockfile.Plugin) bool {
+		return p.Kind == kind && slices.ContainsFunc(p.Names, func(full string) bool { return full == name || abi.ShortName(full) == name })
+	})
+}
+
+// Kept reports whether a name means a pinned module's plugin although a built-in has come to
+// have it too. The built-in then goes by ansible.builtin.NAME.
+func (s *Store) Kept(kind abi.Kind, name string) bool {
+	return slices.Contains(s.kept, keptName{kind, name})
 }
 
 func clash(kind abi.Kind, name, module, other string) error {
@@ -145,7 +176,7 @@ func clash(kind abi.Kind, name, module, other string) error {
 	return problem.New("the modules %s and %s both have the %s %s", other, module, kind, name).Fix(`drop one with "drover plugin remove"`)
 }
 
-func pluginOf(module *hostfuncs.Module, p Provided) any {
+func pluginOf(module *hostfuncs.Module, p lockfile.Plugin) any {
 	switch p.Kind {
 	case abi.Action:
 		return module.Action(p.Names[0])

@@ -6,7 +6,6 @@ package conform
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"iter"
@@ -19,6 +18,8 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/plugins"
+	"github.com/drover-run/drover/runtime/internal/action/grant"
+	"github.com/drover-run/drover/runtime/internal/action/parcel"
 	"github.com/drover-run/drover/runtime/internal/action/store"
 	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/sdk/abi"
@@ -92,7 +93,7 @@ func Check(ctx context.Context, source string, o Options, report func(Verdict)) 
 	} else if err != nil {
 		return err
 	}
-	options.Grants, options.Manifest = store.Asks(manifest), func() (*abi.Manifest, error) { return manifest, nil }
+	options.Grants, options.Manifest = grant.Asks(manifest), func() (*abi.Manifest, error) { return manifest, nil }
 	k.module = hostfuncs.NewModule(options)
 	defer k.module.Close()
 	chosen, err := k.choose(manifest.Plugins)
@@ -134,13 +135,13 @@ func (k *kit) moduleOptions(source string) (o hostfuncs.Options, err error) {
 		o.Hash, err = builtin.Sources()
 		return o, err
 	}
-	code, err := store.ReadModule(source)
+	module, err := parcel.Read(source)
 	if err != nil {
 		return o, err
 	}
-	o.Code, o.Hash = func() ([]byte, error) { return code, nil }, fmt.Sprintf("%x", sha256.Sum256(code))
-	o.Name, err = store.ModuleName(source)
-	return o, err
+	name, _ := module.Label()
+	o.Name, o.Hash, o.Code = cmp.Or(name, "unnamed"), module.SHA256, func() ([]byte, error) { return module.Code, nil }
+	return o, nil
 }
 
 // log shows what the sandbox says, and what guests do only under -v.

@@ -155,6 +155,20 @@ func list(p *[]string) field {
 	return items(p, func(in input, s string) []string { return split(s, ",") })
 }
 
+// allowList keeps each item whole. It is nil only if no place sets it, since an
+// empty one allows nothing.
+func allowList(p *[]string) field {
+	return field{
+		set: func(in input) error {
+			if in.origin != FromDefault {
+				*p = append([]string{}, in.texts...)
+			}
+			return nil
+		},
+		show: func() string { return strings.Join(*p, ", ") },
+	}
+}
+
 // paths splits on separator, except in a flag, which is repeated instead. A
 // flag's value is left as typed, since an inventory may be a list of hosts.
 func paths(p *[]string, separator string) field {

@@ -29,6 +29,7 @@ func (s *Settings) table() []setting {
 		{"collections_path", paths(&s.CollectionsPath, ":"), "collections_path", "COLLECTIONS_PATH", "$ANSIBLE_HOME/collections:/usr/share/ansible/collections", "Folders of collections, searched after `collections/` beside the playbook."},
 		{"collections_scan_sys_path", boolean(&s.ScanPython), "collections_scan_sys_path", "COLLECTIONS_SCAN_SYS_PATH", "true", "Also find the collections that were installed with Ansible."},
 		{"playbook_dir", path(&s.PlaybookDir), "playbook_dir", "PLAYBOOK_DIR", "", "The folder that commands without a playbook take as its folder."},
+		{"signers", allowList(&s.Signers), "", "", "", "The SSH public keys that may [sign plugin modules](sharing.md#signing). If it is set, any other module is refused."},
 		{"cache_dir", path(&s.CacheDir), "", "DROVER_CACHE_DIR", "", "Where compiled plugins are kept, if not in the user's cache folder."},
 		{"journal", boolean(&s.Journal), "", "DROVER_JOURNAL", "true", "Keep a [journal](runs.md) of each run."},
 		{"journal_dir", path(&s.JournalDir), "", "DROVER_JOURNAL_DIR", "", "Where journals are kept, if not in `$XDG_STATE_HOME/drover/runs`."},

@@ -13,7 +13,7 @@ import (
 // Test tries a module against the ABI's rules: a pinned one, a file, or a built-in one. Only
 // names one of its plugins, or is "" for all. Arguments are as name=value.
 func (p Plugins) Test(ctx context.Context, source, only string, arguments []string) (err error) {
-	o := conform.Options{Store: p.options, Only: only}
+	o := conform.Options{Store: p.project.Options, Only: only}
 	if o.Args, err = project.Pairs("--arg", arguments); err != nil {
 		return err
 	}

@@ -7,67 +7,102 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"path/filepath"
-	"slices"
 	"strings"
 
+	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/action/parcel"
 	"github.com/drover-run/drover/runtime/internal/action/store"
 	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/project"
 	"github.com/drover-run/drover/runtime/internal/show/output"
-	"github.com/drover-run/drover/sdk/abi"
 )
 
 // Plugins are the modules that a project pins, or might.
 type Plugins struct {
-	options store.Options
+	project *store.Project
 	screen  *output.Screen
 }
 
 // OpenPlugins goes by the drover.toml in force, or else by one in the current folder.
 func OpenPlugins(s *config.Settings, screen *output.Screen) (Plugins, error) {
-	file, err := filepath.Abs(cmp.Or(s.File, "drover.toml"))
-	log := func(m event.Message) { screen.Message(m, s.Verbosity) }
-	return Plugins{store.Options{CacheDir: s.CacheDir, Config: file, Native: project.Native, Log: log}, screen}, err
+	file, err := localpath.Abs(cmp.Or(s.File, "drover.toml"))
+	if err != nil {
+		return Plugins{}, err
+	}
+	p, err := store.ReadProject(store.Options{
+		CacheDir: s.CacheDir, Config: file, Native: project.Native, Signers: s.Signers, Shelves: parcel.ShelvesOf(s, filepath.Dir(file), "."),
+		Log: func(m event.Message) { screen.Message(m, s.Verbosity) },
+	})
+	return Plugins{p, screen}, err
 }
 
-// Add pins the module in a file or at a URL. With grant, it gets what it asks for.
-func (p Plugins) Add(ctx context.Context, source string, grant bool) error {
-	module, err := store.Examine(ctx, source, p.options)
-	if err != nil {
+func (p Plugins) printf(format string, args ...any) { p.screen.Println(fmt.Sprintf(format, args...)) }
+
+// Add pins the module that an offer names, or all those of a role or a collection. With
+// grant, each gets what it asks for.
+func (p Plugins) Add(ctx context.Context, offer store.Offer, grant bool) error {
+	sources, err := p.project.Shelves.Expand(offer.Source)
+	switch {
+	case err != nil:
+		return err
+	case sources == nil:
+		sources = []string{offer.Source}
+	case len(sources) > 1 && (offer.Name != "" || offer.SHA256 != ""):
+		return problem.New("--name and --sha256 are for one module, and %s has %d", offer.Source, len(sources)).Fix("add one of %s", strings.Join(sources, ", "))
+	default:
+		offer.Carried = true
+	}
+	for _, offer.Source = range sources {
+		module, err := p.project.Admit(ctx, offer)
+		if err == nil {
+			err = p.pin(module, grant)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p Plugins) pin(module *store.Candidate, grant bool) error {
+	changes := p.changes(module)
+	if err := p.project.Add(module, grant); err != nil {
 		return err
 	}
-	if err := store.Add(p.options.Config, module, grant); err != nil {
-		return err
-	}
-	p.screen.Println(fmt.Sprintf("pinned %s in %s", module.Name, filepath.Join(filepath.Dir(p.options.Config), store.LockFile)))
-	return p.showModule(module, false)
+	p.printf("pinned %s in %s", title(module.Name, module.Version), p.project.Lock.Pos())
+	p.showModule(module, changes, false)
+	return nil
 }
 
 // Remove drops a module's pin and its grants.
 func (p Plugins) Remove(name string) error {
-	pin, err := store.Remove(p.options.Config, name)
+	pin, err := p.project.Remove(name)
 	if err == nil {
-		p.screen.Println(fmt.Sprintf("removed %s and its grants; its file %s is left", name, pin.File))
+		p.printf("removed %s and its grants; its file %s is left", name, pin.File)
 	}
 	return err
 }
 
-// Inspect describes a pinned module, or one in a file or at a URL.
-func (p Plugins) Inspect(ctx context.Context, name string) error {
+// Inspect describes a pinned module, or one from any source.
+func (p Plugins) Inspect(ctx context.Context, source string) error {
+	module, err := p.examine(ctx, source)
+	if err != nil {
+		return err
+	}
+	p.screen.Println(title(module.Name, module.Version))
+	p.showModule(module, p.changes(module), true)
+	return nil
+}
+
+func (p Plugins) examine(ctx context.Context, name string) (*store.Candidate, error) {
 	source, err := p.locate(name)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	module, err := store.Examine(ctx, source, p.options)
-	if err != nil {
-		return err
-	}
-	p.screen.Println(module.Name)
-	return p.showModule(module, true)
+	return store.Examine(ctx, source, p.project.Options)
 }
 
 // locate returns a path or a URL as it is. For a name it returns the module's file, if
@@ -76,92 +111,81 @@ func (p Plugins) locate(name string) (string, error) {
 	if strings.ContainsAny(name, "./") {
 		return name, nil
 	}
-	dir := filepath.Dir(p.options.Config)
-	lock, err := store.ReadLock(dir)
-	if err != nil {
-		return "", err
-	}
-	pin, err := lock.Find(name)
+	pin, err := p.project.Lock.Find(name)
 	if err == nil {
-		_, err = pin.Read(dir)
+		_, err = p.project.Intact(pin)
 	}
-	return pin.Path(dir), err
+	return p.project.Lock.Path(pin.File), err
 }
 
-func (p Plugins) showModule(module *store.Candidate, withArgs bool) error {
-	all, err := store.ReadGrants(p.options.Config)
-	if err != nil {
-		return err
+// List describes the pinned modules, and fails if a run would refuse one.
+func (p Plugins) List() error {
+	for _, module := range p.project.Unpinned() {
+		p.screen.Notice(module.Advice())
 	}
-	p.screen.Println("  sha256 " + module.SHA256)
-	for _, d := range module.Manifest.Plugins {
-		p.screen.Println(strings.TrimSuffix(fmt.Sprintf("  %s %s: %s", d.Kind, d.Name, oneLine(d.Doc)), ": "))
-		for _, arg := range d.Args {
-			if withArgs && arg.Refused == "" {
-				p.screen.Println(strings.TrimSuffix(fmt.Sprintf("    %s (%s): %s", oneLine(arg.Name), argSummary(arg), oneLine(arg.Doc)), ": "))
-			}
+	return p.each(nil, func(name string) error {
+		pin := p.project.Lock.Modules[name]
+		p.printf("%s  %s  %.12s\n  %s", title(name, pin.Version), pin.File, pin.SHA256, summary(pin.Plugins))
+		if pin.URL != "" {
+			p.printf("  from %s", pin.URL)
 		}
-	}
-	needs, granted := store.Asks(module.Manifest), all[module.Name]
-	p.showGrants("it asks for", needs)
-	p.showGrants("it is granted", granted)
-	if len(store.GrantLines(store.Lacking(needs, granted))) > 0 {
-		p.screen.Println(fmt.Sprintf("  to grant the rest, add it with --grant, or edit [grants.%s] in drover.toml", module.Name))
-	}
-	if slices.ContainsFunc([]string{"exec", "write"}, func(right string) bool { return slices.Contains(needs.Target, right) }) {
-		p.screen.Println("  exec or write on a target is full control of that target")
-	}
-	if len(needs.Programs) > 0 || slices.Contains(needs.Sessions, "local") {
-		p.screen.Println("  a program or a local session can be full control of this machine")
-	}
-	return nil
-}
-
-// oneLine keeps a module's own words from passing for lines of ours.
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-func argSummary(arg abi.Arg) string {
-	summary := string(cmp.Or(arg.Type, abi.TypeRaw))
-	if arg.Required {
-		summary += ", required"
-	}
-	if arg.Default != nil {
-		summary += ", default " + oneLine(fmt.Sprint(arg.Default))
-	}
-	return summary
-}
-
-func (p Plugins) showGrants(title string, grants abi.Grants) {
-	lines := store.GrantLines(grants)
-	if len(lines) == 0 {
-		p.screen.Println("  " + title + " nothing")
-		return
-	}
-	p.screen.Println("  " + title + ":\n    " + strings.Join(lines, "\n    "))
-}
-
-// List describes the pinned modules, and fails if a file is not what was pinned.
-func (p Plugins) List() (broken error) {
-	dir := filepath.Dir(p.options.Config)
-	lock, err := store.ReadLock(dir)
-	if err != nil {
+		p.showGrants("it is granted", p.project.Grants[name])
+		_, err := p.project.Pinned(pin)
 		return err
-	}
-	grants, err := store.ReadGrants(p.options.Config)
-	if err != nil {
+	})
+}
+
+// Sync restores each pinned module whose file is missing or has changed.
+func (p Plugins) Sync(ctx context.Context) error {
+	return p.each(nil, func(name string) error {
+		pin := p.project.Lock.Modules[name]
+		fetched, err := p.project.Sync(ctx, pin)
+		if err == nil && fetched {
+			p.printf("restored %s from %s", title(name, pin.Version), pin.URL)
+		} else if err == nil {
+			p.printf("%s is as pinned", title(name, pin.Version))
+		}
 		return err
+	})
+}
+
+// Update shows how the named modules, or all, differ from the latest ones at their origins.
+// With apply it pins those, and with grant also gives them what they ask for.
+func (p Plugins) Update(ctx context.Context, names []string, apply, grant bool) error {
+	if grant && !apply {
+		return problem.New("--grant changes nothing without --apply").Fix("give both")
 	}
-	if len(lock.Modules) == 0 {
+	return p.each(names, func(name string) error {
+		module, err := p.project.Update(ctx, name)
+		switch {
+		case err != nil:
+			return err
+		case module.SHA256 == p.project.Lock.Modules[name].SHA256:
+			p.printf("%s is up to date", title(name, module.Version))
+		case apply:
+			return p.pin(module, grant)
+		default:
+			p.printf("would pin %s from %s", title(name, module.Version), module.Pos())
+			p.showModule(module, p.changes(module), false)
+			p.printf(`  to pin it, run "drover plugin update %s --apply"`, name)
+		}
+		return nil
+	})
+}
+
+// each visits the named modules, or all. One that fails does not keep it from the rest.
+func (p Plugins) each(names []string, visit func(name string) error) (failed error) {
+	if len(names) == 0 {
+		names = p.project.Lock.Names()
+	}
+	if len(names) == 0 {
 		p.screen.Notice(`no module is pinned; "drover plugin add" pins one`)
 	}
-	for _, name := range slices.Sorted(maps.Keys(lock.Modules)) {
-		pin := lock.Modules[name]
-		p.screen.Println(fmt.Sprintf("%s  %s  %.12s\n  %s", name, pin.File, pin.SHA256, store.Summary(pin.Plugins)))
-		p.showGrants("it is granted", grants[name])
-		if _, err := pin.Read(dir); err != nil {
+	for _, name := range names {
+		if err := visit(name); err != nil {
 			p.screen.Fail(err, func(text string) string { return text })
-			broken = problem.Exit(problem.ExitError, nil)
+			failed = problem.Exit(problem.ExitError, nil)
 		}
 	}
-	return broken
+	return failed
 }

@@ -71,16 +71,17 @@ func (l *library) index(kind lang.Kind, tables ...[]definition) map[string]*lang
 	return funcs
 }
 
-// Find looks in the core first, so that no plugin changes what a built-in means.
+// Find looks among the plugins first. One has a name of the core's only if the project
+// pinned it before the core had that name.
 func (l *library) Find(kind lang.Kind, name string) (*lang.Func, bool) {
 	name, _ = fqcn.CutLegacy(name)
-	if f, ok := l.funcs()[kind][fqcn.Bare(name)]; ok {
-		return f, true
+	if l.Plugins != nil {
+		if f, ok := l.Plugins.Find(kind, name); ok {
+			return f, true
+		}
 	}
-	if l.Plugins == nil {
-		return nil, false
-	}
-	return l.Plugins.Find(kind, name)
+	f, ok := l.funcs()[kind][fqcn.Bare(name)]
+	return f, ok
 }
 
 func (l *library) Names(kind lang.Kind) iter.Seq[string] {

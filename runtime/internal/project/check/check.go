@@ -34,6 +34,7 @@ func Playbooks(ctx context.Context, p *project.Project, paths []string, found []
 		book, err := p.Loader.Playbook(ctx, path)
 		if err != nil {
 			c.add(Error, err)
+			p.NoteUnpinned([]string{path})
 			continue
 		}
 		for _, play := range book.Plays {

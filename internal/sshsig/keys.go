@@ -2,8 +2,10 @@ package sshsig
 
 import (
 	"bytes"
+	"context"
 	"crypto/x509"
 	"errors"
+	"net"
 	"os"
 	"path/filepath"
 
@@ -19,6 +21,19 @@ type Keys struct {
 	Agent agent.Agent // nil without one
 	// Passphrase asks for that of an encrypted key which the agent lacks.
 	Passphrase func(path string) ([]byte, error)
+}
+
+// UserKeys returns the keys of this process's user. Call done when they have signed.
+func UserKeys(ctx context.Context, passphrase func(path string) ([]byte, error)) (k Keys, done func()) {
+	k = Keys{Home: os.Getenv("HOME"), Passphrase: passphrase}
+	socket, err := net.Dial("unix", os.Getenv("SSH_AUTH_SOCK"))
+	if err != nil {
+		return k, func() {}
+	}
+	ctx, done = context.WithCancel(ctx)
+	context.AfterFunc(ctx, func() { socket.Close() })
+	k.Agent = agent.NewClient(socket)
+	return k, done
 }
 
 // Signer returns the key in a file, or for a public key, the agent's. With no path,
