@@ -46,6 +46,20 @@ linters:
           files: ["${base-path}/cmd/drover/**", "!$test"]
           allow: [github.com/drover-run/drover/runtime/cli]
           deny: [{ pkg: github.com/drover-run/drover, desc: cmd/drover only calls runtime/cli }]
+        cli: # a client of the library, with few ways around it
+          list-mode: lax
+          files: ["${base-path}/runtime/cli/**", "!$test"]
+          allow:
+            - github.com/drover-run/drover/internal/problem
+            - github.com/drover-run/drover/runtime$
+            - github.com/drover-run/drover/runtime/internal/author/manual
+            - github.com/drover-run/drover/runtime/internal/base/config
+            - github.com/drover-run/drover/runtime/internal/command
+            - github.com/drover-run/drover/runtime/internal/project$
+            - github.com/drover-run/drover/runtime/internal/record/simulate
+            - github.com/drover-run/drover/runtime/internal/show/output
+            - github.com/drover-run/drover/runtime/internal/show/report
+          deny: [{ pkg: github.com/drover-run/drover, desc: runtime/cli works through package runtime and the command floor }]
         cluster:
           list-mode: lax
           files: ["${base-path}/cmd/drover-cluster/**"]

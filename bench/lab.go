@@ -18,6 +18,7 @@ type lab struct {
 	ctx     context.Context
 	dir     string
 	root    string // of the repository
+	sources string // of the projects, if the user has them
 	runners []runner
 	fleets  map[int]*fleet
 
@@ -35,12 +36,12 @@ type runner struct {
 
 func (r runner) isDrover() bool { return strings.HasPrefix(r.name, "drover") }
 
-func newLab(ctx context.Context, mitogen string, alone bool) (*lab, error) {
+func newLab(ctx context.Context, mitogen, sources string, alone bool) (*lab, error) {
 	root, err := os.Getwd()
 	if err != nil {
 		return nil, err
 	}
-	l := &lab{ctx: ctx, root: root, fleets: map[int]*fleet{}}
+	l := &lab{ctx: ctx, root: root, sources: sources, fleets: map[int]*fleet{}}
 	l.runners = []runner{{name: "drover", command: []string{filepath.Join(root, "bin/drover"), "run"}}}
 	if !alone {
 		ansible, err := exec.LookPath("ansible-playbook")

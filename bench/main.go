@@ -21,6 +21,7 @@ func main() {
 	log.SetFlags(0)
 	only := flag.String("rows", "", "the rows to run, separated by commas; all if empty")
 	mitogen := flag.String("mitogen", "", "a copy of Mitogen, to run it too")
+	sources := flag.String("sources", "", "a folder with the sources of bench/projects, to time those too")
 	alone := flag.Bool("alone", false, "leave out Ansible and Mitogen")
 	floor := flag.String("floor", "", "be the floor: the bare client for the fleet in this folder")
 	hosts := flag.Int("hosts", 0, "how many of the fleet's hosts the floor uses")
@@ -31,7 +32,7 @@ func main() {
 	if *floor != "" {
 		err = runFloor(*floor, *hosts)
 	} else {
-		err = run(ctx, *only, *mitogen, *alone)
+		err = run(ctx, *only, *mitogen, *sources, *alone)
 	}
 	stop()
 	if err != nil {
@@ -39,12 +40,12 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, only, mitogen string, alone bool) (err error) {
+func run(ctx context.Context, only, mitogen, sources string, alone bool) (err error) {
 	chosen, err := choose(only)
 	if err != nil {
 		return err
 	}
-	l, err := newLab(ctx, mitogen, alone)
+	l, err := newLab(ctx, mitogen, sources, alone)
 	if err != nil {
 		return err
 	}
@@ -53,7 +54,7 @@ func run(ctx context.Context, only, mitogen string, alone bool) (err error) {
 		return err
 	}
 
-	fmt.Println("| row | run by | wall | CPU | peak memory | round trips | forks | times drover's wall |")
+	fmt.Println("| row | run by | wall | CPU | peak memory | round trips | forks | times the first's wall |")
 	fmt.Println("| --- | --- | ---: | ---: | ---: | ---: | ---: | ---: |")
 	// A row that fails must not cost the others their turn.
 	for _, r := range chosen {

@@ -7,8 +7,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -27,9 +27,10 @@ type trial struct {
 type figures struct {
 	trial
 	wall, cpu time.Duration
-	memory    int64 // bytes
-	trips     string
-	forks     int // on the whole machine, threads too
+	memory    int64   // bytes
+	trips     float64 // as drover counts them
+	sessions  int     // that a peer opened
+	forks     int     // on the whole machine, threads too
 }
 
 // scaled returns the wall time as if it grew in step with the job.
@@ -64,17 +65,32 @@ func (l *lab) table(trials ...trial) ([]figures, error) {
 			runs[i] = append(runs[i], f)
 		}
 	}
-	var group []figures
+	group := make([]figures, len(runs))
 	for i, all := range runs {
-		slices.SortFunc(all, func(a, b figures) int { return cmp.Compare(a.wall, b.wall) })
-		f, times := all[len(all)/2], ""
-		if group = append(group, f); i > 0 {
-			times = fmt.Sprintf("%.2f", ratio(f.scaled(), group[0].wall))
-		}
-		fmt.Printf("| %s | %s | %.3f s | %.2f s | %d MB | %s | %d | %s |\n",
-			f.row, f.by+f.note(), f.wall.Seconds(), f.cpu.Seconds(), f.memory/1e6, f.trips, f.forks, times)
+		group[i] = median(all)
 	}
+	printGroup(group)
 	return group, nil
+}
+
+// printGroup prints lines of the table, each against the first. What was not measured stays empty.
+func printGroup(group []figures) {
+	cell := func(n float64, format string) string {
+		if n == 0 {
+			return ""
+		}
+		return fmt.Sprintf(format, n)
+	}
+	for i, f := range group {
+		times := 0.0
+		if i > 0 {
+			times = ratio(f.scaled(), group[0].wall)
+		}
+		fmt.Printf("| %s |\n", strings.Join([]string{
+			f.row, f.by + f.note(), cell(f.wall.Seconds(), "%.3f s"), cell(f.cpu.Seconds(), "%.2f s"), cell(float64(f.memory/1e6), "%g MB"),
+			cell(f.trips, "%g") + cell(float64(f.sessions), "%g sessions"), cell(float64(f.forks), "%g"), cell(times, "%.2f"),
+		}, " | "))
+	}
 }
 
 func (l *lab) once(t trial) (figures, error) {
@@ -118,15 +134,23 @@ func (l *lab) once(t trial) (figures, error) {
 	if usage, ok := cmd.ProcessState.SysUsage().(*syscall.Rusage); ok {
 		f.memory = usage.Maxrss * 1024
 	}
-	if said := roundTrips.FindSubmatch(tail); said != nil {
-		f.trips = string(said[1])
-	} else if t.fleet != nil {
-		f.trips = strconv.Itoa(t.fleet.sessions()-sessions) + " sessions"
+	if f.trips = tripsIn(tail); f.trips == 0 && t.fleet != nil {
+		f.sessions = t.fleet.sessions() - sessions
 	}
 	return f, nil
 }
 
-var roundTrips = regexp.MustCompile(`(\d+) round trips`)
+var roundTrips = regexp.MustCompile(`handshakes, (\d+) round trips`)
+
+// tripsIn returns the round trips that the output of --profile counts, or 0.
+func tripsIn(output []byte) float64 {
+	said := roundTrips.FindSubmatch(output)
+	if said == nil {
+		return 0
+	}
+	n, _ := strconv.ParseFloat(string(said[1]), 64) // the pattern takes only digits
+	return n
+}
 
 func ending(log *os.File) []byte {
 	tail := make([]byte, 2000)

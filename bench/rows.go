@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"time"
 )
 
 // A row is one comparison, which can be run alone. It judges its own targets.
@@ -17,6 +16,8 @@ type row struct {
 }
 
 var rows = []row{
+	{"lamp", project{"lamp", 25}.run},
+	{"cis", project{"cis", 70}.run},
 	{"empty", empty},
 	{"converge-first", convergeFirst},
 	{"converge", convergeSecond},
@@ -31,7 +32,8 @@ var rows = []row{
 	{"combine", loop{workload: "combine.yml", n: 50_000, peerN: 500, times: 4, megabytes: 250}.run},
 	{"schedule", schedule},
 	{"journal", journal},
-	{"latency", latency},
+	{"login", login},
+	{"few-forks", fewForks},
 	{"large-file", largeFile},
 	{"small-files", smallFiles},
 	{"psrp", psrp},
@@ -72,7 +74,8 @@ func (l *lab) compare(trials []trial, ansible, mitogen float64) ([]figures, erro
 }
 
 func empty(l *lab) error {
-	_, err := l.compare(l.trials(l.runners, "empty.yml", "empty.yml", nil), 4, 0)
+	trials := l.trials(l.runners, "empty.yml", "empty.yml", nil)
+	_, err := l.compare(append(trials, l.withoutCache(trials[0])), 4, 0)
 	return err
 }
 
@@ -90,7 +93,8 @@ func convergeFirst(l *lab) error {
 }
 
 func convergeSecond(l *lab) error {
-	f, err := l.fleet(20)
+	const hosts = 20
+	f, err := l.fleet(hosts)
 	if err != nil {
 		return err
 	}
@@ -98,7 +102,11 @@ func convergeSecond(l *lab) error {
 	if _, err := l.once(trials[0]); err != nil {
 		return err
 	}
-	_, err = l.compare(trials, 50, 15)
+	group, err := l.compare(append(trials, l.withoutCache(trials[0])), 100, 35)
+	if err == nil {
+		l.waits(group[0], 3*hosts)
+		l.waits(group[len(group)-1], 5*hosts)
+	}
 	return err
 }
 
@@ -119,9 +127,9 @@ func commands(l *lab) error {
 	if err != nil {
 		return err
 	}
-	group, err := l.compare(trials, 60, 25)
+	group, err := l.compare(trials, 100, 33)
 	if err == nil {
-		l.within(group[0], 2, group[len(group)-1])
+		l.within(group[0], 1.3, group[len(group)-1])
 	}
 	return err
 }
@@ -143,7 +151,7 @@ func commands500(l *lab) error {
 		return err
 	}
 	fleet, floor, base := group[0], group[1], float64(group[2].memory)
-	l.within(fleet, 2, floor)
+	l.within(fleet, 1.3, floor)
 	l.fits(fleet, 300)
 	each := (float64(fleet.memory) - base) / (hosts - 1)
 	l.atMost(fleet.row, each/1e3, 250, "KB a host")
@@ -154,17 +162,39 @@ func commands500(l *lab) error {
 func facts(l *lab) error {
 	f, err := l.fleet(20)
 	if err == nil {
-		_, err = l.compare(l.trials(l.runners, "facts.yml, 20 hosts", "facts.yml", f), 8, 0)
+		_, err = l.compare(l.trials(l.runners, "facts.yml, 20 hosts", "facts.yml", f), 15, 0)
 	}
 	return err
 }
 
+// bridge finds what a Python module costs after the first: the whole playbook less its
+// first task.
 func bridge(l *lab) error {
+	const later = 20
 	f, err := l.fleet(1)
-	if err == nil {
-		_, err = l.compare(l.trials(l.runners, "bridge.yml, 1 host", "bridge.yml", f), 1, 0)
+	if err != nil {
+		return err
 	}
-	return err
+	all, err := l.table(l.trials(l.runners, "bridge.yml, 1 host", "bridge.yml", f)...)
+	if err != nil {
+		return err
+	}
+	first, err := l.table(l.trials(l.runners, "its first task alone", "bridge.yml", f, "--tags", "first")...)
+	if err != nil {
+		return err
+	}
+	each := make([]figures, len(all))
+	for i := range all {
+		each[i] = figures{
+			trial: trial{row: "a bridged module after the first", by: all[i].by},
+			wall:  (all[i].wall - first[i].wall) / later, trips: (all[i].trips - first[i].trips) / later,
+		}
+	}
+	printGroup(each)
+	l.beats(each, "Ansible", 4)
+	l.beats(each, "Mitogen", 1.5)
+	l.waits(each[0], 1)
+	return nil
 }
 
 // A loop is measured at n and ten times n, and under Ansible at peerN. It may take
@@ -249,47 +279,6 @@ func journal(l *lab) error {
 			return err
 		}
 		l.within(group[0], 1.1, group[1])
-	}
-	return nil
-}
-
-func latency(l *lab) error {
-	const roundTrip, operations = 50 * time.Millisecond, 13
-	f, err := l.fleet(1)
-	if err != nil {
-		return err
-	}
-	port, stop, err := delayed(f, roundTrip/2)
-	if err != nil {
-		return err
-	}
-	defer stop()
-	sudo := []string{"-b", "--become-user", "root", "-e", "ansible_become_allow_same_user=true"}
-	for _, flags := range [][]string{nil, sudo} {
-		how := ""
-		if flags != nil {
-			how = " under sudo"
-		}
-		slow := append([]string{"-e", "ansible_port=" + port}, flags...)
-		trials := slices.Concat(
-			l.trials(l.runners[:1], "converge.yml, second run"+how+", 50 ms away", "converge.yml", f, slow...),
-			l.trials(l.runners[:1], "ping.yml"+how+", 50 ms away", "ping.yml", f, slow...),
-			l.trials(l.runners[:1], "converge.yml, second run"+how+", no delay", "converge.yml", f, flags...),
-			l.trials(l.runners[:1], "ping.yml"+how+", no delay", "ping.yml", f, flags...))
-		if _, err := l.once(trials[2]); err != nil {
-			return err
-		}
-		group, err := l.table(trials...)
-		if err != nil {
-			return err
-		}
-		// ping.yml is the login and one operation. What the other operations take with
-		// no delay is work, and the rest is waiting.
-		far, near := group[0].wall-group[1].wall, group[2].wall-group[3].wall
-		waits := 1 + ratio(far-near, roundTrip)
-		l.judge(fmt.Sprintf("%s: waits for the login and %d round trips", group[0].row, operations),
-			fmt.Sprintf("%.1f, and %d ms of work", waits, near.Milliseconds()), waits < operations+0.5)
-		l.atMost(group[0].row+", work included", float64((far - (operations-1)*roundTrip).Milliseconds()), 0, "ms more than those")
 	}
 	return nil
 }

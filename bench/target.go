@@ -45,6 +45,10 @@ func (l *lab) within(ours figures, times float64, other figures) {
 	l.atMost(ours.row, ratio(ours.wall, other.wall), times, "times as long as "+name)
 }
 
+func (l *lab) waits(f figures, trips float64) {
+	l.judge(fmt.Sprintf("%s: at most %g round trips", f.row, trips), rounded(f.trips), f.trips > 0 && f.trips <= trips)
+}
+
 func (l *lab) fits(f figures, megabytes float64) {
 	l.atMost(f.row, float64(f.memory)/1e6, megabytes, "MB")
 }
