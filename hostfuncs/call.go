@@ -42,6 +42,8 @@ type call struct {
 	rollout       *Rollout          // a strategy's
 	dialer        *transport.Dialer // a connection's
 	server        *server           // a connection's
+	feed          *Feed             // a callback's
+	quiet         bool              // what it logs is not to be shown
 	masked        []string          // secrets that it must not repeat
 	check, warned bool              // it is in check mode, and the operator has been told of a refusal
 
@@ -219,7 +221,7 @@ func (c *call) abandon() {
 }
 
 func (c *call) log(level abi.Level, text string) error {
-	if err := c.spendLine(); err != nil || c.task != nil && c.task.NoLog {
+	if err := c.spendLine(); err != nil || c.quiet || c.task != nil && c.task.NoLog {
 		return err
 	}
 	c.plugin.module.options.Log(cmp.Or(level, abi.Detail), abi.ShortName(c.plugin.name), c.line(text))

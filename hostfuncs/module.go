@@ -2,7 +2,7 @@
 // specifies. It runs guests in a sandbox, and performs what they ask for as far
 // as they are granted it.
 //
-// Make a [Module], and take an [Action], [Strategy], [Connection] or [Filter]
+// Make a [Module], and take an [Action], a [Strategy] or a plugin of another kind
 // from it. Nothing is compiled before one of them needs it. Goroutines may share
 // all of these.
 //
@@ -91,7 +91,7 @@ type loaded struct {
 // NewModule returns a module, without loading it.
 func NewModule(o Options) *Module {
 	m := &Module{options: o, outside: make(chan struct{}, maxOutside), pools: map[abi.Kind]*sandbox.Pool{
-		abi.Action: {}, abi.Strategy: {}, abi.Connection: {}, abi.Filter: {},
+		abi.Action: {}, abi.Strategy: {}, abi.Connection: {}, abi.Filter: {}, abi.Lookup: {}, abi.Inventory: {}, abi.Callback: {},
 	}}
 	if m.manifest = o.Manifest; m.manifest == nil {
 		m.manifest = sync.OnceValues(m.describe)
@@ -224,7 +224,7 @@ func checkManifest(m *abi.Manifest) error {
 	for i := range m.Plugins {
 		d := &m.Plugins[i]
 		switch d.Kind {
-		case abi.Action, abi.Strategy, abi.Connection, abi.Filter:
+		case abi.Action, abi.Strategy, abi.Connection, abi.Filter, abi.Lookup, abi.Inventory, abi.Callback:
 		default:
 			return fmt.Errorf("it declares a plugin of the unknown kind %q", d.Kind)
 		}

@@ -20,6 +20,9 @@ var usable = map[abi.Kind][]capability{
 	abi.Action:     {onTarget, onVariables, onFacts, onHTTP, onPrograms, onFolders, onSecrets},
 	abi.Strategy:   {onVariables, onFacts, onHTTP, onPrograms, onFolders, onSecrets},
 	abi.Connection: {onVariables, onHTTP, onPrograms, onFolders, onSecrets, onSessions},
+	abi.Lookup:     {onHTTP, onPrograms, onFolders, onSecrets},
+	abi.Inventory:  {onVariables, onHTTP, onPrograms, onFolders, onSecrets},
+	abi.Callback:   {onHTTP, onPrograms, onFolders, onSecrets},
 }
 
 // Ungranted returns an error if the plugin lacks a grant that it declares a need

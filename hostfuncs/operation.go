@@ -27,7 +27,7 @@ import (
 var (
 	actions    = []abi.Kind{abi.Action}
 	strategies = []abi.Kind{abi.Strategy}
-	waiters    = []abi.Kind{abi.Action, abi.Strategy, abi.Connection}
+	waiters    = []abi.Kind{abi.Action, abi.Strategy, abi.Connection, abi.Lookup, abi.Inventory, abi.Callback}
 )
 
 // A plan is the part of an operation that may take time. It may be carried out

@@ -13,7 +13,7 @@ import (
 	"github.com/drover-run/drover/sdk/abi"
 )
 
-// A plugin is what the four kinds share.
+// A plugin is what all kinds share.
 type plugin struct {
 	module *Module
 	kind   abi.Kind

@@ -8,6 +8,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/project"
 	"github.com/drover-run/drover/runtime/internal/record/journal"
 	"github.com/drover-run/drover/runtime/internal/run/engine"
+	"github.com/drover-run/drover/runtime/internal/show/callback"
 )
 
 // Run carries out the request, and returns the exit code of "drover run". An error is what
@@ -41,7 +42,7 @@ func (p *Project) run(ctx context.Context, from *resumption) (code int, err erro
 			return err
 		}
 		if code, err = p.record(ctx, loaded, books, o, from); err != nil {
-			return problem.Exit(max(code, problem.ExitError), err)
+			return problem.Exit(ending(code, err), err)
 		}
 		return nil
 	})
@@ -70,7 +71,23 @@ func (p *Project) record(ctx context.Context, loaded *project.Project, books []*
 	if w != nil {
 		o.World = w.Record(o.World)
 	}
+	if names := loaded.Callbacks(); names != nil && (p.request.AdHoc == nil || p.settings.AdHocCallbacks) {
+		relay, events := callback.Start(ctx, loaded, names, o.Check, p.caller.Log), o.Events
+		o.Events = func(e Event) {
+			relay.Print(e)
+			events(e)
+		}
+		defer func() { relay.Finish(ctx, ending(code, err)) }()
+	}
 	code, err = engine.Run(ctx, loaded, books, o)
 	w.Close(code)
 	return code, err
+}
+
+// ending is the exit code of a run for which the engine gave code and err.
+func ending(code int, err error) int {
+	if err == nil {
+		return code
+	}
+	return ExitCode(problem.Exit(max(code, problem.ExitError), err))
 }

@@ -4,29 +4,52 @@ import (
 	"context"
 	"slices"
 
+	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/internal/vault"
-	"github.com/drover-run/drover/runtime/internal/action/bridge"
+	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/config"
+	"github.com/drover-run/drover/runtime/internal/load/facts"
 	"github.com/drover-run/drover/runtime/internal/load/inventory"
-	"github.com/drover-run/drover/runtime/internal/load/source"
 )
 
 // OpenVerbatim reads only the inventory and the extra variables, and leaves their
-// values as written, for showing. Options needs its Prompter and Log. There is
-// nothing to close.
+// values as written, for showing. The caller closes the project.
 func OpenVerbatim(ctx context.Context, s *config.Settings, o Options) (*Project, error) {
-	keys, err := vault.Open(ctx, VaultOptions(s, o))
-	if err != nil {
-		return nil, err
+	return open(ctx, s, o, func(p *Project, ctx context.Context) (err error) {
+		p.Reader = p.Reader.Verbatim()
+		if p.ExtraVars, err = extraVars(p.Reader, o.ExtraVars, p.options.warn); err == nil {
+			p.Inventory, err = p.loadInventory(ctx, p.options)
+		}
+		return err
+	})
+}
+
+// inventoryPlugin finds a module's inventory. It runs for real even in a simulation, as a script does.
+func (p *Project) inventoryPlugin(name string) (inventory.Plugin, bool) {
+	plugin, ok := p.Plugins.Inventory(name)
+	return func(ctx context.Context, args value.Dict) (hosts, groups []inventory.Entry, _ error) {
+		plugin, ok := plugin, ok
+		if p.options.Simulation != nil {
+			plugins, err := p.OwnPlugins(p.options.Log)
+			if err != nil {
+				return nil, nil, err
+			}
+			defer plugins.Close()
+			if plugin, ok = plugins.Inventory(name); !ok {
+				return nil, nil, problem.New("the module of the inventory %s has been removed", name)
+			}
+		}
+		foundHosts, foundGroups, err := plugin.List(ctx, hostfuncs.Use{Args: args, Check: p.options.Check || p.options.Simulation != nil})
+		return entries(foundHosts), entries(foundGroups), err
+	}, ok
+}
+
+func entries(found []hostfuncs.Entry) []inventory.Entry {
+	converted := make([]inventory.Entry, len(found))
+	for i, e := range found {
+		converted[i] = inventory.Entry(e)
 	}
-	p := &Project{Settings: s, Python: bridge.NewCatalog(s), Reader: source.NewReader(nil, keys, o.warn)}
-	p.Reader.DuplicateKey = s.DuplicateKey
-	if p.ExtraVars, err = extraVars(p.Reader, o.ExtraVars, o.warn); err != nil {
-		return nil, err
-	}
-	p.Inventory, err = p.loadInventory(ctx, o)
-	return p, err
+	return converted
 }
 
 func (p *Project) loadInventory(ctx context.Context, o Options) (*inventory.Inventory, error) {
@@ -58,6 +81,10 @@ func (p *Project) loadInventory(ctx context.Context, o Options) (*inventory.Inve
 		LimitFiles:     p.LimitFiles,
 		MergeDicts:     s.MergesDicts(),
 		ExtraVars:      func() ([][]byte, error) { return extraDocuments(o.ExtraVars) },
+		Extra:          p.ExtraVars,
+		Plugin:         p.inventoryPlugin,
+		Facts:          func() (*facts.Cache, error) { return facts.Open(s, p.Reader.Secrets(), o.warn) },
+		ShowSecrets:    s.ShowSecrets,
 		ShareExtraVars: s.InventoryExtraVars,
 		MemoryDir:      s.MemoryDir,
 		VaultIDs:       slices.Concat(s.VaultIDs, s.VaultPasswordFiles), Warn: o.warn, Stderr: o.Stderr,

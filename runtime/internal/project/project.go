@@ -35,6 +35,7 @@ type Options struct {
 	Secrets map[string]string
 	Plugins []string // Wasm modules to use beside the installed ones
 	Preload bool     // tasks will run, so start loading the built-in plugins
+	Check   bool     // the run is a check, so plugins may only look
 	// Transient says that later runs do not see the files that this one writes.
 	Transient bool
 	// Simulation, if set, answers plugins, and keeps lookups from having effects.
@@ -71,7 +72,12 @@ type Project struct {
 }
 
 // Open reads the passwords, the extra variables and the inventory.
-func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err error) {
+func Open(ctx context.Context, s *config.Settings, o Options) (*Project, error) {
+	return open(ctx, s, o, (*Project).load)
+}
+
+// open readies the plugins and the template language, and leaves the project's files to read.
+func open(ctx context.Context, s *config.Settings, o Options, read func(*Project, context.Context) error) (_ *Project, err error) {
 	if o.Log == nil {
 		o.Log = func(event.Message) {}
 	}
@@ -114,31 +120,44 @@ func Open(ctx context.Context, s *config.Settings, o Options) (_ *Project, err e
 	p.Reader = source.NewReader(p.Lang, keys, o.warn)
 	p.Reader.DuplicateKey = s.DuplicateKey
 	functions.Native = library.New(library.Options{
-		Plugins: p.Plugins.Filters(), VaultSalt: s.VaultSalt,
+		Plugins: pluginFunctions{p}, VaultSalt: s.VaultSalt,
 		Lookups: lookup.New(lookup.Options{
 			Reader: p.Reader, Settings: s, Stderr: o.Stderr, Inert: o.Simulation != nil, RefusePassword: p.refusePassword,
 			Inventory: func() *inventory.Inventory { return p.Inventory },
 		}),
 	})
 
-	if p.ExtraVars, err = extraVars(p.Reader, o.ExtraVars, o.warn); err != nil {
+	if err := read(p, ctx); err != nil {
 		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Project) load(ctx context.Context) (err error) {
+	s, o := p.Settings, p.options
+	if err := p.refuseCallbacks(); err != nil {
+		return err
+	} else if o.Survey != nil {
+		p.surveyCallbacks()
+	}
+	if p.ExtraVars, err = extraVars(p.Reader, o.ExtraVars, o.warn); err != nil {
+		return err
 	}
 	p.ExtraVars = p.ExtraVars.With(givenVars(p.Reader, o))
 	if p.Inventory, err = p.loadInventory(ctx, o); err != nil {
-		return nil, err
+		return err
 	}
 	rejected, err := p.rejectedActions()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	p.Actions = registry.New(p.Plugins, p.Python)
 	p.Loader = playbook.NewLoader(playbook.Options{
-		Reader: p.Reader, Lang: p.Lang, Library: functions, Actions: p.Actions, CheckStrategy: p.checkStrategy,
+		Reader: p.Reader, Lang: p.Lang, Library: p.functions, Actions: p.Actions, CheckStrategy: p.checkStrategy,
 		Settings: s, ExtraVars: p.ExtraVars, Installed: p.Python, Rejected: rejected, Warn: o.warn,
 		Matches: func(pattern string) bool { return p.Inventory.Matches(pattern) },
 	})
-	return p, nil
+	return nil
 }
 
 // OpenPlugins opens a project's plugins, and nothing else of it.

@@ -97,7 +97,7 @@ func (f *Functions) Missing(k lang.Kind, name string) error {
 	}
 	alternative := `write it as a Wasm filter, with "drover plugin new"`
 	if k == lang.Lookup {
-		alternative = `get the value with a Wasm action, made with "drover plugin new"`
+		alternative = `write it as a Wasm lookup, with "drover plugin new"`
 	}
 	return problem.New("the %s %s is the Python plugin %s, and python_plugins is not set", k, name, path).
 		Fix("to run it outside the sandbox, put python_plugins = true in drover.toml; or %s", alternative)

@@ -64,7 +64,7 @@ type entry struct {
 
 func newStore(o Options) *Store {
 	return &Store{options: o, hashes: map[string]string{}, names: map[abi.Kind]map[string]*entry{
-		abi.Action: {}, abi.Strategy: {}, abi.Connection: {}, abi.Filter: {},
+		abi.Action: {}, abi.Strategy: {}, abi.Connection: {}, abi.Filter: {}, abi.Lookup: {}, abi.Inventory: {}, abi.Callback: {},
 	}}
 }
 
@@ -184,6 +184,12 @@ func pluginOf(module *hostfuncs.Module, p lockfile.Plugin) any {
 		return module.Strategy(p.Names[0])
 	case abi.Connection:
 		return module.Connection(p.Names[0])
+	case abi.Lookup:
+		return module.Lookup(p.Names[0])
+	case abi.Inventory:
+		return module.Inventory(p.Names[0])
+	case abi.Callback:
+		return module.Callback(p.Names[0])
 	}
 	return module.Filter(p.Names[0])
 }

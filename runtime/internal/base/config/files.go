@@ -130,7 +130,8 @@ func readTOML(path string) (map[string][]string, error) {
 		}
 		return nil, problem.At(pos, "invalid TOML: %s", message).Fix(`write each setting once, as name = value, with text in "quotes"`)
 	}
-	delete(document, "grants") // the plugin store reads that table
+	delete(document, "grants")    // the plugin store reads that table
+	delete(document, "callbacks") // and this one may hold templates, so the project reads it
 	values := map[string][]string{}
 	for name, v := range document {
 		elements, isArray := v.([]any)

@@ -245,6 +245,9 @@ var cosmetic = []string{
 	"counter_enabled", "default_without_diff", "timestamp", "timer", "profile_tasks", "profile_roles",
 }
 
+// Cosmetic reports whether a callback is one of those.
+func Cosmetic(callback string) bool { return slices.Contains(cosmetic, ShortName(callback)) }
+
 // Ignores reports whether a Python plugin is in ignore_plugins, with or without its collection.
 func (s *Settings) Ignores(plugin string) bool {
 	return slices.Contains(s.IgnorePlugins, plugin) || slices.Contains(s.IgnorePlugins, ShortName(plugin))
@@ -252,17 +255,13 @@ func (s *Settings) Ignores(plugin string) bool {
 
 func (l *loader) refusePython() {
 	check := func(setting, kind, name string) {
-		short := ShortName(name)
-		if kind == "callback" && slices.Contains(cosmetic, short) || l.s.Ignores(name) {
+		if kind == "callback" && Cosmetic(name) || l.s.Ignores(name) {
 			return
 		}
 		l.fail(l.s.Origin(setting), "%s: drover cannot run the Python %s plugin %s", setting, kind, name).
 			Fix("to run without it, put ignore_plugins = [%q] in drover.toml", name)
 	}
 	check("stdout_callback", "callback", cmp.Or(l.s.StdoutCallback, "default"))
-	for _, name := range l.s.Callbacks {
-		check("callbacks_enabled", "callback", name)
-	}
 	for _, dir := range l.s.VarsPlugins {
 		files, _ := filepath.Glob(filepath.Join(dir, "[^_]*.py"))
 		for _, file := range files {

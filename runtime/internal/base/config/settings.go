@@ -122,6 +122,7 @@ type Settings struct {
 	StdoutCallback        string
 	AdHocCallbacks        bool
 	Callbacks             []string
+	CallbackTimeout       time.Duration
 	VarsPlugins           []string
 	DisplayOK             bool
 	DisplaySkipped        bool

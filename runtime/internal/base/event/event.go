@@ -85,7 +85,8 @@ type Result struct {
 // ItemDone ends one item of a loop.
 type ItemDone struct {
 	Result
-	Label any // the item, or its loop_control.label
+	Label  any  // the item, or its loop_control.label
+	Secret bool // as in [TaskDone], so far
 }
 
 // TaskDone ends a task on a host. A loop's Values hold its items' results only
@@ -102,8 +103,9 @@ type TaskDone struct {
 // Retry says that a task's until was false, or its async job is still running.
 type Retry struct {
 	Result
-	Left int    // further tries
-	Job  string // the job's id, for a poll
+	Left   int    // further tries
+	Job    string // the job's id, for a poll
+	Secret bool   // as in [TaskDone], so far
 }
 
 // Included says that hosts enter a file or a role.

@@ -79,6 +79,24 @@ func (s *Set) AddNumber(n any) bool {
 	return len(digits) >= short
 }
 
+// AddValue makes a secret of each text and number in v, at any depth, but not of a dict's keys.
+func (s *Set) AddValue(v any) {
+	switch v := v.(type) {
+	case string:
+		s.Add(v)
+	case int, value.Big, float64:
+		s.AddNumber(v)
+	case []any:
+		for _, item := range v {
+			s.AddValue(item)
+		}
+	case value.Dict:
+		for _, item := range v.All() {
+			s.AddValue(item)
+		}
+	}
+}
+
 func (s *Set) add(text string) {
 	if s.known == nil {
 		s.known, s.byStart = map[string]bool{}, map[string][]string{}

@@ -26,6 +26,7 @@ func (q Inventory) Answer(ctx context.Context, s *config.Settings, o project.Opt
 	if err != nil {
 		return "", err
 	}
+	defer p.Close()
 	if len(p.Inventory.Hosts()) == 0 {
 		o.Log(event.Message{Level: event.Warning, Text: "the inventory has no hosts; name one with -i"})
 	}

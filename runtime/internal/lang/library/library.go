@@ -22,7 +22,7 @@ import (
 // Options connect a library to the world.
 type Options struct {
 	Lookups   map[string]*lang.Func // by short name
-	Plugins   lang.Library          // the Wasm filters; may be nil
+	Plugins   lang.Library          // the Wasm filters and lookups; may be nil
 	VaultSalt string                // for the vault filter; random if empty
 	Now       func() time.Time      // the real clock if nil
 	Rand      *rand.Rand            // for unseeded choices and salts; securely seeded if nil

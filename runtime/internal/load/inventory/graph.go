@@ -25,6 +25,8 @@ type graph struct {
 	groupOrder []*group
 	localhost  *host // what the local machine's names mean: the first defined, or an implicit one
 
+	changes int // counts the joins and links that sources have made
+
 	dirs     []string           // beside the sources, for group_vars and host_vars
 	folders  map[string]*folder // by path
 	lineages map[lineageKey]lineage
@@ -33,6 +35,7 @@ type graph struct {
 type host struct {
 	*Host
 	groups   []*group   // those that hold it themselves
+	joined   []int      // the graph's changes when a source put it in each of groups
 	origin   vars.Layer // inventory_file and inventory_dir
 	vars     vars.Layer
 	implicit bool
@@ -43,6 +46,7 @@ type group struct {
 	priority          int
 	vars              vars.Layer
 	parents, children []*group
+	linked            []int // the graph's changes when it got each of parents
 	members           []member
 
 	// Made on demand, and dropped by a change.
@@ -173,6 +177,8 @@ func (g *graph) link(parent, child *group, pos problem.Pos) (bool, error) {
 
 func (g *graph) attach(parent, child *group) {
 	parent.children, child.parents = append(parent.children, child), append(child.parents, parent)
+	g.changes++
+	child.linked = append(child.linked, g.changes)
 	if len(child.members)+len(child.children) > 0 {
 		parent.forget()
 		clear(g.lineages)
@@ -193,6 +199,14 @@ func (g *group) pathFrom(ancestor *group, seen map[*group]bool) []string {
 		}
 	}
 	return nil
+}
+
+// join is [group.add] for a source.
+func (g *graph) join(to *group, h *host) {
+	if to.add(h, Turn{}) {
+		g.changes++
+		h.joined = append(h.joined, g.changes)
+	}
 }
 
 // add makes h a member, and reports whether that is new.

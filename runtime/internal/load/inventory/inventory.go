@@ -15,6 +15,7 @@ import (
 	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/load/facts"
 	"github.com/drover-run/drover/runtime/internal/load/source"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
 )
@@ -39,8 +40,15 @@ type Options struct {
 	// ExtraVars gives files of variables, for a plugin whose file asks for them, or
 	// under ShareExtraVars for any.
 	ExtraVars      func() ([][]byte, error)
+	Extra          vars.Stack // the same variables, as the Reader read them
 	ShareExtraVars bool
 	MemoryDir      string // the setting, for where those files go
+	// Plugin, if set, finds the inventory of a module by its name.
+	Plugin func(name string) (Plugin, bool)
+	// Facts, if set, opens the fact cache, for the expressions of constructed.
+	Facts func() (*facts.Cache, error)
+	// ShowSecrets lets a listing have what those make of a secret.
+	ShowSecrets bool
 	// VaultIDs go to ansible-inventory, when it reads a plugin's file.
 	VaultIDs []string
 	// LocalPython, if not nil, is the implicit localhost's ansible_python_interpreter.
@@ -104,7 +112,7 @@ func (i *Inventory) Sources() []string {
 // Refresh reads the sources again. What the playbook added stays. After an error
 // the inventory is as it was.
 func (i *Inventory) Refresh(ctx context.Context) error {
-	l := loader{reader: i.reader, options: i.options, graph: newGraph(), groupName: i.groupName}
+	l := loader{reader: i.reader, files: i.reader, options: i.options, graph: newGraph(), groupName: i.groupName}
 	if err := l.load(ctx, i.sources); err != nil {
 		return err
 	}

@@ -23,7 +23,8 @@ import (
 
 // A loader reads sources into a graph.
 type loader struct {
-	reader    *source.Reader
+	reader    *source.Reader // of the source being read, which may be vaulted
+	files     *source.Reader // of group_vars and host_vars
 	options   Options
 	graph     *graph
 	groupName func(string) string
@@ -207,7 +208,7 @@ func (l *loader) addHost(g *group, name string, layer vars.Layer, pos problem.Po
 		return problem.At(pos, "the inventory has more than the limit of %d hosts", maxHosts).Fix("check the ranges")
 	}
 	h.vars = vars.Join(h.vars, l.options.over(h.vars, layer))
-	g.add(h, Turn{})
+	l.graph.join(g, h)
 	return nil
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/realansible"
+	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/volatile"
 	"github.com/drover-run/drover/runtime/internal/load/source"
 )
@@ -53,17 +54,17 @@ func (l *loader) script(ctx context.Context, path string) error {
 	return nil
 }
 
-// plugin has the real Ansible read the file of one of its inventory plugins.
-func (l *loader) plugin(ctx context.Context, plugin, path string, withExtraVars bool) error {
+// throughAnsible has the real Ansible read the file of one of its inventory plugins.
+func (l *loader) throughAnsible(ctx context.Context, plugin, path string, file *source.Node) error {
 	program, ok := realansible.Find("ansible-inventory")
 	if !ok {
-		return problem.At(problem.Pos{File: path}, "the inventory plugin %s needs ansible-inventory, which is not on PATH", plugin).
+		return problem.At(problem.Pos{File: path}, "the inventory plugin %s needs ansible-inventory, which is not on PATH, or a module that has it", plugin).
 			Fix("install ansible-core and the plugin's collection, or use the output of: ansible-inventory -i %s --list --export", path)
 	}
 	sources := []string{path}
 	cmd := exec.CommandContext(ctx, program, "--list", "--export")
 	cmd.Env = append(os.Environ(), "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED=true")
-	if strings.TrimPrefix(filepath.Ext("."+plugin), ".") == "constructed" { // it regroups the hosts before it
+	if strings.TrimPrefix(filepath.Ext("."+plugin), ".") == constructedName { // it regroups the hosts before it
 		sources = slices.Concat(l.done, sources)
 	} else { // group_vars and host_vars are read here, at their own levels
 		cmd.Env = append(cmd.Env, "ANSIBLE_VARS_ENABLED=")
@@ -74,7 +75,7 @@ func (l *loader) plugin(ctx context.Context, plugin, path string, withExtraVars 
 	for _, id := range l.options.VaultIDs {
 		cmd.Args = append(cmd.Args, "--vault-id="+id)
 	}
-	if withExtraVars && l.options.ExtraVars != nil {
+	if asks, _ := value.Bool(file.Field("use_extra_vars").Value()); (asks || l.options.ShareExtraVars) && l.options.ExtraVars != nil {
 		dir, err := volatile.MkdirTemp(l.options.MemoryDir, "drover-vars-")
 		if err != nil {
 			return err

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/load/source"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
 )
@@ -17,8 +16,7 @@ func (l *loader) document(ctx context.Context, data []byte, path string) error {
 		return err
 	}
 	if plugin, ok := root.Field("plugin").Text(); ok {
-		asks, _ := value.Bool(root.Field("use_extra_vars").Value())
-		return l.plugin(ctx, plugin, path, asks || l.options.ShareExtraVars)
+		return l.plugin(ctx, plugin, path, data)
 	}
 	return tree{loader: l}.read(root)
 }

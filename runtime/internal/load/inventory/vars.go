@@ -98,10 +98,7 @@ func (i *Inventory) lineage(h *host, playbookDir string) (lineage, error) {
 		return line, nil
 	}
 	groups := slices.DeleteFunc(reach(direct, parentsOf), func(g *group) bool { return g.name == all })
-	depths := map[*group]int{}
-	slices.SortFunc(groups, func(a, b *group) int {
-		return cmp.Or(cmp.Compare(a.depth(depths), b.depth(depths)), cmp.Compare(a.priority, b.priority), cmp.Compare(a.name, b.name))
-	})
+	sortByPrecedence(groups)
 	stack := vars.Stack{}.With(i.graph.groups[all].vars)
 	for _, g := range groups {
 		if len(g.vars) > 0 {
@@ -121,6 +118,14 @@ func (i *Inventory) lineage(h *host, playbookDir string) (lineage, error) {
 	return i.graph.lineages[key], nil
 }
 
+// sortByPrecedence puts last the group whose variables win.
+func sortByPrecedence(groups []*group) {
+	depths := map[*group]int{}
+	slices.SortFunc(groups, func(a, b *group) int {
+		return cmp.Or(cmp.Compare(a.depth(depths), b.depth(depths)), cmp.Compare(a.priority, b.priority), cmp.Compare(a.name, b.name))
+	})
+}
+
 // depth is the longest way down from all.
 func (g *group) depth(known map[*group]int) int {
 	d, ok := known[g]
@@ -136,16 +141,20 @@ func (g *group) depth(known map[*group]int) int {
 // withFiles adds the variables for names in each folder called kind. Every file
 // beside the playbook beats every file beside an inventory.
 func (i *Inventory) withFiles(stack vars.Stack, kind, playbookDir string, names ...string) (vars.Stack, error) {
-	for _, dir := range slices.Concat(i.graph.dirs, []string{playbookDir}) {
+	return i.graph.withFiles(i.reader, stack, slices.Concat(i.graph.dirs, []string{playbookDir}), kind, names...)
+}
+
+func (g *graph) withFiles(r *source.Reader, stack vars.Stack, dirs []string, kind string, names ...string) (vars.Stack, error) {
+	for _, dir := range dirs {
 		if dir == "" {
 			continue
 		}
-		f, err := i.graph.folder(filepath.Join(dir, kind))
+		f, err := g.folder(filepath.Join(dir, kind))
 		if err != nil {
 			return nil, err
 		}
 		for _, name := range names {
-			layers, err := f.vars(i.reader, name)
+			layers, err := f.vars(r, name)
 			if err != nil {
 				return nil, err
 			}

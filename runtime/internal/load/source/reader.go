@@ -31,9 +31,10 @@ type Reader struct {
 	// or else a warning. Set it before the first use.
 	DuplicateKey string
 
-	engine *lang.Engine
-	keys   *vault.Keyring
-	warn   func(string)
+	engine    *lang.Engine // nil if values are as written
+	evaluator *lang.Engine // even then
+	keys      *vault.Keyring
+	warn      func(string)
 	*cache
 	secrets *secret.Set
 	vaulted bool // it parses a file that was: see [Reader.Source]
@@ -50,7 +51,7 @@ func NewReader(e *lang.Engine, keys *vault.Keyring, warn func(string)) *Reader {
 	if warn == nil {
 		warn = func(string) {}
 	}
-	return &Reader{engine: e, keys: keys, warn: warn, cache: &cache{files: map[string]*file{}}, secrets: new(secret.Set)}
+	return &Reader{engine: e, evaluator: e, keys: keys, warn: warn, cache: &cache{files: map[string]*file{}}, secrets: new(secret.Set)}
 }
 
 // A file is one version of a file.

@@ -154,7 +154,7 @@ func (x *execution) follow(b *background) {
 		case <-b.done:
 			return
 		case <-b.polled:
-			x.runner.Emit(event.Retry{Job: b.id, Result: x.settle(&result{values: b.state(false)}).shown(x.work)})
+			x.runner.Emit(event.Retry{Job: b.id, Secret: secret.Touched(x.ctx), Result: x.settle(&result{values: b.state(false)}).shown(x.work)})
 		}
 	}
 }

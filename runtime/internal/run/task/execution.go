@@ -10,6 +10,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/event"
+	"github.com/drover-run/drover/runtime/internal/base/secret"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
 )
@@ -129,7 +130,7 @@ func (x *execution) tries(policy Policy) *result {
 			return res
 		}
 		res.values = res.values.Set("retries", policy.Retries+1)
-		x.runner.tell(x.work, event.Retry{Result: x.settle(res).shown(x.work), Left: policy.Retries - x.attempt})
+		x.runner.tell(x.work, event.Retry{Result: x.settle(res).shown(x.work), Left: policy.Retries - x.attempt, Secret: secret.Touched(x.ctx)})
 		if err := x.runner.wait(x.work, policy.Delay); err != nil {
 			return failure(err)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/event"
+	"github.com/drover-run/drover/runtime/internal/base/secret"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
 )
@@ -206,7 +207,7 @@ func (l *looping) record(res *result) {
 	case res.directs && res.status == event.OK:
 		l.out.Directives[len(l.out.Directives)-1].Label = res.label
 	case res.failed() || news:
-		l.runner.tell(l.work, event.ItemDone{Result: shown, Label: res.label})
+		l.runner.tell(l.work, event.ItemDone{Result: shown, Label: res.label, Secret: secret.Touched(l.ctx)})
 	}
 
 	l.changed = l.changed || res.is("changed")

@@ -33,35 +33,43 @@ func NewJSON(screen *Screen, verbose bool) *JSON {
 
 // Print implements [Printer].
 func (j *JSON) Print(e event.Event) {
+	if name, fields := Fields(e, j.verbose); name != "" {
+		j.write(name, fields)
+	}
+}
+
+// Fields returns an event's name and fields, as the JSON output and callbacks have them.
+func Fields(e event.Event, verbose bool) (name string, fields value.Dict) {
 	switch e := e.(type) {
 	case event.PlayStart:
-		j.write("play_start", value.DictOf("name", e.Name, "file", e.Pos.File, "line", e.Pos.Line,
-			"strategy", e.Strategy, "forks", e.Forks, "hosts", value.Strings(e.Hosts)))
+		return "play_start", value.DictOf("name", e.Name, "file", e.Pos.File, "line", e.Pos.Line,
+			"strategy", e.Strategy, "forks", e.Forks, "hosts", value.Strings(e.Hosts))
 	case event.TaskStart:
-		j.write("task_start", about(e.Task, e.Host))
+		return "task_start", about(e.Task, e.Host)
 	case event.Output:
-		j.write("output", about(e.Task, e.Host).Set("stderr", e.Stderr).Set("text", e.Text))
+		return "output", about(e.Task, e.Host).Set("stderr", e.Stderr).Set("text", e.Text)
 	case event.Retry:
-		j.write("retry", j.result(e.Result).Set("left", e.Left).Set("job", orNull(e.Job)))
+		return "retry", resultFields(e.Result, verbose).Set("left", e.Left).Set("job", orNull(e.Job))
 	case event.ItemDone:
-		j.write("item_done", j.result(e.Result).Set("label", e.Label))
+		return "item_done", resultFields(e.Result, verbose).Set("label", e.Label)
 	case event.TaskDone:
-		if e.Looped && !j.verbose {
+		if e.Looped && !verbose {
 			e.Values = e.Values.Delete("results")
 		}
-		j.write("task_done", j.result(e.Result).Merge(value.DictOf(
-			"looped", e.Looped, "ignored", e.Ignored, "rescued", e.Rescued, "seconds", e.Took.Seconds())))
+		return "task_done", resultFields(e.Result, verbose).Merge(value.DictOf(
+			"looped", e.Looped, "ignored", e.Ignored, "rescued", e.Rescued, "seconds", e.Took.Seconds()))
 	case event.Included:
-		j.write("included", value.DictOf("task", taskFields(e.Task), "name", e.Name, "hosts", value.Strings(e.Hosts), "label", e.Label))
+		return "included", value.DictOf("task", taskFields(e.Task), "name", e.Name, "hosts", value.Strings(e.Hosts), "label", e.Label)
 	case event.Notified:
-		j.write("notified", value.DictOf("handler", e.Handler, "host", e.Host))
+		return "notified", value.DictOf("handler", e.Handler, "host", e.Host)
 	case event.Halted:
-		j.write("halted", value.DictOf("reason", e.Reason, "untouched", value.Strings(e.Untouched)))
+		return "halted", value.DictOf("reason", e.Reason, "untouched", value.Strings(e.Untouched))
 	case event.Message:
-		j.write("message", value.DictOf("level", levels[e.Level], "from", orNull(e.From), "text", e.Text))
+		return "message", value.DictOf("level", levels[e.Level], "from", orNull(e.From), "text", e.Text)
 	case event.Recap:
-		j.write("recap", value.DictOf("hosts", tallies(e.Hosts), "stats", e.Stats, "handshakes", e.Handshakes, "round_trips", e.RoundTrips))
+		return "recap", value.DictOf("hosts", tallies(e.Hosts), "stats", e.Stats, "handshakes", e.Handshakes, "round_trips", e.RoundTrips)
 	}
+	return "", fields
 }
 
 // Finish implements [Finisher].
@@ -124,9 +132,9 @@ func about(t *event.Task, host string) value.Dict {
 	return value.DictOf("task", taskFields(t), "host", host)
 }
 
-func (j *JSON) result(r event.Result) value.Dict {
+func resultFields(r event.Result, verbose bool) value.Dict {
 	values := r.Values.Delete("diff")
-	if !j.verbose && !r.Show {
+	if !verbose && !r.Show {
 		// These can grow with each turn of a loop.
 		values = values.Delete("ansible_facts", "ansible_loop", "invocation")
 	}

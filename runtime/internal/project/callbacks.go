@@ -1,0 +1,113 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/action/store"
+	"github.com/drover-run/drover/runtime/internal/base/config"
+	"github.com/drover-run/drover/runtime/internal/base/event"
+	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/load/source"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// Callbacks returns the names in callbacks_enabled that mean a module's callback, one for each.
+func (p *Project) Callbacks() (names []string) {
+	for _, name := range p.Settings.Callbacks {
+		same := func(other string) bool { return abi.ShortName(other) == abi.ShortName(name) }
+		if _, ok := p.Plugins.Callback(name); ok && !p.Settings.Ignores(name) && !slices.ContainsFunc(names, same) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// refuseCallbacks has an error for each of the other names, unless a run can do without it.
+func (p *Project) refuseCallbacks() error {
+	var errs []error
+	for _, name := range p.Settings.Callbacks {
+		if _, ok := p.Plugins.Callback(name); ok || config.Cosmetic(name) || p.Settings.Ignores(name) {
+			continue
+		}
+		err := problem.At(problem.Pos{File: p.Settings.Origin("callbacks_enabled")},
+			"callbacks_enabled: drover cannot run the Python callback plugin %s, and no module has a callback of that name", name).
+			Fix(`add its module with "drover plugin add"; or to run without it, put ignore_plugins = [%q] in drover.toml`, name)
+		if p.options.Survey != nil {
+			p.options.Survey(err)
+		} else {
+			errs = append(errs, err)
+		}
+	}
+	if errs == nil {
+		return nil
+	}
+	return problem.Exit(problem.ExitSettings, errors.Join(errs...))
+}
+
+// surveyCallbacks reports what would make a run go on without one.
+func (p *Project) surveyCallbacks() {
+	for _, name := range p.Callbacks() {
+		plugin, _ := p.Plugins.Callback(name)
+		table, err := p.callbackTable(name)
+		if err == nil {
+			options, _ := lang.Parts(table.Value()).(value.Dict)
+			err = cmp.Or(plugin.Check(options, lang.Constant), plugin.Ungranted(options))
+		}
+		if err != nil {
+			p.options.Survey(problem.Locate(problem.Pos{File: p.Settings.File}, fmt.Errorf("the callback %s would not start: %w", name, err)))
+		}
+	}
+}
+
+// callbackTable returns a callback's options as drover.toml has them, or nil.
+func (p *Project) callbackTable(name string) (*source.Node, error) {
+	file := p.Settings.File
+	if file == "" {
+		return nil, nil
+	}
+	data, _, err := p.Reader.Source(file)
+	if err != nil {
+		return nil, err
+	}
+	if !source.IsTOML(file) { // $DROVER_CONFIG may name any file
+		file += ".toml"
+	}
+	root, err := p.Reader.Parse(data, file)
+	if err != nil {
+		return nil, err
+	}
+	if tables := root.Field("callbacks"); tables != nil {
+		for _, table := range tables.Fields {
+			if abi.ShortName(table.Name()) != abi.ShortName(name) {
+				continue
+			} else if table.Kind != source.Map {
+				return nil, problem.At(table.Pos, "a callback's options must be a table, not %s", table.Describe()).Fix("write them under [callbacks.%s]", table.Name())
+			}
+			return table.Node, nil
+		}
+	}
+	return nil, nil
+}
+
+// CallbackOptions evaluates those options, with the extra variables.
+func (p *Project) CallbackOptions(ctx context.Context, name string) (value.Dict, error) {
+	table, err := p.callbackTable(name)
+	if err != nil {
+		return value.Dict{}, err
+	}
+	v, err := p.Lang.Eval(ctx, table.Value(), p.ExtraVars)
+	options, _ := v.(value.Dict)
+	return options, err
+}
+
+// OwnPlugins opens the project's plugins once more, for a user that must share no
+// instance and no limit with the run, and nothing of a simulation. The caller closes them.
+func (p *Project) OwnPlugins(log func(event.Message)) (*store.Store, error) {
+	return OpenPlugins(p.Settings, Options{Plugins: p.options.Plugins, Log: log})
+}
