@@ -132,6 +132,8 @@ func (d *description) parse(records []string) error {
 		case strings.HasPrefix(record, "l"):
 			entry := d.at(record[1:])
 			entry.LinkTarget, entry.Resolved = strings.TrimSuffix(take(), "\n"), strings.TrimSuffix(take(), "\n")
+		case strings.HasPrefix(record, "L"):
+			d.parseLinks(record[1:])
 		case record == "e/":
 			return errors.New(shell.Printable(take()))
 		case strings.HasPrefix(record, "e"):
@@ -151,6 +153,16 @@ func (d *description) at(path string) *abi.Entry {
 		d.entries[path] = &abi.Entry{Path: path}
 	}
 	return d.entries[path]
+}
+
+// parseLinks takes in a record of several links. One that is not whole is followed by a record for each.
+func (d *description) parseLinks(record string) {
+	record, whole := strings.CutSuffix(record, "\x00whole")
+	fields := strings.Split(record, "\x00")
+	for i, n := 0, len(fields)/3; whole && i < n; i++ {
+		entry := d.at(fields[i])
+		entry.LinkTarget, entry.Resolved = fields[n+i], fields[2*n+i]
+	}
 }
 
 var kinds = map[uint32]abi.FileKind{0o01: abi.FIFO, 0o02: abi.CharDevice, 0o04: abi.Directory, 0o06: abi.BlockDevice, 0o10: abi.File, 0o12: abi.Symlink, 0o14: abi.Socket}

@@ -1,6 +1,7 @@
 # Descriptions are records, each ended by $_dS. Their first letters are:
 #   a  ACCESS PATH    s  stat's fields    e  PATH, then an error
 #   l  PATH, then a link's text, then its final path    c  a checksum tool's lines
+#   L  several links' paths, texts and final paths, each ended by NUL; then "whole", if they are
 
 # Only GNU's stat gives %X a fraction, but %x has one in all.
 _dstat() { stat $_dfollow -c "s%f|%u|%g|%s|%d|%i|%h|%b|%o|%X %x|%Y %y|%Z %z|$_dcontext|%U:%G:%n$_dS" -- "$@"; }
@@ -41,18 +42,30 @@ _dresolve() {
 	printf '%s\n' "${_dc%/}/${1##*/}"
 }
 
+# _dlinks LINK...: GNU's readlink takes them all at once.
+_dlinks() {
+	if [ $# -gt 1 ]; then
+		printf L; printf '%s\0' "$@"
+		readlink -z "$@" && readlink -mz "$@" && { _drecord whole; return; }
+		_drecord ''
+	fi
+	for _dp; do
+		_drecord "l$_dp"; readlink "$_dp"
+		_drecord ''; readlink -m "$_dp" || _dresolve "$_dp"
+		_drecord ''
+	done
+}
+
 # _ddescribe FOLLOW ALGORITHM PATH...
 _ddescribe() {
-	_dfollow=$1 _dalgorithm=$2 _dn=0 _dfiles= _dany= _dbroken= _dcontext=
+	_dfollow=$1 _dalgorithm=$2 _dn=0 _dfiles= _dlinked= _dany= _dbroken= _dcontext=
 	shift 2
 	[ -e /sys/fs/selinux/enforce ] && _dcontext=%C
 	for _dp; do
 		_dn=$((_dn + 1)) _da=0
 		if [ -L "$_dp" ]; then
 			[ -z "$_dfollow" ] || [ -e "$_dp" ] || (_dfollow=; _dstats "$_dp")
-			_drecord "l$_dp"; readlink "$_dp"
-			_drecord ''; readlink -m "$_dp" || _dresolve "$_dp"
-			_drecord ''
+			_dlinked="$_dlinked \"\${$_dn}\""
 		elif [ ! -e "$_dp" ]; then
 			_dabsent "$_dp" || { _drecord "e$_dp"; stat "$_dp" 2>&1; _drecord ''; }
 			continue
@@ -66,6 +79,7 @@ _ddescribe() {
 		_drecord "a$_da$_dp"
 		_dany=1
 	done
+	[ -z "$_dlinked" ] || eval "_dlinks $_dlinked"
 	[ -z "$_dany" ] || _dstats "$@"
 	[ -z "$_dfiles" ] || { printf c; eval "_dhash $_dalgorithm $_dfiles"; _drecord ''; }
 	[ -z "$_dbroken" ] || { _drecord e/ 'stat failed on the target, or it has none that drover can use'; return 1; }
