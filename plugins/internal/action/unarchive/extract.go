@@ -55,8 +55,8 @@ func (s *stage) readNames(text string) {
 	}
 }
 
-// try unpacks archive into dir, which it makes.
-func (u *unarchive) try(h *sdk.Host, archive, dir string) (*stage, error) {
+// prepare makes dir the stage for archive, still empty.
+func (u *unarchive) prepare(h *sdk.Host, archive, dir string) (*stage, error) {
 	source, mark := abi.Stat{Path: archive, Follow: true}, abi.Stat{Path: dir}
 	survey := abi.Exec{ReadOnly: true, Script: "od -An -tx1 -N4 <" + sdk.Quote(archive) + `; echo "|$(id -u)|$(tar --version | grep -c '(GNU tar)')|"; cd -P ` +
 		sdk.Quote(files.Operand(u.dest)) + ` && printf %s "$PWD"`}
@@ -78,22 +78,26 @@ func (u *unarchive) try(h *sdk.Host, archive, dir string) (*stage, error) {
 	if err != nil {
 		return nil, err
 	}
-	st := &stage{program: p, dest: strings.TrimPrefix(answers[3], "\n"), root: answers[1] == "0", began: mark.Entry.Modified,
-		list: abi.List{Path: dir, Checksum: "sha1", Paged: true}}
-	run, top := abi.Exec{Scratch: true, Script: p.trial(dir)}, abi.Stat{Path: dir}
+	return &stage{program: p, dest: strings.TrimPrefix(answers[3], "\n"), root: answers[1] == "0", began: mark.Entry.Modified,
+		list: abi.List{Path: dir, Checksum: "sha1", Paged: true}}, nil
+}
+
+// try unpacks the archive onto its stage.
+func (u *unarchive) try(h *sdk.Host, st *stage) error {
+	run, top := abi.Exec{Scratch: true, Script: st.trial(st.list.Path)}, abi.Stat{Path: st.list.Path}
 	if err := files.Do(h, &run, &top, &st.list); err != nil {
-		return nil, sdk.Errorf("failed to unpack %s to %s: %v", u.src.Name, u.dest, err).
+		return sdk.Errorf("failed to unpack %s to %s: %v", u.src.Name, u.dest, err).
 			Fix("check that it is a whole tar or zip archive, and that the target has the program for its compression")
 	}
 	st.top, st.top.Path = top.Entry, ""
 	switch st.readNames(run.Stdout); {
 	case len(st.names) == 0: // GNU tar takes a short file that is no archive for an empty one
-		return nil, sdk.Errorf("Failed to find handler for \"%s\": found no files in archive", u.src.Name).
+		return sdk.Errorf("Failed to find handler for \"%s\": found no files in archive", u.src.Name).
 			Fix("check that it is a tar or zip archive, not a single compressed file, and that exclude leaves something")
 	case len(st.names) > mostMembers:
-		return nil, sdk.Errorf("%s has more than %d members, which is the limit", u.src.Name, mostMembers).Fix("unpack it in parts with include, or with the command action")
+		return sdk.Errorf("%s has more than %d members, which is the limit", u.src.Name, mostMembers).Fix("unpack it in parts with include, or with the command action")
 	}
-	return st, nil
+	return nil
 }
 
 // mostMembers keeps a task within its operations, of which a member takes two at most.

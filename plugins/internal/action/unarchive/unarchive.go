@@ -4,7 +4,8 @@
 // lead it astray, and that is compared with the destination. So an archive that is
 // damaged or hostile changes nothing, and one comparison serves tar, zip, check mode
 // and the diff. If anything differs, the same program unpacks into the destination,
-// where each file inherits its group, ACL and label.
+// where each file inherits its group, ACL and label. Where GNU tar can show that nothing
+// differs, there is no trial.
 package unarchive
 
 import (
@@ -31,7 +32,7 @@ type unarchive struct {
 }
 
 func (u *unarchive) Declare(s *sdk.Spec) {
-	s.Doc("Unpacks a tar or zip archive on the target. Nothing is written outside dest. It needs room for a whole unpacked copy, even when nothing changes.")
+	s.Doc("Unpacks a tar or zip archive on the target. Nothing is written outside dest. It needs room for a whole unpacked copy, unless GNU tar finds that nothing would change.")
 	s.CheckMode()
 	s.File(&u.src, "src", "The archive. With remote_src it may be a URL.").Required()
 	s.Path(&u.dest, "dest", "The directory to unpack into. It must exist.").Required()
@@ -99,15 +100,24 @@ func (u *unarchive) unpack(h *sdk.Host, r *sdk.Result, scratch string, final *ab
 	if err != nil {
 		return err
 	}
-	st, err := u.try(h, archive, scratch+"/stage")
+	st, err := u.prepare(h, archive, scratch+"/stage")
 	if err != nil {
 		return err
+	}
+	settled := u.settled(h, st)
+	if !settled {
+		if err := u.try(h, st); err != nil {
+			return err
+		}
 	}
 	if r.Set("handler", st.handler); u.list {
 		r.Set("files", st.names)
 	}
 	if !strings.HasPrefix(u.dest, "/") {
 		r.Warn("dest %s is relative, and came to the absolute path %s", u.dest, st.dest)
+	}
+	if settled {
+		return nil
 	}
 	p := &plan{groups: map[string]int{}}
 	st.list.Entries = slices.Insert(st.list.Entries, 0, st.top)
