@@ -22,7 +22,8 @@ func (serviceFacts) Declare(s *sdk.Spec) {
 // listServices prints listings, each after a form feed and a line with its name. The two
 // slow ones, of the scripts and of the unit files, are made at the same time. A unit file
 // that is not loaded is inactive unless it is an alias, so only links are asked about.
-const listServices = `exec </dev/null; set -f
+// Without a pattern, systemd would work out the state of every other kind of unit too.
+const listServices = debianScripts + `exec </dev/null; set -f
 has() { command -v "$1" >/dev/null; }
 begin() { printf '\f%s\n' "$1"; }
 scripts() {
@@ -32,13 +33,13 @@ scripts() {
 			case $levels in 0:*) service "$name" status </dev/null >/dev/null 2>&1; echo "$name $? $levels" ;; esac
 		done
 	elif has rc-status; then begin rc-status; rc-status --servicelist --nocolor; begin rc-update; rc-update show
-	elif has service; then begin service; service --status-all
+	elif has service; then begin service; if redirected; then status_all; else service --status-all; fi
 	fi 2>/dev/null
 }
 units() {
 	[ -e /run/systemd/system ] && has systemctl || return 0
 	begin units; systemctl list-units --type service --all --plain --full --no-legend || return
-	files=$(systemctl list-unit-files --type service --all --full --no-legend) || return
+	files=$(systemctl list-unit-files --type service --all --full --no-legend '*.service') || return
 	begin files; printf '%s\n' "$files"
 	for word in $files; do
 		case $word in *@.service) ;; *.service)
@@ -50,7 +51,58 @@ units() {
 	done
 	[ $# = 0 ] || { begin links; printf '%s\n' "$@"; begin states; systemctl show --property ActiveState -- "$@"; }
 }
-scripts | { said=$(units </dev/null); status=$?; cat; printf '%s\n' "$said"; exit $status; }`
+scripts | {
+	said=$(units </dev/null); status=$?; listed=$(cat)
+	case $listed in *"$(begin reloaded)") said=$(units </dev/null); status=$? ;; esac
+	printf '%s\n' "$listed" "$said"; exit $status
+}`
+
+// debianScripts defines status_all, which prints what Debian's "service --status-all" would.
+//
+// There, most scripts read init-functions, which runs systemctl four times to tell a status.
+// Three of those questions are put once for all scripts, and a function of that name answers
+// them. Such scripts run side by side. Any other may look for its process by name, and so runs alone.
+// One that has no unit yet may make systemd reload, after which the units must be listed again.
+const debianScripts = `redirected() { [ -d /run/systemd/system ] && [ -e /lib/lsb/init-functions.d/40-systemd ]; }
+report() {
+	name=$1; shift
+	said=$(env -i LANG="$LANG" LANGUAGE="$LANGUAGE" LC_CTYPE="$LC_CTYPE" LC_MESSAGES="$LC_MESSAGES" LC_ALL="$LC_ALL" \
+		PATH="$PATH" TERM="$TERM" "$@" "/etc/init.d/$name" status 2>&1)
+	case $?:$said in *[Uu][Ss][Aa][Gg][Ee]:*) ;; 0:?*) echo " [ + ]  $name" ;; *) echo " [ - ]  $name" ;; esac
+}
+status_all() (
+	cd /etc/init.d || exit
+	set +f; set --; units= reloaded= nl='
+'
+	for name in *; do
+		case $name in skeleton|README|*.dpkg-dist|*.dpkg-old|rc|rcS|single|reboot|bootclean.sh|functions|halt|killall|linuxconf|kudzu) continue ;; esac
+		[ -x "$name" ] && set -- "$@" "$name" && units="$units ${name%.sh}.service"
+	done
+	set -f; [ $# -gt 0 ] || exit
+	known=$nl$(systemctl show --property Id,LoadState,CanReload -- $units)
+	users=$nl$(grep -l '^[^#]*\. /lib/lsb/init-functions' -- "$@")$nl
+	systemctl --quiet is-system-running; running=$?
+	for name; do
+		shift
+		unit=${name%.sh}.service shell= reload=
+		read -r line <"$name"
+		case ${line#'#!'} in /bin/sh|' /bin/sh'|'/bin/sh -e'|/bin/bash|' /bin/bash') shell=${line#'#!'} ;; esac
+		for answer in yes no; do
+			case $known in *"${nl}Id=$unit${nl}LoadState=loaded${nl}CanReload=$answer"*) reload=$answer ;; esac
+		done
+		case $unit in *[!A-Za-z0-9_.-]*) shell= ;; esac
+		case $users in *"$nl$name$nl"*) ;; *) shell= ;; esac
+		case $known in *"${nl}Id=$unit${nl}LoadState=not-found"*) reloaded=1 ;; esac
+		[ "$shell" ] && [ "$reload" ] || { set -- "$@" "$name"; continue; }
+		report "$name" $shell -c "systemctl() { case \$* in '-p LoadState --value show $unit') echo loaded ;;
+			'-p CanReload --value show $unit') echo $reload ;; '--quiet is-system-running') return $running ;;
+			*) command systemctl \"\$@\" ;; esac; }; . \"\$0\"" &
+	done
+	wait
+	for name; do report "$name"; done
+	[ -z "$reloaded" ] || begin reloaded
+)
+`
 
 func (serviceFacts) Run(h *sdk.Host, r *sdk.Result) error {
 	list := tool.Scratch(tool.Script(listServices))

@@ -16,6 +16,9 @@ setup: |
   systemctl start app-running app-exited app@one
   systemctl start app-failed 2>/dev/null || true
   systemd-run --quiet --unit app-transient sleep 999
+  for name in running disabled failed absent; do printf '#!/bin/sh\n. /lib/lsb/init-functions\nexit 3\n' | install /dev/stdin /etc/init.d/app-$name; done
+  printf '#!/bin/bash\nexit 0\n. /lib/lsb/init-functions\n' | install /dev/stdin /etc/init.d/app-exited
+  printf '#!/bin/sh -e\necho Usage: none\n. /lib/lsb/init-functions\n' | install /dev/stdin /etc/init.d/app-static
 cases: [{}]
 # The image's own services are left out, since they change with Debian.
 ignore: ['^result\.ansible_facts\.services\.([^a]|a[^p]|ap[^p])']
