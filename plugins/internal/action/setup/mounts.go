@@ -16,15 +16,15 @@ import (
 const mountScript = `section statfs
 measure() { ${d_kill-} stat -f -c '%S %b %a %c %d %s %n' "$@"; }
 measure_each() { for d_p; do measure "$d_p" & done; }
-set --
+set --; d_disks=
 [ -r /proc/mounts ] && while read -r d_device d_p d_type d_rest; do
-	case $d_device in /*|\\*|*:/*) ;; *) continue;; esac
+	case $d_device in /dev/*) d_disks=1;; /*|\\*|*:/*) ;; *) continue;; esac
 	case $d_p in *\\*) d_p=$(printf %b "$(printf '%s\n' "$d_p" | sed 's/\\/\\0/g')");; esac
 	set -- "$@" "$d_p"
 done </proc/mounts
 has timeout && d_kill="timeout -s KILL $((d_timeout + 1))"
 [ $# = 0 ] || within 1 measure "$@" || { within "$d_timeout" measure_each "$@" || { section hung; echo yes; }; }
-section uuids; has lsblk && lsblk -nlpe 2 -o NAME,UUID
+section uuids; [ -z "$d_disks" ] || ! has lsblk || lsblk -nlpe 2 -o NAME,UUID
 `
 
 func mounts(m *machine, f *facts) {

@@ -24,7 +24,7 @@ var platformSubset = subset{
 	aliases: "architecture kernel kernel_version machine machine_id python_version system",
 	files:   "/etc/machine-id /var/lib/dbus/machine-id",
 	// The fifth byte of an ELF program says whether it has 32 or 64 bits.
-	script: `section elf; IFS= read -r d_p </bin/sh; printf %.5s "$d_p"
+	script: `section elf; dd if=/bin/sh bs=5 count=1
 ` + namesScript + pythonScript,
 	find: func(m *machine, f *facts) {
 		u := m.uname()
