@@ -92,7 +92,7 @@ var warmCache = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	dir = filepath.Join(dir, "drover-test")
-	warm := exec.Command("drover", "adhoc", "localhost", "-m", "ping")
+	warm := exec.Command("drover", "adhoc", "localhost", "-m", "ping", "--plugin", "testdata/warm.star")
 	warm.Env = []string{"PATH=" + os.Getenv("PATH"), "DROVER_CACHE_DIR=" + dir, "DROVER_JOURNAL=false"}
 	if output, err := warm.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("compile the built-in plugins: %w\n%s", err, output)

@@ -44,19 +44,18 @@ func TestTutorial(t *testing.T) {
 	}
 }
 
-// TestReadmeStrategy puts the README's strategy where the README says to.
+// TestReadmeStrategy saves the README's strategy as the README says to.
 func TestReadmeStrategy(t *testing.T) {
 	t.Parallel()
-	needToolchain(t, "go")
 	page, err := os.ReadFile(testenv.Path(t, "README.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	method := regexp.MustCompile("(?s)```go\n(.*?)```").FindSubmatch(page)
-	if method == nil {
-		t.Fatal("the README shows no Go")
+	script := regexp.MustCompile("(?s)```python\n(.*?)```").FindSubmatch(page)
+	if script == nil {
+		t.Fatal("the README shows no script")
 	}
-	run(t, []string{"METHOD=" + string(method[1])}, "testdata/readme.txtar")
+	run(t, []string{"SCRIPT=" + string(script[1])}, "testdata/readme.txtar")
 }
 
 // steps returns a section's commands, and the lines that they print. A block that is

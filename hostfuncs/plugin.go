@@ -121,7 +121,7 @@ func (c *call) export(arg *abi.Arg, v any) (any, error) {
 func guestError(err error) error {
 	e := abi.AsError(err)
 	if errors.Is(e, abi.ErrPanic) {
-		return rule.NoCrash.Errorf("it panicked: %w", e)
+		return &problem.Problem{Cause: rule.NoCrash.Errorf("it panicked: %w", e), Remedy: e.Remedy}
 	}
 	return &problem.Problem{Cause: e, Remedy: e.Remedy}
 }

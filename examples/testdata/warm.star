@@ -1,0 +1,2 @@
+# Loading this compiles the interpreter before any test needs it.
+filter(lambda value: value, name="same")
