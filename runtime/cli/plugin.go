@@ -20,7 +20,7 @@ func pluginCommand(a *app) *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(pluginAdd(a), pluginList(a), pluginInspect(a), pluginRemove(a), pluginTest(a), pluginNew(a))
-	cmd.AddCommand(pluginSync(a), pluginUpdate(a), pluginSign(a), pluginPush(a))
+	cmd.AddCommand(pluginSync(a), pluginUpdate(a), pluginSign(a), pluginPush(a), pluginCompile(a))
 	return cmd
 }
 

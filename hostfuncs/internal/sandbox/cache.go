@@ -74,6 +74,12 @@ func (s sound) untouched(dir string) bool {
 		os.SameFile(now, s.info) && now.Size() == s.info.Size() && now.ModTime().Equal(s.info.ModTime())
 }
 
+// Cached reports whether the program's folder in the cache is complete and undamaged.
+func (p *Program) Cached() bool {
+	_, ok := inspect(p.CacheDir)
+	return ok
+}
+
 // loadCached returns nil unless the cache has the module, undamaged.
 func loadCached(o Options) *Program {
 	if o.CacheDir == "" {

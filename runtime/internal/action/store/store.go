@@ -243,6 +243,16 @@ func (s *Store) Hashes() map[string]string { return s.hashes }
 // Preload starts loading what every play needs, in the background.
 func (s *Store) Preload() { go s.core.Preload(abi.Strategy) }
 
+// Precompile leaves every module's machine code in the cache.
+func (s *Store) Precompile() error {
+	for _, module := range s.modules {
+		if err := module.Precompile(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Close ends every plugin.
 func (s *Store) Close() error {
 	var errs []error
