@@ -3,6 +3,7 @@ package transport
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 
 	"github.com/google/shlex"
 
@@ -13,10 +14,34 @@ import (
 // becoming is what is known about turning into one user. Until that has worked,
 // one goroutine tries at a time, so that a wrong password is tried only once.
 type becoming struct {
-	turn     chan struct{}
-	proven   bool
-	terminal bool
-	refusal  error
+	opening atomic.Pointer[shell.Opening] // nil if it has none, or turns out to need a terminal
+	turn    chan struct{}
+	known   tried // by whoever has the turn
+}
+
+type tried struct {
+	proven, terminal bool
+	refusal          error
+}
+
+// identity returns who in the shell's terms.
+func (p *shellPool) identity(who Become) (shell.Identity, error) {
+	flags, err := shlex.Split(who.Flags)
+	if err != nil {
+		return shell.Identity{}, problem.New("become_flags: %w", err).Fix("quote them as in a shell")
+	}
+	return shell.Identity{Method: who.Method, User: who.User, Password: who.Password, Exe: who.Exe, Flags: flags, Shell: p.sh}, nil
+}
+
+// launchFor returns how to start the process that [shellPool.adopt] makes a shell of who's.
+func (p *shellPool) launchFor(who Become) launch {
+	if who == (Become{}) {
+		return launch{}
+	}
+	if o := p.attempt(who).opening.Load(); o != nil {
+		return launch{command: o.Command, opening: o}
+	}
+	return launch{}
 }
 
 // adopt makes a new process a shell of who's. If that fails, it is closed.
@@ -25,12 +50,11 @@ func (p *shellPool) adopt(ctx context.Context, stream *shell.Stream, who Become,
 	if who == (Become{}) {
 		return sh, nil
 	}
-	flags, err := shlex.Split(who.Flags)
+	id, err := p.identity(who)
 	if err != nil {
 		sh.Close()
-		return nil, problem.New("become_flags: %w", err).Fix("quote them as in a shell")
+		return nil, err
 	}
-	id := shell.Identity{Method: who.Method, User: who.User, Password: who.Password, Exe: who.Exe, Flags: flags, Shell: p.sh}
 
 	b := p.attempt(who)
 	select {
@@ -39,25 +63,30 @@ func (p *shellPool) adopt(ctx context.Context, stream *shell.Stream, who Become,
 		sh.Close()
 		return nil, context.Cause(ctx)
 	}
-	known := *b
+	known := b.known
 	if known.proven {
 		<-b.turn
 	} else {
 		defer func() {
-			b.proven, b.terminal = err == nil, known.terminal
+			b.known.proven, b.known.terminal = err == nil, known.terminal
 			if errors.Is(err, shell.ErrWrongPassword) {
-				b.refusal = err
+				b.known.refusal = err
 			}
 			<-b.turn
 		}()
 	}
-	if err = known.refusal; err == nil && !known.terminal {
+	switch err = known.refusal; {
+	case err != nil:
+	case how.opening != nil:
+		known.terminal, err = false, sh.Open(ctx, how.opening, p.patience())
+	case !known.terminal:
 		err = sh.Become(ctx, id, p.patience())
 	}
 	if errors.Is(err, shell.ErrNeedsTerminal) {
 		sh.Close()
-		how.urgent, known.terminal = true, true
-		if stream, err = p.carrier.start(ctx, how); err != nil {
+		b.opening.Store(nil)
+		known.terminal = true
+		if stream, err = p.carrier.start(ctx, launch{urgent: true}); err != nil {
 			return nil, unreachable(err)
 		}
 		sh = shell.New(stream)
@@ -82,6 +111,9 @@ func (p *shellPool) attempt(who Become) *becoming {
 	}
 	if p.attempts[who] == nil {
 		p.attempts[who] = &becoming{turn: make(chan struct{}, 1)}
+		if id, err := p.identity(who); err == nil { // adopt reports it
+			p.attempts[who].opening.Store(id.Opening())
+		}
 	}
 	return p.attempts[who]
 }

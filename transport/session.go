@@ -27,7 +27,8 @@ type carrier interface {
 type launch struct {
 	command  string // for the login shell; "" starts the POSIX shell
 	terminal bool
-	urgent   bool // if need be, on a connection of its own
+	urgent   bool           // if need be, on a connection of its own
+	opening  *shell.Opening // what command is, if it is one
 }
 
 var errBusy = errors.New("the target refuses another session")

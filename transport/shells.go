@@ -51,11 +51,12 @@ func (p *shellPool) get(ctx context.Context, who Become) (*lease, error) {
 	p.mu.Lock()
 	generation := p.generation
 	p.mu.Unlock()
-	l, stream, err := p.acquire(ctx, &who, launch{})
+	how := p.launchFor(who)
+	l, stream, err := p.acquire(ctx, &who, how)
 	if stream == nil {
 		return l, err
 	}
-	sh, err := p.adopt(ctx, stream, who, launch{})
+	sh, err := p.adopt(ctx, stream, who, how)
 	if err != nil {
 		p.release()
 		return nil, err

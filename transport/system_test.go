@@ -162,6 +162,7 @@ func TestLogins(t *testing.T) {
 		wantLogin(t, s, "the password is wrong")
 	}
 
+	sudoers(t, "bash,zsh,tcsh,fish ALL=(ALL) NOPASSWD: ALL")
 	f := testenv.StartFleet(t, 1, "Banner /etc/passwd", "SetEnv A=b")
 	for shell, startup := range map[string]string{"bash": ".bashrc", "zsh": ".zshenv", "tcsh": ".tcshrc", "fish": ".config/fish/config.fish"} {
 		t.Run(shell, func(t *testing.T) {
@@ -169,6 +170,7 @@ func TestLogins(t *testing.T) {
 				testenv.Tool(t, shell, "apt-get install "+shell), shell, startup))
 			x := overSSH(t, as(f, shell))
 			equal(t, "the user", x.sh("id -un"), shell)
+			equal(t, "the become user", x.as(transport.Become{Method: "sudo", User: "plain", Flags: "-H -S -n"}).sh("id -un"), "plain")
 			testExec(x)
 		})
 	}

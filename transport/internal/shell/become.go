@@ -26,11 +26,20 @@ type Identity struct {
 	Shell                       string
 }
 
-// command returns a command that replaces the shell with one of the identity's,
+// command returns a command that replaces the shell with one of the identity's.
+func (id Identity) command(prompt, ready string, terminal bool) (string, error) {
+	words, err := id.words(prompt, ready, terminal)
+	return "exec " + Join(words...), err
+}
+
+// words returns the program and arguments that start a shell of the identity's,
 // which prints ready first. A session of its own keeps a command's "kill 0" from
 // sudo. Nothing in it uses $, which "sudo -i" would expand early.
-func (id Identity) command(prompt, ready string, terminal bool) (string, error) {
-	sh := Quote(id.Shell)
+func (id Identity) words(prompt, ready string, terminal bool) ([]string, error) {
+	sh := id.Shell
+	if !madeOf(sh, pathMarks) {
+		sh = Quote(sh)
+	}
 	inner := "echo " + ready + "; if command -v setsid >/dev/null; then setsid " + sh + "; else " + sh + "; fi; exit"
 	words := append([]string{cmp.Or(id.Exe, id.Method)}, id.Flags...)
 	// Ansible's usual flags forbid a prompt, which is how a password is asked for.
@@ -49,10 +58,10 @@ func (id Identity) command(prompt, ready string, terminal bool) (string, error) 
 	case "su":
 		words = append(words, id.User, "-c", "exec "+Join(id.Shell, "-c", inner))
 	default:
-		return "", problem.New("become method %q is not supported", id.Method).Fix("use sudo, su or doas")
+		return nil, problem.New("become method %q is not supported", id.Method).Fix("use sudo, su or doas")
 	}
 	// An Exe such as "sudo su -" is several words.
-	return "exec " + Join(append(strings.Fields(words[0]), words[1:]...)...), nil
+	return append(strings.Fields(words[0]), words[1:]...), nil
 }
 
 // Become turns a new shell into one of another user.
