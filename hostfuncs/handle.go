@@ -112,7 +112,7 @@ func (h *holdings) delivered() {
 type collector struct {
 	call *call
 	kept bool
-	text strings.Builder
+	text pieces
 	err  error
 }
 
@@ -121,7 +121,7 @@ func (w *collector) Write(chunk []byte) (int, error) {
 		w.err = w.call.charge(len(chunk), w.kept)
 	}
 	if w.err == nil {
-		w.text.Write(chunk)
+		w.text.add(chunk)
 	}
 	return len(chunk), nil
 }

@@ -33,6 +33,10 @@ var (
 // keptScratch is the largest buffer worth keeping between messages.
 const keptScratch = 64 << 10
 
+// hugeMessage is the size of a buffer that is worth collecting at once. A guest's memory
+// never shrinks, so the next large text should take its place.
+const hugeMessage = 8 << 20
+
 func init() { port.Receive = receive }
 
 func receive(messages string) {
@@ -149,8 +153,11 @@ func (c *Call) send(m abi.Named) {
 }
 
 func keep(buf []byte) {
-	if cap(buf) <= keptScratch {
+	switch {
+	case cap(buf) <= keptScratch:
 		scratch = buf
+	case cap(buf) >= hugeMessage:
+		runtime.GC()
 	}
 }
 

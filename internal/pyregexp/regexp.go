@@ -224,22 +224,25 @@ func (m *Match) Group(group int) (string, bool) {
 type subject struct {
 	text    string
 	runes   []rune
-	offsets []int // of each rune and of the end; nil if each rune is one byte
+	offsets []uint32 // of each rune and of the end; nil if each rune is one byte
 }
 
 func decode(s string) subject {
 	in := subject{text: s, runes: make([]rune, 0, utf8.RuneCountInString(s))}
 	wide := cap(in.runes) != len(s)
+	if wide {
+		in.offsets = make([]uint32, 0, cap(in.runes)+1)
+	}
 	for i, r := range s {
 		if r == utf8.RuneError && !strings.HasPrefix(s[i:], "\uFFFD") {
 			r = 0xDC00 + rune(s[i]) // Python's surrogateescape
 		}
 		if in.runes = append(in.runes, r); wide {
-			in.offsets = append(in.offsets, i)
+			in.offsets = append(in.offsets, uint32(i))
 		}
 	}
 	if wide {
-		in.offsets = append(in.offsets, len(s))
+		in.offsets = append(in.offsets, uint32(len(s)))
 	}
 	return in
 }
@@ -248,7 +251,7 @@ func (in subject) offset(index int) int {
 	if in.offsets == nil {
 		return index
 	}
-	return in.offsets[index]
+	return int(in.offsets[index])
 }
 
 // Escape returns a pattern that matches exactly s, as re.escape does.

@@ -21,6 +21,9 @@ func (re *Regexp) Replace(s, template string, count int) (result string, replace
 	var b strings.Builder
 	copied := 0
 	err = re.each(s, func(m *Match) bool {
+		if replaced == 0 {
+			b.Grow(len(s) + len(s)/16)
+		}
 		b.WriteString(s[copied:m.spans[0]])
 		m.expand(&b, parts)
 		copied = m.spans[1]

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 )
 
@@ -207,5 +206,5 @@ func Contains(container, item any) (bool, error) {
 	if !ok {
 		return false, fmt.Errorf("argument of type '%s' is not iterable", TypeName(container))
 	}
-	return slices.ContainsFunc(items, func(v any) bool { return Equal(v, item) }), nil
+	return Index(items, item) >= 0, nil
 }

@@ -2,6 +2,7 @@ package value
 
 import (
 	"hash/maphash"
+	"math"
 	"math/bits"
 	"slices"
 )
@@ -117,7 +118,8 @@ func hashTo(v any, levels int) uint64 {
 	case Delta:
 		return maphash.Comparable(seed, v)
 	default:
-		if f, ok := Number(v); ok {
+		// A list that holds NaN equals itself, but maphash would give it a new hash each time.
+		if f, ok := Number(v); ok && !math.IsNaN(f) {
 			return maphash.Comparable(seed, f)
 		}
 	}

@@ -23,6 +23,7 @@ type Search struct {
 	Anchored bool   // only at a text's start, as re.match
 	All      bool   // every match in a text, not only its first
 	Template string // if set, expanded for each match, as re.sub would
+	Spans    bool   // copy no text: Groups is empty, and Named has each group's start and end
 	Outcome
 	Matches []Match
 }

@@ -389,6 +389,7 @@ func (m *Search) Fields(f *Fields) {
 	f.Bool("anchored", &m.Anchored)
 	f.Bool("all", &m.All)
 	f.String("template", &m.Template)
+	f.Bool("spans", &m.Spans)
 	f.Reply()
 	Structs(f, "matches", &m.Matches)
 }

@@ -869,6 +869,8 @@ typedef struct {
   bool all;
   // if set, expanded for each match, as re.sub would
   const char *template_;
+  // copy no text: Groups is empty, and Named has each group's start and end
+  bool spans;
 } dr_abi_search;
 
 static inline dr_value *dr_make_search(dr_abi_search m) {
@@ -878,6 +880,7 @@ static inline dr_value *dr_make_search(dr_abi_search m) {
   if (m.anchored) dr_set(v, "anchored", dr_new_bool(m.anchored));
   if (m.all) dr_set(v, "all", dr_new_bool(m.all));
   if (m.template_) dr_set(v, "template", dr_new_text(m.template_));
+  if (m.spans) dr_set(v, "spans", dr_new_bool(m.spans));
   return v;
 }
 

@@ -28,14 +28,21 @@ func search(ctx context.Context, op *abi.Search) error {
 			return err
 		}
 		for _, m := range found {
-			match := describe(re, m, names)
+			var match abi.Match
+			copied := 0
+			if op.Spans {
+				match = locate(re, m, names)
+			} else {
+				match = describe(re, m, names)
+				copied = match.End - match.Start
+			}
 			if op.Template != "" {
 				if match.Expanded, err = m.Expand(op.Template); err != nil {
 					return err
 				}
 			}
 			// Each group can repeat the whole match.
-			if size += len(match.Expanded) + (len(match.Groups)+len(names))*(match.End-match.Start+32); size > abi.MaxBytes {
+			if size += len(match.Expanded) + (re.Groups()+1+len(names))*(copied+32); size > abi.MaxBytes {
 				op.Matches = nil
 				return errTooLarge
 			}
@@ -71,6 +78,19 @@ func describe(re *pyregexp.Regexp, m *pyregexp.Match, names []string) abi.Match 
 		group, _ := re.GroupNumber(name)
 		if text, took := m.Group(group); took {
 			match.Named.Set(name, text)
+		} else {
+			match.Named.Set(name, nil)
+		}
+	}
+	return match
+}
+
+func locate(re *pyregexp.Regexp, m *pyregexp.Match, names []string) (match abi.Match) {
+	match.Start, match.End = m.Span(0)
+	for _, name := range names {
+		group, _ := re.GroupNumber(name)
+		if start, end := m.Span(group); start >= 0 {
+			match.Named.Set(name, []any{start, end})
 		} else {
 			match.Named.Set(name, nil)
 		}

@@ -54,6 +54,12 @@ func (c *Call) Shallow(v any) (any, error) {
 	return c.run.contents(v), err
 }
 
+// PlainList gives the items of the resolved value v, if it is a list with nothing left to evaluate.
+func PlainList(v any) ([]any, bool) {
+	items, ok := Plain(unboxed(v)).([]any)
+	return items, ok
+}
+
 // Copy is Python's v.copy() for a resolved list or dict, lazy or not. Outside a
 // template that changes lists or dicts, it costs nothing.
 func (c *Call) Copy(v any) any {

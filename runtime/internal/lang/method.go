@@ -1,6 +1,7 @@
 package lang
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -105,9 +106,9 @@ func listMethods() map[string]*Func {
 			return slices.Insert(items, at, c.Given(2)), nil
 		}, required("index"), required("object")),
 		"remove": rearranger(func(c *Call, items []any) ([]any, error) {
-			i, err := c.indexIn(items)
-			if err != nil {
-				return nil, err
+			i, err := c.run.find(items, c.Args[1])
+			if i < 0 || err != nil {
+				return nil, cmp.Or(err, errNotInList)
 			}
 			return slices.Delete(items, i, i+1), nil
 		}, required("value")),
@@ -169,14 +170,7 @@ func listPop(c *Call, b *box) (any, error) {
 	return item, nil
 }
 
-// indexIn finds the call's first argument in items.
-func (c *Call) indexIn(items []any) (int, error) {
-	i, err := c.run.find(items, c.Args[1])
-	if err == nil && i < 0 {
-		err = errors.New("the value is not in the list")
-	}
-	return i, err
-}
+var errNotInList = errors.New("the value is not in the list")
 
 func listIndex(c *Call) (any, error) {
 	items, _ := value.List(peek(c.Args[0]))
@@ -185,8 +179,11 @@ func listIndex(c *Call) (any, error) {
 		return nil, err
 	}
 	first, _ := b.over(len(items))
-	i, err := c.indexIn(sliceOf(items, b))
-	return first + i, err
+	i, err := c.run.findIn(c.Args[0], sliceOf(items, b), c.Args[1])
+	if i < 0 || err != nil {
+		return nil, cmp.Or(err, errNotInList)
+	}
+	return first + i, nil
 }
 
 func listCount(c *Call) (any, error) {

@@ -267,11 +267,11 @@ func (r *run) contains(container, item any) (bool, error) {
 	}
 	view, isView := container.(View)
 	if !isView {
+		if items, ok := value.List(peek(container)); ok {
+			i, err := r.findIn(container, items, item)
+			return i >= 0, err
+		}
 		container = peek(container)
-	}
-	if items, ok := value.List(container); ok {
-		i, err := r.find(items, item)
-		return i >= 0, err
 	}
 	item, err := r.operand(item)
 	if err != nil {
@@ -283,6 +283,15 @@ func (r *run) contains(container, item any) (bool, error) {
 		return found, nil
 	}
 	return value.Contains(container, item)
+}
+
+// findIn is [run.find] for items that are those of list, or some of them. It is quick if
+// there is nothing to evaluate.
+func (r *run) findIn(list any, items []any, wanted any) (int, error) {
+	if plain := unwrap(Plain(unboxed(wanted))); Evaluated(unboxed(list)) && Constant(plain) {
+		return value.Index(items, plain), nil
+	}
+	return r.find(items, wanted)
 }
 
 // find gives the index of the first of items that equals wanted, or -1.

@@ -11,6 +11,12 @@ type Scope interface {
 	Names() iter.Seq[string]
 }
 
+// Counted is a Scope that knows how many names it has without listing them.
+type Counted interface {
+	Scope
+	Len() int
+}
+
 // A View is a value that shows a Scope as a dict, without copying it. An entry
 // is evaluated when it is read, and in that Scope: hostvars is a View of Views.
 type View struct{ Scope Scope }

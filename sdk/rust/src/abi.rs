@@ -626,6 +626,8 @@ record! {
         all: bool,
         /// if set, expanded for each match, as re.sub would
         template: String,
+        /// copy no text: Groups is empty, and Named has each group's start and end
+        spans: bool,
     }
 }
 

@@ -126,13 +126,13 @@ func (b *blockInFile) position(text string) (int, error) {
 
 // positionInWhole numbers the line of a match by newlines alone, as Ansible does.
 func (b *blockInFile) positionInWhole(text, anchor string) (int, error) {
-	matches, err := sdk.Search(anchor, text)
-	if len(matches) == 0 {
+	match, err := locate(anchor, text)
+	if match == nil {
 		return len(text), err
 	}
-	above, at := strings.Count(text[:matches[0].Start], "\n"), 0
+	above, at := strings.Count(text[:match.Start], "\n"), 0
 	if b.after != "" {
-		above = strings.Count(text[:matches[0].End], "\n") + 1
+		above = strings.Count(text[:match.End], "\n") + 1
 	}
 	for range above {
 		at += lineLength(text[at:])

@@ -77,15 +77,15 @@ func (p *replace) section(text string) (from, to int, err error) {
 	if opening == "" {
 		opening = `\A` // or a text without a match would be tried from every place
 	}
-	matches, err := sdk.Search("(?s)"+opening+p.middle()+"(?P<closing>"+p.before+")", text)
-	if len(matches) == 0 {
+	match, err := locate("(?s)"+opening+p.middle()+"(?:"+p.before+")", text)
+	if match == nil {
 		return -1, 0, err
 	}
-	section, ok := matches[0].Named.At("subsection").(string)
+	section, ok := match.Named.At("subsection").([]any)
 	if !ok {
 		return -1, 0, sdk.Errorf("after has a | outside any group: %s", p.after).Fix("write it as (?:a|b)")
 	}
-	closing, _ := matches[0].Named.At("closing").(string)
-	to = matches[0].End - len(closing)
-	return to - len(section), to, nil
+	from, _ = section[0].(int)
+	to, _ = section[1].(int)
+	return from, to, nil
 }

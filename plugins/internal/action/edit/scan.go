@@ -37,6 +37,15 @@ func searching(pattern, template string) func([]string) ([]abi.Match, error) {
 	}
 }
 
+// locate returns where a pattern first matches in a whole text, or nil.
+func locate(pattern, text string) (*abi.Match, error) {
+	search := abi.Search{Pattern: pattern, Texts: []string{text}, Spans: true}
+	if err := sdk.Help(&search); err != nil || len(search.Matches) == 0 {
+		return nil, err
+	}
+	return &search.Matches[0], nil
+}
+
 // where chooses the lines that pass a test.
 func where(test func(line string) bool) func([]string) ([]abi.Match, error) {
 	return func(lines []string) (matches []abi.Match, _ error) {

@@ -90,8 +90,8 @@ func (m merger) joinLists(low, up []any) []any {
 		return low
 	}
 	if strings.HasSuffix(m.lists, "_rp") {
-		present := setOf(mapped(up, m.force))
-		low = slices.DeleteFunc(slices.Clone(low), func(item any) bool { return present.has(m.force(item)) })
+		present := mapped(up, m.force)
+		low = slices.DeleteFunc(slices.Clone(low), func(item any) bool { return value.Index(present, m.force(item)) >= 0 })
 	}
 	if strings.HasPrefix(m.lists, "prepend") {
 		return value.Append(up, low...)

@@ -14,7 +14,7 @@ const maxNesting = 1000
 
 var listFilters = []definition{
 	{"list", `~value`, toList},
-	{"length count", `~obj`, func(c *call) any { return c.check(value.Len(c.open(c.Args[0]))) }},
+	{"length count", `~obj`, length},
 	{"first", `~seq`, func(c *call) any { return end(c, 0) }},
 	{"last", `~seq`, func(c *call) any { return end(c, 1) }},
 	{"reverse", `~value`, reverse},
@@ -23,6 +23,15 @@ var listFilters = []definition{
 	{"flatten", `~mylist, levels=null, skip_nulls=true`, flatten},
 	{"batch", `~value, linecount, ~fill_with=null`, batch},
 	{"slice", `~value, slices, ~fill_with=null`, slice},
+}
+
+func length(c *call) any {
+	if view, ok := c.Args[0].(lang.View); ok {
+		if counted, ok := view.Scope.(lang.Counted); ok {
+			return counted.Len()
+		}
+	}
+	return c.check(value.Len(c.open(c.Args[0])))
 }
 
 func toList(c *call) any {

@@ -58,6 +58,9 @@ func chooseByAttribute(c *call, want bool) any {
 func choose(c *call, attribute any, test []any, want bool) any {
 	items := c.candidates()
 	verdicts := mapped(items, c.getter(attribute, nil))
+	if len(test) == 2 && len(items) >= manyCandidates && lang.Plain(test[0]) == "in" {
+		test = []any{test[0], c.evaluatedOnce(test[1])}
+	}
 	if len(test) > 0 {
 		verdicts = c.applyEach(lang.Test, verdicts, test)
 	}
@@ -68,6 +71,24 @@ func choose(c *call, attribute any, test []any, want bool) any {
 		}
 	}
 	return lang.List(chosen)
+}
+
+// manyCandidates are enough to make it worth evaluating all of the list that they are looked for in.
+const manyCandidates = 64
+
+// evaluatedOnce returns a list as plain data, which is quick to search. One with an omit or
+// a fault in it stays as it is, since those count only if a search gets to them.
+func (c *call) evaluatedOnce(list any) any {
+	top, _ := c.Shallow(list)
+	given, isList := value.List(top)
+	if !isList {
+		return list
+	}
+	forced, err := c.Force(list)
+	if items, _ := value.List(forced); err == nil && len(items) == len(given) {
+		return items
+	}
+	return list
 }
 
 func extract(c *call) any {

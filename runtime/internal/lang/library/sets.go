@@ -55,22 +55,9 @@ func asGiven(c *call, plain, given []any) any {
 // A set holds any plain values, lists and dicts too.
 type set struct{ members value.Builder }
 
-func setOf(items []any) *set {
-	var s set
-	for _, item := range items {
-		s.members.Set(item, nil)
-	}
-	return &s
-}
-
-func (s *set) has(v any) bool {
-	_, ok := s.members.Get(v)
-	return ok
-}
-
 // add reports whether v was new.
 func (s *set) add(v any) bool {
-	if s.has(v) {
+	if _, has := s.members.Get(v); has {
 		return false
 	}
 	s.members.Set(v, nil)
@@ -79,10 +66,10 @@ func (s *set) add(v any) bool {
 
 // sift returns, once each, the items of a that are in b, or those that are not.
 func sift(a, b []any, inB bool) []any {
-	other, kept := setOf(b), []any{}
+	kept := []any{}
 	var seen set
 	for _, item := range a {
-		if other.has(item) == inB && seen.add(item) {
+		if (value.Index(b, item) >= 0) == inB && seen.add(item) {
 			kept = append(kept, item)
 		}
 	}

@@ -73,6 +73,9 @@ func (c *call) known(kind lang.Kind) bool {
 
 // contains evaluates a list's items one by one, as forcing it would drop an omit.
 func (c *call) contains(container, item any) any {
+	if items, ok := lang.PlainList(container); ok {
+		return value.Index(items, item) >= 0
+	}
 	top := c.open(container)
 	if items, ok := value.List(top); ok {
 		return slices.ContainsFunc(items, func(other any) bool { return value.Equal(item, c.force(other)) })

@@ -219,10 +219,15 @@ func (g *group) add(h *host, turn Turn) bool {
 		at--
 	}
 	g.members, h.groups = slices.Insert(g.members, at, member{h, turn}), append(h.groups, g)
+	hosts, names := g.hosts, g.names
 	for _, holder := range h.groups {
 		if holder == g || holder.name == ungrouped {
 			holder.forget()
 		}
+	}
+	// A loop may read a group between its additions to it.
+	if names != nil && at == len(g.members)-1 && len(g.children) == 0 && g.custom() {
+		g.hosts, g.names = append(hosts, h), value.Append(names, h.Name)
 	}
 	return true
 }

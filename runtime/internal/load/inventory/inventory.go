@@ -158,6 +158,13 @@ func (i *Inventory) Hosts() []*Host {
 	return handles(i.graph.hostOrder)
 }
 
+// Len is how many [Inventory.Hosts] returns.
+func (i *Inventory) Len() int {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	return len(i.graph.hostOrder)
+}
+
 func handles(hosts []*host) []*Host {
 	list := make([]*Host, len(hosts))
 	for n, h := range hosts {
@@ -180,6 +187,12 @@ func (s groupLists) Lookup(name string) (any, bool) {
 		return nil, false
 	}
 	return g.hostNames(), true
+}
+
+func (s groupLists) Len() int {
+	s.i.mu.Lock()
+	defer s.i.mu.Unlock()
+	return len(s.i.graph.groupOrder)
 }
 
 func (s groupLists) Names() iter.Seq[string] {

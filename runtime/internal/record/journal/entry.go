@@ -19,7 +19,6 @@ type entry struct {
 	site     engine.Site
 	key      key
 	replayed bool
-	met      *meetings
 	owed     bool // a try from before an edit may have changed something, in whichever item
 
 	mu       sync.Mutex
@@ -81,6 +80,12 @@ func (e *entry) End(end *task.Outcome) error {
 		return nil
 	}
 	e.writeInputs()
+	if e.onlySkipped(end) {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.putSkip(skip{e.track.host, end.Began.Sub(w.started).Microseconds(), end.Took.Microseconds(), w.number(e), e.key.nth, end.Task.Step})
+		return nil
+	}
 
 	var output, diffs []byte
 	if !end.Secret && w.box != nil { // an encoding defeats a mask, and a report shows these
@@ -109,6 +114,12 @@ func (e *entry) End(end *task.Outcome) error {
 		w.private().count("acts", e.acts).json("redo", encoded).flag("huge", e.unstored && end.Keeps()).json("output", output).json("diffs", diffs),
 		e.acted || end.Status >= event.Failed)
 	return nil
+}
+
+// onlySkipped reports whether a done record would have none of the fields that a [skip] lacks.
+func (e *entry) onlySkipped(end *task.Outcome) bool {
+	return end.Status == event.Skipped && e.acts == 0 && !e.acted && !e.unstored && len(e.cut)+len(e.diffs) == 0 && !e.site.AfterFailure &&
+		end.Delegate == "" && !end.Task.Bridged && !end.Ignored && !end.Rescued && !end.Secret
 }
 
 // otherCourse says how a replayed task has gone otherwise than it did, or "".

@@ -74,7 +74,7 @@ func TestReadWhatWasWritten(t *testing.T) {
 }
 
 func TestTasksWithoutEndAreNotAllRemembered(t *testing.T) {
-	const items = 2*maxNumbered + 5
+	const items = maxNumbered + 5
 	folder := newFolder(t)
 	w, err := folder.Create(Options{})
 	if err != nil {

@@ -126,6 +126,8 @@ func (r *reader) line(line []byte) error {
 		r.tasks[rec.Task] = rec
 	case isSecret, isLeft:
 		return r.aboutRun(rec)
+	case isSkips:
+		return r.skips(rec.Rows)
 	case isInput, isStart, isResult, isDone:
 		return r.aboutTask(rec)
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // version is the format's. It changes when an older reader would misread a journal.
-const version = 2
+const version = 3
 
 // The kinds of record.
 const (
@@ -21,6 +21,7 @@ const (
 	isStart  = "start"  // an action is about to be sent
 	isResult = "result" // what it gave
 	isDone   = "done"   // a task has ended on a host
+	isSkips  = "skips"  // as done, for several tasks that were skipped
 	isSecret = "secret" // a text to mask wherever it appears
 	isLeft   = "left"   // how the segment left a file that it had read
 	isEnd    = "end"    // an End
@@ -75,6 +76,7 @@ type record struct {
 	Redo             []int
 	At, Took         int64 // microseconds; At is since the last header
 	Output, Diffs    json.RawMessage
+	Rows             [][]json.RawMessage // of skips
 
 	// An action's circumstances.
 	On                    string

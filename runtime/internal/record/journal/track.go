@@ -16,7 +16,7 @@ type track struct {
 	w     *Writer
 	host  string
 	play  int
-	met   map[Digest]*meetings
+	met   map[Digest]int // how often it has met each task in this play
 
 	ahead  []*past // finished tasks that the host is still to be seen meeting, in order
 	halted bool    // the rehearsal is over for this host
@@ -33,7 +33,7 @@ func (w *Writer) track(host string, inner engine.Track) *track {
 		w.tracks[host] = t
 	}
 	if t.inner = inner; t.play != w.play {
-		t.play, t.met = w.play, map[Digest]*meetings{}
+		t.play, t.met = w.play, map[Digest]int{}
 	}
 	return t
 }
@@ -41,17 +41,8 @@ func (w *Writer) track(host string, inner engine.Track) *track {
 // Replaying reports whether the host has yet to catch up with an earlier segment.
 func (t *track) Replaying() bool { return len(t.ahead) > 0 }
 
-// meetings are those of one host with equal tasks in one play.
-type meetings struct {
-	count int
-	// The task record of the last, which saves a loop from looking it up each time.
-	// The Writer's lock guards both.
-	task   taskKey
-	number int
-}
-
-// key returns that of the host's next meeting with a task.
-func (t *track) key(s engine.Site) (key, *meetings) {
+// key returns that of the host's next meeting with a task, and the digest that counts them.
+func (t *track) key(s engine.Site) (key, Digest) {
 	digest := Digest(s.Digest)
 	if s.Once {
 		// Hosts share a run only inside the same item of an include.
@@ -59,15 +50,10 @@ func (t *track) key(s engine.Site) (key, *meetings) {
 			digest = digest.With(layer)
 		}
 	}
-	m := t.met[digest]
-	if m == nil {
-		m = new(meetings)
-		t.met[digest] = m
-	}
 	if s.Once {
-		return key{t.play, "", digest.number(uint64(t.w.batch)), m.count}, m
+		return key{t.play, "", digest.number(uint64(t.w.batch)), t.met[digest]}, digest
 	}
-	return key{t.play, t.host, digest, m.count}, m
+	return key{t.play, t.host, digest, t.met[digest]}, digest
 }
 
 // Performer returns the host that ran, in an earlier segment, the run-once task that this
@@ -86,8 +72,8 @@ func (t *track) Performer(s engine.Site) string {
 // Follow notes a run-once task that another host has run.
 func (t *track) Follow(s engine.Site) {
 	t.inner.Follow(s)
-	_, m := t.key(s)
-	m.count++
+	_, digest := t.key(s)
+	t.met[digest]++
 }
 
 // Begin returns the entry for a task that the host is about to run.
@@ -96,9 +82,9 @@ func (t *track) Begin(s engine.Site) (task.Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	e := &entry{Entry: inner, track: t, site: s}
-	e.key, e.met = t.key(s)
-	e.met.count++
+	k, digest := t.key(s)
+	t.met[digest]++
+	e := &entry{Entry: inner, track: t, site: s, key: k}
 	if t.w.past == nil {
 		return e, nil
 	}

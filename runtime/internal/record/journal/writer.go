@@ -47,20 +47,27 @@ type Writer struct {
 	unkept   int  // the first of the secrets that the journal lacks, or -1 before any play
 	play     int
 	batch    int
+	skips    openSkips
 	tasks    map[taskKey]int
+	latest   numbered // saves the hosts of a batch, and a loop, from looking it up each time
 	lastTask int
 	tracks   map[string]*track
 }
 
 // maxNumbered is how many tasks' numbers are remembered, since a name that changes
 // with each item of a loop makes tasks without end. One that is forgotten gets another.
-const maxNumbered = 1024
+const maxNumbered = 1 << 14
 
 // A taskKey is what a task record says.
 type taskKey struct {
 	digest Digest
 	name   string
 	pos    problem.Pos
+}
+
+type numbered struct {
+	task   taskKey
+	number int
 }
 
 // Options are what a [Writer] needs of its run.
@@ -166,7 +173,7 @@ func (w *Writer) put(l, private line, urgent bool) {
 
 func (w *Writer) flush() {
 	waiting := w.buffer
-	if w.buffer = w.buffer[:0]; w.file == nil || w.broken {
+	if w.buffer, w.skips.end = w.buffer[:0], 0; w.file == nil || w.broken {
 		return
 	}
 	if _, err := w.file.Write(waiting); err != nil {
@@ -208,22 +215,30 @@ func (w *Writer) auditName(written any) string {
 	return w.secrets.Text(text)
 }
 
-// about begins a record of an entry, after one that numbers its task if none has.
+// about begins a record of an entry.
 func (w *Writer) about(kind string, e *entry) line {
-	w.keepSecrets()
-	info, m := e.site.Info, e.met
-	if k := (taskKey{e.key.digest, info.Name, info.Pos}); m.number == 0 || m.task != k {
-		if m.task, m.number = k, w.tasks[k]; m.number == 0 {
-			if len(w.tasks) == maxNumbered {
-				clear(w.tasks)
-			}
-			w.lastTask++
-			m.number, w.tasks[k] = w.lastTask, w.lastTask
-			w.put(w.buffer.begin(isTask).count("task", m.number).text("name", w.auditName(e.site.Name)).text("action", info.Action).
-				text("place", info.Pos.String()).flag("handler", info.Handler).flag("once", e.site.Once),
-				w.private().text("digest", strconv.FormatUint(uint64(k.digest), 10)).text("name", w.secrets.Text(info.Name)), false)
-		}
-	}
-	return w.buffer.begin(kind).count("task", m.number).text("host", e.track.host).count("nth", e.key.nth).
+	task := w.number(e)
+	return w.buffer.begin(kind).count("task", task).text("host", e.track.host).count("nth", e.key.nth).
 		flag("aftermath", e.site.AfterFailure)
+}
+
+// number returns that of an entry's task, after writing the records that must come before the entry's.
+func (w *Writer) number(e *entry) int {
+	w.keepSecrets()
+	info := e.site.Info
+	k := taskKey{e.key.digest, info.Name, info.Pos}
+	if w.latest.number == 0 || w.latest.task != k {
+		w.latest = numbered{k, w.tasks[k]}
+	}
+	if w.latest.number == 0 {
+		if len(w.tasks) == maxNumbered {
+			clear(w.tasks)
+		}
+		w.lastTask++
+		w.latest.number, w.tasks[k] = w.lastTask, w.lastTask
+		w.put(w.buffer.begin(isTask).count("task", w.lastTask).text("name", w.auditName(e.site.Name)).text("action", info.Action).
+			text("place", info.Pos.String()).flag("handler", info.Handler).flag("once", e.site.Once),
+			w.private().text("digest", strconv.FormatUint(uint64(k.digest), 10)).text("name", w.secrets.Text(info.Name)), false)
+	}
+	return w.latest.number
 }

@@ -87,6 +87,8 @@ func (v hostvars) Lookup(name string) (any, bool) {
 	return lang.View{Scope: v.magic.run.world.HostVars(v.magic.run.share.View(scope), h.Host, &v.magic.run.hosts)}, true
 }
 
+func (v hostvars) Len() int { return v.magic.run.project.Inventory.Len() }
+
 func (v hostvars) Names() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		for _, h := range v.magic.run.project.Inventory.Hosts() {

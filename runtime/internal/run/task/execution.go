@@ -68,7 +68,7 @@ func (x *execution) prepare() (Policy, *result) {
 	unclear := x.fault(When, when.Err)
 	if when.Err == nil && !hold || errors.Is(unclear, ErrSkip) {
 		x.delegate, x.delegateScope = "", nil
-		return Policy{}, skip(broken)
+		return Policy{}, x.runner.skip(broken)
 	}
 
 	e := x.evaluator(assuming{x})

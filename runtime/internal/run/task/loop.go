@@ -43,7 +43,7 @@ func (r *Runner) loop(ctx context.Context, work *Work, out *Outcome) *result {
 	if lang.IsUndefined(err) {
 		// The condition may be there to guard against exactly this.
 		if hold, broken := x.eval.All(work.Keywords.When); !hold && x.eval.Err == nil {
-			return x.settle(skip(broken))
+			return x.settle(r.skip(broken))
 		}
 	}
 	if err != nil && x.fault(Loop, err) == nil {

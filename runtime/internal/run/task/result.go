@@ -87,10 +87,20 @@ func refusal(err error) (parts value.Dict) {
 	return parts
 }
 
-func skip(condition any) *result {
-	return &result{status: event.Skipped, values: value.DictOf(
-		"changed", false, "skipped", true,
-		"skip_reason", "Conditional result was False", "false_condition", condition)}
+// skip shares its values among all who meet a condition, since each host may register them.
+func (r *Runner) skip(condition any) *result {
+	_, shared := condition.(string)
+	if shared {
+		if known, ok := r.skips.Load(condition); ok {
+			values, _ := known.(value.Dict)
+			return &result{status: event.Skipped, values: values}
+		}
+	}
+	values := value.DictOf("changed", false, "skipped", true, "skip_reason", "Conditional result was False", "false_condition", condition)
+	if shared {
+		r.skips.Store(condition, values)
+	}
+	return &result{status: event.Skipped, values: values}
 }
 
 // registered returns r as a variable holds it.

@@ -49,6 +49,7 @@ type Runner struct {
 	modules    bridge.Shipper
 	noticed    sync.Map // the places of tasks that turned out to be bridged
 	borrowed   sync.Map // the delegates whose address has been warned of
+	skips      sync.Map // the values of a skipped task, by its condition
 	background sync.Map // of *background, by job id
 }
 
