@@ -71,7 +71,7 @@ func TestChroot(t *testing.T) {
 func TestNew(t *testing.T) {
 	t.Parallel()
 	scripts, err := filepath.Glob("testdata/new/*.txtar")
-	if err != nil || len(scripts) != 4 {
+	if err != nil || len(scripts) != 7 {
 		t.Fatalf("found %v, %v; want a script for each kind", scripts, err)
 	}
 	for _, lang := range []string{"go", "rust", "c"} {

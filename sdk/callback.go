@@ -63,6 +63,11 @@ func (r *Run) Events() iter.Seq[abi.CallbackEvent] {
 	}
 }
 
+// Notice shows the operator a line, formatted as by [Sprintf].
+func (r *Run) Notice(format string, args ...any) {
+	r.send(&abi.Log{Level: abi.Notice, Text: Sprintf(format, args...)})
+}
+
 func runCallback(c *Call, start abi.Envelope, f *abi.Finish) {
 	var m abi.RunCallback
 	must(start.Read(&m))

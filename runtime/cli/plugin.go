@@ -119,7 +119,7 @@ func pluginNew(a *app) *cobra.Command {
 			return manage.NewPlugin(a.screen, args[0], kind, lang)
 		},
 	}
-	cmd.Flags().StringVar(&kind, "kind", "action", "strategy, action, filter or connection")
+	cmd.Flags().StringVar(&kind, "kind", "action", "strategy, action, filter, connection, lookup, inventory or callback")
 	cmd.Flags().StringVar(&lang, "lang", "go", "starlark, go, rust or c")
 	return cmd
 }

@@ -48,7 +48,9 @@ void dr__end_delivery(void) {
   dr__free(&dr__scratch);
 }
 
-void dr__command(const dr_value *message) { dr__encode(&outbox, dr__current->id, 0, message); }
+void dr__post(uint64_t op, const dr_value *message) { dr__encode(&outbox, dr__current->id, op, message); }
+
+void dr__command(const dr_value *message) { dr__post(0, message); }
 
 static void start(const dr_value *op, dr_then *then, bool takes_errors) {
   dr__call *c = dr__current;
@@ -56,7 +58,7 @@ static void start(const dr_value *op, dr_then *then, bool takes_errors) {
   struct dr__pending *p = *c->last_pending = dr_alloc(1, sizeof *p);
   *p = (struct dr__pending){NULL, ++c->last_op, then, takes_errors};
   c->last_pending = &p->next;
-  dr__encode(&outbox, c->id, p->op, op);
+  dr__post(p->op, op);
 }
 
 void dr_send(const dr_value *op, dr_then *then) { start(op, then, false); }

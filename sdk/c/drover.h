@@ -7,7 +7,7 @@
 // with a handler for its reply, and its call finishes when nothing is left to wait for. Many calls
 // take turns on one instance, so keep a call's data in dr_state, never in a global.
 //
-// Nothing is freed by hand. What the SDK returns lasts until the call finishes, except a strategy's
+// Nothing is freed by hand. What the SDK returns lasts until the call finishes, except
 // events, which last until their handler returns. So a call that never finishes, as when a
 // connection carries its own session, grows until it passes the memory limit.
 #ifndef DROVER_H
@@ -77,6 +77,10 @@ typedef struct {
 // host running or an operation pending, unless no host is left or it stops the rollout.
 typedef void dr_event_handler(const dr_event *events, size_t count);
 
+// Runs for each event of a run, with its name and its other fields, which last until it returns.
+// The last is "end".
+typedef void dr_listener(const dr_value *name, const dr_value *data);
+
 // You define this. It runs once, and makes the declarations below.
 void dr_setup(void);
 
@@ -85,6 +89,12 @@ dr_value *dr_action(const char *name, dr_handler *run, const char *doc);
 dr_value *dr_strategy(const char *name, dr_event_handler *on_events, const char *doc);
 dr_value *dr_connection(const char *name, dr_handler *connect, const char *doc);
 dr_value *dr_filter(const char *name, dr_mapper *apply, const char *doc);
+dr_value *dr_lookup(const char *name, dr_handler *find, const char *doc);
+dr_value *dr_inventory(const char *name, dr_handler *list, const char *doc);
+dr_value *dr_callback(const char *name, dr_listener *on_event, const char *doc);
+
+// Adds one of the only events that a callback wants, and returns the callback.
+dr_value *dr_wants(dr_value *callback, const char *event);
 
 // Says that an action honours dr_checking. Others are skipped in check mode.
 void dr_check_mode(dr_value *action);
@@ -219,6 +229,17 @@ dr_response dr_response_of(const dr_value *reply);
 
 // Returns a host's variable from the reply to dr_query, or NULL if it is not defined.
 const dr_value *dr_answer(const dr_value *reply, size_t host, const char *variable);
+
+// Lookups
+
+const dr_value *dr_terms(void);
+void dr_found(const dr_value *v);  // adds to the answer
+void dr_found_secret(void);        // the host masks the answer's text wherever the run would show it
+
+// Inventories. The variables are a dict, and the groups a list of names. Either may be NULL.
+
+void dr_list_host(const char *name, const dr_value *vars, const dr_value *groups);
+void dr_list_group(const char *name, const dr_value *vars, const dr_value *children);
 
 // Strategies. The host enforces forks, throttle and failure limits whatever these ask.
 

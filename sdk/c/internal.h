@@ -1,7 +1,7 @@
 // What the SDK's files share. Plugins include only drover.h and abi.h.
 //
 // A file calls only those before it in this order:
-// print, memory, text, value, cbor, ops, call, strategy, module, receive.
+// print, memory, text, value, cbor, ops, call, outside, strategy, module, receive.
 #ifndef DROVER_INTERNAL_H
 #define DROVER_INTERNAL_H
 
@@ -72,6 +72,7 @@ typedef struct dr__plugin {
   dr_handler *run;
   dr_event_handler *on_events;
   dr_mapper *apply;
+  dr_listener *on_event;
 } dr__plugin;
 
 const dr_value *dr__manifest(void);
@@ -91,9 +92,13 @@ typedef struct dr__call {
 
   uint8_t *standings;  // of a strategy's hosts
   size_t running, left;
+
+  bool watching;       // a callback has events still to come
+  uint64_t listening;  // the operation that waits for them, or 0
 } dr__call;
 
 extern dr__call *dr__current;
+void dr__post(uint64_t op, const dr_value *message);
 void dr__command(const dr_value *message);
 // Hands a reply to whatever in the current call waits for it.
 void dr__answer(uint64_t op, const dr_value *reply);
@@ -104,6 +109,11 @@ extern dr__arena dr__scratch;
 const uint8_t *dr__pending_bytes(size_t length);
 // Sends what is still to be sent, and frees the scratch arena.
 void dr__end_delivery(void);
+
+void dr__begin_watch(void);
+void dr__listen(void);
+// Reads the reply to that, and hands its events to the callback.
+void dr__heard(const uint8_t **in);
 
 void dr__begin_rollout(void);
 // Reads a report's body, and hands its events to the strategy.

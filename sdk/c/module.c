@@ -60,6 +60,22 @@ dr_value *dr_filter(const char *name, dr_mapper *apply, const char *doc) {
   return add(DR_ABI_KIND_FILTER, name, doc, (dr__plugin){.run = apply_to_each, .apply = apply});
 }
 
+dr_value *dr_lookup(const char *name, dr_handler *find, const char *doc) {
+  return add(DR_ABI_KIND_LOOKUP, name, doc, (dr__plugin){.run = find});
+}
+
+dr_value *dr_inventory(const char *name, dr_handler *list, const char *doc) {
+  return add(DR_ABI_KIND_INVENTORY, name, doc, (dr__plugin){.run = list});
+}
+
+dr_value *dr_callback(const char *name, dr_listener *on_event, const char *doc) {
+  return add(DR_ABI_KIND_CALLBACK, name, doc, (dr__plugin){.run = dr__begin_watch, .on_event = on_event});
+}
+
+dr_value *dr_wants(dr_value *callback, const char *event) {
+  return dr__push_under(callback, "events", dr_new_text(event));
+}
+
 void dr_check_mode(dr_value *action) { dr_set(action, "check_mode", dr_new_bool(true)); }
 
 void dr_sliceable(dr_value *strategy) { dr_set(strategy, "sliceable", dr_new_bool(true)); }

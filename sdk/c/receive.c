@@ -40,6 +40,8 @@ static void handle(const uint8_t **in) {
   dr__call *c = dr__current = *place_of(e.call);
   if (!c) {
     begin(e, in);
+  } else if (dr_is(e.name, "done") && !c->over && e.op == c->listening) {
+    dr__heard(in);
   } else if (dr_is(e.name, "done") && !c->over) {
     dr__heap = &c->arena;
     dr__answer(e.op, dr__decode(in));
@@ -56,7 +58,9 @@ __attribute__((export_name("drover_receive"))) void dr__receive(size_t length) {
   dr__manifest();
   while (in < end) handle(&in);
   dr__call *c = dr__current;
-  if (c && (c->over || (!c->pending && !c->left))) {
+  if (c && c->watching && !c->over) {
+    if (!c->pending && !c->listening) dr__listen();
+  } else if (c && (c->over || (!c->pending && !c->left))) {
     dr__command(c->finish);
     forget();
   }

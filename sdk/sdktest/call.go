@@ -29,6 +29,7 @@ type call struct {
 	manifest *abi.Manifest
 	handles  map[abi.Handle]any // text, or the operation that opened a session
 	rollout  *rollout           // a strategy's
+	feed     *feed              // a callback's
 
 	submitted []string
 	agenda    []appointment // in order of time
@@ -186,7 +187,7 @@ func decode(data string) (e abi.Envelope, m abi.Named, rest string, err error) {
 		new(abi.Exec), new(abi.Stat), new(abi.Read), new(abi.List), new(abi.Glob), new(abi.Expand), new(abi.Write), new(abi.Mkdir),
 		new(abi.Remove), new(abi.Link), new(abi.Change), new(abi.Fetch), new(abi.Dial), new(abi.Reset), new(abi.Reconnect), new(abi.Route), new(abi.Login),
 		new(abi.Arguments), new(abi.Inspect), new(abi.Walk), new(abi.Load), new(abi.Render), new(abi.Locate), new(abi.Run), new(abi.Sleep),
-		new(abi.Now), new(abi.Variables), new(abi.Secret), new(abi.HTTP), new(abi.Accept), new(abi.Emit),
+		new(abi.Now), new(abi.Variables), new(abi.Secret), new(abi.HTTP), new(abi.Accept), new(abi.Emit), new(abi.Listen),
 		new(abi.OpenSSH), new(abi.OpenWinRM), new(abi.OpenLocal), new(abi.OpenProcess),
 		new(abi.Hash), new(abi.Search), new(abi.Replace), new(abi.Parse), new(abi.Format), new(abi.Split), new(abi.Recode),
 	} {

@@ -1,6 +1,6 @@
 // Package sdktest runs a module's plugins under plain "go test", against a fake
 // host. Register them as usual, from an init function, and call [Host.Action],
-// [Host.Strategy], [Host.Connection] or [Host.Filter] with a plugin's name.
+// [Host.Strategy] or the method of another kind with a plugin's name.
 //
 // Arguments get their defaults and are checked by name, but are not converted: give
 // each its declared type. A secret is given as its text, and a file or template as

@@ -47,6 +47,8 @@ func (c *call) perform(op abi.Op) (err error) {
 		op.Values, op.FactValues = pick(c.Variables, op.Names), pick(c.Facts, op.Facts)
 	case *abi.Query:
 		return c.rollout.query(op)
+	case *abi.Listen:
+		return c.feed.listen(op)
 	case *abi.Arguments:
 		_, err = c.bind(abi.Action, op.Action, op.Given, &op.Args)
 	case *abi.Secret:

@@ -1,7 +1,8 @@
 //! Write drover plugins in Rust. Build them as a `cdylib` for `wasm32-unknown-unknown`.
 //!
 //! A plugin is a struct. [`Declare`] says what it takes, and one of [`Action`], [`Strategy`],
-//! [`Connection`] and [`Filter`] does the work. Each call gets a new one.
+//! [`Connection`], [`Filter`], [`Lookup`], [`Inventory`] and [`Callback`] does the work. Each call
+//! gets a new one.
 //!
 //! ```ignore
 //! use drover::{Action, Declare, Grant, Module, Result, Spec, Task, ops};
@@ -55,6 +56,7 @@ pub mod helpers;
 mod host;
 mod module;
 pub mod ops;
+mod outside;
 mod plugin;
 mod spec;
 mod strategy;
@@ -68,6 +70,7 @@ pub use error::Result;
 pub use module::receive;
 pub use module::{Grant, Module};
 pub use ops::Event;
+pub use outside::{Callback, Feed, Finding, Inventory, Listing, Lookup};
 pub use plugin::{Action, Connection, Filter, Task};
 pub use spec::{Arg, ArgType, Declare, Destination, File, Mode, Path, Secret, Spec, Template};
 pub use strategy::{Rollout, State, Strategy};

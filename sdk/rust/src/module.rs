@@ -3,6 +3,7 @@
 use crate::abi::Finish;
 use crate::call::{self, Work};
 use crate::{Action, Connection, Declare, Filter, Map, Spec, Strategy, host, map, plugin, strategy};
+use crate::{Callback, Inventory, Lookup, outside};
 use std::cell::OnceCell;
 
 /// What a module may ask the operator for. It gets nothing else.
@@ -82,6 +83,21 @@ impl Module {
             call::finish(plugin::apply::<T>(start));
             None
         })
+    }
+
+    /// Adds a lookup.
+    pub fn lookup<T: Lookup>(&mut self, name: &'static str) -> &mut Self {
+        self.add::<T>("lookup", name, |start| spawn(outside::find::<T>(start)))
+    }
+
+    /// Adds an inventory.
+    pub fn inventory<T: Inventory>(&mut self, name: &'static str) -> &mut Self {
+        self.add::<T>("inventory", name, |start| spawn(outside::list::<T>(start)))
+    }
+
+    /// Adds a callback.
+    pub fn callback<T: Callback>(&mut self, name: &'static str) -> &mut Self {
+        self.add::<T>("callback", name, |start| spawn(outside::watch::<T>(start)))
     }
 
     /// Asks for grants. No plugin starts without them, unless it names its own with [`Spec::needs`].

@@ -78,6 +78,11 @@ impl Spec {
         self.edit(|d| d.set("lockstep", true))
     }
 
+    /// Names the only events that the callback wants, such as `recap` and `end`.
+    pub fn events(&mut self, names: &[&str]) -> &mut Self {
+        self.edit(|d| d.set("events", names.to_vec()))
+    }
+
     /// Adds grants that the plugin cannot start without. They take the place of the module's.
     pub fn needs(&mut self, grant: Grant, items: &[&str]) -> &mut Self {
         let key = grant.key();

@@ -180,6 +180,7 @@ func (k *kit) judge(ctx context.Context, d *abi.Declaration) Verdict {
 	v := Verdict{Subject: string(d.Kind) + " " + abi.ShortName(d.Name)}
 	trials := map[abi.Kind]func(*abi.Declaration, value.Dict) iter.Seq[trial]{
 		abi.Action: k.actionTrials, abi.Strategy: k.strategyTrials, abi.Connection: k.connectionTrials, abi.Filter: k.filterTrials,
+		abi.Lookup: k.lookupTrials, abi.Inventory: k.inventoryTrials, abi.Callback: k.callbackTrials,
 	}[d.Kind]
 	k.stage.notes, k.stage.engaged = nil, false
 	var refusal error

@@ -35,7 +35,7 @@ type language struct {
 }
 
 var (
-	kinds     = []string{"strategy", "action", "filter", "connection"}
+	kinds     = []string{"strategy", "action", "filter", "connection", "lookup", "inventory", "callback"}
 	languages = map[string]language{
 		"go":     {source: "plugin.go", sdk: "."},
 		"rust":   {source: "src/lib.rs", sdk: "rust"},

@@ -14,6 +14,7 @@ import (
 	"github.com/drover-run/drover/internal/testenv"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/lang"
+	"github.com/drover-run/drover/runtime/internal/lang/library"
 	"github.com/drover-run/drover/runtime/internal/load/source"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
 )
@@ -34,7 +35,7 @@ func load(t *testing.T, archive string, sources ...string) (*Inventory, error) {
 	}
 	dir, _ := os.Getwd()
 	t.Setenv("PATH", filepath.Join(dir, "bin"))
-	return Load(t.Context(), source.NewReader(nil, nil, nil), sources, Options{IgnoreExtensions: []string{".md"}, IgnorePatterns: []string{"^old"}})
+	return Load(t.Context(), source.NewReader(lang.New(lang.Options{Library: library.New(library.Options{})}), nil, nil).Verbatim(), sources, Options{IgnoreExtensions: []string{".md"}, IgnorePatterns: []string{"^old"}})
 }
 
 func mustLoad(t *testing.T, archive string, sources ...string) *Inventory {
