@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover-run/drover/hostfuncs/internal/helper"
 	"github.com/drover-run/drover/hostfuncs/internal/rule"
+	"github.com/drover-run/drover/internal/disturb"
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
@@ -191,6 +192,15 @@ func (b *batch) perform(ctx context.Context) *batch {
 func (b *batch) roundTrip(ctx context.Context, steps []*step) bool {
 	if len(steps) == 0 {
 		return true
+	}
+	// The target sees only a look where the change is on the controller, as for a fetch.
+	if slices.ContainsFunc(steps, func(s *step) bool { return b.call.effect(s.op) != abi.Looks && s.remote.Effect() == abi.Looks }) {
+		done, err := disturb.Begin(ctx)
+		if err != nil {
+			b.settle(steps[0], fatal{err})
+			return false
+		}
+		defer done()
 	}
 	ops := make([]transport.Op, len(steps))
 	for i, s := range steps {

@@ -38,6 +38,9 @@ func (m *Module) plugin(kind abi.Kind, name string) *plugin {
 
 func (p *plugin) String() string { return "the " + string(p.kind) + " " + abi.ShortName(p.name) }
 
+// Builtin reports whether the plugin is one of drover's own.
+func (p *plugin) Builtin() bool { return p.module.options.Builtin }
+
 // Declaration returns what the plugin says about itself. Do not change it. If its
 // module cannot be loaded it takes any argument, and Check gives the reason.
 func (p *plugin) Declaration() *abi.Declaration {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/hostfuncs/internal/sandbox"
+	"github.com/drover-run/drover/internal/disturb"
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
@@ -34,7 +35,17 @@ func (c *call) outside(op abi.Op, perform func(context.Context) error) plan {
 	if s := c.simulation(); s != nil {
 		perform = func(ctx context.Context) error { return s.Perform(ctx, op) }
 	}
-	return plan{local: perform}
+	return plan{local: func(ctx context.Context) error { return disturbing(ctx, func() error { return perform(ctx) }) }}
+}
+
+// disturbing does work after which targets may be different. If the run forbids that, the call ends.
+func disturbing(ctx context.Context, work func() error) error {
+	done, err := disturb.Begin(ctx)
+	if err != nil {
+		return fatal{err}
+	}
+	defer done()
+	return work()
 }
 
 // open keeps the session that dial makes.

@@ -51,8 +51,13 @@ func write(t *testing.T, name, content string) string {
 	return path
 }
 
-func converge(t *testing.T, fleet *testenv.Fleet) outcome {
-	return run(t, runtime.Options{Playbooks: []string{testenv.Path(t, "bench/workloads/converge.yml")}, Inventory: []string{fleet.Inventory}})
+// converge applies the benchmark's playbook. Settings are names and values in turn.
+func converge(t *testing.T, fleet *testenv.Fleet, settings ...string) outcome {
+	o := runtime.Options{Playbooks: []string{testenv.Path(t, "bench/workloads/converge.yml")}, Inventory: []string{fleet.Inventory}, Settings: map[string]string{}}
+	for pair := range slices.Chunk(settings, 2) {
+		o.Settings[pair[0]] = pair[1]
+	}
+	return run(t, o)
 }
 
 // tree describes every file below dir: its path, mode, and content or target.
@@ -109,7 +114,7 @@ func TestAnUnchangedTaskTakesOneRoundTrip(t *testing.T) {
 	const hosts, remoteItems = 4, 13 // eight tasks, and a loop of five
 	fleet := testenv.StartFleet(t, hosts)
 	converge(t, fleet)
-	second := converge(t, fleet)
+	second := converge(t, fleet, "read_ahead", "false")
 	if r := second.recap; second.code != 0 || r.Handshakes != hosts || r.RoundTrips != hosts*remoteItems {
 		t.Errorf("exit %d after %d handshakes and %d round trips, want %d and %d", second.code, r.Handshakes, r.RoundTrips, hosts, hosts*remoteItems)
 	}

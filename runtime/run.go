@@ -79,6 +79,9 @@ func (p *Project) record(ctx context.Context, loaded *project.Project, books []*
 		}
 		defer func() { relay.Finish(ctx, ending(code, err)) }()
 	}
+	var save func()
+	o.Ahead, save = p.readAhead(loaded)
+	defer save()
 	code, err = engine.Run(ctx, loaded, books, o)
 	w.Close(code)
 	return code, err

@@ -100,7 +100,7 @@ func (b *batch) addNext(ctx context.Context, ops []Op) error {
 	b.next++
 	switch op := ops[0].(type) {
 	case *Stat:
-		b.next += b.addStats(ops) - 1
+		b.next += b.addStats(ops, allFiles) - 1
 	case *List:
 		b.addList(op)
 	case *Glob:
@@ -111,6 +111,8 @@ func (b *batch) addNext(ctx context.Context, ops []Op) error {
 		return b.addRead(ctx, op)
 	case *Exec:
 		return b.addExec(ctx, op)
+	case *Hints:
+		b.addHints(ctx, op)
 	case *Poll:
 		b.addPoll(op)
 	case *Write:
@@ -169,7 +171,7 @@ func (b *batch) flush(ctx context.Context) (err error) {
 	if err := b.sh.Begin(ctx, b.shells.patience()); err != nil {
 		return unanswered(err)
 	}
-	witness(ctx, b.sh.Machine())
+	Witness(ctx, b.sh.Machine())
 	for _, read := range readers {
 		b.last = nil
 		if err = read(ctx); err != nil {

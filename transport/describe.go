@@ -24,7 +24,7 @@ const (
 
 // addStats adds the leading Stats that one stat process can serve, and returns
 // how many they are.
-func (b *batch) addStats(ops []Op) int {
+func (b *batch) addStats(ops []Op, h hasher) int {
 	first := ops[0].(*Stat)
 	var stats []*Stat
 	var words strings.Builder
@@ -37,7 +37,7 @@ func (b *batch) addStats(ops []Op) int {
 			words.WriteString(" " + word(stat.Path))
 		}
 	}
-	end, command, needs := describer(first.Follow, first.Checksum)
+	end, command, needs := h.describer(first.Follow, first.Checksum)
 	b.add(needs, "_dS="+end+"; "+command+words.String()+"; _dsay 0", func(ctx context.Context) error {
 		found, err := b.describe(ctx, first, end, first.Checksum)
 		if err != nil {
@@ -55,21 +55,29 @@ func (b *batch) addStats(ops []Op) int {
 	return len(stats)
 }
 
+// A hasher is a shell function that takes checksums.
+type hasher struct {
+	function string
+	needs    shell.Library
+}
+
+var allFiles, smallFiles = hasher{"_dhash", shell.Hash}, hasher{"_dhashsmall", shell.Hint}
+
 // describer returns a _ddescribe command that lacks only its paths, and the text
 // that is to end its records.
-func describer(follow bool, checksum string) (end, command string, needs shell.Library) {
+func (h hasher) describer(follow bool, checksum string) (end, command string, needs shell.Library) {
 	flag, needs := "", shell.Describe
 	if follow {
 		flag = "-L"
 	}
 	if checksum != "" {
-		needs |= shell.Hash
+		checksum, needs = h.function+" "+checksum, needs|h.needs
 	}
 	return rand.Text()[:12], "_ddescribe " + shell.Join(flag, checksum), needs
 }
 
 func (b *batch) addList(op *List) {
-	end, command, needs := describer(op.Follow, op.Checksum)
+	end, command, needs := allFiles.describer(op.Follow, op.Checksum)
 	find := "find ."
 	if op.Follow {
 		find = "find -L ."

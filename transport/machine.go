@@ -12,7 +12,8 @@ func WithWitness(ctx context.Context, seen func(machine string)) context.Context
 	return context.WithValue(ctx, witnessKey{}, seen)
 }
 
-func witness(ctx context.Context, machine string) {
+// Witness tells the witness of ctx, if it has one, which machine has answered.
+func Witness(ctx context.Context, machine string) {
 	if seen, ok := ctx.Value(witnessKey{}).(func(string)); ok {
 		seen(machine)
 	}

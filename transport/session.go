@@ -111,6 +111,7 @@ func (s *session) Reset(context.Context) error {
 }
 
 func (s *session) Close() error {
+	s.shells.killing.Wait()
 	s.shells.reset(true)
 	return nil
 }

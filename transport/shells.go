@@ -21,6 +21,7 @@ type shellPool struct {
 	carrier carrier
 	sh      string
 	timeout time.Duration
+	killing sync.WaitGroup // see abandon
 
 	mu         sync.Mutex
 	idle       []*lease
@@ -197,6 +198,15 @@ func (p *shellPool) kill(ctx context.Context, victim *lease) error {
 		return fmt.Errorf("kill ended with status %d", reply.Status)
 	}
 	return nil
+}
+
+// abandon ends a shell that is stuck on a look, without waiting for that.
+func (p *shellPool) abandon(ctx context.Context, stuck *lease) {
+	p.killing.Go(func() {
+		_ = p.kill(ctx, stuck) // a process stuck in the kernel may not die, and it only looks
+		stuck.Close()
+		p.release()
+	})
 }
 
 // retire ends the idle shells that match.

@@ -21,7 +21,7 @@ func suite(x *target) {
 		{"server", testServer}, {"killed server", testKilledServer},
 		{"stat", testStat}, {"list", testList}, {"glob", testGlob}, {"expand", testExpand}, {"read", testRead},
 		{"write", testWrite}, {"refused write", testRefusedWrite}, {"large", testLarge}, {"swap", testSwap},
-		{"validate", testValidate}, {"times", testTimes},
+		{"validate", testValidate}, {"times", testTimes}, {"hints", testHints},
 		{"changes", testChanges}, {"bulk", testBulk}, {"text stays data", testTextStaysData}, {"reset", testReset},
 	} {
 		x.Run(test.name, func(t *testing.T) { test.run(x.within(t)) })

@@ -163,11 +163,11 @@ func (b *batch) abandon(ctx context.Context, op Op, cause error) error {
 }
 
 func (b *batch) addRead(ctx context.Context, op *Read) error {
-	out := &sink{w: op.To, limit: int64(op.Limit)}
 	if b.mover != nil && b.who == (Become{}) && op.Limit == 0 {
 		if err := b.flush(ctx); err != nil {
 			return err
 		}
+		out := &sink{w: op.To}
 		b.unrepeatable = true
 		op.Err = cmp.Or(b.mover.get(ctx, anchor(op.Path), out), out.err)
 		if lost, ok := errors.AsType[*UnreachableError](op.Err); ok {
@@ -175,7 +175,14 @@ func (b *batch) addRead(ctx context.Context, op *Read) error {
 		}
 		return nil
 	}
-	b.add(shell.Read, fmt.Sprintf("_dread %s %d; _dsay $?", word(op.Path), op.Limit), func(ctx context.Context) error {
+	b.addShellRead(op, 0, "_dread")
+	return nil
+}
+
+// addShellRead adds a Read through a shell function that takes the path and the limit.
+func (b *batch) addShellRead(op *Read, needs shell.Library, function string) {
+	out := &sink{w: op.To, limit: int64(op.Limit)}
+	b.add(shell.Read|needs, fmt.Sprintf("%s %s %d; _dsay $?", function, word(op.Path), op.Limit), func(ctx context.Context) error {
 		reply, err := b.look(ctx, op, out, b.dialer.stall)
 		if b.unrepeatable = b.unrepeatable || out.n > 0; err != nil {
 			return err
@@ -187,5 +194,4 @@ func (b *batch) addRead(ctx context.Context, op *Read) error {
 		}
 		return nil
 	})
-	return nil
 }

@@ -77,7 +77,7 @@ func (s *windowsSession) Do(ctx context.Context, become *Become, ops ...Op) erro
 		}
 		b := &windowsBatch{dialer: s.dialer, runspace: r}
 		if err = b.run(ctx, ops); err == nil {
-			witness(ctx, r.process.Machine)
+			Witness(ctx, r.process.Machine)
 			s.put(r)
 			return nil
 		}

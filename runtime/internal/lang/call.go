@@ -27,7 +27,14 @@ func (r *run) warn(text string) {
 	if secret.Hidden(r.ctx) {
 		text = "a lookup or a filter gave a warning, which no_log hides"
 	}
-	r.engine.options.Warn(text)
+	r.tell(text)
+}
+
+// tell shows a warning, unless the evaluation is no part of the run.
+func (r *run) tell(text string) {
+	if !outside.Dry(r.ctx) {
+		r.engine.options.Warn(text)
+	}
 }
 
 // Force evaluates all of v and drops its omitted members. It fails with an

@@ -135,7 +135,7 @@ func (r *run) condition(v any) (bool, error) {
 	lenient := r.engine.options.AllowBrokenConditionals && (!isTemplate || t.syntax == Jinja)
 	if v == nil || v == any("") || isTemplate && strings.TrimSpace(t.text) == "" {
 		if lenient {
-			r.engine.options.Warn(problem.At(t.Pos(), "an empty condition counts as true").Error())
+			r.tell(problem.At(t.Pos(), "an empty condition counts as true").Error())
 			return true, nil
 		}
 		return false, problem.New("the condition is empty").Fix("remove it, or write an expression")
@@ -161,7 +161,7 @@ func (r *run) condition(v any) (bool, error) {
 	if !lenient || v == Omit {
 		return false, broken.Fix("compare the value with something, or pass it through the bool filter or the truthy test")
 	}
-	r.engine.options.Warn(problem.Locate(t.Pos(), broken).Error())
+	r.tell(problem.Locate(t.Pos(), broken).Error())
 	return holds, nil
 }
 

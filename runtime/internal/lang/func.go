@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 
+	"github.com/drover-run/drover/internal/disturb"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/outside"
 )
@@ -58,6 +59,19 @@ type Func struct {
 func Outside(name string, run func(*Call) (any, error)) func(*Call) (any, error) {
 	return func(c *Call) (any, error) {
 		return outside.Input(c.Context, name, []any{c.Args, c.Rest}, func() (any, error) { return run(c) })
+	}
+}
+
+// Disturbing returns run as a function that may change something, such as one that starts
+// a program. Put it around [Outside], so that a refusal is not recorded as an input.
+func Disturbing(run func(*Call) (any, error)) func(*Call) (any, error) {
+	return func(c *Call) (any, error) {
+		done, err := disturb.Begin(c.Context)
+		if err != nil {
+			return nil, err
+		}
+		defer done()
+		return run(c)
 	}
 }
 

@@ -19,6 +19,7 @@ const (
 	pipes
 	fresh
 	Hash
+	Hint
 	Describe
 	Read
 	Exec
@@ -31,7 +32,7 @@ const (
 )
 
 var texts = sync.OnceValue(func() (texts []string) {
-	for _, name := range strings.Fields("core pipes fresh hash describe read exec change write job kill supervise server") {
+	for _, name := range strings.Fields("core pipes fresh hash hint describe read exec change write job kill supervise server") {
 		source, _ := sources.ReadFile("lib/" + name + ".sh") // embedded, so present
 		var text strings.Builder
 		// Bash reads a pipe one byte at a time, so every byte counts.

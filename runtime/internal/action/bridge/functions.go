@@ -201,7 +201,7 @@ func (f *Functions) load(k kind, name string) *lang.Func {
 	if k == lookups {
 		run = lang.Outside(name, run)
 	}
-	return &lang.Func{Rest: true, Named: true, Run: run}
+	return &lang.Func{Rest: true, Named: true, Run: lang.Disturbing(run)}
 }
 
 func (f *Functions) request(k kind, name string) value.Dict {

@@ -28,6 +28,7 @@ type Settings struct {
 	ScanPython      bool // look for collections among Python's packages too
 	PlaybookDir     string
 	CacheDir        string
+	ReadAhead       bool
 	Signers         []string // nil if modules need no signature
 	Journal         bool
 	JournalDir      string

@@ -172,8 +172,12 @@ type Recap struct {
 	Stats      value.Dict // from set_stats, by host; "_run" holds the run's own
 	Handshakes int
 	RoundTrips int
+	ReadAhead  ReadAhead
 	CutShort   bool // plays, or batches of one, were left out
 }
+
+// ReadAhead counts the requests to targets that were guessed. Each that was used saved a round trip.
+type ReadAhead struct{ Hints, Used int }
 
 func (PlayStart) event() {}
 func (TaskStart) event() {}

@@ -40,8 +40,22 @@ func Input(ctx context.Context, name string, args any, read func() (any, error))
 	return read()
 }
 
+type dryKey struct{}
+
+// DryRun returns a context for an evaluation that is no part of the run. All of its inputs
+// go to r, and [Unrecorded] does not change that.
+func DryRun(ctx context.Context, r Recorder) context.Context {
+	return context.WithValue(context.WithValue(ctx, RecorderKey{}, r), dryKey{}, true)
+}
+
+// Dry reports whether ctx comes from [DryRun].
+func Dry(ctx context.Context) bool { return ctx.Value(dryKey{}) != nil }
+
 // Unrecorded returns a context whose inputs are simply read.
 func Unrecorded(ctx context.Context) context.Context {
+	if Dry(ctx) {
+		return ctx
+	}
 	return context.WithValue(ctx, RecorderKey{}, nil)
 }
 

@@ -48,12 +48,27 @@ const lastingRemedy = "set journal_key to a file, in which drover then keeps a l
 // NewBox returns a Box that these keys open, and makes a key if there is none. On a
 // machine that has no place for one, the error is [volatile.ErrNone].
 func (k *Keys) NewBox() (*Box, error) {
+	identity, path, err := k.identity()
+	if err != nil {
+		return nil, err
+	}
+	switch first := identity.(type) {
+	case *age.X25519Identity:
+		return boxFor(first.Recipient())
+	case *age.HybridIdentity:
+		return boxFor(first.Recipient())
+	}
+	return nil, notAKey(path)
+}
+
+// identity returns the key to seal with, and its file.
+func (k *Keys) identity() (age.Identity, string, error) {
 	path, err := k.current()
 	if errors.Is(err, volatile.ErrNone) {
-		return nil, problem.New("%w to keep a key in", err).Fix(lastingRemedy)
+		return nil, "", problem.New("%w to keep a key in", err).Fix(lastingRemedy)
 	}
 	if err = cmp.Or(err, k.checkApart(path)); err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	identities, err := readKey(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -62,15 +77,9 @@ func (k *Keys) NewBox() (*Box, error) {
 		}
 	}
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	switch first := identities[0].(type) {
-	case *age.X25519Identity:
-		return boxFor(first.Recipient())
-	case *age.HybridIdentity:
-		return boxFor(first.Recipient())
-	}
-	return nil, notAKey(path)
+	return identities[0], path, nil
 }
 
 // current returns the file of the key to seal with, which may not exist yet.
@@ -121,13 +130,18 @@ func (k *Keys) Open(key string) (*Box, error) {
 	return o.box, o.err
 }
 
-func (k *Keys) open(key string) (*Box, error) {
+// all returns the files of the keys to open with.
+func (k *Keys) all() []string {
 	paths := k.inMemory(keptFor)
 	if k.settings.JournalKey != "" {
 		paths = append(paths, k.settings.JournalKey)
 	}
+	return paths
+}
+
+func (k *Keys) open(key string) (*Box, error) {
 	var unreadable error
-	for _, path := range paths {
+	for _, path := range k.all() {
 		identities, err := readKey(path)
 		if err != nil {
 			unreadable = err

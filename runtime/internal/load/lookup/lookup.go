@@ -47,6 +47,7 @@ type definition struct {
 	handsOn bool // see [lang.Func]
 	outside bool // see [lang.Outside]; a resumed run reads the others again, and so sees what has changed
 	effects bool // it may change something
+	writes  bool // it may make a file, which a simulation prevents in another way
 }
 
 // New returns the lookups by their short and their full names.
@@ -72,6 +73,9 @@ func New(o Options) map[string]*lang.Func {
 		f := &lang.Func{Params: d.options, Rest: true, Named: o.Settings.AllowUnknownOptions, Raw: d.raw, HandsOn: d.handsOn, Run: func(c *lang.Call) (any, error) { return w.run(d, c) }}
 		if d.outside {
 			f.Run = lang.Outside(name, f.Run)
+		}
+		if d.effects || d.writes {
+			f.Run = lang.Disturbing(f.Run)
 		}
 		if f.Named {
 			f.Run = warnOfUnknown(name, f.Run)
@@ -109,7 +113,7 @@ func definitions() map[string]definition {
 		"lines":               {run: lines, outside: true, effects: true},
 		"list":                {run: list, handsOn: true},
 		"nested":              {run: nested, handsOn: true},
-		"password":            {run: password, outside: true, options: options("length", 20, "chars", nil, "encrypt", nil, "ident", nil, "seed", nil)},
+		"password":            {run: password, outside: true, writes: true, options: options("length", 20, "chars", nil, "encrypt", nil, "ident", nil, "seed", nil)},
 		"pipe":                {run: pipe, outside: true, effects: true},
 		"random_choice":       {run: randomChoice, outside: true},
 		"sequence":            {run: sequence, options: options("start", 1, "end", nil, "count", nil, "stride", 1, "format", "%d")},

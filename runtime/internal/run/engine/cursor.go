@@ -32,6 +32,8 @@ type cursor struct {
 	roles    roleProgress
 	pending  pendingHandlers
 	shared   inbox
+
+	remainders []remainder // from the outermost list inward
 }
 
 // The parts of a block, and then of a task, as steps inside it.
@@ -103,7 +105,10 @@ func (c *cursor) gathered() bool {
 }
 
 func (c *cursor) tasks(f *frame, step sched.Step, list []*playbook.Task) flow {
+	depth := len(c.remainders)
+	defer func() { c.remainders = c.remainders[:depth] }()
 	for i, t := range list {
+		c.remainders = append(c.remainders[:depth], remainder{f, list[i+1:]})
 		var next flow
 		if t.Block != nil {
 			next = c.enterBlock(f, step.Child(i), t)

@@ -19,6 +19,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/project"
 	"github.com/drover-run/drover/runtime/internal/run/slice"
 	"github.com/drover-run/drover/runtime/internal/run/task"
+	"github.com/drover-run/drover/runtime/internal/target/ahead"
 	"github.com/drover-run/drover/runtime/internal/target/connect"
 )
 
@@ -29,6 +30,8 @@ type Options struct {
 	World  World // if nil, the real one with no operator
 	// Pool, if set, holds connections that outlast the run, so that another run can use them.
 	Pool *connect.Pool
+	// Ahead, if set, reads ahead. It is for a world that really performs actions.
+	Ahead *ahead.Reader
 	// Closing Stop lets running tasks finish, and starts no other. To kill them
 	// too, end Run's context.
 	Stop <-chan struct{}
@@ -93,6 +96,7 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 	}
 	p.Reader.Secrets().Add(o.Passwords.Connection)
 	p.Reader.Secrets().Add(o.Passwords.Become)
+	ctx = o.Ahead.Listen(ctx)
 	stopping, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	go func() {
@@ -109,7 +113,7 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 	}
 	r.runner = &task.Runner{
 		Settings: p.Settings, Lang: p.Lang, Reader: p.Reader, Inventory: p.Inventory, Plugins: p.Plugins, Actions: p.Actions,
-		Pool: pool, World: r.world, Emit: r.emit, Stopping: stopping, Check: o.Check, Diff: o.Diff,
+		Pool: pool, Ahead: o.Ahead, World: r.world, Emit: r.emit, Stopping: stopping, Check: o.Check, Diff: o.Diff,
 		Stream: o.Stream, ShowsOutput: o.ShowsOutput,
 	}
 	defer r.runner.Close(ctx)
@@ -213,7 +217,7 @@ func (r *run) recap(pool *connect.Pool) {
 	if r.cutShort && r.share.Sliced() {
 		r.warn("this slice ended before the playbook did, so its other hosts miss what the other slices may go on to")
 	}
-	recap := event.Recap{Stats: r.runner.Stats(), CutShort: r.cutShort}
+	recap := event.Recap{Stats: r.runner.Stats(), ReadAhead: r.options.Ahead.Tally(), CutShort: r.cutShort}
 	recap.Handshakes, recap.RoundTrips = pool.Stats()
 	for _, h := range r.hosts.sorted() {
 		if tally := h.tally; tally != (event.Tally{}) {

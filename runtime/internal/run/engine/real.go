@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/drover-run/drover/internal/disturb"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/base/prompt"
@@ -20,7 +21,21 @@ func Real(operator prompt.Prompter) World { return realWorld{operator} }
 
 type realWorld struct{ prompt.Prompter }
 
+func (w realWorld) Ask(ctx context.Context, question string, echo bool) (string, error) {
+	done, err := disturb.Begin(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer done()
+	return w.Prompter.Ask(ctx, question, echo)
+}
+
 func (realWorld) Sleep(ctx context.Context, d time.Duration) error {
+	done, err := disturb.Begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
 	timer := time.NewTimer(d)
 	defer timer.Stop()
 	select {

@@ -32,7 +32,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	}
 	fatal := e.Bool("any_errors_fatal", f.keywords.AnyErrorsFatal, c.run.project.Settings.AnyErrorsFatal)
 
-	if next := c.enter(f, step, t, throttle); next != onward {
+	if next := c.enterEarly(f, step, t, throttle); next != onward {
 		return next
 	}
 	if c.play.hasLeft(c.host) {

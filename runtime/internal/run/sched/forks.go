@@ -66,6 +66,9 @@ func (f *forks) take(h *Host) {
 		h.signal()
 	} else {
 		f.queue = append(f.queue, h)
+		if h.Queued != nil {
+			h.Queued()
+		}
 	}
 	f.peak = max(f.peak, f.busy+len(f.queue))
 }

@@ -23,6 +23,10 @@ func (f *Failure) Error() string {
 
 // A Host is one host's place in a batch. Only its own walk may call its methods.
 type Host struct {
+	// Queued, if set, is called when the host lacks nothing but a fork. It runs under the
+	// batch's lock, so it must not wait.
+	Queued func()
+
 	batch *Batch
 	index int
 	wake  *virtual.Bell

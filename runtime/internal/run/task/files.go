@@ -3,6 +3,7 @@ package task
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"sync"
@@ -12,6 +13,7 @@ import (
 	"github.com/drover-run/drover/internal/vault"
 	"github.com/drover-run/drover/runtime/internal/load/lookup"
 	"github.com/drover-run/drover/runtime/internal/load/source"
+	"github.com/drover-run/drover/runtime/internal/target/ahead"
 	"github.com/drover-run/drover/transport"
 )
 
@@ -34,7 +36,7 @@ func (f *files) Render(ctx context.Context, path string, options value.Dict) (st
 }
 
 func (f *files) noting(text string, err error) (string, error) {
-	if err != nil {
+	if err != nil && !errors.Is(err, ahead.ErrStale) {
 		f.mu.Lock()
 		defer f.mu.Unlock()
 		f.fault = err

@@ -17,7 +17,9 @@ func (x *execution) outside(a Act, perform Perform) (value.Dict, error) {
 	a.Item, a.Attempt, a.Args = x.item.number(), x.attempt, append(a.Args, t.Action.Name, x.delegate, x.check)
 	a.Registers, a.Judged = t.Register != "", len(t.FailedWhen) > 0 || t.Retry != nil
 	a.Notifies = x.work.Keywords.Notify != nil
-	return x.work.Entry.Act(x.ctx, a, perform)
+	values, err := x.work.Entry.Act(x.ctx, a, x.readingAhead(a, perform))
+	x.noteJob(values) // a replayed one may be running still
+	return values, err
 }
 
 // fault returns what the world makes of the error, if any, from evaluating a part of the task.

@@ -64,7 +64,7 @@ func (x *execution) listed(name string) bool {
 // warnOfBorrowedAddress tells when the delegate's address is not the one that it has
 // by itself, as with "{{ inventory_hostname }}.example.com".
 func (x *execution) warnOfBorrowedAddress() {
-	if x.delegateScope == nil || !x.work.Dialect.BorrowsHostname {
+	if x.delegateScope == nil || !x.work.Dialect.BorrowsHostname || outside.Dry(x.ctx) {
 		return
 	}
 	written, _ := x.delegateScope.Lookup("ansible_host")
@@ -126,7 +126,7 @@ func (x *execution) target() (hostfuncs.Target, error) {
 	if err == nil && e.Err != nil && target.Becomes() {
 		return nil, e.Err
 	}
-	if err == nil && x.runner.Settings.Verbosity >= 3 {
+	if err == nil && x.runner.Settings.Verbosity >= 3 && !outside.Dry(x.ctx) {
 		x.runner.Emit(event.Message{Level: event.Detail, Text: "<" + request.Host + "> " + connect.Describe(target)})
 	}
 	return target, err

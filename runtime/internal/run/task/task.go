@@ -8,6 +8,7 @@ package task
 
 import (
 	"context"
+	"iter"
 	"sync"
 	"time"
 
@@ -24,6 +25,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/runtime/internal/load/source"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
+	"github.com/drover-run/drover/runtime/internal/target/ahead"
 	"github.com/drover-run/drover/runtime/internal/target/connect"
 )
 
@@ -36,6 +38,7 @@ type Runner struct {
 	Plugins   *store.Store
 	Actions   *registry.Registry
 	Pool      *connect.Pool
+	Ahead     *ahead.Reader // may be nil
 	World     World
 	Emit      func(event.Event)
 	// Stopping ends when the operator asks to stop. trait.Waits and loops end with it,
@@ -74,6 +77,8 @@ type Place interface {
 	Rank() int
 	// Idle lends the host's fork to others while wait runs.
 	Idle(wait func())
+	// Later yields the work that is likely to follow, which is only fit for a dry run.
+	Later(ctx context.Context) iter.Seq[*Work]
 }
 
 // An Outcome is how a task ended, and what is to follow from it.

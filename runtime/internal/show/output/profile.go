@@ -167,5 +167,9 @@ func (p *Profile) printBarriers() {
 func seconds(d time.Duration) string { return fmt.Sprintf("%.2fs", d.Seconds()) }
 
 func traffic(e event.Recap) string {
-	return fmt.Sprintf("%d handshakes, %d round trips", e.Handshakes, e.RoundTrips)
+	text := fmt.Sprintf("%d handshakes, %d round trips", e.Handshakes, e.RoundTrips)
+	if ahead := e.ReadAhead; ahead.Hints > 0 {
+		text += fmt.Sprintf("; read-ahead answered %d requests, and guessed %d in vain", ahead.Used, ahead.Hints-ahead.Used)
+	}
+	return text
 }

@@ -203,6 +203,20 @@ func Account(of hostfuncs.Target) any {
 	return account{t.link, cmp.Or(t.become, &transport.Become{}).User}
 }
 
+// Identity returns a value that is equal for those of a pool's targets that have the same
+// connection, and become the same user in the same way.
+func Identity(of hostfuncs.Target) any {
+	type identity struct {
+		*link
+		become transport.Become
+	}
+	t, ok := of.(*target)
+	if !ok {
+		return of
+	}
+	return identity{t.link, *cmp.Or(t.become, &transport.Become{})}
+}
+
 // Login fills in how a target is reached. Of its secrets, only the passwords are told.
 func Login(of hostfuncs.Target, op *abi.Login) {
 	op.Connection = of.Connection()

@@ -56,9 +56,9 @@ _dlinks() {
 	done
 }
 
-# _ddescribe FOLLOW ALGORITHM PATH...
+# _ddescribe FOLLOW HASHER PATH...: HASHER is a command such as "_dhash sha1", or empty.
 _ddescribe() {
-	_dfollow=$1 _dalgorithm=$2 _dn=0 _dfiles= _dlinked= _dany= _dbroken= _dcontext=
+	_dfollow=$1 _dhasher=$2 _dn=0 _dfiles= _dlinked= _dany= _dbroken= _dcontext=
 	shift 2
 	[ -e /sys/fs/selinux/enforce ] && _dcontext=%C
 	for _dp; do
@@ -70,7 +70,7 @@ _ddescribe() {
 			_dabsent "$_dp" || { _drecord "e$_dp"; stat "$_dp" 2>&1; _drecord ''; }
 			continue
 		fi
-		if [ "$_dalgorithm" ] && [ -f "$_dp" ] && [ -r "$_dp" ] && { [ "$_dfollow" ] || [ ! -L "$_dp" ]; }; then
+		if [ "$_dhasher" ] && [ -f "$_dp" ] && [ -r "$_dp" ] && { [ "$_dfollow" ] || [ ! -L "$_dp" ]; }; then
 			_dfiles="$_dfiles \"\${$_dn}\""
 		fi
 		[ -r "$_dp" ] && _da=4
@@ -81,6 +81,6 @@ _ddescribe() {
 	done
 	[ -z "$_dlinked" ] || eval "_dlinks $_dlinked"
 	[ -z "$_dany" ] || _dstats "$@"
-	[ -z "$_dfiles" ] || { printf c; eval "_dhash $_dalgorithm $_dfiles"; _drecord ''; }
+	[ -z "$_dfiles" ] || { printf c; eval "$_dhasher $_dfiles"; _drecord ''; }
 	[ -z "$_dbroken" ] || { _drecord e/ 'stat failed on the target, or it has none that drover can use'; return 1; }
 }
