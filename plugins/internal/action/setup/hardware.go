@@ -14,7 +14,7 @@ var hardwareSubset = subset{
 	files: "/proc/cpuinfo /proc/meminfo /proc/uptime /proc/self/status /proc/mounts /proc/self/mountinfo /sys/hypervisor/type " + deviceFiles + " " +
 		dmi + "bios_* " + dmi + "board_* " + dmi + "chassis_* " + dmi + "product_* " + dmi + "sys_vendor",
 	paths:  devicePaths + " /proc/xen",
-	order:  "/sys/block /sys/block/*/",
+	order:  "/sys/block $(partitioned)",
 	links:  deviceLinks,
 	script: mountScript + lvmScript + deviceScript,
 	find: func(m *machine, f *facts) {

@@ -13,18 +13,25 @@ import (
 //
 // Each line of output ends in the mount point. The kernel escapes characters in
 // octal as \040, which printf's %b wants as \0040.
+//
+// lsblk may have to read a disk, so it is asked only of those that udev has no link to.
 const mountScript = `section statfs
 measure() { ${d_kill-} stat -f -c '%S %b %a %c %d %s %n' "$@"; }
 measure_each() { for d_p; do measure "$d_p" & done; }
+unlinked() {
+	[ -b "$1" ] || return
+	for d_link in /dev/disk/by-uuid/*; do [ "$d_link" -ef "$1" ] && return 1; done
+	case "$d_disks " in *" $1 "*) return 1;; esac
+}
 set --; d_disks=
 [ -r /proc/mounts ] && while read -r d_device d_p d_type d_rest; do
-	case $d_device in /dev/*) d_disks=1;; /*|\\*|*:/*) ;; *) continue;; esac
+	case $d_device in /dev/*) unlinked "$d_device" && d_disks="$d_disks $d_device";; /*|\\*|*:/*) ;; *) continue;; esac
 	case $d_p in *\\*) d_p=$(printf %b "$(printf '%s\n' "$d_p" | sed 's/\\/\\0/g')");; esac
 	set -- "$@" "$d_p"
 done </proc/mounts
 has timeout && d_kill="timeout -s KILL $((d_timeout + 1))"
 [ $# = 0 ] || within 1 measure "$@" || { within "$d_timeout" measure_each "$@" || { section hung; echo yes; }; }
-section uuids; [ -z "$d_disks" ] || ! has lsblk || lsblk -nlpe 2 -o NAME,UUID
+section uuids; [ -z "$d_disks" ] || ! has lsblk || lsblk -dnlp -o NAME,UUID $d_disks
 `
 
 func mounts(m *machine, f *facts) {

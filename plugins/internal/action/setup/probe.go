@@ -47,6 +47,7 @@ links() {
 	else printf '%s\0' "$@" | QUOTING_STYLE=literal xargs -0 ls -ldn; fi
 }
 paths() { for d_p; do [ -e "$d_p" ] && printf '%s\n' "$d_p"; done; }
+partitioned() { for d_p in /sys/block/*/*[0-9]/start; do [ "${d_p%/*/*}" = "${d_last-}" ] || echo "${d_p%/*/*}/"; d_last=${d_p%/*/*}; done; }
 order() { find "$@" -mindepth 1 -maxdepth 1; }
 within() { d_t=$1; shift; if has timeout; then { "$@" & } | timeout "$d_t" cat; else "$@"; fi; }
 patiently() { within $((d_timeout * 30)) "$2" || { [ $? -lt 124 ] || { section stuck; echo "$1"; }; }; }
