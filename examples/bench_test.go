@@ -31,8 +31,8 @@ type fleet struct {
 	advanced []int
 }
 
-func (f *fleet) Advance(hosts []int, _ []byte) {
-	f.advanced = append(f.advanced, hosts...)
+func (f *fleet) Advance(m *abi.Advance) {
+	f.advanced = append(f.advanced, m.Hosts...)
 }
 
 func (f *fleet) Status(string) {}

@@ -2,7 +2,9 @@ package hostfuncs
 
 import (
 	"context"
+	"fmt"
 	"time"
+	_ "time/tzdata" // for a controller that has no zone files, such as a bare container
 
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -16,7 +18,17 @@ func init() {
 		if s := c.simulation(); s != nil {
 			op.Time = s.Now()
 		}
-		_, op.Offset = op.Time.Zone()
+		if op.Zone != "" {
+			zone, err := time.LoadLocation(op.Zone)
+			if err != nil {
+				return &abi.Error{
+					Code: abi.ErrNotFound.Code, Message: fmt.Sprintf("there is no time zone %.64q", op.Zone),
+					Remedy: "give UTC, or an IANA name with its capitals, such as Europe/Berlin",
+				}
+			}
+			op.Time = op.Time.In(zone)
+		}
+		op.Abbreviation, op.Offset = op.Time.Zone()
 		return nil
 	})
 }

@@ -29,6 +29,7 @@ var (
 	onPrograms  = capability{"programs", "run the controller's program", func(g *abi.Grants) []string { return g.Programs }, equal}
 	onFolders   = capability{"folders", "read the controller's path", func(g *abi.Grants) []string { return g.Folders }, coversPath}
 	onSecrets   = capability{"secrets", "use the secret", func(g *abi.Grants) []string { return g.Secrets }, equal}
+	onHandlers  = capability{"handlers", "see the results of the handler", func(g *abi.Grants) []string { return g.Handlers }, coversName}
 	onSessions  = capability{"sessions", "open a session of the kind", func(g *abi.Grants) []string { return g.Sessions }, equal}
 	inCheck     = capability{"check", "use in check mode", func(g *abi.Grants) []string { return g.Check }, equal}
 )

@@ -18,7 +18,7 @@ import (
 // usable has the capabilities that each kind of plugin has operations for.
 var usable = map[abi.Kind][]capability{
 	abi.Action:     {onTarget, onVariables, onFacts, onHTTP, onPrograms, onFolders, onSecrets},
-	abi.Strategy:   {onVariables, onFacts, onHTTP, onPrograms, onFolders, onSecrets},
+	abi.Strategy:   {onVariables, onFacts, onHandlers, onHTTP, onPrograms, onFolders, onSecrets},
 	abi.Connection: {onVariables, onHTTP, onPrograms, onFolders, onSecrets, onSessions},
 	abi.Lookup:     {onHTTP, onPrograms, onFolders, onSecrets},
 	abi.Inventory:  {onVariables, onHTTP, onPrograms, onFolders, onSecrets},

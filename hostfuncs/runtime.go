@@ -74,25 +74,43 @@ type Variables interface {
 }
 
 // A Scheduler runs the hosts of one [Roster] as a strategy directs. Hosts are indexes
-// into the roster. The strategy uses it only while the scheduler itself is running
-// the strategy.
+// as in [abi.RunStrategy], and have been checked. Text is fit to show. The strategy uses
+// it only while the scheduler itself is running the strategy.
 type Scheduler interface {
-	// Advance lets parked hosts go on. They park again before their first step
-	// that sorts at or after until: so nil means one step, and [End] means all.
-	Advance(hosts []int, until []byte)
+	// Advance lets parked hosts go on.
+	Advance(m *abi.Advance)
 	// Fail makes parked hosts fail where they stand, as a failed task would.
 	Fail(hosts []int, reason string)
+	// Drop takes parked or done hosts out of the run.
+	Drop(hosts []int, reason string)
 	// Stop lets running tasks finish, starts no other, and fails the run.
-	Stop(reason string)
-	Status(text string)
+	Stop(reason string, rolledBack bool)
+	// Halted says why hosts no longer wait for the strategy, or is empty.
+	Halted() abi.Halt
+
+	Outline() []abi.StepInfo
+	Standing(host int) abi.Standing
 	Variables(host int) (Variables, error)
+	// FindHandler says why name is none of the play's.
+	FindHandler(name string) error
+
+	Status(text string)
+	Decide(kind, text string, hosts []int)
+	Mark(hosts []int, as string)
+	Remember(values value.Dict)
+	Recall(key string) any
 
 	// Await runs work on another goroutine, and then resume on the scheduler's.
-	// Until then the strategy has not stalled. Only work may Sleep and Ask.
+	// Until then the strategy has not stalled. Only work may call the methods after it.
 	Await(work func(context.Context), resume func() error)
 	Sleep(ctx context.Context, d time.Duration) error
 	Ask(ctx context.Context, name, question string) (approved bool, err error)
+	RunHandler(name string, hosts []int) []Handled
 }
 
-// End sorts after every step.
-const End = "\xff"
+// Handled is an [abi.Handled] whose result has yet to be converted, and granted.
+type Handled struct {
+	Outcome abi.HostOutcome
+	Unknown bool
+	Result  value.Dict
+}

@@ -3,8 +3,10 @@ package hostfuncs
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/drover-run/drover/hostfuncs/internal/rule"
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -21,6 +23,11 @@ type Roster struct {
 	Forks   int
 	Options value.Dict // the play's strategy_options
 	Check   bool
+
+	// These are as in [abi.RunStrategy].
+	Batch, Batches int
+	Earlier, Later int
+	Resumed        bool
 }
 
 // A Rollout is a strategy at work on one roster. It belongs to the scheduler's
@@ -31,11 +38,16 @@ type Rollout struct {
 	call      *call
 	scheduler Scheduler
 	hosts     []string
+	others    int // hosts of the play's other batches
+	windsUp   bool
+	outline   func() []abi.StepInfo
 
 	states       []hostState
 	moving, left int // hosts
 	awaited      int // batches of operations
+	remembered   int // bytes
 	stopped      bool
+	halted       abi.Halt
 }
 
 type hostState uint8
@@ -56,10 +68,19 @@ func (s *Strategy) Start(ctx context.Context, roster Roster, scheduler Scheduler
 	if err != nil {
 		return nil, err
 	}
-	r := &Rollout{call: c, scheduler: scheduler, hosts: roster.Hosts, states: make([]hostState, len(roster.Hosts)), moving: len(roster.Hosts), left: len(roster.Hosts)}
+	size := len(roster.Hosts)
+	r := &Rollout{
+		call: c, scheduler: scheduler, hosts: roster.Hosts, others: roster.Earlier + roster.Later, windsUp: schema.WindsUp,
+		outline: sync.OnceValue(func() []abi.StepInfo { return scheduler.Outline() }),
+		states:  make([]hostState, size), moving: size, left: size,
+	}
 	r.ctx, r.cancel = context.WithCancel(ctx)
-	c.rollout, c.allowance, c.check = r, 1+len(roster.Hosts)/100, roster.Check
-	if err := r.proceed(c.send(r.ctx, &abi.RunStrategy{Plugin: s.name, Args: exported, Hosts: roster.Hosts, Forks: roster.Forks, Check: roster.Check})); err != nil {
+	c.rollout, c.allowance, c.check = r, 1+(size+r.others)/100, roster.Check
+	start := &abi.RunStrategy{
+		Plugin: s.name, Args: exported, Hosts: roster.Hosts, Forks: roster.Forks, Check: roster.Check,
+		Batch: roster.Batch, Batches: roster.Batches, Earlier: roster.Earlier, Later: roster.Later, Resumed: roster.Resumed,
+	}
+	if err := r.proceed(c.send(r.ctx, start)); err != nil {
 		r.Close()
 		return nil, err
 	}
@@ -84,7 +105,10 @@ func (r *Rollout) Report(events []abi.HostEvent) error {
 			r.left--
 		}
 	}
-	return r.proceed(r.call.send(r.ctx, &abi.Report{Events: events}))
+	if r.windsUp {
+		r.halted = r.scheduler.Halted()
+	}
+	return r.proceed(r.call.send(r.ctx, &abi.Report{Events: events, Halted: r.halted}))
 }
 
 // proceed sees to the guest's operations, and then checks that it can go on.
@@ -131,6 +155,7 @@ func (r *Rollout) verdict() error {
 	case c.finish != nil && r.left > 0:
 		return c.broke(rule.AllDone, "it finished with %d of %d hosts not done", r.left, len(r.hosts))
 	case c.finish != nil || r.moving > 0 || r.awaited > 0:
+	case r.left > 0 && r.halted != "": // the parked hosts are about to be done
 	case r.left > 0:
 		return c.broke(rule.NoStall, "it stalled: %d of %d hosts are parked, such as %s, and it waits for nothing", r.left, len(r.hosts), r.hosts[slices.Index(r.states, parked)])
 	default:
@@ -153,10 +178,11 @@ func init() {
 	command(strategies, func(c *call, m *abi.Fail) error {
 		return c.rollout.release(m.Hosts, func() { c.rollout.scheduler.Fail(m.Hosts, c.line(m.Reason)) })
 	})
+	command(strategies, func(c *call, m *abi.Drop) error { return c.rollout.drop(m) })
 	command(strategies, func(c *call, m *abi.Stop) error {
 		if !c.rollout.stopped {
 			c.rollout.stopped = true
-			c.rollout.scheduler.Stop(c.line(m.Reason))
+			c.rollout.scheduler.Stop(c.line(m.Reason), m.RolledBack)
 		}
 		return nil
 	})
@@ -177,24 +203,48 @@ func init() {
 }
 
 func (r *Rollout) advance(m *abi.Advance) error {
-	var until []byte
-	switch {
-	case m.Until == abi.UntilOne:
-	case m.Until == abi.UntilEnd:
-		until = []byte(End)
+	switch named := m.Until == abi.UntilTask || m.Until == abi.UntilTag; {
+	case named && m.Name != "":
+		if err := r.findTask(m); err != nil {
+			return r.call.failed(err)
+		}
+	case m.Until == abi.UntilOne, m.Until == abi.UntilEnd, m.Until == abi.UntilCaughtUp:
 	case m.Until == abi.UntilStep && len(m.Step) > 0:
-		until = m.Step
 	default:
-		return r.call.broke(rule.Messages, "it advanced hosts until %.64q, which is not one, end, or step with a step", m.Until)
+		return r.call.broke(rule.Messages, "it advanced hosts until %.64q, which is not one, end, caught_up, step with a step, or task or tag with a name", m.Until)
 	}
-	return r.release(m.Hosts, func() { r.scheduler.Advance(m.Hosts, until) })
+	return r.release(m.Hosts, func() { r.scheduler.Advance(m) })
+}
+
+// findTask keeps hosts from running to their end for want of the task that was to stop them.
+func (r *Rollout) findTask(m *abi.Advance) error {
+	var known []string
+	for _, s := range r.outline() {
+		switch {
+		case m.Names(&s):
+			return nil
+		case m.Until == abi.UntilTag:
+			known = append(known, s.Tags...)
+		default:
+			known = append(known, s.Name)
+		}
+	}
+	what := map[abi.Until]string{abi.UntilTask: "named", abi.UntilTag: "tagged"}[m.Until]
+	return problem.New("it would advance hosts to a task %s %.200q, and this run has none", what, m.Name).
+		Fix("the task must be in the play or an import, not in an include, and --tags or --skip-tags must not leave it out").
+		Suggest(m.Name, slices.Values(known))
+}
+
+func (r *Rollout) drop(m *abi.Drop) error {
+	isDone := func(host int) bool { return host >= 0 && host < len(r.states) && r.states[host] == done }
+	return r.release(slices.DeleteFunc(slices.Clone(m.Hosts), isDone), func() { r.scheduler.Drop(m.Hosts, r.call.line(m.Reason)) })
 }
 
 // release hands parked hosts back to the scheduler.
 func (r *Rollout) release(hosts []int, hand func()) error {
 	for _, host := range hosts {
-		if err := r.checkHost(host); err != nil {
-			return err
+		if host < 0 || host >= len(r.hosts) {
+			return r.call.broke(rule.ParkedOnly, "it named host %d, in a batch of %d", host, len(r.hosts))
 		}
 		if r.states[host] != parked {
 			return r.call.broke(rule.ParkedOnly, "it dispatched %s, which is not parked: it is running or done", r.hosts[host])
@@ -206,9 +256,12 @@ func (r *Rollout) release(hosts []int, hand func()) error {
 	return nil
 }
 
-func (r *Rollout) checkHost(host int) error {
-	if host < 0 || host >= len(r.hosts) {
-		return r.call.broke(rule.ParkedOnly, "it named host %d, in a batch of %d", host, len(r.hosts))
+// checkHosts accepts the hosts of any of the play's batches.
+func (r *Rollout) checkHosts(hosts []int) error {
+	for _, host := range hosts {
+		if all := len(r.hosts) + r.others; host < 0 || host >= all {
+			return r.call.broke(rule.ParkedOnly, "it named host %d, in a play of %d", host, all)
+		}
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 // A script is a scheduler whose hosts are done as soon as they move. Hosts with
 // an even index have a rack, and the operator approves all but "c".
 type script struct {
+	Scheduler
 	calls   []string
 	events  []abi.HostEvent
 	awaited []func() error
@@ -29,9 +30,9 @@ func (s *script) end(hosts []int) {
 	}
 }
 
-func (s *script) Advance(hosts []int, _ []byte) {
-	s.note("advance %v", hosts)
-	s.end(hosts)
+func (s *script) Advance(m *abi.Advance) {
+	s.note("advance %v", m.Hosts)
+	s.end(m.Hosts)
 }
 
 func (s *script) Fail(hosts []int, reason string) {
@@ -39,8 +40,8 @@ func (s *script) Fail(hosts []int, reason string) {
 	s.end(hosts)
 }
 
-func (s *script) Stop(reason string) { s.note("stop %s", reason) }
-func (s *script) Status(text string) { s.note("status %s", text) }
+func (s *script) Stop(reason string, _ bool) { s.note("stop %s", reason) }
+func (s *script) Status(text string)         { s.note("status %s", text) }
 
 func (s *script) Variables(host int) (Variables, error) {
 	if host%2 == 1 {

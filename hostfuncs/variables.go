@@ -28,17 +28,17 @@ func (c *call) query(ctx context.Context, op *abi.Query) error {
 	if i := slices.IndexFunc(op.Names, sensitive); i >= 0 {
 		return c.failed(rule.Secrets.Errorf("it asked for the variable %q, but a strategy sees no credentials", op.Names[i]))
 	}
+	if err := c.rollout.checkHosts(op.Hosts); err != nil {
+		return err
+	}
 	for _, host := range op.Hosts {
-		if err := c.rollout.checkHost(host); err != nil {
-			return err
-		}
 		variables, err := c.rollout.scheduler.Variables(host)
 		if err != nil {
 			return err
 		}
 		answer, err := c.lookUp(ctx, variables, op.Names, op.Facts)
 		if err != nil {
-			return fmt.Errorf("%s: %w", c.rollout.hosts[host], err)
+			return fmt.Errorf("%s: %w", c.rollout.scheduler.Standing(host).Name, err)
 		}
 		op.Answers = append(op.Answers, answer)
 	}

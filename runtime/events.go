@@ -30,6 +30,10 @@ type (
 	Notified = event.Notified
 	// Halted gives the Reason why a play ended early, and the hosts left Untouched.
 	Halted = event.Halted
+	// Decision is one of a Strategy's: its Kind, a Text, and the Hosts that it is about.
+	Decision = event.Decision
+	// Account ends a play whose Strategy has marked hosts. Its Marks say what became of each.
+	Account = event.Account
 	// Message is Text for the operator, at a Level.
 	Message = event.Message
 	// Recap ends a playbook, with a Tally for each of its Hosts, its counts of
@@ -50,6 +54,8 @@ type (
 	// A Tally counts a Host's tasks: OK, Changed, Unreachable, Failed, Skipped,
 	// Rescued and Ignored.
 	Tally = event.Tally
+	// Marked is the Hosts that a strategy has marked As one thing.
+	Marked = event.Marked
 	// A Dict is an immutable, ordered mapping. Read it with Get, At and All. Its
 	// values are nil, bool, int, float64, string, []any or Dict.
 	Dict = value.Dict

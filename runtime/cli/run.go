@@ -9,6 +9,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime"
 	"github.com/drover-run/drover/runtime/internal/base/config"
+	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/command/inspect"
 	"github.com/drover-run/drover/runtime/internal/show/output"
 )
@@ -92,6 +93,9 @@ func (a *app) run(cmd *cobra.Command, resume string) error {
 	p, err := a.openLibrary(runtime.Caller{
 		Prompter: a.screen.Prompter(a.interrupt.stopped, a.request.Step), Stop: a.interrupt.stopped.Done(),
 		Events: func(e runtime.Event) {
+			if d, ok := e.(runtime.Decision); ok && d.Kind == event.DecisionRolledBack {
+				hint = "" // there is nothing to go on with
+			}
 			for _, printer := range printers {
 				printer.Print(e)
 			}

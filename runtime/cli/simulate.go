@@ -37,6 +37,7 @@ func simulateCommand(a *app) *cobra.Command {
 	flags.StringArrayVar(&r.Rules.Unreachable, "unreachable", nil, "lose the host at `HOSTS[/TASK]`; may be repeated")
 	flags.StringArrayVar(&r.Rules.Approve, "approve", nil, "answer yes to the strategy's question with this `name`; may be repeated")
 	flags.StringArrayVar(&r.Rules.HTTP, "http", nil, "answer the strategy's requests, as `[URL=]STATUS`; may be repeated")
+	flags.StringVar(&r.StartsAt, "start", "", "begin at this `time`: now, or as '2027-03-12 21:30 Europe/Berlin' (default noon UTC on Monday 2024-01-01)")
 	flags.StringVar(&r.Scenario, "scenario", "", "take times, outcomes and answers from this TOML `file`")
 	flags.StringVar(&r.Recorded, "from", "", "take times and outcomes from the real run with this `id`, or the last")
 	a.inventoryFlags(flags)

@@ -1,5 +1,7 @@
 package abi
 
+import "slices"
+
 // This file holds what a strategy needs beyond moving hosts: to see the play, to run
 // its handlers, and to keep and tell what it has decided.
 
@@ -22,6 +24,14 @@ type StepInfo struct {
 	Role    string // the one that the task is in
 	Tags    []string
 	Section Section
+}
+
+// Names reports whether s is a task that m names, by its name or by a tag.
+func (m *Advance) Names(s *StepInfo) bool {
+	if m.Until == UntilTag {
+		return slices.Contains(s.Tags, m.Name)
+	}
+	return m.Name == s.Name || s.Role != "" && m.Name == s.Role+" : "+s.Name
 }
 
 // Outline lists the steps that are known in advance and that the run's tags select, in

@@ -83,10 +83,14 @@ type move struct {
 	until string
 }
 
-func (f *fleet) Advance(hosts []int, until []byte) {
-	f.orders = append(f.orders, fmt.Sprint(hosts)+strings.Replace(string(until), hostfuncs.End, "end", 1))
-	for _, host := range hosts {
-		f.queue = append(f.queue, move{host, string(until)})
+func (f *fleet) Advance(m *abi.Advance) {
+	until, shown := string(m.Step), string(m.Step)
+	if m.Until == abi.UntilEnd {
+		until, shown = "\xff", "end"
+	}
+	f.orders = append(f.orders, fmt.Sprint(m.Hosts)+shown)
+	for _, host := range m.Hosts {
+		f.queue = append(f.queue, move{host, until})
 	}
 }
 

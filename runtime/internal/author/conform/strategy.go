@@ -2,14 +2,11 @@ package conform
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"iter"
 	"time"
 
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/run/sched"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -19,6 +16,9 @@ type fleet struct {
 	hosts, forks int
 	answers      answers
 	host         func(i int) member // nil if all are ordinary
+	batches      int                // how many such fleets go through the play, if not one
+	resumed      bool               // each host had finished its first step
+	halts        bool               // the first failure halts the batch
 }
 
 // A member says how a host differs from one that takes three steps of a second.
@@ -28,6 +28,8 @@ type member struct {
 	mishap      abi.HostOutcome // of its second step
 	rescued     bool            // a failure leads to a rescue
 	noVariables bool
+	recovers    bool            // from its mishap, if it is held and tried again
+	handlers    abi.HostOutcome // of each that the strategy runs; changed if empty
 }
 
 // every returns a fleet's host function, with m as every nth host from the first.
@@ -56,6 +58,12 @@ var fleets = []fleet{
 	{name: "hosts lack its variables", hosts: 12, forks: 5, host: every(2, member{noVariables: true})},
 	{name: "the operator and the servers say no", hosts: 12, forks: 5, answers: refusing, host: every(2, member{rescued: true})},
 	{name: "requests and programs fail", hosts: 12, forks: 5, answers: broken},
+	{name: "hosts come back when tried again", hosts: 12, forks: 5, host: every(3, member{mishap: abi.Unreachable, recovers: true})},
+	{name: "a handler fails", hosts: 12, forks: 5, host: func(i int) member { return every(12, member{handlers: abi.Failed})(i + 5) }},
+	{name: "handlers find hosts unreachable", hosts: 12, forks: 5, host: every(2, member{handlers: abi.Unreachable})},
+	{name: "the play halts at a failure", hosts: 12, forks: 5, halts: true, host: func(i int) member { return every(12, member{mishap: abi.Failed})(i + 5) }},
+	{name: "three batches", hosts: 4, forks: 5, batches: 3},
+	{name: "a resumed run", hosts: 12, forks: 5, resumed: true},
 	{name: "500 hosts", hosts: 500, forks: 50, host: func(i int) member { return member{slower: time.Duration(i*37%100) * time.Second} }},
 }
 
@@ -64,7 +72,11 @@ const ordinarySteps = 3
 func (k *kit) strategyTrials(d *abi.Declaration, options value.Dict) iter.Seq[trial] {
 	strategy := k.module.Strategy(d.Name)
 	return func(yield func(trial) bool) {
-		for _, f := range fleets {
+		all := fleets
+		if d.Vets {
+			all = append([]fleet{{name: "no hosts, to vet its options", forks: 5}}, all...)
+		}
+		for _, f := range all {
 			if !yield(trial{f.name, f.answers, func(ctx context.Context) error { return k.rollOut(ctx, strategy, options, f) }}) {
 				return
 			}
@@ -72,83 +84,20 @@ func (k *kit) strategyTrials(d *abi.Declaration, options value.Dict) iter.Seq[tr
 	}
 }
 
-// A rollout is the real scheduler over a fleet, as a [hostfuncs.Scheduler].
-type rollout struct {
-	*sched.Batch
-	fleet
-	stage *stage
-}
-
 func (k *kit) rollOut(ctx context.Context, strategy *hostfuncs.Strategy, options value.Dict, f fleet) error {
-	r := &rollout{sched.New(f.hosts, f.forks, sched.Options{Clock: k.stage.clock}), f, k.stage}
-	defer context.AfterFunc(ctx, func() { r.Halt("") })()
-	names := make([]string, f.hosts)
-	for i := range names {
-		names[i] = fmt.Sprint("host", i+1)
-	}
-	return r.Run(ctx, func() (sched.Strategy, error) {
-		return strategy.Start(ctx, hostfuncs.Roster{Hosts: names, Forks: f.forks, Options: options}, r)
-	}, func(h *sched.Host) abi.HostOutcome { return r.walk(ctx, h) })
-}
-
-func (r *rollout) member(i int) member {
-	if r.host == nil {
-		return member{}
-	}
-	return r.host(i)
-}
-
-func (r *rollout) walk(ctx context.Context, h *sched.Host) abi.HostOutcome {
-	const body, rescue = sched.Step("\x01"), sched.Step("\x02")
-	m := r.member(h.Index())
-	step := func(at sched.Step, outcome abi.HostOutcome) abi.HostOutcome {
-		err := h.Enter(at, sched.Throttle{})
-		if _, failed := errors.AsType[*sched.Failure](err); failed {
-			h.Note(abi.Failed, 0)
-			return abi.Failed
+	r := &rollout{fleet: f, stage: k.stage, marks: map[int]string{}, outline: outlineFor(options)}
+	batches := max(1, f.batches)
+	for ; r.before < batches && !r.stopped; r.before++ {
+		roster := hostfuncs.Roster{
+			Forks: f.forks, Options: options, Resumed: f.resumed,
+			Batch: r.before + 1, Batches: batches, Earlier: r.before * f.hosts, Later: (batches - r.before - 1) * f.hosts,
 		}
-		if err != nil || r.stage.clock.Sleep(ctx, time.Second+m.slower) != nil {
-			return abi.Ended
+		for i := range f.hosts {
+			roster.Hosts = append(roster.Hosts, r.name(i))
 		}
-		r.stage.engaged = true
-		h.Note(outcome, time.Second+m.slower)
-		return outcome
-	}
-	for i := range ordinarySteps + m.extraSteps {
-		outcome := [...]abi.HostOutcome{abi.OK, abi.Changed, abi.Skipped}[i%3]
-		if i == 1 && m.mishap != "" {
-			outcome = m.mishap
-		}
-		switch got := step(body.Child(i), outcome); {
-		case got == abi.Failed && m.rescued:
-			return step(rescue, abi.OK)
-		case got == abi.Failed || got == abi.Unreachable || got == abi.Ended:
-			return got
+		if err := r.runBatch(ctx, strategy, roster); err != nil {
+			return err
 		}
 	}
-	return abi.OK
-}
-
-func (r *rollout) Stop(reason string) {
-	if r.host == nil && r.answers == willing {
-		r.stage.note("it stopped a rollout in which nothing went wrong: %.200q", reason)
-	}
-	r.Halt("")
-}
-
-func (*rollout) Status(string) {}
-
-func (r *rollout) Variables(host int) (hostfuncs.Variables, error) {
-	if r.member(host).noVariables {
-		return variables{}, nil
-	}
-	return variables{1 + host%3}, nil
-}
-
-func (r *rollout) Sleep(ctx context.Context, d time.Duration) error { return r.stage.wait(ctx, d) }
-
-func (r *rollout) Ask(ctx context.Context, _, _ string) (bool, error) {
-	var op abi.Ask
-	err := r.stage.Perform(ctx, &op)
-	return op.Approved, err
+	return nil
 }

@@ -35,6 +35,7 @@ type Task struct {
 	Traits  trait.Set // of the action
 	Pos     problem.Pos
 	Handler bool
+	Errand  bool // a handler that the strategy runs, whose failure does not fail the host
 	Bridged bool // runs one of Ansible's modules, outside the sandbox
 }
 
@@ -188,5 +189,7 @@ func (Retry) event()     {}
 func (Included) event()  {}
 func (Notified) event()  {}
 func (Halted) event()    {}
+func (Decision) event()  {}
+func (Account) event()   {}
 func (Message) event()   {}
 func (Recap) event()     {}

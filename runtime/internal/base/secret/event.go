@@ -1,6 +1,8 @@
 package secret
 
 import (
+	"slices"
+
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/base/trait"
@@ -44,6 +46,15 @@ func (s *Set) Event(e event.Event, verbose bool) event.Event {
 		return e
 	case event.Halted:
 		e.Reason = s.Text(e.Reason)
+		return e
+	case event.Decision:
+		e.Text = s.Text(e.Text)
+		return e
+	case event.Account:
+		e.Marks = slices.Clone(e.Marks)
+		for i := range e.Marks {
+			e.Marks[i].As = s.Text(e.Marks[i].As)
+		}
 		return e
 	case event.Message:
 		e.Text = s.Text(e.Text)

@@ -106,7 +106,11 @@ func (e *entry) End(end *task.Outcome) error {
 
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.put(w.about(isDone, e).step(end.Task.Step).text("status", end.Status.String()).
+	kind := isDone
+	if e.site.Info.Errand {
+		kind = isErrand
+	}
+	w.put(w.about(kind, e).step(end.Task.Step).text("status", end.Status.String()).
 		number("at", end.Began.Sub(w.started).Microseconds()).number("took", end.Took.Microseconds()).
 		text("delegate", w.secrets.Text(end.Delegate)).flag("bridged", end.Task.Bridged).
 		flag("ignored", end.Ignored).flag("rescued", end.Rescued).

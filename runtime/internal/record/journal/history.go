@@ -32,6 +32,9 @@ type history struct {
 	cleanups []*past                   // tasks of always that changed something in the last segment, after their host had failed
 	doubts   []doubt
 
+	rollouts map[int]*rollout  // by play
+	gains    map[string][]gain // by host
+
 	blind      atomic.Bool // the rehearsal lacks a result, and can tell no more
 	difference error
 }
@@ -69,6 +72,7 @@ func newHistory() *history {
 	return &history{
 		tasks: map[key]*past{}, byHost: map[string][]*past{}, onceAt: map[place]*past{}, fell: map[key]bool{}, begun: map[key][]*past{},
 		jobs: map[string]*act{}, left: map[outside.Source]string{}, changed: map[string]bool{},
+		rollouts: map[int]*rollout{}, gains: map[string][]gain{},
 	}
 }
 

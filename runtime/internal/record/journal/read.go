@@ -89,6 +89,9 @@ func (r *Run) mask() {
 	}
 	for _, play := range r.Plays {
 		play.Name = secrets.Text(play.Name)
+		for i := range play.Decisions {
+			play.Decisions[i].Text = secrets.Text(play.Decisions[i].Text)
+		}
 		for i := range play.Tasks {
 			t := &play.Tasks[i]
 			t.Name = secrets.Text(t.Name)
@@ -128,6 +131,8 @@ func (r *reader) line(line []byte) error {
 		return r.aboutRun(rec)
 	case isSkips:
 		return r.skips(rec.Rows)
+	case isDecision, isMark, isState, isErrand, isGain:
+		return r.aboutStrategy(rec)
 	case isInput, isStart, isResult, isDone:
 		return r.aboutTask(rec)
 	}
@@ -227,16 +232,18 @@ func (r *reader) done(k key, task, rec *record) error {
 		return errDamaged
 	}
 	t := Task{
-		Step: string(step), Name: task.Name, Action: task.Action, Place: task.Place, Handler: task.Handler,
+		Step: string(step), Name: task.Name, Action: task.Action, Place: task.Place, Handler: task.Handler, Errand: rec.Is == isErrand,
 		Host: rec.Host, Delegate: rec.Delegate, Status: status, Ignored: rec.Ignored, Rescued: rec.Rescued,
 		Start: r.since.Add(micros(rec.At)), Took: micros(rec.Took), Withheld: rec.Withheld, Bridged: rec.Bridged,
 	}
 	t.Output, _ = output.(value.Dict)
 	t.Diffs, _ = diffs.([]any)
-	if old, ok := r.shown[k]; ok && r.run.Locked == nil { // which task is which is sealed
-		old.play.Tasks[old.index] = Task{} // read drops it
+	if !t.Errand {
+		if old, ok := r.shown[k]; ok && r.run.Locked == nil { // which task is which is sealed
+			old.play.Tasks[old.index] = Task{} // read drops it
+		}
+		r.shown[k] = outcome{r.play, len(r.play.Tasks)}
 	}
-	r.shown[k] = outcome{r.play, len(r.play.Tasks)}
 	r.play.Tasks = append(r.play.Tasks, t)
 	return nil
 }

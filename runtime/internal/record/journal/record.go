@@ -25,6 +25,12 @@ const (
 	isSecret = "secret" // a text to mask wherever it appears
 	isLeft   = "left"   // how the segment left a file that it had read
 	isEnd    = "end"    // an End
+
+	isDecision = "decision" // one of a strategy's
+	isMark     = "mark"     // what a strategy says has become of hosts
+	isState    = "state"    // what it remembers
+	isErrand   = "errand"   // as done, for a handler that it ran
+	isGain     = "gain"     // the variables that such a handler set
 )
 
 func parseStatus(name string) (_ event.Status, ok bool) {
@@ -52,6 +58,7 @@ type record struct {
 	Play, Batch                   int
 	Name, Place, Strategy, Action string
 	Hosts                         []string
+	Kind, Text                    string // of a decision
 	Handler, Once                 bool
 	Digest                        Digest `json:",string"`
 

@@ -19,6 +19,9 @@ import (
 // fails if that part has changed. Each host halts after its finished tasks, and nothing
 // is written. O must have a World. Afterwards p is fit for the run that resumes.
 func (r *Resumption) Rehearse(ctx context.Context, p *project.Project, books []*playbook.Playbook, o engine.Options) error {
+	if r.Gap && r.past.rollouts[r.past.plays].remembers() {
+		return problem.New("cannot resume: a part of the journal is missing, so the strategy cannot tell what it has done to its hosts, or undone").Fix(anew)
+	}
 	// A replayed lookup or prompt does not say again that its answer is a secret.
 	for _, text := range r.secrets {
 		p.Reader.Secrets().Add(text)
@@ -57,6 +60,9 @@ func (rehearsal) Sleep(ctx context.Context, _ time.Duration) error { return cont
 func (r rehearsal) Strategy(engine.Strategy) engine.Strategy {
 	return engine.Strategy{Plugin: r.linear}
 }
+
+// Recall gives that strategy nothing of the other's.
+func (rehearsal) Recall() engine.Memory { return engine.Memory{} }
 
 func (r rehearsal) HostVars(own lang.Scope, host *vars.Host, all engine.Hosts) lang.Scope {
 	own = r.World.HostVars(own, host, all)

@@ -14,6 +14,7 @@
 package journal
 
 import (
+	"slices"
 	"time"
 
 	"github.com/drover-run/drover/internal/value"
@@ -88,6 +89,43 @@ type Play struct {
 	Hosts    []string
 	Start    time.Time
 	Tasks    []Task // in the order in which they ended
+	// Decisions are its strategy's, in order.
+	Decisions []Decision
+}
+
+// A Decision is an [event.Decision], and when it was made. Its Text is sealed.
+type Decision struct {
+	event.Decision
+	At time.Time
+}
+
+// Account returns what the strategy made of a play's hosts, if the batch is the last of
+// that play. It has no Marks otherwise, or if the strategy marked none.
+func (r *Run) Account(batch int) event.Account {
+	last := r.Plays[batch]
+	if r.Locked != nil || batch+1 < len(r.Plays) && r.Plays[batch+1].Number == last.Number {
+		return event.Account{}
+	}
+	var hosts []string
+	var decisions []Decision
+	for _, play := range r.Plays {
+		if play.Number == last.Number {
+			hosts, decisions = append(hosts, play.Hosts...), append(decisions, play.Decisions...)
+		}
+	}
+	slices.SortStableFunc(decisions, func(a, b Decision) int { return a.At.Compare(b.At) })
+	marks := map[string]string{}
+	for _, d := range decisions {
+		for _, host := range d.Hosts {
+			if d.Kind == event.DecisionMark {
+				marks[host] = d.Text
+			}
+		}
+	}
+	if len(marks) == 0 {
+		return event.Account{}
+	}
+	return event.AccountOf(last.Strategy, hosts, marks)
 }
 
 // A Task is one task's outcome on one host.
@@ -97,6 +135,7 @@ type Task struct {
 	Action  string
 	Place   string
 	Handler bool
+	Errand  bool // as [event.Task]'s; each of its runs is kept
 
 	Host     string
 	Delegate string

@@ -2,6 +2,7 @@ package journal
 
 import (
 	"encoding/hex"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,9 +19,11 @@ type track struct {
 	play  int
 	met   map[Digest]int // how often it has met each task in this play
 
-	ahead  []*past // finished tasks that the host is still to be seen meeting, in order
-	halted bool    // the rehearsal is over for this host
-	taken  []*past // unfinished tasks that it has taken up again
+	ahead   []*past // finished tasks that the host is still to be seen meeting, in order
+	halted  bool    // the rehearsal is over for this host
+	taken   []*past // unfinished tasks that it has taken up again
+	gains   []gain  // that it has yet to get back
+	current *entry
 }
 
 // track returns a host's, around its track in the inner world.
@@ -29,7 +32,7 @@ func (w *Writer) track(host string, inner engine.Track) *track {
 	defer w.mu.Unlock()
 	t := w.tracks[host]
 	if t == nil {
-		t = &track{w: w, host: host, ahead: w.past.finishedOn(host)}
+		t = &track{w: w, host: host, ahead: w.past.finishedOn(host), gains: w.past.gainsOf(host)}
 		w.tracks[host] = t
 	}
 	if t.inner = inner; t.play != w.play {
@@ -40,6 +43,28 @@ func (w *Writer) track(host string, inner engine.Track) *track {
 
 // Replaying reports whether the host has yet to catch up with an earlier segment.
 func (t *track) Replaying() bool { return len(t.ahead) > 0 }
+
+// Replays reports whether Begin will give an entry that is only replayed.
+func (t *track) Replays(s engine.Site) bool {
+	if t.w.past == nil || s.AfterFailure {
+		return false
+	}
+	k, _ := t.key(s)
+	p := t.w.past.find(k)
+	return p.finished() && !p.lacking()
+}
+
+// Retry forgets how the current task has failed. The next try's records replace this one's.
+func (t *track) Retry(acts int) {
+	t.inner.Retry(acts)
+	e := t.current
+	again := map[int]bool{}
+	for _, item := range e.failed {
+		again[item] = true
+	}
+	maps.DeleteFunc(e.counts, func(k inputKey, _ int) bool { return again[k.item] })
+	e.acts, e.failed, e.failures = e.acts-acts, nil, nil
+}
 
 // key returns that of the host's next meeting with a task, and the digest that counts them.
 func (t *track) key(s engine.Site) (key, Digest) {
@@ -85,6 +110,7 @@ func (t *track) Begin(s engine.Site) (task.Entry, error) {
 	k, digest := t.key(s)
 	t.met[digest]++
 	e := &entry{Entry: inner, track: t, site: s, key: k}
+	t.current = e
 	if t.w.past == nil {
 		return e, nil
 	}

@@ -42,6 +42,9 @@ func (r *Resumption) Unknowns() []Unknown {
 	for _, p := range r.past.cleanups {
 		list = append(list, doubt{p, p.host, "ran after the failure, and may have undone what finished tasks did"})
 	}
+	for _, play := range r.past.rollouts {
+		list = append(list, play.doubts()...)
+	}
 	slices.SortFunc(list, func(a, b doubt) int {
 		return cmp.Or(a.key.play-b.key.play, a.task.Task-b.task.Task, cmp.Compare(a.why, b.why), cmp.Compare(a.host, b.host))
 	})

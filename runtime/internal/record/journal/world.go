@@ -31,6 +31,7 @@ func (r *recorded) BeginPlay(ctx context.Context) (context.Context, bool) {
 func (r *recorded) BeginBatch(start event.PlayStart, play *playbook.Play) {
 	r.World.BeginBatch(start, play)
 	r.w.nextBatch(start, play.Name)
+	r.w.past.compareStrategy(r.w.play, start)
 }
 
 func (r *recorded) Track(ctx context.Context, host string) (context.Context, engine.Track) {

@@ -18,7 +18,7 @@ import (
 var errUnscripted = errors.New("the simulation has no answer for it")
 
 // Now returns the virtual time.
-func (s *Simulation) Now() time.Time { return epoch.Add(s.clock.Elapsed()) }
+func (s *Simulation) Now() time.Time { return s.start.Add(s.clock.Elapsed()) }
 
 // Grant leaves a module the grants that it has in a real run.
 func (*Simulation) Grant(_, _ string, held bool) bool { return held }

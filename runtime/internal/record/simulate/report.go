@@ -77,7 +77,7 @@ func newReport(clock *virtual.Clock) *Report {
 }
 
 func (r *Report) watch(host string, state sched.State) {
-	t, now := r.byHost[host], r.clock.Elapsed()
+	t, now := r.trackOf(host), r.clock.Elapsed()
 	if t.lost && state == sched.Parked {
 		state = sched.Done // it is held only in case clear_host_errors brings it back
 	}
@@ -108,6 +108,14 @@ func (r *Report) event(e event.Event) {
 		r.taskDone(e)
 	case event.Halted:
 		r.say(fmt.Sprintf("%s; %s untouched", e.Reason, plural(len(e.Untouched), "host")))
+	case event.Decision:
+		if e.Notable() {
+			r.say(e.String())
+		}
+	case event.Account:
+		for _, marked := range e.Marks {
+			r.say(e.Strategy + ": in the end, " + marked.String())
+		}
 	case event.Message:
 		if e.From != "" {
 			r.say(e.From + ": " + e.Text)
@@ -124,12 +132,17 @@ func (r *Report) begin(e event.PlayStart) {
 		r.strategies = append(r.strategies, e.Strategy)
 	}
 	for _, host := range e.Hosts {
-		if r.byHost[host] == nil {
-			r.byHost[host] = &track{host: host, changes: []change{{}}}
-			r.tracks = append(r.tracks, r.byHost[host])
-		}
-		r.byHost[host].after, r.byHost[host].lost = r.barrier("the start of a play"), false
+		t := r.trackOf(host)
+		t.after, t.lost = r.barrier("the start of a play"), false
 	}
+}
+
+func (r *Report) trackOf(host string) *track {
+	if r.byHost[host] == nil {
+		r.byHost[host] = &track{host: host, changes: []change{{}}}
+		r.tracks = append(r.tracks, r.byHost[host])
+	}
+	return r.byHost[host]
 }
 
 func (r *Report) barrier(task string) *barrier {
@@ -144,7 +157,7 @@ func (r *Report) taskDone(e event.TaskDone) {
 	if t.after = r.barrier(describe(e.Task)); e.Took > t.after.longest {
 		t.after.slowest, t.after.longest = e.Host, e.Took
 	}
-	t.lost = e.Status == event.Unreachable && !e.Ignored
+	t.lost = e.Status == event.Unreachable && !e.Ignored && !e.Task.Errand
 	if e.Ignored || e.Status != event.Failed && e.Status != event.Unreachable {
 		return
 	}

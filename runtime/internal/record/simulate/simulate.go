@@ -24,7 +24,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/run/engine"
 )
 
-// epoch is the virtual clock's zero, so that a strategy that reads the time is
+// epoch is the virtual clock's zero unless another is given, so that a strategy that reads the time is
 // repeatable too. It is a Monday's noon.
 var epoch = time.Date(2024, time.January, 1, 12, 0, 0, 0, time.UTC)
 
@@ -33,6 +33,7 @@ type Options struct {
 	Strategy        string     // for every play; "" leaves each its own
 	StrategyOptions value.Dict // over the plays' own
 	Limit           string
+	Start           time.Time    // what the clock shows at first, if not zero
 	From            *journal.Run // a real run, whose times and outcomes are replayed
 }
 
@@ -40,6 +41,7 @@ type Options struct {
 type Simulation struct {
 	scenario *Scenario
 	clock    *virtual.Clock
+	start    time.Time
 	recorded *recording
 	report   *Report
 	secrets  *secret.Set // to mask in the report; nil if they are shown
@@ -48,7 +50,7 @@ type Simulation struct {
 // New returns a simulation of a scenario.
 func New(scenario *Scenario) *Simulation {
 	clock := virtual.New()
-	return &Simulation{scenario: scenario, clock: clock, report: newReport(clock)}
+	return &Simulation{scenario: scenario, clock: clock, start: epoch, report: newReport(clock)}
 }
 
 // Run simulates playbooks, which it may change. The error is one that would end a
@@ -67,6 +69,9 @@ func (s *Simulation) Run(ctx context.Context, p *project.Project, books []*playb
 	p.Settings.FactCache = "memory"
 	if !p.Settings.ShowSecrets {
 		s.secrets = p.Reader.Secrets()
+	}
+	if !o.Start.IsZero() {
+		s.start = o.Start
 	}
 	if o.From != nil {
 		s.recorded = newRecording(o.From)

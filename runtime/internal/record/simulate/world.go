@@ -36,6 +36,11 @@ func (w simulated) Track(ctx context.Context, host string) (context.Context, eng
 	return ctx, simulatedHost{inner, w.s}
 }
 
+func (w simulated) Errand(ctx context.Context, host string) (context.Context, engine.Track) {
+	ctx, inner := w.World.Errand(ctx, host)
+	return ctx, simulatedHost{inner, w.s}
+}
+
 type simulatedHost struct {
 	engine.Track
 	s *Simulation

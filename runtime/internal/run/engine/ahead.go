@@ -74,10 +74,10 @@ func (c *cursor) dryWork(f *frame, t *playbook.Task, scope lang.Scope) *task.Wor
 
 // enterEarly is [cursor.enter], but a host that then waits only for a fork logs in and reads
 // ahead meanwhile. A throttle, or a single fork, says that hosts are to take turns.
-func (c *cursor) enterEarly(f *frame, step sched.Step, t *playbook.Task, throttle sched.Throttle) flow {
+func (c *cursor) enterEarly(f *frame, t *playbook.Task, at sched.Stop) flow {
 	reader := c.run.runner.Ahead
-	if reader == nil || registry.IsCore(t.Action.Name) || throttle.Limit > 0 || c.play.forks < 2 || !c.foreseeable(f) || c.track.Replaying() {
-		return c.enter(f, step, t, throttle)
+	if reader == nil || registry.IsCore(t.Action.Name) || at.Throttle.Limit > 0 || c.play.forks < 2 || !c.foreseeable(f) || c.track.Replaying() {
+		return c.enter(f, t, at)
 	}
 	var finish func(next flow)
 	c.seat.Queued = func() {
@@ -85,7 +85,7 @@ func (c *cursor) enterEarly(f *frame, step sched.Step, t *playbook.Task, throttl
 			finish = c.startEarly(f, t)
 		}
 	}
-	next := c.enter(f, step, t, throttle)
+	next := c.enter(f, t, at)
 	if c.seat.Queued = nil; finish != nil {
 		finish(next)
 	}

@@ -20,14 +20,21 @@ type batch struct {
 	play    *play
 	sched   *sched.Batch
 	hosts   *roster
-	cursors []*cursor // of the hosts that had not failed before
+	party       // of the hosts that had not failed before
+	number  int // from 1
+	earlier int // how many of the play's able hosts are in the batches before it
 
-	listed   listing
-	fate     sharedFate
-	meetings meetings
+	listed listing
+	fate   sharedFate
 	// cutoff is the step after which only handlers run, once too many hosts have
 	// failed under force_handlers.
 	cutoff atomic.Pointer[sched.Step]
+}
+
+// A party is the cursors that share run-once tasks and includes: a batch's, or an errand's.
+type party struct {
+	cursors  []*cursor
+	meetings meetings
 }
 
 // A listing is ansible_play_hosts: the play's hosts, and those of add_host.
@@ -43,20 +50,21 @@ func (l *listing) change(edit func(members []*host) []*host) {
 	l.roster.Store(newRoster(edit(slices.Clip(l.roster.Load().members))))
 }
 
-func (p *play) newBatch(hosts []*host) *batch {
-	b := &batch{run: p.run, play: p, hosts: newRoster(hosts)}
+func (p *play) newBatch(number int, hosts []*host) *batch {
+	b := &batch{run: p.run, play: p, hosts: newRoster(hosts), number: number, earlier: p.begun}
 	b.listed.roster.Store(p.hosts)
 	active := make([]string, 0, len(hosts))
 	for i, h := range hosts {
 		if h.health() == onward {
 			active = append(active, h.Name)
-			b.cursors = append(b.cursors, &cursor{run: p.run, play: p, batch: b, host: h, rank: p.batched + i, startAt: p.startAt})
+			b.cursors = append(b.cursors, &cursor{run: p.run, play: p, batch: b, party: &b.party, host: h, rank: p.batched + i, startAt: p.startAt})
 		} else {
 			p.leave(h)
 		}
 	}
-	p.batched += len(hosts)
+	p.batched, p.begun = p.batched+len(hosts), p.begun+len(active)
 	b.sched = sched.New(len(b.cursors), p.forks, p.run.world.Schedule(active))
+	b.meetings.batch = b
 	return b
 }
 
@@ -67,11 +75,7 @@ func (b *batch) runHosts(ctx context.Context) fate {
 	interrupt := func() { b.halt(stopped, "") }
 	defer context.AfterFunc(b.run.runner.Stopping, interrupt)()
 
-	// What a strategy reads is never replayed, so that its gates are real each time.
-	guest := &rollout{batch: b, Batch: b.sched}
-	err := b.sched.Run(b.run.runner.Stopping,
-		func() (sched.Strategy, error) { return guest.start(outside.Unrecorded(ctx)) },
-		func(seat *sched.Host) abi.HostOutcome { return b.cursors[seat.Index()].walk(ctx, seat) })
+	err := b.steer(ctx, b.play.checks(outside.Unrecorded(ctx)))
 	if b.run.runner.Stopping.Err() != nil {
 		interrupt()
 	} else if err != nil {
@@ -83,6 +87,21 @@ func (b *batch) runHosts(ctx context.Context) fate {
 	return b.conclude()
 }
 
+// steer has the play's strategy take the hosts through it.
+func (b *batch) steer(ctx context.Context, check bool) error {
+	s := b.run.world.Strategy(b.play.strategy)
+	b.sched.WindsUp = s.Plugin.Declaration().WindsUp
+	// What a strategy reads or runs is never replayed, so that its gates are real each time.
+	guest := &rollout{Batch: b.sched, batch: b, ctx: outside.Unrecorded(ctx), gates: !s.Plugin.Declaration().Sliceable}
+	err := b.sched.Run(b.run.runner.Stopping,
+		func() (sched.Strategy, error) { return guest.start(s, check) },
+		func(seat *sched.Host) abi.HostOutcome { return b.cursors[seat.Index()].walk(ctx, seat) })
+	if p := b.play; p.memory.RolledBack && !b.run.stopped && (p.begun == len(p.able) || b.fate.get().ending == endPlay) {
+		guest.Stop(rolledBackBefore, true)
+	}
+	return err
+}
+
 func (b *batch) conclude() fate {
 	end, out := b.fate.get(), 0
 	var untouched []string
@@ -90,7 +109,7 @@ func (b *batch) conclude() fate {
 		if c.host.health() != onward {
 			out++
 		}
-		if c.at == "" {
+		if b.play.untouched(c) {
 			untouched = append(untouched, c.host.Name)
 		}
 	}
@@ -110,7 +129,11 @@ func (b *batch) conclude() fate {
 // halt starts no further task.
 func (b *batch) halt(why ending, reason string) {
 	b.fate.end(why, reason)
-	b.sched.Halt("")
+	if why == stopped {
+		b.sched.Close()
+	} else {
+		b.sched.Halt("")
+	}
 }
 
 // abort ends the run for a fault that is not one host's.

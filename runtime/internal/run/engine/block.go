@@ -17,7 +17,7 @@ func (c *cursor) block(f *frame, step sched.Step, t *playbook.Task) flow {
 	if t.Loop == nil || c.startAt != nil && !contains(t, c.startAt) {
 		return c.retryBlock(f, step, t)
 	}
-	if next := c.enter(f, step, t, sched.Throttle{}); next != onward {
+	if next := c.enter(f, t, sched.Stop{Step: step, Replay: c.track.Replaying()}); next != onward {
 		return next
 	}
 	e, scope := c.evaluator(f)
@@ -73,7 +73,7 @@ func (c *cursor) retryBlock(f *frame, step sched.Step, t *playbook.Task) flow {
 		}
 
 		judge := step.Child(try).Child(judgePart)
-		if next := c.enter(f, judge, t, sched.Throttle{}); next != onward {
+		if next := c.enter(f, t, c.joint(judge)); next != onward {
 			return next
 		}
 		e, _ := c.evaluator(f)

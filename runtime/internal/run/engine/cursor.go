@@ -16,14 +16,18 @@ type cursor struct {
 	run   *run
 	play  *play
 	batch *batch
+	party *party
+	// errand is set if the cursor runs a handler for the strategy, and does not walk the play.
+	errand *errand
 
-	host  *host
-	rank  int // its place in the play
-	ctx   context.Context
-	seat  *sched.Host // its side of the scheduler
-	track Track
-	at    sched.Step // the last that it took
-	ran   int        // tasks that were not skipped
+	host     *host
+	rank     int // its place in the play
+	ctx      context.Context
+	seat     *sched.Host // its side of the scheduler
+	track    Track
+	at       sched.Step // the last that it took
+	ran      int        // tasks that were not skipped
+	replayed bool       // its last task was only replayed
 
 	startAt  *playbook.Task // skip all before it
 	rescuers int            // blocks around the host that would catch a failure
@@ -58,6 +62,7 @@ func (c *cursor) walk(ctx context.Context, seat *sched.Host) abi.HostOutcome {
 	c.seat = seat
 	c.ctx, c.track = c.run.world.Track(ctx, c.host.Name)
 	end := c.sections()
+	c.regain()
 	c.shared.close(c.host)
 	if end == failed || end == unreachable {
 		c.play.leave(c.host) // whatever clear_host_errors does later
@@ -66,12 +71,16 @@ func (c *cursor) walk(ctx context.Context, seat *sched.Host) abi.HostOutcome {
 	case c.host.health() == unreachable:
 		return abi.Unreachable
 	case c.host.health() == failed:
-		c.checkLimit()
+		c.batch.checkLimit(c.at)
 		return abi.Failed
 	case end == ended:
 		return abi.Ended
 	}
 	return abi.OK
+}
+
+func (p *play) sections() [3][]*playbook.Task {
+	return [...][]*playbook.Task{p.written.PreTasks, p.written.Tasks, p.written.PostTasks}
 }
 
 func (c *cursor) sections() flow {
@@ -81,12 +90,12 @@ func (c *cursor) sections() flow {
 			return next
 		}
 	}
-	for i, section := range [][]*playbook.Task{c.play.written.PreTasks, c.play.written.Tasks, c.play.written.PostTasks} {
+	for i, section := range c.play.sections() {
 		step := start.Child(1 + i)
 		next := c.tasks(c.play.top, step.Child(0), section)
 		if next == onward || c.play.forceHandlers && (next == failed || c.cutShort) {
 			if next == failed {
-				c.checkLimit() // while the others still have tasks to be spared
+				c.batch.checkLimit(c.at) // while the others still have tasks to be spared
 			}
 			next = max(next, c.flush(step.Child(1)))
 		}

@@ -82,6 +82,7 @@ type run struct {
 	seeking  bool        // the task to start at is still ahead
 	stepping atomic.Bool // ask before each task
 	stopped  bool        // a strategy stopped the run
+	undone   bool        // and had rolled its hosts back
 	cutShort bool        // a play ended the playbook before its last batch
 	crowd    int         // the most hosts that the default forks held back
 }
@@ -122,6 +123,9 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 	}
 
 	if err := errors.Join(r.cut(ctx, books), r.ungranted(books)); err != nil {
+		return ExitUnparsable, err
+	}
+	if err := r.vet(ctx, books); err != nil {
 		return ExitUnparsable, err
 	}
 	r.warnOfForks()
@@ -229,6 +233,9 @@ func (r *run) recap(pool *connect.Pool) {
 }
 
 func (r *run) exitCode() int {
+	if r.undone {
+		return ExitFailed
+	}
 	code := ExitOK
 	if r.stopped {
 		code = ExitFailed

@@ -42,7 +42,7 @@ func Scopes(ctx context.Context, p *project.Project, written *playbook.Play, nam
 	if s.Name = play.name; !slices.Contains(play.hosts.members, h) {
 		return s, nil
 	}
-	c := &cursor{run: r, play: play, batch: play.newBatch(play.hosts.members), host: h, ctx: ctx}
+	c := &cursor{run: r, play: play, batch: play.newBatch(1, play.hosts.members), host: h, ctx: ctx}
 	if s.Start, err = c.scope(play.top, h); err != nil {
 		return s, err
 	}

@@ -9,7 +9,7 @@ import (
 
 // fall sends the host to the nearest rescue, or else out of the run.
 func (c *cursor) fall() flow {
-	if c.rescuers == 0 {
+	if c.rescuers == 0 && c.errand == nil {
 		c.batch.lose(c.host)
 	}
 	return failed
@@ -24,7 +24,7 @@ func (c *cursor) settle(f *frame, step sched.Step, t *playbook.Task, next flow) 
 		c.seat.FailAll()
 		c.batch.fate.makeFatal()
 	case onward:
-		return c.enter(f, step.Child(settlePart), t, sched.Throttle{})
+		return c.enter(f, t, c.joint(step.Child(settlePart)))
 	}
 	return next
 }
@@ -38,18 +38,23 @@ func (b *batch) lose(h *host) {
 	b.fate.change(func(f *fate) { f.failures++ })
 }
 
-// checkLimit ends the batch if too many of its hosts have failed. It is for a failed host
-// that is through its always blocks, so that the limit does not cost it its clean-up.
-func (c *cursor) checkLimit() {
-	failures, size := c.batch.fate.get().failures, len(c.batch.hosts.members)
-	if float64(failures)/float64(size) <= c.play.maxFail/100 {
+// checkLimit ends the batch if too many of its hosts have failed, the last of them at a step. It
+// is for a failed host that is through its always blocks, so that the limit does not cost it its clean-up.
+func (b *batch) checkLimit(at sched.Step) {
+	failures, size := b.fate.get().failures, len(b.hosts.members)
+	if float64(failures)/float64(size) <= b.play.maxFail/100 {
 		return
 	}
-	c.batch.fate.end(tooManyFailed, fmt.Sprintf("%d of %d hosts failed, more than max_fail_percentage allows", failures, size))
-	if c.play.forceHandlers {
-		c.batch.cutoff.CompareAndSwap(nil, new(c.at))
-	} else {
-		c.batch.sched.Halt(c.at)
+	b.fate.end(tooManyFailed, fmt.Sprintf("%d of %d hosts failed, more than max_fail_percentage allows", failures, size))
+	switch {
+	case !b.play.forceHandlers:
+		b.sched.Halt(at)
+	case b.sched.WindsUp:
+		// The strategy is to send no more hosts on, so those that it held back run only their handlers.
+		b.cutoff.Store(new(sched.Step))
+		b.sched.Loosen()
+	default:
+		b.cutoff.CompareAndSwap(nil, &at)
 	}
 }
 
@@ -69,7 +74,7 @@ func (b *batch) clearErrors() {
 // awaitClear holds an unreachable host until the others are through the play. If
 // they ran clear_host_errors it then goes on after its task, as in Ansible.
 func (c *cursor) awaitClear() flow {
-	if !c.play.lockstep() || c.seat.Enter(afterPlay, sched.Throttle{}) != nil || c.host.health() != onward {
+	if c.errand != nil || !c.play.lockstep() || c.seat.Enter(sched.Stop{Step: afterPlay}) != nil || c.host.health() != onward {
 		return unreachable
 	}
 	return onward

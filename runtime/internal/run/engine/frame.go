@@ -16,6 +16,7 @@ import (
 // worked out on the way in, because one parsed file is included from many places.
 type frame struct {
 	pos      problem.Pos
+	task     *playbook.Task // the task or block that was entered last
 	keywords playbook.Keywords
 	role     *roleUse
 	vars     vars.Stack // of blocks, imports and the task
@@ -51,7 +52,7 @@ type lineage struct{ defaults, vars, params vars.Stack }
 // enter returns the frame of a task or a block that stands in f.
 func (f *frame) enter(t *playbook.Task) *frame {
 	inner := &frame{
-		pos: t.Pos, keywords: task.Inherit(&f.keywords, &t.Keywords), role: f.role,
+		pos: t.Pos, task: t, keywords: task.Inherit(&f.keywords, &t.Keywords), role: f.role,
 		vars: f.vars, params: f.params, includes: f.includes, handler: f.handler,
 		world: f.world, digest: f.world.DigestTask(f.digest, t),
 	}

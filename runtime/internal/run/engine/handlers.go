@@ -281,6 +281,9 @@ func (c *cursor) flush(step sched.Step) flow {
 		h := p.due[i]
 		copy(p.due[1:], p.due[:i]) // few, if any, wait before it
 		p.due, rank = p.due[1:], h.rank+1
+		if c.errand != nil && !c.errand.first(h) {
+			continue
+		}
 		if next := c.task(h.frame(p.base(h)), step.Child(h.rank), h.task); next != onward {
 			return next
 		}

@@ -25,14 +25,15 @@ import (
 // A trial is a project in a temporary folder. Its strategies are the real modules.
 type trial struct {
 	*project.Project
-	t   testing.TB
-	dir string
+	t    testing.TB
+	dir  string
+	site string // the playbook that has a journal
 }
 
 // open writes the files of a txtar archive, and opens them with a list of hosts.
 func open(t testing.TB, hosts, archive string) *trial {
 	t.Helper()
-	tr := &trial{t: t, dir: t.TempDir()}
+	tr := &trial{t: t, dir: t.TempDir(), site: "site.yml"}
 	tr.write("-- hosts --\n" + hosts + "\n" + archive)
 	s, err := config.Load(config.Sources{Dir: tr.dir, Getenv: func(name string) string {
 		if name == "HOME" || name == "XDG_CACHE_HOME" {
@@ -115,6 +116,11 @@ func (actingWorld) Sleep(ctx context.Context, _ time.Duration) error { return ct
 
 func (w actingWorld) Track(ctx context.Context, host string) (context.Context, engine.Track) {
 	ctx, inner := w.World.Track(ctx, host)
+	return ctx, actingTrack{inner, w}
+}
+
+func (w actingWorld) Errand(ctx context.Context, host string) (context.Context, engine.Track) {
+	ctx, inner := w.World.Errand(ctx, host)
 	return ctx, actingTrack{inner, w}
 }
 

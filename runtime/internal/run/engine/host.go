@@ -28,11 +28,11 @@ const (
 // A host is what a run keeps of one host from play to play.
 type host struct {
 	*vars.Host
-	tally event.Tally // only its cursor writes it
-	out   atomic.Uint32
+	out atomic.Uint32
 
-	mu        sync.Mutex // guards inventory
+	mu        sync.Mutex // guards the rest
 	inventory inventoryVars
+	tally     event.Tally
 }
 
 // inventoryVars are a host's, until the inventory or the playbook changes.
@@ -114,6 +114,8 @@ func (r *run) hostScope(h *host, dir string) (*vars.Scope, error) {
 
 // count adds a task to the recap.
 func (h *host) count(out *task.Outcome) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	t := &h.tally
 	switch {
 	case out.Ignored:
@@ -136,4 +138,17 @@ func (h *host) count(out *task.Outcome) {
 	default:
 		t.Failed++
 	}
+}
+
+func (h *host) countIncludes(n int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.tally.OK += n
+}
+
+// countDrop has the recap show a host as failed, though no task of its own was.
+func (h *host) countDrop() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.tally.Failed++
 }

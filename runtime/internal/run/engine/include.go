@@ -84,7 +84,7 @@ func (c *cursor) resolveIncludes(f *frame, traits trait.Set, work *task.Work, ou
 		}
 		list[i].item, list[i].label, list[i].rank = d.Item, d.Label, i
 	}
-	c.host.tally.OK += len(list)
+	c.host.countIncludes(len(list))
 	return list, nil
 }
 
@@ -139,16 +139,16 @@ func (c *cursor) loadRole(f *frame, t *playbook.Task, args value.Dict) (inclusio
 // the include, and from its apply, but of the include itself only its variables.
 func (c *cursor) include(outer *frame, step sched.Step, work *task.Work, list []inclusion) flow {
 	t := work.Task
-	if len(c.batch.cursors) == 1 {
+	if len(c.party.cursors) == 1 {
 		for _, in := range list {
 			c.announce(work.Info, in, []string{c.host.Name})
 		}
 	} else {
-		m := c.batch.meetings.find(step, c.batch)
+		m := c.party.meetings.find(step)
 		m.mu.Lock()
 		m.includes.join(c.seat.Index(), c.host.Name, list)
 		m.mu.Unlock()
-		if next := c.enter(outer, step.Child(meetPart), t, sched.Throttle{}); next != onward {
+		if next := c.enter(outer, t, c.joint(step.Child(meetPart))); next != onward {
 			return next
 		}
 		m.mu.Lock()

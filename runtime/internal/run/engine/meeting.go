@@ -16,18 +16,20 @@ type meeting struct {
 
 // meetings keeps each until every host is past it.
 type meetings struct {
+	batch *batch // whose hosts meet; if nil, every meeting is kept
+
 	mu      sync.Mutex
 	at      map[sched.Step]*meeting
 	sweepAt int
 }
 
-func (all *meetings) find(step sched.Step, b *batch) *meeting {
+func (all *meetings) find(step sched.Step) *meeting {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	if m := all.at[step]; m != nil {
 		return m
 	}
-	if len(all.at) >= all.sweepAt {
+	if b := all.batch; b != nil && len(all.at) >= all.sweepAt {
 		earliest := b.sched.Earliest()
 		maps.DeleteFunc(all.at, func(s sched.Step, _ *meeting) bool { return s.Child(innerPart) <= earliest })
 		all.sweepAt = 2*len(all.at) + len(b.cursors) + 16 // a sweep looks at every host too

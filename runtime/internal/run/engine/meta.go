@@ -42,7 +42,9 @@ func (c *cursor) meta(f *frame, step sched.Step, action string) flow {
 		}
 		return roleEnded
 	case "end_host":
-		c.play.leave(c.host)
+		if c.errand == nil {
+			c.play.leave(c.host)
+		}
 		return ended
 	case "end_batch":
 		c.batch.halt(endBatch, "")

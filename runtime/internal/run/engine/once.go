@@ -64,7 +64,7 @@ type delivery struct {
 
 // broadcast gives every other host of the batch the outcome of a run-once task.
 func (c *cursor) broadcast(step sched.Step, out *task.Outcome) {
-	for _, other := range c.batch.cursors {
+	for _, other := range c.party.cursors {
 		if other != c {
 			other.shared.put(other.host, delivery{step, out})
 		}
@@ -110,6 +110,9 @@ func (in *inbox) close(h *host) {
 
 // follow makes another host's run of a task this one's, unseen and uncounted.
 func (c *cursor) follow(f *frame, t *playbook.Task, out *task.Outcome) flow {
+	if c.errand != nil {
+		c.noteErrand(f, out)
+	}
 	if !out.Broken() {
 		c.seat.Note(abi.Skipped, 0)
 		if out.Status != event.Skipped {
@@ -118,7 +121,9 @@ func (c *cursor) follow(f *frame, t *playbook.Task, out *task.Outcome) flow {
 		return onward
 	}
 	c.seat.Note(abi.Failed, 0)
-	c.batch.fate.makeFatal()
+	if c.errand == nil {
+		c.batch.fate.makeFatal()
+	}
 	if c.play.lockstep() && c.play.dialect.RescuesOnlyPerformer && c.rescuers > 0 {
 		c.followed = t
 	}

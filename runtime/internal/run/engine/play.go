@@ -39,13 +39,18 @@ type play struct {
 	pattern string
 	left    sync.Map // of *host: those that take no further task
 	serial  []string
-	batched int // how many of the hosts have been put in a batch
+	batched int     // how many of the hosts have been put in a batch
+	able    []*host // those of them that had not failed before the play
+	begun   int     // how many of those have been put in a batch
+	rounds  int     // how many batches it has
 	forks   int
 	dialect *task.Dialect
 	startAt *playbook.Task
 
 	strategyName  string
 	strategy      Strategy
+	memory        Memory  // only the strategy's goroutine uses it
+	vetting       bool    // the play only stands for its strategy to find faults in
 	maxFail       float64 // percent
 	forceHandlers bool
 	gathering     *playbook.Task // nil if no host gathers facts
@@ -193,12 +198,15 @@ func (p *play) runBatches(ctx context.Context) (goOn bool, err error) {
 		p.announceBatch(nil)
 		return true, nil
 	}
+	p.rounds, p.memory = len(batches), p.run.world.Recall()
+	p.able = slices.DeleteFunc(slices.Clone(p.hosts.members), func(h *host) bool { return h.health() != onward })
+	defer p.account()
 	for i, hosts := range batches {
 		p.announceBatch(names(hosts))
 		if p.run.seeking && p.startAt == nil {
 			return true, nil
 		}
-		b := p.newBatch(hosts)
+		b := p.newBatch(i+1, hosts)
 		switch end := b.runHosts(ctx); {
 		case end.fault != nil || end.ending >= tooManyFailed:
 			p.run.cutShort = i < len(batches)-1

@@ -62,12 +62,25 @@ func (realWorld) Track(ctx context.Context, _ string) (context.Context, Track) {
 	return ctx, realTrack{}
 }
 
+func (realWorld) Errand(ctx context.Context, _ string) (context.Context, Track) {
+	return ctx, realTrack{}
+}
+
+func (realWorld) Recall() Memory        { return Memory{} }
+func (realWorld) Remember(value.Dict)   {}
+func (realWorld) Decide(event.Decision) {}
+func (realWorld) Mark([]string, string) {}
+func (realWorld) Keep(string, Gain)     {}
+
 type realTrack struct{}
 
 func (realTrack) Begin(Site) (task.Entry, error) { return realEntry{}, nil }
 func (realTrack) Follow(Site)                    {}
 func (realTrack) Performer(Site) string          { return "" }
 func (realTrack) Replaying() bool                { return false }
+func (realTrack) Replays(Site) bool              { return false }
+func (realTrack) Regain() []Gain                 { return nil }
+func (realTrack) Retry(int)                      {}
 
 type realEntry struct{}
 

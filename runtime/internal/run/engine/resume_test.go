@@ -59,14 +59,14 @@ func (tr *trial) journalOptions() journal.Options {
 	return journal.Options{Secrets: tr.Reader.Secrets(), Warn: func(text string) { tr.t.Error(text) }}
 }
 
-// begin runs site.yml with a journal, and returns that file's name.
+// begin runs the site with a journal, and returns that file's name.
 func (tr *trial) begin(w engine.World) (record, string) {
 	tr.t.Helper()
 	writer, err := tr.folder().Create(tr.journalOptions())
 	if err != nil {
 		tr.t.Fatal(err)
 	}
-	r := tr.run("site.yml", engine.Options{World: writer.Record(w)})
+	r := tr.run(tr.site, engine.Options{World: writer.Record(w)})
 	writer.Close(r.code)
 	return r, filepath.Join(tr.folder().Path, writer.ID+".jsonl")
 }
@@ -79,7 +79,7 @@ func (tr *trial) resume(w engine.World) (record, []journal.Unknown) {
 		tr.t.Fatal(err)
 	}
 	defer from.Close()
-	books, err := tr.Playbooks(tr.t.Context(), []string{filepath.Join(tr.dir, "site.yml")})
+	books, err := tr.Playbooks(tr.t.Context(), []string{filepath.Join(tr.dir, tr.site)})
 	if err != nil {
 		tr.t.Fatal(err)
 	}
@@ -95,7 +95,7 @@ func (tr *trial) resume(w engine.World) (record, []journal.Unknown) {
 	if err != nil {
 		tr.t.Fatal(err)
 	}
-	r := tr.run("site.yml", engine.Options{World: writer.Record(w)})
+	r := tr.run(tr.site, engine.Options{World: writer.Record(w)})
 	writer.Close(r.code)
 	return r, unknowns
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/drover-run/drover/hostfuncs"
@@ -13,22 +14,46 @@ import (
 	"github.com/drover-run/drover/runtime/internal/base/prompt"
 	"github.com/drover-run/drover/runtime/internal/run/sched"
 	"github.com/drover-run/drover/runtime/internal/run/task"
+	"github.com/drover-run/drover/sdk/abi"
 )
 
 // A rollout is a batch as its strategy sees it: a [hostfuncs.Scheduler].
 type rollout struct {
 	*sched.Batch
-	batch *batch
+	batch   *batch
+	ctx     context.Context
+	gates   bool // the strategy holds hosts back, so it is news when they go on
+	errands atomic.Int64
 }
 
-func (r *rollout) start(ctx context.Context) (sched.Strategy, error) {
-	b := r.batch
-	hosts := make([]string, len(b.cursors))
-	for i, c := range b.cursors {
-		hosts[i] = c.host.Name
+func (r *rollout) start(s Strategy, check bool) (sched.Strategy, error) {
+	b, p := r.batch, r.batch.play
+	roster := hostfuncs.Roster{
+		Hosts: names(p.able[b.earlier:p.begun]), Forks: p.forks, Options: s.Options, Check: check,
+		Batch: b.number, Batches: p.rounds, Earlier: b.earlier, Later: len(p.able) - p.begun, Resumed: p.memory.Resumed,
 	}
-	s := b.run.world.Strategy(b.play.strategy)
-	return s.Plugin.Start(ctx, hostfuncs.Roster{Hosts: hosts, Forks: b.play.forks, Options: s.Options, Check: b.play.checks(ctx)}, r)
+	return s.Plugin.Start(r.ctx, roster, r)
+}
+
+// place turns the strategy's index of a host into its place among the play's able hosts.
+func (r *rollout) place(index int) int {
+	switch size, earlier := len(r.batch.cursors), r.batch.earlier; {
+	case index < size:
+		return earlier + index
+	case index < size+earlier:
+		return index - size
+	}
+	return index
+}
+
+func (r *rollout) host(index int) *host { return r.batch.play.able[r.place(index)] }
+
+func (r *rollout) names(indexes []int) []string {
+	list := make([]string, len(indexes))
+	for i, index := range indexes {
+		list[i] = r.host(index).Name
+	}
+	return list
 }
 
 // checks reports whether the play is a check. If its check_mode takes a host to
@@ -41,18 +66,78 @@ func (p *play) checks(ctx context.Context) bool {
 	return p.run.options.Check
 }
 
-func (r *rollout) Stop(reason string) {
+const rolledBackBefore = "it had rolled this run back, so the finished tasks no longer hold; start a new run"
+
+func (r *rollout) Advance(m *abi.Advance) {
+	if r.batch.play.memory.RolledBack && m.Until != abi.UntilCaughtUp && len(m.Hosts) > 0 {
+		r.Stop(rolledBackBefore, true)
+		return
+	}
+	if r.gates && len(m.Hosts) > 0 {
+		switch m.Until {
+		case abi.UntilEnd:
+			r.Decide(event.DecisionAdvance, "to the end", m.Hosts)
+		case abi.UntilTask, abi.UntilTag:
+			r.Decide(event.DecisionAdvance, fmt.Sprintf("to the %s %q", m.Until, m.Name), m.Hosts)
+		}
+	}
+	r.Batch.Advance(m)
+}
+
+func (r *rollout) Fail(hosts []int, reason string) {
+	r.Decide(event.DecisionFail, reason, hosts)
+	r.Batch.Fail(hosts, reason)
+}
+
+func (r *rollout) Drop(hosts []int, reason string) {
+	if len(hosts) == 0 {
+		return
+	}
+	r.Decide(event.DecisionFail, reason, hosts)
+	b := r.batch
+	for _, index := range hosts {
+		// A held host has a failure of its own to count.
+		if h := r.host(index); h.health() == onward && !r.Held(index) {
+			h.countDrop()
+			b.lose(h)
+		}
+		b.play.leave(r.host(index))
+	}
+	r.Dismiss(hosts)
+	b.checkLimit("")
+}
+
+func (r *rollout) Stop(reason string, rolledBack bool) {
+	kind := event.DecisionStop
+	if rolledBack {
+		kind, r.batch.run.undone = event.DecisionRolledBack, true
+	}
+	r.Decide(kind, reason, nil)
 	r.batch.run.stopped = true
 	r.batch.halt(stopped, fmt.Sprintf("strategy %s stopped the run: %s", r.batch.play.strategyName, reason))
 }
 
-func (r *rollout) Status(text string) {
-	r.batch.run.emit(event.Message{Level: event.Notice, From: r.batch.play.strategyName, Text: text})
+func (r *rollout) Halted() abi.Halt {
+	switch {
+	case r.Steered():
+		return ""
+	case r.batch.fate.get().ending >= tooManyFailed:
+		return abi.HaltFailures
+	}
+	return abi.HaltMeta
+}
+
+func (r *rollout) Standing(index int) abi.Standing {
+	name := r.host(index).Name
+	s := abi.Standing{Name: name, Mark: r.batch.play.memory.Marks[name]}
+	if index < len(r.batch.cursors) {
+		s.Next = r.Next(index)
+	}
+	return s
 }
 
 func (r *rollout) Variables(index int) (hostfuncs.Variables, error) {
-	b := r.batch
-	h := b.cursors[index].host
+	b, h := r.batch, r.host(index)
 	scope, err := b.play.scope(b.play.top, b, h, b.play.common)
 	return &task.Variables{Lang: b.run.project.Lang, Scope: scope, Host: h.Host}, err
 }
@@ -62,6 +147,14 @@ func (r *rollout) Sleep(ctx context.Context, d time.Duration) error {
 }
 
 func (r *rollout) Ask(ctx context.Context, name, question string) (bool, error) {
+	approved, err := r.ask(ctx, name, question)
+	if err == nil {
+		r.Decide(event.DecisionAsk, question+map[bool]string{true: " Yes.", false: " No."}[approved], nil)
+	}
+	return approved, err
+}
+
+func (r *rollout) ask(ctx context.Context, name, question string) (bool, error) {
 	b := r.batch
 	if slices.Contains(b.run.options.Approve, name) {
 		return true, nil

@@ -95,7 +95,7 @@ func errNoStart(name string) error {
 
 // consents asks the operator about a task under --step, once for all hosts.
 func (c *cursor) consents(step sched.Step, t *event.Task) bool {
-	m := c.batch.meetings.find(step, c.batch)
+	m := c.party.meetings.find(step)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.asked || !c.run.stepping.Load() {

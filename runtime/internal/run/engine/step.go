@@ -18,6 +18,7 @@ import (
 
 // task takes the host through one task that stands in the frame outer.
 func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
+	c.regain()
 	f := outer.enter(t)
 	e, _ := c.evaluator(f)
 	if !c.selects(&e, f, t) && e.Err == nil {
@@ -30,12 +31,13 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	if once {
 		throttle.Limit = 1
 	}
-	fatal := e.Bool("any_errors_fatal", f.keywords.AnyErrorsFatal, c.run.project.Settings.AnyErrorsFatal)
+	fatal := e.Bool("any_errors_fatal", f.keywords.AnyErrorsFatal, c.run.project.Settings.AnyErrorsFatal) && c.errand == nil
 
-	if next := c.enterEarly(f, step, t, throttle); next != onward {
+	c.replayed = c.track.Replays(c.site(f, t, nil, once))
+	if next := c.enterEarly(f, t, sched.Stop{Step: step, Throttle: throttle, Task: f, Replay: c.replayed}); next != onward {
 		return next
 	}
-	if c.play.hasLeft(c.host) {
+	if c.errand == nil && c.play.hasLeft(c.host) {
 		return ended
 	}
 	if cutoff := c.batch.cutoff.Load(); cutoff != nil && step > *cutoff && !f.handler {
@@ -49,7 +51,7 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	standsIn := performer != "" && performer != c.host.Name
 	if standsIn {
 		// In lockstep, this lets the performer go first.
-		if next := c.enter(f, step.Child(settlePart), t, throttle); next != onward {
+		if next := c.enter(f, t, sched.Stop{Step: step.Child(settlePart), Throttle: throttle, Replay: c.replayed}); next != onward {
 			return next
 		}
 	}
@@ -63,6 +65,10 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	work, out, next := c.perform(f, step, t, once, e.Err)
 	if out == nil {
 		return next
+	}
+	if next == ended { // while it was held
+		c.record(f, work, out)
+		return ended
 	}
 
 	included, err := c.resolveIncludes(outer, f.traits, work, out)
@@ -95,11 +101,14 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	return c.include(outer, step, work, included)
 }
 
+// joint is a stop that follows a task, and is part of its replay.
+func (c *cursor) joint(step sched.Step) sched.Stop { return sched.Stop{Step: step, Replay: c.replayed} }
+
 // enter waits for the host's turn at a step.
-func (c *cursor) enter(f *frame, step sched.Step, t *playbook.Task, throttle sched.Throttle) flow {
-	err := c.seat.Enter(step, throttle)
+func (c *cursor) enter(f *frame, t *playbook.Task, at sched.Stop) flow {
+	err := c.seat.Enter(at)
 	if err == nil && c.run.runner.Stopping.Err() == nil {
-		c.at = step
+		c.at = at.Step
 		return onward
 	}
 	failure, ok := errors.AsType[*sched.Failure](err)
@@ -112,7 +121,7 @@ func (c *cursor) enter(f *frame, step sched.Step, t *playbook.Task, throttle sch
 	// The task did not run, so its ignore_errors has no say.
 	strict := *f
 	strict.keywords.IgnoreErrors = nil
-	return c.failAt(&strict, step, t, errors.New("strategy "+c.play.strategyName+" failed this host: "+failure.Reason))
+	return c.failAt(&strict, at.Step, t, errors.New("strategy "+c.play.strategyName+" failed this host: "+failure.Reason))
 }
 
 func (c *cursor) work(f *frame, step sched.Step, t *playbook.Task) (*task.Work, error) {
@@ -140,7 +149,8 @@ func (c *cursor) obey(err error) flow {
 }
 
 // perform runs a task, unless err keeps it from running. There is no outcome if the
-// operator passes over it or the world stops the host, and next then says which.
+// operator passes over it or the world stops the host, and next then says which. With an
+// outcome, next is ended if the strategy held the host and then dropped it.
 func (c *cursor) perform(f *frame, step sched.Step, t *playbook.Task, once bool, err error) (work *task.Work, out *task.Outcome, next flow) {
 	work, workErr := c.work(f, step, t)
 	if c.run.stepping.Load() && !c.consents(step, work.Info) {
@@ -157,11 +167,11 @@ func (c *cursor) perform(f *frame, step sched.Step, t *playbook.Task, once bool,
 	if err := cmp.Or(workErr, err); err != nil {
 		out = c.run.runner.Fail(c.ctx, work, err)
 	} else {
-		out = c.run.runner.Run(c.ctx, work)
+		out, next = c.try(work, once)
 		out.Took = c.run.world.Now().Sub(began)
 	}
 	out.Began = began
-	return work, out, onward
+	return work, out, next
 }
 
 // failAt fails the host at a task or block, for a cause that is not its action.
@@ -192,8 +202,12 @@ func (c *cursor) record(f *frame, work *task.Work, out *task.Outcome) flow {
 	}
 	out.Rescued = out.Broken() && out.Status == event.Failed && c.rescuers > 0
 	meta := f.traits.Has(trait.Steers)
-	if out.Broken() || !meta && len(out.Directives) == 0 {
+	// The strategy decides whether an errand's failure is the host's.
+	if out.Broken() && c.errand == nil || !out.Broken() && !meta && len(out.Directives) == 0 {
 		c.host.count(out)
+	}
+	if c.errand != nil {
+		c.noteErrand(f, out)
 	}
 	if out.Status != event.Skipped {
 		c.ran++
@@ -219,7 +233,9 @@ func (c *cursor) record(f *frame, work *task.Work, out *task.Outcome) flow {
 	case !out.Broken():
 		return onward
 	case out.Status == event.Unreachable:
-		c.run.setHealth(c.host, unreachable)
+		if c.errand == nil {
+			c.run.setHealth(c.host, unreachable)
+		}
 		return unreachable
 	}
 	c.explainFailure(f, t, out)
@@ -228,7 +244,7 @@ func (c *cursor) record(f *frame, work *task.Work, out *task.Outcome) flow {
 
 // describe names a task as output shows it.
 func (c *cursor) describe(e task.Evaluator, f *frame, step sched.Step, t *playbook.Task) *event.Task {
-	info := &event.Task{Step: string(step), Name: c.shownTitle(e, t.Name), Action: "block", Pos: t.Pos, Handler: f.handler}
+	info := &event.Task{Step: string(step), Name: c.shownTitle(e, t.Name), Action: "block", Pos: t.Pos, Handler: f.handler, Errand: c.errand != nil}
 	if t.Action != nil {
 		info.Action, info.Traits, info.Bridged = t.Action.Name, registry.TraitsOf(t.Action.Name), t.Action.Bridged
 	}

@@ -21,6 +21,7 @@ import (
 // It gives each host a [Track] through a play, and that gives each task a [task.Entry].
 type World interface {
 	task.World
+	Ledger
 
 	// BeginPlay comes before a play is evaluated, while no host is at work. It returns
 	// the context for that, or false to end the run here.
@@ -35,6 +36,8 @@ type World interface {
 	Strategy(s Strategy) Strategy
 	// Track returns a host's, and the context for what it evaluates between tasks.
 	Track(ctx context.Context, host string) (context.Context, Track)
+	// Errand is Track for a handler that the strategy runs. It is never replayed.
+	Errand(ctx context.Context, host string) (context.Context, Track)
 	// HostVars returns a host's variables as other hosts are to see them.
 	HostVars(own lang.Scope, host *vars.Host, all Hosts) lang.Scope
 
@@ -42,6 +45,35 @@ type World interface {
 	DigestPlay(play *playbook.Play) Digest
 	// DigestTask returns the digest of a task or a block that stands in outer.
 	DigestTask(outer Digest, t *playbook.Task) Digest
+}
+
+// A Ledger keeps what the current play's strategy has done, so that a resumed run can go
+// on from there. Each entry is kept before its method returns.
+type Ledger interface {
+	// Recall returns what the play had been told before the run was resumed.
+	Recall() Memory
+	Remember(values value.Dict)
+	// Decide is told of a decision, before it is masked.
+	Decide(d event.Decision)
+	// Mark is told of hosts' new mark, before the decision that shows it.
+	Mark(hosts []string, as string)
+	// Keep is told what an errand has given a host.
+	Keep(host string, g Gain)
+}
+
+// A Memory is what a strategy has left for its play. Whoever is given one may change it.
+type Memory struct {
+	Resumed    bool
+	RolledBack bool // the strategy has undone finished tasks
+	Values     map[string]any
+	Marks      map[string]string // by host
+}
+
+// A Gain is the variables that an errand gave a host. Since no errand is replayed, a
+// resumed run gives them back from the [Ledger].
+type Gain struct {
+	Set, Facts value.Dict
+	Secret     bool
 }
 
 // A Track is one host's way through a play. Only that host's goroutine uses it.
@@ -56,6 +88,14 @@ type Track interface {
 	// Replaying reports whether the host has yet to catch up with what it did before
 	// the run was resumed. Until then it does not wait, and nothing is told of it.
 	Replaying() bool
+	// Replays reports whether the task that the host has come to will only be replayed.
+	Replays(s Site) bool
+	// Regain returns the gains that the host had by now, before the run was resumed.
+	// It returns each once.
+	Regain() []Gain
+	// Retry says that the failed items of the current task are tried again, and how many
+	// actions they had come to.
+	Retry(acts int)
 }
 
 // ErrHalt is how a [World] takes a host out of its play without failing it.

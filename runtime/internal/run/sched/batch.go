@@ -32,6 +32,9 @@ type Strategy interface {
 // A Batch is hosts that go through a play together.
 type Batch struct {
 	Options
+	// WindsUp keeps the strategy at work after a [Batch.Halt]. Set it before Run.
+	WindsUp bool
+
 	hosts []Host
 	// changed wakes the goroutine that talks to the strategy.
 	changed *virtual.Bell
@@ -43,10 +46,13 @@ type Batch struct {
 	urgent  bool            // one of the events is a failure
 	live    int             // hosts that are not done
 	parked  int             // of those, the ones that wait for the strategy
+	errands int             // seats of [Batch.Errands] that are not done
 	forks   forks
 	fatal   []Step // where a failure was declared everyone's
-	halted  bool
-	spared  Step // the one step that hosts may still take when halted
+	loose   bool   // hosts no longer wait for the strategy
+	halted  bool   // they take no further step
+	closed  bool   // nor do errands, and the strategy hears nothing more
+	spared  Step   // the one step that hosts may still take when halted
 }
 
 // Options are for a simulation. A real run has the zero Options.
@@ -77,7 +83,7 @@ func New(hosts, forks int, o Options) *Batch {
 		forks:   newForks(forks),
 	}
 	for i := range b.hosts {
-		b.hosts[i] = Host{batch: b, index: i, wake: o.Clock.Bell()}
+		b.hosts[i] = Host{batch: b, index: i, wake: o.Clock.Bell(), watch: o.Watch}
 	}
 	return b
 }
@@ -99,7 +105,7 @@ func (b *Batch) Run(ctx context.Context, start func() (Strategy, error), walk fu
 		defer strategy.Close()
 		err = b.steer(strategy)
 	}
-	b.Halt("")
+	b.Close()
 	for b.walking() {
 		b.changed.Wait()
 	}
@@ -109,15 +115,15 @@ func (b *Batch) Run(ctx context.Context, start func() (Strategy, error), walk fu
 func (b *Batch) walking() bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.live > 0
+	return b.live+b.errands > 0
 }
 
 // steer passes events to the strategy until it has finished or, once the batch is
-// halted, until every host has.
+// closed, until every host has.
 func (b *Batch) steer(strategy Strategy) error {
 	for first := true; ; {
 		b.mu.Lock()
-		live, halted := b.live, b.halted
+		live, closed := b.live, b.closed
 		var events []abi.HostEvent
 		// The first report has every host. After it, while hosts queue for a fork,
 		// no answer could start one sooner: holding good news back then turns many
@@ -133,9 +139,9 @@ func (b *Batch) steer(strategy Strategy) error {
 
 		var err error
 		switch {
-		case halted && live == 0 || !halted && strategy.Finished():
+		case closed && live == 0 || !closed && strategy.Finished():
 			return nil
-		case halted:
+		case closed:
 			b.changed.Wait()
 		case len(events) > 0:
 			first = false
@@ -152,35 +158,60 @@ func (b *Batch) steer(strategy Strategy) error {
 	}
 }
 
-// Advance lets parked hosts go on, in the order given. They park again before
-// their first further step that sorts at or after until.
-func (b *Batch) Advance(hosts []int, until []byte) {
-	b.unpark(hosts, func(h *Host) {
-		h.until = Step(until)
-		b.forks.request(h)
+// Advance lets parked hosts go on, in the order given.
+func (b *Batch) Advance(m *abi.Advance) {
+	g := goalOf(m)
+	b.unpark(m.Hosts, func(h *Host) {
+		if h.goal = g; !h.held && g.endsEarly(h.at) {
+			h.park(abi.HostEvent{})
+		} else {
+			b.forks.request(h)
+		}
 	})
 }
 
 // Fail makes parked hosts fail before the step at which they stand.
 func (b *Batch) Fail(hosts []int, reason string) {
-	b.unpark(hosts, func(h *Host) {
-		h.until, h.verdict = "", &Failure{Reason: reason}
-		h.signal()
-	})
+	b.unpark(hosts, func(h *Host) { h.dismiss(&Failure{Reason: reason}) })
 }
 
+// Dismiss refuses their step, with [ErrHalted], to those of hosts that are parked.
+func (b *Batch) Dismiss(hosts []int) {
+	b.unpark(hosts, func(h *Host) { h.dismiss(ErrHalted) })
+}
+
+// unpark passes over a host that the batch has let go since the strategy heard of it.
 func (b *Batch) unpark(hosts []int, then func(*Host)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.halted {
-		return
-	}
 	for _, i := range hosts {
-		h := &b.hosts[i]
+		b.release(&b.hosts[i], then)
+	}
+}
+
+func (b *Batch) release(h *Host, then func(*Host)) {
+	if h.parked {
 		h.parked = false
 		b.parked--
 		then(h)
 	}
+}
+
+// Held reports whether a host is parked after a mishap.
+func (b *Batch) Held(host int) bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.hosts[host].parked && b.hosts[host].held
+}
+
+// Next describes the step that a host is parked before, or returns nil.
+func (b *Batch) Next(host int) *abi.StepInfo {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if h := &b.hosts[host]; h.parked {
+		return new(h.at.Describe())
+	}
+	return nil
 }
 
 // Await runs work on another goroutine and then resume on the strategy's, unless
@@ -199,9 +230,16 @@ func (b *Batch) Await(work func(context.Context), resume func() error) {
 
 // Halt lets the steps that have a fork finish, and refuses all others with
 // [ErrHalted]. Hosts that only wait for one at the step spared, if any, still take it.
-func (b *Batch) Halt(spared Step) {
+func (b *Batch) Halt(spared Step) { b.halt(spared, !b.WindsUp) }
+
+// Close is a Halt that also ends the strategy, and its errands.
+func (b *Batch) Close() { b.halt("", true) }
+
+func (b *Batch) halt(spared Step, closes bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	b.closed = b.closed || closes
+	b.notify()
 	if b.halted {
 		if spared != b.spared {
 			b.spared = ""
@@ -210,23 +248,44 @@ func (b *Batch) Halt(spared Step) {
 	}
 	b.halted, b.spared = true, spared
 	for i := range b.hosts {
-		if h := &b.hosts[i]; h.parked {
-			h.parked, h.verdict = false, ErrHalted
-			b.parked--
-			h.signal()
-		}
+		b.release(&b.hosts[i], func(h *Host) { h.dismiss(ErrHalted) })
 	}
-	b.notify()
+}
+
+// Loosen has every host go to its end without waiting for the strategy.
+func (b *Batch) Loosen() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.loose {
+		return
+	}
+	b.loose = true
+	for i := range b.hosts {
+		b.release(&b.hosts[i], func(h *Host) {
+			if h.held {
+				h.dismiss(&Failure{})
+			} else {
+				b.forks.request(h)
+			}
+		})
+	}
+}
+
+// Steered reports whether hosts still wait for the strategy.
+func (b *Batch) Steered() bool {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return !b.halted && !b.loose
 }
 
 // Earliest returns a step that no host is still before.
 func (b *Batch) Earliest() Step {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	earliest := Step("\xff")
+	earliest := end
 	for i := range b.hosts {
 		if h := &b.hosts[i]; !h.done {
-			earliest = min(earliest, h.step)
+			earliest = min(earliest, h.at.Step)
 		}
 	}
 	return earliest

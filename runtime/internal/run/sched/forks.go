@@ -29,13 +29,13 @@ func (f *forks) contended() bool { return len(f.queue) > 0 }
 // request signals h once it has passed its throttle and holds a fork.
 func (f *forks) request(h *Host) {
 	h.become(Queued)
-	if h.throttle.Limit > 0 {
-		g := f.gates[h.throttle.Task]
+	if h.at.Throttle.Limit > 0 {
+		g := f.gates[h.at.Throttle.Task]
 		if g == nil {
 			g = &gate{}
-			f.gates[h.throttle.Task] = g
+			f.gates[h.at.Throttle.Task] = g
 		}
-		if g.inside >= h.throttle.Limit {
+		if g.inside >= h.at.Throttle.Limit {
 			g.queue = append(g.queue, h)
 			return
 		}
@@ -47,16 +47,16 @@ func (f *forks) request(h *Host) {
 // release gives back all that request gave.
 func (f *forks) release(h *Host) {
 	f.give()
-	if h.throttle.Limit <= 0 {
+	if h.at.Throttle.Limit <= 0 {
 		return
 	}
-	switch g := f.gates[h.throttle.Task]; {
+	switch g := f.gates[h.at.Throttle.Task]; {
 	case len(g.queue) > 0:
 		f.take(pop(&g.queue))
 	case g.inside > 1:
 		g.inside--
 	default:
-		delete(f.gates, h.throttle.Task)
+		delete(f.gates, h.at.Throttle.Task)
 	}
 }
 

@@ -30,21 +30,25 @@ type Host struct {
 	batch *Batch
 	index int
 	wake  *virtual.Bell
+	watch func(host int, state State)
+	// errand says that it is a seat of [Batch.Errands], which the strategy never hears of.
+	errand bool
 
 	// What happened since the strategy last heard of the host.
 	outcome abi.HostOutcome
 	took    time.Duration
 
 	// The batch's lock guards the rest.
-	step     Step
-	until    Step
-	throttle Throttle
-	running  bool // holds a fork and its throttle
-	parked   bool
-	done     bool
-	late     bool  // the batch was halted before it was woken
-	verdict  error // why it was woken without a fork
-	fatal    int   // how many of the batch's fatal failures it has taken
+	at      Stop
+	goal    goal
+	state   State
+	running bool // holds a fork and its throttle
+	parked  bool
+	held    bool // it is parked after a mishap
+	done    bool
+	late    bool  // the batch was halted before it was woken
+	verdict error // why it was woken without a fork
+	fatal   int   // how many of the batch's fatal failures it has taken
 }
 
 // Index returns the host's place in the batch's order.
@@ -52,22 +56,42 @@ func (h *Host) Index() int { return h.index }
 
 // Enter ends the host's last step, and waits until it may take this one. The
 // error is [ErrHalted] or a [*Failure].
-func (h *Host) Enter(step Step, throttle Throttle) error {
+func (h *Host) Enter(at Stop) error {
+	h.batch.mu.Lock()
+	defer h.batch.mu.Unlock()
+	return h.enter(at, abi.HostEvent{Outcome: h.outcome})
+}
+
+// Holds reports whether the strategy has asked for the host to be held after an outcome.
+func (h *Host) Holds(outcome abi.HostOutcome) bool {
+	// The goal changes only while the host is parked.
+	return h.goal.holdFailed && outcome == abi.Failed || h.goal.holdUnreachable && outcome == abi.Unreachable
+}
+
+// Hold parks the host at its current step, which has gone wrong. It returns as Enter
+// does: nil means that the step is to be tried again.
+func (h *Host) Hold(outcome abi.HostOutcome, unknown bool) error {
+	h.batch.mu.Lock()
+	defer h.batch.mu.Unlock()
+	if h.batch.loose {
+		return &Failure{}
+	}
+	return h.enter(h.at, abi.HostEvent{Outcome: outcome, Held: true, Unknown: unknown})
+}
+
+// enter reports the host with e if it parks.
+func (h *Host) enter(at Stop, e abi.HostEvent) error {
 	b := h.batch
-	b.mu.Lock()
-	defer b.mu.Unlock()
 	h.leave()
-	h.step, h.throttle = step, throttle
+	h.at = at
 	switch {
-	case b.halted:
+	case h.refused():
 		return ErrHalted
-	case step < h.until:
+	case h.errand || b.loose || !e.Held && at.Step < h.goal.before && !h.goal.endsEarly(at):
 		b.forks.request(h)
 	default:
-		h.parked = true
 		h.become(Parked)
-		b.parked++
-		h.report(abi.HostEvent{Step: []byte(step), Outcome: h.outcome})
+		h.park(e)
 	}
 	h.wait()
 
@@ -78,14 +102,29 @@ func (h *Host) Enter(step Step, throttle Throttle) error {
 	h.running = true
 	h.become(Running)
 	switch {
-	case h.late && step != b.spared:
+	case h.late && at.Step != b.spared:
 		return ErrHalted
-	case h.fatal < len(b.fatal) && step != b.fatal[len(b.fatal)-1]:
+	case !h.errand && h.fatal < len(b.fatal) && at.Step != b.fatal[len(b.fatal)-1]:
 		h.fatal = len(b.fatal)
 		return &Failure{}
 	}
 	return nil
 }
+
+func (h *Host) park(e abi.HostEvent) {
+	h.parked, h.held, e.Step = true, e.Held, []byte(h.at.Step)
+	h.batch.parked++
+	h.report(e)
+}
+
+// dismiss wakes a host without a fork.
+func (h *Host) dismiss(verdict error) {
+	h.goal.before, h.verdict = "", verdict
+	h.signal()
+}
+
+// refused reports whether the batch has ended for h.
+func (h *Host) refused() bool { return h.batch.closed || h.batch.halted && !h.errand }
 
 // Note records how the current step went, for the strategy.
 func (h *Host) Note(outcome abi.HostOutcome, took time.Duration) {
@@ -122,8 +161,8 @@ func (h *Host) FailAll() {
 	b := h.batch
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if n := len(b.fatal); n == 0 || b.fatal[n-1] != h.step {
-		b.fatal = append(b.fatal, h.step)
+	if n := len(b.fatal); n == 0 || b.fatal[n-1] != h.at.Step {
+		b.fatal = append(b.fatal, h.at.Step)
 	}
 	h.fatal = len(b.fatal)
 }
@@ -163,15 +202,15 @@ func (h *Host) report(e abi.HostEvent) {
 }
 
 func (h *Host) become(state State) {
-	if watch := h.batch.Watch; watch != nil {
-		watch(h.index, state)
+	if h.state = state; h.watch != nil {
+		h.watch(h.index, state)
 	}
 }
 
 // signal wakes the host. Whether it is too late is settled here, so that it does not
 // depend on how soon the goroutine runs.
 func (h *Host) signal() {
-	h.late = h.batch.halted
+	h.late = h.refused()
 	h.wake.Ring()
 }
 

@@ -46,7 +46,7 @@ func parkedIn(events []abi.HostEvent) (hosts []int) {
 // greedy sends every host to the end at once, whatever the forks.
 func greedy(b *Batch) *scripted {
 	return &scripted{answer: func(events []abi.HostEvent) error {
-		b.Advance(parkedIn(events), []byte("\xff"))
+		b.Advance(&abi.Advance{Hosts: parkedIn(events), Until: abi.UntilEnd})
 		return nil
 	}}
 }
@@ -54,7 +54,7 @@ func greedy(b *Batch) *scripted {
 func steps(n int, each func(h *Host, i int)) func(*Host) abi.HostOutcome {
 	return func(h *Host) abi.HostOutcome {
 		for i := range n {
-			if h.Enter(Step("").Child(i), Throttle{}) != nil {
+			if h.Enter(Stop{Step: Step("").Child(i)}) != nil {
 				return abi.Ended
 			}
 			each(h, i)
@@ -91,7 +91,7 @@ func TestLimitsHoldAgainstAGreedyStrategy(t *testing.T) {
 			if i == 7 {
 				limit = Throttle{Task: "seven", Limit: throttle}
 			}
-			if err := h.Enter(Step("").Child(i), limit); err != nil {
+			if err := h.Enter(Stop{Step: Step("").Child(i), Throttle: limit}); err != nil {
 				t.Error(err)
 			}
 			if i == 7 && inThrottled.Add(1) > throttle {
@@ -139,7 +139,7 @@ func TestAStrategysFaultLetsRunningStepsFinish(t *testing.T) {
 	b, fault := New(2, 2, Options{}), errors.New("trapped")
 	running := make(chan struct{})
 	s := &scripted{answer: func([]abi.HostEvent) error {
-		b.Advance([]int{0}, []byte("\xff"))
+		b.Advance(&abi.Advance{Hosts: []int{0}, Until: abi.UntilEnd})
 		<-running
 		return fault
 	}}
@@ -162,7 +162,7 @@ func TestWaitingIsNoStall(t *testing.T) {
 	b := New(2, 2, Options{})
 	s := &scripted{answer: func(events []abi.HostEvent) error {
 		if hosts := parkedIn(events); hosts != nil {
-			b.Await(func(context.Context) {}, func() error { b.Advance(hosts, nil); return nil })
+			b.Await(func(context.Context) {}, func() error { b.Advance(&abi.Advance{Hosts: hosts, Until: abi.UntilOne}); return nil })
 		}
 		return nil
 	}}
@@ -177,7 +177,7 @@ func TestFailReachesTheWalk(t *testing.T) {
 	s := &scripted{answer: func(events []abi.HostEvent) error { b.Fail(parkedIn(events), "unhealthy"); return nil }}
 	var got error
 	err := s.run(b, func(h *Host) abi.HostOutcome {
-		got = h.Enter("a", Throttle{})
+		got = h.Enter(Stop{Step: "a"})
 		return abi.Failed
 	})
 	if failure, ok := errors.AsType[*Failure](got); err != nil || !ok || failure.Reason != "unhealthy" {

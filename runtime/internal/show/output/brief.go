@@ -30,6 +30,10 @@ func (p *brief) Print(e event.Event) {
 		}
 	case event.Halted:
 		p.halted(e)
+	case event.Decision:
+		p.decision(e)
+	case event.Account:
+		p.account(e)
 	case event.Message:
 		p.screen.Message(e, p.settings.Verbosity)
 	}

@@ -77,7 +77,7 @@ func (f *fold) Print(e event.Event) {
 		for _, host := range e.Hosts {
 			f.hold(event.Result{Task: e.Task, Host: host}, remark{colour: cyan, lead: "included: " + e.Name + " for ", tail: includedItem(e)})
 		}
-	case event.Halted:
+	case event.Halted, event.Decision, event.Account:
 		f.release(0)
 		f.full.Print(e)
 	case event.Recap:

@@ -64,6 +64,14 @@ func Fields(e event.Event, verbose bool) (name string, fields value.Dict) {
 		return "notified", value.DictOf("handler", e.Handler, "host", e.Host)
 	case event.Halted:
 		return "halted", value.DictOf("reason", e.Reason, "untouched", value.Strings(e.Untouched))
+	case event.Decision:
+		return "decision", value.DictOf("strategy", e.Strategy, "kind", e.Kind, "text", e.Text, "hosts", value.Strings(e.Hosts))
+	case event.Account:
+		var marks value.Dict
+		for _, marked := range e.Marks {
+			marks = marks.Set(marked.As, value.Strings(marked.Hosts))
+		}
+		return "account", value.DictOf("strategy", e.Strategy, "marks", marks)
 	case event.Message:
 		return "message", value.DictOf("level", levels[e.Level], "from", orNull(e.From), "text", e.Text)
 	case event.Recap:
@@ -125,7 +133,7 @@ func orNull(text string) any {
 
 func taskFields(t *event.Task) value.Dict {
 	return value.DictOf("step", hex.EncodeToString([]byte(t.Step)), "name", t.Name, "action", t.Action, "bridged", t.Bridged,
-		"file", t.Pos.File, "line", t.Pos.Line, "handler", t.Handler)
+		"file", t.Pos.File, "line", t.Pos.Line, "handler", t.Handler, "errand", t.Errand)
 }
 
 func about(t *event.Task, host string) value.Dict {

@@ -103,6 +103,13 @@ func (p *full) Print(e event.Event) {
 	case event.Halted:
 		p.screen.banner("NO MORE HOSTS LEFT")
 		p.halted(e)
+	case event.Decision:
+		if p.decision(e) {
+			p.bannered = false
+		}
+	case event.Account:
+		p.screen.banner("ROLLOUT")
+		p.account(e)
 	case event.Message:
 		if e.Level == event.Detail && e.From == "" && p.settings.Verbosity > 0 {
 			p.screen.Println(e.Text) // among the results that it explains

@@ -25,6 +25,9 @@ type progress struct {
 	steps   map[string]*stepProgress
 	running map[string]*hostProgress
 	latest  *stepProgress
+
+	errand   int    // hosts of the handler that the strategy ran last
+	decision string // its last that is worth showing
 }
 
 type stepProgress struct {
@@ -47,10 +50,19 @@ func (p *progress) note(e event.Event, now time.Time) {
 	case event.PlayStart:
 		*p = progress{left: len(e.Hosts), gone: map[string]bool{}, steps: map[string]*stepProgress{}, running: map[string]*hostProgress{}}
 	case event.Recap:
-		p.latest = nil
+		p.latest, p.decision = nil, ""
+	case event.Decision:
+		if e.Kind == event.DecisionHandler {
+			p.errand = len(e.Hosts)
+		} else if e.Notable() && e.Kind != event.DecisionMark {
+			p.decision = e.String()
+		}
 	case event.TaskStart:
 		if p.latest = p.steps[e.Task.Step]; p.latest == nil {
 			p.latest = &stepProgress{task: e.Task, began: now, expected: p.left}
+			if e.Task.Errand {
+				p.latest.expected = p.errand
+			}
 			p.steps[e.Task.Step] = p.latest
 		}
 		p.running[e.Host] = &hostProgress{name: e.Host, step: p.latest, began: now}
@@ -68,7 +80,7 @@ func (p *progress) note(e event.Event, now time.Time) {
 			h.step.ended[e.Status]++
 		}
 		delete(p.running, e.Host)
-		if failed(e.Result) && !e.Ignored && !e.Rescued && !p.gone[e.Host] {
+		if failed(e.Result) && !e.Ignored && !e.Rescued && !e.Task.Errand && !p.gone[e.Host] {
 			p.gone[e.Host] = true
 			p.left--
 		}
@@ -84,6 +96,9 @@ func (p *progress) complete(step string) bool {
 // footer returns lines about the earliest tasks under way, and the hosts that
 // have been at each the longest.
 func (p *progress) footer(now time.Time) (lines [][]span) {
+	if p.decision != "" {
+		lines = append(lines, []span{{magenta, p.decision}})
+	}
 	waiting := map[*stepProgress][]*hostProgress{}
 	for _, h := range p.running {
 		waiting[h.step] = append(waiting[h.step], h)

@@ -7,6 +7,7 @@ const spans = data.spans.map(([host, step, state, start, took, failure, diff, st
   host: data.hosts[host], step: data.steps[step], state: data.texts[state],
   start, took, end: start + took, failure: data.texts[failure], diff: data.texts[diff], straggler: straggler === 1,
 }));
+const decisions = data.decisions.map((d) => ({ ...d, hosts: d.hosts.map((host) => data.hosts[host]) }));
 const states = ["ok", "changed", "skipped", "ignored", "rescued", "failed", "unreachable"];
 const isBad = (span) => span.state === "failed" || span.state === "unreachable";
 const form = $("filters");
@@ -56,14 +57,18 @@ function applyFilters() {
     for (const row of rows) row.work = row.spans.reduce((sum, s) => sum + s.took, 0);
     rows.sort((a, b) => b.work - a.work);
   }
-  const from = shown.reduce((t, s) => Math.min(t, s.start), shown[0]?.start ?? 0);
-  const to = shown.reduce((t, s) => Math.max(t, s.end), from + 1);
-  view = { rows, from, to, barriers: data.barriers.filter((b) => inPlay(b.play)) };
+  const made = decisions.filter((d) => inPlay(d.play) && (d.hosts.length === 0 || d.hosts.some(named)));
+  const drawn = f.task || f.state ? [] : made.filter((d) => d.drawn);
+  const stretches = [...shown, ...drawn.map((d) => ({ start: d.at, end: d.at }))];
+  const from = stretches.reduce((t, s) => Math.min(t, s.start), stretches[0]?.start ?? 0);
+  const to = stretches.reduce((t, s) => Math.max(t, s.end), from + 1);
+  view = { rows, from, to, decisions: drawn, barriers: data.barriers.filter((b) => inPlay(b.play)) };
 
   $("count").textContent = `${plural(shown.length, "result")} on ${plural(rows.length, "host")}.`;
   drawLegend(shown);
   drawChart();
   listTexts($("failures"), "Failures", shown.filter((s) => s.failure), (s) => s.failure, (text) => [text]);
+  listDecisions(made);
   listStragglers(shown);
   listTasks(shown);
   listTexts($("diffs"), "Diffs", shown.filter((s) => s.diff), (s) => s.diff, diffLines);
@@ -71,15 +76,15 @@ function applyFilters() {
 
 // The chart.
 
-const axis = 22, gutter = 150, margin = 12;
+const axis = decisions.length ? 38 : 22, gutter = 150, margin = 12;
 const rowHeight = () => Math.min(22, Math.max(400 / view.rows.length, Math.min(1, 1000 / view.rows.length)));
 const plotWidth = () => canvas.clientWidth - gutter - margin;
 const xOf = (time, width) => gutter + ((time - view.from) / (view.to - view.from)) * width;
 const timeOf = (x) => view.from + ((x - gutter) / plotWidth()) * (view.to - view.from);
 
 function drawLegend(shown) {
-  const counts = groupBy(shown, (s) => s.state).set("straggler", shown.filter((s) => s.straggler)).set("barrier", view.barriers);
-  $("legend").replaceChildren(...[...states, "straggler", "barrier"].filter((name) => counts.get(name)?.length).map((name) => {
+  const counts = groupBy(shown, (s) => s.state).set("straggler", shown.filter((s) => s.straggler)).set("barrier", view.barriers).set("decision", view.decisions);
+  $("legend").replaceChildren(...[...states, "straggler", "barrier", "decision"].filter((name) => counts.get(name)?.length).map((name) => {
     const swatch = element("i", name);
     swatch.style.background = `var(--${name})`;
     return element("span", "", swatch, `${name} ${counts.get(name).length}`);
@@ -100,6 +105,7 @@ function drawChart() {
   const width = plotWidth(), row = rowHeight();
 
   drawLabels(pen, use, width, row);
+  drawDecisions(pen, use, width, height);
   pen.beginPath();
   pen.rect(gutter, axis - 2, width + margin, height);
   pen.clip();
@@ -129,6 +135,25 @@ function drawChart() {
   layer("straggler", 3, (s) => s.straggler);
   for (const state of ["failed", "unreachable"]) layer(state, 4, (s) => s.state === state);
   if (row < 12) nameStragglers(pen, use, width, row);
+}
+
+// Each is a line, under its kind where there is room for that.
+function drawDecisions(pen, use, width, height) {
+  pen.save();
+  use("decision");
+  pen.textAlign = "left";
+  let lastLine = -Infinity, lastLabel = -Infinity;
+  for (const d of view.decisions) {
+    const x = Math.round(xOf(d.at, width));
+    if (d.at < view.from || d.at > view.to || Math.abs(x - lastLine) < 4) continue;
+    pen.fillRect(x, axis - 6, 1, height);
+    lastLine = x;
+    const wide = pen.measureText(d.kind).width, left = Math.min(x, gutter + width + margin - wide);
+    if (left < lastLabel) continue;
+    pen.fillText(d.kind, left, axis - 12);
+    lastLabel = left + wide + 6;
+  }
+  pen.restore();
 }
 
 // Among thin rows, the name at the side of a bar may be a neighbour's.
@@ -174,8 +199,8 @@ const rowAt = (event) => view.rows[Math.floor((event.offsetY - axis) / rowHeight
 
 function describe(event) {
   const row = rowAt(event);
-  if (!row) return "";
   const early = timeOf(event.offsetX - 2), late = timeOf(event.offsetX + 2);
+  if (!row) return view.decisions.filter((d) => d.at >= early && d.at <= late).slice(0, 5).map((d) => `${d.kind}: ${d.text}`).join("\n");
   const near = row.spans.filter((s) => s.start <= late && s.end >= early);
   if (near.length === 0) return row.name;
   const s = slowest(near);
@@ -260,6 +285,11 @@ function diffLines(text) {
   const all = document.createDocumentFragment();
   for (const line of text.trimEnd().split("\n")) all.append(element("span", { "+": "added", "-": "removed" }[line[0]], `${line}\n`));
   return [all];
+}
+
+function listDecisions(made) {
+  fill($("decisions"), `Decisions (${made.length})`, table("after", "play", "kind", "what", "hosts"), made,
+    (d) => tableRow("td", [duration(d.at), data.plays[d.play], d.kind, d.text, d.hosts.join(", ")]));
 }
 
 function listStragglers(shown) {

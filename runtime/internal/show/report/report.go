@@ -48,13 +48,14 @@ type Page struct {
 
 // data is what page.js reads. Times are milliseconds since the run began.
 type data struct {
-	ID       string     `json:"id"`
-	Facts    [][]string `json:"facts"`
-	Hosts    []string   `json:"hosts"`
-	Plays    []string   `json:"plays"`
-	Steps    []step     `json:"steps"`
-	Texts    []string   `json:"texts"` // the first is empty
-	Barriers []barrier  `json:"barriers"`
+	ID        string     `json:"id"`
+	Facts     [][]string `json:"facts"`
+	Hosts     []string   `json:"hosts"`
+	Plays     []string   `json:"plays"`
+	Steps     []step     `json:"steps"`
+	Texts     []string   `json:"texts"` // the first is empty
+	Barriers  []barrier  `json:"barriers"`
+	Decisions []decision `json:"decisions"`
 	// Each span is its host, step, state, start, length, failure and diff, and 1 for
 	// a straggler. State, failure and diff are indexes in Texts.
 	Spans [][8]float64 `json:"spans"`
@@ -73,6 +74,16 @@ type step struct {
 type barrier struct {
 	Play int     `json:"play"`
 	At   float64 `json:"at"`
+}
+
+type decision struct {
+	Play  int     `json:"play"`
+	At    float64 `json:"at"`
+	Kind  string  `json:"kind"`
+	Text  string  `json:"text"`
+	Hosts []int   `json:"hosts"`
+	// Drawn says that the chart shows it. Of the others, it shows the tasks that follow.
+	Drawn bool `json:"drawn"`
 }
 
 // Write writes the page.
@@ -102,7 +113,7 @@ func digest(text string) string {
 func (p Page) data() *data {
 	d := &data{
 		ID: p.Run.ID, Facts: p.Facts, began: p.Run.Started, hosts: map[string]int{}, texts: map[string]int{},
-		Hosts: []string{}, Plays: []string{}, Steps: []step{}, Barriers: []barrier{}, Spans: [][8]float64{},
+		Hosts: []string{}, Plays: []string{}, Steps: []step{}, Barriers: []barrier{}, Decisions: []decision{}, Spans: [][8]float64{},
 	}
 	d.text("")
 	for _, play := range p.Run.Plays {
@@ -111,6 +122,11 @@ func (p Page) data() *data {
 		}
 		for _, t := range play.Tasks {
 			d.hosts[t.Host] = 0
+		}
+		for _, made := range play.Decisions {
+			for _, host := range made.Hosts {
+				d.hosts[host] = 0
+			}
 		}
 	}
 	d.Hosts = slices.AppendSeq(d.Hosts, maps.Keys(d.hosts))
@@ -146,9 +162,23 @@ func (p Page) addPlay(d *data, play *journal.Play) {
 	var batch timeline.Batch
 	steps := map[[2]string][]journal.Task{} // hosts at one step may have included different files
 	for _, t := range play.Tasks {
-		batch.Add(timeline.Span{Step: t.Step, Start: t.Start, End: t.Start.Add(t.Took)})
 		key := [2]string{t.Step, t.Place}
+		if t.Errand {
+			key[0] = "\xff" // each run of it is a step of its own
+		} else {
+			batch.Add(timeline.Span{Step: t.Step, Start: t.Start, End: t.Start.Add(t.Took)})
+		}
 		steps[key] = append(steps[key], t)
+	}
+	for _, made := range play.Decisions {
+		hosts := make([]int, len(made.Hosts))
+		for i, host := range made.Hosts {
+			hosts[i] = d.hosts[host]
+		}
+		d.Decisions = append(d.Decisions, decision{
+			index, millis(made.At.Sub(d.began)), output.Text(made.Kind), output.Text(made.Text), hosts,
+			made.Kind != event.DecisionHandler && made.Kind != event.DecisionMark,
+		})
 	}
 	for _, b := range batch.Barriers() {
 		d.Barriers = append(d.Barriers, barrier{index, millis(b.Last.End.Sub(d.began))})

@@ -78,6 +78,11 @@ func runFacts(run *journal.Run) [][]string {
 	if run.End != nil {
 		rows = append(rows, []string{"ended", fmt.Sprintf("%s with exit code %d", run.End.At.Local().Format(time.DateTime), run.End.Exit)})
 	}
+	for i, play := range run.Plays {
+		for _, marked := range run.Account(i).Marks {
+			rows = append(rows, []string{fmt.Sprint("play ", play.Number), marked.String()})
+		}
+	}
 	if run.Locked != nil {
 		why, _, _ := strings.Cut(run.Locked.Error(), "\n")
 		rows = append(rows, []string{"sealed", "only the audit record is shown: " + why})
@@ -110,6 +115,12 @@ func playLines(play *journal.Play) (lines []string) {
 		for _, line := range failureLines(t) {
 			lines = append(lines, "      "+line)
 		}
+	}
+	if len(play.Decisions) > 0 {
+		lines = append(lines, "  Decisions of the strategy "+play.Strategy)
+	}
+	for _, d := range play.Decisions {
+		lines = append(lines, "    "+d.At.Local().Format(time.DateTime)+"  "+strings.ReplaceAll(d.Summary(), "\n", " "))
 	}
 	return lines
 }
