@@ -109,7 +109,7 @@ func (c *call) invoke(take func(starlark.Value) error, leading ...starlark.Value
 	if err == nil {
 		err = c.settle()
 		if err == nil {
-			err = within("what "+c.plugin.function.Name()+" returned", take(v))
+			err = blame(within("what "+c.plugin.function.Name()+" returned", take(v)))
 		}
 		if at := c.plugin.function.Position(); err != nil {
 			err = fmt.Errorf("%s:%d: %w", at.Filename(), at.Line, err)
@@ -118,10 +118,10 @@ func (c *call) invoke(take func(starlark.Value) error, leading ...starlark.Value
 	if err == nil {
 		return nil
 	}
-	f, meant := errors.AsType[failure](err)
+	f, _ := errors.AsType[failure](err)
 	e := explain(err, "")
 	// A filter is given values of any type, so there an error of type may well be the playbook's.
-	if !meant && c.plugin.Kind != abi.Filter {
+	if isFault(err) && c.plugin.Kind != abi.Filter {
 		e.Code = abi.ErrPanic.Code
 	}
 	return failure{e, f.result}

@@ -14,14 +14,42 @@ import (
 	"github.com/drover-run/drover/sdk/abi"
 )
 
-// A failure is an error that a correct script may end with: an operation's, or its own
-// by fail. Any other is a fault in the script.
+// A failure is an operation's error, or the script's own by fail.
 type failure struct {
 	error
 	result abi.Dict // what an action adds to its result
 }
 
 func (f failure) Unwrap() error { return f.error }
+
+// A fault is an error that no input excuses: the script has misused the ABI, or passed a limit.
+// It is reported as a panic, which fails "drover plugin test". A key that a dict lacks is
+// none, since the dict may be a server's answer.
+type fault struct{ error }
+
+func (f fault) Unwrap() error { return f.error }
+
+// blame makes a fault of an error that is no failure.
+func blame(err error) error {
+	if _, excused := errors.AsType[failure](err); excused || err == nil {
+		return err
+	}
+	return fault{err}
+}
+
+func isFault(err error) bool {
+	if _, ok := errors.AsType[failure](err); ok {
+		return false
+	}
+	_, ok := errors.AsType[fault](err)
+	// The interpreter gives these two no type.
+	text := err.Error()
+	misspelled := strings.Contains(text, " field or method") && !strings.HasPrefix(text, "NoneType ")
+	return ok || misspelled || strings.HasPrefix(text, cancelled)
+}
+
+// cancelled begins the error of a [thread] that has passed a limit.
+const cancelled = "Starlark computation cancelled: "
 
 // explain begins err with its place in the script. Source is needed only for an error of syntax.
 func explain(err error, source string) *abi.Error {
@@ -32,7 +60,7 @@ func explain(err error, source string) *abi.Error {
 	} else if unbound, ok := errors.AsType[resolve.ErrorList](err); ok {
 		at, e.Message = unbound[0].Pos, unbound[0].Msg
 	} else if raised, ok := errors.AsType[*starlark.EvalError](err); ok {
-		e.Message = strings.TrimPrefix(raised.Msg, "Starlark computation cancelled: ")
+		e.Message = strings.TrimPrefix(raised.Msg, cancelled)
 		frames := slices.DeleteFunc(raised.CallStack, func(f starlark.CallFrame) bool { return f.Pos.Line == 0 }) // built-ins
 		if slices.Reverse(frames); len(frames) > 0 {
 			at, e.Message = frames[0].Pos, e.Message+callers(frames[1:])

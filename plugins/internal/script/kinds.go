@@ -8,7 +8,6 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -125,9 +124,7 @@ func (s *eventStream) Next(p *starlark.Value) bool {
 			return false
 		}
 		s.call.thread.rest()
-		if s.waiting, s.ended = op.Events, op.Ended; op.Dropped > 0 {
-			s.call.Send(&abi.Log{Level: abi.Warning, Text: sdk.Sprintf("it fell behind, and missed %d events", op.Dropped)})
-		}
+		s.waiting, s.ended = op.Events, op.Ended
 	}
 	if len(s.waiting) == 0 {
 		return false

@@ -19,7 +19,7 @@ type function func(args starlark.Tuple, named []starlark.Tuple) (starlark.Value,
 func builtin(name string, f function) *starlark.Builtin {
 	return starlark.NewBuiltin(name, func(_ *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
 		v, err := f(args, named)
-		return v, within(name, err)
+		return v, blame(within(name, err))
 	})
 }
 

@@ -26,6 +26,7 @@ type member struct {
 	rollout *rollout
 	name    string
 	event   abi.HostEvent // the latest
+	shown   *record       // that event, once the script has looked at it
 	running bool          // it has been let go, and not reported since
 	unseen  bool          // the script has not been handed it since that event
 }
@@ -72,7 +73,7 @@ func (r *rollout) take(or ...sdk.Batch) {
 		if !m.unseen {
 			r.news = append(r.news, m)
 		}
-		m.event, m.running, m.unseen = e, false, true
+		m.event, m.shown, m.running, m.unseen = e, nil, false, true
 	}
 }
 
@@ -105,7 +106,7 @@ func (r *rollout) sending(command abi.Named) {
 	case *abi.Drop:
 		hosts = c.Hosts
 		for _, m := range r.at(hosts) {
-			m.event.Outcome = abi.Failed // one that is done is not reported again
+			m.event.Outcome, m.shown = abi.Failed, nil // one that is done is not reported again
 		}
 	case *abi.Stop:
 		r.stopped = true
@@ -197,5 +198,8 @@ func (m *member) Attr(name string) (starlark.Value, error) {
 	case "failed":
 		return starlark.Bool(m.failed()), nil
 	}
-	return newRecord(&m.event, false).Attr(name)
+	if m.shown == nil {
+		m.shown = newRecord(&m.event, false)
+	}
+	return m.shown.Attr(name)
 }

@@ -48,8 +48,7 @@ func fromValue(v any) (_ starlark.Value, err error) {
 	return starlark.None, nil
 }
 
-// maxItems bounds a value that leaves the script. A list that holds another twice, forty
-// times over, is small in Starlark and would be endless here.
+// maxItems bounds a value that leaves the script.
 const maxItems = 1 << 20
 
 var errTooLarge = fmt.Errorf("the value has more than %d items, which is the limit", maxItems)
@@ -58,7 +57,17 @@ var errTooLarge = fmt.Errorf("the value has more than %d items, which is the lim
 func toValue(v starlark.Value) (any, error) { return new(exporter).value(v, 0) }
 
 // An exporter counts the items of one value.
-type exporter struct{ items int }
+type exporter struct {
+	items int
+	// large are the containers of some size that it has converted. A list that holds another
+	// twice, forty times over, is small in Starlark, and must be refused without a walk.
+	large map[any]exported
+}
+
+type exported struct {
+	value any
+	items int
+}
 
 func (e *exporter) value(v starlark.Value, depth int) (any, error) {
 	if e.items++; e.items > maxItems {
@@ -73,11 +82,11 @@ func (e *exporter) value(v starlark.Value, depth int) (any, error) {
 	case starlark.Bool:
 		return bool(v), nil
 	case starlark.Int:
-		var n int
-		if starlark.AsInt(v, &n) != nil {
+		n, ok := v.Int64()
+		if !ok {
 			return nil, errors.New("an integer has more than 64 bits, which is the limit")
 		}
-		return n, nil
+		return int(n), nil
 	case starlark.Float:
 		return float64(v), nil
 	case starlark.String:
@@ -88,6 +97,42 @@ func (e *exporter) value(v starlark.Value, depth int) (any, error) {
 		return v.bare()
 	case *member:
 		return v.name, nil
+	case *starlark.List, *starlark.Dict:
+		return e.shared(v, v, depth)
+	case starlark.Tuple:
+		if len(v) > 0 {
+			return e.shared(v, [2]*starlark.Value{&v[0], &v[len(v)-1]}, depth)
+		}
+	}
+	return e.container(v, depth)
+}
+
+// shared converts a container that may be met again, and then has the same key.
+func (e *exporter) shared(v starlark.Value, key any, depth int) (any, error) {
+	if known, ok := e.large[key]; ok {
+		if e.items += known.items; e.items > maxItems {
+			return nil, errTooLarge
+		}
+		return known.value, nil
+	}
+	const worthKeeping = 64 // items
+	before := e.items
+	converted, err := e.container(v, depth)
+	if e.items-before >= worthKeeping {
+		if e.large == nil {
+			e.large = map[any]exported{}
+		}
+		e.large[key] = exported{converted, e.items - before}
+	}
+	return converted, err
+}
+
+func (e *exporter) container(v starlark.Value, depth int) (any, error) {
+	switch v := v.(type) {
+	case *starlark.Dict: // which is a mapping, but a guest is slow to find a type's methods
+		return e.dict(v.Items(), depth)
+	case *starlark.List:
+		return e.list(v, depth)
 	case mapping:
 		return e.dict(v.Items(), depth)
 	case starlark.Sequence:
