@@ -38,6 +38,7 @@ var rows = []row{
 	{"small-files", smallFiles},
 	{"psrp", psrp},
 	{"plugins", plugins},
+	{"install", install},
 	{"million", million},
 	{"launch", launchOverhead},
 }

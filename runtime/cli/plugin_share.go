@@ -15,7 +15,7 @@ func pluginSync(a *app) *cobra.Command {
 		Example: "  drover plugin sync",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return a.withPlugins(func(p manage.Plugins) error { return p.Sync(cmd.Context()) })
+			return a.withPlugins(func(p manage.Plugins) error { return p.Sync(cmd.Context(), false) })
 		},
 	}
 }

@@ -77,6 +77,7 @@ func (p *Project) loadInventory(ctx context.Context, o Options) (*inventory.Inve
 		LocalPython: p.Python.Interpreter(), Mismatch: s.HostPatternMismatch, IgnoreExtensions: s.InventoryIgnoreExtensions, IgnorePatterns: s.InventoryIgnorePatterns,
 		RenameGroups:   slices.Contains([]string{"always", "true", "silently"}, s.GroupNames),
 		WarnOfGroups:   s.GroupNames != "ignore" && s.GroupNames != "silently",
+		Collections:    s.CollectionsPath,
 		EmptyIsAll:     s.AllowEmptyPattern,
 		LimitFiles:     p.LimitFiles,
 		MergeDicts:     s.MergesDicts(),

@@ -73,6 +73,9 @@ type Project struct {
 
 // Open reads the passwords, the extra variables and the inventory.
 func Open(ctx context.Context, s *config.Settings, o Options) (*Project, error) {
+	if err := s.CheckInstalled(); err != nil {
+		return nil, err
+	}
 	return open(ctx, s, o, (*Project).load)
 }
 

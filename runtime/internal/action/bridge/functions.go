@@ -91,7 +91,7 @@ func (f *Functions) Missing(k lang.Kind, name string) error {
 	switch {
 	case path == "" && collection != legacy && collection != builtin && f.Catalog.Collection(collection) == "":
 		return problem.New("there is no %s named '%s': the collection %s is not installed", k, name, collection).
-			Fix("ansible-galaxy collection install %s", collection)
+			Fix(`add %s to requirements.yml, and run "drover install"`, collection)
 	case path == "" || f.Catalog.settings.PythonPlugins:
 		return nil
 	}

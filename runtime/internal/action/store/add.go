@@ -1,11 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/drover-run/drover/internal/atomicfile"
 	"github.com/drover-run/drover/internal/problem"
@@ -113,12 +115,12 @@ func (p *Project) place(file string, code []byte, spent string) error {
 
 // Sync makes a pinned module's file what the lock says, and reports whether it had to
 // fetch it. It never changes the lock.
-func (p *Project) Sync(ctx context.Context, pin lockfile.Module) (fetched bool, _ error) {
+func (p *Project) Sync(ctx context.Context, pin lockfile.Module, offline bool) (fetched bool, _ error) {
 	if there, err := parcel.ReadCode(p.Lock.Path(pin.File)); pin.URL == "" || err == nil && parcel.Checksum(there) == pin.SHA256 {
 		_, err := p.Pinned(pin)
 		return false, err
 	}
-	code, err := p.Shelves.Restore(ctx, pin.URL, pin.SHA256)
+	code, err := p.restore(ctx, pin, offline)
 	if err != nil {
 		return false, err
 	}
@@ -126,6 +128,23 @@ func (p *Project) Sync(ctx context.Context, pin lockfile.Module) (fetched bool, 
 		return false, err
 	}
 	return true, p.place(pin.File, code, "")
+}
+
+// restore gets a pinned module from the cache, or else from where it came.
+func (p *Project) restore(ctx context.Context, pin lockfile.Module, offline bool) ([]byte, error) {
+	user, _ := os.UserCacheDir()
+	cached := filepath.Join(cmp.Or(p.CacheDir, filepath.Join(user, "drover")), "modules-v1", pin.SHA256)
+	if code, err := parcel.ReadCode(cached); err == nil && parcel.Checksum(code) == pin.SHA256 {
+		return code, nil
+	}
+	if offline && strings.Contains(pin.URL, "://") {
+		return nil, problem.New("the module from %s is not in the cache", pin.URL).Fix("install once without --offline")
+	}
+	code, err := p.Shelves.Restore(ctx, pin.URL, pin.SHA256)
+	if err == nil && filepath.IsAbs(cached) && os.MkdirAll(filepath.Dir(cached), 0o700) == nil {
+		_ = atomicfile.Write(cached, code, 0o600) // a cache may be read-only
+	}
+	return code, err
 }
 
 // Update returns the latest module from where a pinned one came. It may be the same.

@@ -56,6 +56,8 @@ func Load(from Sources) (*Settings, error) {
 		return nil, err
 	}
 	l.apply()
+	l.readGalaxyServers()
+	l.findProject()
 	l.refuse()
 	others := len(l.problems)
 	if l.refusePython(); l.Survey != nil {
@@ -68,7 +70,7 @@ func Load(from Sources) (*Settings, error) {
 	if err := errors.Join(l.problems...); err != nil {
 		return nil, err
 	}
-	return l.s, nil
+	return l.s.WithInstalled(), nil
 }
 
 func newLoader(from Sources) *loader {

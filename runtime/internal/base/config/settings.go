@@ -20,6 +20,16 @@ type Settings struct {
 	// Warnings are about the files, and for the caller to show.
 	Warnings []string
 
+	// ProjectDir has drover.lock, and what "drover install" fetched.
+	ProjectDir  string
+	openProject bool // anyone may write there
+
+	// Galaxy is the only server if GalaxyServers is empty, and otherwise has their defaults.
+	Galaxy           GalaxyServer
+	GalaxyServers    []GalaxyServer
+	GalaxyServerList []string
+	GalaxyTokenFile  string
+
 	Home            string
 	Inventory       []string
 	RolesPath       []string

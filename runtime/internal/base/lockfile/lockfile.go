@@ -29,8 +29,12 @@ const version = 1
 
 // A Lock is the file's content.
 type Lock struct {
-	Version int               `toml:"version"`
-	Modules map[string]Module `toml:"modules"`
+	Version int `toml:"version"`
+	// Requirements are the files that list roles and collections, if not the usual ones.
+	Requirements []string          `toml:"requirements,omitempty"`
+	Modules      map[string]Module `toml:"modules,omitempty"`
+	Collections  map[string]Pin    `toml:"collections,omitempty"`
+	Roles        map[string]Pin    `toml:"roles,omitempty"`
 
 	dir     string
 	unknown []toml.Key
@@ -39,7 +43,7 @@ type Lock struct {
 // Read reads the lock in a folder. A missing one is empty.
 func Read(dir string) (*Lock, error) {
 	l := &Lock{Modules: map[string]Module{}, dir: dir}
-	const remedy = `restore it from version control, or delete it and add the modules again with "drover plugin add"`
+	const remedy = `restore it from version control, or delete it and pin again with "drover install" and "drover plugin add"`
 	decoded, err := toml.DecodeFile(l.Pos().File, l)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -54,6 +58,13 @@ func Read(dir string) (*Lock, error) {
 	for _, name := range l.Names() {
 		if m := l.Modules[name]; !IsSHA256(m.SHA256) || m.File == "" || !IsName(name) {
 			return nil, problem.At(l.Pos(), "the module %q has a bad name, or lacks its file or its sha256", name).Fix(remedy)
+		}
+	}
+	for _, pins := range []map[string]Pin{l.Collections, l.Roles} {
+		for name, pin := range pins {
+			if !IsSHA256(pin.SHA256) {
+				return nil, problem.At(l.Pos(), "%q lacks its sha256", name).Fix(remedy)
+			}
 		}
 	}
 	l.unknown = decoded.Undecoded()

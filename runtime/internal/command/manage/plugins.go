@@ -136,10 +136,10 @@ func (p Plugins) List() error {
 }
 
 // Sync restores each pinned module whose file is missing or has changed.
-func (p Plugins) Sync(ctx context.Context) error {
+func (p Plugins) Sync(ctx context.Context, offline bool) error {
 	return p.each(nil, func(name string) error {
 		pin := p.project.Lock.Modules[name]
-		fetched, err := p.project.Sync(ctx, pin)
+		fetched, err := p.project.Sync(ctx, pin, offline)
 		if err == nil && fetched {
 			p.printf("restored %s from %s", title(name, pin.Version), pin.URL)
 		} else if err == nil {

@@ -22,6 +22,8 @@ import (
 
 // Options are an inventory's settings. The zero Options work.
 type Options struct {
+	// Collections are the folders in which Ansible looks for an inventory plugin.
+	Collections []string
 	// Mismatch is what a pattern that matches nothing gives: "error", "ignore",
 	// or else a warning.
 	Mismatch string

@@ -64,6 +64,9 @@ func (l *loader) throughAnsible(ctx context.Context, plugin, path string, file *
 	sources := []string{path}
 	cmd := exec.CommandContext(ctx, program, "--list", "--export")
 	cmd.Env = append(os.Environ(), "ANSIBLE_INVENTORY_ANY_UNPARSED_IS_FAILED=true")
+	if len(l.options.Collections) > 0 {
+		cmd.Env = append(cmd.Env, "ANSIBLE_COLLECTIONS_PATH="+strings.Join(l.options.Collections, ":"))
+	}
 	if strings.TrimPrefix(filepath.Ext("."+plugin), ".") == constructedName { // it regroups the hosts before it
 		sources = slices.Concat(l.done, sources)
 	} else { // group_vars and host_vars are read here, at their own levels

@@ -212,7 +212,7 @@ func notInstalled(pos problem.Pos, kind, name, collection string) *problem.Probl
 	if strings.HasPrefix(kind, "action") { // to Ansible, a task that cannot be parsed
 		p.Cause = errors.New(p.Cause.Error())
 	}
-	return p.Fix("ansible-galaxy collection install %s", collection)
+	return p.Fix(`add %s to requirements.yml, and run "drover install"`, collection)
 }
 
 func (b *builder) findPlaybook(name, dir string) (path, collection string, err error) {
@@ -289,19 +289,19 @@ func (b *builder) missingRole(name string, pos problem.Pos, at place, dirs []str
 			return notInstalled(pos, "role", name, collection)
 		}
 		return absent(pos, "the collection %s, in %s, has no role %s", collection, root, rest).
-			Fix("ansible-galaxy collection install --upgrade %s", collection).
+			Fix("upgrade it: drover install --update %s", collection).
 			Suggest(rest, slices.Values(entryNames(filepath.Join(root, "roles"))))
 	}
 	p := absent(pos, "there is no role %q in %s", name, strings.Join(dirs, ", "))
 	if near := problem.Nearest(name, slices.Values(entryNames(dirs[:len(dirs)-1]...))); near != "" {
-		return p.Fix("did you mean %q? If not: ansible-galaxy role install %s", near, name)
+		return p.Fix(`did you mean %q? If not, add %s to requirements.yml, and run "drover install"`, near, name)
 	}
 	for _, collection := range at.collections {
 		if !strings.HasPrefix(collection, "ansible.") && b.Installed.Collection(collection) == "" {
-			return p.Fix("if it is part of %s: ansible-galaxy collection install %[1]s", collection)
+			return p.Fix(`if it is part of %s, add that to requirements.yml, and run "drover install"`, collection)
 		}
 	}
-	return p.Fix("ansible-galaxy role install %s", name)
+	return p.Fix(`add %s to requirements.yml, and run "drover install"`, name)
 }
 
 // roleFile returns the file of a role's folder that stands for from, or else for
