@@ -100,6 +100,8 @@ var warmCache = sync.OnceValues(func() (string, error) {
 	return dir, nil
 })
 
+const asc = "examples/plugins/stagger/node_modules/.bin/asc"
+
 // needToolchain skips a test that cannot build Wasm from a language.
 func needToolchain(t testing.TB, lang string) {
 	t.Helper()
@@ -110,6 +112,11 @@ func needToolchain(t testing.TB, lang string) {
 	case "c":
 		testenv.Tool(t, "clang", "apt-get install clang")
 		testenv.Tool(t, "wasm-ld", "apt-get install lld")
+	case "assemblyscript":
+		testenv.Tool(t, "node", "install Node.js 20 or later")
+		if _, err := os.Stat(testenv.Path(t, asc)); err != nil {
+			testenv.Missing(t, "AssemblyScript's compiler", "npm ci --prefix examples/plugins/stagger")
+		}
 	case "zig":
 		testenv.Tool(t, "zig", "install Zig 0.15")
 	case "rust":

@@ -11,10 +11,11 @@ import (
 // examples names the examples of each language. Each has a script in testdata/plugins,
 // which finds its module in $MODULES. For chroot, see [TestChroot].
 var examples = map[string][]string{
-	"rust": {"canary", "consul_value", "slug"},
-	"c":    {"slowest", "one_by_one"},
-	"zig":  {"shard"},
-	"go":   {"zones"},
+	"rust":           {"canary", "consul_value", "slug", "vault_kv", "chat"},
+	"c":              {"slowest", "one_by_one", "consul_nodes"},
+	"assemblyscript": {"stagger"},
+	"zig":            {"shard"},
+	"go":             {"zones"},
 }
 
 func runExamples(t *testing.T, modules string, names ...string) {
@@ -52,7 +53,7 @@ func TestExamples(t *testing.T) {
 // TestFixtures holds the host to the ABI: modules that were built earlier still run.
 func TestFixtures(t *testing.T) {
 	t.Parallel()
-	for _, lang := range []string{"rust", "c", "zig"} {
+	for _, lang := range []string{"rust", "c", "zig", "assemblyscript"} {
 		runExamples(t, fixtures(t), examples[lang]...)
 	}
 }
@@ -65,6 +66,18 @@ func TestChroot(t *testing.T) {
 	}
 	t.Run("fixture", func(t *testing.T) { runExamples(t, fixtures(t), "chroot") })
 	t.Run("source", func(t *testing.T) { runExamples(t, build(t, "c"), "chroot") })
+}
+
+// TestForeignImports has compilers make the imports that drover refuses.
+func TestForeignImports(t *testing.T) {
+	t.Parallel()
+	for _, lang := range []string{"assemblyscript", "c"} {
+		t.Run(lang, func(t *testing.T) {
+			t.Parallel()
+			needToolchain(t, lang)
+			run(t, []string{"ASC=" + testenv.Path(t, asc)}, "testdata/imports/"+lang+".txtar")
+		})
+	}
 }
 
 // TestNew builds and runs each kind of new plugin in each language.

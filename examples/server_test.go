@@ -19,6 +19,9 @@ const token = "open-sesame"
 //
 //	/health      wants the bearer token; fails while the file "sick" exists
 //	/v1/kv/KEY   wants the token, and acts as Consul's key-value store
+//	/v1/catalog/nodes, /v1/secret/data/PATH
+//	             want the token, and answer with the file nodes.json or PATH.json, as Consul and Vault would
+//	/hook        adds the body to the file "posts"; never answers while the file "stuck" exists
 //	/echo        answers 201 with the method, whether X-Note has the token, and the body
 type server struct {
 	dir    string
@@ -31,6 +34,9 @@ func serve(e *testscript.Env) (address string) {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /health", s.health)
 	mux.HandleFunc("/v1/kv/{key...}", s.consul)
+	mux.HandleFunc("GET /v1/catalog/{name}", s.file("X-Consul-Token"))
+	mux.HandleFunc("GET /v1/secret/data/{name...}", s.file("X-Vault-Token"))
+	mux.HandleFunc("POST /hook", s.hook)
 	mux.HandleFunc("/echo", echo)
 	listening := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
@@ -72,6 +78,28 @@ func (s *server) consul(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNotFound)
 	default:
 		fmt.Fprintf(w, "%s", value)
+	}
+}
+
+func (s *server) file(header string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get(header) != token {
+			http.Error(w, "permission denied", http.StatusForbidden)
+			return
+		}
+		http.ServeFile(w, r, filepath.Join(s.dir, r.PathValue("name")+".json"))
+	}
+}
+
+func (s *server) hook(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body)
+	if _, err := os.Stat(filepath.Join(s.dir, "stuck")); err == nil {
+		<-r.Context().Done()
+		return
+	}
+	posts, _ := os.ReadFile(filepath.Join(s.dir, "posts")) // there is none at first
+	if err := os.WriteFile(filepath.Join(s.dir, "posts"), fmt.Appendf(posts, "%s\n", body), 0o644); err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
 	}
 }
 

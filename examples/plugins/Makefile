@@ -8,11 +8,13 @@ SDK = ../../sdk
 C_SDK = $(wildcard $(SDK)/c/*.c)
 CFLAGS = --target=wasm32 -O2 -ffreestanding -mbulk-memory -Wall -Wextra -Werror -I $(SDK)/c
 LDFLAGS = -nostdlib -Wl,--no-entry,--strip-all,--stack-first,-z,stack-size=1048576
-CRATES = canary consul_value slug
+CRATES = canary chat consul_value slug vault_kv
+ASC = stagger/node_modules/.bin/asc
+ASFLAGS = --use abort= --exportStart _initialize
 
-.PHONY: fixtures rust c zig go lint
+.PHONY: fixtures rust c zig assemblyscript go lint
 
-fixtures: rust c zig
+fixtures: rust c zig assemblyscript
 
 rust:
 	cargo build --quiet --offline --locked --release --target wasm32-unknown-unknown
@@ -21,6 +23,7 @@ rust:
 c:
 	clang $(CFLAGS) $(LDFLAGS) -o $(OUT)/slowest.wasm slowest/slowest.c $(C_SDK)
 	clang $(CFLAGS) $(LDFLAGS) -o $(OUT)/chroot.wasm chroot/chroot.c $(C_SDK)
+	clang $(CFLAGS) $(LDFLAGS) -o $(OUT)/consul_nodes.wasm consul_nodes/consul_nodes.c $(C_SDK)
 	clang $(CFLAGS) $(LDFLAGS) -o $(OUT)/one_by_one.wasm bare/one_by_one.c
 	chmod 644 $(OUT)/*.wasm
 
@@ -29,12 +32,19 @@ zig:
 		-I $(SDK)/c -femit-bin=$(OUT)/shard.wasm shard/shard.zig $(C_SDK)
 	chmod 644 $(OUT)/shard.wasm
 
+assemblyscript: $(ASC)
+	$(ASC) stagger/stagger.ts -O $(ASFLAGS) -o $(OUT)/stagger.wasm
+
+$(ASC):
+	npm ci --prefix stagger --ignore-scripts --no-audit --no-fund
+
 go:
 	GOOS=wasip1 GOARCH=wasm go build -buildmode=c-shared -trimpath -buildvcs=false -o $(OUT)/zones.wasm ./zones
 
 # This covers the SDKs too.
-lint:
+lint: $(ASC)
 	cargo clippy --quiet --offline --locked --target wasm32-unknown-unknown $(CRATES:%=-p %) -p drover -- -D warnings
 	cargo fmt --all --check
 	clang $(CFLAGS) -fsyntax-only $(C_SDK) */*.c
 	zig fmt --check shard
+	$(ASC) stagger/stagger.ts $(ASFLAGS) --noEmit

@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
-	"strings"
-
-	"github.com/tetratelabs/wazero/imports/wasi_snapshot_preview1"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/sdk/abi"
@@ -57,14 +54,9 @@ func findSubmit(r *reader) (index uint64, found bool) {
 	const function = 0
 	for i := range r.count() {
 		module, name, kind := string(r.take(r.number())), string(r.take(r.number())), r.byte()
-		switch {
-		case module != abi.ImportModule && strings.HasPrefix(module, "drover_v"):
-			r.fail(problem.New("it is built for the ABI %.64s, and this drover speaks %s", module, abi.ImportModule).
-				Fix("upgrade drover, or use a build of the module for %s", abi.ImportModule))
-		case kind != function || module != abi.ImportModule && module != wasi_snapshot_preview1.ModuleName:
-			r.fail(problem.New("it imports %.128q, which drover does not provide", module+"."+name).
-				Fix("import only functions, from %s and %s", abi.ImportModule, wasi_snapshot_preview1.ModuleName))
-		case module == abi.ImportModule && name == "submit":
+		if err := checkImport(module, name, kind == function); err != nil {
+			r.fail(err)
+		} else if module == abi.ImportModule && name == "submit" {
 			index, found = i, true
 		}
 		if r.skip(1); r.err != nil {

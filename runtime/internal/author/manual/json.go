@@ -6,7 +6,8 @@ import (
 	"github.com/drover-run/drover/sdk/abi"
 )
 
-type jsonAction struct {
+type jsonPlugin struct {
+	Kind      abi.Kind   `json:"kind"`
 	Name      string     `json:"name"`
 	Aliases   []string   `json:"aliases,omitempty"`
 	Doc       string     `json:"doc"`
@@ -14,17 +15,19 @@ type jsonAction struct {
 	FreeForm  string     `json:"free_form,omitempty"`
 	Args      []jsonArg  `json:"args,omitempty"`
 	Rules     []jsonRule `json:"rules,omitempty"`
+	Events    []string   `json:"events,omitempty"`
 }
 
 type jsonArg struct {
-	Name     string   `json:"name"`
-	Aliases  []string `json:"aliases,omitempty"`
-	Type     abi.Type `json:"type"`
-	Doc      string   `json:"doc,omitempty"`
-	Required bool     `json:"required,omitempty"`
-	Default  any      `json:"default,omitempty"`
-	Choices  []any    `json:"choices,omitempty"`
-	Refused  string   `json:"refused,omitempty"`
+	Name      string   `json:"name"`
+	Aliases   []string `json:"aliases,omitempty"`
+	Type      abi.Type `json:"type"`
+	Doc       string   `json:"doc,omitempty"`
+	Required  bool     `json:"required,omitempty"`
+	Default   any      `json:"default,omitempty"`
+	Choices   []any    `json:"choices,omitempty"`
+	Refused   string   `json:"refused,omitempty"`
+	Variables []string `json:"variables,omitempty"`
 }
 
 type jsonRule struct {
@@ -34,14 +37,14 @@ type jsonRule struct {
 	Is   any          `json:"is,omitempty"`
 }
 
-// JSON describes actions for a program, as a list. Its keys are those of a
+// JSON describes plugins for a program, as a list. Its keys are those of a
 // declaration in the ABI.
-func JSON(actions []abi.Declaration) ([]byte, error) {
-	list := make([]jsonAction, len(actions))
-	for i, d := range actions {
-		list[i] = jsonAction{Name: d.Name, Aliases: d.Aliases, Doc: d.Doc, CheckMode: d.CheckMode, FreeForm: d.FreeForm}
+func JSON(plugins []abi.Declaration) ([]byte, error) {
+	list := make([]jsonPlugin, len(plugins))
+	for i, d := range plugins {
+		list[i] = jsonPlugin{Kind: d.Kind, Events: d.Events, Name: d.Name, Aliases: d.Aliases, Doc: d.Doc, CheckMode: d.CheckMode, FreeForm: d.FreeForm}
 		for _, a := range d.Args {
-			list[i].Args = append(list[i].Args, jsonArg{a.Name, a.Aliases, a.Type, a.Doc, a.Required, plain(a.Default), a.Choices, a.Refused})
+			list[i].Args = append(list[i].Args, jsonArg{a.Name, a.Aliases, a.Type, a.Doc, a.Required, plain(a.Default), a.Choices, a.Refused, a.Variables})
 		}
 		for _, r := range d.Rules {
 			list[i].Rules = append(list[i].Rules, jsonRule(r))

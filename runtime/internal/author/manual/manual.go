@@ -1,60 +1,22 @@
-// Package manual describes actions from their own declarations, for a terminal
-// or as Markdown. [Actions] lists them, and [Find] finds one by any of its names.
+// Package manual describes plugins from their own declarations, for a terminal
+// or as Markdown. [All] lists them, and [Find] finds one by any of its names.
 package manual
 
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
-	"github.com/drover-run/drover/runtime/internal/action/registry"
 	"github.com/drover-run/drover/runtime/internal/action/store"
 	"github.com/drover-run/drover/runtime/internal/author/schema"
-	"github.com/drover-run/drover/runtime/internal/base/fqcn"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
 //go:generate sh -c "cd ../../../.. && go run ./tools/buildplugins && go run ./cmd/drover doc --markdown >docs/actions.md"
 
-// Actions returns the core's actions and the store's, in order of short name.
-func Actions(plugins *store.Store) []abi.Declaration {
-	all := registry.Declarations()
-	for name := range plugins.Names(abi.Action) {
-		if action, ok := plugins.Action(name); ok {
-			all = append(all, *action.Declaration())
-		}
-	}
-	slices.SortFunc(all, func(a, b abi.Declaration) int {
-		return cmp.Or(cmp.Compare(abi.ShortName(a.Name), abi.ShortName(b.Name)), cmp.Compare(a.Name, b.Name))
-	})
-	return slices.CompactFunc(all, func(a, b abi.Declaration) bool { return a.Name == b.Name })
-}
-
-// Schema returns a JSON Schema of the TOML playbooks that use those actions.
-func Schema(plugins *store.Store) ([]byte, error) { return schema.New(Actions(plugins)) }
-
-// Find returns the action that a task means by name.
-func Find(plugins *store.Store, name string) (abi.Declaration, error) {
-	names := slices.Collect(plugins.Names(abi.Action))
-	for _, d := range registry.Declarations() {
-		short := abi.ShortName(d.Name)
-		if fqcn.Bare(name) == short {
-			return d, nil
-		}
-		names = append(names, short)
-	}
-	if action, ok := plugins.Action(name); ok {
-		// A module that cannot be loaded declares nothing, and a check says why.
-		if d := action.Declaration(); d.Doc != "" || len(d.Args) > 0 {
-			return *d, nil
-		}
-		return *action.Declaration(), action.Check(value.Dict{}, func(any) bool { return false })
-	}
-	return abi.Declaration{}, problem.New("there is no action %q", name).Fix("list them with drover doc").Suggest(name, slices.Values(names))
-}
+// Schema returns a JSON Schema of the TOML playbooks that use the core's actions and the store's.
+func Schema(plugins *store.Store) ([]byte, error) { return schema.New(All(plugins, abi.Action)) }
 
 // A page is a declaration put into words.
 type page struct {
@@ -78,13 +40,24 @@ func describe(d abi.Declaration) page {
 	for _, rule := range d.Rules {
 		p.notes = append(p.notes, describeRule(rule))
 	}
-	if !d.CheckMode {
-		p.notes = append(p.notes, "It is skipped in check mode.")
-	}
+	p.notes = append(p.notes, traits(d)...)
 	for _, r := range d.Returns {
 		p.returns = append(p.returns, entry{name: r.Name, text: r.Doc})
 	}
 	return p
+}
+
+// traits puts into words what only one kind of plugin declares.
+func traits(d abi.Declaration) []string {
+	switch {
+	case d.Kind == abi.Action && !d.CheckMode:
+		return []string{"It is skipped in check mode."}
+	case d.Kind == abi.Strategy && !d.Sliceable:
+		return []string{"It is refused in a slice."}
+	case d.Kind == abi.Callback && len(d.Events) > 0:
+		return []string{"It takes the events " + literal(value.Strings(d.Events)) + "."}
+	}
+	return nil
 }
 
 func describeArg(arg abi.Arg, freeForm bool) entry {
@@ -100,6 +73,9 @@ func describeArg(arg abi.Arg, freeForm bool) entry {
 	}
 	if arg.Default != nil {
 		e.text += " Default: " + literal(arg.Default) + "."
+	}
+	if len(arg.Variables) > 0 {
+		e.text += " From: " + literal(value.Strings(arg.Variables)) + "."
 	}
 	if freeForm {
 		e.text += " It may follow the action's name directly."

@@ -17,7 +17,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 	}
 	defer plugins.Close()
 	page, err := os.ReadFile(testenv.Path(t, "docs/actions.md"))
-	if err != nil || string(page) != Markdown(Actions(plugins)) {
+	if err != nil || string(page) != Markdown(All(plugins, abi.Action)) {
 		t.Errorf("docs/actions.md is stale (%v): run go generate ./runtime/internal/author/manual", err)
 	}
 }

@@ -19,14 +19,20 @@ action honours check mode unless it says otherwise, and says where it is untried
 | --- | --- |
 `
 
-// Markdown returns the reference page for some actions.
-func Markdown(actions []abi.Declaration) string {
+// Markdown returns the reference page for some plugins of one kind.
+func Markdown(plugins []abi.Declaration) string {
 	var out strings.Builder
-	out.WriteString(introduction)
-	for _, d := range actions {
+	switch {
+	case len(plugins) == 0:
+	case plugins[0].Kind == abi.Action:
+		out.WriteString(introduction)
+	default:
+		fmt.Fprintf(&out, "# Plugins of the kind %s\n\n| %[1]s | what it does |\n| --- | --- |\n", plugins[0].Kind)
+	}
+	for _, d := range plugins {
 		fmt.Fprintf(&out, "| [%s](#%[1]s) | %s |\n", abi.ShortName(d.Name), cell(summary(d.Doc)))
 	}
-	for _, d := range actions {
+	for _, d := range plugins {
 		p := describe(d)
 		fmt.Fprintf(&out, "\n## %s\n\n%s\n\n%s\n", p.title, code(p.names), escape(p.doc))
 		table := func(header string, entries []entry) {

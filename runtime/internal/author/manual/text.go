@@ -10,23 +10,26 @@ import (
 
 const width = 80
 
-// Index returns a line for each action.
-func Index(actions []abi.Declaration) string {
+// Index returns a line for each plugin.
+func Index(plugins []abi.Declaration) string {
 	longest := 0
-	for _, d := range actions {
+	for _, d := range plugins {
 		longest = max(longest, len(abi.ShortName(d.Name)))
 	}
 	var out strings.Builder
-	for _, d := range actions {
+	for _, d := range plugins {
 		fmt.Fprintf(&out, "%-*s  %s\n", longest, abi.ShortName(d.Name), summary(d.Doc))
 	}
 	return printable(out.String())
 }
 
-// Text describes one action for a terminal.
+// Text describes one plugin for a terminal.
 func Text(d abi.Declaration) string {
 	p := describe(d)
 	var out strings.Builder
+	if d.Kind != abi.Action {
+		out.WriteString(string(d.Kind) + " ")
+	}
 	out.WriteString(p.title + " (" + p.names + ")\n\n" + wrap(p.doc, ""))
 	list := func(heading string, entries []entry) {
 		if len(entries) > 0 {

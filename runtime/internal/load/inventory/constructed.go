@@ -176,7 +176,7 @@ func (c *construction) setVariables(ctx context.Context, h *host) error {
 			continue
 		}
 		if v = c.reader.Data(v); secret.Touched(ctx) {
-			v = c.concealed(r, v, stack.With(c.extra...))
+			v = c.concealed(r, v)
 		}
 		layer.Put(r.name, vars.Var{Value: v, Pos: r.pos})
 	}
@@ -186,14 +186,11 @@ func (c *construction) setVariables(ctx context.Context, h *host) error {
 
 // concealed returns a variable that was made from a secret. A listing keeps vault values
 // encrypted, which it can do for this one only if it is a plain copy.
-func (c *construction) concealed(r rule, v any, from vars.Stack) any {
+func (c *construction) concealed(r rule, v any) any {
 	if !c.reader.IsVerbatim() {
 		return lang.Secret(v)
 	}
-	copied, _ := from.Find(r.expression.(*lang.Template).Source())
-	if tagged, ok := copied.Value.(source.Tagged); ok && tagged.Tag == source.Vault {
-		return tagged
-	} else if c.options.ShowSecrets {
+	if tagged, _ := v.(source.Tagged); tagged.Tag == source.Vault || c.options.ShowSecrets {
 		return v
 	}
 	c.warnOnce(r.pos, problem.At(r.pos, "%s is made from a secret, and is shown as %s", r.name, secret.Mask).Fix("to see it, set show_secrets"))

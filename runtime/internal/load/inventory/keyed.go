@@ -80,6 +80,7 @@ func (c *construction) joinKeyed(ctx context.Context, h *host, k keyedGroup, sco
 	if err != nil {
 		return c.excuse(pos, err, "cannot name a group", h)
 	}
+	key = lang.Plain(key)
 	names, ok := k.names(key)
 	switch {
 	case k.fallback != nil && k.trailing != nil:
@@ -95,6 +96,7 @@ func (c *construction) joinKeyed(ctx context.Context, h *host, k keyedGroup, sco
 	if err != nil {
 		return c.excuse(pos, err, "cannot name the parent group", h)
 	}
+	parent = lang.Plain(parent)
 	parentName, isText := parent.(string)
 	if !isText && parent != lang.Omit && value.Truthy(parent) {
 		return problem.At(pos, "parent_group is %s for the host %s, but must be text", value.TypeName(parent), h.Name).Fix("pass it through the string filter")

@@ -7,6 +7,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/fqcn"
+	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/source"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
 )
@@ -61,7 +62,7 @@ func (l *loader) module(ctx context.Context, plugin Plugin, root *source.Node) e
 		if err != nil {
 			return problem.Locate(f.Pos, err)
 		}
-		args = args.Set(f.Key, v)
+		args = args.Set(f.Key, lang.Plain(v))
 	}
 	pos := problem.Pos{File: root.Pos.File}
 	hosts, groups, err := plugin(ctx, args)

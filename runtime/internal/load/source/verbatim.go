@@ -29,9 +29,9 @@ func (r *Reader) Live() *Reader {
 	return &live
 }
 
-// Eval is [lang.Engine.Eval], for a value of [Reader.Live]'s.
+// Eval is [lang.Engine.EvalMarked], for a value of [Reader.Live]'s.
 func (r *Reader) Eval(ctx context.Context, v any, s lang.Scope) (any, error) {
-	return r.evaluator.Eval(ctx, v, s)
+	return r.evaluator.EvalMarked(ctx, v, s)
 }
 
 // Test is [lang.Engine.Test] likewise.
@@ -64,12 +64,15 @@ func (n *Node) restore(native bool) {
 	}
 }
 
-// Data returns plain data as one of r's values, in which text is never a template.
+// Data returns plain or marked data as one of r's values, in which text is never a template.
 func (r *Reader) Data(v any) any {
 	if !r.IsVerbatim() {
 		return v
 	}
-	switch v := v.(type) {
+	if ciphertext, ok := lang.Ciphertext(v); ok {
+		return Tagged{Vault, ciphertext}
+	}
+	switch v := lang.Parts(v).(type) {
 	case string:
 		return Tagged{Raw, v}
 	case []any:
@@ -85,5 +88,5 @@ func (r *Reader) Data(v any) any {
 		}
 		return b.Dict()
 	}
-	return v
+	return lang.Plain(v)
 }
