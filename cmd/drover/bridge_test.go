@@ -39,7 +39,6 @@ func TestBridgeAgreesWithAnsible(t *testing.T) {
 	t.Parallel()
 	ansible := testenv.Tool(t, "ansible-playbook", installAnsible)
 	testenv.Tool(t, "sudo", "apt-get install sudo")
-	testenv.Tool(t, "setfacl", "apt-get install acl")
 	environment(t) // so that the copy finds the plugins compiled
 	if !testenv.Throwaway(t) {
 		return

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"github.com/drover-run/drover/plugins/internal/action/acl"
+	"github.com/drover-run/drover/plugins/internal/action/archive"
 	"github.com/drover-run/drover/plugins/internal/action/git"
 	"github.com/drover-run/drover/plugins/internal/action/request"
 	"github.com/drover-run/drover/plugins/internal/action/rsync"
@@ -10,6 +12,8 @@ import (
 )
 
 func init() {
+	sdk.Register(acl.Plugins...)
+	sdk.Register(archive.Plugins...)
 	sdk.Register(git.Plugins...)
 	sdk.Register(request.Plugins...)
 	sdk.Register(rsync.Plugins...)

@@ -64,6 +64,22 @@ func Failure(what string, run *abi.Exec) error {
 	return sdk.Errorf("%s: %s", what, complaint)
 }
 
+// Report is [Failure] for an action whose failed result has the program's rc, stdout and stderr.
+func Report(r *sdk.Result, what string, run *abi.Exec) error {
+	if run.Status != 0 {
+		r.Set("rc", run.Status)
+		r.Set("stdout", run.Stdout)
+		r.Set("stderr", run.Stderr)
+	}
+	return Failure(what, run)
+}
+
+// ApplyReported is [Apply] with the failure of [Report].
+func ApplyReported(h *sdk.Host, r *sdk.Result, what string, run *abi.Exec) error {
+	err := Apply(h, r, what, run)
+	return cmp.Or(Report(r, what, run), err)
+}
+
 // Flag returns flags if on is true, and otherwise none.
 func Flag(on bool, flags ...string) []string {
 	if on {

@@ -1,11 +1,12 @@
 - note: {path: "{{ work }}/note", text: héllo}
   environment: {MOOD: calm}
   register: note
-- community.general.archive: {path: "{{ work }}/note", dest: "{{ work }}/note.tar", format: tar}
+- community.general.filesize: {path: "{{ work }}/blank", size: 4KiB, blocksize: 512B}
+  register: blank
+- community.general.pam_limits: {dest: "{{ work }}/limits", domain: app, limit_type: soft, limit_item: nofile, value: "64"}
+  register: limits
+# The built-in action declines to name a member with two dots.
+- community.general.archive: {path: ["{{ work }}/blank", "{{ work }}/../work/note"], dest: "{{ work }}/both.tar", format: tar}
   register: archive
-- community.crypto.openssh_keypair: {path: "{{ work }}/key", type: ed25519, comment: app, backend: opensshbin}
-  register: keypair
-- ansible.posix.acl: {path: "{{ work }}/key.pub", entity: nobody, etype: user, permissions: r, state: present}
-  register: acl
 - set_fact:
-    results: "{{ results + [note, archive, keypair, acl] }}"
+    results: "{{ results + [note, blank, limits, archive] }}"

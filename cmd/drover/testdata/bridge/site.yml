@@ -17,6 +17,6 @@
           {% endfor %}
           {{ 'ab' | stutter(times=2) }} {{ [2, 1] | unique }} {{ 7 | community.general.dict_kv('n') }}
       vars:
-        unlike: [deprecations, fingerprint, public_key, size]
+        unlike: [deprecations]
       delegate_to: localhost
       become: false

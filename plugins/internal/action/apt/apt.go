@@ -16,6 +16,7 @@ var Plugins = []sdk.Plugin{
 	sdk.Action[key]("ansible.builtin.apt_key"),
 	sdk.Action[debconf]("ansible.builtin.debconf"),
 	sdk.Action[selections]("ansible.builtin.dpkg_selections"),
+	sdk.Action[divert]("community.general.dpkg_divert"),
 }
 
 type apt struct {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/plugins/internal/tool"
+	"github.com/drover-run/drover/plugins/internal/web"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -22,7 +23,7 @@ func (a *apt) installFiles(h *sdk.Host, r *sdk.Result, s system) error {
 	}
 	return files.WithScratch(h, "", func(folder string) error {
 		path := folder + "/download.deb"
-		if _, err := download(h, a.deb, path, true); err != nil {
+		if _, err := web.Download(h, a.deb, path, true); err != nil {
 			return err
 		}
 		return a.installPaths(h, r, s, []string{path})
@@ -34,7 +35,7 @@ func (a *apt) installPaths(h *sdk.Host, r *sdk.Result, s system, given []string)
 	var arriving []control
 	for _, path := range given {
 		path = files.Operand(path)
-		text, err := tool.Output(h, "Unable to install package "+public(a.deb), tool.Scratch(tool.Command("dpkg-deb", "-f", path)))
+		text, err := tool.Output(h, "Unable to install package "+web.Public(a.deb), tool.Scratch(tool.Command("dpkg-deb", "-f", path)))
 		if err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
+	"github.com/drover-run/drover/plugins/internal/web"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -134,11 +135,11 @@ func (a *deb822) placeKey(h *sdk.Host, r *sdk.Result, stem string) error {
 	if scheme, _, ok := strings.Cut(source, "://"); !ok || strings.ContainsAny(scheme, " \n/") {
 		return nil
 	}
-	key, err := download(h, strings.TrimSpace(source), "", true)
+	key, err := web.Download(h, strings.TrimSpace(source), "", true)
 	if err != nil {
 		return err
 	} else if key == "" {
-		return sdk.Errorf("the key at %s is empty", public(source)).Fix("check signed_by")
+		return sdk.Errorf("the key at %s is empty", web.Public(source)).Fix("check signed_by")
 	}
 	if a.signedBy.Value = stem + ".gpg"; strings.Contains(key, armour) {
 		a.signedBy.Value = stem + ".asc"

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/tool"
+	"github.com/drover-run/drover/plugins/internal/web"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -104,7 +105,7 @@ func (a *key) load(h *sdk.Host) (err error) {
 		err = h.Do(&read)
 		a.data = read.Data
 	case a.url != "":
-		a.data, err = download(h, a.url, "", a.validateCerts)
+		a.data, err = web.Download(h, a.url, "", a.validateCerts)
 	default:
 		err = sdk.Errorf("needed one of data, file, url or keyserver to add the key %s", a.id)
 	}

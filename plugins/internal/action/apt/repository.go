@@ -7,6 +7,7 @@ import (
 
 	"github.com/drover-run/drover/plugins/internal/files"
 	"github.com/drover-run/drover/plugins/internal/tool"
+	"github.com/drover-run/drover/plugins/internal/web"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -211,7 +212,7 @@ func ppa(repo string) (owner, name string, ok bool) {
 // trust installs the key that signs a PPA.
 func (a *repository) trust(h *sdk.Host, owner, name string) error {
 	address := "https://api.launchpad.net/1.0/~" + owner + "/+archive/" + name + "?ws.op=getSigningKeyData"
-	answer, err := download(h, address, "", a.validateCerts)
+	answer, err := web.Download(h, address, "", a.validateCerts)
 	if err != nil {
 		return err
 	}

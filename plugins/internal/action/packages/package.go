@@ -23,6 +23,7 @@ var Plugins = []sdk.Plugin{
 	sdk.Action[packageFacts]("ansible.builtin.package_facts"),
 	sdk.Action[dnf](dnfAction, "ansible.builtin.dnf5", "ansible.builtin.yum"),
 	sdk.Action[yumRepository]("ansible.builtin.yum_repository"),
+	sdk.Action[rpmKey]("ansible.builtin.rpm_key"),
 	sdk.Action[apk](apkAction),
 	sdk.Action[pip]("ansible.builtin.pip"),
 }
