@@ -24,21 +24,25 @@ func (p *Project) readAhead(loaded *project.Project) (_ *ahead.Reader, save func
 	}
 }
 
-// hintsFile is shared by the runs that are likely to ask the same of their hosts.
+// hintsFile is shared by the runs that are likely to ask the same of their hosts. The
+// inventory has no part in that, since it is often made anew for each run.
 func (p *Project) hintsFile(loaded *project.Project) ahead.File {
 	r, s := &p.request, p.settings
 	dir := s.CacheDir
 	if user, err := os.UserCacheDir(); dir == "" && err == nil {
 		dir = filepath.Join(user, "drover")
 	}
-	here, err := os.Getwd()
-	if dir == "" || err != nil || r.AdHoc != nil || r.Transient {
+	if dir == "" || r.AdHoc != nil || r.Transient {
 		return ahead.File{}
+	}
+	playbooks := make([]string, len(r.Playbooks))
+	for i, path := range r.Playbooks {
+		playbooks[i], _ = filepath.Abs(path) // it has been read, so the folder is known
 	}
 	hashes := loaded.Plugins.Hashes()
 	return ahead.File{
 		Dir:     filepath.Join(dir, "hints"),
-		Project: fmt.Sprintf("%q %q %q %q %q %v", here, r.Playbooks, s.Inventory, s.Tags, s.SkipTags, r.Check),
+		Project: fmt.Sprintf("%q %q %q %v", playbooks, s.Tags, s.SkipTags, r.Check),
 		Build:   hashes[string(plugins.Core)] + " " + hashes[string(plugins.Extras)],
 		Keys:    seal.From(s),
 	}

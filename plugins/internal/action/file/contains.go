@@ -94,7 +94,7 @@ func (f *filter) wholeHolds(read *abi.Read) (bool, error) {
 func (f *filter) scan(h *sdk.Host, path string) (bool, error) {
 	var begun []string // the pieces of a line that has not ended yet
 	for n := 0; len(begun)*pieceBytes <= heldBytes; n++ {
-		dd := abi.Exec{Utility: true, ReadOnly: true, Argv: []string{"dd", "if=" + path, "bs=" + strconv.Itoa(pieceBytes), "skip=" + strconv.Itoa(n), "count=1"}}
+		dd := abi.Exec{Utility: true, Scratch: true, Argv: []string{"dd", "if=" + path, "bs=" + strconv.Itoa(pieceBytes), "skip=" + strconv.Itoa(n), "count=1"}}
 		if err := files.Do(h, &dd); err != nil {
 			return false, err
 		}

@@ -44,7 +44,7 @@ func (c checksum) of(path string) summing {
 	switch name := byOpenSSL[c.algorithm]; {
 	case name != "":
 		file := sdk.Quote(files.Operand(path))
-		return summing{run: &abi.Exec{ReadOnly: true, Script: "[ ! -f " + file + " ] || exec openssl dgst -r -" + name + " <" + file}}
+		return summing{run: &abi.Exec{Scratch: true, Script: "[ ! -f " + file + " ] || exec openssl dgst -r -" + name + " <" + file}}
 	case c.algorithm != "":
 		return summing{stat: &abi.Stat{Path: path, Follow: true, Checksum: c.algorithm}}
 	}

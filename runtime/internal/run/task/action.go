@@ -39,8 +39,10 @@ func (x *execution) act() (*result, error) {
 	if err := x.fault(Arguments, x.eval.Err); err != nil {
 		return nil, err
 	}
+	var direct hostfuncs.Target // before anything wraps it
 	reach := sync.OnceValue(func() (err error) {
-		task.Target, err = x.target()
+		direct, err = x.target()
+		task.Target = direct
 		return err
 	})
 	act := Act{
@@ -53,9 +55,9 @@ func (x *execution) act() (*result, error) {
 		}
 		defer x.stream(&task)()
 		if limit > 0 {
-			return x.async(ctx, action(task.Target), task, limit)
+			return x.async(ctx, action(direct), task, limit)
 		}
-		values, err := action(task.Target)(ctx, task)
+		values, err := action(direct)(ctx, task)
 		return x.judgeable(values, err, project)
 	})
 	if err != nil {

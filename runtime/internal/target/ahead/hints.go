@@ -31,7 +31,7 @@ type host struct {
 	credit int
 	asks   int // grows with each look that goes to its target
 
-	settled bool // its last action only looked
+	settled bool // its last action looked once and no more, which a dry run can foresee
 	changes int  // how many actions in a row have looked, and then disturbed
 	stalled bool // its target was too slow with some hints, and gets no more
 	early   early

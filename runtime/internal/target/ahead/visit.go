@@ -157,7 +157,7 @@ func (v *visit) lookUp(q question) (answers []*transport.Answer, machine string,
 		return s.take(q), s.machine, false
 	}
 	r.clear(h)
-	h.asks++
+	h.asks, h.settled = h.asks+1, h.settled && len(v.steps) <= 1
 	return nil, "", guesses
 }
 
@@ -213,7 +213,7 @@ func (v *visit) end() {
 	case looked && v.disturbed:
 		h.settled, h.changes = false, h.changes+1
 	case looked:
-		h.settled, h.changes = !v.fresh, 0
+		h.settled, h.changes = !v.fresh && len(v.steps) == 1, 0
 	case v.disturbed:
 		r.trails.extend(h, nil)
 		h.settled = false
