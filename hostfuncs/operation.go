@@ -257,6 +257,7 @@ func (b *batch) reply(ctx context.Context) ([]*batch, error) {
 			return nil, c.failed(err)
 		}
 	}
+	b.steps = nil // a large result is in replies now, and need not be held twice
 	c.delivered()
 	return c.deliver(ctx, replies)
 }

@@ -21,10 +21,15 @@ func (p *pieces) add(chunk []byte) {
 }
 
 func (p *pieces) String() string {
-	if p.full == nil {
+	switch {
+	case p.full == nil:
 		return p.last.String()
+	case len(p.full) == 1 && p.last.Len() == 0:
+		return p.full[0]
 	}
-	return strings.Join(append(p.full, p.last.String()), "")
+	whole := strings.Join(append(p.full, p.last.String()), "")
+	*p = pieces{full: []string{whole}} // so that the text is not held twice
+	return whole
 }
 
 func (p *pieces) Reset() { *p = pieces{} }

@@ -16,9 +16,49 @@ const smallDict = 16
 type Dict struct{ d *dict }
 
 type dict struct {
-	flat []entry // a small dict, in order
-	keys []any   // a large dict's order
-	root *trie   // a large dict's entries
+	flat  []entry // a small dict, in order
+	large *large
+}
+
+type large struct {
+	keys []any // in order
+	root *trie
+}
+
+// newDict returns a dict with room for about size entries. Each task makes several
+// small ones, so those take a single allocation.
+func newDict(size int) *dict {
+	switch {
+	case size <= 1:
+		return withRoom(func(room *[1]entry) []entry { return room[:0] })
+	case size <= 2:
+		return withRoom(func(room *[2]entry) []entry { return room[:0] })
+	case size <= 3:
+		return withRoom(func(room *[3]entry) []entry { return room[:0] })
+	case size <= 4:
+		return withRoom(func(room *[4]entry) []entry { return room[:0] })
+	case size <= 6:
+		return withRoom(func(room *[6]entry) []entry { return room[:0] })
+	}
+	return &dict{flat: make([]entry, 0, min(size, smallDict))}
+}
+
+func withRoom[Array any](empty func(*Array) []entry) *dict {
+	both := new(struct {
+		dict
+		room Array
+	})
+	both.flat = empty(&both.room)
+	return &both.dict
+}
+
+func largeDict(root *trie, keys []any) Dict {
+	both := &struct {
+		dict
+		entries large
+	}{entries: large{keys, root}}
+	both.large = &both.entries
+	return Dict{&both.dict}
 }
 
 type entry struct{ key, val any }
@@ -34,10 +74,13 @@ func DictOf(pairs ...any) Dict {
 
 // Len returns the number of entries.
 func (d Dict) Len() int {
-	if d.d == nil {
+	switch {
+	case d.d == nil:
 		return 0
+	case d.d.large != nil:
+		return len(d.d.large.keys)
 	}
-	return len(d.d.flat) + len(d.d.keys)
+	return len(d.d.flat)
 }
 
 // Get returns the value under key. As in Python, 1, 1.0 and true are one key.
@@ -45,8 +88,8 @@ func (d Dict) Get(key any) (any, bool) {
 	switch {
 	case d.d == nil:
 		return nil, false
-	case d.d.root != nil:
-		return d.d.root.get(hash(key), key)
+	case d.d.large != nil:
+		return d.d.large.root.get(hash(key), key)
 	}
 	if i := index(d.d.flat, key); i >= 0 {
 		return d.d.flat[i].val, true
@@ -68,7 +111,7 @@ func (d Dict) Has(key any) bool {
 
 // Set returns d with val under key. A key that was present keeps its place.
 func (d Dict) Set(key, val any) Dict {
-	if d.d == nil || d.d.root == nil {
+	if d.d == nil || d.d.large == nil {
 		b := NewBuilder(d.Len() + 1)
 		if d.d != nil {
 			b.d.flat = append(b.d.flat, d.d.flat...)
@@ -76,11 +119,11 @@ func (d Dict) Set(key, val any) Dict {
 		b.Set(key, val)
 		return b.Dict()
 	}
-	root, added := d.d.root.put(hash(key), 0, entry{key, val}, false)
+	root, added := d.d.large.root.put(hash(key), 0, entry{key, val}, false)
 	if added {
-		return Dict{&dict{root: root, keys: Append(d.d.keys, key)}}
+		return largeDict(root, Append(d.d.large.keys, key))
 	}
-	return Dict{&dict{root: root, keys: d.d.keys}}
+	return largeDict(root, d.d.large.keys)
 }
 
 // Merge returns d with every entry of other set in it.
@@ -128,7 +171,10 @@ func (d Dict) All() iter.Seq2[any, any] {
 				return
 			}
 		}
-		for _, key := range d.d.keys {
+		if d.d.large == nil {
+			return
+		}
+		for _, key := range d.d.large.keys {
 			if !yield(key, d.At(key)) {
 				return
 			}
@@ -138,8 +184,8 @@ func (d Dict) All() iter.Seq2[any, any] {
 
 // Keys returns the keys as a list, in insertion order.
 func (d Dict) Keys() []any {
-	if d.d != nil && d.d.root != nil {
-		return d.d.keys
+	if d.d != nil && d.d.large != nil {
+		return d.d.large.keys
 	}
 	keys := make([]any, 0, d.Len())
 	for key := range d.All() {
@@ -150,26 +196,29 @@ func (d Dict) Keys() []any {
 
 func index(entries []entry, key any) int {
 	if name, ok := key.(string); ok {
-		return slices.IndexFunc(entries, func(e entry) bool {
-			other, ok := e.key.(string)
-			return ok && other == name
-		})
+		for i := range entries {
+			if other, ok := entries[i].key.(string); ok && other == name {
+				return i
+			}
+		}
+		return -1
 	}
 	return slices.IndexFunc(entries, func(e entry) bool { return Equal(e.key, key) })
 }
 
 // A Builder makes a Dict without the copies of repeated [Dict.Set] calls.
 // The zero Builder is ready to use.
-type Builder struct{ d dict }
+type Builder struct{ d *dict }
 
 // NewBuilder returns a Builder with room for about size entries.
-func NewBuilder(size int) *Builder {
-	return &Builder{dict{flat: make([]entry, 0, min(size, smallDict))}}
-}
+func NewBuilder(size int) *Builder { return &Builder{newDict(size)} }
 
 // Set puts val under key. A key that was present keeps its place.
 func (b *Builder) Set(key, val any) {
-	if b.d.root == nil {
+	if b.d == nil {
+		b.d = new(dict)
+	}
+	if b.d.large == nil {
 		if i := index(b.d.flat, key); i >= 0 {
 			b.d.flat[i].val = val
 			return
@@ -179,13 +228,13 @@ func (b *Builder) Set(key, val any) {
 			return
 		}
 		flat := b.d.flat
-		b.d = dict{root: &trie{}}
+		b.d = largeDict(&trie{}, nil).d
 		for _, e := range flat {
 			b.Set(e.key, e.val)
 		}
 	}
-	if _, added := b.d.root.put(hash(key), 0, entry{key, val}, true); added {
-		b.d.keys = append(b.d.keys, key)
+	if _, added := b.d.large.root.put(hash(key), 0, entry{key, val}, true); added {
+		b.d.large.keys = append(b.d.large.keys, key)
 	}
 }
 
@@ -197,11 +246,13 @@ func (b *Builder) SetAll(d Dict) {
 }
 
 // Get returns the value set so far under key.
-func (b *Builder) Get(key any) (any, bool) { return Dict{&b.d}.Get(key) }
+func (b *Builder) Get(key any) (any, bool) { return Dict{b.d}.Get(key) }
 
 // Dict returns what was built, and empties the Builder.
 func (b *Builder) Dict() Dict {
 	built := b.d
-	b.d = dict{}
-	return Dict{&built}
+	if b.d = nil; built == nil {
+		built = new(dict)
+	}
+	return Dict{built}
 }

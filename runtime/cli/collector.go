@@ -8,20 +8,15 @@ import (
 	"sync/atomic"
 )
 
-// The garbage that the heap may hold, in percent of what is alive.
-const (
-	mostGarbage  = 400
-	leastGarbage = 75
-)
-
-// cheapGarbage is how many bytes of it are never worth much time.
-const cheapGarbage = 64 << 20
-
-// garbagePercent trades memory for speed while that is cheap. With a few hosts and a small
-// heap, there may be four times as much garbage. In a fleet that would be most of what each
-// host costs, and with a large file or many results in memory it would be gigabytes.
-func garbagePercent(hosts int, alive uint64) int {
-	return max(leastGarbage, min(mostGarbage-hosts, int(100*cheapGarbage/max(alive, 1<<20))))
+// garbagePercent trades memory for speed while that is cheap, and returns how much garbage
+// the heap may hold, in percent of what is alive. With a few hosts and a small heap, that is
+// four times as much. In a fleet it would be most of what each host costs, and with many
+// results in memory it would be gigabytes. A collection's time goes by the bytes that it must
+// scan, so a large text is no reason to put one off.
+func garbagePercent(hosts int, alive, scanned uint64) int {
+	const always, cheap = 32 << 20, 128 << 20
+	garbage := max(always, min(4*scanned, cheap), scanned*3/4)
+	return max(1, min(max(400-hosts, 75), int(100*garbage/max(alive, 1))))
 }
 
 // pacedHosts is how many hosts the collector is paced for, once it is.
@@ -45,10 +40,10 @@ func paceAfterCollection() {
 }
 
 func pace(hosts int) {
-	state := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/gogc:percent"}}
+	state := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/total:bytes"}, {Name: "/gc/gogc:percent"}}
 	metrics.Read(state)
 	// A change stops the world for a moment.
-	if percent := garbagePercent(hosts, state[0].Value.Uint64()); uint64(percent) != state[1].Value.Uint64() {
+	if percent := garbagePercent(hosts, state[0].Value.Uint64(), state[1].Value.Uint64()); uint64(percent) != state[2].Value.Uint64() {
 		debug.SetGCPercent(percent)
 	}
 }

@@ -69,7 +69,7 @@ func (c *cursor) foresee(ctx context.Context, f *frame, t *playbook.Task) (_ *ta
 }
 
 func (c *cursor) dryWork(f *frame, t *playbook.Task, scope lang.Scope) *task.Work {
-	return &task.Work{Task: t, Keywords: &f.keywords, Host: c.host.Host, Scope: scope, Place: place{c, f}, Dialect: c.play.dialect}
+	return &task.Work{Task: t, Keywords: f.keywords, Host: c.host.Host, Scope: scope, Place: place{c, f}, Dialect: c.play.dialect}
 }
 
 // enterEarly is [cursor.enter], but a host that then waits only for a fork logs in and reads

@@ -16,8 +16,8 @@ import (
 // worked out on the way in, because one parsed file is included from many places.
 type frame struct {
 	pos      problem.Pos
-	task     *playbook.Task // the task or block that was entered last
-	keywords playbook.Keywords
+	task     *playbook.Task     // the task or block that was entered last
+	keywords *playbook.Keywords // shared with other frames, so never changed
 	role     *roleUse
 	vars     vars.Stack // of blocks, imports and the task
 	params   vars.Stack // of roles, and then of includes and looped blocks
@@ -52,7 +52,7 @@ type lineage struct{ defaults, vars, params vars.Stack }
 // enter returns the frame of a task or a block that stands in f.
 func (f *frame) enter(t *playbook.Task) *frame {
 	inner := &frame{
-		pos: t.Pos, task: t, keywords: task.Inherit(&f.keywords, &t.Keywords), role: f.role,
+		pos: t.Pos, task: t, keywords: new(task.Inherit(f.keywords, &t.Keywords)), role: f.role,
 		vars: f.vars, params: f.params, includes: f.includes, handler: f.handler,
 		world: f.world, digest: f.world.DigestTask(f.digest, t),
 	}
@@ -93,12 +93,12 @@ func (f *frame) enter(t *playbook.Task) *frame {
 func (f *frame) rankKeywords(outer *frame, t *playbook.Task) {
 	switch use, parent := f.role, outer.role; {
 	case use.Included && len(use.Dependencies) > 0 && !source.IsTOML(t.Pos.File):
-		use.around, use.entries = &f.keywords, &playbook.Keywords{}
+		use.around, use.entries = f.keywords, &playbook.Keywords{}
 	case parent != nil && parent.around != nil && !use.Included:
 		use.around, use.entries = parent.around, new(task.Inherit(parent.entries, &t.Keywords))
 		k := task.Inherit(use.entries, use.around)
 		k.When, k.Tags, k.Collections = f.keywords.When, f.keywords.Tags, f.keywords.Collections
-		f.keywords = k
+		f.keywords = &k
 	}
 }
 
@@ -120,10 +120,12 @@ func (f *frame) context(p *play) playbook.Context {
 // scope returns the variables of a frame. Without a host, they are those that all
 // hosts have in common.
 func (p *play) scope(f *frame, b *batch, h *host, own vars.Stack) (*vars.Scope, error) {
-	scope := &vars.Scope{Extra: p.run.project.ExtraVars, MergeDicts: p.run.project.Settings.MergesDicts()}
+	var scope *vars.Scope
 	var err error
 	if h != nil {
 		scope, err = p.run.hostScope(h, p.written.Dir)
+	} else {
+		scope = &vars.Scope{Extra: p.run.project.ExtraVars, MergeDicts: p.run.project.Settings.MergesDicts()}
 	}
 	exposed := p.additions.exposed.Load()
 	scope.PlayDefaults, scope.PlayRoles = exposed.Defaults, exposed.Vars

@@ -100,6 +100,7 @@ func (h *handler) frame(base *frame) *frame {
 	f := base.with()
 	f.handler = true
 	if h.set == (handlerSet{}) && h.role() == nil {
+		f.keywords = new(*f.keywords)
 		f.keywords.When = nil // import_playbook's, which spares the play's own handlers
 	}
 	for _, block := range h.blocks {

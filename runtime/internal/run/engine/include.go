@@ -198,7 +198,7 @@ func (c *cursor) includedFrame(f *frame, t *playbook.Task, in inclusion) *frame 
 		// As in Ansible, neither the role's variables nor its loops change what these mean.
 		e, _ := c.evaluator(f)
 		keywords, layer := e.Pin(apply)
-		inner.keywords, inner.vars = task.Inherit(&f.keywords, &keywords), f.vars.With(layer)
+		inner.keywords, inner.vars = new(task.Inherit(f.keywords, &keywords)), f.vars.With(layer)
 	}
 	return inner
 }

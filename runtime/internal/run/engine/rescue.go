@@ -33,7 +33,7 @@ func (c *cursor) explainFailure(f *frame, t *playbook.Task, out *task.Outcome) {
 	e, _ := c.evaluator(f)
 	e = e.Anew() // a fault in the scope may be what is being rescued
 	update := vars.Update{Set: vars.Layer{
-		"ansible_failed_task":   {Value: lang.Dict(c.portrait(e, &f.keywords, t).Set("no_log", out.NoLog)), Pos: t.Pos},
+		"ansible_failed_task":   {Value: lang.Dict(c.portrait(e, f.keywords, t).Set("no_log", out.NoLog)), Pos: t.Pos},
 		"ansible_failed_result": {Value: lang.Dict(out.Register), Pos: t.Pos},
 	}}
 	if out.Secret {

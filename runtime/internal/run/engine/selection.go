@@ -115,3 +115,15 @@ func (c *cursor) consents(step sched.Step, t *event.Task) bool {
 	}
 	return !m.declined
 }
+
+// schedulingEvaluator is for the keywords that are read before a host waits for its turn.
+// They are seldom templates, and without one it spares the making of a scope.
+func (c *cursor) schedulingEvaluator(f *frame) task.Evaluator {
+	k := f.keywords
+	varies := func(v any) bool { return !lang.Constant(v) }
+	if c.play.hostlyFiles || varies(k.RunOnce) || varies(k.Throttle) || varies(k.AnyErrorsFatal) || slices.ContainsFunc(k.Tags, varies) {
+		e, _ := c.evaluator(f)
+		return e
+	}
+	return task.Evaluator{Context: c.ctx, Lang: c.run.project.Lang, Pos: f.pos}
+}

@@ -20,7 +20,7 @@ import (
 func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	c.regain()
 	f := outer.enter(t)
-	e, _ := c.evaluator(f)
+	e := c.schedulingEvaluator(f)
 	if !c.selects(&e, f, t) && e.Err == nil {
 		return onward
 	}
@@ -120,6 +120,7 @@ func (c *cursor) enter(f *frame, t *playbook.Task, at sched.Stop) flow {
 	}
 	// The task did not run, so its ignore_errors has no say.
 	strict := *f
+	strict.keywords = new(*f.keywords)
 	strict.keywords.IgnoreErrors = nil
 	return c.failAt(&strict, at.Step, t, errors.New("strategy "+c.play.strategyName+" failed this host: "+failure.Reason))
 }
@@ -127,7 +128,7 @@ func (c *cursor) enter(f *frame, t *playbook.Task, at sched.Stop) flow {
 func (c *cursor) work(f *frame, step sched.Step, t *playbook.Task) (*task.Work, error) {
 	e, scope := c.evaluator(f)
 	return &task.Work{
-		Task: t, Keywords: &f.keywords, Info: c.describe(e, f, step, t),
+		Task: t, Keywords: f.keywords, Info: c.describe(e, f, step, t),
 		Host: c.host.Host, Scope: scope, Place: place{c, f}, Entry: realEntry{}, Guarded: c.rescuers > 0, Dialect: c.play.dialect,
 	}, e.Err
 }
