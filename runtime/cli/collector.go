@@ -15,7 +15,7 @@ import (
 // scan, so a large text is no reason to put one off.
 func garbagePercent(hosts int, alive, scanned uint64) int {
 	const always, cheap = 32 << 20, 128 << 20
-	garbage := max(always, min(4*scanned, cheap), scanned*3/4)
+	garbage := max(always, min(8*scanned, cheap), scanned*3/4)
 	return max(1, min(max(400-hosts, 75), int(100*garbage/max(alive, 1))))
 }
 

@@ -45,7 +45,7 @@ type run struct {
 	failure  error  // why the machine stopped
 	machines stack[vm.VM]
 	calls    stack[Call]
-	memos    stack[map[*Template]any]
+	memos    stack[memo]
 }
 
 // A frame is the state of one template. Reading a variable that is itself a
@@ -57,7 +57,7 @@ type frame struct {
 	doc    *document
 	folder string // of the template file, if it is one
 	// memo keeps each variable at one value for the whole template.
-	memo    *map[*Template]any
+	memo    *memo
 	mutable bool
 	boxes   map[string]any   // the variables that a mutable template has read
 	loaded  map[string]*unit // the files that it has included
@@ -106,10 +106,7 @@ func (r *run) finish(t *Template, err error) error {
 
 func (r *run) leaveFrame(outer frame) {
 	if r.memo != nil {
-		if len(*r.memo) > 8 {
-			*r.memo = nil // clearing takes as long as the map was ever large
-		}
-		clear(*r.memo)
+		r.memo.clear()
 		r.memos.pop()
 	}
 	r.frame = outer
@@ -195,10 +192,8 @@ func (r *run) keep(v any) (any, error) {
 
 // recall evaluates t in a frame of its own, unless the current frame has already.
 func (r *run) recall(t *Template) (any, error) {
-	if r.memo != nil {
-		if v, ok := (*r.memo)[t]; ok {
-			return v, nil
-		}
+	if v, ok := r.memo.get(t); ok {
+		return v, nil
 	}
 	if err := r.descend(); err != nil {
 		return nil, err
@@ -212,11 +207,9 @@ func (r *run) recall(t *Template) (any, error) {
 		return nil, err
 	}
 	if r.memo == nil {
-		if r.memo = r.memos.push(); *r.memo == nil {
-			*r.memo = map[*Template]any{}
-		}
+		r.memo = r.memos.push()
 	}
-	(*r.memo)[t] = v
+	r.memo.put(t, v)
 	return v, nil
 }
 

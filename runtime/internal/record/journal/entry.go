@@ -122,8 +122,8 @@ func (e *entry) End(end *task.Outcome) error {
 
 // onlySkipped reports whether a done record would have none of the fields that a [skip] lacks.
 func (e *entry) onlySkipped(end *task.Outcome) bool {
-	return end.Status == event.Skipped && e.acts == 0 && !e.acted && !e.unstored && len(e.cut)+len(e.diffs) == 0 && !e.site.AfterFailure &&
-		end.Delegate == "" && !end.Task.Bridged && !end.Ignored && !end.Rescued && !end.Secret
+	return end.Status == event.Skipped && e.acts == 0 && !e.acted && !e.unstored && len(e.cut)+len(e.diffs) == 0 &&
+		!e.site.AfterFailure && !e.site.Info.Errand && end.Delegate == "" && !end.Task.Bridged && !end.Ignored && !end.Rescued && !end.Secret
 }
 
 // otherCourse says how a replayed task has gone otherwise than it did, or "".

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/base/outside"
 	"github.com/drover-run/drover/runtime/internal/run/sched"
@@ -41,6 +42,7 @@ type party struct {
 type listing struct {
 	mu     sync.Mutex // held while a new roster is made
 	roster atomic.Pointer[roster]
+	known  map[*host]bool // its members, from the first add on
 }
 
 // change lists the hosts that edit makes of those listed so far, which it must leave as they are.
@@ -48,6 +50,27 @@ func (l *listing) change(edit func(members []*host) []*host) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.roster.Store(newRoster(edit(slices.Clip(l.roster.Load().members))))
+	l.known = nil
+}
+
+// add lists those of hosts that are new, without copying the others each time.
+func (l *listing) add(hosts []*host) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	old := l.roster.Load()
+	next := &roster{members: old.members, all: old.all}
+	if l.known == nil {
+		l.known, next.members = map[*host]bool{}, slices.Clip(old.members) // the play has those too
+		for _, h := range old.members {
+			l.known[h] = true
+		}
+	}
+	for _, h := range hosts {
+		if !l.known[h] {
+			next.members, next.all, l.known[h] = append(next.members, h), value.Append(next.all, h.Name), true
+		}
+	}
+	l.roster.Store(next)
 }
 
 func (p *play) newBatch(number int, hosts []*host) *batch {
@@ -148,18 +171,11 @@ func (b *batch) list(added []string) {
 	if len(added) == 0 || !b.play.dialect.ListsAddedHosts {
 		return
 	}
-	b.listed.change(func(members []*host) []*host {
-		known := make(map[*host]bool, len(members))
-		for _, h := range members {
-			known[h] = true
-		}
-		for _, name := range added {
-			if h := b.run.hosts.get(name); !known[h] {
-				members, known[h] = append(members, h), true
-			}
-		}
-		return members
-	})
+	hosts := make([]*host, len(added))
+	for i, name := range added {
+		hosts[i] = b.run.hosts.get(name)
+	}
+	b.listed.add(hosts)
 }
 
 // refresh reads the inventory again. A host that the play's pattern no longer means
