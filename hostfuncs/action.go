@@ -77,6 +77,9 @@ func (a *Action) run(ctx context.Context, task *Task) (value.Dict, error) {
 	if err != nil {
 		return value.Dict{}, err
 	}
+	if slices.ContainsFunc(schema.Returns, func(r abi.Return) bool { return r.Secret }) {
+		task.NoLog, task.Output = true, nil // nobody knows the secret yet, so nothing could mask it
+	}
 	c.task, c.reconnects, c.check = task, schema.Reconnects, task.Check
 	finish, err := c.run(ctx, &abi.RunAction{
 		Plugin: a.name, Args: exported, Host: task.Host,
@@ -167,6 +170,11 @@ func (c *call) result(finish *abi.Finish, warnings []string) (value.Dict, error)
 	if len(warnings) > 0 {
 		own, _ := result.At("warnings").([]any)
 		result = result.Set("warnings", append(value.Strings(warnings), own...))
+	}
+	for _, declared := range c.plugin.Declaration().Returns {
+		if declared.Secret && c.task.Conceal != nil && result.Has(declared.Name) {
+			c.task.Conceal(result.At(declared.Name))
+		}
 	}
 	if len(c.masked) > 0 {
 		for key, v := range result.All() { // these keys are the plugin's own words

@@ -21,7 +21,7 @@ type gate struct {
 }
 
 // layers may each refuse an operation. They are asked in this order.
-var layers = [...]func(gate, transport.Op) error{gate.checkMode, gate.grants}
+var layers = [...]func(gate, transport.Op) error{gate.checkMode, gate.grants, gate.confinement}
 
 // Gate returns target as a core action or a Python module is to use it. Neither needs
 // a grant. In check mode a change is refused, but a program runs, since a Python
@@ -56,7 +56,12 @@ func (g gate) admit(op transport.Op) error {
 }
 
 // send hands the target what has been admitted.
-func (g gate) send(ctx context.Context, ops ...transport.Op) error { return g.Target.Do(ctx, ops...) }
+func (g gate) send(ctx context.Context, ops ...transport.Op) error {
+	if g.confined() {
+		return g.sendConfined(ctx, ops)
+	}
+	return g.Target.Do(ctx, ops...)
+}
 
 // checkMode is the layer that keeps a check from changing anything.
 func (g gate) checkMode(op transport.Op) error {

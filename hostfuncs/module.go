@@ -74,6 +74,7 @@ type Module struct {
 	// action was given.
 	pools   map[abi.Kind]*sandbox.Pool
 	outside chan struct{} // a token for each program or request under way
+	turns   sync.Map      // by host, a token for the one batch of a confined action that may use its files
 
 	mu     sync.Mutex
 	loaded *loaded

@@ -54,6 +54,9 @@ func (p *plugin) Ungranted(given value.Dict) error {
 			entries = append(entries, o.entry(capability, lacking...))
 		}
 	}
+	if p.kind == abi.Action {
+		entries = append(entries, o.lackedLimits(cmp.Or(needs, new(abi.Grants)), named(d, given, onPaths.key))...)
+	}
 	if len(entries) == 0 {
 		return nil
 	}

@@ -32,6 +32,8 @@ type Task struct {
 	Unread bool
 	// Defaults, if set, returns the module_defaults of an action that the task is handed on to.
 	Defaults func(action string) (value.Dict, error)
+	// Conceal, if set, is given each value of the result that the action declares secret.
+	Conceal func(v any)
 	// Output, if set, receives what commands print, as they print it.
 	Output func(chunk []byte, stderr bool)
 	// StandIn, if set, returns what does the task once a built-in action has declined it, or nil.

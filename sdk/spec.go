@@ -268,7 +268,7 @@ func (a Arg) Choices(values ...any) Arg {
 func (a Arg) NoLog() Arg { return a.refine(func(d *abi.Arg) { d.NoLog = true }) }
 
 // Grant says that the argument's text is something that the plugin must be granted
-// before it starts. The key is variables, facts, programs, secrets, or for a URL http.
+// before it starts. The key is variables, facts, programs, secrets, paths, or for a URL http.
 func (a Arg) Grant(key string) Arg { return a.refine(func(d *abi.Arg) { d.Grant = key }) }
 
 // From names the host variables that feed a connection's argument. A prefix and *

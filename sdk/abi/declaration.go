@@ -30,7 +30,7 @@ type Grants struct {
 	// part of one name, and a final /** for a folder and all below it.
 	Paths []string
 	// Commands confines exec to these argument lists. An argument "*" stands for any one
-	// argument that does not begin with a dash.
+	// argument that does not begin with - or +.
 	Commands [][]string
 }
 

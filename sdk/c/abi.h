@@ -599,7 +599,7 @@ typedef struct {
   // part of one name, and a final /** for a folder and all below it.
   const dr_value *paths;
   // `commands` confines exec to these argument lists. An argument "*" stands for any one
-  // argument that does not begin with a dash.
+  // argument that does not begin with - or +.
   const dr_value *commands;
 } dr_abi_grants;
 

@@ -124,6 +124,7 @@ typedef enum {
   DR_SECRETS,
   DR_SESSIONS,
   DR_CHECK,
+  DR_PATHS,
 } dr_grant;
 
 // Asks the operator for a grant, as in dr_needs(DR_TARGET, "read"). No plugin starts without it,
@@ -131,6 +132,13 @@ typedef enum {
 void dr_needs(dr_grant grant, const char *item);
 // Adds a grant that one plugin cannot start without. Its own take the place of the module's.
 void dr_plugin_needs(dr_value *plugin, dr_grant grant, const char *item);
+// Adds one of the only commands that an action is to run. NULL ends argv, and "*" stands for any
+// one argument.
+void dr_needs_command(dr_value *action, const char *const *argv);
+// Documents a key of an action's result whose texts are masked in all output.
+void dr_returns_secret(dr_value *action, const char *name, const char *doc);
+// Gives the module a name that does not depend on its file's, and a version.
+void dr_module(const char *name, const char *version);
 // Says that a plugin can start without the module's grants.
 void dr_needs_nothing(dr_value *plugin);
 // Says that an argument's text is something that its plugin must be granted before it starts: a

@@ -103,7 +103,7 @@ dr_value *dr_from(dr_value *arg, const char *variable) {
 }
 
 static const char *const grant_keys[] = {"target",  "variables", "facts",    "http", "programs",
-                                         "folders", "secrets",   "sessions", "check"};
+                                         "folders", "secrets",   "sessions", "check", "paths"};
 
 void dr_needs(dr_grant grant, const char *item) { dr__push_under(needs, grant_keys[grant], dr_new_text(item)); }
 
@@ -112,6 +112,21 @@ void dr_needs_nothing(dr_value *plugin) { dr_set(plugin, "needs", dr_new_dict())
 void dr_plugin_needs(dr_value *plugin, dr_grant grant, const char *item) {
   if (!dr_get(plugin, "needs")) dr_needs_nothing(plugin);
   dr__push_under((dr_value *)dr_get(plugin, "needs"), grant_keys[grant], dr_new_text(item));
+}
+
+void dr_needs_command(dr_value *action, const char *const *argv) {
+  dr_value *command = dr_new_list();
+  while (*argv) dr_push(command, dr_new_text(*argv++));
+  if (!dr_get(action, "needs")) dr_needs_nothing(action);
+  dr__push_under((dr_value *)dr_get(action, "needs"), "commands", command);
+}
+
+void dr_returns_secret(dr_value *action, const char *name, const char *doc) {
+  dr__push_under(action, "returns", DR_MAKE(return, .name = name, .doc = doc, .secret = true));
+}
+
+void dr_module(const char *name, const char *version) {
+  dr_set(dr_set(manifest, "name", dr_new_text(name)), "version", dr_new_text(version));
 }
 
 dr_value *dr_granted(dr_value *arg, dr_grant grant) { return dr_set(arg, "grant", dr_new_text(grant_keys[grant])); }

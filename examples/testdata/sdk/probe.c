@@ -90,6 +90,11 @@ void dr_setup(void) {
   dr_value *mode = dr_default(dr_declare(action, "mode", "str", ""), dr_new_text("work"));
   dr_choice(dr_choice(dr_choice(mode, dr_new_text("work")), dr_new_text("panic")), dr_new_text("fail"));
   dr_elements(dr_declare(action, "ports", "list", ""), "int");
+  dr_module("probe", "1.2.3");
+  dr_value *confined = dr_action("confined", probe, "");
+  dr_plugin_needs(confined, DR_PATHS, "/etc/app/**");
+  dr_returns_secret(confined, "token", "");
+  dr_needs_command(confined, (const char *[]){"app", "*", NULL});
   dr_filter("echo", echo, "");
   dr_strategy("steps", steps, "");
   dr_connection("here", here, "");

@@ -7,7 +7,23 @@ use std::time::Duration;
 
 drover::export!(|m: &mut Module| {
     m.action::<Probe>("probe").filter::<Echo>("echo").strategy::<Steps>("steps").connection::<Here>("here");
+    m.named("probe", "1.2.3").filter::<Confined>("confined");
 });
+
+struct Confined;
+
+impl Declare for Confined {
+    fn declare(s: &mut Spec) -> Self {
+        s.needs(drover::Grant::Paths, &["/etc/app/**"]).needs_command(&["app", "*"]).returns_secret("token", "");
+        Confined
+    }
+}
+
+impl Filter for Confined {
+    fn apply(&self, input: Value) -> Result<Value> {
+        Ok(input)
+    }
+}
 
 struct Probe {
     dir: String,

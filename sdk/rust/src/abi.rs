@@ -429,7 +429,7 @@ record! {
         /// part of one name, and a final /** for a folder and all below it.
         paths: Vec<String>,
         /// `commands` confines exec to these argument lists. An argument "*" stands for any one
-        /// argument that does not begin with a dash.
+        /// argument that does not begin with - or +.
         commands: Vec<Vec<String>>,
     }
 }

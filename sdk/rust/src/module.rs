@@ -27,6 +27,8 @@ pub enum Grant {
     Sessions,
     /// `exec`, `programs` or `http`: operations that are believed to only look in check mode.
     Check,
+    /// Absolute paths on the target that confine its operations, such as `/etc/nginx/**`.
+    Paths,
 }
 
 impl Grant {
@@ -41,6 +43,7 @@ impl Grant {
             Grant::Secrets => "secrets",
             Grant::Sessions => "sessions",
             Grant::Check => "check",
+            Grant::Paths => "paths",
         }
     }
 }
@@ -59,6 +62,7 @@ struct Entry {
 pub struct Module {
     plugins: Vec<Entry>,
     needs: Map,
+    identity: Map,
 }
 
 impl Module {
@@ -107,13 +111,20 @@ impl Module {
         self
     }
 
+    /// Gives the module a name that does not depend on its file's, and a version.
+    pub fn named(&mut self, name: &str, version: &str) -> &mut Self {
+        self.identity = map! { "name" => name, "version" => version };
+        self
+    }
+
     fn add<T: Declare>(&mut self, kind: &'static str, name: &'static str, begin: Begin) -> &mut Self {
         self.plugins.push(Entry { kind, name, describe: Spec::describe::<T>, begin });
         self
     }
 
     fn manifest(&self) -> Map {
-        let mut manifest = map! { "needs" => self.needs.clone() };
+        let mut manifest = self.identity.clone();
+        manifest.set("needs", self.needs.clone());
         for plugin in &self.plugins {
             let mut declaration = (plugin.describe)();
             declaration.set("kind", plugin.kind);

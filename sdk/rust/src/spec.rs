@@ -62,6 +62,11 @@ impl Spec {
         self.edit(|d| d.push("returns", map! { "name" => name, "doc" => doc }))
     }
 
+    /// Documents a key of an action's result whose texts are masked in all output.
+    pub fn returns_secret(&mut self, name: &str, doc: &str) -> &mut Self {
+        self.edit(|d| d.push("returns", map! { "name" => name, "doc" => doc, "secret" => true }))
+    }
+
     /// Says that the action honours [`Task::check`](crate::Task::check). Others are skipped then.
     pub fn check_mode(&mut self) -> &mut Self {
         self.edit(|d| d.set("check_mode", true))
@@ -91,6 +96,12 @@ impl Spec {
             declaration.set("needs", self.needs.clone());
         }
         self
+    }
+
+    /// Adds one of the only commands that the action is to run. `"*"` stands for any one argument.
+    pub fn needs_command(&mut self, argv: &[&str]) -> &mut Self {
+        self.needs.push("commands", argv.to_vec());
+        self.needs(Grant::Target, &[])
     }
 
     /// Says that the plugin can start without the module's grants. See also [`Arg::grant`].

@@ -37,6 +37,11 @@ func (p Plugins) showModule(module *store.Candidate, changes []string, withArgs 
 				p.screen.Println(strings.TrimSuffix(fmt.Sprintf("    %s (%s): %s", oneLine(arg.Name), argSummary(arg), oneLine(arg.Doc)), ": "))
 			}
 		}
+		for _, result := range d.Returns {
+			if result.Secret {
+				p.printf("    its result %s is secret", oneLine(result.Name))
+			}
+		}
 		if needs := grant.Lines(grant.Needs(m, &d)); len(needs) > 0 && !slices.Equal(needs, grant.Lines(grant.Asks(m))) {
 			p.screen.Println("    it needs " + strings.Join(needs, "; "))
 		}

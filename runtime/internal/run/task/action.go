@@ -183,6 +183,7 @@ func (x *execution) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
 		Variables: &Variables{Lang: x.runner.Lang, Scope: own, Host: host},
 		Login:     undelegated.login,
 		Terminal:  x.terminal,
+		Conceal:   x.conceal,
 	}
 }
 

@@ -97,6 +97,12 @@ func (x *execution) settle(res *result) *result {
 	return res
 }
 
+// conceal makes a secret of a value that an action is about to return.
+func (x *execution) conceal(v any) {
+	x.runner.Reader.Secrets().AddValue(v)
+	secret.Touch(x.ctx)
+}
+
 // hidden reports whether the task has no_log, which makes its results secrets. If
 // that can't be evaluated, hiding is the safe mistake.
 func (x *execution) hidden() (bool, error) {
