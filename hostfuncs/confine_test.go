@@ -206,6 +206,16 @@ func TestAConfinedActionWorksInsideItsPaths(t *testing.T) {
 	}
 }
 
+func TestALinkThatLeadsBelowItselfIsDescribed(t *testing.T) {
+	t.Parallel()
+	m := newMachine(t)
+	m.put(t, "b", "->b/a")
+	stat := &abi.Stat{Path: m.dir + "/b"}
+	if err := m.Do(t.Context(), stat); err != nil || stat.Err != nil || stat.Entry.LinkTarget != "b/a" {
+		t.Errorf("got %+v, %v", stat, err)
+	}
+}
+
 func TestConfinementCostsOneRoundTrip(t *testing.T) {
 	t.Parallel()
 	y := newYard(t)

@@ -42,16 +42,19 @@ _dresolve() {
 	printf '%s\n' "${_dc%/}/${1##*/}"
 }
 
+# _dfinal LINK...: GNU's readlink never ends on a link that leads below itself, as b to b/a.
+_dfinal() { (ulimit -t 1; exec readlink -m "$@"); }
+
 # _dlinks LINK...: GNU's readlink takes them all at once.
 _dlinks() {
 	if [ $# -gt 1 ]; then
 		printf L; printf '%s\0' "$@"
-		readlink -z "$@" && readlink -mz "$@" && { _drecord whole; return; }
+		readlink -z "$@" && _dfinal -z "$@" && { _drecord whole; return; }
 		_drecord ''
 	fi
 	for _dp; do
 		_drecord "l$_dp"; readlink "$_dp"
-		_drecord ''; readlink -m "$_dp" || _dresolve "$_dp"
+		_drecord ''; _dfinal "$_dp" || _dresolve "$_dp"
 		_drecord ''
 	done
 }
