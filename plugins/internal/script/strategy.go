@@ -87,7 +87,7 @@ func (r *rollout) refreshed() *rollout {
 func (r *rollout) await(members []*member) {
 	r.refreshed()
 	for _, m := range members {
-		for m.running && !r.stopped {
+		for m.running && !r.stopped && r.Left() > 0 {
 			r.take()
 			r.call.thread.rest()
 		}
