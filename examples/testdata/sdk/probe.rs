@@ -2,7 +2,7 @@
 
 use drover::ops::*;
 use drover::{Action, Connection, Declare, Event, Filter, Handle, Level, Module, Result, Rollout, Spec, Strategy};
-use drover::{Task, Value, helpers, log, map};
+use drover::{Task, Value, abi, helpers, log, map};
 use std::time::Duration;
 
 drover::export!(|m: &mut Module| {
@@ -80,6 +80,14 @@ impl Action for Probe {
         assert_eq!(helpers::replace("a+", "b", "caat")?, "cbt");
         assert_eq!(helpers::format("json", helpers::parse("yaml", b"a: [1]")?)?, r#"{"a": [1]}"#);
         assert_eq!(helpers::split("a 'b c'")?, ["a", "b c"]);
+
+        let whole = abi::Stat { path: path.clone(), ..Default::default() }.await?.entry;
+        assert!(whole.kind == abi::FileKind::File && whole.links == 1 && whole.changed.is_some());
+        let then = abi::Attrs { modified: Some(0), ..Default::default() };
+        abi::Change { path: path.clone(), attrs: then, ..Default::default() }.await?;
+        assert_eq!(abi::Stat { path: path.clone(), ..Default::default() }.await?.entry.modified, Some(0));
+        let latin = abi::Recode { data: "é".into(), to: "latin-1".into(), ..Default::default() };
+        assert_eq!(latin.run()?.recoded, b"\xe9");
 
         Sleep { r#for: Duration::from_millis(20) }.await?;
         let data = Read { path: path.clone(), ..Default::default() }.await?.data;
@@ -161,4 +169,22 @@ impl Connection for Here {
     async fn connect(self) -> Result<Handle> {
         Ok(OpenLocal::default().await?.session)
     }
+}
+
+/// The structs of `ops` never gain a field, so a literal or a pattern that names them all still compiles.
+#[allow(dead_code, unused_variables)]
+fn whole(ops: (Stat, Read, List, Write, Mkdir, Change, Exec, Http, Run), replies: (Loaded, Output, Response, Event)) {
+    let Stat { path, follow, checksum } = ops.0;
+    let Read { path, limit, keep } = ops.1;
+    let List { path, depth, follow, checksum } = ops.2;
+    let Write { path, content: Content { data, handle, below, raw }, attrs, r#if, validate, backup, r#unsafe } = ops.3;
+    let Mkdir { path, attrs: Attrs { mode, owner, group } } = ops.4;
+    let Change { path, follow, attrs } = ops.5;
+    let Exec { argv, script, shell, dir, env, stdin, timeout, trim } = ops.6;
+    let Http { method, url, headers, body, timeout } = ops.7;
+    let Run { argv, stdin, timeout } = ops.8;
+    let Loaded { data, handle, sha1 } = replies.0;
+    let Output { status, stdout, stderr } = replies.1;
+    let Response { status, response_headers, data } = replies.2;
+    let Event { host, done, step, outcome, millis } = replies.3;
 }
