@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/drover-run/drover/hostfuncs/internal/realpath"
 	"github.com/drover-run/drover/internal/problem"
@@ -155,16 +156,19 @@ func (c *call) judgeUse(view *realpath.View, u use) error {
 
 // judgeTarget keeps a guest from making a link that would lead other programs outside.
 func (c *call) judgeTarget(view *realpath.View, op *abi.Link) error {
-	target := op.Target
-	if !path.IsAbs(target) {
-		link, err := view.Resolve(op.Path, false)
-		if err != nil {
-			return nil // judging its path has said so
-		}
-		target = path.Dir(link.Path) + "/" + target
+	link, err := view.Resolve(op.Path, false)
+	if err != nil {
+		return nil // judging its path has said so
 	}
-	if target = path.Clean(target); !c.paths().Hold(target) {
+	target := path.Clean(op.Target)
+	if !path.IsAbs(target) {
+		target = path.Join(path.Dir(link.Path), target)
+	}
+	switch {
+	case !c.paths().Hold(target):
 		return c.outsidePaths(target, "make a link to %.200q on the target", target)
+	case strings.HasPrefix(target, link.Path+"/"): // what is there now says nothing of where that leads
+		return problem.New("%v is confined by paths, and so cannot make %.200q a link to below itself", c.plugin, op.Path)
 	}
 	return c.judgeUse(view, use{target, follows | opens})
 }
