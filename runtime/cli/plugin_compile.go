@@ -1,12 +1,9 @@
 package cli
 
 import (
-	"errors"
-
 	"github.com/spf13/cobra"
 
-	"github.com/drover-run/drover/runtime/internal/base/event"
-	"github.com/drover-run/drover/runtime/internal/project"
+	"github.com/drover-run/drover/runtime/internal/command/manage"
 )
 
 func pluginCompile(a *app) *cobra.Command {
@@ -21,11 +18,7 @@ func pluginCompile(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			plugins, err := project.OpenPlugins(s, project.Options{Log: func(m event.Message) { a.screen.Message(m, s.Verbosity) }})
-			if err != nil {
-				return err
-			}
-			return errors.Join(plugins.Precompile(), plugins.Close())
+			return manage.CompilePlugins(s, a.screen)
 		},
 	}
 }

@@ -62,6 +62,11 @@ _dask() {
 	[ "$_dserving" ] || { _dstartserver "$1" && _dserving=$(_dgreet "$1"); }
 	[ "$_dserving" ] || return
 	_da=$(_dconnect "$1"; _dinput >&8 && read -r _da <&9 && echo "$_da")
+	[ "$_da" ] || {
+		# If it was the subshell that died, the server may hold half of an input.
+		kill -KILL "$_dserving"
+		echo 'the process that started this command was killed, so its status is unknown' >&4
+		_da=255
+	}
 	_dserving=
-	[ "$_da" ] || { echo 'the process that started this command was killed, so its status is unknown' >&4; _da=255; }
 }
