@@ -157,6 +157,9 @@ func (c *call) result(finish *abi.Finish, warnings []string) (value.Dict, error)
 	} else if err != nil {
 		return value.Dict{}, c.failed(rule.Results.Errorf("its result cannot be used: %w", err))
 	}
+	if err := c.confineFacts(result); err != nil {
+		return value.Dict{}, err
+	}
 	if !result.Has("changed") {
 		result = result.Set("changed", false)
 	}

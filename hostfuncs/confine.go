@@ -9,6 +9,7 @@ import (
 	"github.com/drover-run/drover/hostfuncs/internal/realpath"
 	"github.com/drover-run/drover/internal/confine"
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
@@ -92,11 +93,11 @@ func unconfinable(op abi.Named) string {
 	if !known {
 		return "the operation " + op.MessageName()
 	}
-	for field, value := range v.Fields() {
+	for field, given := range v.Fields() {
 		if field.Name == "Outcome" { // the reply follows
 			break
 		}
-		if !slices.Contains(allowed, field.Name) && !value.IsZero() && (value.Kind() != reflect.Slice || value.Len() > 0) {
+		if !slices.Contains(allowed, field.Name) && !given.IsZero() && (given.Kind() != reflect.Slice || given.Len() > 0) {
 			return op.MessageName() + " with " + strings.ToLower(field.Name)
 		}
 	}
@@ -145,6 +146,22 @@ func (c *call) needPath(u use) error {
 	}
 	if lacked := u.lacks(c.paths(), path.Clean(u.path)); lacked != "" {
 		return c.confine("paths", lacked, c.outsidePaths(lacked, "use %.200q on the target", lacked))
+	}
+	return nil
+}
+
+// confineFacts keeps a confined action from the variables by which later tasks choose their
+// programs, since it could name one that it has written.
+func (c *call) confineFacts(result value.Dict) error {
+	if !c.gate().confined() {
+		return nil
+	}
+	facts, _ := result.At("ansible_facts").(value.Dict)
+	for key := range facts.All() {
+		if name := value.Str(key); strings.HasPrefix(name, "ansible_") {
+			return c.confine("facts", name, problem.New("%v is confined by paths or commands, and so cannot set the fact %.200q", c.plugin, name).
+				Fix("its author can give the fact a name that does not begin with ansible_"))
+		}
 	}
 	return nil
 }
