@@ -97,8 +97,8 @@ func (a *divert) plan(d diverter, found diversion) [][]string {
 }
 
 func (a *divert) Run(h *sdk.Host, r *sdk.Result) error {
-	if !strings.HasPrefix(a.path, "/") || strings.Contains(a.path, "\n") {
-		return sdk.Errorf("%q is not a path that dpkg can divert", a.path).Fix("give an absolute path")
+	if err := tool.OneLine("path", a.path); err != nil {
+		return err
 	}
 	d, found, err := a.observe(h)
 	if err != nil {
@@ -166,7 +166,7 @@ func (a *divert) replace(h *sdk.Host, r *sdk.Result, d diverter, calls [][]strin
 		return nil, err
 	}
 	run := tool.Script(sdk.Sprintf(`%s >/dev/null || exit
-%s || { %s >/dev/null; exit 1; }
+%s || { status=$?; %s >/dev/null; exit $status; }
 [ ! -e "$1" ] || [ -e "$2" ] || mv -- "$1" "$2"`, sdk.Quote(calls[0]...), sdk.Quote(calls[1]...), sdk.Quote(d.command(a.path, found, false, true)...)),
 		found.to, a.wanted().to)
 	err = tool.ApplyReported(h, r, "dpkg-divert failed", run)
