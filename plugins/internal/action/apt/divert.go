@@ -57,12 +57,12 @@ holder=$(dpkg-divert --listpackage -- "$1") || exit
 printf '%s\n' "$holder"
 dpkg-divert --truename -- "$1" && dpkg-divert --version`
 
-func (a *divert) observe(h *sdk.Host) (diverter, diversion, error) {
-	output, err := tool.Output(h, "cannot read the diversions", tool.QueryScript(askDiverter, a.path))
-	lines := strings.Split(output, "\n")
-	if err != nil || len(lines) < 4 {
-		return diverter{}, diversion{}, cmp.Or[error](err, sdk.Errorf("dpkg-divert does not give its version"))
+func (a *divert) observe(h *sdk.Host, r *sdk.Result) (diverter, diversion, error) {
+	look := tool.QueryScript(askDiverter, a.path)
+	if err := cmp.Or(h.Do(look), tool.Report(r, "cannot read the diversions", look)); err != nil {
+		return diverter{}, diversion{}, err
 	}
+	lines := append(strings.Split(look.Stdout, "\n"), "", "", "")
 	_, version, _ := strings.Cut(lines[3], "version ")
 	version, _, _ = strings.Cut(version, " ")
 	d := diverter{lines[0], compareVersions(version, "1.19.1") >= 0}
@@ -100,7 +100,7 @@ func (a *divert) Run(h *sdk.Host, r *sdk.Result) error {
 	if err := tool.OneLine("path", a.path); err != nil {
 		return err
 	}
-	d, found, err := a.observe(h)
+	d, found, err := a.observe(h, r)
 	if err != nil {
 		return err
 	}
