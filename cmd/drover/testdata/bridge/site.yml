@@ -17,6 +17,6 @@
           {% endfor %}
           {{ 'ab' | stutter(times=2) }} {{ [2, 1] | unique }} {{ 7 | community.general.dict_kv('n') }}
       vars:
-        unlike: [deprecations]
+        unlike: [deprecations, stderr, stderr_lines]  # dd tells how fast it was
       delegate_to: localhost
       become: false
