@@ -35,7 +35,7 @@ func (a *iptables) Declare(s *sdk.Spec) {
 	s.Bool(&a.manageChain, "chain_management", "Let a task without a rule create or delete its chain.")
 	sdk.Opt(s.String, &a.wait, "wait", "How many seconds to wait for the lock of iptables.")
 	s.Bool(new(bool), "numeric", "Has no effect, since no name is ever looked up for a listing.")
-	a.rule.declare(s)
+	a.declare(s)
 	s.Exclusive("flush", "policy")
 	s.Returns("rule", "The rule, in the words of iptables.")
 	s.Returns("chain", "As given. So are table, state, ip_version, flush, chain_management and wait.")
@@ -45,7 +45,7 @@ func (a *iptables) Run(h *sdk.Host, r *sdk.Result) error {
 	if a.chain.Value == "" && (!a.flush || a.chain.Set) {
 		return sdk.Errorf("the task names no chain").Fix("give chain; only flush can do without")
 	}
-	shown, words, err := a.rule.words()
+	shown, words, err := a.words()
 	if err != nil {
 		return err
 	}

@@ -85,7 +85,7 @@ func (r rule) valid(v6 bool) bool {
 		}
 	}
 	return slices.Contains([]string{"allow", "deny", "limit", "reject"}, r.action) && slices.Contains([]string{"", "log", "log-all"}, r.log) &&
-		slices.Contains([]string{"any", "tcp", "udp", "ah", "esp", "gre", "vrrp", "ipv6", "igmp"}, r.proto) && !(v6 && onlyIPv4(r.proto)) &&
+		slices.Contains([]string{"any", "tcp", "udp", "ah", "esp", "gre", "vrrp", "ipv6", "igmp"}, r.proto) && (!v6 || !onlyIPv4(r.proto)) &&
 		(r.direction == "in" || r.direction == "out") && validInterface(r.in) && validInterface(r.out)
 }
 
