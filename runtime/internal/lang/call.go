@@ -175,14 +175,20 @@ type callee struct {
 	*Func
 }
 
+// An Absent is the error of using a function that drover lacks, and Ansible may have.
+type Absent struct{ Err error }
+
+func (a Absent) Error() string { return a.Err.Error() }
+func (a Absent) Unwrap() error { return a.Err }
+
 func (e *Engine) find(kind Kind, name string) (*Func, error) {
 	if fn, ok := e.options.Library.Find(kind, name); ok {
 		return fn, nil
 	}
 	if err := e.options.Missing(kind, name); err != nil {
-		return nil, err
+		return nil, Absent{err}
 	}
-	return nil, problem.New("there is no %s named '%s'", kind, name).Suggest(name, e.options.Library.Names(kind))
+	return nil, Absent{problem.New("there is no %s named '%s'", kind, name).Suggest(name, e.options.Library.Names(kind))}
 }
 
 func (r *run) apply(kind Kind, name string, a arguments) (any, error) {

@@ -91,7 +91,7 @@ func (b *exprBuilder) function(at site, name string, args []ast.Node) ast.Node {
 	case !ok:
 		for _, kind := range []Kind{Filter, Test, Lookup} {
 			if err := b.engine.options.Missing(kind, strings.TrimPrefix(name, kind.String()+".")); err != nil {
-				return b.refuse(at, err)
+				return b.refuse(at, Absent{err})
 			}
 		}
 		return b.refuse(at, problem.New("there is no function named '%s'", name).Suggest(name, b.engine.functionNames()))

@@ -57,12 +57,21 @@ func (p *Project) surveyCallbacks() {
 		table, err := p.callbackTable(name)
 		if err == nil {
 			options, _ := lang.Parts(table.Value()).(value.Dict)
-			err = cmp.Or(plugin.Check(options, lang.Constant), plugin.Ungranted(options))
+			err = cmp.Or(plugin.Check(options, lang.Constant), plugin.Ungranted(options), lacking(plugin.Declaration(), options))
 		}
 		if err != nil {
 			p.options.Survey(problem.Locate(problem.Pos{File: p.Settings.File}, fmt.Errorf("the callback %s would not start: %w", name, err)))
 		}
 	}
+}
+
+func lacking(d *abi.Declaration, options value.Dict) error {
+	for _, arg := range d.Args {
+		if arg.Required && !options.Has(arg.Name) && !slices.ContainsFunc(arg.Aliases, func(alias string) bool { return options.Has(alias) }) {
+			return problem.New("it needs the option %s", arg.Name).Fix("give it under [callbacks.%s]", abi.ShortName(d.Name))
+		}
+	}
+	return nil
 }
 
 // callbackTable returns a callback's options as drover.toml has them, or nil.

@@ -67,19 +67,22 @@ func (l *loader) constructed(ctx context.Context, name, path string, root *sourc
 	if err != nil {
 		return err
 	}
-	if err := c.fault(); err != nil {
-		// Passing over a filter that only Python has would give other groups than Ansible does.
-		if _, ok := realansible.Find("ansible-inventory"); ok && root.Syntax == lang.Jinja {
-			return l.throughAnsible(ctx, name, path, root)
-		}
-		return err
-	}
 	for _, f := range root.Fields {
 		if key := f.Name(); key != "plugin" && !isConstructing(key) {
 			l.options.Warn(problem.At(f.Pos, "constructed has no key %q, which is skipped", key).Fix(`"drover doc constructed" lists its keys`).Error())
 		}
 	}
-	return c.apply(ctx, l.graph.hostOrder)
+	if err = c.fault(); err == nil {
+		err = c.apply(ctx, l.graph.hostOrder)
+		if _, absent := errors.AsType[lang.Absent](err); !absent {
+			return err
+		}
+	}
+	// Passing over a filter that only Python has would give other groups than Ansible does.
+	if _, ok := realansible.Find("ansible-inventory"); ok && root.Syntax == lang.Jinja {
+		return l.throughAnsible(ctx, name, path, root)
+	}
+	return err
 }
 
 func (l *loader) newConstruction(root *source.Node) (*construction, error) {
@@ -252,8 +255,9 @@ func (c *construction) evaluate(ctx context.Context, r rule, scope lang.Scope) (
 // that lacks a variable is usual; of any other fault it warns, once.
 func (c *construction) excuse(pos problem.Pos, err error, what string, h *host) error {
 	_, refused := errors.AsType[lang.Refusal](err)
+	_, absent := errors.AsType[lang.Absent](err)
 	switch {
-	case c.strict || refused || errors.Is(err, context.Canceled):
+	case c.strict || refused || absent || errors.Is(err, context.Canceled):
 		return problem.At(pos, "%s for the host %s: %w", what, h.Name, err)
 	case !lang.IsUndefined(err):
 		c.warnOnce(pos, problem.At(pos, "%s for the host %s, and perhaps for others, so that is skipped: %w", what, h.Name, err))
