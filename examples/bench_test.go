@@ -108,28 +108,36 @@ func BenchmarkUnusedModules(b *testing.B) {
 	}
 }
 
-// BenchmarkScriptedRun runs a play of one task by turns with a built-in action and with a
+// BenchmarkScriptedRun runs a play of one task by turns with a built-in plugin and with a
 // script's, and compares their CPU time. The aim is a ratio under 1.5.
 func BenchmarkScriptedRun(b *testing.B) {
 	script := filepath.Join(b.TempDir(), "pong.star")
-	if err := os.WriteFile(script, []byte(`action(lambda host: {"ping": "pong"}, name="pong")`), 0o644); err != nil {
+	const source = `action(lambda host: {"ping": "pong"}, name="pong"); filter(lambda text: text.upper(), name="shout")`
+	if err := os.WriteFile(script, []byte(source), 0o644); err != nil {
 		b.Fatal(err)
 	}
-	cpu := func(args ...string) time.Duration {
-		cmd := exec.CommandContext(b.Context(), "drover", append([]string{"adhoc", "localhost"}, args...)...)
-		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "DROVER_CACHE_DIR=" + cacheDir(b), "DROVER_JOURNAL=false"}
-		if output, err := cmd.CombinedOutput(); err != nil {
-			b.Fatalf("%v:\n%s", err, output)
-		}
-		return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+	env := []string{"PATH=" + os.Getenv("PATH"), "DROVER_CACHE_DIR=" + cacheDir(b), "DROVER_JOURNAL=false"}
+	for kind, args := range map[string]struct{ plain, scripted []string }{
+		"action": {[]string{"-m", "ping"}, []string{"-m", "pong", "--plugin", script}},
+		"filter": {[]string{"-m", "debug", "-a", "msg={{'a'|upper}}"}, []string{"-m", "debug", "-a", "msg={{'a'|shout}}", "--plugin", script}},
+	} {
+		b.Run(kind, func(b *testing.B) {
+			cpu := func(args []string) time.Duration {
+				cmd := exec.CommandContext(b.Context(), "drover", append([]string{"adhoc", "localhost"}, args...)...)
+				cmd.Env = env
+				if output, err := cmd.CombinedOutput(); err != nil {
+					b.Fatalf("%v:\n%s", err, output)
+				}
+				return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+			}
+			var plain, scripted time.Duration
+			for b.Loop() {
+				plain += cpu(args.plain)
+				scripted += cpu(args.scripted)
+			}
+			b.ReportMetric(plain.Seconds()*1000/float64(b.N), "cpu-ms/plain")
+			b.ReportMetric(scripted.Seconds()*1000/float64(b.N), "cpu-ms/scripted")
+			b.ReportMetric(float64(scripted)/float64(plain), "ratio")
+		})
 	}
-	cacheDir(b)
-	var without, with time.Duration
-	for b.Loop() {
-		without += cpu("-m", "ping")
-		with += cpu("-m", "pong", "--plugin", script)
-	}
-	b.ReportMetric(without.Seconds()*1000/float64(b.N), "cpu-ms/plain")
-	b.ReportMetric(with.Seconds()*1000/float64(b.N), "cpu-ms/scripted")
-	b.ReportMetric(float64(with)/float64(without), "ratio")
 }
