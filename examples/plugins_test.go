@@ -101,15 +101,17 @@ func TestNewRefuses(t *testing.T) {
 	run(t, nil, "testdata/refused.txtar")
 }
 
-// TestSDKs puts the same questions to a module from each SDK, which uses all of it.
+// TestSDKs puts the same questions to modules from each SDK, which between them use all of it.
 func TestSDKs(t *testing.T) {
 	t.Parallel()
-	for lang, source := range map[string][2]string{"rust": {"probe.rs", "src/lib.rs"}, "c": {"probe.c", "plugin.c"}} {
-		t.Run(lang, func(t *testing.T) {
-			t.Parallel()
-			needToolchain(t, lang)
-			from := testenv.Path(t, "examples/testdata/sdk/"+source[0])
-			run(t, []string{"LANGUAGE=" + lang, "FROM=" + from, "TO=" + source[1]}, "testdata/sdk/probe.txtar")
-		})
+	for _, module := range []string{"probe", "steer"} {
+		for lang, source := range map[string][2]string{"rust": {".rs", "src/lib.rs"}, "c": {".c", "plugin.c"}} {
+			t.Run(module+"/"+lang, func(t *testing.T) {
+				t.Parallel()
+				needToolchain(t, lang)
+				from := testenv.Path(t, "examples/testdata/sdk/"+module+source[0])
+				run(t, []string{"LANGUAGE=" + lang, "FROM=" + from, "TO=" + source[1]}, "testdata/sdk/"+module+".txtar")
+			})
+		}
 	}
 }

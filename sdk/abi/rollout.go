@@ -80,7 +80,7 @@ type Handled struct {
 }
 
 // Drop takes parked or done hosts of the batch out of the run as failed, with no rescue
-// or always. One that was parked is reported as done. It gets no reply.
+// or always. One that was parked is reported as done.
 //
 //abi:command
 type Drop struct {
@@ -88,7 +88,7 @@ type Drop struct {
 	Reason string
 }
 
-// Decide tells the operator and the journal of a decision. It gets no reply.
+// Decide tells the operator and the journal of a decision.
 //
 //abi:command
 type Decide struct {
@@ -98,7 +98,7 @@ type Decide struct {
 }
 
 // Mark says what has become of hosts of the play. A mark lasts as what is given to
-// [Remember] does, and the play ends with an account of its hosts by their marks. It gets no reply.
+// [Remember] does, and the play ends with an account of its hosts by their marks.
 //
 //abi:command
 type Mark struct {
@@ -107,7 +107,7 @@ type Mark struct {
 }
 
 // Remember keeps values for the play's later batches, and for a resumed run. They are in
-// the journal before any later message has an effect. It gets no reply.
+// the journal before any later message has an effect.
 //
 //abi:command
 type Remember struct {

@@ -13,7 +13,7 @@ type Halt string
 
 // The halts.
 const (
-	HaltFailures Halt = "failures" // more hosts have failed than the play allows
+	HaltFailures Halt = "failures" // more hosts have failed than the play allows, or a failure was fatal to all
 	HaltMeta     Halt = "meta"     // a task ended the batch or the play
 )
 
@@ -44,16 +44,15 @@ type HostEvent struct {
 	Unknown bool
 }
 
-// Until says how far an [Advance] goes.
+// Until says how far an [Advance] goes. With the last three, a host that is there already
+// stays, and is reported again.
 type Until string
 
 // The distances.
 const (
-	UntilOne  Until = "one"  // one step
-	UntilStep Until = "step" // park before the first step that sorts at or after [Advance.Step]
-	UntilEnd  Until = "end"  // the whole play, handlers included
-
-	// With these, a host that is there already stays, and is reported again.
+	UntilOne      Until = "one"       // one step
+	UntilStep     Until = "step"      // park before the first step that sorts at or after [Advance.Step]
+	UntilEnd      Until = "end"       // the whole play, handlers included
 	UntilTask     Until = "task"      // park before the next task that has Name
 	UntilTag      Until = "tag"       // park before the next task that has the tag [Advance.Name]
 	UntilCaughtUp Until = "caught_up" // replay what it had finished before the run was resumed, and do nothing new

@@ -1304,7 +1304,7 @@ static inline dr_abi_handled dr_as_handled(const dr_value *v) {
 }
 
 // `drop` takes parked or done hosts of the batch out of the run as failed, with no rescue
-// or always. One that was parked is reported as done. It gets no reply.
+// or always. One that was parked is reported as done.
 typedef struct {
   const dr_value *hosts;
   const char *reason;
@@ -1317,7 +1317,7 @@ static inline dr_value *dr_make_drop(dr_abi_drop m) {
   return v;
 }
 
-// `decide` tells the operator and the journal of a decision. It gets no reply.
+// `decide` tells the operator and the journal of a decision.
 typedef struct {
   // one word in lower case, such as wave
   const char *kind;
@@ -1335,7 +1335,7 @@ static inline dr_value *dr_make_decide(dr_abi_decide m) {
 }
 
 // `mark` says what has become of hosts of the play. A mark lasts as what is given to
-// `remember` does, and the play ends with an account of its hosts by their marks. It gets no reply.
+// `remember` does, and the play ends with an account of its hosts by their marks.
 typedef struct {
   const dr_value *hosts;
   // a few words, such as "rolled back"; empty for untouched
@@ -1350,7 +1350,7 @@ static inline dr_value *dr_make_mark(dr_abi_mark m) {
 }
 
 // `remember` keeps values for the play's later batches, and for a resumed run. They are in
-// the journal before any later message has an effect. It gets no reply.
+// the journal before any later message has an effect.
 typedef struct {
   // by keys that are text; null forgets a key
   const dr_value *values;
@@ -1622,7 +1622,7 @@ static inline dr_abi_report dr_as_report(const dr_value *v) {
 }
 
 // A halt is why the play starts no further task in a batch.
-// more hosts have failed than the play allows
+// more hosts have failed than the play allows, or a failure was fatal to all
 #define DR_ABI_HALT_FAILURES "failures"
 // a task ended the batch or the play
 #define DR_ABI_HALT_META "meta"
@@ -1667,14 +1667,15 @@ static inline dr_abi_host_event dr_as_host_event(const dr_value *v) {
   };
 }
 
-// Until says how far an `advance` goes.
+// Until says how far an `advance` goes. With the last three, a host that is there already
+// stays, and is reported again.
 // one step
 #define DR_ABI_UNTIL_ONE "one"
 // park before the first step that sorts at or after `step`
 #define DR_ABI_UNTIL_STEP "step"
 // the whole play, handlers included
 #define DR_ABI_UNTIL_END "end"
-// With these, a host that is there already stays, and is reported again.
+// park before the next task that has Name
 #define DR_ABI_UNTIL_TASK "task"
 // park before the next task that has the tag `name`
 #define DR_ABI_UNTIL_TAG "tag"

@@ -71,6 +71,8 @@ typedef struct {
   const dr_value *step;  // opaque text; dr_compare gives the play's order
   dr_outcome outcome;    // of its last step, or if done of its play
   int64_t millis;        // since it was advanced
+  bool held;             // its step went wrong: advance it to try again, or fail it to let that stand
+  bool unknown;          // a held host's action had been sent, so it may have been carried out
 } dr_event;
 
 // Runs whenever hosts have parked or are done; the first time, that is all of them. It must leave a
@@ -103,6 +105,11 @@ void dr_check_mode(dr_value *action);
 void dr_sliceable(dr_value *strategy);
 // Says that a strategy has all hosts end a step before any begins a later one.
 void dr_lockstep(dr_value *strategy);
+// Has a strategy called with no hosts and no events before the run's first play, so that a fault in
+// its options ends the run before any host is touched. Options that are templates are left out then.
+void dr_vets(dr_value *strategy);
+// Keeps a strategy going when the play halts its batch, so that it can still run handlers.
+void dr_winds_up(dr_value *strategy);
 
 // Declares an argument, of one of the ABI's types: "str", "int", "list", "secret" and so on. The
 // host checks and converts it before the call. The functions that follow refine it, and return it.
@@ -125,6 +132,7 @@ typedef enum {
   DR_SESSIONS,
   DR_CHECK,
   DR_PATHS,
+  DR_HANDLERS,
 } dr_grant;
 
 // Asks the operator for a grant, as in dr_needs(DR_TARGET, "read"). No plugin starts without it,
@@ -263,9 +271,39 @@ void dr_step(size_t host);
 void dr_run_to(size_t host, const dr_value *step);  // to its first step that sorts at or after this
 void dr_run_to_end(size_t host);                    // handlers included
 void dr_fail_host(size_t host, const char *reason);
+// These stop before a task of that name or tag. If the run has none the call ends, and no host moves.
+void dr_run_to_task(size_t host, const char *name);
+void dr_run_to_tag(size_t host, const char *tag);
+// Brings it to where it stood before the run was resumed, which dr_field("resumed") tells of.
+void dr_catch_up(size_t host);
+
+// Says at which mishaps the hosts that are advanced from now on are held.
+void dr_hold(bool failed, bool unreachable);
+// Takes a parked or done host out of the run as failed, with no rescue or always.
+void dr_drop(size_t host, const char *reason);
+
+typedef enum { DR_NOT_HALTED, DR_HALTED_BY_FAILURES, DR_HALTED_BY_META } dr_halt;
+dr_halt dr_halted(void);  // under dr_winds_up
+
+// These take a list of hosts, of any of the play's batches. The others' indexes follow this batch's:
+// see the fields "batch", "batches", "earlier" and "later".
+const dr_value *dr_range(size_t from, size_t to);  // a list of those hosts, without to
+// Runs one of the play's handlers. Results take the grant DR_HANDLERS. With no hosts it checks the name.
+dr_value *dr_run_handler(const char *name, const dr_value *hosts, bool results);
+dr_outcome dr_handled(const dr_value *reply, size_t i);  // on the ith of those hosts
+const dr_value *dr_handler_result(const dr_value *reply, size_t i);
+// Tells the operator and the journal of a decision. Its kind is one word, such as "wave".
+void dr_decide(const char *kind, const dr_value *hosts, const char *format, ...) DR_FORMAT(3);
+// Says what has become of hosts, such as "updated". The play ends with an account by these marks.
+void dr_mark(const char *as, const dr_value *hosts);
+
+// Keeps a value for the play's later batches, and for a resumed run.
+void dr_remember(const char *key, const dr_value *v);
+dr_value *dr_recall(const char *key);  // the reply has it in "values"
 
 // Lets running tasks finish, starts no other, and fails the run.
 void dr_stop(const char *format, ...) DR_FORMAT(1);
+void dr_stop_rolled_back(const char *format, ...) DR_FORMAT(1);  // after undoing the hosts' work
 void dr_status(const char *format, ...) DR_FORMAT(1);
 
 #endif

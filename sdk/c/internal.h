@@ -92,6 +92,8 @@ typedef struct dr__call {
 
   uint8_t *standings;  // of a strategy's hosts
   size_t running, left;
+  bool hold_failed, hold_unreachable;
+  dr_halt halted;
 
   bool watching;       // a callback has events still to come
   uint64_t listening;  // the operation that waits for them, or 0

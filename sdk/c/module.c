@@ -82,6 +82,10 @@ void dr_sliceable(dr_value *strategy) { dr_set(strategy, "sliceable", dr_new_boo
 
 void dr_lockstep(dr_value *strategy) { dr_set(strategy, "lockstep", dr_new_bool(true)); }
 
+void dr_vets(dr_value *strategy) { dr_set(strategy, "vets", dr_new_bool(true)); }
+
+void dr_winds_up(dr_value *strategy) { dr_set(strategy, "winds_up", dr_new_bool(true)); }
+
 dr_value *dr_declare(dr_value *plugin, const char *name, const char *type, const char *doc) {
   dr_value *arg = DR_MAKE(arg, .name = name, .type = type, .doc = doc);
   dr__push_under(plugin, "args", arg);
@@ -103,7 +107,7 @@ dr_value *dr_from(dr_value *arg, const char *variable) {
 }
 
 static const char *const grant_keys[] = {"target",  "variables", "facts",    "http", "programs",
-                                         "folders", "secrets",   "sessions", "check", "paths"};
+                                         "folders", "secrets",   "sessions", "check", "paths", "handlers"};
 
 void dr_needs(dr_grant grant, const char *item) { dr__push_under(needs, grant_keys[grant], dr_new_text(item)); }
 

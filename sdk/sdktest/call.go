@@ -129,8 +129,11 @@ func (c *call) read(batch string) error {
 			c.obey(m)
 			continue
 		}
-		if sleep, ok := op.(*abi.Sleep); ok {
-			wait += sleep.For
+		switch op := op.(type) {
+		case *abi.Sleep:
+			wait += op.For
+		case *abi.RunHandler:
+			wait += c.rollout.handlerTime(op)
 		}
 		ids, ops = append(ids, e.Op), append(ops, op)
 	}
@@ -184,6 +187,7 @@ func decode(data string) (e abi.Envelope, m abi.Named, rest string, err error) {
 	}
 	for _, m := range []abi.Named{
 		new(abi.Finish), new(abi.Log), new(abi.Advance), new(abi.Fail), new(abi.Stop), new(abi.Status), new(abi.Query), new(abi.Ask),
+		new(abi.Drop), new(abi.Decide), new(abi.Mark), new(abi.Remember), new(abi.Recall), new(abi.Outline), new(abi.Survey), new(abi.RunHandler),
 		new(abi.Exec), new(abi.Stat), new(abi.Read), new(abi.List), new(abi.Glob), new(abi.Expand), new(abi.Write), new(abi.Mkdir),
 		new(abi.Remove), new(abi.Link), new(abi.Change), new(abi.Fetch), new(abi.Dial), new(abi.Reset), new(abi.Reconnect), new(abi.Route), new(abi.Login),
 		new(abi.Arguments), new(abi.Inspect), new(abi.Walk), new(abi.Load), new(abi.Render), new(abi.Locate), new(abi.Run), new(abi.Sleep),

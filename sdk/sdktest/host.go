@@ -26,6 +26,7 @@ type Host struct {
 	Variables, Facts abi.Dict // of an action's target
 	Check, Diff      bool
 	Windows          bool
+	Start            time.Time // what the clock shows at first; if zero, a Tuesday at 22:13:20 UTC
 
 	// Answer fills in the reply to every other operation, such as [*abi.Exec],
 	// [*abi.HTTP] and [*abi.Ask], and to helpers other than Hash and the parsing of

@@ -1,6 +1,7 @@
 package sdktest
 
 import (
+	"cmp"
 	"crypto/md5"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -42,11 +43,11 @@ func (c *call) perform(op abi.Op) (err error) {
 	case *abi.Load:
 		op.Data = c.content(op.Content)
 	case *abi.Now:
-		op.Time = time.Unix(1_700_000_000, 0).Add(c.Elapsed)
+		return c.now(op)
 	case *abi.Variables:
 		op.Values, op.FactValues = pick(c.Variables, op.Names), pick(c.Facts, op.Facts)
-	case *abi.Query:
-		return c.rollout.query(op)
+	case *abi.Query, *abi.Survey, *abi.Outline, *abi.Recall, *abi.RunHandler:
+		return c.rollout.answer(op)
 	case *abi.Listen:
 		return c.feed.listen(op)
 	case *abi.Arguments:
@@ -82,6 +83,16 @@ func (c *call) answer(op abi.Op) error {
 		return c.fault
 	}
 	return c.Answer(op)
+}
+
+func (c *call) now(op *abi.Now) error {
+	zone, err := time.LoadLocation(op.Zone)
+	if err != nil {
+		return fmt.Errorf("the time zone %q: %w", op.Zone, abi.ErrNotFound)
+	}
+	op.Time = cmp.Or(c.Start, time.Unix(1_700_000_000, 0)).Add(c.Elapsed).In(zone)
+	op.Abbreviation, op.Offset = op.Time.Zone()
+	return nil
 }
 
 func (c *call) stat(op *abi.Stat) error {

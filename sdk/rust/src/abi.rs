@@ -943,7 +943,7 @@ record! {
 
 record! {
     /// `drop` takes parked or done hosts of the batch out of the run as failed, with no rescue
-    /// or always. One that was parked is reported as done. It gets no reply.
+    /// or always. One that was parked is reported as done.
     to Drop {
         hosts: Vec<i64>,
         reason: String,
@@ -953,7 +953,7 @@ record! {
 command! { "drop" Drop }
 
 record! {
-    /// `decide` tells the operator and the journal of a decision. It gets no reply.
+    /// `decide` tells the operator and the journal of a decision.
     to Decide {
         /// one word in lower case, such as wave
         kind: String,
@@ -967,7 +967,7 @@ command! { "decide" Decide }
 
 record! {
     /// `mark` says what has become of hosts of the play. A mark lasts as what is given to
-    /// `remember` does, and the play ends with an account of its hosts by their marks. It gets no reply.
+    /// `remember` does, and the play ends with an account of its hosts by their marks.
     to Mark {
         hosts: Vec<i64>,
         /// a few words, such as "rolled back"; empty for untouched
@@ -979,7 +979,7 @@ command! { "mark" Mark }
 
 record! {
     /// `remember` keeps values for the play's later batches, and for a resumed run. They are in
-    /// the journal before any later message has an effect. It gets no reply.
+    /// the journal before any later message has an effect.
     to Remember {
         /// by keys that are text; null forgets a key
         values: Map,
@@ -1205,7 +1205,7 @@ record! {
 choice! {
     /// A halt is why the play starts no further task in a batch.
     from Halt {
-        /// more hosts have failed than the play allows
+        /// more hosts have failed than the play allows, or a failure was fatal to all
         Failures = "failures",
         /// a task ended the batch or the play
         Meta = "meta",
@@ -1247,7 +1247,8 @@ record! {
 }
 
 choice! {
-    /// Until says how far an `advance` goes.
+    /// Until says how far an `advance` goes. With the last three, a host that is there already
+    /// stays, and is reported again.
     to Until {
         /// one step
         One = "one",
@@ -1255,7 +1256,7 @@ choice! {
         Step = "step",
         /// the whole play, handlers included
         End = "end",
-        /// With these, a host that is there already stays, and is reported again.
+        /// park before the next task that has Name
         Task = "task",
         /// park before the next task that has the tag `name`
         Tag = "tag",

@@ -58,6 +58,7 @@ mod module;
 pub mod ops;
 mod outside;
 mod plugin;
+mod rollout;
 mod spec;
 mod strategy;
 mod value;
@@ -73,7 +74,7 @@ pub use ops::Event;
 pub use outside::{Callback, Feed, Finding, Inventory, Listing, Lookup};
 pub use plugin::{Action, Connection, Filter, Task};
 pub use spec::{Arg, ArgType, Declare, Destination, File, Mode, Path, Secret, Spec, Template};
-pub use strategy::{Rollout, State, Strategy};
+pub use strategy::{Batch, Held, Rollout, State, Strategy};
 pub use value::{Handle, Map, Value};
 
 /// Makes the crate a plugin module. It takes a `fn(&mut Module)` that adds the plugins.

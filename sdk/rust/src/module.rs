@@ -29,6 +29,8 @@ pub enum Grant {
     Check,
     /// Absolute paths on the target that confine its operations, such as `/etc/nginx/**`.
     Paths,
+    /// Names of the handlers whose results a strategy may see.
+    Handlers,
 }
 
 impl Grant {
@@ -44,6 +46,7 @@ impl Grant {
             Grant::Sessions => "sessions",
             Grant::Check => "check",
             Grant::Paths => "paths",
+            Grant::Handlers => "handlers",
         }
     }
 }

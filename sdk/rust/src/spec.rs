@@ -83,6 +83,17 @@ impl Spec {
         self.edit(|d| d.set("lockstep", true))
     }
 
+    /// Has the strategy begin with no hosts before the run's first play, so that a fault in its
+    /// options ends the run before any host is touched. Options that are templates are left out then.
+    pub fn vets(&mut self) -> &mut Self {
+        self.edit(|d| d.set("vets", true))
+    }
+
+    /// Keeps the strategy going when the play halts its batch, so that it can still run handlers.
+    pub fn winds_up(&mut self) -> &mut Self {
+        self.edit(|d| d.set("winds_up", true))
+    }
+
     /// Names the only events that the callback wants, such as `recap` and `end`.
     pub fn events(&mut self, names: &[&str]) -> &mut Self {
         self.edit(|d| d.set("events", names.to_vec()))

@@ -1,6 +1,7 @@
 package rolling
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/drover-run/drover/sdk"
@@ -9,7 +10,7 @@ import (
 
 // abort ends a rollout in which too many hosts have failed.
 func (r *rollout) abort() error {
-	reason := "more hosts failed than max_fail_percentage allows"
+	reason := cmp.Or(r.cause, "a host failed") + ", which the play does not tolerate"
 	if r.failures > r.tolerated() {
 		reason = r.cause
 		if r.failures > 1 || r.tolerated() > 0 {

@@ -69,6 +69,9 @@ func (c *cursor) walk(ctx context.Context, seat *sched.Host) abi.HostOutcome {
 	}
 	switch {
 	case c.host.health() == unreachable:
+		if c.batch.sched.WindsUp {
+			c.batch.checkLimit(c.at)
+		}
 		return abi.Unreachable
 	case c.host.health() == failed:
 		c.batch.checkLimit(c.at)

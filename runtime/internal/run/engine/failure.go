@@ -41,11 +41,18 @@ func (b *batch) lose(h *host) {
 // checkLimit ends the batch if too many of its hosts have failed, the last of them at a step. It
 // is for a failed host that is through its always blocks, so that the limit does not cost it its clean-up.
 func (b *batch) checkLimit(at sched.Step) {
-	failures, size := b.fate.get().failures, len(b.hosts.members)
-	if float64(failures)/float64(size) <= b.play.maxFail/100 {
+	now, size := b.fate.get(), len(b.hosts.members)
+	switch {
+	case float64(now.failures)/float64(size) > b.play.maxFail/100:
+		b.fate.end(tooManyFailed, fmt.Sprintf("%d of %d hosts failed, more than max_fail_percentage allows", now.failures, size))
+	case now.fatal && b.sched.WindsUp:
+		// The hosts that the strategy holds back could only fail in turn. The others go through their always.
+		b.fate.end(tooManyFailed, "a failure was fatal to every host")
+		b.sched.Retire()
+		return
+	default:
 		return
 	}
-	b.fate.end(tooManyFailed, fmt.Sprintf("%d of %d hosts failed, more than max_fail_percentage allows", failures, size))
 	switch {
 	case !b.play.forceHandlers:
 		b.sched.Halt(at)

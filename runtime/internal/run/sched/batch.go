@@ -253,7 +253,12 @@ func (b *Batch) halt(spared Step, closes bool) {
 }
 
 // Loosen has every host go to its end without waiting for the strategy.
-func (b *Batch) Loosen() {
+func (b *Batch) Loosen() { b.loosen(b.forks.request) }
+
+// Retire is Loosen, but the hosts that are parked now take no further step.
+func (b *Batch) Retire() { b.loosen(func(h *Host) { h.dismiss(ErrHalted) }) }
+
+func (b *Batch) loosen(parked func(*Host)) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.loose {
@@ -261,13 +266,11 @@ func (b *Batch) Loosen() {
 	}
 	b.loose = true
 	for i := range b.hosts {
-		b.release(&b.hosts[i], func(h *Host) {
-			if h.held {
-				h.dismiss(&Failure{})
-			} else {
-				b.forks.request(h)
-			}
-		})
+		if h := &b.hosts[i]; h.held {
+			b.release(h, func(h *Host) { h.dismiss(&Failure{}) })
+		} else {
+			b.release(h, parked)
+		}
 	}
 }
 
