@@ -47,7 +47,6 @@ type Rollout struct {
 	awaited      int // batches of operations
 	remembered   int // bytes
 	stopped      bool
-	halted       abi.Halt
 }
 
 type hostState uint8
@@ -105,10 +104,15 @@ func (r *Rollout) Report(events []abi.HostEvent) error {
 			r.left--
 		}
 	}
-	if r.windsUp {
-		r.halted = r.scheduler.Halted()
+	return r.proceed(r.call.send(r.ctx, &abi.Report{Events: events, Halted: r.halted()}))
+}
+
+// halted is empty for a strategy that ends with its batch.
+func (r *Rollout) halted() abi.Halt {
+	if !r.windsUp {
+		return ""
 	}
-	return r.proceed(r.call.send(r.ctx, &abi.Report{Events: events, Halted: r.halted}))
+	return r.scheduler.Halted()
 }
 
 // proceed sees to the guest's operations, and then checks that it can go on.
@@ -155,7 +159,7 @@ func (r *Rollout) verdict() error {
 	case c.finish != nil && r.left > 0:
 		return c.broke(rule.AllDone, "it finished with %d of %d hosts not done", r.left, len(r.hosts))
 	case c.finish != nil || r.moving > 0 || r.awaited > 0:
-	case r.left > 0 && r.halted != "": // the parked hosts are about to be done
+	case r.left > 0 && r.halted() != "": // the parked hosts are about to be done
 	case r.left > 0:
 		return c.broke(rule.NoStall, "it stalled: %d of %d hosts are parked, such as %s, and it waits for nothing", r.left, len(r.hosts), r.hosts[slices.Index(r.states, parked)])
 	default:

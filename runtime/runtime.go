@@ -21,6 +21,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
 	"github.com/drover-run/drover/runtime/internal/project/check"
+	"github.com/drover-run/drover/runtime/internal/run/engine"
 )
 
 // A Project is the current folder's, with a request to carry out there. Each method reads
@@ -104,7 +105,8 @@ type Report = check.Report
 func (p *Project) Check(ctx context.Context) (report *Report, err error) {
 	found := slices.Clone(p.unsupported)
 	err = p.use(ctx, project.Options{Survey: func(err error) { found = append(found, err) }}, func(loaded *project.Project) (err error) {
-		report, err = check.Playbooks(ctx, loaded, p.request.Playbooks, found)
+		vet := func(book *playbook.Playbook) []error { return engine.Vet(ctx, loaded, book) }
+		report, err = check.Playbooks(ctx, loaded, p.request.Playbooks, found, vet)
 		return err
 	})
 	return report, err

@@ -50,6 +50,12 @@ func (r *recorder) record(e runtime.Event) {
 	case runtime.Halted:
 		r.halted = true
 		r.warn(e.Reason)
+	case runtime.Account:
+		for _, marked := range e.Marks {
+			if r.halted {
+				r.warn(marked.String())
+			}
+		}
 	case runtime.Message:
 		if e.Level == runtime.Warning {
 			r.warn(e.Text)

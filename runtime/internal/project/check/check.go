@@ -17,7 +17,8 @@ import (
 
 // Playbooks checks playbooks, and all that they bring in, and adds the errors
 // that were found in the settings. The project's loader is of no use for a run afterwards.
-func Playbooks(ctx context.Context, p *project.Project, paths []string, found []error) (*Report, error) {
+// Vet gives the faults that strategies find in a playbook, and is asked only while there is no other error.
+func Playbooks(ctx context.Context, p *project.Project, paths []string, found []error, vet func(*playbook.Playbook) []error) (*Report, error) {
 	c := &checker{
 		Project: p, ctx: ctx, loading: Error,
 		findings: findings{}, variables: newVariables(),
@@ -39,6 +40,11 @@ func Playbooks(ctx context.Context, p *project.Project, paths []string, found []
 		}
 		for _, play := range book.Plays {
 			c.play(play)
+		}
+		if (&Report{Findings: c.findings.sorted()}).Count(Error) == 0 {
+			for _, err := range vet(book) {
+				c.add(Error, err)
+			}
 		}
 	}
 	c.undefined()

@@ -125,8 +125,10 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 	if err := errors.Join(r.cut(ctx, books), r.ungranted(books)); err != nil {
 		return ExitUnparsable, err
 	}
-	if err := r.vet(ctx, books); err != nil {
-		return ExitUnparsable, err
+	for _, book := range books {
+		if errs := r.vet(ctx, book); errs != nil {
+			return ExitUnparsable, errors.Join(errs...)
+		}
 	}
 	r.warnOfForks()
 

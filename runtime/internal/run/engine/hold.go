@@ -89,13 +89,14 @@ func (t *tries) Act(ctx context.Context, a task.Act, perform task.Perform) (valu
 	if item.settled && a.Attempt < len(item.acts) {
 		return item.acts[a.Attempt].values, item.acts[a.Attempt].err
 	}
-	values, err := t.Entry.Act(ctx, a, func(ctx context.Context) (value.Dict, error) {
-		values, err := perform(ctx)
+	owe := func(values value.Dict, err error) (value.Dict, error) {
 		if err == nil && item.owed && a.Notifies {
 			values = values.Set("changed", true)
 		}
 		return values, err
-	})
+	}
+	// A world records what is performed, and may also answer without performing it.
+	values, err := owe(t.Entry.Act(ctx, a, func(ctx context.Context) (value.Dict, error) { return owe(perform(ctx)) }))
 	item.acts = append(item.acts, actResult{values, err})
 	if severed(err) {
 		t.mu.Lock()

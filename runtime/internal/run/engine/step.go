@@ -81,6 +81,9 @@ func (c *cursor) task(outer *frame, step sched.Step, t *playbook.Task) flow {
 	}
 	if once {
 		c.broadcast(step, c.shareable(f, out))
+		if out.Broken() && c.errand == nil && c.batch.sched.WindsUp {
+			c.batch.fate.makeFatal() // before the strategy sends on a host that is sure to share it
+		}
 	}
 	if standsIn {
 		out = new(*out) // the performer still gets the notifications

@@ -139,6 +139,8 @@ func (b *Batch) steer(strategy Strategy) error {
 
 		var err error
 		switch {
+		case !closed && b.waiting.Err() != nil:
+			b.Close() // the strategy must not take hosts that this has cut short for finished
 		case closed && live == 0 || !closed && strategy.Finished():
 			return nil
 		case closed:

@@ -109,7 +109,7 @@ func (r *Relay) pump() {
 			name, data := r.describe(e)
 			for _, w := range r.watchers {
 				if name != "" {
-					w.feed.Add(name, e.at, data, name == "halted" || name == "recap" || name == "end")
+					w.feed.Add(name, e.at, data, name == "halted" || name == "account" || name == "recap" || name == "end")
 				}
 				if e.Event == nil {
 					w.feed.End()
