@@ -45,7 +45,7 @@ const maxPathNames = 64
 
 // confined reports whether the sender is an action whose module has paths or commands.
 func (g gate) confined() bool {
-	return g.guest != nil && g.guest.task != nil && confine.Limited(&g.guest.plugin.module.options.Grants)
+	return g.guest != nil && g.guest.task != nil && g.guest.plugin.module.options.Grants.Confined()
 }
 
 // confinement is the layer that holds a guest to its paths and commands.

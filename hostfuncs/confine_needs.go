@@ -21,7 +21,7 @@ func (o *Options) lackedLimits(needs *abi.Grants, arguments []string) (entries [
 	has := &o.Grants
 	// Advice to add a right must not leave out the limits that were asked for with it.
 	gains := slices.ContainsFunc(needs.Target, func(right string) bool { return right != mayBecome && !slices.Contains(has.Target, right) })
-	if !confine.Limited(has) && (!gains || !confine.Limited(needs)) {
+	if !has.Confined() && (!gains || !needs.Confined()) {
 		return nil
 	}
 	wanted := slices.Clone(needs.Paths)

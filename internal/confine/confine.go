@@ -8,11 +8,7 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/sdk/abi"
 )
-
-// Limited reports whether grants have either key. An empty list counts, and allows nothing.
-func Limited(g *abi.Grants) bool { return g.Paths != nil || g.Commands != nil }
 
 const (
 	below    = "/**"

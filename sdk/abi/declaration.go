@@ -34,6 +34,9 @@ type Grants struct {
 	Commands [][]string
 }
 
+// Confined reports whether it has Paths or Commands. An empty list counts, and allows nothing.
+func (m *Grants) Confined() bool { return m.Paths != nil || m.Commands != nil }
+
 // A Kind says what a plugin decides, and so which messages it gets.
 type Kind string
 

@@ -120,7 +120,7 @@ func (d *document) extendArray(a array, items []string) {
 	for at := a.tail; at < a.end; at++ {
 		if d.text[at] == '#' {
 			at = d.lineEnd(at) - 1
-		} else if !strings.Contains(" \t\r\n", d.text[at:at+1]) {
+		} else if strings.TrimSpace(d.text[at:at+1]) != "" {
 			last = at + 1
 		}
 	}

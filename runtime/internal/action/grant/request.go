@@ -5,7 +5,6 @@ import (
 	"slices"
 	"unicode/utf8"
 
-	"github.com/drover-run/drover/internal/confine"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -33,7 +32,7 @@ func everything(m *abi.Manifest) abi.Grants {
 
 // Whole reports whether grants reach a target, with no paths or commands to confine them.
 func Whole(g abi.Grants) bool {
-	return !confine.Limited(&g) && slices.ContainsFunc(g.Target, func(right string) bool { return right != "become" })
+	return !g.Confined() && slices.ContainsFunc(g.Target, func(right string) bool { return right != "become" })
 }
 
 // CheckRequest says why what a module asks for could never be written in a table.
@@ -53,7 +52,7 @@ func CheckRequest(m *abi.Manifest) error {
 // Missing returns what a module asks for and its table lacks. Adding that never lifts a
 // limit which the table has.
 func Missing(m *abi.Manifest, granted abi.Grants) abi.Grants {
-	if confine.Limited(&granted) {
+	if granted.Confined() {
 		return Lacking(everything(m), granted)
 	}
 	return Lacking(Asks(m), granted)
@@ -76,7 +75,7 @@ func Grown(now, before abi.Grants) []string {
 	}
 	lines := Lines(more)
 	switch {
-	case confine.Limited(&before) && Whole(now):
+	case before.Confined() && Whole(now):
 		lines = append(lines, "the whole target, no longer only some paths and commands")
 	case before.Paths != nil && now.Paths == nil && slices.Contains(now.Target, "read"):
 		lines = append(lines, "reading any file, no longer only some paths")

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/drover-run/drover/internal/confine"
 	"github.com/drover-run/drover/runtime/internal/action/grant"
 	"github.com/drover-run/drover/runtime/internal/action/store"
 	"github.com/drover-run/drover/runtime/internal/base/lockfile"
@@ -105,7 +104,7 @@ func cautions(asks, granted abi.Grants) (lines []string) {
 	}
 	switch {
 	case !changes(asks):
-	case confine.Limited(&granted) || confine.Limited(&asks) && !changes(granted):
+	case granted.Confined() || asks.Confined() && !changes(granted):
 		lines = append(lines, "  paths and commands confine it, but not what other programs make of those files and arguments")
 	default:
 		lines = append(lines, "  exec or write on a target is full control of that target")
