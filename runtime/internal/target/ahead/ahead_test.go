@@ -249,6 +249,19 @@ func TestAHostBorrowsOnlyWhatOthersShare(t *testing.T) {
 	p.wantTrips(1)
 }
 
+func TestANewLookInsideAnActionCostsOneRoundTrip(t *testing.T) {
+	p := newProject(t)
+	p.look(p.call("web"), "a b c d")
+	p.restart()
+	p.look(p.call("web"), "a")
+	p.reader.Act(p.ctx, p.call("web"), func(ctx context.Context, target hostfuncs.Target) {
+		p.stat(ctx, target, "b")
+		p.stat(ctx, target, "new")
+	})
+	p.look(p.call("web"), "c d")
+	p.wantTrips(2)
+}
+
 func TestWasteIsBounded(t *testing.T) {
 	const tasks = 160
 	p := newProject(t)

@@ -76,7 +76,7 @@ func (r *Reader) Early(ctx context.Context, call *Call, ops []transport.Op) {
 
 	var hinted []question
 	if reads {
-		hinted = append([]question{q}, r.guess(ctx, h, call, q)...)
+		hinted = append([]question{q}, r.guess(ctx, h, call, q, false)...)
 	} else if reached {
 		return
 	}

@@ -29,6 +29,7 @@ type host struct {
 	left   trail // in this run
 	place  int   // in the trail that it follows
 	credit int
+	window int // the most hints at one time, which shrinks while its own looks discard them
 	asks   int // grows with each look that goes to its target
 
 	settled bool // its last action looked once and no more, which a dry run can foresee
@@ -40,7 +41,7 @@ type host struct {
 func (r *Reader) host(name string) *host {
 	h := r.hosts[name]
 	if h == nil {
-		h = &host{name: name, credit: firstCredit}
+		h = &host{name: name, credit: firstCredit, window: maxHints}
 		r.hosts[name] = h
 	}
 	return h
@@ -49,19 +50,33 @@ func (r *Reader) host(name string) *host {
 // allowance returns how many hints may go to a host now. One that is changing a lot gets
 // none, as each change would discard them.
 func (r *Reader) allowance(h *host) int {
-	n := min(h.credit/hintPrice, maxHints)
+	n := min(h.credit/hintPrice, h.window)
 	if n < minHints || h.stalled || h.changes > 1 || !r.calm() || !r.roomy() {
 		return 0
 	}
 	return n
 }
 
-// guess returns the questions that are likely to follow q.
-func (r *Reader) guess(ctx context.Context, h *host, call *Call, q question) []question {
+// outrun discards the answers of a host that has to ask its target.
+func (r *Reader) outrun(h *host) {
+	switch s := r.shelf(h); {
+	case s == nil:
+	case s.unused > 0:
+		h.window = min(2*max(s.used, minHints), maxHints)
+	default:
+		h.window = min(2*h.window, maxHints)
+	}
+	r.clear(h)
+	h.asks++
+}
+
+// guess returns the questions that are likely to follow q. Further says that q is not its
+// action's first.
+func (r *Reader) guess(ctx context.Context, h *host, call *Call, q question, further bool) []question {
 	r.mu.Lock()
 	limit := r.allowance(h)
-	next, known := r.trails.following(h, q, limit)
-	scouts := !known && h.settled && limit > 0 && call.Later != nil
+	next, known := r.trails.following(h, q, further, limit)
+	scouts := !known && !further && h.settled && limit > 0 && call.Later != nil
 	r.mu.Unlock()
 	if !scouts {
 		return next
@@ -85,7 +100,7 @@ func (r *Reader) guess(ctx context.Context, h *host, call *Call, q question) []q
 // fetch sends ops with hints, and shelves the answers to those unless something has
 // disturbed meanwhile.
 func (r *Reader) fetch(ctx context.Context, h *host, call *Call, ops []transport.Op, hinted []question) error {
-	s := &shelf{identity: connect.Identity(call.Target), due: map[transport.Request]int{}}
+	s := &shelf{identity: connect.Identity(call.Target), due: map[transport.Request]int{}, unused: len(hinted)}
 	hints := &transport.Hints{}
 	for _, q := range hinted {
 		for request := range q.requests() {

@@ -100,13 +100,18 @@ func (t *trails) find(h *host, q question) (after int, found bool) {
 }
 
 // following returns up to limit questions that came after q, as far as the next break.
-// It reports whether the trail knows what follows q, even if that is nothing.
-func (t *trails) following(h *host, q question, limit int) (next []question, known bool) {
+// It reports whether the trail knows what follows q, even if that is nothing. An action's
+// further question that is new does not take the host off its own trail.
+func (t *trails) following(h *host, q question, further bool, limit int) (next []question, known bool) {
+	steps, own := t.followed(h)
 	after, found := t.find(h, q)
-	if !found {
+	switch {
+	case found:
+	case further && own:
+		after = min(h.place, len(steps))
+	default:
 		return nil, false
 	}
-	steps, own := t.followed(h)
 	for _, e := range steps[after:min(after+reach, len(steps))] {
 		switch {
 		case e == nil || len(next) == limit:

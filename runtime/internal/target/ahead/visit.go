@@ -109,17 +109,17 @@ func (v *visit) Do(ctx context.Context, ops ...transport.Op) error {
 	if !ok {
 		q = question{}
 	}
-	answers, machine, guesses := v.lookUp(q)
-	if answers != nil {
+	s, answers, turn := v.lookUp(q)
+	if s != nil {
 		for i, answer := range answers {
 			answer.Give(ops[i])
 		}
-		transport.Witness(ctx, machine)
+		transport.Witness(ctx, s.machine)
 		return nil
 	}
 	var hinted []question
-	if _, timed := ctx.Deadline(); guesses && !timed { // hints must not use up a task's time
-		hinted = v.reader.guess(ctx, v.host, v.call, q)
+	if _, timed := ctx.Deadline(); turn > 0 && !timed { // hints must not use up a task's time
+		hinted = v.reader.guess(ctx, v.host, v.call, q, turn > 1)
 	}
 	v.reader.pass(v.host, q)
 	if len(hinted) == 0 {
@@ -141,24 +141,26 @@ func readsState(op transport.Op) bool {
 	return !expands
 }
 
-// lookUp returns the answers to q. Without them the target is about to be asked, and
-// guesses says whether hints may go along.
-func (v *visit) lookUp(q question) (answers []*transport.Answer, machine string, guesses bool) {
+// lookUp returns the answers to q, and their shelf. Without them the target is about to be
+// asked. Turn then counts the action's questions, or is 0 if no hints are to go along.
+func (v *visit) lookUp(q question) (_ *shelf, answers []*transport.Answer, turn int) {
 	r, h := v.reader, v.host
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !v.disturbed {
 		v.steps = append(v.steps, q)
 	}
-	guesses = q != question{} && !v.disturbed && !v.again
-	if s := r.shelf(h); guesses && s.has(connect.Identity(v.Target), q) {
+	if q == (question{}) || v.disturbed || v.again {
+		r.outrun(h)
+		return nil, nil, 0
+	}
+	if s := r.shelf(h); s.has(connect.Identity(v.Target), q) {
 		v.served++
 		r.advance(h, q)
-		return s.take(q), s.machine, false
+		return s, s.take(q), 0
 	}
-	r.clear(h)
-	h.asks, h.settled = h.asks+1, h.settled && len(v.steps) <= 1
-	return nil, "", guesses
+	r.outrun(h)
+	return nil, nil, len(v.steps)
 }
 
 // pass notes that a host has asked its target a question.
