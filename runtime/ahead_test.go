@@ -16,69 +16,59 @@ import (
 	"github.com/drover-run/drover/runtime"
 )
 
-// An author writes random playbooks for three hosts that share a disk. Each has only one
-// possible outcome, so hosts read and write each other's files only in lockstep.
-type author struct {
-	*rand.Rand
-	lockstep bool
-}
-
-func (a *author) pick(choices ...string) string { return choices[a.IntN(len(choices))] }
-
-func (a *author) file() string { return a.pick("a", "b") }
-
-// look returns a task that changes nothing.
-func (a *author) look() string {
-	owner := "own"
-	if a.lockstep {
-		owner = a.pick("own", "next")
+// Tasks for random playbooks. PATH is a file in a host's folder, on a disk that all share.
+var (
+	looks = []string{
+		`stat: {path: "PATH", get_mime: false, get_attributes: false}`,
+		`slurp: {src: "PATH"}, ignore_errors: true`,
+		`slurp: {src: "PATH"}, ignore_errors: true, delegate_to: localhost`,
+		`slurp: {src: "PATH"}, ignore_errors: true, register: seen, until: seen is success, retries: 1, delay: 0`,
+		`copy: {dest: "PATH", content: "one\n"}, check_mode: true`,
 	}
-	return fmt.Sprintf(a.pick(
-		`stat: {path: "{{ %s }}/%s", get_mime: false, get_attributes: false}`,
-		`slurp: {src: "{{ %s }}/%s"}, ignore_errors: true`,
-		`slurp: {src: "{{ %s }}/%s"}, ignore_errors: true, delegate_to: localhost`,
-		`slurp: {src: "{{ %s }}/{{ item }}"}, ignore_errors: true, loop: [%s, b, a]`,
-		`slurp: {src: "{{ %s }}/%s"}, ignore_errors: true, register: seen, until: seen is success, retries: 1, delay: 0`,
-		`copy: {dest: "{{ %s }}/%s", content: "one\n"}, check_mode: true`,
-	), owner, a.file())
-}
-
-// change returns a task that may change a file.
-func (a *author) change() string {
-	choices := []string{
-		`copy: {dest: "{{ own }}/FILE", content: "TEXT\n"}, notify: stamp`,
-		`lineinfile: {path: "{{ own }}/FILE", line: TEXT, create: true}`,
-		`file: {path: "{{ own }}/FILE", state: absent}`,
-		`shell: "echo TEXT >>{{ own }}/FILE"`,
-		`shell: "echo TEXT >>{{ own }}/FILE", async: 60, poll: 1`,
-		`shell: {cmd: "echo TEXT >{{ own }}/FILE", creates: "{{ own }}/FILE"}`,
-		`set_fact: {piped: "{{ lookup('pipe', 'echo TEXT >>' ~ own ~ '/FILE') }}"}`,
-		`fetch: {src: "{{ own }}/../source", dest: "{{ own }}/FILE", flat: true}`,
-		`meta: flush_handlers`,
+	changes = []string{
+		`copy: {dest: "PATH", content: "TEXT\n"}, notify: stamp`,
+		`lineinfile: {path: "PATH", line: TEXT, create: true}`,
+		`lineinfile: {path: "PATH", line: TEXT, create: true}, delegate_to: localhost`,
+		`file: {path: "PATH", state: absent}`,
+		`shell: "echo TEXT >>PATH"`,
+		`shell: "echo TEXT >>PATH", async: 60, poll: 1`,
+		`shell: {cmd: "echo TEXT >PATH", creates: "PATH"}`,
+		`set_fact: {piped: "{{ lookup('pipe', 'echo TEXT >>' ~ path) }}"}, vars: {path: "PATH"}`,
+		`fetch: {src: "{{ disk }}/source", dest: "PATH", flat: true}`,
 	}
-	if a.lockstep {
-		choices = append(choices,
-			`shell: "echo TEXT >>{{ disk }}/h1/FILE", run_once: true`,
-			`shell: "echo TEXT >>{{ next }}/FILE", when: inventory_hostname == 'h2'`,
-			`lineinfile: {path: "{{ next }}/FILE", line: TEXT, create: true}, delegate_to: localhost, when: inventory_hostname == 'h0'`,
-			`set_fact: {piped: "{{ lookup('pipe', 'echo TEXT >>' ~ next ~ '/FILE') }}"}, when: inventory_hostname == 'h1'`)
-	}
-	return strings.NewReplacer("FILE", a.file(), "TEXT", a.pick("one", "two")).Replace(a.pick(choices...))
-}
+)
 
-func (a *author) playbook() string {
+// randomPlaybook returns one for three hosts, with each kind of change among its looks. It has
+// only one possible outcome, since hosts use each other's files only in lockstep.
+func randomPlaybook(dice *rand.Rand) string {
+	pick := func(choices ...string) string { return choices[dice.IntN(len(choices))] }
 	var text strings.Builder
-	for play, strategy := range []string{"linear", a.pick("free", "host_pinned"), "linear"} {
-		serial := a.pick("0", "0", "2")
-		a.lockstep = strategy == "linear"
-		fmt.Fprintf(&text, "- hosts: all\n  gather_facts: false\n  strategy: %s\n  serial: %s\n", strategy, serial)
+	tasks := 0
+	add := func(task, owner, file string) {
+		tasks++
+		task = strings.NewReplacer("PATH", "{{ "+owner+" }}/"+file, "TEXT", fmt.Sprint("text", tasks)).Replace(task)
+		fmt.Fprintf(&text, "  - {name: task%d, %s}\n", tasks, task)
+	}
+	play := func(strategy string) {
+		fmt.Fprintf(&text, "- hosts: all\n  gather_facts: false\n  strategy: %s\n", strategy)
 		text.WriteString(`  handlers: [{name: stamp, shell: "echo stamp >>{{ own }}/b"}]` + "\n  tasks:\n")
-		for i := range 12 {
-			task := a.look()
-			if a.IntN(4) == 0 {
-				task = a.change()
-			}
-			fmt.Fprintf(&text, "  - {name: %d.%d., %s}\n", play, i, task)
+	}
+
+	play("linear\n  serial: " + pick("0", "0", "2"))
+	for _, i := range dice.Perm(len(changes)) {
+		file := pick("a", "b")
+		add(pick(looks...), pick("own", "next"), pick("a", "b"))
+		add(changes[i]+", when: "+pick("true", "inventory_hostname == 'h0'", "inventory_hostname == 'h1'"), pick("own", "next"), file)
+		add(pick(looks[:2]...)+`, loop: ["{{ own }}", "{{ next }}"]`, "item", file)
+		if dice.IntN(len(changes)) == 0 {
+			add("meta: flush_handlers", "", "")
+		}
+	}
+	for _, strategy := range []string{"free", "host_pinned", "rolling"} {
+		play(strategy)
+		file := pick("a", "b")
+		for _, task := range []string{pick(looks...), pick(changes...), pick(looks...)} {
+			add(task, "own", file)
 		}
 	}
 	return text.String()
@@ -122,9 +112,6 @@ func (s site) run(playbook string, forks int, readAhead bool) (lines []string, u
 			case runtime.ItemDone:
 				note(e.Host, fmt.Sprint(e.Task.Name, e.Label), e.Status, e.Values)
 			case runtime.TaskDone:
-				if strings.Contains(playbook, e.Task.Name+", shell") {
-					e.Host = "" // any of them may be first at a run_once
-				}
 				note(e.Host, e.Task.Name, e.Status, e.Values)
 			case runtime.Recap:
 				used = e.ReadAhead.Used
@@ -151,12 +138,12 @@ func newSite(t *testing.T) site {
 // SEEDS=200 makes this a long search.
 func TestReadingAheadChangesNoResult(t *testing.T) {
 	t.Parallel()
-	seeds, _ := strconv.Atoi(cmp.Or(os.Getenv("SEEDS"), "6"))
+	seeds, _ := strconv.Atoi(cmp.Or(os.Getenv("SEEDS"), "3"))
 	for seed := range uint64(seeds) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
-			s, a, forks := newSite(t), &author{Rand: rand.New(rand.NewPCG(seed, 1))}, 2+int(seed%2)
-			playbook, used := a.playbook(), 0
+			s, dice, forks := newSite(t), rand.New(rand.NewPCG(seed, 1)), 2+int(seed%2)
+			playbook, used := randomPlaybook(dice), 0
 			want, _ := s.run(playbook, forks, false)
 			check := func(hints string) {
 				got, n := s.run(playbook, forks, true)
@@ -167,7 +154,7 @@ func TestReadingAheadChangesNoResult(t *testing.T) {
 			}
 			check("no")
 			check("the right")
-			s.run(a.playbook(), forks, true)
+			s.run(randomPlaybook(dice), forks, true)
 			check("another playbook's")
 			files, _ := filepath.Glob(s.dir + "/cache/hints/[0-9a-f]*")
 			for _, file := range files {

@@ -114,8 +114,6 @@ type shelf struct {
 	answers  map[transport.Request]*transport.Answer
 	due      map[transport.Request]int // how often each may still be given
 	size     int
-	// Of the questions that were hinted, how many are used and how many are not.
-	used, unused int
 }
 
 // shelf returns a host's answers, or nil.
@@ -172,7 +170,6 @@ func (s *shelf) has(identity any, q question) bool {
 
 // take spends the answers to a question, which s has.
 func (s *shelf) take(q question) (answers []*transport.Answer) {
-	s.used, s.unused = s.used+1, s.unused-1
 	for request := range q.requests() {
 		answers = append(answers, s.answers[request])
 		s.due[request]--

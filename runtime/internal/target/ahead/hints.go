@@ -29,8 +29,10 @@ type host struct {
 	left   trail // in this run
 	place  int   // in the trail that it follows
 	credit int
-	window int // the most hints at one time, which shrinks while its own looks discard them
-	asks   int // grows with each look that goes to its target
+	window int // the most hints at one time, which shrinks while most are discarded
+	// How many hints went with its last request, and how many of those it has used.
+	sent, used int
+	asks       int // grows with each look that goes to its target
 
 	settled bool // its last action looked once and no more, which a dry run can foresee
 	changes int  // how many actions in a row have looked, and then disturbed
@@ -57,17 +59,17 @@ func (r *Reader) allowance(h *host) int {
 	return n
 }
 
-// outrun discards the answers of a host that has to ask its target.
+// outrun discards the answers of a host that has to ask its target, and fits its window to
+// the use that it made of them.
 func (r *Reader) outrun(h *host) {
-	switch s := r.shelf(h); {
-	case s == nil:
-	case s.unused > 0:
-		h.window = min(2*max(s.used, minHints), maxHints)
-	default:
+	switch fitting := 2 * max(h.used, minHints); {
+	case h.sent > fitting:
+		h.window = fitting
+	case h.sent > 0:
 		h.window = min(2*h.window, maxHints)
 	}
 	r.clear(h)
-	h.asks++
+	h.sent, h.used, h.asks = 0, 0, h.asks+1
 }
 
 // guess returns the questions that are likely to follow q. Further says that q is not its
@@ -100,7 +102,7 @@ func (r *Reader) guess(ctx context.Context, h *host, call *Call, q question, fur
 // fetch sends ops with hints, and shelves the answers to those unless something has
 // disturbed meanwhile.
 func (r *Reader) fetch(ctx context.Context, h *host, call *Call, ops []transport.Op, hinted []question) error {
-	s := &shelf{identity: connect.Identity(call.Target), due: map[transport.Request]int{}, unused: len(hinted)}
+	s := &shelf{identity: connect.Identity(call.Target), due: map[transport.Request]int{}}
 	hints := &transport.Hints{}
 	for _, q := range hinted {
 		for request := range q.requests() {
@@ -113,6 +115,7 @@ func (r *Reader) fetch(ctx context.Context, h *host, call *Call, ops []transport
 	epoch, calm := r.epoch, r.calm()
 	s.asked, h.credit, r.tally.Hints = r.now(), h.credit-hintPrice*len(hinted), r.tally.Hints+len(hinted)
 	asks := h.asks
+	h.sent, h.used = len(hinted), 0
 	r.mu.Unlock()
 
 	err := call.Target.Do(transport.WithWitness(ctx, func(machine string) {

@@ -155,7 +155,7 @@ func (v *visit) lookUp(q question) (_ *shelf, answers []*transport.Answer, turn 
 		return nil, nil, 0
 	}
 	if s := r.shelf(h); s.has(connect.Identity(v.Target), q) {
-		v.served++
+		v.served, h.used = v.served+1, h.used+1
 		r.advance(h, q)
 		return s, s.take(q), 0
 	}
