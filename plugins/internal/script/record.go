@@ -1,11 +1,13 @@
 package script
 
 import (
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
 	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
 
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -73,6 +75,22 @@ func (r *record) Items() (items []starlark.Tuple) {
 		items = append(items, starlark.Tuple{starlark.String(f.Name), v})
 	}
 	return items
+}
+
+// CompareSameType has two records equal if their fields are, as dicts would be.
+func (r *record) CompareSameType(op syntax.Token, y starlark.Value, depth int) (bool, error) {
+	other, ok := y.(*record)
+	if !ok || op != syntax.EQL && op != syntax.NEQ {
+		return false, fmt.Errorf("%s %s %s not implemented", r.Type(), op, y.Type())
+	}
+	return starlark.CompareDepth(op, r.tuple(), other.tuple(), depth)
+}
+
+func (r *record) tuple() (all starlark.Tuple) {
+	for _, item := range r.Items() {
+		all = append(all, item...)
+	}
+	return all
 }
 
 // String shows the fields as they came, so no change to them can make it endless.

@@ -71,7 +71,7 @@ func New(dir, kind, lang string) (*Plugin, error) {
 	}
 	module := filepath.Base(absolute)
 	if !regexp.MustCompile(`^[A-Za-z][\w-]*$`).MatchString(module) {
-		return nil, problem.At(problem.Pos{File: dir}, "a plugin is named after its folder, and cannot be %q", module).
+		return nil, problem.At(problem.Pos{File: dir}, "a plugin is named after its file or folder, and cannot be %q", module).
 			Fix("begin with a letter, and go on with letters, digits, _ and -")
 	}
 	p := &Plugin{Dir: dir, Kind: abi.Kind(kind), Module: module, Name: module, Source: languages[lang].source, lang: lang}

@@ -61,7 +61,7 @@ func refuseBuiltin(p *scaffold.Plugin) error {
 	}
 	defer builtins.Close()
 	if project.Native(p.Kind, p.Name) || slices.Contains(slices.Collect(builtins.Names(p.Kind)), p.Name) {
-		return problem.At(problem.Pos{File: p.Dir}, "a plugin is named after its folder, and there is a built-in %s %s", p.Kind, p.Name).
+		return problem.At(problem.Pos{File: p.Dir}, "a plugin is named after its file or folder, and there is a built-in %s %s", p.Kind, p.Name).
 			Fix("choose another name")
 	}
 	return nil

@@ -34,10 +34,20 @@ func (b *builder) unquoted(p *problem.Problem, f source.Field, known func(string
 		return p.Fix(quoteIt, names[i])
 	}
 	// Its collection may not be installed.
-	if full := dottedName(f, 3); full != "" && problem.Nearest(f.Name(), b.Actions.Names()) == "" {
+	if full := dottedName(f, 3); full != "" && !b.misspelled(f) {
 		return p.Fix("if you mean a collection's, "+quoteIt, full)
 	}
 	return p
+}
+
+// misspelled reports whether f, which is a table, reads as an action with a typo and its argument.
+func (b *builder) misspelled(f source.Field) bool {
+	near := problem.Nearest(f.Name(), b.Actions.Names())
+	if near == "" {
+		return false
+	}
+	spec, _ := b.find(near, f.Pos, place{})
+	return spec.Open || slices.Contains(spec.Args, f.Fields[0].Name())
 }
 
 func (b *builder) isAction(name string) bool {

@@ -176,11 +176,12 @@ func (b *builder) playKeywords(p *Play, n *source.Node, at place) {
 	b.judgePostponed(n, avoidable)
 	for _, f := range g.read(own) {
 		fault := unknownKeyword(f, g, "a play")
-		if b.Actions.Has(f.Name()) && f.Key != "include" {
+		switch {
+		case b.Actions.Has(f.Name()) && f.Key != "include":
 			fault.Fix("it is an action: put it in one of the play's tasks")
-		} else if f.Key == "when" {
+		case f.Key == "when":
 			fault.Fix("put it on a block or a role, or on an import_playbook of this play")
-		} else if fqcn.Bare(dottedName(f, 3)) == "import_playbook" {
+		case fqcn.Bare(dottedName(f, 3)) == "import_playbook":
 			fault.Fix(quoteIt, dottedName(f, 3))
 		}
 		b.add(fault)

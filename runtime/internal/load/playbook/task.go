@@ -353,7 +353,7 @@ func (b *builder) strayKey(f source.Field, c call, g grammar) {
 	case f.Key == "listen":
 		p.Fix("only a handler can listen: move this task to handlers")
 	default:
-		b.unquoted(p, f, b.isAction)
+		p = b.unquoted(p, f, b.isAction)
 	}
 	b.add(p)
 }
