@@ -37,6 +37,8 @@ func newDict(size int) *dict {
 		return withRoom(func(room *[3]entry) []entry { return room[:0] })
 	case size <= 4:
 		return withRoom(func(room *[4]entry) []entry { return room[:0] })
+	case size <= 5:
+		return withRoom(func(room *[5]entry) []entry { return room[:0] })
 	case size <= 6:
 		return withRoom(func(room *[6]entry) []entry { return room[:0] })
 	}
@@ -240,6 +242,10 @@ func (b *Builder) Set(key, val any) {
 
 // SetAll sets every entry of d.
 func (b *Builder) SetAll(d Dict) {
+	if b.d != nil && d.d != nil && d.d.large == nil && (Dict{b.d}).Len() == 0 {
+		b.d.flat = append(b.d.flat, d.d.flat...) // no key can be there already
+		return
+	}
 	for k, v := range d.All() {
 		b.Set(k, v)
 	}

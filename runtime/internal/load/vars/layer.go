@@ -94,7 +94,10 @@ func (l *Layer) Put(name string, v Var) {
 
 // Absorb puts each of other's variables.
 func (l *Layer) Absorb(other Layer) {
-	if len(other) <= 1 { // as after most tasks: there is nothing to sort
+	if len(other) == 0 {
+		return
+	}
+	if len(other) == 1 { // as after most tasks: there is nothing to sort
 		for name, v := range other {
 			l.Put(name, v)
 		}

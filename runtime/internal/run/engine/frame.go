@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/action/registry"
@@ -27,8 +28,9 @@ type frame struct {
 	parallel bool      // the task runs several items at once
 	identity string    // what an include adds to the key of the role that is entered next
 
-	world  World  // which works out digests
-	digest Digest // of the task and all around it
+	latest *atomic.Pointer[inheritance] // of all the play's frames
+	world  World                        // which works out digests
+	digest Digest                       // of the task and all around it
 }
 
 // A roleUse is a role inside those that depend on it or include it.
@@ -52,9 +54,9 @@ type lineage struct{ defaults, vars, params vars.Stack }
 // enter returns the frame of a task or a block that stands in f.
 func (f *frame) enter(t *playbook.Task) *frame {
 	inner := &frame{
-		pos: t.Pos, task: t, keywords: new(task.Inherit(f.keywords, &t.Keywords)), role: f.role,
+		pos: t.Pos, task: t, keywords: f.inherit(t), role: f.role,
 		vars: f.vars, params: f.params, includes: f.includes, handler: f.handler,
-		world: f.world, digest: f.world.DigestTask(f.digest, t),
+		latest: f.latest, world: f.world, digest: f.world.DigestTask(f.digest, t),
 	}
 	if t.Action != nil {
 		inner.traits = registry.TraitsOf(t.Action.Name)
@@ -86,6 +88,24 @@ func (f *frame) enter(t *playbook.Task) *frame {
 	}
 	inner.rankKeywords(f, t)
 	return inner
+}
+
+// An inheritance is the keywords of a task that stands among those of outer.
+type inheritance struct {
+	outer *playbook.Keywords
+	task  *playbook.Task
+	playbook.Keywords
+}
+
+// inherit returns the keywords of a task that stands in f. The hosts of a batch, and the
+// items of a loop, mostly ask for the same one after another.
+func (f *frame) inherit(t *playbook.Task) *playbook.Keywords {
+	in := f.latest.Load()
+	if in == nil || in.outer != f.keywords || in.task != t {
+		in = &inheritance{f.keywords, t, task.Inherit(f.keywords, &t.Keywords)}
+		f.latest.Store(in)
+	}
+	return &in.Keywords
 }
 
 // rankKeywords follows Ansible for the frame of a role's block t, which stands in

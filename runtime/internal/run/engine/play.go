@@ -71,7 +71,7 @@ func (r *run) outline(written *playbook.Play, dialect *task.Dialect) *play {
 	w := r.world
 	p := &play{
 		run: r, written: written, dialect: dialect, forks: r.forks(dialect),
-		top:   &frame{pos: written.Pos, keywords: &written.Keywords, world: w, digest: w.DigestPlay(written)},
+		top:   &frame{pos: written.Pos, keywords: &written.Keywords, latest: new(atomic.Pointer[inheritance]), world: w, digest: w.DigestPlay(written)},
 		magic: &runMagic{r, written.Dir},
 	}
 	p.forgetIncludes()

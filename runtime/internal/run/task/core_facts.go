@@ -15,6 +15,7 @@ import (
 
 func setFact(x *execution, args value.Dict) (*result, error) {
 	cacheable := x.eval.Bool("cacheable", args.At("cacheable"), false)
+	marked := x.marked != args
 	args = factsIn(args)
 	for key := range args.All() {
 		if err := vars.CheckName(key); err != nil {
@@ -24,7 +25,10 @@ func setFact(x *execution, args value.Dict) (*result, error) {
 	if args.Len() == 0 {
 		return nil, problem.New("No key/value pairs provided, at least one is required for this action to succeed")
 	}
-	res := &result{values: value.DictOf("ansible_facts", args, "failed", false, "changed", false), set: factsIn(x.marked)}
+	res := &result{values: value.DictOf("ansible_facts", args, "failed", false, "changed", false), set: args}
+	if marked {
+		res.set = factsIn(x.marked)
+	}
 	if cacheable {
 		res.facts = args
 	}

@@ -16,7 +16,7 @@ func (x *execution) judge(res *result, counted bool) {
 	if counted {
 		res.values = res.values.Set("attempts", x.attempt+1)
 	}
-	if res.status == event.Unreachable || res.is("skipped") {
+	if len(x.work.Task.ChangedWhen)+len(x.work.Task.FailedWhen) == 0 || res.status == event.Unreachable || res.is("skipped") {
 		return
 	}
 

@@ -183,26 +183,27 @@ func (p *full) hidden(r event.Result) bool {
 	return steers(r) || r.Status == event.OK && !p.settings.DisplayOK || r.Status == event.Skipped && !p.settings.DisplaySkipped
 }
 
-func itemLabel(e event.ItemDone) string {
+func itemLabel(e event.ItemDone) string { return "(item=" + itemName(e) + ")" }
+
+func itemName(e event.ItemDone) string {
 	if e.NoLog {
-		return "(item=(censored due to no_log))"
+		return "(censored due to no_log)"
 	}
-	return "(item=" + value.Str(e.Label) + ")"
+	return value.Str(e.Label)
 }
 
 func (p *full) item(e event.ItemDone) {
 	if p.hidden(e.Result) {
 		return
 	}
-	label := itemLabel(e)
 	switch {
 	case failed(e.Result):
 		p.itemFailed[e.Host] = true
-		p.failure(e.Result, "failed: ", " "+label)
+		p.failure(e.Result, "failed: ", " "+itemLabel(e))
 	case e.Status == event.Skipped:
-		p.success(e.Result, " => "+label+" ")
+		p.success(e.Result, " => "+itemLabel(e)+" ")
 	default:
-		p.success(e.Result, " => "+label)
+		p.success(e.Result, " => (item="+itemName(e)+")")
 	}
 }
 
