@@ -185,19 +185,9 @@ func decode(data string) (e abi.Envelope, m abi.Named, rest string, err error) {
 	if e, rest, err = abi.Next(data); err != nil {
 		return e, nil, "", err
 	}
-	for _, m := range []abi.Named{
-		new(abi.Finish), new(abi.Log), new(abi.Advance), new(abi.Fail), new(abi.Stop), new(abi.Status), new(abi.Query), new(abi.Ask),
-		new(abi.Drop), new(abi.Decide), new(abi.Mark), new(abi.Remember), new(abi.Recall), new(abi.Outline), new(abi.Survey), new(abi.RunHandler),
-		new(abi.Exec), new(abi.Stat), new(abi.Read), new(abi.List), new(abi.Glob), new(abi.Expand), new(abi.Write), new(abi.Mkdir),
-		new(abi.Remove), new(abi.Link), new(abi.Change), new(abi.Fetch), new(abi.Dial), new(abi.Reset), new(abi.Reconnect), new(abi.Route), new(abi.Login),
-		new(abi.Arguments), new(abi.Inspect), new(abi.Walk), new(abi.Load), new(abi.Render), new(abi.Locate), new(abi.Run), new(abi.Sleep),
-		new(abi.Now), new(abi.Variables), new(abi.Secret), new(abi.HTTP), new(abi.Accept), new(abi.Emit), new(abi.Listen),
-		new(abi.OpenSSH), new(abi.OpenWinRM), new(abi.OpenLocal), new(abi.OpenProcess),
-		new(abi.Hash), new(abi.Search), new(abi.Replace), new(abi.Parse), new(abi.Format), new(abi.Split), new(abi.Recode),
-	} {
-		if m.MessageName() == e.Name {
-			return e, m, rest, e.Read(m)
-		}
+	if create := messages[e.Name]; create != nil {
+		m = create()
+		return e, m, rest, e.Read(m)
 	}
 	return e, nil, "", fmt.Errorf("the fake host does not know the message %q", e.Name)
 }

@@ -70,16 +70,18 @@ func generate(root string) (map[string][]byte, error) {
 	}
 	methods, goErr := goMethods(d)
 	script, scriptErr := scriptTables(d)
+	fake, fakeErr := fakeHostTable(d)
 	short, rustErr := rustShortForms(d)
 	tables, manualErr := fillManual(d, string(page))
 	return map[string][]byte{
-		"sdk/abi/" + generatedGo:    methods,
-		"sdk/rust/src/abi.rs":       rustMessages(d),
-		"sdk/rust/src/ops.rs":       short,
-		"sdk/c/abi.h":               cMessages(d),
-		scriptPackage + generatedGo: script,
-		manual:                      tables,
-	}, errors.Join(goErr, scriptErr, rustErr, manualErr)
+		"sdk/abi/" + generatedGo:     methods,
+		"sdk/sdktest/" + generatedGo: fake,
+		"sdk/rust/src/abi.rs":        rustMessages(d),
+		"sdk/rust/src/ops.rs":        short,
+		"sdk/c/abi.h":                cMessages(d),
+		scriptPackage + generatedGo:  script,
+		manual:                       tables,
+	}, errors.Join(goErr, fakeErr, scriptErr, rustErr, manualErr)
 }
 
 func moduleRoot() (string, error) {

@@ -28,14 +28,14 @@ func OpenVerbatim(ctx context.Context, s *config.Settings, o Options) (*Project,
 func (p *Project) inventoryPlugin(name string) (inventory.Plugin, bool) {
 	plugin, ok := p.Plugins.Inventory(name)
 	return func(ctx context.Context, args value.Dict) (hosts, groups []inventory.Entry, _ error) {
-		plugin, ok := plugin, ok
+		plugin := plugin
 		if p.options.Simulation != nil {
 			plugins, err := p.OwnPlugins(p.options.Log)
 			if err != nil {
 				return nil, nil, err
 			}
 			defer plugins.Close()
-			if plugin, ok = plugins.Inventory(name); !ok {
+			if plugin, _ = plugins.Inventory(name); plugin == nil {
 				return nil, nil, problem.New("the module of the inventory %s has been removed", name)
 			}
 		}
