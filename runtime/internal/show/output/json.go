@@ -132,8 +132,12 @@ func orNull(text string) any {
 }
 
 func taskFields(t *event.Task) value.Dict {
-	return value.DictOf("step", hex.EncodeToString([]byte(t.Step)), "name", t.Name, "action", t.Action, "bridged", t.Bridged,
-		"file", t.Pos.File, "line", t.Pos.Line, "handler", t.Handler, "errand", t.Errand)
+	fields := value.DictOf("step", hex.EncodeToString([]byte(t.Step)), "name", t.Name, "action", t.Action, "bridged", t.Bridged,
+		"file", t.Pos.File, "line", t.Pos.Line, "handler", t.Handler)
+	if t.Errand {
+		fields = fields.Set("errand", true)
+	}
+	return fields
 }
 
 func about(t *event.Task, host string) value.Dict {
