@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -347,16 +346,4 @@ func (b *builder) cycle(files []string, file string, pos problem.Pos) bool {
 	b.add(problem.At(pos, "these files import each other: %s", strings.Join(names, " -> ")).
 		Fix("remove one import; to repeat tasks, use include_tasks with a when that ends it"))
 	return true
-}
-
-func concat[T any](seqs ...iter.Seq[T]) iter.Seq[T] {
-	return func(yield func(T) bool) {
-		for _, seq := range seqs {
-			for v := range seq {
-				if !yield(v) {
-					return
-				}
-			}
-		}
-	}
 }
