@@ -79,12 +79,14 @@ func (x *execution) later(ctx context.Context) iter.Seq2[*ahead.Call, []transpor
 }
 
 // Early logs in for work that waits only for a fork, and reads ahead for it. It does nothing
-// unless a dry run shows that the work would use its target.
+// unless a dry run shows that the work would use its own host: forks also spare a delegate
+// that many hosts share.
 func (r *Runner) Early(ctx context.Context, work *Work) {
 	s := newScout(ctx, r, func(x *execution, task *hostfuncs.Task, ops []transport.Op) bool {
-		call := x.call(task)
-		call.Later = x.later
-		r.Ahead.Early(ctx, call, ops)
+		if call := x.call(task); call.Delegate == "" {
+			call.Later = x.later
+			r.Ahead.Early(ctx, call, ops)
+		}
 		return false
 	})
 	s.certain = true

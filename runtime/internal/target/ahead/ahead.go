@@ -42,7 +42,8 @@ type Reader struct {
 	busy    int             // disturbances under way
 	jobs    map[string]bool // those that may be running
 	shelves map[*host]*shelf
-	held    int // bytes on the shelves
+	held    int       // bytes on the shelves
+	swept   time.Time // when the old ones were last dropped
 	hosts   map[string]*host
 	trails  trails
 	tally   event.ReadAhead
@@ -133,11 +134,11 @@ func (r *Reader) clear(h *host) {
 
 // roomy reports whether more answers may be kept.
 func (r *Reader) roomy() bool {
-	if r.held < maxHeld {
-		return true
-	}
-	for h := range r.shelves {
-		r.shelf(h)
+	if r.held >= maxHeld && r.now().Sub(r.swept) > time.Second {
+		r.swept = r.now()
+		for h := range r.shelves {
+			r.shelf(h)
+		}
 	}
 	return r.held < maxHeld
 }
