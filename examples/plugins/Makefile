@@ -3,6 +3,8 @@
 OUT ?= built
 CARGO_TARGET_DIR ?= target
 export CARGO_TARGET_DIR
+# A panic names its file, which is not to say where the module was built.
+export RUSTFLAGS += --remap-path-prefix=$(abspath ../..)=drover
 
 SDK = ../../sdk
 C_SDK = $(wildcard $(SDK)/c/*.c)
