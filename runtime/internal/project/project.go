@@ -123,7 +123,7 @@ func open(ctx context.Context, s *config.Settings, o Options, read func(*Project
 	p.Reader = source.NewReader(p.Lang, keys, o.warn)
 	p.Reader.DuplicateKey = s.DuplicateKey
 	functions.Native = library.New(library.Options{
-		Plugins: pluginFunctions{p}, VaultSalt: s.VaultSalt,
+		Plugins: pluginFunctions{p}, VaultSalt: s.VaultSalt, Secrets: p.Reader.Secrets,
 		Lookups: lookup.New(lookup.Options{
 			Reader: p.Reader, Settings: s, Stderr: o.Stderr, Inert: o.Simulation != nil, RefusePassword: p.refusePassword,
 			Inventory: func() *inventory.Inventory { return p.Inventory },

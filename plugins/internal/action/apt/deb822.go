@@ -45,6 +45,8 @@ func (a *deb822) Declare(s *sdk.Spec) {
 	list("components", "The sections of each release, such as main.")
 	list("architectures", "The architectures to fetch lists for.")
 	list("languages", "The languages to fetch descriptions in.")
+	list("include", "The only packages to take from it.")
+	list("exclude", "The packages not to take from it.")
 	list("targets", "The kinds of list to fetch.")
 	for _, flag := range [][2]string{
 		{"enabled", "Whether apt uses the source."},

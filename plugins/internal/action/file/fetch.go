@@ -11,18 +11,22 @@ import (
 	"github.com/drover-run/drover/sdk/abi"
 )
 
-type slurp struct{ src string }
+type slurp struct {
+	src   string
+	armor bool
+}
 
 func (p *slurp) Declare(s *sdk.Spec) {
 	s.Doc("Reads a file on the target into the result.")
 	s.Platform(abi.AnyPlatform)
 	s.CheckMode()
 	s.Path(&p.src, "src", "The file.").Required().Aliases("path")
-	s.Returns("content", "Its bytes, in base64.")
+	s.Bool(&p.armor, "armor", "Give the bytes in base64, and not as text.").Default(true)
+	s.Returns("content", "Its bytes.")
 }
 
 func (p *slurp) Run(h *sdk.Host, r *sdk.Result) error {
-	read := abi.Read{Path: p.src, Keep: true, Base64: true}
+	read := abi.Read{Path: p.src, Keep: true, Base64: p.armor}
 	switch err := h.Do(&read); {
 	case errors.Is(err, abi.ErrNotFound):
 		return sdk.Errorf("File not found: %s", p.src)
@@ -36,7 +40,11 @@ func (p *slurp) Run(h *sdk.Host, r *sdk.Result) error {
 	}
 	r.Set("content", read.Handle)
 	r.Set("source", p.src)
-	r.Set("encoding", "base64")
+	encoding := "utf-8"
+	if p.armor {
+		encoding = "base64"
+	}
+	r.Set("encoding", encoding)
 	return nil
 }
 

@@ -89,7 +89,8 @@ func (t *stat) report(e abi.Entry, answers string) abi.Dict {
 	e.Path = t.path
 	d := append(abi.DictOf("exists", true), describe(e)...)
 	d = append(d, abi.DictOf(
-		"blocks", e.Blocks, "block_size", e.BlockSize, "readable", e.Access&4 != 0, "writeable", e.Access&2 != 0, "executable", e.Access&1 != 0)...)
+		"blocks", e.Blocks, "block_size", e.BlockSize, "disk_usage_bytes", e.Blocks*512,
+		"readable", e.Access&4 != 0, "writeable", e.Access&2 != 0, "executable", e.Access&1 != 0)...)
 	if e.Kind == abi.Symlink {
 		d = append(d, abi.DictOf("lnk_source", path.Clean(e.Resolved), "lnk_target", e.LinkTarget)...)
 	}

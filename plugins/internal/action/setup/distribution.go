@@ -24,6 +24,9 @@ var distributionSubset = subset{
 		if d.minor != "" {
 			f.add("distribution_minor_version", d.minor)
 		}
+		if cpe := m.osRelease()["CPE_NAME"]; cpe != "" {
+			f.add("distribution_cpe_name", cpe)
+		}
 		if d.file != "" {
 			f.add("distribution_file_path", d.file, "distribution_file_variety", d.variety)
 		}

@@ -131,7 +131,7 @@ func declarations() map[string]*declaration {
 		"include_role": {
 			core: true, traits: local | trait.IncludesRole, freeForm: "name", required: "name",
 			doc:  "Runs a role that is chosen when the task is reached.",
-			args: append(slices.Clone(role), apply),
+			args: append(slices.Clone(role), apply, flag("rescuable", "Whether a missing role or file fails the task, as by default, or else ends the run.")),
 		},
 		"include_tasks": {
 			core: true, traits: local | trait.IncludesTasks, freeForm: "file", required: "file",

@@ -137,6 +137,7 @@ type Settings struct {
 	VarsPlugins           []string
 	DisplayOK             bool
 	DisplaySkipped        bool
+	DisplayIncluded       bool
 	DisplayIncludedVars   bool
 	DisplayFailedStderr   bool
 	CheckModeMarkers      bool

@@ -142,6 +142,7 @@ func (s *Settings) table() []setting {
 		{"vars_plugins", paths(&s.VarsPlugins, ":"), "vars_plugins", "VARS_PLUGINS", "", "Folders of Python vars plugins. See [Python plugins](#python-plugins)."},
 		{"display_ok_hosts", boolean(&s.DisplayOK), "display_ok_hosts", "DISPLAY_OK_HOSTS", "true", "Show results that changed nothing."},
 		{"display_skipped_hosts", boolean(&s.DisplaySkipped), "display_skipped_hosts", "DISPLAY_SKIPPED_HOSTS", "true", "Show skipped tasks."},
+		{"display_included_hosts", boolean(&s.DisplayIncluded), "display_included_hosts", "DISPLAY_INCLUDED_HOSTS", "true", "Show which hosts an include is for."},
 		{"display_included_vars", boolean(&s.DisplayIncludedVars), "", "", "false", "With `-v`, show what `include_vars` read, as written, unless a file is vaulted."},
 		{"display_failed_stderr", boolean(&s.DisplayFailedStderr), "display_failed_stderr", "DISPLAY_FAILED_STDERR", "false", "Write failures to standard error."},
 		{"check_mode_markers", boolean(&s.CheckModeMarkers), "check_mode_markers", "CHECK_MODE_MARKERS", "false", "Mark a `--check` run as one."},

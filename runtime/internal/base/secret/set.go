@@ -111,7 +111,10 @@ func (s *Set) add(text string) {
 func wordly(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // Text returns text with [Mask] for each secret.
-func (s *Set) Text(text string) string {
+func (s *Set) Text(text string) string { return s.Replace(text, Mask) }
+
+// Replace is [Set.Text] with another mask.
+func (s *Set) Replace(text, mask string) string {
 	if s.Empty() {
 		return text
 	}
@@ -125,12 +128,12 @@ func (s *Set) Text(text string) string {
 		}
 		if n := s.longestAt(text, i); n > 0 {
 			if i >= end {
-				masked = append(append(masked, text[end:i]...), Mask...)
+				masked = append(append(masked, text[end:i]...), mask...)
 			}
 			end = max(end, i+n)
 		}
 	}
-	if masked == nil {
+	if end == 0 {
 		return text
 	}
 	return string(append(masked, text[end:]...))

@@ -1,6 +1,7 @@
 package library
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -77,7 +78,12 @@ func toScriptJSON(c *call) any {
 }
 
 func toYAML(c *call, indent, flow any) any {
-	c.onlyKeywords("indent", "width", "sort_keys", "default_flow_style", "default_style", "explicit_start", "explicit_end")
+	c.onlyKeywords("indent", "width", "sort_keys", "default_flow_style", "default_style", "explicit_start", "explicit_end", "vault_behavior")
+	const keep = "keep_encrypted"
+	behaviour := value.Str(cmp.Or(c.Named.At("vault_behavior"), keep))
+	if !slices.Contains([]string{keep, "decrypt", "redact", "fail"}, behaviour) {
+		return c.failf("vault_behavior must be keep_encrypted, decrypt, redact or fail")
+	}
 	size := func(name string, v any) int {
 		n, ok := value.Integer(v)
 		if !ok && v != nil {
@@ -92,8 +98,13 @@ func toYAML(c *call, indent, flow any) any {
 		ExplicitStart: value.Truthy(c.Named.At("explicit_start")),
 		ExplicitEnd:   value.Truthy(c.Named.At("explicit_end")),
 		Replace: func(v any) any {
-			if ciphertext, vaulted := lang.Ciphertext(v); vaulted {
+			switch ciphertext, vaulted := lang.Ciphertext(v); {
+			case vaulted && behaviour == keep:
 				return yamldata.Tagged{Tag: "!vault", Text: ciphertext}
+			case vaulted && behaviour == "redact":
+				return "<redacted>"
+			case vaulted && behaviour == "fail":
+				return c.failf("it holds a vault value, and vault_behavior is fail")
 			}
 			return lang.Plain(lang.Parts(v))
 		},

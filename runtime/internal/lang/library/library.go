@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/drover-run/drover/runtime/internal/base/fqcn"
+	"github.com/drover-run/drover/runtime/internal/base/secret"
 	"github.com/drover-run/drover/runtime/internal/lang"
 )
 
@@ -23,6 +24,7 @@ import (
 type Options struct {
 	Lookups   map[string]*lang.Func // by short name
 	Plugins   lang.Library          // the Wasm filters and lookups; may be nil
+	Secrets   func() *secret.Set    // the run's; by default a set of its own
 	VaultSalt string                // for the vault filter; random if empty
 	Now       func() time.Time      // the real clock if nil
 	Rand      *rand.Rand            // for unseeded choices and salts; securely seeded if nil
@@ -38,6 +40,9 @@ type library struct {
 func New(o Options) lang.Library {
 	if o.Now == nil {
 		o.Now = time.Now
+	}
+	if o.Secrets == nil {
+		o.Secrets = sync.OnceValue(func() *secret.Set { return new(secret.Set) })
 	}
 	l := &library{Options: o, dice: dice{source: o.Rand}}
 	l.funcs = sync.OnceValue(func() [3]map[string]*lang.Func {

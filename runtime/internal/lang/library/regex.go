@@ -128,10 +128,18 @@ func regexFindAll(c *call) any {
 }
 
 func regexEscape(c *call) any {
-	if c.choice(1, "python", "posix_basic") == "python" {
+	special := `][.^$*\`
+	switch c.choice(1, "python", "posix_basic", "posix_extended") {
+	case "python":
 		return pyregexp.Escape(c.str(0))
+	case "posix_extended":
+		special += "+?(){}|"
 	}
-	return strings.NewReplacer(`]`, `\]`, `[`, `\[`, `.`, `\.`, `^`, `\^`, `$`, `\$`, `*`, `\*`, `\`, `\\`).Replace(c.str(0))
+	var pairs []string
+	for _, char := range strings.Split(special, "") {
+		pairs = append(pairs, char, `\`+char)
+	}
+	return strings.NewReplacer(pairs...).Replace(c.str(0))
 }
 
 // lazyPattern is for the library's own patterns, which it compiles on first use.

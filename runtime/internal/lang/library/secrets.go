@@ -1,6 +1,8 @@
 package library
 
 import (
+	"unicode/utf8"
+
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/internal/vault"
 	"github.com/drover-run/drover/runtime/internal/base/outside"
@@ -13,6 +15,8 @@ var secretFilters = []definition{
 	{"password_hash", `password, hashtype="sha512", salt=null, salt_size=null, rounds=null, ident=null`, passwordHash},
 	{"vault", `data, secret, salt=null, vault_id="filter_default", wrap_object=false`, encrypt},
 	{"unvault", `vault, secret, vault_id="filter_default"`, decrypt},
+	{"register_secret", `value, validation_action="error"`, registerSecret},
+	{"mask_secrets", `value, mask_placeholder="$REDACTED$"`, func(c *call) any { return c.lib.Secrets().Replace(c.text(0), c.text(1)) }},
 }
 
 // takesCiphertext lists the functions for [lang.Func.Sealed].
@@ -21,6 +25,22 @@ var takesCiphertext = []string{"unvault", "vault_encrypted"}
 func isVaulted(c *call) any {
 	_, vaulted := lang.Ciphertext(c.Given(0))
 	return vaulted
+}
+
+// registerSecret has a text masked in output from now on.
+func registerSecret(c *call) any {
+	const shortest, unfit = 4, "only a text of at least 4 characters can be registered as a secret"
+	text, _ := c.Args[0].(string)
+	switch action := c.choice(1, "error", "warn", "ignore"); {
+	case utf8.RuneCountInString(text) >= shortest:
+		c.lib.Secrets().Add(text)
+		secret.Touch(c.Context)
+	case action == "error":
+		return c.failf(unfit)
+	case action == "warn":
+		c.Warn(unfit)
+	}
+	return c.Given(0)
 }
 
 func passwordHash(c *call) any {

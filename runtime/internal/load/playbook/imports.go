@@ -126,7 +126,7 @@ func (b *builder) checkInclude(t *Task, n *source.Node, spec Spec, at place) {
 		}
 		b.needless(f.Syntax, p)
 		*t = Task{
-			Pos: t.Pos, Name: t.Name, Vars: t.Vars, Action: t.Action, Loop: t.Loop, Register: t.Register, Listen: t.Listen,
+			Pos: t.Pos, Name: t.Name, Vars: t.Vars, Action: t.Action, Loop: t.Loop, Register: t.Register, Projections: t.Projections, Listen: t.Listen,
 			Keywords: Keywords{
 				When: t.When, Tags: t.Tags, Collections: t.Collections,
 				IgnoreErrors: t.IgnoreErrors, NoLog: t.NoLog, RunOnce: t.RunOnce, Timeout: t.Timeout,

@@ -98,7 +98,10 @@ type Task struct {
 	Loop  *Loop
 	Retry *Retry
 
+	// Register is a variable for the result. Or else Projections are variables that are made from it.
 	Register                string
+	Projections             vars.Layer
+	SeesItself              bool  // it has Projections, or may read [CurrentTask]
 	ChangedWhen, FailedWhen []any // conditions
 	Async, Poll             any
 	Listen                  []string

@@ -132,12 +132,13 @@ func (b *builder) task(n *source.Node, at place) *Task {
 		t.DelegateTo = "localhost"
 	}
 	t.Action = &Action{Name: c.spec.Name, Written: c.written}
+	t.SeesItself = seesItself(t)
 	if c.late != nil {
 		t.Action.Late = b.lateAction(t, n, c, g, inner)
 		return t
 	}
-	if (t.Loop != nil || t.Register != "") && c.spec.Traits.Has(trait.Steers) && n.Syntax == lang.Jinja {
-		t.Loop, t.Register = nil, ""
+	if (t.Loop != nil || t.Register != "" || t.Projections != nil) && c.spec.Traits.Has(trait.Steers) && n.Syntax == lang.Jinja {
+		t.Loop, t.Register, t.Projections = nil, "", nil
 		b.warn(problem.At(t.Pos, "a loop and register have no effect on meta").Fix("remove them; a loop can go on a block around the task").Error())
 	}
 	b.readArguments(t, n, c, g, inner)
@@ -155,6 +156,9 @@ func (b *builder) task(n *source.Node, at place) *Task {
 // Values returns what may hold templates among a task's keywords, but for its name.
 func (t *Task) Values() []any {
 	values := slices.Concat(t.values(), t.ChangedWhen, t.FailedWhen, []any{t.Async, t.Poll})
+	for name := range t.Projections.Names() {
+		values = append(values, t.Projections[name].Value)
+	}
 	if l := t.Loop; l != nil {
 		values = slices.Concat(values, l.BreakWhen, []any{l.Items, l.Var, l.IndexVar, l.Label, l.Pause, l.Parallel})
 	}
@@ -162,17 +166,6 @@ func (t *Task) Values() []any {
 		values = slices.Concat(values, r.Until, []any{r.Retries, r.Delay})
 	}
 	return values
-}
-
-func (b *builder) register(t *Task) func(source.Field) {
-	return func(f source.Field) {
-		var ok bool
-		if t.Register, ok = f.Text(); !ok {
-			b.mistyped(f, "a variable's name")
-			return
-		}
-		b.variableName(f.Pos, t.Register)
-	}
 }
 
 func (b *builder) hasLookup(withName string) bool {

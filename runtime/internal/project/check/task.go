@@ -38,7 +38,9 @@ func (c *checker) task(t *playbook.Task, at place) {
 	}
 	at.vars = at.vars.With(t.Vars)
 	c.define(t.Vars)
-	c.declare(t.Register)
+	if c.declare(slices.Collect(t.Registered())...); t.SeesItself {
+		c.declare(playbook.CurrentTask)
+	}
 	if l := t.Loop; l != nil {
 		c.declare("item", value.Str(l.Var), value.Str(l.IndexVar))
 	}

@@ -86,7 +86,7 @@ func LaterSettings(play *playbook.Play, name string) (settings []vars.Setting) {
 				note("task vars", t.Vars)
 			}
 			switch {
-			case t.Register == name:
+			case slices.Contains(slices.Collect(t.Registered()), name):
 				note("register", vars.Layer{name: {Pos: t.Pos}})
 			case t.Block == nil && registry.TraitsOf(t.Action.Name).Has(trait.SetsArguments) && argument(t, name) != nil:
 				note("set_fact", vars.Layer{name: {Value: argument(t, name), Pos: t.Pos}})

@@ -117,7 +117,7 @@ func (c *cursor) loadRole(f *frame, t *playbook.Task, args value.Dict) (inclusio
 	}
 	// Only a private_role_vars that was set to false opens included roles too.
 	open := !c.run.project.Settings.PrivateRoleVars && c.run.project.Settings.Origin("private_role_vars") != config.FromDefault
-	public := e.Bool("public", args.At("public"), open)
+	public, rescuable := e.Bool("public", args.At("public"), open), e.Bool("rescuable", args.At("rescuable"), true)
 	if e.Err != nil {
 		return inclusion{}, e.Err
 	}
@@ -125,7 +125,9 @@ func (c *cursor) loadRole(f *frame, t *playbook.Task, args value.Dict) (inclusio
 		return inclusion{}, problem.New("'name' is a required field for include_role.")
 	}
 	included, err := c.run.project.Loader.Role(c.ctx, ref, f.with(t.Vars).context(c.play))
-	if err != nil {
+	if err != nil && !rescuable {
+		return inclusion{}, refusal{err}
+	} else if err != nil {
 		return inclusion{}, refuse(err)
 	}
 	in := inclusion{Included: included, name: ref.Name, role: true, exposed: included.Roles}

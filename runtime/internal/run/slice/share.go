@@ -44,7 +44,9 @@ func (s *Share) Expect(tasks []*playbook.Task) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for t := range playbook.Walk(tasks) {
-		s.acquired[t.Register] = true
+		for name := range t.Registered() {
+			s.acquired[name] = true
+		}
 		if _, known := s.unread[t]; known || t.Action == nil {
 			continue
 		}

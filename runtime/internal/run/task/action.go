@@ -176,7 +176,7 @@ func (x *execution) pluginTask(args value.Dict, noLog bool) hostfuncs.Task {
 		Diff:      x.eval.Bool("diff", x.work.Keywords.Diff, x.runner.Diff),
 		Verbosity: x.runner.Settings.Verbosity,
 		NoLog:     noLog,
-		Unread:    x.work.Task.Register == "" && !x.runner.ShowsOutput,
+		Unread:    !x.work.Task.ReadsResult() && !x.runner.ShowsOutput,
 		Env:       x.environment(),
 		Project:   &files{Evaluator: e, reader: x.runner.Reader},
 		Defaults:  x.defaultsOf,

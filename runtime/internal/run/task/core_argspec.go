@@ -36,6 +36,7 @@ func validateSpec(x *execution, args value.Dict) (*result, error) {
 	}
 	given = given.Merge(x.eval.Dict("provided_arguments", args.At("provided_arguments")))
 
+	x.concealOptions(spec, given)
 	var faults specFaults
 	faults.options(spec, given, "")
 	values := value.DictOf("validate_args_context", orElse(args.At("validate_args_context"), value.Dict{}))
@@ -45,6 +46,30 @@ func validateSpec(x *execution, args value.Dict) (*result, error) {
 	return &result{values: values.Merge(value.DictOf(
 		"failed", true, "msg", "Validation of arguments failed:\n"+strings.Join(faults, "\n"),
 		"argument_spec_data", spec, "argument_errors", value.Strings(faults)))}, nil
+}
+
+// concealOptions makes a secret of each value whose option has no_log.
+func (x *execution) concealOptions(spec, given value.Dict) {
+	for name, entry := range spec.All() {
+		option, _ := entry.(value.Dict)
+		hidden, _ := value.Bool(option.At("no_log"))
+		inner, _ := option.At("options").(value.Dict)
+		for _, spelling := range append(texts(option.At("aliases")), value.Str(name)) {
+			v := given.At(spelling)
+			if hidden && v != nil {
+				x.runner.Reader.Secrets().AddValue(v)
+			}
+			elements, isList := value.List(v)
+			if !isList {
+				elements = []any{v}
+			}
+			for _, element := range elements {
+				if nested, ok := element.(value.Dict); ok {
+					x.concealOptions(inner, nested)
+				}
+			}
+		}
+	}
 }
 
 type specFaults []string

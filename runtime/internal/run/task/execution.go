@@ -22,6 +22,7 @@ type execution struct {
 	runner  *Runner
 	work    *Work
 	item    Item
+	loop    *looping // of which it is an item, unless items run side by side
 	attempt int
 	// written is the scope without what the connection assumes: see [assuming].
 	written lang.Scope

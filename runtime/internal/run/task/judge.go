@@ -60,6 +60,9 @@ func (x *execution) showing(res *result, scope lang.Scope) lang.Scope {
 	if name := x.work.Task.Register; name != "" {
 		scope = lang.Bind(scope, name, lang.Dict(res.values))
 	}
+	if x.work.Task.SeesItself {
+		scope = &registering{scope, x.work.Task, &progress{latest: res, loop: x.loop}}
+	}
 	return scope
 }
 

@@ -29,6 +29,7 @@ type looping struct {
 	// even if it goes to a delegate.
 	seen vars.Layer
 
+	progress    progress
 	sum         result
 	results     []any
 	changed     bool
@@ -37,7 +38,7 @@ type looping struct {
 }
 
 // loop runs each item of a task, and returns their summary.
-func (r *Runner) loop(ctx context.Context, work *Work, out *Outcome) *result {
+func (r *Runner) loop(ctx context.Context, work *Work, out *Outcome, ended *progress) *result {
 	x := r.newExecution(ctx, work, work.Scope, Item{})
 	items, err := r.Items(x.ctx, work.Task, x.early())
 	if lang.IsUndefined(err) {
@@ -67,6 +68,7 @@ func (r *Runner) loop(ctx context.Context, work *Work, out *Outcome) *result {
 
 	out.Looped = true
 	l := &looping{runner: r, ctx: ctx, work: work, items: items, out: out, seen: vars.Layer{}}
+	l.progress.loop = l
 	results := l.oneByOne(pause)
 	if width > 1 {
 		results = l.sideBySide(pause, width)
@@ -77,7 +79,9 @@ func (r *Runner) loop(ctx context.Context, work *Work, out *Outcome) *result {
 	if !l.changed {
 		out.Notify = nil
 	}
-	return l.summary()
+	l.progress.whole = l.summary()
+	*ended = l.progress
+	return l.progress.whole
 }
 
 func (l *looping) oneByOne(pause time.Duration) iter.Seq[*result] {
@@ -88,7 +92,7 @@ func (l *looping) oneByOne(pause time.Duration) iter.Seq[*result] {
 				// The action may outlive its item, and read its variables later.
 				scope = &overlay{maps.Clone(l.seen), l.work.Scope}
 			}
-			res := l.item(i, scope, l.pace(i, pause))
+			res := l.item(i, scope, l, l.pace(i, pause))
 			if !yield(res) || res.stop {
 				return
 			}
@@ -124,7 +128,7 @@ func (l *looping) sideBySide(pause time.Duration, width int) iter.Seq[*result] {
 			done := make(chan *result, 1)
 			begun = append(begun, done)
 			l.runner.World.Clock().Go(func() {
-				res := l.item(i, l.work.Scope, err)
+				res := l.item(i, l.work.Scope, nil, err)
 				free <- res.stop
 				done <- res
 				finished.Ring()
@@ -142,10 +146,15 @@ func (l *looping) pace(i int, pause time.Duration) error {
 	return context.Cause(l.runner.Stopping)
 }
 
-// item runs one item, unless the run was interrupted before it.
-func (l *looping) item(i int, outer lang.Scope, interrupted error) *result {
+// item runs one item, unless the run was interrupted before it. It sees the items of
+// earlier, which may be nil.
+func (l *looping) item(i int, outer lang.Scope, earlier *looping, interrupted error) *result {
+	if l.work.Task.SeesItself && earlier != nil {
+		outer = &registering{outer, l.work.Task, new(earlier.progress)}
+	}
 	item, control := l.items.At(i), l.work.Task.Loop
 	x := l.runner.newExecution(l.ctx, l.work, &itemScope{item, outer}, item)
+	x.loop = earlier
 	label, stop := item.Value(), interrupted != nil
 	var res *result
 	if stop {
@@ -179,7 +188,7 @@ func (l *looping) item(i int, outer lang.Scope, interrupted error) *result {
 	return res
 }
 
-// spoil fails an item for a fault in loop_control. What its action gave stays.
+// spoil fails a result for a fault in loop_control or register. What its action gave stays.
 func (x *execution) spoil(res *result, err error) *result {
 	spoilt := failure(err)
 	spoilt.values = res.values.Delete("skipped").Merge(spoilt.values.Delete("changed"))
@@ -190,11 +199,12 @@ func (x *execution) spoil(res *result, err error) *result {
 func (l *looping) record(res *result) {
 	l.out.absorb(l.work, res)
 	res.expose(&l.seen)
+	l.progress.latest = res
 	if name := l.work.Task.Register; name != "" {
 		registered := res.registered()
 		l.seen[name] = vars.Var{Value: registered}
 		l.results = append(l.results, registered)
-	} else if l.work.Guarded || res.failed() {
+	} else if l.work.Guarded || l.work.Task.SeesItself || res.failed() {
 		l.results = append(l.results, lang.Dict(res.values))
 	}
 
@@ -226,9 +236,10 @@ func (l *looping) record(res *result) {
 	}
 }
 
+// summary is the result of the items so far.
 func (l *looping) summary() *result {
-	results := lang.List(l.results)
-	l.sum.marked = value.DictOf("results", results)
+	sum, results := l.sum, lang.List(l.results)
+	sum.marked = value.DictOf("results", results)
 	values := value.DictOf("results", lang.Plain(results), "skipped", !l.ran)
 	if l.unreachable {
 		values = values.Set("unreachable", true)
@@ -241,11 +252,11 @@ func (l *looping) summary() *result {
 	default:
 		values = values.Set("msg", "All items skipped")
 	}
-	l.sum.values = values.Set("changed", l.changed)
-	if !l.sum.failed() {
-		l.sum.classify()
+	sum.values = values.Set("changed", l.changed)
+	if !sum.failed() {
+		sum.classify()
 	}
-	return &l.sum
+	return &sum
 }
 
 // expose puts the variables that r sets into a layer.

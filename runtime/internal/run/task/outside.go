@@ -15,7 +15,7 @@ import (
 func (x *execution) outside(a Act, perform Perform) (value.Dict, error) {
 	t := x.work.Task
 	a.Item, a.Attempt, a.Args = x.item.number(), x.attempt, append(a.Args, t.Action.Name, x.delegate, x.check)
-	a.Registers, a.Judged = t.Register != "", len(t.FailedWhen) > 0 || t.Retry != nil
+	a.Registers, a.Judged = t.ReadsResult(), len(t.FailedWhen) > 0 || t.Retry != nil
 	a.Notifies = x.work.Keywords.Notify != nil
 	values, err := x.work.Entry.Act(x.ctx, a, x.readingAhead(a, perform))
 	x.noteJob(values) // a replayed one may be running still

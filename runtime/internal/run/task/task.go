@@ -7,6 +7,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"sync"
@@ -121,6 +122,7 @@ func (r *Runner) Run(ctx context.Context, work *Work) *Outcome {
 	}
 	out := &Outcome{}
 	last := r.given(ctx, work)
+	var ended progress
 	switch {
 	case last != nil:
 		out.absorb(work, last)
@@ -128,7 +130,15 @@ func (r *Runner) Run(ctx context.Context, work *Work) *Outcome {
 		last = r.newExecution(ctx, work, work.Scope, Item{}).run()
 		out.absorb(work, last)
 	default:
-		last = r.loop(ctx, work, out)
+		last = r.loop(ctx, work, out, &ended)
+	}
+	var projected vars.Layer
+	if work.Task.Projections != nil {
+		var err error
+		ended.latest = cmp.Or(ended.latest, last)
+		if projected, err = r.project(ctx, work, new(ended)); err != nil {
+			last = r.newExecution(ctx, work, work.Scope, Item{}).spoil(last, err)
+		}
 	}
 
 	// A failure sets nothing, even if it is ignored, and notifies no one.
@@ -138,6 +148,9 @@ func (r *Runner) Run(ctx context.Context, work *Work) *Outcome {
 	out.Result, out.Ignored, out.Register = last.shown(work), last.failed() && last.ignore, last.values
 	if work.Task.Register != "" {
 		out.Update.Set.Put(work.Task.Register, vars.Var{Value: last.registered(), Pos: work.Task.Pos})
+	}
+	for name, v := range projected {
+		out.Update.Set.Put(name, v)
 	}
 	if !out.Looped {
 		work.Entry.EndItem(0, out.Result, r.cutShort(ctx, last))

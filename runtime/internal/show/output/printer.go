@@ -288,6 +288,9 @@ func includedItem(e event.Included) string {
 }
 
 func (p *full) included(e event.Included) {
+	if !p.settings.DisplayIncluded {
+		return
+	}
 	text := "included: " + e.Name + " for " + strings.Join(e.Hosts, ", ") + includedItem(e)
 	if p.settings.DisplayOK {
 		p.heading(e.Task)
