@@ -59,6 +59,7 @@ linters:
             - github.com/drover-run/drover/runtime/internal/record/simulate
             - github.com/drover-run/drover/runtime/internal/show/output
             - github.com/drover-run/drover/runtime/internal/show/report
+            - github.com/drover-run/drover/sdk/abi
           deny: [{ pkg: github.com/drover-run/drover, desc: runtime/cli works through package runtime and the command floor }]
         cluster:
           list-mode: lax

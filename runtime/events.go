@@ -70,6 +70,9 @@ const (
 	Unreachable = event.Unreachable
 )
 
+// RolledBack is the Kind of a [Decision] that ends a rollout which was undone.
+const RolledBack = event.DecisionRolledBack
+
 // The levels.
 const (
 	Detail  = event.Detail

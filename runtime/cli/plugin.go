@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drover-run/drover/internal/problem"
-	"github.com/drover-run/drover/runtime/internal/action/store"
 	"github.com/drover-run/drover/runtime/internal/command/manage"
 )
 
@@ -26,7 +25,7 @@ func pluginCommand(a *app) *cobra.Command {
 
 func pluginAdd(a *app) *cobra.Command {
 	var grant bool
-	var offer store.Offer
+	var offer manage.Offer
 	cmd := &cobra.Command{
 		Use:   "add FILE|URL|FOLDER|role:NAME|collection:NAME",
 		Short: "Pin a module in drover.lock, and show what it asks for",

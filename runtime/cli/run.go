@@ -9,7 +9,6 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime"
 	"github.com/drover-run/drover/runtime/internal/base/config"
-	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/command/inspect"
 	"github.com/drover-run/drover/runtime/internal/show/output"
 )
@@ -93,7 +92,7 @@ func (a *app) run(cmd *cobra.Command, resume string) error {
 	p, err := a.openLibrary(runtime.Caller{
 		Prompter: a.screen.Prompter(a.interrupt.stopped, a.request.Step), Stop: a.interrupt.stopped.Done(),
 		Events: func(e runtime.Event) {
-			if d, ok := e.(runtime.Decision); ok && d.Kind == event.DecisionRolledBack {
+			if d, ok := e.(runtime.Decision); ok && d.Kind == runtime.RolledBack {
 				hint = "" // there is nothing to go on with
 			}
 			for _, printer := range printers {

@@ -200,14 +200,16 @@ func (f findings) String() string {
 }
 
 func TestEveryArgumentIsInSomeCase(t *testing.T) {
-	cases := map[string][]Case{}
+	cases, newer := map[string][]Case{}, map[string][]string{}
 	total := 0
 	for _, s := range suites(t) {
 		cases[s.Action] = append(cases[s.Action], s.cases...)
+		newer[s.Action] = append(newer[s.Action], s.Newer...)
 		total += len(s.cases)
 	}
 	for _, d := range declarations(t) {
-		switch untried := d.Untried(cases[d.Name]); {
+		untried := slices.DeleteFunc(d.Untried(cases[d.Name]), func(name string) bool { return slices.Contains(newer[d.Name], name) })
+		switch {
 		case strings.HasPrefix(d.Name, "ansible.windows."): // a machine here is Debian
 		case d.Name == "community.general.apk": // Debian has no apk, and a stand-in would only repeat the action's guesses
 		case len(cases[d.Name]) == 0:

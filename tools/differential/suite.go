@@ -42,6 +42,7 @@ type Suite struct {
 	OnFailure []Pattern `yaml:"on_failure"` // more of a failure's keys that are
 	Scrub     []Scrub
 	Except    []Exception
+	Newer     []string // arguments that Ansible has only in a later release, so that no case can give them
 }
 
 // A Scrub replaces text that differs by chance, in keys and values.

@@ -29,7 +29,7 @@ func (l *loader) readGalaxyServers() {
 				continue
 			}
 			if err := f.set(in); err != nil {
-				l.fail(in.origin, "%s: %w", key, err)
+				l.fail(in.origin, "%s: %w", key, err).Fix("correct it for the Galaxy server %s", name)
 			}
 		}
 		s.IgnoreCerts = !validate

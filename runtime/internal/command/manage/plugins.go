@@ -26,6 +26,9 @@ type Plugins struct {
 	screen  *output.Screen
 }
 
+// An Offer is a module that the user asks to add.
+type Offer = store.Offer
+
 // OpenPlugins goes by the drover.toml in force, or else by one in the current folder.
 func OpenPlugins(s *config.Settings, screen *output.Screen) (Plugins, error) {
 	file, err := localpath.Abs(cmp.Or(s.File, "drover.toml"))

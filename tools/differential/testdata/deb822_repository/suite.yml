@@ -48,3 +48,4 @@ cases:
   - {state: other, args: {name: *name, state: absent}}
   - {state: link, args: {name: *name, suites: stable}}
   - {state: link, args: {name: *name, state: absent}}
+newer: [include, exclude]

@@ -11,3 +11,4 @@ cases:
   - {args: {name: app, apply: {environment: {A: b}}}}
 # What an include registers only echoes its arguments. drover's echo has no apply, and calls role by its other name.
 ignore: ['^result\.include_args\.(apply|role|name)$']
+newer: [rescuable]

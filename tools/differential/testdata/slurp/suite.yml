@@ -13,3 +13,4 @@ generate:
   - always: {src: [/srv/case/f]}
 cases:
   - {state: private, args: {path: /srv/case/./f}, keywords: {become: true, become_user: nobody}}
+newer: [armor]

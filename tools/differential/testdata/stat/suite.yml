@@ -38,4 +38,5 @@ cases:
   - {state: private, args: {path: /srv/case/f/g}, keywords: *nobody}
 vary: ['^result\.stat\.(atime|ctime|inode|dev|blocks|block_size|version)$']
 except:
+  - {at: 'result\.stat\.disk_usage_bytes$', why: ansible-core has it from 2.21}
   - {at: 'result\.stat\.mtime$', case: ^link-to-device, why: the time of /dev/null is that of the boot}
