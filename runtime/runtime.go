@@ -71,7 +71,7 @@ func (p *Project) use(ctx context.Context, o project.Options, work func(*project
 		return problem.Exit(problem.ExitSettings, errors.Join(p.unsupported...))
 	}
 	r, c := &p.request, p.caller
-	o.ExtraVars, o.Plugins, o.Transient, o.Check = r.ExtraVars, r.Plugins, r.Transient, r.Check
+	o.Playbooks, o.ExtraVars, o.Plugins, o.Transient, o.Check = r.Playbooks, r.ExtraVars, r.Plugins, r.Transient, r.Check
 	o.Secrets, o.Prompter, o.Log, o.Stderr = c.Secrets, c.Passwords, c.Log, c.Stderr
 	if o.Data, err = r.data(); err != nil {
 		return err

@@ -48,7 +48,7 @@ func (a *app) openLibrary(c runtime.Caller, loaded func(runtime.Loaded, *config.
 
 // projectOptions connects a project to the flags, the screen and the terminal.
 func (a *app) projectOptions() project.Options {
-	return project.Options{ExtraVars: a.request.ExtraVars, Plugins: a.request.Plugins, Prompter: a.screen.SecretPrompter(a.interrupt.stopped), Stderr: a.screen, Log: a.log}
+	return project.Options{Playbooks: a.request.Playbooks, ExtraVars: a.request.ExtraVars, Plugins: a.request.Plugins, Prompter: a.screen.SecretPrompter(a.interrupt.stopped), Stderr: a.screen, Log: a.log}
 }
 
 // open loads the project for a command that runs nothing. It is closed when the command ends.

@@ -6,6 +6,7 @@ package project
 import (
 	"context"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/drover-run/drover/hostfuncs"
@@ -29,6 +30,7 @@ import (
 
 // Options are what the settings do not say. The zero Options work.
 type Options struct {
+	Playbooks []string // whose format decides whether Python plugins may run
 	ExtraVars []string // as -e takes them
 	// Data and Secrets are variables that beat those, and hold no template.
 	Data    value.Dict
@@ -98,6 +100,10 @@ func open(ctx context.Context, s *config.Settings, o Options, read func(*Project
 		log(m)
 	}
 	p.options = o
+	p.Python.Policy = bridge.Policy{
+		TOML: slices.ContainsFunc(o.Playbooks, source.IsTOML), Survey: o.Survey != nil,
+		Notice: func(text string) { o.Log(event.Message{Level: event.Notice, Text: text}) },
+	}
 	if p.Plugins, err = OpenPlugins(s, o); err != nil {
 		return nil, err
 	}
@@ -111,10 +117,7 @@ func open(ctx context.Context, s *config.Settings, o Options, read func(*Project
 	}
 
 	// Lookups read files, files hold templates, and templates call lookups.
-	functions := &bridge.Functions{
-		Catalog: p.Python, Inert: o.Simulation != nil, Stderr: o.Stderr,
-		Notice: func(text string) { o.Log(event.Message{Level: event.Notice, Text: text}) },
-	}
+	functions := &bridge.Functions{Catalog: p.Python, Inert: o.Simulation != nil, Stderr: o.Stderr}
 	p.functions = functions
 	p.Lang = lang.New(lang.Options{
 		Library: functions, Missing: functions.Missing, AllowBrokenConditionals: s.AllowBrokenConditionals, Managed: s.Managed, Warn: o.warn,

@@ -47,6 +47,9 @@ const builtin, legacy = fqcn.Builtin, fqcn.Legacy
 
 // A Catalog knows where the project's collections and Python code are.
 type Catalog struct {
+	Policy Policy // set before the first use
+
+	announced sync.Map
 	settings  *config.Settings
 	core      func() (*core, error)
 	installed func() []string

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/realansible"
 	"github.com/drover-run/drover/runtime/internal/lang"
 )
@@ -104,6 +106,20 @@ func bundledCollections() []string {
 		return []string{filepath.Join(filepath.Dir(c.root), "ansible_collections")}
 	}
 	return nil
+}
+
+// pluginCore returns ansible-core, if plugins can run on it.
+func (c *Catalog) pluginCore() (*core, error) {
+	core, err := c.core()
+	if err != nil {
+		return nil, problem.New("%w", err).Fix(installCore)
+	}
+	// Before 2.19, text that a plugin is handed may be evaluated as a template.
+	var major, minor int
+	if _, _ = fmt.Sscanf(core.version, "%d.%d", &major, &minor); major*100+minor < 219 {
+		return nil, problem.New("Python plugins need ansible-core 2.19 or later, and %s is %s", core.root, core.version).Fix("upgrade it")
+	}
+	return core, nil
 }
 
 // HasCore reports whether ansible-core is installed.

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -24,8 +25,7 @@ import (
 type Functions struct {
 	Catalog *Catalog
 	Native  lang.Library
-	Inert   bool // lookups must have no effects, as in a simulation
-	Notice  func(text string)
+	Inert   bool      // lookups must have no effects, as in a simulation
 	Stderr  io.Writer // for what plugins print
 
 	own   memo[ownKey, map[string]string]
@@ -64,10 +64,10 @@ func (f *Functions) Find(k lang.Kind, name string) (*lang.Func, bool) {
 			return fn, true
 		}
 	}
-	if !f.Catalog.settings.PythonPlugins || !plainName().MatchString(name) {
+	if !f.Catalog.AllowsPlugins() || !plainName().MatchString(name) {
 		return nil, false
 	}
-	fn, _ := f.found.get(functionKey{key, name}, func() (*lang.Func, error) { return f.load(key.kind, name), nil })
+	fn, _ := f.load(key, name) // Missing gives the error
 	return fn, fn != nil
 }
 
@@ -76,31 +76,35 @@ var plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 // Missing says why a function that Find did not give is missing, if Python is why.
 func (f *Functions) Missing(k lang.Kind, name string) error {
 	key := f.key(k)
-	collection, _ := split(name)
-	path := f.ownFile(key, name)
-	if path == "" {
-		final, file, err := f.Catalog.follow(key.kind, name)
-		if err != nil {
-			return err
-		}
-		collection, _ = split(final)
-		if path = file; path == "" && key.kind != lookups {
-			path = f.Catalog.mention(key.kind, name, final)
-		}
-	}
+	collection, path, err := f.locate(key, name)
 	switch {
+	case err != nil:
+		return err
 	case path == "" && collection != legacy && collection != builtin && f.Catalog.Collection(collection) == "":
 		return problem.New("there is no %s named '%s': the collection %s is not installed", k, name, collection).
 			Fix(`add %s to requirements.yml, and run "drover install"`, collection)
-	case path == "" || f.Catalog.settings.PythonPlugins:
+	case path == "":
 		return nil
+	case f.Catalog.AllowsPlugins():
+		_, err := f.load(key, name)
+		return err
+	case k == lang.Lookup:
+		return f.Catalog.Forbid(k.String(), name, path, `write it as a Wasm lookup, with "drover plugin new"`)
 	}
-	alternative := `write it as a Wasm filter, with "drover plugin new"`
-	if k == lang.Lookup {
-		alternative = `write it as a Wasm lookup, with "drover plugin new"`
+	return f.Catalog.Forbid(k.String(), name, path, `write it as a Wasm filter, with "drover plugin new"`)
+}
+
+// locate finds the file that seems to define a function, and runs no Python. The path is "" if there is none.
+func (f *Functions) locate(key ownKey, name string) (collection, path string, err error) {
+	if path = f.ownFile(key, name); path != "" {
+		return legacy, path, nil
 	}
-	return problem.New("the %s %s is the Python plugin %s, and python_plugins is not set", k, name, path).
-		Fix("to run it outside the sandbox, put python_plugins = true in drover.toml; or %s", alternative)
+	final, path, err := f.Catalog.follow(key.kind, name)
+	if err == nil && key.kind != lookups {
+		path = cmp.Or(f.Catalog.mention(key.kind, name, final), path)
+	}
+	collection, _ = split(final)
+	return collection, path, err
 }
 
 // ownFile returns the project's file that plainly defines a name, or "".
@@ -163,25 +167,37 @@ func (c *Catalog) mention(k kind, name, final string) string {
 // loadTime is how long Python may take to start, and to import a plugin.
 const loadTime = 2 * time.Minute
 
-// load returns nil if Python has no such plugin. One that can't be loaded says why
-// when it is called.
-func (f *Functions) load(k kind, name string) *lang.Func {
-	if collection, _ := split(name); collection != legacy && collection != builtin && f.Catalog.Collection(collection) == "" {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), loadTime)
-	defer cancel()
-	exists, loadErr := f.ask(ctx, f.request(k, name), nil)
-	if exists == false {
-		return nil
-	}
-	announce := sync.OnceFunc(func() {
-		f.Notice(fmt.Sprintf("The %s %s is Python, and runs on this machine outside the sandbox", k, name))
+// load returns nil if Python has no such plugin, and an error if it has one that cannot run.
+func (f *Functions) load(key ownKey, name string) (*lang.Func, error) {
+	return f.found.get(functionKey{key, name}, func() (*lang.Func, error) {
+		collection, path, err := f.locate(key, name)
+		if err != nil || collection != legacy && collection != builtin && f.Catalog.Collection(collection) == "" {
+			return nil, err
+		}
+		exists := path != ""
+		if _, err = f.Catalog.pluginCore(); err == nil && f.Catalog.ImportsPlugins() {
+			ctx, cancel := context.WithTimeout(context.Background(), loadTime)
+			defer cancel()
+			var answer any
+			if answer, err = f.ask(ctx, f.request(key.kind, name), nil); err == nil {
+				exists = answer == true
+			}
+		}
+		switch {
+		case !exists:
+			return nil, nil
+		case err != nil:
+			return nil, fmt.Errorf("the %s %s is the Python plugin %s, which cannot be loaded: %w", key.kind, name, path, err)
+		}
+		return f.function(key.kind, name), nil
 	})
+}
+
+func (f *Functions) function(k kind, name string) *lang.Func {
 	run := func(c *lang.Call) (any, error) {
 		switch {
-		case loadErr != nil:
-			return nil, loadErr
+		case !f.Catalog.ImportsPlugins():
+			return nil, problem.New("a check does not run Python plugins").Fix("to let it, set python_plugins = true")
 		case f.Inert && k == lookups:
 			return nil, problem.New("a simulation does not run Python lookups")
 		case k == lookups:
@@ -190,7 +206,7 @@ func (f *Functions) load(k kind, name string) *lang.Func {
 		if err := value.Walkable([]any{c.Rest, c.Named}); err != nil {
 			return nil, err
 		}
-		announce()
+		f.Catalog.Announce(string(k), name)
 		request := f.request(k, name).Merge(value.DictOf(
 			"args", wrap(c.Rest), "named", wrap(c.Named), "variables", value.Strings(slices.Collect(c.Scope.Names()))))
 		return f.ask(c.Context, request, func(name string) (any, error) {
@@ -224,14 +240,9 @@ func (f *Functions) running() (*helper, error) {
 	if f.helper != nil && f.helper.alive() {
 		return f.helper, nil
 	}
-	core, err := f.Catalog.core()
+	core, err := f.Catalog.pluginCore()
 	if err != nil {
-		return nil, problem.New("%w", err).Fix(installCore)
-	}
-	// Before 2.19, text that a plugin is handed may be evaluated as a template.
-	var major, minor int
-	if _, _ = fmt.Sscanf(core.version, "%d.%d", &major, &minor); major*100+minor < 219 {
-		return nil, problem.New("Python plugins need ansible-core 2.19 or later, and %s is %s", core.root, core.version).Fix("upgrade it")
+		return nil, err
 	}
 	f.helper, err = startHelper(core.python, slices.DeleteFunc(f.Catalog.collectionFolders(), func(dir string) bool { return !isDir(dir) }), f.Stderr)
 	return f.helper, err

@@ -106,6 +106,17 @@ func boolean(p *bool) field {
 	}, strconv.FormatBool)
 }
 
+func booleanOrAuto(p *string) field {
+	return scalar(p, func(s string, _ input) (string, error) {
+		if b, ok := parseBool(s); ok {
+			return strconv.FormatBool(b), nil
+		} else if !strings.EqualFold(s, "auto") {
+			return "", fmt.Errorf("%q is not one of true, false, auto", s)
+		}
+		return "auto", nil
+	}, same)
+}
+
 func parseNumber(s string, _ input) (int, error) {
 	if s == "" {
 		return 0, nil

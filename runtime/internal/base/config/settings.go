@@ -46,7 +46,8 @@ type Settings struct {
 	MemoryDir       string
 	ShowSecrets     bool
 
-	PythonModules, PythonPlugins bool
+	PythonModules                bool
+	PythonPlugins                string // true, false or auto
 	PythonInterpreter            string
 	ModulePath, ModuleUtilsPath  []string
 	ActionPlugins, FilterPlugins []string

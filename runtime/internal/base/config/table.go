@@ -44,7 +44,7 @@ func (s *Settings) table() []setting {
 		{"show_secrets", boolean(&s.ShowSecrets), "", "DROVER_SHOW_SECRETS", "false", "Print vault values and passwords, instead of masking them."},
 
 		{"python_modules", boolean(&s.PythonModules), "", "DROVER_PYTHON_MODULES", "true", "Run Ansible's modules for the actions that drover lacks. See [the bridge](ansible.md#python-modules)."},
-		{"python_plugins", boolean(&s.PythonPlugins), "", "DROVER_PYTHON_PLUGINS", "false", "Run Python filters, tests and lookups on this machine, outside the sandbox."},
+		{"python_plugins", booleanOrAuto(&s.PythonPlugins), "", "DROVER_PYTHON_PLUGINS", "auto", "Run [Python plugins](ansible.md#python-plugins) on this machine, outside the sandbox. `auto` allows them unless a playbook is TOML."},
 		{"interpreter_python", text(&s.PythonInterpreter), "interpreter_python", "PYTHON_INTERPRETER", "auto", "The Python on targets that modules run with, or `auto`."},
 		{"library", adding(paths(&s.ModulePath, ":")), "library", "LIBRARY", "", "Folders of modules, searched after `library/` beside the playbook and in roles."},
 		{"module_utils", paths(&s.ModuleUtilsPath, ":"), "module_utils", "MODULE_UTILS", "$ANSIBLE_HOME/plugins/module_utils:/usr/share/ansible/plugins/module_utils", "Folders of the code that they share."},

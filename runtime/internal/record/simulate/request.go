@@ -30,7 +30,7 @@ func (r Request) Simulate(ctx context.Context, s *config.Settings, o project.Opt
 		return nil, err
 	}
 	simulation := New(scenario)
-	o.Preload, o.Simulation = true, simulation
+	o.Playbooks, o.Preload, o.Simulation = r.Playbooks, true, simulation
 	p, err := project.Open(ctx, s, o)
 	if err != nil {
 		return nil, err
