@@ -79,7 +79,7 @@ type Module struct {
 	mu     sync.Mutex
 	loaded *loaded
 	err    error
-	// spare is the instance that described the module. It has seen no call, so any kind may have it.
+	// spare is the instance that described a script. It has seen no call, so any kind may have it.
 	spare atomic.Pointer[sandbox.Instance]
 }
 
@@ -213,7 +213,11 @@ func (m *Module) describe() (*abi.Manifest, error) {
 	if err != nil {
 		return nil, err
 	}
-	m.spare.Store(in)
+	if l.script != nil {
+		m.spare.Store(in)
+	} else { // a module may count on its calls never sharing an instance with this one
+		in.Close(errors.New("it has described itself"))
+	}
 	if err := checkManifest(manifest); err != nil {
 		return nil, m.unusable(rule.Manifest.Mark(err))
 	}

@@ -98,7 +98,7 @@ func TestHostileStrategies(t *testing.T) {
 		"dispatches twice": {`advance(0, "one"), advance(0, "one")`, "it dispatched a, which is not parked"},
 		"succeeds early":   {`advance(0, "end"), finish()`, "it finished with 2 of 2 hosts not done"},
 		"invents a host":   {`advance(2, "end")`, "it named host 2, in a batch of 2"},
-		"goes nowhere":     {`advance(0, "step")`, "not one, end, or step with a step"},
+		"goes nowhere":     {`advance(0, "step")`, "not one, end, caught_up, step with a step"},
 		"touches a target": {`begin(1, "exec", 0), send()`, "not for its kind"},
 		"traps":            {`__builtin_trap()`, "it crashed"},
 	} {
