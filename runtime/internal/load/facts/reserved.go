@@ -11,7 +11,7 @@ func Reserved(name string) bool {
 	}
 	switch rest {
 	case "connection", "host", "port", "user", "password", "timeout", "become", "host_key_checking",
-		"pipelining", "remote_tmp", "async_dir", "shell_type", "shell_executable", "interpreter_python_fallback":
+		"pipelining", "rsync_path", "remote_tmp", "async_dir", "shell_type", "shell_executable", "interpreter_python_fallback":
 		return true
 	case "docker_gwbridge": // a network interface
 		return false
