@@ -51,7 +51,12 @@ func (r *rollout) rollBack(reason string) error {
 		return err
 	}
 	r.mark(untouched, back)
-	for _, wave := range newestFirst(filter(all, marked(updating, updated, failed, rollingBack, returning, stuck))) {
+	// A resumed run finishes the wave that is out of service before it takes out another.
+	for _, wave := range slices.Concat(
+		newestFirst(filter(all, marked(rollingBack, returning))),
+		newestFirst(filter(all, marked(updating, updated, failed))),
+		newestFirst(filter(all, marked(stuck))),
+	) {
 		if err := r.undo(wave); err != nil {
 			return err
 		}

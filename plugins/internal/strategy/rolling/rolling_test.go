@@ -143,3 +143,15 @@ func TestAResumedRunFinishesTheBrokenWaveFirst(t *testing.T) {
 		t.Errorf("resumed: got %+v after %d questions, %v; want %v", r, questions, err, want)
 	}
 }
+
+func TestAResumedRollbackFinishesTheWaveThatIsOutFirst(t *testing.T) {
+	f := fleetOf("xxx")
+	f.Resumes = &sdktest.Rollout{
+		Marks: map[string]string{"a": updated, "b": rollingBack, "c": stuck},
+		State: map[string]any{reasonKey: "c failed", batchKey: 1, waveOfKey + "a": 1, waveOfKey + "b": 2, waveOfKey + "c": 3},
+	}
+	r, err := new(sdktest.Host).Strategy("rolling", abi.DictOf("rollback", "back"), f)
+	if want := []string{"back b", "back a", "back c"}; err != nil || !slices.Equal(r.Handled, want) {
+		t.Errorf("got %v, %v; want %v", r.Handled, err, want)
+	}
+}
