@@ -302,7 +302,7 @@ func TestNoSecretIsStored(t *testing.T) {
 	p.look(p.call("web"), "derived")
 	p.restart("later-known")
 	if _, ok := p.reader.trails.entries[p.question("public")]; !ok || len(p.reader.trails.entries) != 1 {
-		t.Errorf("stored: %q", p.reader.trails.entries)
+		t.Errorf("%d questions were stored, want only the public one", len(p.reader.trails.entries))
 	}
 	text, _ := os.ReadFile(p.file.path())
 	if info, err := os.Stat(p.file.path()); err != nil || info.Mode() != 0o600 || strings.Contains(string(text), "public") {
