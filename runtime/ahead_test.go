@@ -2,6 +2,7 @@ package runtime_test
 
 import (
 	"cmp"
+	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -162,6 +163,44 @@ func TestReadingAheadChangesNoResult(t *testing.T) {
 			}
 			if check("garbled"); used == 0 || len(files) != 1 {
 				t.Errorf("%d answers were read ahead, and %d files of hints kept", used, len(files))
+			}
+		})
+	}
+}
+
+func TestNoHostFallsBehindWhatAnotherSawForIt(t *testing.T) {
+	t.Parallel()
+	const look, first = `stat: {path: "{{ data }}"}, register: seen`, `, when: "inventory_hostname == 'h0'"`
+	for name, task := range map[string]string{
+		"run_once":                look + ", run_once: true",
+		"until":                   look + ", until: seen.stat.size == 3" + first,
+		"retries":                 look + ", retries: 1" + first,
+		"until on the controller": `set_fact: {text: "{{ lookup('file', data) }}"}, register: seen, until: seen.ansible_facts.text == 'new'` + first,
+		"wait_for":                `wait_for: {path: "{{ data }}", search_regex: new}` + first,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t)
+			playbook := s.put("site.yml", `[{hosts: all, gather_facts: false, connection: local, tasks: [
+  {stat: {path: /}}, {name: meanwhile, debug: }, {`+task+`}, {name: read, slurp: {src: "{{ data }}"}}]}]`)
+			for range 2 { // the second run has hints
+				var read []any
+				_, err := runtime.Run(t.Context(), runtime.Options{
+					Playbooks: []string{playbook}, Inventory: []string{"h0,h1,"}, Vars: map[string]any{"data": s.put("data", "older")},
+					Settings: map[string]string{"cache_dir": s.dir + "/cache", "journal_key": s.dir + "/key"},
+					Events: func(e runtime.Event) {
+						switch done, _ := e.(runtime.TaskDone); {
+						case done.Task == nil:
+						case done.Task.Name == "meanwhile":
+							s.put("data", "new") // as a daemon would
+						case done.Task.Name == "read":
+							read = append(read, done.Values.At("content"))
+						}
+					},
+				})
+				if want := base64.StdEncoding.EncodeToString([]byte("new")); err != nil || !slices.Equal(read, []any{want, want}) {
+					t.Fatalf("the hosts read %v, want %s on both; error %v", read, want, err)
+				}
 			}
 		})
 	}

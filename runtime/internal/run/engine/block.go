@@ -79,6 +79,7 @@ func (c *cursor) retryBlock(f *frame, step sched.Step, t *playbook.Task) flow {
 		e, _ := c.evaluator(f)
 		switch {
 		case next == onward && policy.Satisfied(&e, false):
+			c.run.runner.Ahead.Forget() // other hosts may go by what it waited for
 			return onward
 		case e.Err != nil:
 			return c.failAt(f, judge, t, e.Err)

@@ -45,6 +45,12 @@ func (x *execution) call(task *hostfuncs.Task) *ahead.Call {
 	}
 }
 
+// leads reports whether other hosts may go by what the work sees: it waits for some state,
+// even if that is there at its first try, or it may stand for its whole batch.
+func (w *Work) leads() bool {
+	return w.Task.Retry != nil || w.Keywords.RunOnce != nil && w.Keywords.RunOnce != false
+}
+
 // builtin returns the execution's plugin, or nil unless that is one of drover's own.
 func (x *execution) builtin() *hostfuncs.Action {
 	if plugin, ok := x.runner.Plugins.Action(x.work.Task.Action.Name); ok && plugin.Builtin() {

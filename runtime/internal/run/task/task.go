@@ -132,6 +132,9 @@ func (r *Runner) Run(ctx context.Context, work *Work) *Outcome {
 	default:
 		last = r.loop(ctx, work, out, &ended)
 	}
+	if work.leads() && last.status != event.Skipped {
+		r.Ahead.Forget()
+	}
 	var projected vars.Layer
 	if work.Task.Projections != nil {
 		var err error

@@ -11,7 +11,7 @@
 //   - All answers go when anything but a look begins, on any host or on the controller, and
 //     none is kept while such a thing is under way. That is called a disturbance.
 //   - A host's answers go when it asks its target anything else, so that it never sees an
-//     older state after a newer one.
+//     older state after a newer one. All hosts' go after a task that they wait on; see [Reader.Forget].
 //   - An action that was given an answer may not disturb. It is begun again, on fresh looks.
 package ahead
 
@@ -81,6 +81,17 @@ func (r *Reader) disturb() (done func()) {
 }
 
 func (r *Reader) forget() { r.epoch, r.shelves, r.held = r.epoch+1, nil, 0 }
+
+// Forget drops all answers, with those on their way. Call it when one host has seen something
+// on which the others go ahead, so that none of them then sees what came before it.
+func (r *Reader) Forget() {
+	if r == nil {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.forget()
+}
 
 func (r *Reader) calm() bool { return r.busy == 0 && len(r.jobs) == 0 }
 
