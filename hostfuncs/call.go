@@ -44,6 +44,7 @@ type call struct {
 	server        *server           // a connection's
 	feed          *Feed             // a callback's
 	quiet         bool              // what it logs is not to be shown
+	withheld      *[]logLine        // if set, what it logs waits here
 	masked        []string          // secrets that it must not repeat
 	check, warned bool              // it is in check mode, and the operator has been told of a refusal
 
@@ -220,12 +221,28 @@ func (c *call) abandon() {
 	}
 }
 
+type logLine struct {
+	level abi.Level
+	text  string
+}
+
 func (c *call) log(level abi.Level, text string) error {
 	if err := c.spendLine(); err != nil || c.quiet || c.task != nil && c.task.NoLog {
 		return err
 	}
-	c.plugin.module.options.Log(cmp.Or(level, abi.Detail), abi.ShortName(c.plugin.name), c.line(text))
+	line := logLine{cmp.Or(level, abi.Detail), c.line(text)}
+	if c.withheld != nil {
+		*c.withheld = append(*c.withheld, line)
+	} else {
+		c.show(line)
+	}
 	return nil
+}
+
+func (c *call) show(lines ...logLine) {
+	for _, line := range lines {
+		c.plugin.module.options.Log(line.level, abi.ShortName(c.plugin.name), line.text)
+	}
 }
 
 func (c *call) spendLine() error {
@@ -237,7 +254,11 @@ func (c *call) spendLine() error {
 
 // line makes a guest's text fit to show.
 func (c *call) line(text string) string {
-	if text = c.mask(text); len(text) > maxLogLength {
+	text = c.mask(text)
+	if mask := c.plugin.module.options.Mask; mask != nil && len(text) > maxLogLength {
+		text = mask(text) // nobody could recognise the part of a secret that a cut leaves
+	}
+	if len(text) > maxLogLength {
 		text = text[:maxLogLength] + "…"
 	}
 	return strings.Clone(text)

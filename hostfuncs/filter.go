@@ -10,10 +10,16 @@ import (
 )
 
 // A Filter is a plugin that maps values to values.
-type Filter struct{ *plugin }
+type Filter struct {
+	*plugin
+	quiet bool
+}
 
 // Filter returns the filter that the module declares under name.
-func (m *Module) Filter(name string) *Filter { return &Filter{m.plugin(abi.Filter, name)} }
+func (m *Module) Filter(name string) *Filter { return &Filter{plugin: m.plugin(abi.Filter, name)} }
+
+// Quiet returns the same filter for a task with no_log: what it logs is not shown.
+func (f *Filter) Quiet() *Filter { return &Filter{f.plugin, true} }
 
 // Apply returns the filter's output for each of inputs, in one call.
 func (f *Filter) Apply(inputs []any, arguments value.Dict) ([]any, error) {
@@ -25,6 +31,7 @@ func (f *Filter) Apply(inputs []any, arguments value.Dict) ([]any, error) {
 	if err != nil {
 		return nil, err
 	}
+	c.quiet = f.quiet
 	converted, err := wire.ListToGuest(inputs)
 	if err != nil {
 		return nil, err

@@ -66,7 +66,11 @@ func (l *Lookup) Find(ctx context.Context, terms []any, u Use) (values []any, se
 	if terms, err = wire.ListToGuest(terms); err != nil {
 		return nil, false, err
 	}
+	c.withheld = new([]logLine) // only its last message says whether it has handled a secret
 	finish, err := c.complete(ctx, &abi.RunLookup{Plugin: l.name, Args: exported, Terms: terms})
+	if !c.finish.Secret {
+		c.show(*c.withheld...)
+	}
 	if err != nil {
 		return nil, false, err
 	}

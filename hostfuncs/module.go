@@ -57,6 +57,8 @@ type Options struct {
 	// Log receives lines for the operator, from any goroutine. From is the name
 	// of the plugin that said it, or "" for the sandbox itself.
 	Log func(level abi.Level, from, text string)
+	// Mask, if set, hides the run's secrets in a guest's text before that is cut short.
+	Mask func(text string) string
 	// Time bounds each entry into a module that is not built in. It is ten seconds
 	// if zero.
 	Time time.Duration

@@ -118,5 +118,5 @@ func (p *Project) CallbackOptions(ctx context.Context, name string) (value.Dict,
 // OwnPlugins opens the project's plugins once more, for a user that must share no
 // instance and no limit with the run, and nothing of a simulation. The caller closes them.
 func (p *Project) OwnPlugins(log func(event.Message)) (*store.Store, error) {
-	return OpenPlugins(p.Settings, Options{Plugins: p.options.Plugins, Log: log})
+	return OpenPlugins(p.Settings, Options{Plugins: p.options.Plugins, Log: log, mask: p.options.mask})
 }

@@ -48,6 +48,8 @@ type Options struct {
 	Prompter prompt.Prompter     // for vault passwords
 	Log      func(event.Message) // may be called from any goroutine
 	Stderr   io.Writer           // for what scripts tell the user
+
+	mask func(text string) string // hides the secrets met so far
 }
 
 func (o Options) warn(text string) { o.Log(event.Message{Level: event.Warning, Text: text}) }
@@ -95,8 +97,9 @@ func open(ctx context.Context, s *config.Settings, o Options, read func(*Project
 	}
 	p := &Project{Settings: s, Python: bridge.NewCatalog(s), LimitFiles: inventory.LimitFiles{}}
 	log := o.Log
+	o.mask = func(text string) string { return p.Mask().Text(text) }
 	o.Log = func(m event.Message) {
-		m.Text = p.Mask().Text(m.Text)
+		m.Text = o.mask(m.Text)
 		log(m)
 	}
 	p.options = o
@@ -168,7 +171,9 @@ func (p *Project) load(ctx context.Context) (err error) {
 
 // OpenPlugins opens a project's plugins, and nothing else of it.
 func OpenPlugins(s *config.Settings, o Options) (*store.Store, error) {
-	return store.Open(store.Options{Signers: s.Signers, Native: Native, CacheDir: s.CacheDir, Config: s.File, Modules: o.Plugins, Log: o.Log, Simulation: o.Simulation})
+	return store.Open(store.Options{
+		Signers: s.Signers, Native: Native, CacheDir: s.CacheDir, Config: s.File, Modules: o.Plugins, Log: o.Log, Mask: o.mask, Simulation: o.Simulation,
+	})
 }
 
 // Mask returns the secrets to hide from the user, who may have asked to see them.

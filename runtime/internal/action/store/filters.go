@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/base/secret"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -39,6 +40,9 @@ func (l filters) Find(kind lang.Kind, name string) (*lang.Func, bool) {
 			if c.Args[i] != nil {
 				arguments = arguments.Set(f.Params[i].Name, c.Args[i])
 			}
+		}
+		if secret.Hidden(c.Context) {
+			return filter.Quiet().Apply(inputs, arguments)
 		}
 		return filter.Apply(inputs, arguments)
 	}

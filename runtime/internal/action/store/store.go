@@ -36,6 +36,8 @@ type Options struct {
 	Native func(kind abi.Kind, name string) bool
 	// Log receives what plugins say, from any goroutine. It may be nil.
 	Log func(event.Message)
+	// Mask, if set, hides the run's secrets in what a plugin says.
+	Mask func(text string) string
 	// Simulation, if set, takes the controller's place for every module.
 	Simulation hostfuncs.Simulation
 }
@@ -103,7 +105,7 @@ func (s *Store) open() error {
 
 func (s *Store) newModule(o hostfuncs.Options) *hostfuncs.Module {
 	o.CacheDir, o.Dir, o.Log, o.Simulation = s.options.CacheDir, filepath.Dir(s.options.Config), s.log, s.options.Simulation
-	o.Interpreter = s.scripts
+	o.Interpreter, o.Mask = s.scripts, s.options.Mask
 	module := hostfuncs.NewModule(o)
 	s.modules = append(s.modules, module)
 	return module
