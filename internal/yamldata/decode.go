@@ -29,6 +29,8 @@ type Parser struct {
 	Tags []string // the application's own tags; any other is refused
 	// Duplicate, if set, is told of each key that a map has twice. The last wins.
 	Duplicate func(first, last Field)
+	// AsText keeps every scalar but null as it is written, so that 1.10 is not 1.1.
+	AsText bool
 }
 
 // Decode returns the value of one YAML document, or nil if there is none.
@@ -155,6 +157,9 @@ func (r *resolver) build(y *yaml.Node, depth int) (n *Node, err error) {
 	switch {
 	case y.Kind == yaml.ScalarNode:
 		n.Scalar, err = scalar(y.Value, tag, y.Style&^yaml.TaggedStyle == 0)
+		if r.AsText && n.Scalar != nil {
+			n.Scalar = y.Value
+		}
 		err = problem.Locate(problem.Pos{File: r.File, Line: y.Line}, err)
 	case y.Kind == yaml.SequenceNode && (tag == "" || tag == "!!seq"):
 		n.Kind, n.Items = List, make([]*Node, len(y.Content))

@@ -211,6 +211,23 @@ collections:
 	p.refuses(Options{}, "requirements.yml:1:", "v9")
 }
 
+func TestAVersionIsReadAsWritten(t *testing.T) {
+	t.Parallel()
+	role := t.TempDir()
+	commit(t, role, roleFiles("misread"), "1.1", "8")
+	commit(t, role, roleFiles("meant"), "1.10", "010")
+	p := newProject(t, strings.ReplaceAll(`
+- {src: "git+ROLE", name: fraction, version: 1.10}
+- {src: "git+ROLE", name: octal, version: 010}
+`, "ROLE", "file://"+role))
+	p.install(Options{})
+	for _, name := range []string{"fraction", "octal"} {
+		if tasks := p.installed()["roles/"+name+"/tasks/main.yml"]; !strings.Contains(tasks, "meant") {
+			t.Errorf("the role %s has the tasks %q", name, tasks)
+		}
+	}
+}
+
 func TestArchivesAndFolders(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, "")
@@ -307,7 +324,7 @@ func TestRefusals(t *testing.T) {
 		"collections: [{name: acme.web, signatures: [x]}]": "signatures",
 		"collections: [{name: acme.web, version: 2.0.0}, {name: acme.base, version: '<2'}]": "asks for <2; acme.web asks for >=2.0.0",
 		"[acme.nothing]":                    "no Galaxy server has it",
-		"[{name: acme.ntp, version: 1.10}]": "put it in quotes: 1.10.0, 1.9.0",
+		"[{name: acme.ntp, version: 1.30}]": "no version 1.30\n  fix: choose one of 1.10.0, 1.9.0",
 		"[{src: acme.ntp, name: ../x}]":     "cannot be installed as",
 		"[{src: x, scm: hg}]":               "scm hg",
 		"[ntp]":                             "OWNER.NAME",

@@ -30,8 +30,11 @@ func existing(dir string, names ...string) (found []string) {
 	return found
 }
 
+// readYAML takes no value for a number: the tag 1.10 is not 1.1, and the commit 0123456 is not octal.
 func readYAML(path string) (*source.Node, error) {
-	return source.NewReader(nil, &vault.Keyring{}, func(string) {}).File(path)
+	reader := source.NewReader(nil, &vault.Keyring{}, func(string) {})
+	reader.AsText = true
+	return reader.File(path)
 }
 
 // text gives the first of a map's keys that has a value, as text.

@@ -98,5 +98,5 @@ func roleVersion(found *galaxy.Role, wanted string) (string, error) {
 	const shown = 10
 	newest := slices.SortedFunc(slices.Values(found.Versions), func(a, b string) int { return compareVersions(b, a) })
 	return "", problem.New("it has no version %s", cmp.Or(wanted, "that is released")).
-		Fix("choose one, and put it in quotes: %s", strings.Join(newest[:min(len(newest), shown)], ", "))
+		Fix("choose one of %s", strings.Join(newest[:min(len(newest), shown)], ", "))
 }

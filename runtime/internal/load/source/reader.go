@@ -30,6 +30,8 @@ type Reader struct {
 	// DuplicateKey is what a key that a YAML map has twice gives: "error", "ignore",
 	// or else a warning. Set it before the first use.
 	DuplicateKey string
+	// AsText reads YAML's numbers, dates and booleans as the text that they are written in.
+	AsText bool
 
 	engine    *lang.Engine // nil if values are as written
 	evaluator *lang.Engine // even then
@@ -148,7 +150,7 @@ func (r *Reader) JSON(data []byte, name string) (*Node, error) {
 func (r *Reader) parseYAML(data []byte, name string) (*yamldata.Node, error) {
 	var refused error
 	tree, err := yamldata.Parser{
-		File: name,
+		File: name, AsText: r.AsText,
 		Tags: []string{tagUnsafe, tagExpr, tagVault, tagOldVault},
 		Duplicate: func(first, last yamldata.Field) {
 			fault := problem.At(problem.Pos{File: name, Line: last.Line}, "duplicate key %v replaces the one on line %d", last, first.Line)
