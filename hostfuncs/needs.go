@@ -27,20 +27,21 @@ var usable = map[abi.Kind][]capability{
 
 // Ungranted returns an error if the plugin lacks a grant that it declares a need
 // for, or that one of the given arguments names. It passes over arguments that are
-// not yet evaluated. A module that cannot be loaded is for Check to report.
+// not yet evaluated. It is an error too if its module is missing, changed or not trusted.
 func (p *plugin) Ungranted(given value.Dict) error {
 	o := &p.module.options
 	if o.Builtin {
 		return nil
 	}
-	d := p.Declaration()
-	needs := d.Needs
-	if manifest, err := p.module.Manifest(); err == nil {
-		needs = cmp.Or(needs, &manifest.Needs)
+	manifest, err := p.module.Manifest()
+	if err != nil {
+		return err
 	}
+	d := p.Declaration()
+	needs := cmp.Or(d.Needs, &manifest.Needs)
 	var entries []string
 	for _, capability := range usable[p.kind] {
-		wanted := slices.Concat(capability.list(cmp.Or(needs, new(abi.Grants))), named(d, given, capability.key))
+		wanted := slices.Concat(capability.list(needs), named(d, given, capability.key))
 		if p.kind == abi.Connection && capability.key == onVariables.key {
 			wanted = append(wanted, foreignVariables(d)...)
 		}
@@ -55,7 +56,7 @@ func (p *plugin) Ungranted(given value.Dict) error {
 		}
 	}
 	if p.kind == abi.Action {
-		entries = append(entries, o.lackedLimits(cmp.Or(needs, new(abi.Grants)), named(d, given, onPaths.key))...)
+		entries = append(entries, o.lackedLimits(needs, named(d, given, onPaths.key))...)
 	}
 	if len(entries) == 0 {
 		return nil

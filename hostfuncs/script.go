@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/drover-run/drover/hostfuncs/internal/rule"
 	"github.com/drover-run/drover/hostfuncs/internal/sandbox"
@@ -44,6 +45,13 @@ func (i *Interpreter) load(file string, script []byte) (*loaded, error) {
 	if len(script) > maxScript {
 		return nil, rule.Limits.Mark(problem.New("it is larger than %d MiB, which is the limit for a script", maxScript>>20).
 			Fix("pass large data to it as an argument"))
+	}
+	number := 0
+	for line := range bytes.Lines(script) {
+		if number++; !utf8.Valid(line) || bytes.IndexByte(line, 0) >= 0 {
+			return nil, problem.New("%s is neither WebAssembly nor text in UTF-8: see its line %d", filepath.Base(file), number).
+				Fix("if it is a script, save it as UTF-8")
+		}
 	}
 	i.mu.Lock()
 	defer i.mu.Unlock()

@@ -43,9 +43,6 @@ func Serve() {
 }
 
 func (s *script) load(c *sdk.Call, file, source string) (*abi.Manifest, error) {
-	if strings.ContainsRune(source, 0) {
-		return nil, sdk.Errorf("%s is neither WebAssembly nor text in UTF-8", file).Fix("if it is a script, save it as UTF-8")
-	}
 	source = strings.ReplaceAll(strings.TrimPrefix(source, "\ufeff"), "\r\n", "\n")
 	names := library()
 	s.addDeclarers(names)

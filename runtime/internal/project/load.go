@@ -37,6 +37,7 @@ func (p *Project) lacksHosts(book *playbook.Playbook) bool {
 
 // Playbooks loads every playbook before any runs. The error holds the faults of all.
 func (p *Project) Playbooks(ctx context.Context, paths []string) ([]*playbook.Playbook, error) {
+	p.warnOfOtherLocks(paths)
 	var books []*playbook.Playbook
 	var all playbook.Problems
 	for _, path := range paths {

@@ -67,13 +67,18 @@ func Lacking(needs, granted abi.Grants) abi.Grants {
 	return needs
 }
 
-// Grown returns the lines that say what a request has beyond an earlier one.
-func Grown(now, before abi.Grants) []string {
+// Beyond returns the items of now that would allow more than before does.
+func Beyond(now, before abi.Grants) abi.Grants {
 	more := Lacking(now, before)
 	if Whole(before) && more.Target == nil {
 		more.Paths, more.Commands = nil, nil // they are less than it had
 	}
-	lines := Lines(more)
+	return more
+}
+
+// Grown returns the lines that say what a request has beyond an earlier one.
+func Grown(now, before abi.Grants) []string {
+	lines := Lines(Beyond(now, before))
 	switch {
 	case before.Confined() && Whole(now):
 		lines = append(lines, "the whole target, no longer only some paths and commands")

@@ -23,7 +23,7 @@ func Install(ctx context.Context, s *config.Settings, screen *output.Screen, o I
 	for _, change := range result.Changes {
 		screen.Println(change.String())
 	}
-	state := "as installed already"
+	state := "already installed"
 	if result.Wrote {
 		state = "installed"
 	}

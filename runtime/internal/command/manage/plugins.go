@@ -12,12 +12,14 @@ import (
 
 	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/runtime/internal/action/grant"
 	"github.com/drover-run/drover/runtime/internal/action/parcel"
 	"github.com/drover-run/drover/runtime/internal/action/store"
 	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/project"
 	"github.com/drover-run/drover/runtime/internal/show/output"
+	"github.com/drover-run/drover/sdk/abi"
 )
 
 // Plugins are the modules that a project pins, or might.
@@ -45,8 +47,8 @@ func OpenPlugins(s *config.Settings, screen *output.Screen) (Plugins, error) {
 func (p Plugins) printf(format string, args ...any) { p.screen.Println(fmt.Sprintf(format, args...)) }
 
 // Add pins the module that an offer names, or all those of a role or a collection. With
-// grant, each gets what it asks for.
-func (p Plugins) Add(ctx context.Context, offer store.Offer, grant bool) error {
+// granting, each gets what it asks for.
+func (p Plugins) Add(ctx context.Context, offer store.Offer, granting bool) error {
 	sources, err := p.project.Shelves.Expand(offer.Source)
 	switch {
 	case err != nil:
@@ -61,7 +63,7 @@ func (p Plugins) Add(ctx context.Context, offer store.Offer, grant bool) error {
 	for _, offer.Source = range sources {
 		module, err := p.project.Admit(ctx, offer)
 		if err == nil {
-			err = p.pin(module, grant)
+			err = p.pin(module, granting)
 		}
 		if err != nil {
 			return err
@@ -70,9 +72,9 @@ func (p Plugins) Add(ctx context.Context, offer store.Offer, grant bool) error {
 	return nil
 }
 
-func (p Plugins) pin(module *store.Candidate, grant bool) error {
+func (p Plugins) pin(module *store.Candidate, granting bool) error {
 	changes := p.changes(module)
-	if err := p.project.Add(module, grant); err != nil {
+	if err := p.project.Add(module, granting); err != nil {
 		return err
 	}
 	p.printf("pinned %s in %s", title(module.Name, module.Version), p.project.Lock.Pos())
@@ -121,7 +123,7 @@ func (p Plugins) locate(name string) (string, error) {
 	return p.project.Lock.Path(pin.File), err
 }
 
-// List describes the pinned modules, and fails if a run would refuse one.
+// List describes the pinned modules, and fails if one is missing, changed or not trusted.
 func (p Plugins) List() error {
 	for _, module := range p.project.Unpinned() {
 		p.screen.Notice(module.Advice())
@@ -133,6 +135,12 @@ func (p Plugins) List() error {
 			p.printf("  from %s", pin.URL)
 		}
 		p.showGrants("it is granted", p.project.Grants[name])
+		if pin.Asks != nil {
+			if lacked := grant.Beyond(abi.Grants(*pin.Asks), p.project.Grants[name]); !grant.None(lacked) {
+				p.showGrants("it also asks for", lacked)
+				p.screen.Println("  a plugin that needs any of that will not start")
+			}
+		}
 		_, err := p.project.Pinned(pin)
 		return err
 	})
@@ -153,9 +161,9 @@ func (p Plugins) Sync(ctx context.Context, offline bool) error {
 }
 
 // Update shows how the named modules, or all, differ from the latest ones at their origins.
-// With apply it pins those, and with grant also gives them what they ask for.
-func (p Plugins) Update(ctx context.Context, names []string, apply, grant bool) error {
-	if grant && !apply {
+// With apply it pins those, and with granting also gives them what they ask for.
+func (p Plugins) Update(ctx context.Context, names []string, apply, granting bool) error {
+	if granting && !apply {
 		return problem.New("--grant changes nothing without --apply").Fix("give both")
 	}
 	return p.each(names, func(name string) error {
@@ -163,10 +171,12 @@ func (p Plugins) Update(ctx context.Context, names []string, apply, grant bool) 
 		switch {
 		case err != nil:
 			return err
+		case granting && !grant.None(grant.Missing(module.Manifest, p.project.Grants[name])):
+			return p.pin(module, granting)
 		case module.SHA256 == p.project.Lock.Modules[name].SHA256:
 			p.printf("%s is up to date", title(name, module.Version))
 		case apply:
-			return p.pin(module, grant)
+			return p.pin(module, granting)
 		default:
 			p.printf("would pin %s from %s", title(name, module.Version), module.Pos())
 			p.showModule(module, p.changes(module), false)
