@@ -16,6 +16,7 @@ func explainCommand(a *app) *cobra.Command {
   drover explain web1 http_port site.yml -i production -e @release.yml`,
 		Args: cobra.RangeArgs(2, 3),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			a.request.Playbooks = args[2:]
 			p, err := a.open(cmd.Context())
 			if err != nil {
 				return err

@@ -102,7 +102,7 @@ func open(ctx context.Context, s *config.Settings, o Options, read func(*Project
 		m.Text = o.mask(m.Text)
 		log(m)
 	}
-	p.options = o
+	p.options, p.Python.Stderr = o, o.Stderr
 	p.Python.Policy = bridge.Policy{
 		TOML: slices.ContainsFunc(o.Playbooks, source.IsTOML), Survey: o.Survey != nil,
 		Notice: func(text string) { o.Log(event.Message{Level: event.Notice, Text: text}) },
@@ -120,7 +120,7 @@ func open(ctx context.Context, s *config.Settings, o Options, read func(*Project
 	}
 
 	// Lookups read files, files hold templates, and templates call lookups.
-	functions := &bridge.Functions{Catalog: p.Python, Inert: o.Simulation != nil, Stderr: o.Stderr}
+	functions := &bridge.Functions{Catalog: p.Python, Inert: o.Simulation != nil}
 	p.functions = functions
 	p.Lang = lang.New(lang.Options{
 		Library: functions, Missing: functions.Missing, AllowBrokenConditionals: s.AllowBrokenConditionals, Managed: s.Managed, Warn: o.warn,
@@ -128,6 +128,7 @@ func open(ctx context.Context, s *config.Settings, o Options, read func(*Project
 	})
 	p.Reader = source.NewReader(p.Lang, keys, o.warn)
 	p.Reader.DuplicateKey = s.DuplicateKey
+	functions.Lang, functions.Reader = p.Lang, p.Reader
 	functions.Native = library.New(library.Options{
 		Plugins: pluginFunctions{p}, VaultSalt: s.VaultSalt, Secrets: p.Reader.Secrets,
 		Lookups: lookup.New(lookup.Options{
@@ -205,4 +206,5 @@ func VaultOptions(s *config.Settings, o Options) vault.Options {
 func (p *Project) Close() {
 	p.Plugins.Close()
 	p.functions.Close()
+	p.Python.Close()
 }

@@ -2,12 +2,13 @@
 // ansible-core. None of Ansible's code is part of drover.
 //
 // A [Catalog] finds modules and collections where Ansible would. A [Shipper]
-// sends a [Module] to its targets and runs it there. [Functions] gives templates
-// the filters, tests and lookups. Goroutines may share each.
+// sends a [Module] to its targets and runs it there, and [RunAction] runs its action
+// plugin here. [Functions] gives templates the filters, tests and lookups. Goroutines may share each.
 package bridge
 
 import (
 	"cmp"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,6 +16,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/runtime/internal/base/fqcn"
 )
@@ -47,9 +49,11 @@ const builtin, legacy = fqcn.Builtin, fqcn.Legacy
 
 // A Catalog knows where the project's collections and Python code are.
 type Catalog struct {
-	Policy Policy // set before the first use
+	Policy Policy    // set before the first use
+	Stderr io.Writer // for what plugins print
 
 	announced sync.Map
+	actions   standby // apart from the functions' helper, which a timeout may kill
 	settings  *config.Settings
 	core      func() (*core, error)
 	installed func() []string
@@ -135,6 +139,18 @@ func (c *Catalog) folders(k kind) []string {
 	}
 	return append(dirs, c.configured(k)...)
 }
+
+// pluginFolders lists, for Python, those of each kind's folders that hold anything.
+func (c *Catalog) pluginFolders(kinds ...kind) (byKind value.Dict) {
+	for _, k := range kinds {
+		dirs := slices.DeleteFunc(c.folders(k), func(dir string) bool { return len(c.listing(dir, k == actions)) == 0 })
+		byKind = byKind.Set(string(k), value.Strings(dirs))
+	}
+	return byKind
+}
+
+// Close ends the Python that action plugins run in, if there is one.
+func (c *Catalog) Close() { c.actions.close() }
 
 // inHomes returns the file of the first home's plugin with a name, or "". It looks into
 // each home once, since there is one for every role and a name for every task.

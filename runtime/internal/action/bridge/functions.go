@@ -3,8 +3,6 @@ package bridge
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"io"
 	"iter"
 	"maps"
 	"os"
@@ -24,15 +22,15 @@ import (
 // lookups to drover's own. Set its fields before the first use, and Close it.
 type Functions struct {
 	Catalog *Catalog
+	Lang    *lang.Engine
+	Reader  Vault
 	Native  lang.Library
-	Inert   bool      // lookups must have no effects, as in a simulation
-	Stderr  io.Writer // for what plugins print
+	Inert   bool // lookups must have no effects, as in a simulation
 
 	own   memo[ownKey, map[string]string]
 	found memo[functionKey, *lang.Func]
 
-	mu     sync.Mutex
-	helper *helper
+	helper standby
 }
 
 // An ownKey names a kind of the project's plugins, as of so many playbooks and roles.
@@ -179,7 +177,7 @@ func (f *Functions) load(key ownKey, name string) (*lang.Func, error) {
 			ctx, cancel := context.WithTimeout(context.Background(), loadTime)
 			defer cancel()
 			var answer any
-			if answer, err = f.ask(ctx, f.request(key.kind, name), nil); err == nil {
+			if answer, err = f.helper.ask(ctx, f.Catalog, f.request(key.kind, name), nil); err == nil {
 				exists = answer == true
 			}
 		}
@@ -187,7 +185,7 @@ func (f *Functions) load(key ownKey, name string) (*lang.Func, error) {
 		case !exists:
 			return nil, nil
 		case err != nil:
-			return nil, fmt.Errorf("the %s %s is the Python plugin %s, which cannot be loaded: %w", key.kind, name, path, err)
+			return nil, unloadable(string(key.kind), name, path, err)
 		}
 		return f.function(key.kind, name), nil
 	})
@@ -207,12 +205,8 @@ func (f *Functions) function(k kind, name string) *lang.Func {
 			return nil, err
 		}
 		f.Catalog.Announce(string(k), name)
-		request := f.request(k, name).Merge(value.DictOf(
-			"args", wrap(c.Rest), "named", wrap(c.Named), "variables", value.Strings(slices.Collect(c.Scope.Names()))))
-		return f.ask(c.Context, request, func(name string) (any, error) {
-			written, _ := c.Scope.Lookup(name)
-			return c.Force(written)
-		})
+		request := f.request(k, name).Merge(value.DictOf("args", wrap(c.Rest), "named", wrap(c.Named)))
+		return f.helper.ask(c.Context, f.Catalog, request, informant{f.Lang, f.Reader, c.Scope, c.Force}.answer)
 	}
 	if k == lookups {
 		run = lang.Outside(name, run)
@@ -221,38 +215,12 @@ func (f *Functions) function(k kind, name string) *lang.Func {
 }
 
 func (f *Functions) request(k kind, name string) value.Dict {
-	folders := slices.DeleteFunc(f.Catalog.folders(k), func(dir string) bool { return len(f.Catalog.listing(dir, false)) == 0 })
-	return value.DictOf("kind", string(k), "name", name, "folders", value.Strings(folders), "variables", []any{})
-}
-
-func (f *Functions) ask(ctx context.Context, request value.Dict, variable func(string) (any, error)) (any, error) {
-	h, err := f.running()
-	if err != nil {
-		return nil, err
+	kinds := []kind{k}
+	if k == lookups { // which may evaluate templates
+		kinds = append(kinds, filters, tests)
 	}
-	return h.ask(ctx, request, variable)
-}
-
-// running returns the helper. If a plugin has crashed it, there is a new one.
-func (f *Functions) running() (*helper, error) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.helper != nil && f.helper.alive() {
-		return f.helper, nil
-	}
-	core, err := f.Catalog.pluginCore()
-	if err != nil {
-		return nil, err
-	}
-	f.helper, err = startHelper(core.python, slices.DeleteFunc(f.Catalog.collectionFolders(), func(dir string) bool { return !isDir(dir) }), f.Stderr)
-	return f.helper, err
+	return value.DictOf("kind", string(k), "name", name, "folders", f.Catalog.pluginFolders(kinds...))
 }
 
 // Close ends the helper, if there is one.
-func (f *Functions) Close() {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if f.helper != nil {
-		f.helper.close()
-	}
-}
+func (f *Functions) Close() { f.helper.close() }

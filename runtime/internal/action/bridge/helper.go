@@ -4,31 +4,38 @@ import (
 	"bufio"
 	"cmp"
 	"context"
-	_ "embed"
+	"embed"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
 
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/pyjson"
 	"github.com/drover-run/drover/internal/value"
 )
 
-//go:embed helper.py
-var helperProgram string
+//go:embed controller/__main__.py controller/drover_bridge/*.py
+var helperProgram embed.FS
 
-// A helper is the Python process that serves plugins. See helper.py for what the
-// two say to each other.
+// A helper is a Python process that serves plugins. See controller/__main__.py for what
+// the two say to each other.
 type helper struct {
+	dir         string // has its program, and its plugins' temporary files
+	collections []string
+
 	stop  context.CancelFunc
 	ended chan struct{}
 	err   error // why, once it has ended
 
 	writing  sync.Mutex
-	requests io.Writer
+	requests io.WriteCloser
 
 	mu      sync.Mutex
 	last    int
@@ -36,25 +43,31 @@ type helper struct {
 }
 
 func startHelper(python string, collections []string, stderr io.Writer) (*helper, error) {
+	dir, err := os.MkdirTemp("", "drover-python-")
+	if err != nil {
+		return nil, problem.New("start the Python helper: %w", err).Fix("set TMPDIR to a folder that you can write")
+	}
 	ctx, stop := context.WithCancel(context.Background())
-	cmd := exec.CommandContext(ctx, python, append([]string{"-c", helperProgram}, collections...)...)
+	program := filepath.Join(dir, "controller")
+	cmd := exec.CommandContext(ctx, python, append([]string{program}, slices.DeleteFunc(slices.Clone(collections), func(dir string) bool { return !isDir(dir) })...)...)
+	cmd.Env = append(cmd.Environ(), "ANSIBLE_LOCAL_TEMP="+program, "ANSIBLE_DEPRECATION_WARNINGS=false")
 	// A first Ctrl-C lets running tasks finish, and those may still need it.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.Stderr, cmd.WaitDelay = stderr, time.Second
 	requests, inErr := cmd.StdinPipe()
 	replies, outErr := cmd.StdoutPipe()
-	if err := errors.Join(inErr, outErr, cmd.Start()); err != nil {
+	if err := errors.Join(inErr, outErr, os.CopyFS(dir, helperProgram), cmd.Start()); err != nil {
 		stop()
-		return nil, fmt.Errorf("start the Python helper: %w", err)
+		return nil, errors.Join(fmt.Errorf("start the Python helper: %w", err), os.RemoveAll(dir))
 	}
-	h := &helper{stop: stop, ended: make(chan struct{}), requests: requests, inboxes: map[int]chan value.Dict{}}
+	h := &helper{dir: dir, collections: collections, stop: stop, ended: make(chan struct{}), requests: requests, inboxes: map[int]chan value.Dict{}}
 	go func() {
 		defer close(h.ended)
 		h.deliver(bufio.NewReader(replies))
 		stop()
 		_ = cmd.Wait() // ProcessState says the same
-		h.err = fmt.Errorf("the Python helper ended with %v", cmd.ProcessState)
+		h.err = errors.Join(fmt.Errorf("the Python helper ended with %v", cmd.ProcessState), os.RemoveAll(dir))
 	}()
 	return h, nil
 }
@@ -92,13 +105,28 @@ func (h *helper) alive() bool {
 	}
 }
 
+// close gives the helper a moment to end its workers, which killing it would not.
 func (h *helper) close() {
-	h.stop()
+	defer time.AfterFunc(2*time.Second, h.stop).Stop()
+	_ = h.requests.Close() // it fails only if the helper has ended
 	<-h.ended
 }
 
-// ask sends a request, gives it the variables that it needs, and returns its value.
-func (h *helper) ask(ctx context.Context, request value.Dict, variable func(name string) (any, error)) (any, error) {
+// An answerer gives a plugin what it needs while it runs.
+type answerer func(ctx context.Context, need string, details value.Dict) (any, error)
+
+// maxNesting is how many plugins may wait for a variable that takes another plugin to evaluate.
+const maxNesting = 50
+
+type nestingKey struct{}
+
+// ask sends a request, answers its needs, and returns its value.
+func (h *helper) ask(ctx context.Context, request value.Dict, answer answerer) (any, error) {
+	depth, _ := ctx.Value(nestingKey{}).(int)
+	if depth == maxNesting {
+		return nil, problem.New("Python plugins call each other more than %d deep", maxNesting).Fix("look for a variable that is made from itself")
+	}
+	ctx = context.WithValue(ctx, nestingKey{}, depth+1)
 	inbox := make(chan value.Dict, 1)
 	h.mu.Lock()
 	h.last++
@@ -110,33 +138,40 @@ func (h *helper) ask(ctx context.Context, request value.Dict, variable func(name
 		defer h.mu.Unlock()
 		delete(h.inboxes, id)
 	}()
-	// Nothing less interrupts a plugin that is stuck.
-	defer context.AfterFunc(ctx, h.stop)()
+	if !request.Has("task") { // it has no process of its own, and nothing less interrupts one that is stuck
+		defer context.AfterFunc(ctx, h.stop)()
+	}
 
 	for message := request; ; {
 		if err := h.send(message.Set("id", id)); err != nil {
-			return nil, err
+			return nil, errors.Join(err, h.send(value.DictOf("id", id, "cancel", true)))
 		}
 		var reply value.Dict
 		select {
 		case reply = <-inbox:
+		case <-ctx.Done():
 		case <-h.ended:
 			return nil, errors.Join(context.Cause(ctx), h.err)
 		}
 		if text, failed := reply.At("error").(string); failed {
 			return nil, errors.New(text)
-		}
-		name, needs := reply.At("need").(string)
-		if !needs {
+		} else if reply.Has("value") {
 			return unwrap(reply.At("value")), nil
 		}
-		v, err := variable(name)
-		if err = cmp.Or(err, value.Walkable(v)); err != nil {
-			message = value.DictOf("error", err.Error())
-		} else {
-			message = value.DictOf("value", wrap(v))
+		if ctx.Err() == nil {
+			message = answered(answer(ctx, value.Str(reply.At("need")), dictAt(unwrap(reply.At("details")))))
+		}
+		if ctx.Err() != nil {
+			return nil, errors.Join(context.Cause(ctx), h.send(value.DictOf("id", id, "cancel", true)))
 		}
 	}
+}
+
+func answered(v any, err error) value.Dict {
+	if err = cmp.Or(err, value.Walkable(v)); err != nil {
+		return value.DictOf("error", err.Error(), "unreachable", isUnreachable(err))
+	}
+	return value.DictOf("value", wrap(v))
 }
 
 func (h *helper) send(message value.Dict) error {
@@ -152,6 +187,9 @@ func (h *helper) send(message value.Dict) error {
 
 func wrap(v any) any {
 	if dict, ok := v.(value.Dict); ok {
+		if why, undefined := dict.Get(undefinedKey); undefined {
+			return value.DictOf("undefined", why)
+		}
 		pairs := make([]any, 0, dict.Len())
 		for key, item := range dict.All() {
 			pairs = append(pairs, []any{key, wrap(item)})
@@ -194,4 +232,43 @@ func mapList(v any, change func(any) any) any {
 		changed[i] = change(item)
 	}
 	return changed
+}
+
+// A standby starts a helper when one is first needed, and again if a plugin has crashed it.
+type standby struct {
+	mu     sync.Mutex
+	helper *helper
+}
+
+func (s *standby) running(c *Catalog) (*helper, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	collections := c.collectionFolders()
+	if s.helper != nil && s.helper.alive() {
+		if slices.Equal(s.helper.collections, collections) {
+			return s.helper, nil
+		}
+		s.helper.close() // another playbook has been loaded, and Ansible learns of collections only once
+	}
+	core, err := c.pluginCore()
+	if err == nil {
+		s.helper, err = startHelper(core.python, collections, c.Stderr)
+	}
+	return s.helper, err
+}
+
+func (s *standby) ask(ctx context.Context, c *Catalog, request value.Dict, answer answerer) (any, error) {
+	h, err := s.running(c)
+	if err != nil {
+		return nil, err
+	}
+	return h.ask(ctx, request, answer)
+}
+
+func (s *standby) close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.helper != nil {
+		s.helper.close()
+	}
 }

@@ -16,30 +16,42 @@ import (
 type Module struct {
 	Name   string // in full, after redirects
 	Path   string
-	Plugin string // the file of the action plugin that goes with it
+	Plugin string // the file of the action plugin that runs in its place, if any
 
 	catalog *Catalog
 	code    func() (*code, error)
 	payload func() ([]*source, error)
+	once    func() (bool, error)
 	options func() map[string][]string
 }
 
 func newModule(c *Catalog, name, path, plugin string) *Module {
 	m := &Module{Name: name, Path: path, catalog: c, Plugin: plugin}
 	m.code, m.payload, m.options = sync.OnceValues(m.read), sync.OnceValues(m.gather), sync.OnceValue(m.documented)
+	m.once = sync.OnceValues(m.inspect)
 	return m
+}
+
+// RunsOnce reports whether the module's action plugin runs on one host for its whole batch.
+func (m *Module) RunsOnce() bool {
+	if m.Plugin == "" || m.isPowerShell() {
+		return false
+	}
+	once, _ := m.once() // Check gives the error
+	return once
+}
+
+func (m *Module) isPowerShell() bool {
+	return m.Path != "" && (isFile(strings.TrimSuffix(m.Path, ".py")+".ps1") || strings.HasSuffix(m.Path, ".ps1"))
 }
 
 // Check says why the module cannot run, as far as is known without a target.
 func (m *Module) Check() error {
 	name := fqcn.Bare(m.Name)
 	switch {
-	case m.Path == "":
-		return problem.New("%s is the Python action plugin %s, which drover cannot run", name, m.Plugin).
-			Fix(`write it as a Wasm action ("drover plugin new"), or run this play with ansible-playbook`)
-	case m.Plugin != "" && !m.catalog.settings.Ignores(m.Name):
-		return problem.New("%s needs the Python action plugin %s, which drover cannot run", name, m.Plugin).
-			Fix("if the module works without it, put ignore_plugins = [%q] in drover.toml", name)
+	case m.Plugin != "" && !m.isPowerShell():
+		_, err := m.once()
+		return err
 	case !m.catalog.settings.PythonModules:
 		return problem.New("%s is the Python module %s, and python_modules is false", name, m.Path).
 			Fix("do the task with built-in or Wasm actions, or set python_modules = true")
@@ -92,7 +104,7 @@ func (m *Module) read() (*code, error) {
 		if _, err := m.catalog.core(); err != nil {
 			return nil, problem.New("%s is a Python module, and %w", fqcn.Bare(m.Name), err).Fix(installCore)
 		}
-	case isFile(strings.TrimSuffix(m.Path, ".py")+".ps1") || strings.HasSuffix(m.Path, ".ps1"):
+	case m.isPowerShell():
 		return nil, problem.New("%s is a PowerShell module, which drover cannot run", fqcn.Bare(m.Name)).
 			Fix("use win_powershell, or run this play with ansible-playbook")
 	case len(c.interpreter) == 0:

@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
 )
@@ -39,8 +40,23 @@ func (c *Catalog) Forbid(kind, name, path, instead string) error {
 	if c.settings.PythonPlugins != "false" {
 		why = "those are off for TOML playbooks"
 	}
-	return problem.New("the %s %s is the Python plugin %s, and %s", kind, name, path, why).
+	return problem.New("%w", Unrunnable{fmt.Errorf("the %s %s is the Python plugin %s, and %s", kind, name, path, why)}).
 		Fix("to run it outside the sandbox, put python_plugins = true in drover.toml; or %s", instead)
+}
+
+// Unrunnable is in the error of a Python plugin that is forbidden, or cannot be imported.
+type Unrunnable struct{ error }
+
+// unloadable explains the error, if any, from importing a plugin.
+func unloadable(kind, name, path string, err error) error {
+	if err == nil {
+		return nil
+	}
+	cause, remedy, found := strings.Cut(err.Error(), "\n  fix: ")
+	if !found {
+		remedy = "install what it imports into the Python that ansible-core runs on, or correct it"
+	}
+	return problem.New("%w", Unrunnable{fmt.Errorf("the %s %s is the Python plugin %s, which cannot be loaded: %s", kind, name, path, cause)}).Fix("%s", remedy)
 }
 
 // Announce tells the user, one time, that a plugin is about to run.

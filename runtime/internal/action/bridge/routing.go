@@ -109,7 +109,19 @@ func (c *Catalog) Module(name string) (m *Module, final string, err error) {
 	if path == "" && plugin == "" || err != nil {
 		return nil, final, err
 	}
+	if path != "" && c.settings.Ignores(final) {
+		plugin = ""
+	}
 	return c.ModuleAt(final, path, plugin), final, nil
+}
+
+// BareModule is [Catalog.Module] for an action plugin's own call, which passes over action plugins.
+func (c *Catalog) BareModule(name string) (m *Module, final string, err error) {
+	final, path, err := c.follow(modules, name)
+	if path == "" || err != nil {
+		return nil, final, err
+	}
+	return c.ModuleAt(final, path, ""), final, nil
 }
 
 // ModuleAt returns the one Module for a file and its action plugin, whatever the

@@ -101,5 +101,5 @@ func describe(m *bridge.Module) *playbook.Module {
 	if m == nil {
 		return nil
 	}
-	return &playbook.Module{Name: m.Name, Path: m.Path, Plugin: m.Plugin}
+	return &playbook.Module{Name: m.Name, Path: m.Path, Plugin: m.Plugin, RunsOnce: m.RunsOnce()}
 }

@@ -149,7 +149,9 @@ type Action struct {
 type Module struct {
 	Name   string // in full, after redirects
 	Path   string
-	Plugin string // the file of the action plugin that goes with it
+	Plugin string // the file of the action plugin that runs in its place, if any
+	// RunsOnce says that the plugin runs on one host for its whole batch.
+	RunsOnce bool
 }
 
 // A Block is tasks that share keywords and variables. An import is one too.

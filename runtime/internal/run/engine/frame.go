@@ -60,6 +60,9 @@ func (f *frame) enter(t *playbook.Task) *frame {
 	}
 	if t.Action != nil {
 		inner.traits = registry.TraitsOf(t.Action.Name)
+		if m := t.Action.Module; m != nil && m.RunsOnce {
+			inner.traits |= trait.RunsOnce
+		}
 	}
 	inner.parallel = t.Loop != nil && t.Loop.Parallel != nil
 	if t.Block == nil || t.Block.Role == nil {

@@ -64,6 +64,9 @@ func (x *execution) act() (*result, error) {
 		return nil, err
 	}
 	res := fromTarget(values)
+	if m := x.work.Task.Action.Module; m != nil && m.Plugin != "" {
+		res.obeyPlugin()
+	}
 	if task.Diff {
 		res.diff = values.At("diff")
 	}

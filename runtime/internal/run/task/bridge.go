@@ -35,7 +35,11 @@ func (x *execution) implementation(args value.Dict) (func(hostfuncs.Target) impl
 	}
 	x.bridged = true
 	x.announce(module)
-	return func(target hostfuncs.Target) implementation { return x.python(module, target) }, nil
+	code := x.runner.Actions.Module(module)
+	if module.Plugin != "" {
+		return func(target hostfuncs.Target) implementation { return x.actionPlugin(code, target) }, x.refuseAsync()
+	}
+	return func(target hostfuncs.Target) implementation { return x.python(code, target) }, nil
 }
 
 // native runs a plugin, and then Ansible's module if the plugin declines the task.
@@ -50,15 +54,15 @@ func (x *execution) native(plugin *hostfuncs.Action, target hostfuncs.Target) im
 				x.bridged = true
 			}
 			x.announce(module)
-			return x.python(module, target)
+			return x.python(x.runner.Actions.Module(module), target)
 		}
 		return plugin.Run(ctx, task)
 	}
 }
 
-func (x *execution) python(module *playbook.Module, target hostfuncs.Target) implementation {
+func (x *execution) python(module *bridge.Module, target hostfuncs.Target) implementation {
 	call := bridge.Call{
-		Module: x.runner.Actions.Module(module), Target: target, Account: connect.Account(target),
+		Module: module, Target: target, Account: connect.Account(target),
 		Variable: x.hostVariable, Delegated: x.delegateScope != nil,
 	}
 	return func(ctx context.Context, task hostfuncs.Task) (value.Dict, error) {

@@ -115,7 +115,7 @@ func (x *execution) tries(policy Policy) *result {
 			return failure(problem.Locate(x.work.Task.Pos, err))
 		}
 		x.judge(res, policy.Retries > 0)
-		if policy.Retries == 0 || res.timedOut || res.status == event.Unreachable {
+		if policy.Retries == 0 || res.timedOut || res.raised || res.status == event.Unreachable {
 			return res
 		}
 		e := x.after(res)

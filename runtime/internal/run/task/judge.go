@@ -16,7 +16,7 @@ func (x *execution) judge(res *result, counted bool) {
 	if counted {
 		res.values = res.values.Set("attempts", x.attempt+1)
 	}
-	if len(x.work.Task.ChangedWhen)+len(x.work.Task.FailedWhen) == 0 || res.status == event.Unreachable || res.is("skipped") {
+	if len(x.work.Task.ChangedWhen)+len(x.work.Task.FailedWhen) == 0 || res.status == event.Unreachable || res.raised || res.is("skipped") {
 		return
 	}
 
@@ -70,6 +70,7 @@ func (x *execution) showing(res *result, scope lang.Scope) lang.Scope {
 func (x *execution) settle(res *result) *result {
 	k, e := x.work.Keywords, x.evaluator(assuming{x})
 	noLog, unclear := x.hidden()
+	noLog = noLog || res.noLog
 	// A change in any item of a loop notifies the handlers of all that ran.
 	if res.status == event.Changed || res.status == event.OK && x.item.Looped() {
 		res.notify = e.Texts("notify", k.Notify)

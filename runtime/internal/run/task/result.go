@@ -26,6 +26,7 @@ type result struct {
 	status     event.Status
 	show       bool
 	timedOut   bool
+	raised     bool // by an action plugin, so that no condition judges it
 
 	// What the action asks for.
 	directs     bool

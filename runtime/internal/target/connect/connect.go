@@ -247,3 +247,14 @@ func Describe(of hostfuncs.Target) string {
 func (t *target) Becomes() bool      { return t.become != nil }
 func (t *target) Windows() bool      { return t.windows }
 func (t *target) Connection() string { return t.connection }
+
+// WithoutBecome returns a target that reaches the same host as its login user.
+func WithoutBecome(of hostfuncs.Target) hostfuncs.Target {
+	t, ok := of.(*target)
+	if !ok {
+		return of
+	}
+	login := *t
+	login.become = nil
+	return &login
+}

@@ -1,0 +1,71 @@
+"""The connection that an action plugin is given. All that it does goes through drover's session."""
+import base64
+import os
+from typing import Any
+
+from ansible.playbook.play_context import PlayContext
+from ansible.plugins.connection import ConnectionBase
+
+from .variables import Variables
+from .wire import Line
+
+
+class Become:
+    """Stands for the task's become plugin. It leaves a command as it is, since drover changes the user."""
+
+    def __init__(self, context: PlayContext) -> None:
+        self.name = self._load_name = context.become_method
+        self._options = {"become_user": context.become_user}
+        self.wanted = False  # by the next command
+
+    def get_option(self, option: str, **_: Any) -> Any:
+        return self._options[option]
+
+    def build_become_command(self, command: str, shell: object) -> str:
+        self.wanted = True
+        return command
+
+
+class Connection(ConnectionBase):
+    transport = ""
+    has_pipelining = True
+    cwd: bytes | None = None  # which Ansible sets for a local connection
+
+    def __init__(self, drover: Line, context: PlayContext, variables: Variables, options: dict[str, Any]) -> None:
+        super().__init__(context)
+        self.drover, self._given, self._connected = drover, options, True
+        self.transport = self._load_name = context.connection
+        self.become = Become(context) if context.become else None
+        self.has_sent = False
+        self._shell.set_options(var_options={name: variables[name] for name in ("ansible_remote_tmp", "ansible_system_tmpdirs",
+            "ansible_admin_users", "ansible_common_remote_group", "ansible_shell_allow_world_readable_temp") if name in variables})
+
+    def get_option(self, option: str, hostvars: object = None) -> Any:
+        return self._given[option]
+
+    def has_option(self, option: str) -> bool:
+        return option in self._given
+
+    def _connect(self) -> "Connection":
+        return self
+
+    def exec_command(self, cmd: str, in_data: bytes | None = None, sudoable: bool = True) -> tuple[int, bytes, bytes]:
+        become = bool(self.become and self.become.wanted)
+        if become:
+            self.become.wanted = False
+        stdin = in_data.encode() if isinstance(in_data, str) else in_data or b""
+        ran = self.drover.ask("exec", script=cmd, dir=self.cwd or "", become=become, stdin=base64.b64encode(stdin))
+        return ran["status"], base64.b64decode(ran["stdout"]), base64.b64decode(ran["stderr"])
+
+    def put_file(self, in_path: str, out_path: str) -> None:
+        self.has_sent = True
+        self.drover.ask("put", local=os.path.abspath(in_path), remote=out_path)
+
+    def fetch_file(self, in_path: str, out_path: str) -> None:
+        self.drover.ask("fetch", remote=in_path, local=os.path.abspath(out_path))
+
+    def reset(self) -> None:
+        self.drover.ask("reset")
+
+    def close(self) -> None:
+        pass

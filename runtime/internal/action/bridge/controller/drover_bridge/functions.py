@@ -1,0 +1,33 @@
+"""Runs filters, tests and lookups."""
+import collections.abc
+
+from ansible.parsing.dataloader import DataLoader
+from ansible.plugins import loader
+from ansible.template import Templar, trust_as_template
+
+from .variables import Variables, files
+from .wire import Line, Message, unwrap, wrap
+
+CALLS = {
+    "filter": "_drover_args[0] | %s(*_drover_args[1:], **_drover_named)",
+    "test": "_drover_args[0] is %s(*_drover_args[1:], **_drover_named)",
+}
+
+
+def answer(drover: Line, request: Message) -> object:
+    """Calls a plugin or, without arguments, says whether there is one."""
+    kind, name = request["kind"], request["name"]
+    plugins = getattr(loader, kind + "_loader")
+    if "args" not in request:
+        return plugins.get(name) is not None
+    args, named = unwrap(request["args"]), unwrap(request["named"])
+    if kind == "lookup":
+        variables = Variables.of(drover)
+        project = files(drover, variables)
+        lookup = plugins.get(name, loader=project, templar=Templar(project, variables))
+        found = lookup.run(args, variables=variables, **named)
+        return wrap(found if isinstance(found, (list, tuple, collections.abc.Iterator)) else [found])
+    wanted = getattr(plugins.get(name).j2_function, "jinja_pass_arg", None)
+    templar = Templar(DataLoader(), Variables.of(drover) if getattr(wanted, "name", None) == "context" else {})
+    call = trust_as_template(CALLS[kind] % name)
+    return wrap(templar.evaluate_expression(call, local_variables={"_drover_args": args, "_drover_named": named}))
