@@ -24,7 +24,7 @@ func TestReferenceIsCurrent(t *testing.T) {
 
 func TestAStrangersAction(t *testing.T) {
 	d := abi.Declaration{
-		Name: "acme.tools.motd", Doc: "Sets the *message*. It \x1b[2J stays.",
+		Kind: abi.Action, Name: "acme.tools.motd", Doc: "Sets the *message*. It \x1b[2J stays.",
 		Args: []abi.Arg{
 			{Name: "text", Aliases: []string{"say"}, Type: abi.TypeList, Elements: abi.TypeString, Required: true, Doc: "a|b."},
 			{Name: "end", Type: abi.TypeString, Default: "\n", Choices: []any{"\n", "."}},

@@ -7,6 +7,8 @@ const (
 	maxTrails = 16 << 20
 	// maxTrailed is how many hosts leave a trail. The others follow one of those.
 	maxTrailed = 1000
+	// maxSteps is where one host's trail ends, so that a long run stops growing early.
+	maxSteps = 8000
 	// reach is how far from a host's place in a trail a question is sought.
 	reach = 2000
 )
@@ -52,7 +54,7 @@ func (t *trails) enter(q question, asker string) *entry {
 
 // extend adds to the trail that a host leaves in this run.
 func (t *trails) extend(h *host, e *entry) {
-	if e == nil && (len(h.left) == 0 || h.left[len(h.left)-1] == nil) {
+	if len(h.left) == maxSteps || e == nil && (len(h.left) == 0 || h.left[len(h.left)-1] == nil) {
 		return
 	}
 	if h.left = append(h.left, e); len(h.left) > len(t.model) {
@@ -68,7 +70,9 @@ func (t *trails) note(h *host, q question) {
 		}
 		t.trailed++
 	}
-	t.extend(h, t.enter(q, h.name))
+	if len(h.left) < maxSteps {
+		t.extend(h, t.enter(q, h.name))
+	}
 }
 
 // followed returns the trail that a host follows, and whether it is that host's own.
