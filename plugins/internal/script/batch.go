@@ -70,6 +70,9 @@ func (b *batch) Attr(name string) (starlark.Value, error) {
 // perform sends one operation, and returns its reply.
 func (c *call) perform(op abi.Op, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
 	r, err := newRequest(op, args, named)
+	if err == nil {
+		err = c.render(r)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -85,6 +88,9 @@ func (c *call) begin(args starlark.Tuple, named []starlark.Tuple) (starlark.Valu
 	}
 	for i, r := range requests {
 		requests[i] = r.fresh()
+	}
+	if err := c.render(requests...); err != nil {
+		return nil, err
 	}
 	b := c.send(requests...)
 	if slices.ContainsFunc(requests, func(r *request) bool { return r.changes }) {

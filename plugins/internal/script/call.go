@@ -28,6 +28,8 @@ type call struct {
 	dry     bool            // changes are reported, and not sent
 	changed bool
 	unread  []*batch // with changes that the script has not waited for
+
+	rendered map[abi.Handle]abi.Handle // each template's output
 }
 
 // finish is the one command that is no method: a function returns instead.

@@ -6,6 +6,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -170,6 +171,10 @@ func setShorthand(p any, v starlark.Value) (done bool, err error) {
 			return false, nil
 		}
 		return true, mismatch(v, "a string or a handle")
+	case *abi.Attrs:
+		if dict, ok := v.(*starlark.Dict); ok {
+			return true, setAttrs(p, dict)
+		}
 	case *[]abi.Header:
 		if dict, ok := v.(*starlark.Dict); ok {
 			return true, setHeaders(p, dict)
@@ -186,6 +191,21 @@ func setShorthand(p any, v starlark.Value) (done bool, err error) {
 		}
 	}
 	return false, nil
+}
+
+// setAttrs also takes a mode as octal text, which is how an argument of that type arrives.
+func setAttrs(p *abi.Attrs, dict *starlark.Dict) error {
+	items := dict.Items()
+	for _, pair := range items {
+		if text, ok := pair[1].(starlark.String); ok && pair[0] == starlark.String("mode") {
+			mode, err := strconv.ParseUint(strings.TrimPrefix(string(text), "0o"), 8, 12)
+			if err != nil { // it may be the playbook's, so it is no fault of the script
+				return failure{error: sdk.Errorf("the mode %s is not an octal number up to 7777", text.String()).Fix(`give one such as "0644"`)}
+			}
+			pair[1] = starlark.MakeUint64(mode)
+		}
+	}
+	return fill(p, nil, items)
 }
 
 func setHeaders(p *[]abi.Header, dict *starlark.Dict) error {

@@ -8,6 +8,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
 
@@ -35,13 +36,20 @@ func kindNames() string {
 	return strings.Join(names, ", ")
 }
 
-// finishWith stores what a function returns: a dict of f's fields, or else the one that usual points to.
-func finishWith(f *abi.Finish, usual any) func(starlark.Value) error {
+// finishWith stores what a function returns: a dict of the named fields of f, or else the first of those.
+func finishWith(f *abi.Finish, names ...string) func(starlark.Value) error {
 	return func(v starlark.Value) error {
-		if dict, ok := v.(*starlark.Dict); ok {
-			return fill(f, nil, dict.Items())
+		dict, ok := v.(*starlark.Dict)
+		if !ok {
+			fields := abi.FieldsOf(f)
+			return set(fields[slices.IndexFunc(fields, func(field abi.Field) bool { return field.Name == names[0] })].Pointer, v)
 		}
-		return set(usual, v)
+		for _, key := range dict.Keys() {
+			if name, _ := starlark.AsString(key); !slices.Contains(names, name) {
+				return sdk.Errorf("there is no field %s", key.String()).Fix("return only the " + names[0] + ", or a dict of " + strings.Join(names, " and "))
+			}
+		}
+		return fill(f, nil, dict.Items())
 	}
 }
 
@@ -88,17 +96,17 @@ func runFilter(c *call, f *abi.Finish) error {
 	return nil
 }
 
-func runConnection(c *call, f *abi.Finish) error { return c.invoke(finishWith(f, &f.Session), c) }
+func runConnection(c *call, f *abi.Finish) error { return c.invoke(finishWith(f, "session"), c) }
 
 func runLookup(c *call, f *abi.Finish) error {
 	terms, err := c.given.Attr("terms")
 	if err != nil {
 		return err
 	}
-	return c.invoke(finishWith(f, &f.Outputs), c, terms)
+	return c.invoke(finishWith(f, "outputs", "secret"), c, terms)
 }
 
-func runInventory(c *call, f *abi.Finish) error { return c.invoke(finishWith(f, &f.Hosts), c) }
+func runInventory(c *call, f *abi.Finish) error { return c.invoke(finishWith(f, "hosts", "groups"), c) }
 
 func runCallback(c *call, _ *abi.Finish) error {
 	c.own = attributes{"events": constant(&eventStream{opaque: "events", call: c})}
