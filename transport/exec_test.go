@@ -216,7 +216,11 @@ func testJob(x *target) {
 	equal(x.T, "the slow job's state", await("j2").State, transport.TimedOut)
 	x.wantTreeKilled()
 
-	for script, status := range map[string]int{"kill -KILL $$": -9, "exit 137": 137} {
+	statuses := map[string]int{"kill -KILL $$": -9, "exit 137": 137}
+	if x.sh("/usr/bin/env --default-signal=INT /bin/sh -c 'printf able' 2>/dev/null || true") == "able" {
+		statuses["trap 'exit 7' INT; kill -INT $$"], statuses["trap 'exit 8' QUIT; kill -QUIT $$"] = 7, 8
+	}
+	for script, status := range statuses {
 		must(x.T, start("j3", transport.Exec{Exec: abi.Exec{Script: script}}))
 		equal(x.T, script, await("j3").Status, status)
 	}

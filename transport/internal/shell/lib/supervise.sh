@@ -1,6 +1,11 @@
 # The program that runs a job: FOLDER SECONDS PROGRAM...
 _dfolder=$1 _dseconds=$2
 shift 2
+# A shell makes what it starts with & ignore INT and QUIT, and cannot undo that itself.
+# The second shell is there since env would take a name with = for a variable.
+if /usr/bin/env --default-signal=INT,QUIT /bin/sh -c :; then
+	set -- /usr/bin/env --default-signal=INT,QUIT /bin/sh -c 'exec "$@"' drover-job "$@"
+fi
 _dstore() { trap '' HUP TERM; exec cat >"$_dfolder/$1"; }
 _dstatus() { echo "$1" "$(date +%s)" >"$_dfolder/status"; }
 trap : HUP TERM
