@@ -171,8 +171,10 @@ func TestReadingAheadChangesNoResult(t *testing.T) {
 func TestNoHostFallsBehindWhatAnotherSawForIt(t *testing.T) {
 	t.Parallel()
 	const look, first = `stat: {path: "{{ data }}"}, register: seen`, `, when: "inventory_hostname == 'h0'"`
+	const nextPlay = `}]}, {hosts: all, gather_facts: false, connection: local, tasks: [{debug: `
 	for name, task := range map[string]string{
 		"run_once":                look + ", run_once: true",
+		"an earlier play":         look + first + nextPlay,
 		"until":                   look + ", until: seen.stat.size == 3" + first,
 		"retries":                 look + ", retries: 1" + first,
 		"until on the controller": `set_fact: {text: "{{ lookup('file', data) }}"}, register: seen, until: seen.ansible_facts.text == 'new'` + first,

@@ -206,6 +206,7 @@ func (p *play) runBatches(ctx context.Context) (goOn bool, err error) {
 		if p.run.seeking && p.startAt == nil {
 			return true, nil
 		}
+		p.run.runner.Ahead.Forget() // these hosts go ahead on what earlier batches saw
 		b := p.newBatch(i+1, hosts)
 		switch end := b.runHosts(ctx); {
 		case end.fault != nil || end.ending >= tooManyFailed:

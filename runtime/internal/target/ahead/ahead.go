@@ -11,7 +11,7 @@
 //   - All answers go when anything but a look begins, on any host or on the controller, and
 //     none is kept while such a thing is under way. That is called a disturbance.
 //   - A host's answers go when it asks its target anything else, so that it never sees an
-//     older state after a newer one. All hosts' go after a task that they wait on; see [Reader.Forget].
+//     older state after a newer one. All hosts' go after what others wait on; see [Reader.Forget].
 //   - An action that was given an answer may not disturb. It is begun again, on fresh looks.
 package ahead
 
