@@ -85,7 +85,7 @@ func (h *Host) batch(name string, options abi.Dict, r *rollout) error {
 	defer c.end()
 	r.call, c.rollout = c, r
 	start := &abi.RunStrategy{
-		Forks: r.Forks, Check: r.Fleet.Check, Resumed: r.Resumes != nil,
+		Forks: r.Forks, Check: r.Check, Resumed: r.Resumes != nil,
 		Batch: 1 + r.earlier/r.Serial, Batches: (len(r.Members) + r.Serial - 1) / r.Serial,
 		Earlier: r.earlier, Later: len(r.Members) - r.earlier - len(r.hosts),
 	}

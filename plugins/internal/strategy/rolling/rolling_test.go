@@ -24,7 +24,8 @@ func fleetOf(zones string) sdktest.Fleet {
 func waves(r sdktest.Rollout) (all []string) {
 	for _, d := range r.Decisions {
 		if strings.HasPrefix(d, "wave:") {
-			all = append(all, d[strings.Index(d, "["):])
+			_, hosts, _ := strings.Cut(d, "[")
+			all = append(all, "["+hosts)
 		}
 	}
 	return all
