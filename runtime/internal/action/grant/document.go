@@ -32,6 +32,9 @@ func (d *document) String() string { return d.mark + d.text }
 type layout struct {
 	start, end int              // its lines, from the header to the last key; both 0 without a header
 	arrays     map[string]array // by key, wherever they stand
+	// If dotted keys define it, TOML allows it no header. The last one's line has prefix before the grant.
+	dottedEnd int
+	prefix    string
 }
 
 // An array's last text ends at tail, and its closing bracket is at end.
@@ -55,6 +58,9 @@ func (d *document) layout() layout {
 		}
 		if full := slices.Concat(table, names); len(full) == 3 && slices.Equal(full[:2], own) {
 			l.arrays[full[2]] = array{lastText(e.Value(), last), endOf(e) - 1}
+			if key := d.text[d.lineStart(last):last]; len(names) > 1 {
+				l.dottedEnd, l.prefix = d.lineEnd(endOf(e)), key[:strings.LastIndexByte(key, '.')+1]
+			}
 		}
 	}
 	return l
@@ -106,6 +112,8 @@ func (d *document) extend(k key, items []string) {
 		d.extendArray(a, items)
 	} else if l.end > 0 {
 		d.insertLine(l.end, line(k, items))
+	} else if l.dottedEnd > 0 {
+		d.insertLine(l.dottedEnd, l.prefix+line(k, items))
 	} else {
 		table := header(d.module) + d.newline + line(k, items)
 		if d.text != "" && !strings.HasSuffix(d.text, d.newline+d.newline) {

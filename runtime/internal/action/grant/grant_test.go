@@ -40,6 +40,7 @@ func TestAdd(t *testing.T) {
 		"nothing new":            {"[grants.x]\ntarget=['read'] # why", read, "[grants.x]\ntarget=['read'] # why"},
 		"to an empty list":       {"[grants.x]\ntarget = [] # none]\n", read, "[grants.x]\ntarget = [\"read\"] # none]\n"},
 		"to a dotted key":        {"grants.x.target = ['exec']\n", read, "grants.x.target = ['exec', \"read\"]\n"},
+		"beside dotted keys":     {"[grants]\n'x'.facts = [] # a\ny.facts = []\n", read, "[grants]\n'x'.facts = [] # a\n'x'.target = [\"read\"]\ny.facts = []\n"},
 		"an item stays one item": {"", `facts = ["a\"]\ntarget = [\"exec"]`, "[grants.x]\nfacts = [\"a\\\"]\\ntarget = [\\\"exec\"]\n"},
 		"not to an inline table": {"[grants]\nx = {facts = ['a']}\n", read, ""},
 		"among comments": {
