@@ -56,7 +56,7 @@ type Catalog struct {
 	actions   standby // apart from the functions' helper, which a timeout may kill
 	settings  *config.Settings
 	core      func() (*core, error)
-	installed func() []string
+	bundled   func() []string
 
 	mu    sync.Mutex
 	roots []string // collections/ beside each playbook
@@ -83,11 +83,11 @@ type homePlugins struct {
 
 // NewCatalog returns a catalog of what the settings name. It reads nothing yet.
 func NewCatalog(s *config.Settings) *Catalog {
-	return &Catalog{settings: s, added: map[addition]bool{}, own: map[kind]*homePlugins{}, core: sync.OnceValues(findCore), installed: sync.OnceValue(func() []string {
+	return &Catalog{settings: s, added: map[addition]bool{}, own: map[kind]*homePlugins{}, core: sync.OnceValues(findCore), bundled: sync.OnceValue(func() []string {
 		if !s.ScanPython {
-			return s.CollectionsPath
+			return nil
 		}
-		return slices.Concat(s.CollectionsPath, bundledCollections())
+		return bundledCollections()
 	})}
 }
 
@@ -113,7 +113,7 @@ func (c *Catalog) add(list *[]string, dir string) {
 func (c *Catalog) collectionFolders() []string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return slices.Concat(c.roots, c.installed())
+	return append(c.settings.CollectionFolders(c.roots), c.bundled()...)
 }
 
 // Collection returns an installed collection's folder, or "".

@@ -18,15 +18,19 @@ const (
 )
 
 // Shelves are the folders in which roles and collections are installed, in the order of search.
-type Shelves struct{ Roles, Collections []string }
+type Shelves struct {
+	Roles, Collections []string
 
-// ShelvesOf returns those of the settings, after the ones beside the playbooks in dirs.
+	superseded func(role string) bool // nil if no role is
+}
+
+// ShelvesOf returns those of the settings, with the ones beside the playbooks in dirs.
 func ShelvesOf(s *config.Settings, dirs ...string) (shelves Shelves) {
 	for _, dir := range dirs {
 		shelves.Roles = append(shelves.Roles, filepath.Join(dir, "roles"))
 		shelves.Collections = append(shelves.Collections, filepath.Join(dir, "collections"))
 	}
-	return Shelves{append(shelves.Roles, s.RolesPath...), append(shelves.Collections, s.CollectionsPath...)}
+	return Shelves{append(shelves.Roles, s.RolesPath...), s.CollectionFolders(shelves.Collections), s.Supersedes}
 }
 
 // A carrier is a role or a collection.
@@ -40,6 +44,9 @@ func (s Shelves) carriers() (all []carrier) {
 	add := func(scheme, shelf, pattern string) {
 		for _, found := range glob(shelf, pattern) {
 			c := carrier{scheme + ":" + strings.ReplaceAll(found, "/", "."), filepath.Join(shelf, found)}
+			if scheme == roleScheme && s.superseded != nil && s.superseded(c.dir) {
+				continue
+			}
 			if !slices.ContainsFunc(all, func(other carrier) bool { return other.name == c.name }) {
 				all = append(all, c)
 			}

@@ -33,6 +33,35 @@ func (s *Settings) WithInstalled() *Settings {
 	return &with
 }
 
+// CollectionFolders returns where to look for a collection, in order: among the pinned ones, in
+// the folders beside playbooks, and on the path.
+func (s *Settings) CollectionFolders(beside []string) []string {
+	pinned := 0
+	if len(s.CollectionsPath) > 0 && s.CollectionsPath[0] == filepath.Join(lockfile.Installed(s.ProjectDir), lockfile.CollectionsDir) {
+		pinned = 1
+	}
+	return slices.Concat(s.CollectionsPath[:pinned], beside, s.CollectionsPath[pinned:])
+}
+
+// PinsRole reports whether "drover install" has installed a role of that name.
+func (s *Settings) PinsRole(name string) bool {
+	roles := filepath.Join(lockfile.Installed(s.ProjectDir), lockfile.RolesDir)
+	if len(s.RolesPath) == 0 || s.RolesPath[0] != roles || name != filepath.Base(name) || !filepath.IsLocal(name) {
+		return false
+	}
+	_, err := os.Stat(filepath.Join(roles, name))
+	return err == nil
+}
+
+// Supersedes reports whether the role in dir is a download of ansible-galaxy's, and a pinned one takes its place.
+func (s *Settings) Supersedes(dir string) bool {
+	if !s.PinsRole(filepath.Base(dir)) || filepath.Dir(dir) == s.RolesPath[0] {
+		return false
+	}
+	_, err := os.Stat(filepath.Join(dir, "meta", ".galaxy_install_info"))
+	return err == nil
+}
+
 // CheckInstalled fails if a run would use other roles or collections than the project pins.
 func (s *Settings) CheckInstalled() error {
 	if s.ProjectDir == "" {

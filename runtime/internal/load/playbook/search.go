@@ -271,8 +271,12 @@ func (b *builder) findRole(name string, pos problem.Pos, at place) (*Role, error
 	}
 	dirs = unique(append(dirs, at.play.Dir))
 	short, _ := fqcn.CutLegacy(name)
-	for _, dir := range dirs {
-		if path := roleUnder(dir, short); path != "" {
+	for i, dir := range dirs {
+		if path := roleUnder(dir, short); path != "" && !b.Settings.Supersedes(filepath.Join(dir, short)) {
+			if i == 0 && b.Settings.PinsRole(short) {
+				b.warn(problem.At(problem.Pos{File: path}, "this role is used in place of the %s that drover.lock pins", short).
+					Fix("remove it, or take that one out of the requirements").Error())
+			}
 			return &Role{Name: short, Path: path}, nil
 		}
 	}
