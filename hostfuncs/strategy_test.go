@@ -43,6 +43,8 @@ func (s *script) Fail(hosts []int, reason string) {
 func (s *script) Stop(reason string, _ bool) { s.note("stop %s", reason) }
 func (s *script) Status(text string)         { s.note("status %s", text) }
 
+func (s *script) Standing(host int) abi.Standing { return abi.Standing{Name: fmt.Sprint("h", host)} }
+
 func (s *script) Variables(host int) (Variables, error) {
 	if host%2 == 1 {
 		return &machine{}, nil
