@@ -70,6 +70,7 @@ type Options struct {
 
 // A Module is one Wasm file or one script, with its plugins.
 type Module struct {
+	expected atomic.Bool
 	options  Options
 	manifest func() (*abi.Manifest, error)
 	// Kinds share code but never an instance, so that a filter cannot see what an
@@ -109,6 +110,13 @@ func (m *Module) Manifest() (*abi.Manifest, error) { return m.manifest() }
 func (m *Module) Preload(kinds ...abi.Kind) {
 	for _, kind := range kinds {
 		_, _ = m.instance(kind)
+	}
+}
+
+// Expect begins to load a built-in action's module, in the background.
+func (a *Action) Expect() {
+	if m := a.module; m.options.Builtin && !m.expected.Swap(true) {
+		go m.Preload(abi.Action)
 	}
 }
 

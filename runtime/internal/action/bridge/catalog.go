@@ -65,6 +65,7 @@ type Catalog struct {
 	own   map[kind]*homePlugins
 
 	listings memo[string, map[string]string] // a folder's files, by stem
+	absent   memo[string, bool]              // by folder
 	routes   memo[string, routing]           // by collection
 	modules  memo[string, *Module]           // by path
 	sources  memo[string, *source]           // by Python's name

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -119,12 +120,18 @@ func (c *Catalog) emptyPackage(name string) *source {
 	return s
 }
 
+func (c *Catalog) isAbsent(dir string) bool {
+	absent, _ := c.absent.get(dir, func() (bool, error) { return !isDir(dir), nil })
+	return absent
+}
+
 // source returns the file of a name in module_utils, or nil.
 func (c *Catalog) source(name string) (*source, error) {
 	collection, rest, _ := utility(name)
 	dirs := []string{c.folder(moduleUtils, collection)}
 	if collection == builtin {
-		dirs = append(c.folders(moduleUtils), dirs...)
+		// Each role has such a folder in principle, and each import is sought in all.
+		dirs = append(slices.DeleteFunc(c.folders(moduleUtils), c.isAbsent), dirs...)
 	}
 	if rest == "" || dirs[0] == "" {
 		return nil, nil

@@ -51,6 +51,7 @@ type Store struct {
 	hashes  map[string]string
 	names   map[abi.Kind]map[string]*entry
 	kept    []keptName
+	eager   bool // see [Store.Preload]
 }
 
 type keptName struct {
@@ -213,7 +214,11 @@ func find[T any](s *Store, kind abi.Kind, name string) (plugin T, ok bool) {
 
 // Action finds an action by its short name, an alias or a full name.
 func (s *Store) Action(name string) (*hostfuncs.Action, bool) {
-	return find[*hostfuncs.Action](s, abi.Action, name)
+	action, ok := find[*hostfuncs.Action](s, abi.Action, name)
+	if ok && s.eager {
+		action.Expect()
+	}
+	return action, ok
 }
 
 // Strategy finds a strategy likewise.
@@ -242,8 +247,13 @@ func (s *Store) HasForeign(kind abi.Kind) bool {
 // Hashes returns each module's SHA-256, by its name. A built-in's is of its sources.
 func (s *Store) Hashes() map[string]string { return s.hashes }
 
-// Preload starts loading what every play needs, in the background.
-func (s *Store) Preload() { go s.core.Preload(abi.Strategy) }
+// Preload starts loading what every play needs, in the background. From then on, so does
+// finding a built-in action, whose module is then ready by the time that a host has logged in.
+// Call it before the store is shared.
+func (s *Store) Preload() {
+	s.eager = true
+	go s.core.Preload(abi.Strategy)
+}
 
 // Precompile leaves every module's machine code in the cache.
 func (s *Store) Precompile() error {
