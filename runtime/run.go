@@ -6,6 +6,7 @@ import (
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
+	"github.com/drover-run/drover/runtime/internal/project/check"
 	"github.com/drover-run/drover/runtime/internal/record/journal"
 	"github.com/drover-run/drover/runtime/internal/run/engine"
 	"github.com/drover-run/drover/runtime/internal/show/callback"
@@ -30,6 +31,9 @@ func (p *Project) run(ctx context.Context, from *resumption) (code int, err erro
 			books, err = loaded.Load(ctx, r.Playbooks, r.Limit, r.StartAtTask != "" || r.Step)
 		}
 		if err != nil || len(books) == 0 {
+			return err
+		}
+		if err := check.IncludedPlugins(ctx, loaded, books); err != nil {
 			return err
 		}
 		o := engine.Options{

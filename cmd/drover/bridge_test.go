@@ -39,6 +39,7 @@ func TestBridgeAgreesWithAnsible(t *testing.T) {
 	t.Parallel()
 	ansible := testenv.Tool(t, "ansible-playbook", installAnsible)
 	testenv.Tool(t, "sudo", "apt-get install sudo")
+	testenv.Tool(t, "patch", "apt-get install patch")
 	environment(t) // so that the copy finds the plugins compiled
 	if !testenv.Throwaway(t) {
 		return
@@ -50,7 +51,7 @@ func TestBridgeAgreesWithAnsible(t *testing.T) {
 	fleet, report := testenv.StartFleet(t, 1), filepath.Join(t.TempDir(), "report")
 	args := []string{"site.yml", "-i", fleet.Inventory, "-e", "report=" + report}
 	run := func(cmd *exec.Cmd) string {
-		cmd.Dir, cmd.Env = "testdata/bridge", append(cmd.Environ(), "ANSIBLE_PIPELINING=1", "DROVER_PYTHON_PLUGINS=1", "PYTHONDONTWRITEBYTECODE=1")
+		cmd.Dir, cmd.Env = "testdata/bridge", append(cmd.Environ(), "ANSIBLE_PIPELINING=1", "PYTHONDONTWRITEBYTECODE=1")
 		if output, err := cmd.CombinedOutput(); err != nil {
 			t.Fatalf("%s: %v\n%s", cmd.Path, err, output)
 		}
@@ -61,7 +62,7 @@ func TestBridgeAgreesWithAnsible(t *testing.T) {
 		return string(results)
 	}
 	want, got := run(exec.Command(ansible, args...)), run(drover(t, "", append([]string{"run"}, args...)...))
-	if got != want || strings.Count(got, `"changed": true`) != 4 {
+	if got != want || strings.Count(got, `"changed": true`) != 5 {
 		t.Errorf("drover gave:\n%s\nAnsible gave:\n%s", got, want)
 	}
 	// The copy shows the folders of other tests' runs too.

@@ -185,6 +185,9 @@ func (p *Project) Mask() *secret.Set {
 	return p.Reader.Secrets()
 }
 
+// Tentatively runs load, which may read roles that the run will never include. Their plugins are then forgotten.
+func (p *Project) Tentatively(load func()) { p.functions.Tentatively(load) }
+
 // ResetInventory undoes what a run has added to the inventory.
 func (p *Project) ResetInventory(ctx context.Context) (err error) {
 	p.Inventory, err = p.loadInventory(ctx, p.options)

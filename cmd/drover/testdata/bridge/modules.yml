@@ -8,5 +8,10 @@
 # The built-in action declines to name a member with two dots.
 - community.general.archive: {path: ["{{ work }}/blank", "{{ work }}/../work/note"], dest: "{{ work }}/both.tar", format: tar}
   register: archive
+- copy: {dest: "{{ work }}/poem", content: "red\n", force: false}
+- ansible.posix.patch: {src: poem.patch, dest: "{{ work }}/poem"}
+  register: patch
+- whoami:
+  register: who
 - set_fact:
-    results: "{{ results + [note, blank, limits, archive] }}"
+    results: "{{ results + [note, blank, limits, archive, patch, who] }}"

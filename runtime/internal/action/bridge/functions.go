@@ -3,11 +3,10 @@ package bridge
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"iter"
-	"maps"
-	"os"
+	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -27,7 +26,8 @@ type Functions struct {
 	Native  lang.Library
 	Inert   bool // lookups must have no effects, as in a simulation
 
-	own   memo[ownKey, map[string]string]
+	own   memo[ownKey, ownFiles]
+	names memo[string, []string] // by path
 	found memo[functionKey, *lang.Func]
 
 	helper standby
@@ -81,11 +81,11 @@ func (f *Functions) Missing(k lang.Kind, name string) error {
 	case path == "" && collection != legacy && collection != builtin && f.Catalog.Collection(collection) == "":
 		return problem.New("there is no %s named '%s': the collection %s is not installed", k, name, collection).
 			Fix(`add %s to requirements.yml, and run "drover install"`, collection)
-	case path == "":
-		return nil
-	case f.Catalog.AllowsPlugins():
+	case f.Catalog.AllowsPlugins() && (path != "" || len(f.ownFiles(key).unread) > 0):
 		_, err := f.load(key, name)
 		return err
+	case path == "":
+		return nil
 	case k == lang.Lookup:
 		return f.Catalog.Forbid(k.String(), name, path, `write it as a Wasm lookup, with "drover plugin new"`)
 	}
@@ -105,63 +105,6 @@ func (f *Functions) locate(key ownKey, name string) (collection, path string, er
 	return collection, path, err
 }
 
-// ownFile returns the project's file that plainly defines a name, or "".
-func (f *Functions) ownFile(key ownKey, name string) string {
-	files, _ := f.own.get(key, func() (map[string]string, error) {
-		files := map[string]string{}
-		for _, dir := range slices.Backward(f.Catalog.folders(key.kind)) {
-			for _, path := range f.Catalog.pythonFiles(dir) {
-				for _, name := range declared(key.kind, path) {
-					files[name] = path
-				}
-			}
-		}
-		return files, nil
-	})
-	return files[strings.TrimPrefix(name, legacy+".")]
-}
-
-func (c *Catalog) pythonFiles(dir string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Values(c.listing(dir, false))), func(path string) bool {
-		return !strings.HasSuffix(path, ".py") || stem(path) == "__init__"
-	})
-}
-
-// declared reads the names that a plugin's file defines, without running it. A
-// lookup has its file's name. Filters and tests are the keys of what one method returns.
-func declared(k kind, path string) []string {
-	if k == lookups {
-		return []string{stem(path)}
-	}
-	text, _ := os.ReadFile(path) // Python will say what is wrong with it
-	body := capture(`(?s)def `+string(k)+`s\((.*?)(?:\n\s*(?:def|class) |\z)`, string(text))
-	var names []string
-	for _, match := range regexp.MustCompile(`['"](\w+)['"]\s*:|[(,]\s*(\w+)\s*=`).FindAllStringSubmatch(body, -1) {
-		names = append(names, match[1]+match[2])
-	}
-	return names
-}
-
-// mention returns a file of filters or tests that seems to define a name, or "".
-func (c *Catalog) mention(k kind, name, final string) string {
-	var dirs []string
-	if collection, _ := split(name); collection == legacy {
-		dirs = c.folders(k)
-	}
-	collection, short := split(final)
-	if dir := c.folder(k, collection); dir != "" && collection != builtin {
-		dirs = append(dirs, dir)
-	}
-	for _, dir := range dirs {
-		for _, path := range c.pythonFiles(dir) {
-			if text, _ := os.ReadFile(path); capture(`['"](`+regexp.QuoteMeta(short)+`)['"]`, string(text)) != "" {
-				return path
-			}
-		}
-	}
-	return ""
-}
-
 // loadTime is how long Python may take to start, and to import a plugin.
 const loadTime = 2 * time.Minute
 
@@ -172,6 +115,11 @@ func (f *Functions) load(key ownKey, name string) (*lang.Func, error) {
 		if err != nil || collection != legacy && collection != builtin && f.Catalog.Collection(collection) == "" {
 			return nil, err
 		}
+		unread := f.ownFiles(key).unread
+		assumed := path == "" && len(unread) > 0 && !strings.Contains(strings.TrimPrefix(name, legacy+"."), ".")
+		if assumed {
+			path = unread[0]
+		}
 		exists := path != ""
 		if _, err = f.Catalog.pluginCore(); err == nil && f.Catalog.ImportsPlugins() {
 			ctx, cancel := context.WithTimeout(context.Background(), loadTime)
@@ -180,6 +128,12 @@ func (f *Functions) load(key ownKey, name string) (*lang.Func, error) {
 			if answer, err = f.helper.ask(ctx, f.Catalog, f.request(key.kind, name), nil); err == nil {
 				exists = answer == true
 			}
+			if !exists && key.kind != lookups && path != "" && (collection == legacy || assumed) { // Ansible passes over a file that it cannot import
+				_, err = f.imported(key.kind, path)
+				exists = err != nil
+			}
+		} else if assumed && err == nil {
+			f.Catalog.notice(fmt.Sprintf("The %s %s is taken to be in %s, which only tells its names under python_plugins = true", key.kind, name, path))
 		}
 		switch {
 		case !exists:
@@ -220,6 +174,29 @@ func (f *Functions) request(k kind, name string) value.Dict {
 		kinds = append(kinds, filters, tests)
 	}
 	return value.DictOf("kind", string(k), "name", name, "folders", f.Catalog.pluginFolders(kinds...))
+}
+
+// Tentatively runs load, and then forgets the playbooks and roles that it added to the catalog,
+// so that their plugins serve nothing that is loaded later. Nothing else may use either meanwhile.
+func (f *Functions) Tentatively(load func()) {
+	c := f.Catalog
+	known := len(c.homes)
+	if load(); len(c.homes) == known {
+		return
+	}
+	for _, home := range c.homes[known:] {
+		delete(c.added, addition{&c.homes, home})
+		for _, k := range []kind{actions, filters, tests, lookups} {
+			if isDir(filepath.Join(home, k.beside())) { // Python cannot forget a folder
+				f.Close()
+				c.actions.close()
+			}
+		}
+	}
+	c.homes = c.homes[:known]
+	clear(c.own)
+	f.own.entries.Clear()
+	f.found.entries.Clear()
 }
 
 // Close ends the helper, if there is one.

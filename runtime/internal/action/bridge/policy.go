@@ -61,7 +61,11 @@ func unloadable(kind, name, path string, err error) error {
 
 // Announce tells the user, one time, that a plugin is about to run.
 func (c *Catalog) Announce(kind, name string) {
-	if _, again := c.announced.LoadOrStore(kind+" "+name, true); !again && c.Policy.Notice != nil {
-		c.Policy.Notice(fmt.Sprintf("The %s %s is Python, and runs on this machine outside the sandbox", kind, name))
+	c.notice(fmt.Sprintf("The %s %s is Python, and runs on this machine outside the sandbox", kind, name))
+}
+
+func (c *Catalog) notice(text string) {
+	if _, again := c.announced.LoadOrStore(text, true); !again && c.Policy.Notice != nil {
+		c.Policy.Notice(text)
 	}
 }

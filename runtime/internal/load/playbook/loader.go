@@ -269,7 +269,7 @@ func extend[T any](list []T, item T) []T { return append(slices.Clip(list), item
 
 // report records a fault once, however often its file is imported.
 func (b *builder) report(pos problem.Pos, err error) {
-	if err == nil || len(b.problems) > maxProblems {
+	if err == nil || len(b.problems) > maxProblems && b.Survey == nil {
 		return
 	}
 	if many, ok := err.(interface{ Unwrap() []error }); ok {
@@ -284,7 +284,7 @@ func (b *builder) report(pos problem.Pos, err error) {
 		b.seen[text] = true
 		b.problems = append(b.problems, err)
 	}
-	if len(b.problems) == maxProblems {
+	if len(b.problems) == maxProblems && b.Survey == nil {
 		b.problems = append(b.problems, problem.New("stopped looking after %d problems", maxProblems))
 	}
 }

@@ -19,11 +19,7 @@ import (
 // that were found in the settings. The project's loader is of no use for a run afterwards.
 // Vet gives the faults that strategies find in a playbook, and is asked only while there is no other error.
 func Playbooks(ctx context.Context, p *project.Project, paths []string, found []error, vet func(*playbook.Playbook) []error) (*Report, error) {
-	c := &checker{
-		Project: p, ctx: ctx, loading: Error,
-		findings: findings{}, variables: newVariables(),
-		surveys: map[*lang.Template]*lang.Survey{}, visited: map[roleVisit]bool{}, done: map[string]bool{}, broken: map[string]bool{}, written: map[string]bool{},
-	}
+	c := newChecker(ctx, p)
 	p.Loader.Survey = func(err error) { c.add(c.loading, err) }
 	p.Loader.Warn = func(text string) { c.add(Warning, errors.New(text)) }
 	for _, err := range found {
@@ -60,12 +56,25 @@ type checker struct {
 	errorsSeen int // with the repeated ones, each of which keeps a task from running
 	// loading is how much the faults matter that the loader is finding now.
 	loading Severity
+	// visit checks a task, and wants picks the faults that are kept.
+	visit func(*playbook.Task, place)
+	wants func(error) bool
 
 	surveys map[*lang.Template]*lang.Survey
 	done    map[string]bool
 	visited map[roleVisit]bool
 	broken  map[string]bool // template files that hold an error
 	written map[string]bool // the names of files and folders that tasks so far may create
+}
+
+func newChecker(ctx context.Context, p *project.Project) *checker {
+	c := &checker{
+		Project: p, ctx: ctx, loading: Error,
+		findings: findings{}, variables: newVariables(),
+		surveys: map[*lang.Template]*lang.Survey{}, visited: map[roleVisit]bool{}, done: map[string]bool{}, broken: map[string]bool{}, written: map[string]bool{},
+	}
+	c.visit, c.wants = c.task, func(error) bool { return true }
+	return c
 }
 
 // A roleVisit is a role's block, which many paths may lead to, and how it is judged there.
@@ -76,6 +85,9 @@ type roleVisit struct {
 }
 
 func (c *checker) add(severity Severity, err error) {
+	if !c.wants(err) {
+		return
+	}
 	if severity == Error {
 		c.errorsSeen++
 	}

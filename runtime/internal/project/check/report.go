@@ -48,9 +48,12 @@ type Finding struct {
 }
 
 // String gives the finding as a compiler would: "site.yml:14: error: ...".
-func (f Finding) String() string {
-	pos := problem.Pos{File: f.File, Line: f.Line, Within: f.Within}
-	return problem.At(pos, "%s: %s", f.Severity, f.Message).Fix("%s", f.Fix).Error()
+func (f Finding) String() string { return f.problem(string(f.Severity) + ": ").Error() }
+
+func (f Finding) pos() problem.Pos { return problem.Pos{File: f.File, Line: f.Line, Within: f.Within} }
+
+func (f Finding) problem(prefix string) error {
+	return problem.At(f.pos(), "%s%s", prefix, f.Message).Fix("%s", f.Fix)
 }
 
 // Count returns how many findings have a severity.
@@ -105,11 +108,47 @@ func (r *Report) ExitCode() int {
 	return 0
 }
 
+// maxListed is how many findings are given one by one.
+const maxListed = 200
+
+// groups puts each finding in a group of its own or, if there are many, with the others of its cause.
+func (r *Report) groups() (groups [][]Finding) {
+	if len(r.Findings) <= maxListed {
+		return slices.Collect(slices.Chunk(r.Findings, 1))
+	}
+	index := map[Finding]int{}
+	for _, f := range r.Findings {
+		message, _, _ := strings.Cut(f.Message, "\n") // the rest quotes the place
+		cause := Finding{Severity: f.Severity, Message: message, Fix: f.Fix}
+		if _, seen := index[cause]; !seen {
+			index[cause], groups = len(groups), append(groups, nil)
+		}
+		groups[index[cause]] = append(groups[index[cause]], f)
+	}
+	return groups
+}
+
+// places names the first few.
+func places(findings []Finding) string {
+	const few = 3
+	var names []string
+	for _, f := range findings[:min(few, len(findings))] {
+		names = append(names, f.pos().String())
+	}
+	if len(findings) > few {
+		names = append(names, "...")
+	}
+	return strings.Join(names, ", ")
+}
+
 // String gives each finding, and then the counts.
 func (r *Report) String() string {
 	var text strings.Builder
-	for _, f := range r.Findings {
-		fmt.Fprintln(&text, f)
+	for _, group := range r.groups() {
+		fmt.Fprintln(&text, group[0])
+		if others := group[1:]; len(others) > 0 {
+			fmt.Fprintf(&text, "  also at %d more: %s\n", len(others), places(others))
+		}
 	}
 	if len(r.Findings) > 0 {
 		text.WriteByte('\n')

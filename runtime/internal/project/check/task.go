@@ -19,24 +19,36 @@ import (
 func (c *checker) tasks(list []*playbook.Task, at place) {
 	for _, t := range list {
 		if c.ctx.Err() == nil {
-			c.task(t, at)
+			c.visit(t, at)
 		}
 	}
 }
 
-func (c *checker) task(t *playbook.Task, at place) {
+// descend returns the place inside a task, unless that is a role which has been seen.
+func (c *checker) descend(t *playbook.Task, at place) (_ place, first bool) {
 	if t.Block != nil && t.Block.Role != nil {
 		use := roleVisit{t, at.severity, at.defaults}
 		if c.visited[use] {
-			return
+			return at, false
 		}
 		c.visited[use] = true
 		role := t.Block.Role
 		at.roles = append(slices.Clip(at.roles), role)
 		at.vars = slices.Concat(role.Defaults, at.vars, role.Vars).With(role.Params)
-		c.define(slices.Concat(role.Defaults, role.Vars).With(role.Params)...)
 	}
 	at.vars = at.vars.With(t.Vars)
+	return at, true
+}
+
+func (c *checker) task(t *playbook.Task, at place) {
+	at, first := c.descend(t, at)
+	if !first {
+		return
+	}
+	if t.Block != nil && t.Block.Role != nil {
+		role := t.Block.Role
+		c.define(slices.Concat(role.Defaults, role.Vars).With(role.Params)...)
+	}
 	c.define(t.Vars)
 	if c.declare(slices.Collect(t.Registered())...); t.SeesItself {
 		c.declare(playbook.CurrentTask)
@@ -133,7 +145,7 @@ func (c *checker) moduleArguments(t *playbook.Task, module *playbook.Module, arg
 // include goes through what an include brings in, as far as that can be told.
 func (c *checker) include(t *playbook.Task, args value.Dict, at place) {
 	if t.Action.Apply != nil {
-		c.task(t.Action.Apply, at)
+		c.visit(t.Action.Apply, at)
 		at.vars = at.vars.With(t.Action.Apply.Vars)
 	}
 	follow := c.includeTasks

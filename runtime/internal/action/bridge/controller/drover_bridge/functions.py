@@ -1,5 +1,7 @@
 """Runs filters, tests and lookups."""
 import collections.abc
+import importlib.util
+import os
 
 from ansible.parsing.dataloader import DataLoader
 from ansible.plugins import loader
@@ -14,8 +16,18 @@ CALLS = {
 }
 
 
+def names_in(kind: str, path: str) -> list[str]:
+    spec = importlib.util.spec_from_file_location(f"ansible.plugins.{kind}.{os.path.basename(path).removesuffix('.py')}", path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    plugin = getattr(module, kind.title() + "Module", None)
+    return list(getattr(plugin(), kind + "s")()) if plugin else []
+
+
 def answer(drover: Line, request: Message) -> object:
-    """Calls a plugin or, without arguments, says whether there is one."""
+    """Calls a plugin or, without arguments, says whether there is one. Given a file, it lists those in it."""
+    if "path" in request:
+        return names_in(request["kind"], request["path"])
     kind, name = request["kind"], request["name"]
     plugins = getattr(loader, kind + "_loader")
     if "args" not in request:
