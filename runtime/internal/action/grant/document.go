@@ -108,13 +108,14 @@ func (d *document) insertLine(at int, text string) {
 // extend appends items to a key, which it makes if need be.
 func (d *document) extend(k key, items []string) {
 	l := d.layout()
-	if a, ok := l.arrays[k.name()]; ok {
+	switch a, ok := l.arrays[k.name()]; {
+	case ok:
 		d.extendArray(a, items)
-	} else if l.end > 0 {
+	case l.end > 0:
 		d.insertLine(l.end, line(k, items))
-	} else if l.dottedEnd > 0 {
+	case l.dottedEnd > 0:
 		d.insertLine(l.dottedEnd, l.prefix+line(k, items))
-	} else {
+	default:
 		table := header(d.module) + d.newline + line(k, items)
 		if d.text != "" && !strings.HasSuffix(d.text, d.newline+d.newline) {
 			table = d.newline + table
