@@ -24,6 +24,7 @@ type Action struct {
 	Written string // its name in the task
 	Title   string // the task's name
 	Pos     problem.Pos
+	Args    []any // as they were written
 	// Delegate is the host of delegate_to, or "".
 	Delegate string
 
@@ -87,6 +88,9 @@ func RunAction(ctx context.Context, a Action, task hostfuncs.Task) (value.Dict, 
 		session: session{name: name, login: hostfuncs.Gate(a.Login, task.Check), become: hostfuncs.Gate(task.Target, task.Check)},
 	}
 	answer, err := h.ask(ctx, a.Module.request().Merge(r.describe()), r.answer)
+	if err != nil && r.unreachable == nil {
+		err = errors.Join(err, r.session.sweep(ctx))
+	}
 	result := dictAt(answer)
 	switch {
 	case ctx.Err() != nil && err != nil:
@@ -134,10 +138,30 @@ func (r *actionRun) describe() value.Dict {
 	if !given {
 		address = r.task.Host
 	}
-	return value.DictOf("verbosity", r.task.Verbosity, "options", wrap(options), "context", wrap(shared.Set("remote_addr", address)),
+	return value.DictOf("verbosity", r.task.Verbosity, "literals", literals(r.Args), "options", wrap(options), "context", wrap(shared.Set("remote_addr", address)),
 		"task", wrap(shared.Merge(value.DictOf(
 			"name", r.Title, "action", r.Written, "_resolved_action", r.Module.Name, "args", r.task.Args, "file", r.Pos.File, "line", max(r.Pos.Line, 1),
 			"delegate_to", orNil(r.Delegate), "environment", []any{environment}))))
+}
+
+// literals lists the text that is written out in arguments, apart from any that could pass for a template.
+func literals(written []any) []any {
+	found := []any{}
+	for _, v := range written {
+		switch v := lang.Parts(lang.Plain(v)).(type) {
+		case string:
+			if !strings.Contains(v, "{{") && !strings.Contains(v, "{%") && !strings.Contains(v, "{#") && !strings.HasPrefix(v, "#jinja2:") {
+				found = append(found, v)
+			}
+		case []any:
+			found = append(found, literals(v)...)
+		case value.Dict:
+			for _, item := range v.All() {
+				found = append(found, literals([]any{item})...)
+			}
+		}
+	}
+	return found
 }
 
 func orNil(text string) any {
@@ -151,7 +175,7 @@ func (r *actionRun) answer(ctx context.Context, need string, details value.Dict)
 	switch need {
 	case "module", "action":
 		answer, err = r.perform(ctx, need == "module", details)
-	case "exec", "put", "fetch", "reset":
+	case "exec", "put", "fetch", "scratch", "reset":
 		answer, err = r.session.answer(ctx, need, details)
 	default:
 		return r.informant.answer(ctx, need, details)

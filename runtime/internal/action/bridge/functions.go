@@ -133,7 +133,7 @@ func (f *Functions) load(key ownKey, name string) (*lang.Func, error) {
 				exists = err != nil
 			}
 		} else if assumed && err == nil {
-			f.Catalog.notice(fmt.Sprintf("The %s %s is taken to be in %s, which only tells its names under python_plugins = true", key.kind, name, path))
+			f.Catalog.notice(fmt.Sprintf("The %s %s is taken on trust: %s names its own only once imported, which takes python_plugins = true", key.kind, name, path))
 		}
 		switch {
 		case !exists:

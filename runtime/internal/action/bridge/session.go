@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"strings"
+	"time"
 
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/value"
@@ -23,9 +25,10 @@ import (
 type session struct {
 	name          string // the plugin's
 	login, become hostfuncs.Target
+	scratch       string // the plugin's temporary folder on the target, for as long as it has one
 }
 
-func (s session) answer(ctx context.Context, need string, details value.Dict) (any, error) {
+func (s *session) answer(ctx context.Context, need string, details value.Dict) (any, error) {
 	if err := hostfuncs.CheckPlatform(s.name, abi.POSIX, s.login); err != nil {
 		return nil, err
 	}
@@ -35,13 +38,26 @@ func (s session) answer(ctx context.Context, need string, details value.Dict) (a
 		return nil, s.put(ctx, local, remote)
 	case "fetch":
 		return nil, s.fetch(ctx, remote, local)
+	case "scratch":
+		s.scratch = remote
+		return nil, nil
 	case "reset":
 		return nil, s.login.Reset(ctx)
 	}
 	return s.exec(ctx, details)
 }
 
-func (s session) exec(ctx context.Context, details value.Dict) (value.Dict, error) {
+// sweep removes the temporary folder of a plugin that was killed before it could.
+func (s *session) sweep(ctx context.Context) error {
+	if !strings.HasPrefix(path.Base(s.scratch), "ansible-tmp-") {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+	defer cancel()
+	return s.login.Do(ctx, &transport.Exec{Exec: abi.Exec{Argv: []string{"rm", "-rf", "--", s.scratch}, Utility: true}})
+}
+
+func (s *session) exec(ctx context.Context, details value.Dict) (value.Dict, error) {
 	target := s.login
 	if details.At("become") == true {
 		target = s.become
@@ -61,7 +77,7 @@ func (s session) exec(ctx context.Context, details value.Dict) (value.Dict, erro
 
 // put is a command and not a write, since a plugin sends files in check mode too. As with
 // SFTP, a new file gets the mode of its source.
-func (s session) put(ctx context.Context, local, remote string) error {
+func (s *session) put(ctx context.Context, local, remote string) error {
 	info, err := os.Stat(local)
 	if err != nil {
 		return err
@@ -76,7 +92,7 @@ func (s session) put(ctx context.Context, local, remote string) error {
 }
 
 // fetch leaves local as it was unless the whole file arrives.
-func (s session) fetch(ctx context.Context, remote, local string) error {
+func (s *session) fetch(ctx context.Context, remote, local string) error {
 	spare, err := os.OpenFile(local+".drover-"+rand.Text(), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err

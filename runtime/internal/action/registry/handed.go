@@ -27,11 +27,11 @@ func (r *Registry) Taking(name string, args value.Dict) *hostfuncs.Action {
 // ModuleFor returns either the plugin or the Python module that runs when caller's action plugin
 // calls a module. A module never sees the controller's files, so an action that reads those does not stand for it.
 func (r *Registry) ModuleFor(name string, caller *bridge.Module, args value.Dict) (*hostfuncs.Action, *bridge.Module, error) {
-	var collections []string
+	candidates := fqcn.Candidates(name, nil)
 	if collection, _, ok := fqcn.Split(caller.Name); ok && !strings.Contains(name, ".") {
-		collections = []string{collection}
+		candidates = append(candidates, collection+"."+name)
 	}
-	for _, candidate := range fqcn.Candidates(name, collections) {
+	for _, candidate := range candidates {
 		module, final, err := r.python.BareModule(candidate)
 		if err != nil {
 			return nil, nil, err

@@ -48,6 +48,9 @@ func (r *Registry) Resolve(name string, collections []string) (playbook.Spec, er
 		if module != nil {
 			// Its full name keeps a module of the project's apart from drover's own.
 			canonical, _ := fqcn.CutBuiltin(module.Name)
+			if declared[canonical] != nil && r.python.Own(candidate) {
+				canonical = fqcn.InLegacy(canonical)
+			}
 			return playbook.Spec{Name: canonical, Open: true, Module: describe(module), Refusal: module.Check}, nil
 		}
 		if fqcn.Bare(final) != fqcn.Bare(candidate) {

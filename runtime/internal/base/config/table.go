@@ -51,7 +51,7 @@ func (s *Settings) table() []setting {
 		{"filter_plugins", paths(&s.FilterPlugins, ":"), "filter_plugins", "FILTER_PLUGINS", "$ANSIBLE_HOME/plugins/filter:/usr/share/ansible/plugins/filter", "Folders of Python filters."},
 		{"test_plugins", paths(&s.TestPlugins, ":"), "test_plugins", "TEST_PLUGINS", "$ANSIBLE_HOME/plugins/test:/usr/share/ansible/plugins/test", "Folders of Python tests."},
 		{"lookup_plugins", paths(&s.LookupPlugins, ":"), "lookup_plugins", "LOOKUP_PLUGINS", "$ANSIBLE_HOME/plugins/lookup:/usr/share/ansible/plugins/lookup", "Folders of Python lookups."},
-		{"action_plugins", paths(&s.ActionPlugins, ":"), "action_plugins", "ACTION_PLUGINS", "$ANSIBLE_HOME/plugins/action:/usr/share/ansible/plugins/action", "Folders of Python action plugins, so that a task that needs one is refused by name."},
+		{"action_plugins", paths(&s.ActionPlugins, ":"), "action_plugins", "ACTION_PLUGINS", "$ANSIBLE_HOME/plugins/action:/usr/share/ansible/plugins/action", "Folders of Python [action plugins](ansible.md#action-plugins)."},
 		{"plugin_filters_cfg", path(&s.PluginFilters), "plugin_filters_cfg", "", "/etc/ansible/plugin_filters.yml", "A file with `filter_version: 1.0`, whose `module_rejectlist` lists the actions that no task may name. One that another calls, as `package` calls `apt`, still runs that way."},
 		{"ignore_plugins", list(&s.IgnorePlugins), "", "", "", "Python action, strategy, callback and vars plugins to run without."},
 

@@ -21,7 +21,7 @@ func (x *execution) actionPlugin(module *bridge.Module, target hostfuncs.Target)
 		scope = lang.Bind(scope, "ansible_delegated_vars", lang.View{Scope: only{x.delegate, lang.View{Scope: x.delegated()}}})
 	}
 	action := bridge.Action{
-		Module: module, Written: t.Action.Written, Title: x.work.Info.Name, Pos: t.Pos, Delegate: x.delegate,
+		Module: module, Written: t.Action.Written, Title: x.work.Info.Name, Pos: t.Pos, Args: t.Action.Args, Delegate: x.delegate,
 		Lang: x.runner.Lang, Reader: x.runner.Reader, Scope: scope, Login: connect.WithoutBecome(target),
 		Unrecorded: &files{Evaluator: new(x.evaluator(scope)), reader: x.runner.Reader},
 		RunModule: func(ctx context.Context, name string, task hostfuncs.Task) (value.Dict, error) {

@@ -62,10 +62,12 @@ def run(drover: Line, plugin: Plugin, request: Message) -> object:
     Display().warning = lambda msg, *_, **__: warnings.append(str(msg))
     variables = Variables.of(drover)
     task, context = _task(unwrap(request["task"]), variables), _assign(PlayContext(), unwrap(request["context"]))
+    task.args = _trust(task.args, set(request["literals"]))
     connection = Connection(drover, context, variables, unwrap(request["options"]))
     project = files(drover, variables)
     action = loader.action_loader.get(plugin.name, task=task, connection=connection, play_context=context,
                                       loader=project, templar=Templar(project, variables), shared_loader_obj=loader)
+    _defer_scratch()
     _redirect_modules()
     _redirect_actions()
     try:
@@ -77,8 +79,8 @@ def run(drover: Line, plugin: Plugin, request: Message) -> object:
     except errors.AnsibleConnectionFailure as error:
         result = {"unreachable": True, "msg": str(error)}
     finally:
-        if connection._shell.tmpdir:
-            action._remove_tmp_path(connection._shell.tmpdir, force=True)
+        if connection.scratch.path:
+            action._remove_tmp_path(connection.scratch.path)
     if not isinstance(result, dict):
         raise errors.AnsibleError(f"it returned {type(result).__name__}, and not a dict")
     if warnings:
@@ -86,6 +88,15 @@ def run(drover: Line, plugin: Plugin, request: Message) -> object:
     if not isinstance(result.get("exception", ""), str):
         del result["exception"]
     return wrap({**result, "_ansible_no_log": bool(task.no_log)})
+
+
+def _trust(v: Any, literals: set[str]) -> Any:
+    """Marks the text that stands in the task itself, which a plugin may then evaluate as an expression."""
+    if isinstance(v, dict):
+        return {key: _trust(item, literals) for key, item in v.items()}
+    if isinstance(v, list):
+        return [_trust(item, literals) for item in v]
+    return trust_as_template(v) if isinstance(v, str) and v in literals else v
 
 
 def _assign(to: Any, attributes: Message) -> Any:
@@ -114,6 +125,18 @@ def _perform(action: ActionBase, need: str, name: str, args: Message) -> Message
     return result if result is None else {"invocation": {"module_args": dict(args)}, **result}
 
 
+def _defer_scratch() -> None:
+    own = ActionBase._early_needs_tmp_path
+
+    def needs_it_now(self: ActionBase) -> bool:
+        if own(self) and isinstance(self._connection, Connection):
+            self._connection.scratch.make = self._make_tmp_path
+            return False
+        return own(self)
+
+    ActionBase._early_needs_tmp_path = needs_it_now
+
+
 def _redirect_modules() -> None:
     own = ActionBase._execute_module
 
@@ -121,8 +144,8 @@ def _redirect_modules() -> None:
         connection = self._connection
         if not isinstance(connection, Connection):  # the plugin has made one of its own, to somewhere else
             return own(self, module_name, module_args, *args, **named)
-        if connection.has_sent and connection._shell.tmpdir:
-            self._fixup_perms2([connection._shell.tmpdir], execute=self._is_become_unprivileged())
+        if connection.has_sent and connection.scratch.path and self._is_become_unprivileged():
+            self._fixup_perms2([connection.scratch.path])
         given = dict(self._task.args if module_args is None else module_args)
         if named.get("ignore_unknown_opts"):
             given["_ansible_ignore_unknown_opts"] = True

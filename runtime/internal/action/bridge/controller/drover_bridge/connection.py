@@ -1,7 +1,7 @@
 """The connection that an action plugin is given. All that it does goes through drover's session."""
 import base64
 import os
-from typing import Any
+from typing import Any, Callable
 
 from ansible.playbook.play_context import PlayContext
 from ansible.plugins.connection import ConnectionBase
@@ -26,6 +26,30 @@ class Become:
         return command
 
 
+class Scratch:
+    """The shell's tmpdir. Many plugins ask for one and never use it, so it is made when it is first read."""
+
+    def __init__(self, drover: Line) -> None:
+        self._drover = drover
+        self.path: str | None = None
+        self.make: Callable[[], object] | None = None
+
+    def __get__(self, shell: object, owner: type) -> str | None:
+        if getattr(shell, "scratch", None) is not self:  # of a connection that the plugin has made
+            return getattr(shell, "__dict__", {}).get("tmpdir")
+        make, self.make = self.make, None
+        if make and not self.path:
+            make()
+        return self.path
+
+    def __set__(self, shell: object, path: str | None) -> None:
+        if getattr(shell, "scratch", None) is not self:
+            vars(shell)["tmpdir"] = path
+        elif path != self.path:
+            self.path = path
+            self._drover.ask("scratch", remote=path or "")  # which removes it if this process is killed
+
+
 class Connection(ConnectionBase):
     transport = ""
     has_pipelining = True
@@ -37,6 +61,7 @@ class Connection(ConnectionBase):
         self.transport = self._load_name = context.connection
         self.become = Become(context) if context.become else None
         self.has_sent = False
+        self.scratch = self._shell.scratch = type(self._shell).tmpdir = Scratch(drover)
         self._shell.set_options(var_options={name: variables[name] for name in ("ansible_remote_tmp", "ansible_system_tmpdirs",
             "ansible_admin_users", "ansible_common_remote_group", "ansible_shell_allow_world_readable_temp") if name in variables})
 

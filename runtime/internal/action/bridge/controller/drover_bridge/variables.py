@@ -118,7 +118,7 @@ def overrides(variables: collections.abc.Mapping[str, Any]) -> Message:
     if isinstance(variables, collections.ChainMap):
         return {name: v for layer in reversed(variables.maps) for name, v in overrides(layer).items()}
     stored = dict.items(variables) if isinstance(variables, dict) else ()
-    return {name: v for name, v in stored if _travels(v)}
+    return {name: v for name, v in stored if type(v) is not Pending and _travels(v)}
 
 
 def _travels(v: Any) -> bool:
