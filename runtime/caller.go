@@ -21,6 +21,9 @@ type Caller struct {
 	Log func(Message)
 	// Stderr takes what password programs and inventory scripts tell the user.
 	Stderr io.Writer
+	// Stdout, if set, lets a Python callback that stdout_callback names run, and takes its
+	// output. Otherwise what Python callbacks print goes to Stderr.
+	Stdout io.Writer
 
 	// Loaded is called when the inventory has been read, and no playbook yet. Its error
 	// ends the run.

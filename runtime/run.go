@@ -45,7 +45,10 @@ func (p *Project) run(ctx context.Context, from *resumption) (code int, err erro
 		if o.Passwords, err = c.passwords(ctx, p.settings); err != nil {
 			return err
 		}
-		if code, err = p.record(ctx, loaded, books, o, from); err != nil {
+		code, err = p.withPython(ctx, loaded, books, o, func(ctx context.Context, o engine.Options) (int, error) {
+			return p.record(ctx, loaded, books, o, from)
+		})
+		if err != nil {
 			return problem.Exit(ending(code, err), err)
 		}
 		return nil
@@ -75,7 +78,7 @@ func (p *Project) record(ctx context.Context, loaded *project.Project, books []*
 	if w != nil {
 		o.World = w.Record(o.World)
 	}
-	if names := loaded.Callbacks(); names != nil && (p.request.AdHoc == nil || p.settings.AdHocCallbacks) {
+	if names := loaded.Callbacks(); names != nil && p.hasCallbacks() {
 		relay, events := callback.Start(ctx, loaded, names, o.Check, p.caller.Log), o.Events
 		o.Events = func(e Event) {
 			relay.Print(e)

@@ -30,8 +30,6 @@ type Project struct {
 	request  Request
 	caller   Caller
 	settings *config.Settings
-	// unsupported are the settings' Python plugins, which Check reports and which stop the rest.
-	unsupported []error
 }
 
 // Open reads the settings. [ExitCode] gives the code for its error.
@@ -52,8 +50,7 @@ func (p *Project) configure() (err error) {
 	if err := r.Validate(); err != nil {
 		return problem.Exit(problem.ExitUsage, err)
 	}
-	p.unsupported = nil
-	if p.settings, err = config.Given(r.Settings).Load(r.AsAnsible, func(err error) { p.unsupported = append(p.unsupported, err) }); err != nil {
+	if p.settings, err = config.Given(r.Settings).Load(r.AsAnsible); err != nil {
 		return err
 	}
 	for name := range r.Settings {
@@ -67,9 +64,6 @@ func (p *Project) configure() (err error) {
 // use reads the passwords, variables and inventory, and calls work with them. The error
 // is masked, and has its exit code.
 func (p *Project) use(ctx context.Context, o project.Options, work func(*project.Project) error) (err error) {
-	if p.unsupported != nil && o.Survey == nil {
-		return problem.Exit(problem.ExitSettings, errors.Join(p.unsupported...))
-	}
 	r, c := &p.request, p.caller
 	o.Playbooks, o.ExtraVars, o.Plugins, o.Transient, o.Check = r.Playbooks, r.ExtraVars, r.Plugins, r.Transient, r.Check
 	o.Secrets, o.Prompter, o.Log, o.Stderr = c.Secrets, c.Passwords, c.Log, c.Stderr
@@ -103,7 +97,7 @@ type Report = check.Report
 
 // Check finds what would stop a run of the playbooks, and touches no host.
 func (p *Project) Check(ctx context.Context) (report *Report, err error) {
-	found := slices.Clone(p.unsupported)
+	var found []error
 	err = p.use(ctx, project.Options{Survey: func(err error) { found = append(found, err) }}, func(loaded *project.Project) (err error) {
 		vet := func(book *playbook.Playbook) []error { return engine.Vet(ctx, loaded, book) }
 		report, err = check.Playbooks(ctx, loaded, p.request.Playbooks, found, vet)

@@ -42,7 +42,7 @@ that it finds. It exits 0 if there are only warnings, and 4 if there is an error
 }
 
 func (a *app) check(ctx context.Context, paths []string, asJSON bool) error {
-	a.request.Playbooks, a.survey = paths, func(error) {} // the report has them
+	a.request.Playbooks = paths
 	p, err := a.openLibrary(runtime.Caller{}, nil)
 	if err != nil {
 		return err

@@ -31,8 +31,7 @@ type app struct {
 	interrupt *interrupt
 	request   runtime.Request // what the flags say
 	verbosity atomic.Int64
-	started   bool        // the command line was understood
-	survey    func(error) // if set, takes the settings' Python plugins, which otherwise end the command
+	started   bool // the command line was understood
 	finishers []output.Finisher
 	closers   []func()
 

@@ -78,8 +78,9 @@ func (a *app) connectionFlags(flags *pflag.FlagSet) {
 	a.settingFlag(flags, single, "ssh-extra-args", "", "more OpenSSH `options`")
 	a.settingFlag(flags, toggle, "ask-pass", "k", "ask for the login password")
 	a.settingFlag(flags, single, "connection-password-file", "", "a `file` that holds the login password, a program that prints it, or -")
+	// Files go through the connection that commands use, so these cannot matter.
 	for _, program := range []string{"scp", "sftp"} {
-		flags.Var(refusedFlag("drover runs no "+program+" program; put options for the connection in --ssh-common-args"), program+"-extra-args", "")
+		flags.String(program+"-extra-args", "", "")
 		flags.Lookup(program + "-extra-args").Hidden = true
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drover-run/drover/runtime"
+	"github.com/drover-run/drover/runtime/internal/project"
 )
 
 // ansibleCommands maps the names of links to the commands that they stand for.
@@ -39,9 +40,14 @@ func (a *app) standIn(cmd *cobra.Command, program string) *cobra.Command {
 		if s, err := a.settings(); err == nil {
 			file = s.AnsibleFile
 		}
+		// Molecule and ansible-lint refuse a version other than that of the package they import.
+		version, location := ansibleVersion, ""
+		if installed, root, ok := project.AnsibleCore(); ok {
+			version, location = installed, "  ansible python module location = "+root+"\n"
+		}
 		executable, _ := os.Executable()
-		return fmt.Sprintf("%s [core %s]\n  config file = %s\n  executable location = %s\n  drover version = %s\n",
-			program, ansibleVersion, cmp.Or(file, "None"), executable, runtime.Version())
+		return fmt.Sprintf("%s [core %s]\n  config file = %s\n%s  executable location = %s\n  drover version = %s\n",
+			program, version, cmp.Or(file, "None"), location, executable, runtime.Version())
 	})
 	cmd.SetVersionTemplate("{{ansibleVersion}}")
 	return cmd

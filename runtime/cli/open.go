@@ -11,7 +11,7 @@ import (
 
 // settings loads the settings, and sets the screen up by them.
 func (a *app) settings() (*config.Settings, error) {
-	s, err := config.Given(a.request.Settings).Load(a.request.AsAnsible, a.survey)
+	s, err := config.Given(a.request.Settings).Load(a.request.AsAnsible)
 	if err != nil {
 		return nil, err
 	}
@@ -36,6 +36,9 @@ func (a *app) openLibrary(c runtime.Caller, loaded func(runtime.Loaded, *config.
 	}
 	a.keepLog(s)
 	c.Log, c.Stderr, c.Passwords = a.log, a.screen, a.screen.SecretPrompter(a.interrupt.stopped)
+	if a.request.Command.Output == "" {
+		c.Stdout = os.Stdout
+	}
 	c.Loaded = func(l runtime.Loaded) error {
 		a.mask = l.Mask.Text
 		if loaded == nil {

@@ -37,6 +37,8 @@ func (a *app) printers(s *config.Settings, mask runtime.Mask) ([]output.Printer,
 		s.StdoutCallback = "oneline"
 	} else if r.AdHoc != nil && !s.AdHocCallbacks {
 		s.StdoutCallback = "minimal"
+	} else if v.Output != "" && config.ShortName(s.StdoutCallback) == "json" {
+		s.StdoutCallback = "default" // the flag beats the setting
 	}
 	if v.Output == "live" && !a.screen.IsTerminal() {
 		return nil, problem.Exit(problem.ExitUsage, problem.New("--output live needs a terminal").Fix("give plain or json"))
@@ -46,6 +48,10 @@ func (a *app) printers(s *config.Settings, mask runtime.Mask) ([]output.Printer,
 	switch results := output.NewPrinter(a.screen, s, r.Check); {
 	case v.Output == "json":
 		add(output.NewJSON(a.screen, s.Verbosity > 0))
+	case v.Output == "" && s.PythonStdout():
+		printers = append(printers, output.NewAside(a.screen, s))
+	case config.ShortName(s.StdoutCallback) == "json":
+		printers = append(printers, results)
 	// A log is searched by host, so it needs a line for each.
 	case v.Output == "live" || v.Output == "" && a.screen.IsTerminal() && !a.request.AsAnsible && s.LogPath == "":
 		add(output.NewLive(a.screen, results, time.Now))

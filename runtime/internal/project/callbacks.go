@@ -3,14 +3,12 @@ package project
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/action/store"
-	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/source"
@@ -26,28 +24,6 @@ func (p *Project) Callbacks() (names []string) {
 		}
 	}
 	return names
-}
-
-// refuseCallbacks has an error for each of the other names, unless a run can do without it.
-func (p *Project) refuseCallbacks() error {
-	var errs []error
-	for _, name := range p.Settings.Callbacks {
-		if _, ok := p.Plugins.Callback(name); ok || config.Cosmetic(name) || p.Settings.Ignores(name) {
-			continue
-		}
-		err := problem.At(problem.Pos{File: p.Settings.Origin("callbacks_enabled")},
-			"callbacks_enabled: drover cannot run the Python callback plugin %s, and no module has a callback of that name", name).
-			Fix(`add its module with "drover plugin add"; or to run without it, put ignore_plugins = [%q] in drover.toml`, name)
-		if p.options.Survey != nil {
-			p.options.Survey(err)
-		} else {
-			errs = append(errs, err)
-		}
-	}
-	if errs == nil {
-		return nil
-	}
-	return problem.Exit(problem.ExitSettings, errors.Join(errs...))
 }
 
 // surveyCallbacks reports what would make a run go on without one.

@@ -73,6 +73,7 @@ func (p *Project) loadInventory(ctx context.Context, o Options) (*inventory.Inve
 	} else if len(sources) == 0 && !implied {
 		o.warn("No inventory was parsed, so there is only localhost")
 	}
+	_, _, varsFiles := s.VarsOrder()
 	return inventory.Load(ctx, p.Reader, sources, inventory.Options{
 		LocalPython: p.Python.Interpreter(), Mismatch: s.HostPatternMismatch, IgnoreExtensions: s.InventoryIgnoreExtensions, IgnorePatterns: s.InventoryIgnorePatterns,
 		RenameGroups:   slices.Contains([]string{"always", "true", "silently"}, s.GroupNames),
@@ -84,6 +85,8 @@ func (p *Project) loadInventory(ctx context.Context, o Options) (*inventory.Inve
 		ExtraVars:      func() ([][]byte, error) { return extraDocuments(o.ExtraVars) },
 		Extra:          p.ExtraVars,
 		Plugin:         p.inventoryPlugin,
+		VarsPlugins:    p.varsPlugins,
+		NoVarsFiles:    !varsFiles,
 		Facts:          func() (*facts.Cache, error) { return facts.Open(s, p.Reader.Secrets(), o.warn) },
 		ShowSecrets:    s.ShowSecrets,
 		ShareExtraVars: s.InventoryExtraVars,

@@ -72,6 +72,7 @@ type Project struct {
 
 	options         Options
 	functions       *bridge.Functions
+	varsPlugins     *bridge.VarsPlugins
 	refusedPassword sync.Once
 }
 
@@ -107,6 +108,7 @@ func open(ctx context.Context, s *config.Settings, o Options, read func(*Project
 		TOML: slices.ContainsFunc(o.Playbooks, source.IsTOML), Survey: o.Survey != nil,
 		Notice: func(text string) { o.Log(event.Message{Level: event.Notice, Text: text}) },
 	}
+	p.varsPlugins = &bridge.VarsPlugins{Catalog: p.Python, Context: ctx, Stderr: o.Stderr}
 	if p.Plugins, err = OpenPlugins(s, o); err != nil {
 		return nil, err
 	}
@@ -145,9 +147,7 @@ func open(ctx context.Context, s *config.Settings, o Options, read func(*Project
 
 func (p *Project) load(ctx context.Context) (err error) {
 	s, o := p.Settings, p.options
-	if err := p.refuseCallbacks(); err != nil {
-		return err
-	} else if o.Survey != nil {
+	if o.Survey != nil {
 		p.surveyCallbacks()
 	}
 	if p.ExtraVars, err = extraVars(p.Reader, o.ExtraVars, o.warn); err != nil {
@@ -164,7 +164,7 @@ func (p *Project) load(ctx context.Context) (err error) {
 	p.Actions = registry.New(p.Plugins, p.Python)
 	p.Loader = playbook.NewLoader(playbook.Options{
 		Reader: p.Reader, Lang: p.Lang, Library: p.functions, Actions: p.Actions, CheckStrategy: p.checkStrategy,
-		Settings: s, ExtraVars: p.ExtraVars, Installed: p.Python, Rejected: rejected, Warn: o.warn,
+		Settings: s, ExtraVars: p.ExtraVars, Installed: installed{p.Python, p}, Rejected: rejected, Warn: o.warn,
 		Matches: func(pattern string) bool { return p.Inventory.Matches(pattern) },
 	})
 	return nil
@@ -210,4 +210,5 @@ func (p *Project) Close() {
 	p.Plugins.Close()
 	p.functions.Close()
 	p.Python.Close()
+	p.varsPlugins.Close()
 }

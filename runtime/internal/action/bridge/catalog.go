@@ -97,18 +97,17 @@ func (c *Catalog) AddCollections(dir string) { c.add(&c.roots, filepath.Join(dir
 
 // AddPlugins adds the plugins that come with a playbook or a role in dir. As in
 // Ansible, they serve everything that is loaded later.
-// The error names those among them that would change a run, and cannot take part.
-func (c *Catalog) AddPlugins(dir string) error {
-	c.add(&c.homes, dir)
-	return c.refuseImplicit(dir)
-}
+// It reports whether dir is new.
+func (c *Catalog) AddPlugins(dir string) bool { return c.add(&c.homes, dir) }
 
-func (c *Catalog) add(list *[]string, dir string) {
+func (c *Catalog) add(list *[]string, dir string) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.added[addition{list, dir}] {
-		*list, c.added[addition{list, dir}] = append(*list, dir), true
+	if c.added[addition{list, dir}] {
+		return false
 	}
+	*list, c.added[addition{list, dir}] = append(*list, dir), true
+	return true
 }
 
 func (c *Catalog) collectionFolders() []string {
@@ -185,6 +184,10 @@ func (c *Catalog) configured(k kind) []string {
 		return s.TestPlugins
 	case lookups:
 		return s.LookupPlugins
+	case callbacks:
+		return s.CallbackPlugins
+	case varsPlugins:
+		return s.VarsPlugins
 	}
 	return nil
 }

@@ -32,9 +32,7 @@ func open(t *testing.T, files map[string]string) (*Registry, string) {
 	t.Cleanup(func() { plugins.Close() })
 	python := bridge.NewCatalog(&config.Settings{})
 	python.AddCollections(dir)
-	if err := python.AddPlugins(dir); err != nil {
-		t.Fatal(err)
-	}
+	python.AddPlugins(dir)
 	return New(plugins, python), dir
 }
 

@@ -170,8 +170,6 @@ func TestRefusals(t *testing.T) {
 		{cfg("host_key_checking=flase"), nil, "neither true nor false"},
 		{cfg("fact_caching=redis"), nil, `"redis" is not one of memory, jsonfile`},
 		{cfg("fact_caching=jsonfile"), nil, "set fact_caching_connection"},
-		{cfg("stdout_callback=json"), nil, `ignore_plugins = ["json"]`},
-		{files{"ansible.cfg": "[defaults]\nvars_plugins=v", "v/cmdb.py": ""}, nil, "the Python vars plugin cmdb"},
 		{cfg("forks=1\nforks=2"), nil, "ansible.cfg:3: [defaults] forks is already set on line 2"},
 		{cfg("forks"), nil, "ansible.cfg:2: this line is neither"},
 		{files{"ansible.cfg": "forks=1"}, nil, "in no section"},
@@ -184,9 +182,6 @@ func TestRefusals(t *testing.T) {
 		if err == nil || !strings.Contains(err.Error(), tc.want) || strings.Contains(err.Error(), "s3cret") {
 			t.Errorf("%v %v: got %v, want %q", tc.with, tc.env, err, tc.want)
 		}
-	}
-	if _, _, err := load(t, files{"ansible.cfg": "[defaults]\ncallbacks_enabled=a.b.mail", "drover.toml": "ignore_plugins=['mail']"}, nil, nil); err != nil {
-		t.Errorf("an ignored plugin: %v", err)
 	}
 }
 

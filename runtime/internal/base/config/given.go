@@ -87,14 +87,14 @@ func (g Given) Set(flag, v string) bool {
 	return ok
 }
 
-// Load is [Load] for this process's folder and environment. Linked and survey are as
+// Load is [Load] for this process's folder and environment. Linked is as
 // in [Sources]. A bad setting has the exit code [problem.ExitSettings].
-func (g Given) Load(linked bool, survey func(error)) (*Settings, error) {
+func (g Given) Load(linked bool) (*Settings, error) {
 	dir, err := localpath.Current()
 	if err != nil {
 		return nil, problem.New("the current folder is gone: %w", err).Fix("change to one that exists")
 	}
-	from := Sources{Dir: dir, Getenv: os.Getenv, Flags: map[string]Flag{}, Linked: linked, Survey: survey}
+	from := Sources{Dir: dir, Getenv: os.Getenv, Flags: map[string]Flag{}, Linked: linked}
 	for name, values := range g {
 		origin := "the run's settings"
 		if flag := FlagFor(name); flag != "" {

@@ -21,9 +21,6 @@ type Sources struct {
 	Flags  map[string]Flag // by the setting's name in drover.toml
 	// Linked says that the program goes by one of Ansible's names.
 	Linked bool
-	// Survey, if set, is given each Python plugin that would stop a run, and the
-	// settings load all the same.
-	Survey func(error)
 }
 
 // A Flag is what the command line gave for a setting.
@@ -59,13 +56,6 @@ func Load(from Sources) (*Settings, error) {
 	l.readGalaxyServers()
 	l.findProject()
 	l.refuse()
-	others := len(l.problems)
-	if l.refusePython(); l.Survey != nil {
-		for _, err := range l.problems[others:] {
-			l.Survey(err)
-		}
-		l.problems = l.problems[:others]
-	}
 	l.noteUnknown()
 	if err := errors.Join(l.problems...); err != nil {
 		return nil, err
@@ -238,38 +228,6 @@ func (r refusal) name(l *loader, in input) string {
 		}
 	}
 	return "this value"
-}
-
-// The callbacks that only change how a run looks. Another may send mail, or
-// write what a script reads.
-var cosmetic = []string{
-	"default", "yaml", "minimal", "oneline", "debug", "skippy", "dense", "unixy", "selective", "actionable",
-	"counter_enabled", "default_without_diff", "timestamp", "timer", "profile_tasks", "profile_roles",
-}
-
-// Cosmetic reports whether a callback is one of those.
-func Cosmetic(callback string) bool { return slices.Contains(cosmetic, ShortName(callback)) }
-
-// Ignores reports whether a Python plugin is in ignore_plugins, with or without its collection.
-func (s *Settings) Ignores(plugin string) bool {
-	return slices.Contains(s.IgnorePlugins, plugin) || slices.Contains(s.IgnorePlugins, ShortName(plugin))
-}
-
-func (l *loader) refusePython() {
-	check := func(setting, kind, name string) {
-		if kind == "callback" && Cosmetic(name) || l.s.Ignores(name) {
-			return
-		}
-		l.fail(l.s.Origin(setting), "%s: drover cannot run the Python %s plugin %s", setting, kind, name).
-			Fix("to run without it, put ignore_plugins = [%q] in drover.toml", name)
-	}
-	check("stdout_callback", "callback", cmp.Or(l.s.StdoutCallback, "default"))
-	for _, dir := range l.s.VarsPlugins {
-		files, _ := filepath.Glob(filepath.Join(dir, "[^_]*.py"))
-		for _, file := range files {
-			check("vars_plugins", "vars", strings.TrimSuffix(filepath.Base(file), ".py"))
-		}
-	}
 }
 
 // noteUnknown refuses drover.toml's unknown keys. Those of ansible.cfg belong to

@@ -135,7 +135,10 @@ type Settings struct {
 	AdHocCallbacks        bool
 	Callbacks             []string
 	CallbackTimeout       time.Duration
+	CallbackPlugins       []string
+	JSONIndent            int
 	VarsPlugins           []string
+	VarsEnabled           []string
 	DisplayOK             bool
 	DisplaySkipped        bool
 	DisplayIncluded       bool

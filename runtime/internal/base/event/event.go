@@ -20,6 +20,7 @@ type Event interface{ event() }
 // pattern matched none.
 type PlayStart struct {
 	Name     string
+	Pattern  string // of its hosts
 	Pos      problem.Pos
 	Strategy string
 	Lockstep bool // all hosts end a step before any begins a later one
@@ -29,9 +30,12 @@ type PlayStart struct {
 
 // A Task is one step of a play, as one host met it.
 type Task struct {
-	Step    string    // opaque; equal for hosts at the same place of the same batch
-	Name    string    // with its role, as "web : Install"
-	Action  string    // without "ansible.builtin."
+	Step    string // opaque; equal for hosts at the same place of the same batch
+	Name    string // with its role, as "web : Install"
+	Action  string // without "ansible.builtin."
+	Written string // the action, as the playbook has it
+	Role    string
+	Tags    []string  // with those that it inherits, but no template
 	Traits  trait.Set // of the action
 	Pos     problem.Pos
 	Handler bool

@@ -19,7 +19,7 @@ func (s *Set) Event(e event.Event, verbose bool) event.Event {
 	}
 	switch e := e.(type) {
 	case event.PlayStart:
-		e.Name = s.Text(e.Name)
+		e.Name, e.Pattern = s.Text(e.Name), s.Text(e.Pattern)
 		return e
 	case event.Output:
 		e.Text = s.Text(e.Text)

@@ -47,6 +47,9 @@ type Options struct {
 	MemoryDir      string // the setting, for where those files go
 	// Plugin, if set, finds the inventory of a module by its name.
 	Plugin func(name string) (Plugin, bool)
+	// VarsPlugins, if set, add to group_vars and host_vars. NoVarsFiles leaves those unread.
+	VarsPlugins VarsPlugins
+	NoVarsFiles bool
 	// Facts, if set, opens the fact cache, for the expressions of constructed.
 	Facts func() (*facts.Cache, error)
 	// ShowSecrets lets a listing have what those make of a secret.

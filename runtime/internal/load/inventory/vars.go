@@ -57,11 +57,15 @@ func (i *Inventory) GroupVars(name, playbookDir string) (vars.Stack, error) {
 	if !ok {
 		return nil, nil
 	}
-	stack := vars.Stack{}.With(g.vars)
+	of := subject{groups: []*group{g}}
+	stack, err := i.withOwn(nil, g.vars, of)
+	if err != nil {
+		return nil, err
+	}
 	if g.priority != 1 {
 		stack = stack.With(vars.Layer{priorityVar: {Value: g.priority}})
 	}
-	return i.withFiles(stack, "group_vars", playbookDir, name)
+	return i.withFiles(stack, playbookDir, of)
 }
 
 func (i *Inventory) ownVars(h *host, playbookDir string) (vars.Stack, error) {
@@ -72,7 +76,11 @@ func (i *Inventory) ownVars(h *host, playbookDir string) (vars.Stack, error) {
 			stack = stack.With(vars.Layer{"ansible_python_interpreter": {Value: python}})
 		}
 	}
-	return i.withFiles(stack.With(h.vars), "host_vars", playbookDir, h.Name)
+	stack, err := i.withOwn(stack, h.vars, subject{host: h})
+	if err != nil {
+		return nil, err
+	}
+	return i.withFiles(stack, playbookDir, subject{host: h})
 }
 
 func shortName(name string) string {
@@ -99,16 +107,17 @@ func (i *Inventory) lineage(h *host, playbookDir string) (lineage, error) {
 	}
 	groups := slices.DeleteFunc(reach(direct, parentsOf), func(g *group) bool { return g.name == all })
 	sortByPrecedence(groups)
-	stack := vars.Stack{}.With(i.graph.groups[all].vars)
-	for _, g := range groups {
-		if len(g.vars) > 0 {
-			stack = append(stack, g.vars)
+	top := []*group{i.graph.groups[all]}
+	var stack vars.Stack
+	var err error
+	for _, g := range slices.Concat(top, groups) {
+		if stack, err = i.withOwn(stack, g.vars, subject{groups: []*group{g}}); err != nil {
+			return lineage{}, err
 		}
 	}
 	names := groupNames(groups)
-	stack, err := i.withFiles(stack, "group_vars", playbookDir, all)
-	if err == nil {
-		stack, err = i.withFiles(stack, "group_vars", playbookDir, names...)
+	if stack, err = i.withFiles(stack, playbookDir, subject{groups: top}); err == nil {
+		stack, err = i.withFiles(stack, playbookDir, subject{groups: groups})
 	}
 	if err != nil {
 		return lineage{}, err
@@ -138,17 +147,9 @@ func (g *group) depth(known map[*group]int) int {
 	return d
 }
 
-// withFiles adds the variables for names in each folder called kind. Every file
-// beside the playbook beats every file beside an inventory.
-func (i *Inventory) withFiles(stack vars.Stack, kind, playbookDir string, names ...string) (vars.Stack, error) {
-	return i.graph.withFiles(i.reader, stack, slices.Concat(i.graph.dirs, []string{playbookDir}), kind, names...)
-}
-
+// withFiles adds the variables for names in each folder called kind.
 func (g *graph) withFiles(r *source.Reader, stack vars.Stack, dirs []string, kind string, names ...string) (vars.Stack, error) {
 	for _, dir := range dirs {
-		if dir == "" {
-			continue
-		}
 		f, err := g.folder(filepath.Join(dir, kind))
 		if err != nil {
 			return nil, err

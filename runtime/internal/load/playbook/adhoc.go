@@ -37,7 +37,7 @@ func (l *Loader) AdHoc(ctx context.Context, a AdHoc) (*Playbook, error) {
 	b := l.newBuilder(ctx)
 	b.root = under(".", a.Dir)
 	l.Installed.AddCollections(b.root)
-	b.report(pos, l.Installed.AddPlugins(b.root))
+	l.Installed.AddPlugins(b.root)
 	play := &Play{Pos: pos, Dir: b.root, Name: "Ansible Ad-Hoc", Hosts: a.Pattern, GatherFacts: false}
 	t := b.task(n, place{play: play})
 	if a.Async > 0 {

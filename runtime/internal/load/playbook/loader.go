@@ -57,8 +57,8 @@ type Installed interface {
 	RuntimeFile(collection string) string
 	// AddCollections takes a playbook's folder.
 	AddCollections(dir string)
-	// AddPlugins takes a playbook's folder or a role's, and refuses what would change a run and cannot take part.
-	AddPlugins(dir string) error
+	// AddPlugins takes a playbook's folder or a role's.
+	AddPlugins(dir string)
 }
 
 // A Loader reads playbooks, and what they include as they run. Goroutines may

@@ -106,7 +106,7 @@ func (b *builder) noEffect(what, remedy string) func(source.Field) {
 func (b *builder) play(n *source.Node, outer imported) *Play {
 	file := outer.files[len(outer.files)-1]
 	p := &Play{Pos: n.Pos, Dir: filepath.Dir(file)}
-	b.report(n.Pos, b.Installed.AddPlugins(p.Dir))
+	b.Installed.AddPlugins(p.Dir)
 	if f, ok := field(n, "collections"); ok {
 		p.Collections = b.names(f)
 	}

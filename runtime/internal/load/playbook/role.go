@@ -107,7 +107,7 @@ func (b *builder) useRole(use roleUse, at place) (tasks, handlers []*Task) {
 		b.report(use.Pos, err)
 		return nil, nil
 	}
-	b.report(use.Pos, b.Installed.AddPlugins(role.Path))
+	b.Installed.AddPlugins(role.Path)
 	meta := b.roleMeta(role.Path)
 	role.Key = fmt.Sprintf("%q", []any{role.Name, role.Path, use.TasksFrom, use.VarsFrom, use.DefaultsFrom, use.HandlersFrom, fmt.Sprint(use.included)}) + use.identity
 	role.Params = use.params

@@ -43,6 +43,9 @@ func Playbooks(ctx context.Context, p *project.Project, paths []string, found []
 			}
 		}
 	}
+	for _, err := range p.SurveyPython() {
+		c.add(Error, err)
+	}
 	c.undefined()
 	return &Report{Findings: c.findings.sorted(), Tasks: c.tally}, ctx.Err()
 }

@@ -177,7 +177,7 @@ func (p *play) gatherTask(e *task.Evaluator) *playbook.Task {
 			args = args.Set(name, v)
 		}
 	}
-	t := &playbook.Task{Pos: p.written.Pos, Name: "Gathering Facts", Action: &playbook.Action{Name: "gather_facts", Args: []any{args}}}
+	t := &playbook.Task{Pos: p.written.Pos, Name: "Gathering Facts", Action: &playbook.Action{Name: "gather_facts", Written: "gather_facts", Args: []any{args}}}
 	t.RunOnce = false // whatever the play says: one host's facts are not another's
 	if len(p.written.Tags) == 0 {
 		t.Tags = []any{"always"}
@@ -222,7 +222,7 @@ func (p *play) runBatches(ctx context.Context) (goOn bool, err error) {
 }
 
 func (p *play) announceBatch(hosts []string) {
-	start := event.PlayStart{Name: p.name, Pos: p.written.Pos, Strategy: p.strategyName, Lockstep: p.lockstep(), Forks: p.forks, Hosts: hosts}
+	start := event.PlayStart{Name: p.name, Pattern: p.pattern, Pos: p.written.Pos, Strategy: p.strategyName, Lockstep: p.lockstep(), Forks: p.forks, Hosts: hosts}
 	p.run.world.BeginBatch(start, p.written)
 	p.run.emit(start)
 }

@@ -251,6 +251,10 @@ func (c *cursor) describe(e task.Evaluator, f *frame, step sched.Step, t *playbo
 	info := &event.Task{Step: string(step), Name: c.shownTitle(e, t.Name), Action: "block", Pos: t.Pos, Handler: f.handler, Errand: c.errand != nil}
 	if t.Action != nil {
 		info.Action, info.Traits, info.Bridged = t.Action.Name, registry.TraitsOf(t.Action.Name), t.Action.Bridged
+		info.Written = t.Action.Written
+	}
+	if info.Tags = constantTags(nil, f.keywords.Tags); f.role != nil {
+		info.Role = f.role.Name
 	}
 	includesRole := info.Traits.Has(trait.IncludesRole)
 	switch {

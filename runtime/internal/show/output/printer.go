@@ -25,6 +25,9 @@ func NewPrinter(screen *Screen, settings *config.Settings, check bool) Printer {
 	style := config.ShortName(settings.StdoutCallback)
 	f := format{screen, settings, settings.ResultFormat == "yaml" || style == "yaml"}
 	switch style {
+	case "json":
+		screen.reserve()
+		return &document{aside: aside{f}}
 	case "minimal":
 		return &brief{format: f}
 	case "oneline":
@@ -33,6 +36,12 @@ func NewPrinter(screen *Screen, settings *config.Settings, check bool) Printer {
 	p := &full{format: f, check: check, running: map[string]bool{}, itemFailed: map[string]bool{}}
 	p.say = func(r event.Result, m remark) { p.print(r.Task, who(r), m) }
 	return p
+}
+
+// NewAside returns the Printer of a run whose standard output a Python callback makes.
+func NewAside(screen *Screen, settings *config.Settings) Printer {
+	screen.reserve()
+	return aside{format{screen: screen, settings: settings}}
 }
 
 // full has the shape of Ansible's default callback.
