@@ -43,6 +43,7 @@ func runCommand(a *app) *cobra.Command {
 			case resume != "":
 				return problem.New("a listing or a syntax check would change what the run does").Fix("leave it out, or leave out --resume")
 			}
+			a.screen.Origins = r.AsAnsible && list.Syntax
 			return a.list(cmd.Context(), list)
 		},
 	}

@@ -37,8 +37,8 @@ func (a *app) printers(s *config.Settings, mask runtime.Mask) ([]output.Printer,
 		s.StdoutCallback = "oneline"
 	} else if r.AdHoc != nil && !s.AdHocCallbacks {
 		s.StdoutCallback = "minimal"
-	} else if v.Output != "" && config.ShortName(s.StdoutCallback) == "json" {
-		s.StdoutCallback = "default" // the flag beats the setting
+	} else if config.ShortName(s.StdoutCallback) == "json" && (v.Output != "" || s.Ignores(s.StdoutCallback)) {
+		s.StdoutCallback = "default"
 	}
 	if v.Output == "live" && !a.screen.IsTerminal() {
 		return nil, problem.Exit(problem.ExitUsage, problem.New("--output live needs a terminal").Fix("give plain or json"))

@@ -125,7 +125,7 @@ class Run:
         self.plugins: list[typing.Any] = []
         self.stdout = None
         self.files, self.variables, self.play = DataLoader(), Variables(), Play()
-        self.steps: dict[str, Task] = {}
+        self.steps: dict[tuple[str, str, int], Task] = {}
 
     def load(self, plugins: list[Message], arguments: Message) -> None:
         context._init_global_context(types.SimpleNamespace(**arguments))
@@ -167,9 +167,10 @@ class Run:
         playbook._file_name, playbook._basedir = file, os.path.dirname(os.path.abspath(file))
         self.call("v2_playbook_on_start", playbook)
 
-    def play_start(self, name: str, pattern: str, strategy: str, file: str, line: int, matched: bool) -> Message:
-        play = self.play = Play()
-        self.variables, self.steps = Variables(), {}
+    def play_start(self, name: str, pattern: str, strategy: str, file: str, line: int, matched: bool, again: bool) -> Message:
+        if not again:  # the batches of one play have the same tasks
+            self.play, self.steps = Play(), {}
+        play, self.variables = self.play, Variables()
         play.name, play.hosts, play.strategy, play.check_mode = name, pattern.split(","), strategy, context.CLIARGS["check"]
         play._origin, play._loader, play._variable_manager = origin(file, line), self.files, self.variables
         self.call("set_play_context", PlayContext(play))
@@ -188,12 +189,13 @@ class Run:
         return role
 
     def task(self, described: Message) -> Task:
-        if described["step"] not in self.steps:
+        key = described["step"], described["file"], described["line"]
+        if key not in self.steps:
             kind = ShownHandler if described["handler"] else ShownInclude if described["includes"] else ShownTask
-            task = self.steps[described["step"]] = kind(role=self.role(described["role"]))
+            task = self.steps[key] = kind(role=self.role(described["role"]))
             task.action, task.tags, task.check_mode = described["action"], described["tags"], context.CLIARGS["check"]
             task._origin, task._loader, task._variable_manager = origin(described["file"], described["line"]), self.files, self.variables
-        task = self.steps[described["step"]]
+        task = self.steps[key]
         task.title, task.name = described["title"], described["name"]
         return task
 

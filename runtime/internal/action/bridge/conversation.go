@@ -93,7 +93,6 @@ func (t *conversation) ask(ctx context.Context, request value.Dict, supply suppl
 		t.send(line)
 		reply, err := t.receive()
 		if err != nil {
-			t.kill()
 			t.wait()
 			if ctx.Err() != nil {
 				t.err = context.Cause(ctx)
@@ -122,9 +121,10 @@ func (t *conversation) receive() (value.Dict, error) {
 	return dictAt(reply), err
 }
 
+// wait has the process end, as it does when there are no more requests.
 func (t *conversation) wait() {
-	_ = t.cmd.Wait() // ProcessState says the same
 	t.requests.Close()
+	_ = t.cmd.Wait() // ProcessState says the same
 	t.pipe.Close()
 	t.err = fmt.Errorf("their process ended with %v", t.cmd.ProcessState)
 }
@@ -132,14 +132,13 @@ func (t *conversation) wait() {
 // close lets the plugins' threads and exit handlers finish, for at most limit or until ctx
 // ends. It reports whether they did.
 func (t *conversation) close(ctx context.Context, limit time.Duration) bool {
+	defer t.kill()
 	if t.err != nil {
 		return true
 	}
-	defer t.kill()
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	spare := context.AfterFunc(ctx, t.kill)
-	t.requests.Close()
 	t.wait()
 	return spare()
 }

@@ -25,6 +25,7 @@ type PlayStart struct {
 	Strategy string
 	Lockstep bool // all hosts end a step before any begins a later one
 	Forks    int
+	Batch    int // from 1
 	Hosts    []string
 }
 

@@ -195,14 +195,14 @@ func (p *play) runBatches(ctx context.Context) (goOn bool, err error) {
 		p.startAt = p.findStart(ctx)
 	}
 	if len(batches) == 0 {
-		p.announceBatch(nil)
+		p.announceBatch(1, nil)
 		return true, nil
 	}
 	p.rounds, p.memory = len(batches), p.run.world.Recall()
 	p.able = slices.DeleteFunc(slices.Clone(p.hosts.members), func(h *host) bool { return h.health() != onward })
 	defer p.account()
 	for i, hosts := range batches {
-		p.announceBatch(names(hosts))
+		p.announceBatch(i+1, names(hosts))
 		if p.run.seeking && p.startAt == nil {
 			return true, nil
 		}
@@ -221,8 +221,8 @@ func (p *play) runBatches(ctx context.Context) (goOn bool, err error) {
 	return true, nil
 }
 
-func (p *play) announceBatch(hosts []string) {
-	start := event.PlayStart{Name: p.name, Pattern: p.pattern, Pos: p.written.Pos, Strategy: p.strategyName, Lockstep: p.lockstep(), Forks: p.forks, Hosts: hosts}
+func (p *play) announceBatch(number int, hosts []string) {
+	start := event.PlayStart{Name: p.name, Pattern: p.pattern, Pos: p.written.Pos, Strategy: p.strategyName, Lockstep: p.lockstep(), Forks: p.forks, Batch: number, Hosts: hosts}
 	p.run.world.BeginBatch(start, p.written)
 	p.run.emit(start)
 }

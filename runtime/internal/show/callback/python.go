@@ -37,6 +37,7 @@ type Python struct {
 	books    int  // that have begun
 	inBook   bool // and the last has not ended
 	play     *playbook.Play
+	later    []*playbook.Play // of the same playbook
 	lockstep bool
 	begun    map[string]bool // steps of this play
 	results  output.Results
@@ -93,6 +94,7 @@ func (py *Python) enterBook(ctx context.Context) error {
 		return nil
 	}
 	file := py.run.Books[py.books].Path
+	py.later = py.run.Books[py.books].Plays
 	if py.books, py.inBook = py.books+1, true; py.run.AdHoc {
 		file = "__adhoc_playbook__"
 	}
@@ -103,11 +105,13 @@ func (py *Python) playStart(ctx context.Context, e event.PlayStart) error {
 	if err := py.enterBook(ctx); err != nil {
 		return err
 	}
-	plays := py.run.Books[py.books-1].Plays
-	py.play = plays[max(0, slices.IndexFunc(plays, func(p *playbook.Play) bool { return p.Pos == e.Pos }))]
+	again := e.Batch > 1 && py.play != nil && py.play.Pos == e.Pos
+	if i := slices.IndexFunc(py.later, func(p *playbook.Play) bool { return p.Pos == e.Pos }); i >= 0 && !again {
+		py.play, py.later = py.later[i], py.later[i+1:]
+	}
 	py.lockstep, py.begun = e.Lockstep, map[string]bool{}
 	return py.audience.Tell(ctx, "play_start", value.DictOf(
-		"name", e.Name, "pattern", e.Pattern, "strategy", e.Strategy, "file", e.Pos.File, "line", e.Pos.Line, "matched", len(e.Hosts) > 0))
+		"name", e.Name, "pattern", e.Pattern, "strategy", e.Strategy, "file", e.Pos.File, "line", e.Pos.Line, "matched", len(e.Hosts) > 0, "again", again))
 }
 
 // variables are those that are known without running a task.

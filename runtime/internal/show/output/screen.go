@@ -49,6 +49,9 @@ const (
 // A Screen is standard output and standard error, kept in order. Goroutines may
 // share it. A write that fails is dropped, so a closed pipe never ends a run.
 type Screen struct {
+	// Origins gives an error's place a line of its own too, where ansible-lint looks for it.
+	Origins bool
+
 	mu       sync.Mutex
 	out, err io.Writer
 	log      io.Writer
@@ -139,7 +142,12 @@ func (s *Screen) Fail(err error, mask func(string) string) {
 			s.Fail(err, mask)
 		}
 	default:
-		s.Error(fromHere(mask(err.Error())))
+		text := fromHere(mask(err.Error()))
+		if p, ok := errors.AsType[*problem.Problem](err); ok && s.Origins && p.Pos.Line > 0 {
+			first, rest, _ := strings.Cut(text, "\n")
+			text = strings.TrimSuffix(fmt.Sprintf("%s\nOrigin: %s:%d:1\n%s", first, p.Pos.File, p.Pos.Line, rest), "\n")
+		}
+		s.Error(text)
 	}
 }
 
