@@ -164,7 +164,7 @@ func (p *Project) load(ctx context.Context) (err error) {
 	p.Actions = registry.New(p.Plugins, p.Python)
 	p.Loader = playbook.NewLoader(playbook.Options{
 		Reader: p.Reader, Lang: p.Lang, Library: p.functions, Actions: p.Actions, CheckStrategy: p.checkStrategy,
-		Settings: s, ExtraVars: p.ExtraVars, Installed: installed{p.Python, p}, Rejected: rejected, Warn: o.warn,
+		Settings: s, ExtraVars: p.ExtraVars, Installed: &installed{Catalog: p.Python, project: p}, Rejected: rejected, Warn: o.warn,
 		Matches: func(pattern string) bool { return p.Inventory.Matches(pattern) },
 	})
 	return nil

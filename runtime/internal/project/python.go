@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/drover-run/drover/runtime/internal/action/bridge"
 	"github.com/drover-run/drover/runtime/internal/base/config"
@@ -14,11 +15,15 @@ import (
 // plugins, which then have a say in every host's variables.
 type installed struct {
 	*bridge.Catalog
-	project *Project
+	project  *Project
+	withVars sync.Map // the folders that have brought some
 }
 
-func (i installed) AddPlugins(dir string) {
-	if i.Catalog.AddPlugins(dir) && i.BringsVars(dir) {
+func (i *installed) AddPlugins(dir string) {
+	if i.Catalog.AddPlugins(dir); !i.BringsVars(dir) {
+		return
+	}
+	if _, known := i.withVars.LoadOrStore(dir, true); !known {
 		i.project.varsPlugins.Close()
 		i.project.Inventory.ForgetVars()
 	}

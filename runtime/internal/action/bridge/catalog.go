@@ -97,17 +97,14 @@ func (c *Catalog) AddCollections(dir string) { c.add(&c.roots, filepath.Join(dir
 
 // AddPlugins adds the plugins that come with a playbook or a role in dir. As in
 // Ansible, they serve everything that is loaded later.
-// It reports whether dir is new.
-func (c *Catalog) AddPlugins(dir string) bool { return c.add(&c.homes, dir) }
+func (c *Catalog) AddPlugins(dir string) { c.add(&c.homes, dir) }
 
-func (c *Catalog) add(list *[]string, dir string) bool {
+func (c *Catalog) add(list *[]string, dir string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.added[addition{list, dir}] {
-		return false
+	if !c.added[addition{list, dir}] {
+		*list, c.added[addition{list, dir}] = append(*list, dir), true
 	}
-	*list, c.added[addition{list, dir}] = append(*list, dir), true
-	return true
 }
 
 func (c *Catalog) collectionFolders() []string {

@@ -166,6 +166,9 @@ func (c *cursor) perform(f *frame, step sched.Step, t *playbook.Task, once bool,
 	}
 	if work.Entry = entry; !entry.Replayed() {
 		c.run.emit(event.TaskStart{Task: work.Info, Host: c.host.Name})
+		if c.ctx.Err() != nil { // as a callback may see to, when it hears of the task
+			err = cmp.Or(err, errors.New("the run was stopped before this task began"))
+		}
 	}
 	began := c.run.world.Now()
 	if err := cmp.Or(workErr, err); err != nil {
