@@ -52,7 +52,7 @@ type Reader struct {
 // New returns a Reader that knows of no earlier run.
 func New() *Reader {
 	return &Reader{
-		now: time.Now, seats: make(chan struct{}, maxSeats), jobs: map[string]bool{}, hosts: map[string]*host{},
+		now: time.Now, seats: make(chan struct{}, seats()), jobs: map[string]bool{}, hosts: map[string]*host{},
 		trails: trails{entries: map[question]*entry{}},
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/drover-run/drover/runtime/internal/base/capacity"
 	"github.com/drover-run/drover/runtime/internal/target/connect"
 	"github.com/drover-run/drover/transport"
 )
@@ -17,6 +18,9 @@ const (
 	// maxIdleTries is how often in a row a host's next task is tried for nothing.
 	maxIdleTries = 8
 )
+
+// seats leaves most of the open files to the hosts that have a fork.
+func seats() int { return min(maxSeats, capacity.This().ByFiles()/4) }
 
 // early is what a host has done without a fork.
 type early struct {

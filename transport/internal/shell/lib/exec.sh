@@ -26,12 +26,12 @@ _drefuse() {
 	exit 126
 }
 
-# _dran STATUS: reply on both outputs. A status above 128 is a signal's if the shell
+# _dran STATUS: reply on both outputs. A status from 129 to 192 is a signal's if the shell
 # remarked on it, which it does into $_dsignal.
 _dran() {
 	# The command may have installed another cp.
 	_dcp=
-	[ "$1" -gt 128 ] && [ -s "$_dsignal" ] && set -- $((128 - $1))
+	[ "$1" -gt 128 ] && [ "$1" -le 192 ] && [ -s "$_dsignal" ] && set -- $((128 - $1))
 	_dsay >&4
 	_dsay "$1" || exit
 	[ "$1" = 0 ]
