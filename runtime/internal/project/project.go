@@ -62,6 +62,7 @@ type Project struct {
 	Inventory *inventory.Inventory
 	Plugins   *store.Store
 	Python    *bridge.Catalog
+	Functions *bridge.Functions
 	// LimitFiles are those that the inventory has read.
 	LimitFiles inventory.LimitFiles
 	Actions    *registry.Registry
@@ -71,7 +72,6 @@ type Project struct {
 	Sliced bool
 
 	options         Options
-	functions       *bridge.Functions
 	varsPlugins     *bridge.VarsPlugins
 	refusedPassword sync.Once
 }
@@ -123,7 +123,7 @@ func open(ctx context.Context, s *config.Settings, o Options, read func(*Project
 
 	// Lookups read files, files hold templates, and templates call lookups.
 	functions := &bridge.Functions{Catalog: p.Python, Inert: o.Simulation != nil}
-	p.functions = functions
+	p.Functions = functions
 	p.Lang = lang.New(lang.Options{
 		Library: functions, Missing: functions.Missing, AllowBrokenConditionals: s.AllowBrokenConditionals, Managed: s.Managed, Warn: o.warn,
 		ReadFile: func(ctx context.Context, path string) ([]byte, error) { return p.Reader.Bytes(ctx, path) },
@@ -163,7 +163,7 @@ func (p *Project) load(ctx context.Context) (err error) {
 	}
 	p.Actions = registry.New(p.Plugins, p.Python)
 	p.Loader = playbook.NewLoader(playbook.Options{
-		Reader: p.Reader, Lang: p.Lang, Library: p.functions, Actions: p.Actions, CheckStrategy: p.checkStrategy,
+		Reader: p.Reader, Lang: p.Lang, Library: p.Functions, Actions: p.Actions, CheckStrategy: p.checkStrategy,
 		Settings: s, ExtraVars: p.ExtraVars, Installed: &installed{Catalog: p.Python, project: p}, Rejected: rejected, Warn: o.warn,
 		Matches: func(pattern string) bool { return p.Inventory.Matches(pattern) },
 	})
@@ -185,9 +185,6 @@ func (p *Project) Mask() *secret.Set {
 	return p.Reader.Secrets()
 }
 
-// Tentatively runs load, which may read roles that the run will never include. Their plugins are then forgotten.
-func (p *Project) Tentatively(load func()) { p.functions.Tentatively(load) }
-
 // ResetInventory undoes what a run has added to the inventory.
 func (p *Project) ResetInventory(ctx context.Context) (err error) {
 	p.Inventory, err = p.loadInventory(ctx, p.options)
@@ -208,7 +205,7 @@ func VaultOptions(s *config.Settings, o Options) vault.Options {
 // Close frees the plugins.
 func (p *Project) Close() {
 	p.Plugins.Close()
-	p.functions.Close()
+	p.Functions.Close()
 	p.Python.Close()
 	p.varsPlugins.Close()
 }

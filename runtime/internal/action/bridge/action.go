@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/hostfuncs"
@@ -229,8 +228,9 @@ func pluginResult(name string, result value.Dict) (value.Dict, error) {
 				Fix("register what it finds, and use add_host, group_by or set_stats in a later task")
 		}
 	}
-	return result.Delete(slices.DeleteFunc(slices.Clone(result.Keys()), func(key any) bool {
-		name := value.Str(key)
-		return name == ShowKey || name == NoLogKey || name != "invocation" && !strings.HasPrefix(name, "_ansible_")
-	})...), nil
+	plain := plainResult(result)
+	for _, key := range []string{ShowKey, NoLogKey} {
+		plain = plain.Set(key, result.At(key))
+	}
+	return plain, nil
 }

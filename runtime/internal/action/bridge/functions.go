@@ -53,19 +53,24 @@ func (f *Functions) key(k lang.Kind) ownKey {
 // Names implements [lang.Library], without the names that only Python knows.
 func (f *Functions) Names(k lang.Kind) iter.Seq[string] { return f.Native.Names(k) }
 
-// Find implements [lang.Library]. As in Ansible, a plugin of the project's own
-// comes before a built-in one of the same name.
+// FindNative is Find for drover's own functions. As in Ansible, a plugin of the
+// project's own comes before a built-in one of the same name.
+func (f *Functions) FindNative(k lang.Kind, name string) (*lang.Func, bool) {
+	if f.ownFile(f.key(k), name) != "" && !f.Catalog.settings.Ignores(name) {
+		return nil, false
+	}
+	return f.Native.Find(k, name)
+}
+
+// Find implements [lang.Library].
 func (f *Functions) Find(k lang.Kind, name string) (*lang.Func, bool) {
-	key := f.key(k)
-	if f.ownFile(key, name) == "" || f.Catalog.settings.Ignores(name) {
-		if fn, ok := f.Native.Find(k, name); ok {
-			return fn, true
-		}
+	if fn, ok := f.FindNative(k, name); ok {
+		return fn, true
 	}
 	if !f.Catalog.AllowsPlugins() || !plainName().MatchString(name) {
 		return nil, false
 	}
-	fn, _ := f.load(key, name) // Missing gives the error
+	fn, _ := f.load(f.key(k), name) // Missing gives the error
 	return fn, fn != nil
 }
 

@@ -16,12 +16,7 @@ func (o *output) result() (_ value.Dict, ok bool) {
 	if !ok {
 		return o.crash(), false
 	}
-	result = dictAt(untag(result))
-	for _, key := range result.Keys() {
-		if name := value.Str(key); name == "invocation" || strings.HasPrefix(name, "_ansible_") {
-			result = result.Delete(key)
-		}
-	}
+	result = plainResult(result)
 	if facts, ok := result.At("ansible_facts").(value.Dict); ok {
 		// A playbook may run what this fact names, so only discovery may set it.
 		result = result.Set("ansible_facts", facts.Delete(slices.DeleteFunc(slices.Clone(facts.Keys()), func(key any) bool {
@@ -45,6 +40,9 @@ func (o *output) result() (_ value.Dict, ok bool) {
 	}
 	return result, true
 }
+
+// plainResult leaves out of a result what only Ansible's own code reads.
+func plainResult(result value.Dict) value.Dict { return dictAt(untag(result)).Delete("invocation") }
 
 // findObject reads the JSON from the first line that begins an object to the
 // last that ends one. A module's libraries may print before it, or after.
@@ -89,7 +87,8 @@ func deprecation(msg any, summary value.Dict) value.Dict {
 }
 
 // untag makes plain values of the typed ones that modules return since
-// ansible-core 2.19: warnings, deprecations, errors and values with tags.
+// ansible-core 2.19: warnings, deprecations, errors and values with tags. It drops
+// Ansible's internal keys at every depth.
 func untag(v any) any {
 	switch v := v.(type) {
 	case []any:
@@ -112,7 +111,9 @@ func untag(v any) any {
 		}
 		b := value.NewBuilder(v.Len())
 		for key, item := range v.All() {
-			b.Set(key, untag(item))
+			if !strings.HasPrefix(value.Str(key), "_ansible_") {
+				b.Set(key, untag(item))
+			}
 		}
 		return b.Dict()
 	}

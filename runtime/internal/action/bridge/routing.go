@@ -105,7 +105,7 @@ func (c *Catalog) Module(name string) (m *Module, final string, err error) {
 	if err != nil {
 		return nil, "", err
 	}
-	plugin, err := c.actionPlugin(name, final, path)
+	plugin, err := c.actionPlugin(name, final)
 	if path == "" && plugin == "" || err != nil {
 		return nil, final, err
 	}
@@ -131,25 +131,43 @@ func (c *Catalog) ModuleAt(name, path, plugin string) *Module {
 	return m
 }
 
-// actionPlugin returns the file of the action plugin that Ansible would run on
-// the controller in a module's place, or "".
-func (c *Catalog) actionPlugin(name, final, module string) (string, error) {
-	names := slices.Compact([]string{name, final})
-	for _, name := range names {
-		if path := c.file(actions, name); path != "" {
-			return path, nil
-		}
-	}
-	if collection, _ := split(final); module == "" || collection == legacy || collection == builtin {
-		return "", nil
-	}
-	route, err := c.route(modules, final)
+// actionPlugin returns the file of the action plugin that Ansible would run on the controller in a
+// module's place, or "". One that the module's routing names comes before one that has the task's name.
+func (c *Catalog) actionPlugin(name, final string) (string, error) {
+	shared, err := c.sharedPlugin(final)
 	if err != nil {
 		return "", err
 	}
-	if shared, ok := route.At("action_plugin").(string); ok {
-		final = shared
+	for _, name := range slices.Compact([]string{shared, name, final}) {
+		if collection, _ := split(name); collection == legacy || collection == builtin {
+			if path := c.file(actions, name); path != "" {
+				return path, nil
+			}
+		} else if _, path, err := c.follow(actions, name); path != "" || err != nil {
+			return path, err
+		}
 	}
-	_, path, err := c.follow(actions, final)
-	return path, err
+	return "", nil
+}
+
+// sharedPlugin returns the action plugin that a collection names for one of its modules, or "".
+func (c *Catalog) sharedPlugin(module string) (string, error) {
+	if collection, _ := split(module); collection == builtin {
+		return "", nil
+	}
+	route, err := c.route(modules, module)
+	shared, _ := route.At("action_plugin").(string)
+	return shared, err
+}
+
+// Identity returns the name by which module_defaults know a module that a task calls name. That
+// is its own, unless its collection redirects the name to an action plugin.
+func (c *Catalog) Identity(name string, m *Module) string {
+	collection, _ := split(name)
+	if shared, _ := c.sharedPlugin(m.Name); m.Plugin != "" && shared == "" && collection != legacy && collection != builtin {
+		if final, path, _ := c.follow(actions, name); path != "" { // finding m has reported any error
+			return final
+		}
+	}
+	return m.Name
 }

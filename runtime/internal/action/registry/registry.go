@@ -47,7 +47,7 @@ func (r *Registry) Resolve(name string, collections []string) (playbook.Spec, er
 		}
 		if module != nil {
 			// Its full name keeps a module of the project's apart from drover's own.
-			canonical, _ := fqcn.CutBuiltin(module.Name)
+			canonical, _ := fqcn.CutBuiltin(r.python.Identity(candidate, module))
 			if declared[canonical] != nil && r.python.Own(candidate) {
 				canonical = fqcn.InLegacy(canonical)
 			}

@@ -36,6 +36,10 @@ func (b *builder) moduleDefaults(f source.Field, collections []string, at place)
 			} else {
 				b.numericModes(entry.Node, spec)
 				defaults = append(defaults, ModuleDefault{Action: spec.Name, Args: args})
+				// As in Ansible, the defaults of the project's own action also serve the built-in one that it replaces.
+				if short, own := fqcn.CutLegacy(spec.Name); own && spec.Module != nil {
+					defaults = append(defaults, ModuleDefault{Action: short, Args: args})
+				}
 			}
 		}
 	}

@@ -23,12 +23,12 @@ import (
 func IncludedPlugins(ctx context.Context, p *project.Project, books []*playbook.Playbook) error {
 	ahead := &project.Project{Settings: p.Settings, Lang: p.Lang, Reader: p.Reader, ExtraVars: p.ExtraVars, Loader: playbook.NewLoader(p.Loader.Options)}
 	ahead.Loader.Warn = func(string) {}
-	f := &foresight{checker: newChecker(ctx, ahead), functions: p.Loader.Library}
+	f := &foresight{checker: newChecker(ctx, ahead), functions: p.Functions}
 	f.visit, f.wants = f.task, func(err error) bool {
 		_, is := errors.AsType[bridge.Unrunnable](err)
 		return is
 	}
-	p.Tentatively(func() {
+	p.Functions.Tentatively(func() {
 		for _, book := range books {
 			for _, written := range book.Plays {
 				f.play(written)
@@ -53,7 +53,7 @@ func IncludedPlugins(ctx context.Context, p *project.Project, books []*playbook.
 // It compiles no template, since that would settle which filters it calls.
 type foresight struct {
 	*checker
-	functions lang.Library
+	functions *bridge.Functions
 	depth     int  // of includes
 	mayEnd    bool // an earlier task may have taken hosts out of the play
 }
@@ -127,7 +127,7 @@ var (
 	functionKinds = [...]lang.Kind{lang.Filter, lang.Test, lang.Lookup}
 )
 
-// templates surveys those in an included task that seem to name a function which is missing.
+// templates surveys those in an included task that seem to name a function which is not drover's own.
 func (f *foresight) templates(at place, values ...any) {
 	if f.depth == 0 { // the loader has seen to it
 		return
@@ -137,7 +137,7 @@ func (f *foresight) templates(at place, values ...any) {
 			continue
 		}
 		lang.EachTemplate(v, func(t *lang.Template) {
-			if slices.ContainsFunc(mentions().FindAllStringSubmatch(t.Source(), -1), f.unrunnable) {
+			if slices.ContainsFunc(mentions().FindAllStringSubmatch(t.Source(), -1), f.mayBePython) {
 				for _, err := range t.Survey().Faults {
 					f.add(at.severity, err)
 				}
@@ -146,9 +146,8 @@ func (f *foresight) templates(at place, values ...any) {
 	}
 }
 
-func (f *foresight) unrunnable(mention []string) bool {
+func (f *foresight) mayBePython(mention []string) bool {
 	i := slices.IndexFunc(mention[1:], func(name string) bool { return name != "" })
-	kind, name := functionKinds[i], mention[1+i]
-	_, found := f.functions.Find(kind, name)
-	return !found && f.wants(f.Lang.Missing(kind, name))
+	_, native := f.functions.FindNative(functionKinds[i], mention[1+i])
+	return !native
 }
