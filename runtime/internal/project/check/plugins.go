@@ -22,7 +22,7 @@ import (
 // Every other fault of an included file is left for the host that gets there.
 func IncludedPlugins(ctx context.Context, p *project.Project, books []*playbook.Playbook) error {
 	ahead := &project.Project{Settings: p.Settings, Lang: p.Lang, Reader: p.Reader, ExtraVars: p.ExtraVars, Loader: playbook.NewLoader(p.Loader.Options)}
-	ahead.Loader.Warn = func(string) {}
+	ahead.Loader.Warn, ahead.Loader.Installed = func(string) {}, p.Python // so that no role's vars plugins take part yet
 	f := &foresight{checker: newChecker(ctx, ahead), functions: p.Functions}
 	f.visit, f.wants = f.task, func(err error) bool {
 		_, is := errors.AsType[bridge.Unrunnable](err)
