@@ -33,11 +33,12 @@ func checkOutput(form string) error {
 // printers returns the consumers of a run's events that flags and settings ask for.
 func (a *app) printers(s *config.Settings, mask runtime.Mask) ([]output.Printer, error) {
 	r, v := &a.request, a.request.Command
-	if r.AdHoc != nil && v.OneLine {
+	switch {
+	case r.AdHoc != nil && v.OneLine:
 		s.StdoutCallback = "oneline"
-	} else if r.AdHoc != nil && !s.AdHocCallbacks {
+	case r.AdHoc != nil && !s.AdHocCallbacks:
 		s.StdoutCallback = "minimal"
-	} else if config.ShortName(s.StdoutCallback) == "json" && (v.Output != "" || s.Ignores(s.StdoutCallback)) {
+	case config.ShortName(s.StdoutCallback) == "json" && (v.Output != "" || s.Ignores(s.StdoutCallback)):
 		s.StdoutCallback = "default"
 	}
 	if v.Output == "live" && !a.screen.IsTerminal() {

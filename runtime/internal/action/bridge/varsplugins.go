@@ -117,11 +117,12 @@ func (v *VarsPlugins) Vars(r *sourcefile.Reader, stage inventory.Stage, dir stri
 			return nil, nil, p.fault(err)
 		}
 		layer, err := parseVars(cmp.Or(p.vaulted, r), reply.At("vars"), p.Path+" (its variables)")
-		if err != nil {
+		switch {
+		case err != nil:
 			return nil, nil, err
-		} else if p.late {
+		case p.late:
 			over = over.With(layer)
-		} else {
+		default:
 			under = under.With(layer)
 		}
 	}
