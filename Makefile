@@ -74,4 +74,4 @@ fixtures:
 # ROWS=converge,loop runs only those rows. MITOGEN=DIR adds Mitogen from a copy of it.
 # SOURCES=DIR adds the whole projects, from checkouts of what their sources.tsv lists.
 bench: build
-	$(GO) run ./bench -rows '$(ROWS)' -mitogen '$(MITOGEN)' -sources '$(SOURCES)'
+	$(GO) run ./bench -rows '$(ROWS)' -mitogen '$(MITOGEN)' -sources '$(SOURCES)' -subjects '$(value SUBJECTS)'

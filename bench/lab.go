@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,12 +16,13 @@ import (
 
 // A lab is the scratch folder, the fleets and the programs of one benchmark run.
 type lab struct {
-	ctx     context.Context
-	dir     string
-	root    string // of the repository
-	sources string // of the projects, if the user has them
-	runners []runner
-	fleets  map[int]*fleet
+	ctx      context.Context
+	dir      string
+	root     string         // of the repository
+	sources  string         // of the projects, if the user has them
+	subjects *regexp.Regexp // which of its subjects the sweep times
+	runners  []runner
+	fleets   map[int]*fleet
 
 	plainLoop  figures // what the other loops are held against
 	appendices []string

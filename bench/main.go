@@ -12,6 +12,7 @@ import (
 	"log"
 	"os"
 	"os/signal"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -23,6 +24,8 @@ func main() {
 	mitogen := flag.String("mitogen", "", "a copy of Mitogen, to run it too")
 	sources := flag.String("sources", "", "a folder with the sources of bench/projects, to time those too")
 	alone := flag.Bool("alone", false, "leave out Ansible and Mitogen")
+	subjects := regexp.MustCompile("")
+	flag.TextVar(subjects, "subjects", subjects, "a `pattern` that picks the sweep's subjects, such as 'action (copy|file)'")
 	floor := flag.String("floor", "", "be the floor: the bare client for the fleet in this folder")
 	hosts := flag.Int("hosts", 0, "how many of the fleet's hosts the floor uses")
 	flag.Parse()
@@ -32,7 +35,7 @@ func main() {
 	if *floor != "" {
 		err = runFloor(*floor, *hosts)
 	} else {
-		err = run(ctx, *only, *mitogen, *sources, *alone)
+		err = run(ctx, *only, *mitogen, *sources, subjects, *alone)
 	}
 	stop()
 	if err != nil {
@@ -40,7 +43,7 @@ func main() {
 	}
 }
 
-func run(ctx context.Context, only, mitogen, sources string, alone bool) (err error) {
+func run(ctx context.Context, only, mitogen, sources string, subjects *regexp.Regexp, alone bool) (err error) {
 	chosen, err := choose(only)
 	if err != nil {
 		return err
@@ -49,6 +52,7 @@ func run(ctx context.Context, only, mitogen, sources string, alone bool) (err er
 	if err != nil {
 		return err
 	}
+	l.subjects = subjects
 	defer func() { err = errors.Join(err, l.close()) }()
 	if _, err := l.once(l.trials(l.runners[:1], "", "warm.yml", nil)[0]); err != nil {
 		return err

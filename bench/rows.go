@@ -41,6 +41,7 @@ var rows = []row{
 	{"install", install},
 	{"million", million},
 	{"launch", launchOverhead},
+	{"sweep", sweepAll},
 }
 
 // trials has each of runners run a workload, on a fleet if there is one.
