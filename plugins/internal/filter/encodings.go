@@ -59,6 +59,9 @@ func (f *b64decode) Apply(v any) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if data, err := base64.StdEncoding.DecodeString(text); err == nil { // as most input is, and quicker than sifting it
+		return recode(string(data), f.encoding, "utf-8")
+	}
 	digits, padding := make([]byte, 0, len(text)), 0
 	for i := range len(text) {
 		switch c := text[i]; {
