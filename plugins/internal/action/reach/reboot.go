@@ -119,10 +119,14 @@ func (a *reboot) commandLine(h *sdk.Host) (string, error) {
 func (a *reboot) await(h *sdk.Host, previous string) error {
 	h.Sleep(seconds(a.after))
 	limit := seconds(a.timeout)
+	fresh := false // the connection was made since the boot, and has not failed
 	ask := func(script string) (string, error) {
-		if err := h.Do(&abi.Reconnect{Timeout: seconds(a.connectTimeout)}); err != nil {
-			return "", err
+		if !fresh {
+			if err := h.Do(&abi.Reconnect{Timeout: seconds(a.connectTimeout)}); err != nil {
+				return "", err
+			}
 		}
+		fresh = false
 		return output(h, script, max(limit, time.Second))
 	}
 	err := retry(h, limit, time.Second, func() error {
@@ -135,6 +139,7 @@ func (a *reboot) await(h *sdk.Host, previous string) error {
 	if err != nil {
 		return sdk.Errorf("Timed out waiting for last boot time check (timeout=%d): %s", a.timeout, err.Error())
 	}
+	fresh = true
 	err = retry(h, limit, time.Second, func() error {
 		_, err := ask(a.test)
 		return err
