@@ -61,10 +61,10 @@ func (e envelope) format() []byte {
 	if e.label != "" && e.label != DefaultLabel {
 		header = magic + ";1.2;" + cipherName + ";" + e.label
 	}
-	inner := hex.EncodeToString(e.salt) + "\n" + hex.EncodeToString(e.mac) + "\n" + hex.EncodeToString(e.body)
-	out := []byte(header + "\n")
-	for line := range slices.Chunk(hex.AppendEncode(nil, []byte(inner)), lineWidth) {
-		out = append(append(out, line...), '\n')
+	inner := hex.AppendEncode([]byte(hex.EncodeToString(e.salt)+"\n"+hex.EncodeToString(e.mac)+"\n"), e.body)
+	out := slices.Grow([]byte(header+"\n"), (2*len(inner)/lineWidth+1)*(lineWidth+1))
+	for line := range slices.Chunk(inner, lineWidth/2) {
+		out = append(hex.AppendEncode(out, line), '\n')
 	}
 	return out
 }
@@ -86,7 +86,11 @@ func parse(data []byte) (envelope, error) {
 	if len(fields) > 3 {
 		e.label = strings.TrimSpace(fields[3])
 	}
-	inner, err := hex.AppendDecode(nil, bytes.Join(bytes.Fields(rest), nil))
+	digits := make([]byte, 0, len(rest))
+	for line := range bytes.FieldsSeq(rest) {
+		digits = append(digits, line...)
+	}
+	inner, err := hex.AppendDecode(nil, digits)
 	parts := bytes.Split(inner, []byte("\n"))
 	if err != nil || len(parts) != 3 {
 		return envelope{}, damaged()

@@ -62,13 +62,18 @@ func (s *Set) Add(text string) {
 	s.add(text)
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); line == text || strings.ContainsFunc(line, wordly) {
-			s.add(line)
+			if s.add(line); !strings.ContainsFunc(line, escapable) {
+				continue
+			}
 			for _, quoted := range []string{strconv.Quote(line), value.Repr(line)} {
 				s.add(quoted[1 : len(quoted)-1])
 			}
 		}
 	}
 }
+
+// escapable reports whether quoting a text may change r.
+func escapable(r rune) bool { return r < ' ' || r > '~' || r == '\\' || r == '"' || r == '\'' }
 
 // AddNumber makes a number's digits a secret, and reports whether it has enough to be one.
 func (s *Set) AddNumber(n any) bool {

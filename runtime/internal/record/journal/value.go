@@ -3,6 +3,7 @@ package journal
 import (
 	"encoding/base64"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -102,7 +103,7 @@ func appendDict(b []byte, d value.Dict) ([]byte, bool) {
 // appendText appends text as a JSON string.
 func appendText(b []byte, text string) []byte {
 	const digits = "0123456789abcdef"
-	b = append(b, '"')
+	b = append(slices.Grow(b, len(text)+len(text)/16+2), '"') // with room for some escapes, so that a large text is copied once
 	from := 0
 	for i := range len(text) {
 		c := text[i]
