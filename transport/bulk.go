@@ -3,10 +3,10 @@ package transport
 import (
 	"context"
 	"errors"
-	"slices"
+	"fmt"
 	"strings"
+	"time"
 
-	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport/internal/shell"
 )
 
@@ -29,6 +29,8 @@ func (b *batch) addBulk(ops []Op) bool {
 	ops = ops[:min(len(ops), maxBulk)]
 	var text string
 	switch first := ops[0].(type) {
+	case *Read:
+		return b.addReads(first, ops)
 	case *Write, *Mkdir:
 		ops, text = bulkWrite(ops)
 	case *Remove:
@@ -85,14 +87,19 @@ type stage struct {
 	path   string
 	prints []string
 	names  []string
+	heirs  []string            // the names that inherit from what they replace
 	attrs  map[string][]string // names, by the command that sets their attributes
+
+	copies []string // files on the target, of which only the content is taken
+	// Those that are copied anew, with their names and the times that they are to have.
+	originals, anew, modified []string
 }
 
 // bulkWrite returns the leading Mkdirs and plain Writes, and their text.
 func bulkWrite(ops []Op) ([]Op, string) {
 	var mkdirs [][]*Mkdir // runs with the same attributes
 	var stages []*stage
-	byFolder, written := map[string]*stage{}, map[string]bool{}
+	byFolder, written, read := map[string]*stage{}, map[string]bool{}, map[string]bool{}
 	count, names, size := 0, 0, 0
 	for _, op := range ops {
 		if check(op) != nil || names > maxArguments || size > maxRequest/4 {
@@ -108,7 +115,7 @@ func bulkWrite(ops []Op) ([]Op, string) {
 			continue
 		}
 		write, data, ok := plainWrite(op)
-		if !ok || written[write.Path] {
+		if !ok || written[write.Path] || written[write.From] || read[write.Path] {
 			break
 		}
 		dir, name := split(write.Path)
@@ -116,9 +123,9 @@ func bulkWrite(ops []Op) ([]Op, string) {
 			byFolder[dir] = &stage{path: dir + temporaryName(), attrs: map[string][]string{}}
 			stages, names = append(stages, byFolder[dir]), names+len(dir)+len(temporaryName())
 		}
-		byFolder[dir].add(name, data, write.Attrs)
-		written[write.Path] = true
-		count, names, size = count+1, names+len(name)+4, size+len(data)
+		byFolder[dir].add(name, data, write)
+		written[write.Path], read[write.From] = true, true
+		count, names, size = count+1, names+max(len(name), len(write.From))+4, size+len(data)
 	}
 	var commands []string
 	for _, run := range mkdirs {
@@ -145,25 +152,55 @@ func stagingCommands(stages []*stage) []string {
 
 func plainWrite(op Op) (write *Write, data []byte, ok bool) {
 	write, ok = op.(*Write)
-	if !ok || write.Content == nil || uploads(op) || write.From != "" || write.Anew || write.If != nil || write.Backup || len(write.Validate) > 0 {
+	if !ok || write.If != nil || write.Backup || len(write.Validate) > 0 {
+		return nil, nil, false
+	}
+	if write.From != "" {
+		return write, nil, plainCopy(write)
+	}
+	if write.Content == nil || uploads(op) || write.Anew {
 		return nil, nil, false
 	}
 	data, err := slurp(write.Content)
 	return write, data, err == nil
 }
 
-func (s *stage) add(name string, data []byte, attrs abi.Attrs) {
+// plainCopy reports whether a cp of many files into a stage can do op. That keeps their
+// names and, for those copied anew, their times.
+func plainCopy(op *Write) bool {
+	_, from := split(op.From)
+	_, name := split(op.Path)
+	dated := op.Attrs.Mode != nil && !op.Attrs.Modified.IsZero() && op.Attrs.Accessed.IsZero()
+	return strings.HasPrefix(op.From, "/") && strings.HasSuffix(op.From, name) && from == name && (!op.Anew || dated)
+}
+
+func (s *stage) add(name string, data []byte, op *Write) {
 	name = shell.Quote("./" + name)
+	attrs := op.Attrs
+	if op.Anew {
+		s.originals, s.anew = append(s.originals, op.From), append(s.anew, name)
+		s.modified = append(s.modified, fmt.Sprintf("%d.%09d", attrs.Modified.Unix(), attrs.Modified.Nanosecond()))
+		attrs.Modified = time.Time{}
+	} else if s.heirs = append(s.heirs, name); op.From != "" {
+		s.copies = append(s.copies, op.From)
+	}
 	set := attrsText(attrs, true, `"$@"`)
 	s.prints, s.names, s.attrs[set] = append(s.prints, shell.Print(data)+" >"+name), append(s.names, name), append(s.attrs[set], name)
 }
 
 // commands are those of one subshell, whose brackets the first and the last hold.
 func (s *stage) commands() []string {
-	all := strings.Join(s.names, " ")
-	commands := slices.Concat([]string{"(_dstage " + shell.Quote(s.path)}, s.prints, []string{"_dinheritall " + all})
+	commands := append([]string{"(_dstage " + shell.Quote(s.path)}, s.prints...)
+	if len(s.copies) > 0 {
+		commands = append(commands, "_dfill "+shell.Join(s.copies...))
+	}
+	if len(s.anew) > 0 {
+		commands = append(commands, "_dfillanew "+shell.Join(s.originals...),
+			"_danewall "+shell.Quote(strings.Join(s.modified, "\n"))+" "+strings.Join(s.anew, " "))
+	}
+	commands = append(commands, "_dinheritall "+strings.Join(s.heirs, " "))
 	for set, names := range s.attrs {
 		commands = append(commands, "set -- "+strings.Join(names, " "), set)
 	}
-	return append(commands, "exec mv -f "+all+" ..)")
+	return append(commands, "exec mv -f "+strings.Join(s.names, " ")+" ..)")
 }

@@ -22,7 +22,8 @@ func suite(x *target) {
 		{"stat", testStat}, {"list", testList}, {"glob", testGlob}, {"expand", testExpand}, {"read", testRead},
 		{"write", testWrite}, {"refused write", testRefusedWrite}, {"large", testLarge}, {"swap", testSwap},
 		{"validate", testValidate}, {"times", testTimes}, {"hints", testHints},
-		{"changes", testChanges}, {"bulk", testBulk}, {"text stays data", testTextStaysData}, {"reset", testReset},
+		{"changes", testChanges}, {"bulk", testBulk}, {"bulk copies", testBulkCopies}, {"bulk reads", testBulkReads},
+		{"text stays data", testTextStaysData}, {"reset", testReset},
 	} {
 		x.Run(test.name, func(t *testing.T) { test.run(x.within(t)) })
 	}

@@ -181,8 +181,13 @@ func (b *batch) addRead(ctx context.Context, op *Read) error {
 
 // addShellRead adds a Read through a shell function that takes the path and the limit.
 func (b *batch) addShellRead(op *Read, needs shell.Library, function string) {
+	b.add(shell.Read|needs, fmt.Sprintf("%s %s %d; _dsay $?", function, word(op.Path), op.Limit), b.readReply(op))
+}
+
+// readReply returns the reader of one file's content and status.
+func (b *batch) readReply(op *Read) reader {
 	out := &sink{w: op.To, limit: int64(op.Limit)}
-	b.add(shell.Read|needs, fmt.Sprintf("%s %s %d; _dsay $?", function, word(op.Path), op.Limit), func(ctx context.Context) error {
+	return func(ctx context.Context) error {
 		reply, err := b.look(ctx, op, out, b.dialer.stall)
 		if b.unrepeatable = b.unrepeatable || out.n > 0; err != nil {
 			return err
@@ -193,5 +198,5 @@ func (b *batch) addShellRead(op *Read, needs shell.Library, function string) {
 			op.Err = fmt.Errorf("%s: %w", op.Path, out.err)
 		}
 		return nil
-	})
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/drover-run/drover/plugins/internal/content"
 	"github.com/drover-run/drover/plugins/internal/files"
@@ -122,6 +123,7 @@ func (p *treePlan) merge(m member, attrs files.Attrs, whole bool) error {
 	if m.old.Checksum != m.Checksum {
 		attrs.Mode = files.Octal(attrs.KeptMode(abi.Entry{Kind: abi.File, Mode: m.Mode, UID: -1, GID: -1}))
 	}
+	m.Accessed = time.Time{} // reading the source has changed it, and without it many files can be copied at once
 	file := placer{Editor: files.Editor{Attrs: attrs}, follow: true, force: true, detailed: whole}
 	s, err := file.plan(m.Source, m.path, m.old)
 	p.add(m, s)

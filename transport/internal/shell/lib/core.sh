@@ -58,7 +58,7 @@ _dquit() {
 		kill -USR2 $_dreaders
 	fi
 	[ "$_dsignal" = /dev/null ] && _dsignal=
-	[ -z "$_dbase" ] || exec rm -f "$_dbase.m" "$_dbase.o" "$_dbase.e" ${_dsignal:+"$_dsignal"}
+	[ -z "$_dbase" ] || exec rm -f "$_dbase.m" "$_dbase.s" "$_dbase.o" "$_dbase.e" ${_dsignal:+"$_dsignal"}
 	exit
 }
 

@@ -48,8 +48,12 @@ _dreceive() {
 # _dcopyattrs OLD... NEW: only GNU's cp is trusted with a file that has its new
 # content, and only one that knows --reflink=never: older ones may empty the file.
 _dcopyattrs() {
+	_dgnucp && cp --attributes-only --reflink=never --preserve=all --no-preserve=timestamps,links "$@" 2>/dev/null
+}
+
+_dgnucp() {
 	[ "$_dcp" ] || case $(cp --version 2>/dev/null) in *'(GNU coreutils)'*) _dcp=gnu ;; '') _dcp=plain ;; *) _dcp=other ;; esac
-	[ "$_dcp" = gnu ] && cp --attributes-only --reflink=never --preserve=all --no-preserve=timestamps,links "$@" 2>/dev/null
+	[ "$_dcp" = gnu ]
 }
 
 # _dcarry OLD NEW: any other cp gives the extended attributes to a third file, which
@@ -114,6 +118,26 @@ _danew() {
 # _dstage FOLDER: enter a staging folder. Its files must get the group that they would
 # in its parent, but "mkdir -m" may have cleared the bit that passes that on.
 _dstage() { cd -P "$1" && { [ ! -g .. ] || [ -g . ] || { chmod g+s . && [ -g . ]; }; }; }
+
+# _dfill SOURCE...: copy each into the empty file of its name, in a staging folder. Only
+# GNU's cp is known to leave that file's mode as it is.
+_dfill() { _dgnucp && cp -L "$@" .; }
+
+# _dfillanew SOURCE...: as _dfill, with their times and extended attributes. It fails
+# if one has an ACL, which takes _danew.
+_dfillanew() {
+	! command -v getfacl >/dev/null || [ -z "$(getfacl -sp "$@" 2>&1)" ] || return
+	_dfill --preserve=all --no-preserve=ownership,context,mode,links "$@"
+}
+
+# _danewall TIMES ./NAME...: check that these are the files' times of modification, and
+# give each the label of a new file in the parent.
+_danewall() {
+	_da=$1
+	shift
+	[ "$(stat -c %.9Y "$@")" = "$_da" ] || return
+	! _dselinux || (cd -P .. && _ddefaults "$@") | _dlabel "$@"
+}
 
 # _dinheritall ./NAME...: as _dinherit, in a staging folder, from its parent.
 _dinheritall() {
