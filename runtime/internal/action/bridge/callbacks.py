@@ -56,6 +56,11 @@ class Inventory:
     list_hosts = get_hosts
 
 
+def differ(a: object, b: object) -> bool:
+    """Is true also of a template and the same text made inert."""
+    return variables_file({"": a}) != variables_file({"": b})
+
+
 class Variables:
     """Stands for one play's variable manager."""
 
@@ -77,7 +82,7 @@ class Variables:
             if host.vars and host.vars != self.sent.get(name):
                 # A value that is only put back may be masked, so the real one stays.
                 given, self.sent[name] = self.given.get(name, {}), copy.deepcopy(host.vars)
-                hosts[name] = variables_file({key: v for key, v in host.vars.items() if key not in given or given[key] != v})
+                hosts[name] = variables_file({key: v for key, v in host.vars.items() if key not in given or differ(given[key], v)})
         for name, group in vars(inventory).get("groups", {}).items():
             if group.vars:
                 raise RuntimeError(f"one sets variables of the group {name}, and drover takes only a host's")
