@@ -77,12 +77,12 @@ func (c *Candidate) pin(lock *lockfile.Lock) (pin lockfile.Module, err error) {
 	names := newStore(Options{})
 	for _, name := range lock.Names() {
 		if name != c.Name {
-			if err := names.index(nil, name, lock.Modules[name].Plugins, nil); err != nil {
+			if err := names.index(nil, name, lock.Modules[name].Plugins, pinnedAs(nil)); err != nil {
 				return pin, err
 			}
 		}
 	}
-	return pin, names.index(nil, c.Name, pin.Plugins, nil)
+	return pin, names.index(nil, c.Name, pin.Plugins, pinnedAs(nil))
 }
 
 // place writes the project's copy of a module. What is there is set aside, unless it has the

@@ -79,7 +79,7 @@ func usurper(c *Candidate) *problem.Problem {
 }
 
 // describe loads a candidate in a store of its own, to see whether the project could take it in.
-func (p *Project) describe(c *Candidate) error {
+func (p *Project) describe(c *Candidate, claimOf func(pinned []lockfile.Plugin) claim) error {
 	s, err := Open(Options{CacheDir: p.CacheDir, Native: p.Native, Log: p.Log})
 	if err != nil {
 		return err
@@ -87,7 +87,7 @@ func (p *Project) describe(c *Candidate) error {
 	defer s.Close()
 	module, err := s.load(p, c)
 	if err == nil {
-		err = s.index(module, c.Name, Provided(c.Manifest), p.Lock.Modules[c.Name].Plugins)
+		err = s.index(module, c.Name, Provided(c.Manifest), claimOf(p.Lock.Modules[c.Name].Plugins))
 	}
 	return problem.Locate(c.Pos(), err)
 }
@@ -103,7 +103,7 @@ func Examine(ctx context.Context, source string, o Options) (*Candidate, error) 
 		return nil, err
 	}
 	c := p.candidate(module)
-	return c, p.describe(c)
+	return c, p.describe(c, asFile)
 }
 
 // An Offer is a module that the operator wants to pin.
@@ -141,7 +141,7 @@ func (p *Project) Admit(ctx context.Context, o Offer) (*Candidate, error) {
 	if err := p.Signers.Admit(module); err != nil {
 		return nil, err
 	}
-	if err := p.describe(c); err != nil {
+	if err := p.describe(c, pinnedAs); err != nil {
 		return nil, err
 	}
 	if c.usurps(p) {

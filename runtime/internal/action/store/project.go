@@ -64,7 +64,7 @@ func (s *Store) openProject() error {
 			Code: func() ([]byte, error) { return p.Pinned(pin) },
 		})
 		s.hashes[name] = pin.SHA256
-		if err := s.index(module, name, pin.Plugins, pin.Plugins); err != nil {
+		if err := s.index(module, name, pin.Plugins, pinnedAs(pin.Plugins)); err != nil {
 			return problem.Locate(p.Lock.Pos(), err)
 		}
 	}
@@ -88,7 +88,7 @@ func (s *Store) addFile(p *Project, file string) (name string, _ error) {
 		return "", usurper(c).Fix("if it is that module, rename the file to %s%s", c.Name, c.Suffix())
 	}
 	s.hashes[c.Name] = c.SHA256
-	return c.Name, s.index(module, c.Name, Provided(c.Manifest), p.Lock.Modules[c.Name].Plugins)
+	return c.Name, s.index(module, c.Name, Provided(c.Manifest), asFile(p.Lock.Modules[c.Name].Plugins))
 }
 
 // Pinned returns a module's code, if it is intact and the project trusts its signer.

@@ -96,7 +96,7 @@ func (s *Store) open() error {
 			Manifest: func() (*abi.Manifest, error) { return manifest, nil },
 		})
 		s.hashes[string(builtin)] = strings.TrimSpace(hash)
-		if err := s.index(module, "", Provided(manifest), nil); err != nil {
+		if err := s.index(module, "", Provided(manifest), pinnedAs(nil)); err != nil {
 			return err
 		}
 	}
@@ -126,8 +126,8 @@ func (s *Store) log(level abi.Level, from, text string) {
 }
 
 // index gives a module's plugins their names. A module may have a built-in's name only if it
-// is among pinned, which means that the project had it first.
-func (s *Store) index(module *hostfuncs.Module, owner string, plugins, pinned []lockfile.Plugin) error {
+// has a claim to it.
+func (s *Store) index(module *hostfuncs.Module, owner string, plugins []lockfile.Plugin, claims claim) error {
 	for _, p := range plugins {
 		names := s.names[p.Kind]
 		if names == nil || len(p.Names) == 0 {
@@ -145,7 +145,7 @@ func (s *Store) index(module *hostfuncs.Module, owner string, plugins, pinned []
 				case other != nil && other.module != "":
 					return clash(p.Kind, name, owner, other.module)
 				case other != nil || owner != "" && s.options.Native != nil && s.options.Native(p.Kind, name):
-					if !lists(pinned, p.Kind, name) {
+					if !claims(p.Kind, name) {
 						return clash(p.Kind, name, owner, "")
 					}
 					s.kept = append(s.kept, keptName{p.Kind, name})
@@ -160,13 +160,7 @@ func (s *Store) index(module *hostfuncs.Module, owner string, plugins, pinned []
 	return nil
 }
 
-func lists(plugins []lockfile.Plugin, kind abi.Kind, name string) bool {
-	return slices.ContainsFunc(plugins, func(p lockfile.Plugin) bool {
-		return p.Kind == kind && slices.ContainsFunc(p.Names, func(full string) bool { return full == name || abi.ShortName(full) == name })
-	})
-}
-
-// Kept reports whether a name means a pinned module's plugin although a built-in has come to
+// Kept reports whether a name means a module's plugin although a built-in has come to
 // have it too. The built-in then goes by ansible.builtin.NAME.
 func (s *Store) Kept(kind abi.Kind, name string) bool {
 	return slices.Contains(s.kept, keptName{kind, name})
