@@ -125,6 +125,12 @@ func (f *frame) rankKeywords(outer *frame, t *playbook.Task) {
 	}
 }
 
+// ignoreNothing clears ignore_errors and ignore_unreachable in a frame that is not shared yet.
+func (f *frame) ignoreNothing() {
+	f.keywords = new(*f.keywords)
+	f.keywords.IgnoreErrors, f.keywords.IgnoreUnreachable = nil, nil
+}
+
 // with returns f with further parameters.
 func (f *frame) with(params ...vars.Layer) *frame {
 	inner := *f

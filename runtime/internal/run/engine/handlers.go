@@ -95,16 +95,23 @@ func (t *handlerTable) add(set handlerSet, list, blocks []*playbook.Task, base *
 	}
 }
 
-// frame returns the frame that the handler stands in, on top of base.
-func (h *handler) frame(base *frame) *frame {
+// frame returns the frame that the handler stands in, on top of base. For an errand, only
+// what is written among the handlers can have a failure ignored: the play's or a role's
+// tolerance would make every health check pass, and every rollback succeed.
+func (h *handler) frame(base *frame, errand bool) *frame {
 	f := base.with()
 	f.handler = true
 	if h.set == (handlerSet{}) && h.role() == nil {
 		f.keywords = new(*f.keywords)
 		f.keywords.When = nil // import_playbook's, which spares the play's own handlers
 	}
+	if errand {
+		f.ignoreNothing()
+	}
 	for _, block := range h.blocks {
-		f = f.enter(block)
+		if f = f.enter(block); errand && block.Block.Role != nil {
+			f.ignoreNothing()
+		}
 	}
 	return f
 }
@@ -243,7 +250,7 @@ func (c *cursor) handlerName(h *handler) (string, *playbook.Role) {
 
 // handlerEvaluator has no host, since all hosts know a handler by one name.
 func (c *cursor) handlerEvaluator(h *handler) task.Evaluator {
-	return c.play.evaluator(c.ctx, h.frame(c.pending.base(h)).enter(h.task))
+	return c.play.evaluator(c.ctx, h.frame(c.pending.base(h), false).enter(h.task))
 }
 
 // warnOfUnusable tells of the handlers that a missing name may have been meant for.
@@ -285,7 +292,7 @@ func (c *cursor) flush(step sched.Step) flow {
 		if c.errand != nil && !c.errand.first(h) {
 			continue
 		}
-		if next := c.task(h.frame(p.base(h)), step.Child(h.rank), h.task); next != onward {
+		if next := c.task(h.frame(p.base(h), c.errand != nil), step.Child(h.rank), h.task); next != onward {
 			return next
 		}
 	}

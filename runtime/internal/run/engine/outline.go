@@ -90,7 +90,7 @@ func (r *rollout) Outline() (steps []abi.StepInfo) {
 		walkAll(p.top, start.Child(1+i).Child(0), section)
 	}
 	for _, h := range newHandlerTable(p.written.Handlers, p.top).handlers {
-		steps = append(steps, h.frame(h.base).enter(h.task).Describe(""))
+		steps = append(steps, h.frame(h.base, false).enter(h.task).Describe(""))
 	}
 	return steps
 }

@@ -123,8 +123,7 @@ func (c *cursor) enter(f *frame, t *playbook.Task, at sched.Stop) flow {
 	}
 	// The task did not run, so its ignore_errors has no say.
 	strict := *f
-	strict.keywords = new(*f.keywords)
-	strict.keywords.IgnoreErrors = nil
+	strict.ignoreNothing()
 	return c.failAt(&strict, at.Step, t, errors.New("strategy "+c.play.strategyName+" failed this host: "+failure.Reason))
 }
 
