@@ -58,5 +58,5 @@ for text in requests:
 
 for conversation in list(conversations.values()):
     conversation.receive({"cancel": True})
-shutil.rmtree(os.path.dirname(__file__), ignore_errors=True)  # drover may have been killed
+shutil.rmtree(os.path.dirname(os.path.dirname(__file__)), ignore_errors=True)  # all of the helper's folder, as drover may have been killed
 os._exit(0)
