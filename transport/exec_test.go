@@ -168,7 +168,7 @@ func testRaw(x *target) {
 	var stdout, stderr bytes.Buffer
 	op := &transport.Exec{Exec: abi.Exec{Login: true, Script: "cat; echo out; echo err >&2; exit 4"}, Stdout: &stdout, Stderr: &stderr}
 	if x.powerShell {
-		op.Shell, op.Script = "powershell", "$input; 'out'; [Console]::Error.WriteLine('err'); exit 4"
+		op.Shell, op.Script = "pwsh", "$input; 'out'; [Console]::Error.WriteLine('err'); exit 4"
 	}
 	x.do(&transport.Stat{Path: "/"}, op, &transport.Stat{Path: "/"})
 	if op.Err != nil || op.Status != 4 || stdout.String() != "out\n" || stderr.String() != "err\n" {
