@@ -227,7 +227,8 @@ func (g *group) add(h *host, turn Turn) bool {
 	}
 	// A loop may read a group between its additions to it.
 	if names != nil && at == len(g.members)-1 && len(g.children) == 0 && g.custom() {
-		g.hosts, g.names = append(hosts, h), value.Append(names, h.Name)
+		hosts = append(hosts, h)
+		g.hosts, g.names = hosts, value.Append(names, h.Name)
 	}
 	return true
 }
