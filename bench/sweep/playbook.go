@@ -83,11 +83,14 @@ func (w *sweep) file(p pass, suffix string) string {
 func (s Subject) block(z size) task {
 	var tasks []task
 	timed := s.Task
-	if s.Kind == Action {
+	switch {
+	case s.Kind == Action:
 		script := fmt.Sprintf("n=%d; . /srv/kit/begin.sh\n%s", z.n, s.Before)
 		tasks = append(tasks, task{"raw": "{{ before }}", "vars": task{"before": script}})
-	} else {
-		timed = task{"debug": task{"msg": "{{ (" + s.Expression + ") | type_debug }}"}}
+	case z == small: // Ansible keeps an error as a value, which fails only once it is used
+		timed = task{"debug": task{"msg": "{{ " + s.Expression + " }}"}}
+	default: // printing a large value would cost more than making it
+		timed = task{"debug": task{"msg": "{{ (" + s.Expression + ") is none }}"}}
 	}
 	mark := func(word string) task { return task{"name": word + s.String(), "meta": "noop"} }
 	return task{

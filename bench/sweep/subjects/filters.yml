@@ -72,7 +72,7 @@ next_nth_usable: networks[:few] | map('ansible.utils.next_nth_usable', 5)
 normpath: paths | map('normpath')
 nthhost: networks[:few] | map('ansible.utils.nthhost', 5)
 password_hash: "'secret' | password_hash('sha512', 'salt', rounds=1000 + 5 * n)"
-password_hash/bcrypt: {expression: "'secret' | password_hash('bcrypt', rounds=10)", fixed: true}
+password_hash/bcrypt: {expression: "'secret' | password_hash('bcrypt', rounds=10)", fixed: true, alone: true} # passlib fails beside bcrypt 5
 path_join: words | path_join
 permutations: words[:few] | permutations(2)
 pow: numbers | map('pow', 2)
