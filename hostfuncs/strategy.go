@@ -2,6 +2,7 @@ package hostfuncs
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 
@@ -220,6 +221,17 @@ func (r *Rollout) advance(m *abi.Advance) error {
 	return r.release(m.Hosts, func() { r.scheduler.Advance(m) })
 }
 
+// A MissingTask is the error of a strategy that advances hosts to a name or a tag which no task has.
+type MissingTask struct {
+	Until abi.Until
+	Name  string
+}
+
+func (m MissingTask) Error() string {
+	what := map[abi.Until]string{abi.UntilTask: "named", abi.UntilTag: "tagged"}[m.Until]
+	return fmt.Sprintf("it would advance hosts to a task %s %.200q, and this run has none", what, m.Name)
+}
+
 // findTask keeps hosts from running to their end for want of the task that was to stop them.
 func (r *Rollout) findTask(m *abi.Advance) error {
 	var known []string
@@ -233,8 +245,7 @@ func (r *Rollout) findTask(m *abi.Advance) error {
 			known = append(known, s.Name)
 		}
 	}
-	what := map[abi.Until]string{abi.UntilTask: "named", abi.UntilTag: "tagged"}[m.Until]
-	return problem.New("it would advance hosts to a task %s %.200q, and this run has none", what, m.Name).
+	return problem.New("%w", MissingTask{m.Until, m.Name}).
 		Fix("the task must be in the play or an import, not in an include, and --tags or --skip-tags must not leave it out").
 		Suggest(m.Name, slices.Values(known))
 }

@@ -30,14 +30,17 @@ type rollout struct {
 
 const body, rescue = sched.Step("\x01"), sched.Step("\x02")
 
-// outlineFor returns a play in which each text among a strategy's options names a task, and is a tag.
-func outlineFor(options value.Dict) (steps []abi.StepInfo) {
-	var texts []string
+func textsAmong(options value.Dict) (texts []string) {
 	for _, v := range options.All() {
 		if text, ok := v.(string); ok {
 			texts = append(texts, text)
 		}
 	}
+	return texts
+}
+
+// outlineFor returns a play in which each text names a task, and is a tag.
+func outlineFor(texts []string) (steps []abi.StepInfo) {
 	for i := range ordinarySteps {
 		steps = append(steps, abi.StepInfo{Step: []byte(body.Child(i)), Name: fmt.Sprint("Task ", i+1), Section: abi.SectionTasks})
 	}

@@ -2,6 +2,7 @@ package conform
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"time"
 
@@ -67,25 +68,37 @@ var fleets = []fleet{
 	{name: "500 hosts", hosts: 500, forks: 50, host: func(i int) member { return member{slower: time.Duration(i*37%100) * time.Second} }},
 }
 
-const ordinarySteps = 3
+const ordinarySteps, mostTaskNames = 3, 64
 
 func (k *kit) strategyTrials(d *abi.Declaration, options value.Dict) iter.Seq[trial] {
 	strategy := k.module.Strategy(d.Name)
+	names := textsAmong(options)
+	// A name may be written in the strategy's code, so the play gains each that it turns out to lack.
+	run := func(ctx context.Context, f fleet) error {
+		for {
+			err := k.rollOut(ctx, strategy, options, outlineFor(names), f)
+			missing, ok := errors.AsType[hostfuncs.MissingTask](err)
+			if !ok || len(names) >= mostTaskNames {
+				return err
+			}
+			names = append(names, missing.Name)
+		}
+	}
 	return func(yield func(trial) bool) {
 		all := fleets
 		if d.Vets {
 			all = append([]fleet{{name: "no hosts, to vet its options", forks: 5}}, all...)
 		}
 		for _, f := range all {
-			if !yield(trial{f.name, f.answers, func(ctx context.Context) error { return k.rollOut(ctx, strategy, options, f) }}) {
+			if !yield(trial{f.name, f.answers, func(ctx context.Context) error { return run(ctx, f) }}) {
 				return
 			}
 		}
 	}
 }
 
-func (k *kit) rollOut(ctx context.Context, strategy *hostfuncs.Strategy, options value.Dict, f fleet) error {
-	r := &rollout{fleet: f, stage: k.stage, marks: map[int]string{}, outline: outlineFor(options)}
+func (k *kit) rollOut(ctx context.Context, strategy *hostfuncs.Strategy, options value.Dict, outline []abi.StepInfo, f fleet) error {
+	r := &rollout{fleet: f, stage: k.stage, marks: map[int]string{}, outline: outline}
 	batches := max(1, f.batches)
 	for ; r.before < batches && !r.stopped; r.before++ {
 		roster := hostfuncs.Roster{
