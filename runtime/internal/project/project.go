@@ -103,7 +103,7 @@ func open(ctx context.Context, s *config.Settings, o Options, read func(*Project
 		m.Text = o.mask(m.Text)
 		log(m)
 	}
-	p.options, p.Python.Stderr = o, o.Stderr
+	p.options, p.Python.Stderr, p.Python.Mask = o, o.Stderr, o.mask
 	p.Python.Policy = bridge.Policy{
 		TOML: slices.ContainsFunc(o.Playbooks, source.IsTOML), Survey: o.Survey != nil,
 		Notice: func(text string) { o.Log(event.Message{Level: event.Notice, Text: text}) },

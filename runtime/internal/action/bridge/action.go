@@ -201,6 +201,9 @@ func (r *actionRun) perform(ctx context.Context, module bool, details value.Dict
 	if src, _ := task.Args.At("src").(string); strings.HasPrefix(src, r.scratch+string(filepath.Separator)) {
 		task.Project = r.Unrecorded
 	}
+	if details.At("become") == false && task.Target.Becomes() { // the plugin has taken it off its connection
+		task.Target = r.Login
+	}
 	if name == r.Written {
 		name = r.Module.Name
 	}

@@ -49,8 +49,9 @@ const builtin, legacy = fqcn.Builtin, fqcn.Legacy
 
 // A Catalog knows where the project's collections and Python code are.
 type Catalog struct {
-	Policy Policy    // set before the first use
-	Stderr io.Writer // for what plugins print
+	Policy Policy              // set before the first use
+	Stderr io.Writer           // for what plugins print
+	Mask   func(string) string // hides the secrets in that
 
 	announced sync.Map
 	actions   standby // apart from the functions' helper, which a timeout may kill

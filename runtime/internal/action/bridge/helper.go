@@ -42,7 +42,7 @@ type helper struct {
 	inboxes map[int]chan value.Dict
 }
 
-func startHelper(python string, collections []string, stderr io.Writer) (*helper, error) {
+func startHelper(python string, collections []string, stderr *printed) (*helper, error) {
 	dir, err := os.MkdirTemp("", "drover-python-")
 	if err != nil {
 		return nil, problem.New("start the Python helper: %w", err).Fix("set TMPDIR to a folder that you can write")
@@ -67,6 +67,7 @@ func startHelper(python string, collections []string, stderr io.Writer) (*helper
 		h.deliver(bufio.NewReader(replies))
 		stop()
 		_ = cmd.Wait() // ProcessState says the same
+		stderr.flush()
 		h.err = errors.Join(fmt.Errorf("the Python helper ended with %v", cmd.ProcessState), os.RemoveAll(dir))
 	}()
 	return h, nil
@@ -252,7 +253,7 @@ func (s *standby) running(c *Catalog) (*helper, error) {
 	}
 	core, err := c.pluginCore()
 	if err == nil {
-		s.helper, err = startHelper(core.python, collections, c.Stderr)
+		s.helper, err = startHelper(core.python, collections, c.printedTo(c.Stderr))
 	}
 	return s.helper, err
 }

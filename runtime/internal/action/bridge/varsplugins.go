@@ -32,6 +32,7 @@ type VarsPlugins struct {
 	mu      sync.Mutex
 	loaded  bool
 	talk    *conversation
+	printed *printed
 	running []*varsPlugin
 }
 
@@ -73,7 +74,8 @@ func (v *VarsPlugins) load() error {
 	} else if err != nil || len(plugins) == 0 {
 		return err
 	}
-	if v.talk, err = c.converse(varsPlugins, varsProgram, v.Stderr, v.Stderr); err != nil {
+	v.printed = c.printedTo(v.Stderr)
+	if v.talk, err = c.converse(varsPlugins, varsProgram, v.printed, v.printed); err != nil {
 		return err
 	}
 	_, after, _ := c.settings.VarsOrder()
@@ -107,11 +109,17 @@ func (v *VarsPlugins) Vars(r *sourcefile.Reader, stage inventory.Stage, dir stri
 			continue
 		}
 		reply, err := v.talk.ask(v.Context, value.DictOf("plugin", p.Name, "path", dir, "entities", entities), func(need value.Dict) (any, error) {
-			data, parser, err := r.Source(value.Str(need.At("path")))
-			if err == nil {
-				p.vaulted = parser
+			path := value.Str(need.At("path"))
+			data, parser, err := r.Source(path)
+			if err != nil {
+				return nil, err
 			}
-			return string(data), err
+			p.vaulted = parser
+			// Its values become secrets now, before the plugin can print one or put it in an error.
+			if layer, err := parseVars(parser, string(data), path); err != nil || len(layer) == 0 {
+				r.Secrets().Add(string(data))
+			}
+			return string(data), nil
 		})
 		if err != nil {
 			return nil, nil, p.fault(err)
@@ -139,6 +147,7 @@ func (v *VarsPlugins) Close() {
 func (v *VarsPlugins) stop() {
 	if v.talk != nil {
 		v.talk.close(v.Context, exitTime)
+		v.printed.flush()
 	}
 	v.loaded, v.talk, v.running = false, nil, nil
 }

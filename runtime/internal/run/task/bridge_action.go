@@ -20,9 +20,16 @@ func (x *execution) actionPlugin(module *bridge.Module, target hostfuncs.Target)
 	if x.delegateScope != nil {
 		scope = lang.Bind(scope, "ansible_delegated_vars", lang.View{Scope: only{x.delegate, lang.View{Scope: x.delegated()}}})
 	}
+	login := connect.WithoutBecome(target)
+	of := func(task hostfuncs.Task) hostfuncs.Target { // a plugin may drop become for a call
+		if target.Becomes() && !task.Target.Becomes() {
+			return login
+		}
+		return target
+	}
 	action := bridge.Action{
 		Module: module, Written: t.Action.Written, Title: x.work.Info.Name, Pos: t.Pos, Args: t.Action.Args, Delegate: x.delegate,
-		Lang: x.runner.Lang, Reader: x.runner.Reader, Scope: scope, Login: connect.WithoutBecome(target),
+		Lang: x.runner.Lang, Reader: x.runner.Reader, Scope: scope, Login: login,
 		Unrecorded: &files{Evaluator: new(x.evaluator(scope)), reader: x.runner.Reader},
 		RunModule: func(ctx context.Context, name string, task hostfuncs.Task) (value.Dict, error) {
 			native, python, err := x.runner.Actions.ModuleFor(name, module, task.Args)
@@ -30,16 +37,16 @@ func (x *execution) actionPlugin(module *bridge.Module, target hostfuncs.Target)
 			case err != nil:
 				return value.Dict{}, err
 			case native != nil:
-				return x.native(native, target)(ctx, task)
+				return x.native(native, of(task))(ctx, task)
 			}
-			return x.python(python, target)(ctx, task)
+			return x.python(python, of(task))(ctx, task)
 		},
 		RunNative: func(ctx context.Context, name string, task hostfuncs.Task) (value.Dict, bool, error) {
 			native := x.runner.Actions.Taking(name, task.Args)
 			if native == nil {
 				return value.Dict{}, false, nil
 			}
-			values, err := x.native(native, target)(ctx, task)
+			values, err := x.native(native, of(task))(ctx, task)
 			return values, true, err
 		},
 	}

@@ -62,8 +62,10 @@ def run(drover: Line, plugin: Plugin, request: Message) -> object:
     Display().warning = lambda msg, *_, **__: warnings.append(str(msg))
     variables = Variables.of(drover)
     task, context = _task(unwrap(request["task"]), variables), _assign(PlayContext(), unwrap(request["context"]))
+    if task.no_log:
+        _silence()
     task.args = _trust(task.args, set(request["literals"]))
-    connection = Connection(drover, context, variables, unwrap(request["options"]))
+    connection = Connection(drover, task, context, variables, unwrap(request["options"]))
     project = files(drover, variables)
     action = loader.action_loader.get(plugin.name, task=task, connection=connection, play_context=context,
                                       loader=project, templar=Templar(project, variables), shared_loader_obj=loader)
@@ -79,8 +81,11 @@ def run(drover: Line, plugin: Plugin, request: Message) -> object:
     except errors.AnsibleConnectionFailure as error:
         result = {"unreachable": True, "msg": str(error)}
     finally:
+        connection.route.watching = False
         if connection.scratch.path:
             action._remove_tmp_path(connection.scratch.path)
+    if connection.route.refusal:
+        raise connection.route.refusal
     if not isinstance(result, dict):
         raise errors.AnsibleError(f"it returned {type(result).__name__}, and not a dict")
     if warnings:
@@ -88,6 +93,12 @@ def run(drover: Line, plugin: Plugin, request: Message) -> object:
     if not isinstance(result.get("exception", ""), str):
         del result["exception"]
     return wrap({**result, "_ansible_no_log": bool(task.no_log)})
+
+
+def _silence() -> None:
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 1)
+    os.dup2(nowhere, 2)
 
 
 def _trust(v: Any, literals: set[str]) -> Any:
@@ -117,11 +128,12 @@ def _task(given: Message, variables: Variables) -> Task:
 
 def _perform(action: ActionBase, need: str, name: str, args: Message) -> Message | None:
     """Has drover run a module or an action, as the plugin's task now stands."""
+    action._connection.route.check()
     environment: Message = {}
     action._compute_environment_string(environment)
     task = action._task
     result = action._connection.drover.ask(need, name=name, args=args, check=bool(task.check_mode), diff=bool(task.diff),
-                                           no_log=bool(task.no_log), environment=environment)
+                                           no_log=bool(task.no_log), environment=environment, become=bool(action._connection.become))
     return result if result is None else {"invocation": {"module_args": dict(args)}, **result}
 
 

@@ -4,8 +4,10 @@ import os
 from typing import Any, Callable
 
 from ansible.playbook.play_context import PlayContext
+from ansible.playbook.task import Task
 from ansible.plugins.connection import ConnectionBase
 
+from .route import Route
 from .variables import Variables
 from .wire import Line
 
@@ -13,13 +15,18 @@ from .wire import Line
 class Become:
     """Stands for the task's become plugin. It leaves a command as it is, since drover changes the user."""
 
-    def __init__(self, context: PlayContext) -> None:
+    def __init__(self, context: PlayContext, refuse: Callable[[str], None]) -> None:
+        self._refuse = refuse
         self.name = self._load_name = context.become_method
         self._options = {"become_user": context.become_user}
         self.wanted = False  # by the next command
 
     def get_option(self, option: str, **_: Any) -> Any:
         return self._options[option]
+
+    def set_option(self, option: str, value: Any) -> None:
+        if value != self._options.get(option):
+            self._refuse(f"its connection's {option}")
 
     def build_become_command(self, command: str, shell: object) -> str:
         self.wanted = True
@@ -55,11 +62,12 @@ class Connection(ConnectionBase):
     has_pipelining = True
     cwd: bytes | None = None  # which Ansible sets for a local connection
 
-    def __init__(self, drover: Line, context: PlayContext, variables: Variables, options: dict[str, Any]) -> None:
+    def __init__(self, drover: Line, task: Task, context: PlayContext, variables: Variables, options: dict[str, Any]) -> None:
         super().__init__(context)
         self.drover, self._given, self._connected = drover, options, True
         self.transport = self._load_name = context.connection
-        self.become = Become(context) if context.become else None
+        self.become = Become(context, lambda change: self.route.refuse(change)) if context.become else None
+        self.route = Route(self, task, context)
         self.has_sent = False
         self.scratch = self._shell.scratch = type(self._shell).tmpdir = Scratch(drover)
         self._shell.set_options(var_options={name: variables[name] for name in ("ansible_remote_tmp", "ansible_system_tmpdirs",
@@ -68,6 +76,11 @@ class Connection(ConnectionBase):
     def get_option(self, option: str, hostvars: object = None) -> Any:
         return self._given[option]
 
+    def set_option(self, option: str, value: Any) -> None:
+        if option in ("host", "remote_addr", "port", "remote_user") and value != self._given.get(option):
+            self.route.refuse(f"its connection's {option}")
+        super().set_option(option, value)
+
     def has_option(self, option: str) -> bool:
         return option in self._given
 
@@ -75,6 +88,7 @@ class Connection(ConnectionBase):
         return self
 
     def exec_command(self, cmd: str, in_data: bytes | None = None, sudoable: bool = True) -> tuple[int, bytes, bytes]:
+        self.route.check()
         become = bool(self.become and self.become.wanted)
         if become:
             self.become.wanted = False
@@ -83,10 +97,12 @@ class Connection(ConnectionBase):
         return ran["status"], base64.b64decode(ran["stdout"]), base64.b64decode(ran["stderr"])
 
     def put_file(self, in_path: str, out_path: str) -> None:
+        self.route.check()
         self.has_sent = True
         self.drover.ask("put", local=os.path.abspath(in_path), remote=out_path)
 
     def fetch_file(self, in_path: str, out_path: str) -> None:
+        self.route.check()
         self.drover.ask("fetch", remote=in_path, local=os.path.abspath(out_path))
 
     def reset(self) -> None:
