@@ -136,7 +136,7 @@ func (f *filter) decode(path, data string) (string, error) {
 	case f.encoding == "":
 		return strings.ToValidUTF8(data, "\ufffd"), nil
 	case sdk.Help(&abi.Recode{From: f.encoding}) != nil:
-		return "", sdk.Errorf("unknown encoding: %s", f.encoding)
+		return "", unsearchable("unknown encoding: " + f.encoding)
 	case sdk.Help(&recode) != nil || !utf8.ValidString(recode.Recoded):
 		return "", unsearchable("Failed to read the file " + path + " due to an encoding error. current encoding: " + f.encoding)
 	}

@@ -35,6 +35,7 @@ type search struct {
 	list   abi.List
 	number int
 	level  int      // 0 for one of paths
+	spoilt bool     // a file in it could not be read
 	route  []string // where the links that lead to it point
 }
 
@@ -80,7 +81,7 @@ func (f *find) deepest() int {
 func (s *survey) begin(path string, level int, route []string) {
 	s.searches++
 	list := abi.List{Path: path, Depth: max(0, s.deepest()-level), Paged: true}
-	s.pending = append(s.pending, &search{abi.Stat{Path: path, Follow: true}, list, s.searches, level, route})
+	s.pending = append(s.pending, &search{look: abi.Stat{Path: path, Follow: true}, list: list, number: s.searches, level: level, route: route})
 }
 
 // walk takes one round trip for a few paths, and with follow more for their links.
@@ -158,7 +159,14 @@ func (s *survey) visit(one *search, page []abi.Entry) error {
 			entries = append(entries, e)
 		}
 	}
-	entries, err := s.matching(s.h, entries, func(file, reason string) { s.skip(path.Clean(file), reason, true) })
+	entries, err := s.matching(s.h, entries, func(file, reason string) {
+		// As in Ansible, the first such file of a search is listed under the search's own path.
+		key := path.Clean(file)
+		if !one.spoilt {
+			key, one.spoilt = one.list.Path, true
+		}
+		s.skip(key, reason, true)
+	})
 	for _, e := range entries {
 		// The text of a page is one string, which a part of it would keep in memory.
 		e.Path, e.Owner, e.Group, e.Kind = strings.Clone(e.Path), strings.Clone(e.Owner), strings.Clone(e.Group), abi.FileKind(strings.Clone(string(e.Kind)))

@@ -30,6 +30,8 @@ type Settings struct {
 	GalaxyServerList []string
 	GalaxyTokenFile  string
 
+	ValidateActionGroups bool
+
 	Home            string
 	Inventory       []string
 	RolesPath       []string

@@ -33,6 +33,7 @@ func (s *Settings) table() []setting {
 		{"galaxy_token_path", path(&s.GalaxyTokenFile), "galaxy.token_path", "GALAXY_TOKEN_PATH", "$ANSIBLE_HOME/galaxy_token", "A YAML file with the `token` for `galaxy_server`."},
 		{"galaxy_server_timeout", seconds(&s.Galaxy.Timeout), "galaxy.server_timeout", "GALAXY_SERVER_TIMEOUT", "60", "Seconds to wait for a Galaxy server's answer."},
 		{"galaxy_ignore_certs", boolean(&s.Galaxy.IgnoreCerts), "galaxy.ignore_certs", "GALAXY_IGNORE", "false", "Trust any certificate in `drover install`, except for git."},
+		{"validate_action_group_metadata", boolean(&s.ValidateActionGroups), "validate_action_group_metadata", "VALIDATE_ACTION_GROUP_METADATA", "true", "Warn of a malformed group of actions in a collection that `module_defaults` names."},
 		{"playbook_dir", path(&s.PlaybookDir), "playbook_dir", "PLAYBOOK_DIR", "", "The folder that commands without a playbook take as its folder."},
 		{"signers", allowList(&s.Signers), "", "", "", "The SSH public keys that may [sign plugin modules](sharing.md#signing). If it is set, any other module is refused."},
 		{"cache_dir", path(&s.CacheDir), "", "DROVER_CACHE_DIR", "", "Where compiled plugins, downloads and hints are kept, if not in the user's cache folder."},

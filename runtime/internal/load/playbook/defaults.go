@@ -2,10 +2,12 @@ package playbook
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/fqcn"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/source"
@@ -87,6 +89,9 @@ func (b *builder) groupMembers(name string, pos problem.Pos, seen map[string]boo
 	b.report(pos, err)
 	groups := runtime.Field("action_groups")
 	group := cmp.Or(groups.Field(short), groups.Field(name))
+	if faults := metadataFaults(items(group)); faults != nil && b.Settings.ValidateActionGroups {
+		b.warn(fmt.Sprintf("Invalid metadata was found for action_group %s while loading module_defaults. %s", name, strings.Join(faults, " ")))
+	}
 	for _, member := range items(group) {
 		if action, ok := member.Text(); ok {
 			members = append(members, fqcn.Candidates(action, []string{collection})[0])
@@ -98,4 +103,33 @@ func (b *builder) groupMembers(name string, pos problem.Pos, seen map[string]boo
 		}
 	}
 	return members, group != nil
+}
+
+// metadataFaults says, in Ansible's words, what is wrong with the entries of a group that name no action.
+func metadataFaults(group []*source.Node) (faults []string) {
+	entries := 0
+	for _, entry := range group {
+		if entry.Kind != source.Map {
+			continue
+		}
+		keys, metadata := slices.Sorted(entry.Names()), entry.Field("metadata")
+		if entries++; entries == 2 {
+			faults = append(faults, "The group contains multiple metadata entries.")
+		}
+		if !slices.Equal(keys, []string{"metadata"}) {
+			faults = append(faults, "The only expected key is metadata, but got keys: "+strings.Join(keys, ", "))
+			continue
+		}
+		if metadata.Kind != source.Map {
+			faults = append(faults, "The metadata is not a dictionary. Got "+value.Repr(metadata.Shown()))
+			continue
+		}
+		if others := slices.Sorted(without(metadata, "extend_group").Names()); others != nil {
+			faults = append(faults, "The metadata contains unexpected keys: "+strings.Join(others, ", "))
+		}
+		if extend := metadata.Field("extend_group"); extend != nil && extend.Kind == source.Map {
+			faults = append(faults, "The metadata contains unexpected key types: extend_group is "+value.Repr(extend.Shown())+" (expected type list)")
+		}
+	}
+	return faults
 }

@@ -29,6 +29,7 @@ cases:
   - {args: {paths: /srv/case/t, recurse: true, contains: 't\n8', read_whole_file: true}}
   - {args: {paths: /srv/case/t/sub, recurse: true, contains: ""}}
   - {args: {paths: /srv/case/out, contains: café, encoding: latin-1}}
+  - {args: {paths: /srv/case/out, contains: nowhere, encoding: utf-8}}
   - {args: {paths: /srv/case/out, contains: caf}}
   - {args: {paths: /srv/case/t, recurse: true, use_regex: true, patterns: ['[ab]\.'], excludes: [b]}}
   - {args: {paths: /srv/case/t, recurse: true, mode: "0011", exact_mode: false}}
