@@ -41,6 +41,10 @@ type Request struct {
 	Approve     []string `json:"approve,omitzero"`
 	// RerunUnknown lets [Project.Resume] go on although a task's outcome is unknown.
 	RerunUnknown bool `json:"rerun_unknown,omitzero"`
+	// IgnoreCommands leaves out of the exit code of [Project.Plan] all that only may change a host.
+	IgnoreCommands bool `json:"ignore_commands,omitzero"`
+	// Again lets [Project.Apply] run a plan that has been applied before.
+	Again bool `json:"again,omitzero"`
 
 	// Hosts, if not nil, are the only ones of the inventory to run on, such as some that
 	// [Project.Hosts] gave earlier. With Slice, they are that slice. It is an error if one

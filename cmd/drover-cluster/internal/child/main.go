@@ -48,18 +48,26 @@ func Main() error {
 	}()
 
 	rec := &recorder{mask: r.Mask, log: slog.With("slice", r.Label), items: map[string]runtime.Dict{}}
+	var replying sync.Mutex
+	say := func(said reply) error {
+		replying.Lock()
+		defer replying.Unlock()
+		return out.Encode(said)
+	}
+	log := newLog(r.Mask, func(records []byte) { _ = say(reply{Log: records}) }) // the fence sees to a worker that is gone
 	caller := runtime.Caller{Secrets: r.Secrets, Stop: stopping.Done()}
 	caller.Events = func(e runtime.Event) {
 		// The run waits for this, so a process that was frozen starts no task on waking.
 		f.holds()
 		rec.record(e)
+		log.record(e)
 	}
 	var reporting sync.WaitGroup
 	reporting.Go(func() {
 		for tick := time.Tick(250 * time.Millisecond); ctx.Err() == nil; {
 			select {
 			case <-tick:
-				_ = out.Encode(reply{Progress: new(rec.progressNow())}) // the fence sees to a worker that is gone
+				_ = say(reply{Progress: new(rec.progressNow())}) // the fence sees to a worker that is gone
 			case <-ctx.Done():
 			}
 		}
@@ -81,5 +89,6 @@ func Main() error {
 	kill()
 	reporting.Wait()
 	result.Report = rec.finish(code, err)
-	return out.Encode(reply{Result: &result})
+	log.finish(err)
+	return say(reply{Result: &result})
 }

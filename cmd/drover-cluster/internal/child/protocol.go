@@ -49,5 +49,6 @@ type Result struct {
 
 type reply struct {
 	Progress *launch.Progress `json:",omitempty"`
+	Log      []byte           `json:",omitempty"`
 	Result   *Result          `json:",omitempty"`
 }

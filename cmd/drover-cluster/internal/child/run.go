@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"syscall"
@@ -18,6 +19,7 @@ type Process struct {
 	Env      []string
 	Leases   <-chan Lease          // may be nil
 	Progress func(launch.Progress) // may be nil
+	Log      io.Writer             // takes the run's log, in whole records; may be nil
 }
 
 // ErrNoResult is the error of a process that began, and may have done anything.
@@ -58,7 +60,9 @@ func (p Process) Run(r Request) (*Result, error) {
 		case said.Result != nil:
 			_ = cmd.Wait() // how it ends after that changes nothing
 			return said.Result, nil
-		case p.Progress != nil:
+		case said.Log != nil && p.Log != nil:
+			_, _ = p.Log.Write(said.Log) // a log says itself what it has lost
+		case said.Progress != nil && p.Progress != nil:
 			p.Progress(*said.Progress)
 		}
 	}

@@ -84,7 +84,8 @@ func (a *app) root() *cobra.Command {
 		root.Version = build.Main.Version
 	}
 	a.connection.flags(root.PersistentFlags())
-	root.AddCommand(a.launch(), a.relaunch(), a.status(), a.cancel(), a.history(), a.workers(), a.worker(), a.dev(), &cobra.Command{
+	root.AddCommand(a.launch(), a.relaunch(), a.status(), a.cancel(), a.history(), a.workers(), a.worker(), a.dev())
+	root.AddCommand(a.jobs(), a.schedules(), a.approve(), a.reject(), a.logs(), a.report(), a.web(), &cobra.Command{
 		Use: child.Command, Hidden: true, Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return child.Main() },
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/client"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
 	"github.com/drover-run/drover/internal/sshsig"
@@ -50,4 +51,21 @@ func askPassphrase(ctx context.Context, path string) ([]byte, error) {
 	case <-ctx.Done():
 		return nil, errors.Join(ctx.Err(), term.Restore(stdin, state))
 	}
+}
+
+// signing makes a command's body of a function that acts with the caller's key. The command needs [app.keyFlag].
+func (a *app) signing(run func(ctx context.Context, c *client.Client, args []string) error) func(*cobra.Command, []string) error {
+	return a.connected(func(ctx context.Context, c *launch.Cluster, args []string) error {
+		keys, done := sshsig.UserKeys(ctx, func(path string) ([]byte, error) { return askPassphrase(ctx, path) })
+		defer done()
+		signer, err := keys.Signer(a.key)
+		if err != nil {
+			return err
+		}
+		err = run(ctx, &client.Client{Cluster: c, Signer: signer}, args)
+		if _, refused := errors.AsType[client.Refusal](err); refused {
+			a.exitCode = launch.ExitRefused
+		}
+		return err
+	})
 }

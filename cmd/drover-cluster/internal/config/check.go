@@ -45,7 +45,11 @@ func (c *checker) check() {
 		}
 		c.project("jobs."+name, job)
 		c.job("jobs."+name, job)
+		c.approval("jobs."+name, job)
+		c.notices("jobs."+name, job)
+		c.settings("jobs."+name, job)
 	}
+	c.workersKey()
 	for name, role := range sorted(c.Roles) {
 		c.role("roles."+name, role)
 	}

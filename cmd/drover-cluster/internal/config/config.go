@@ -13,6 +13,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
 	"github.com/drover-run/drover/internal/problem"
 )
 
@@ -21,8 +22,13 @@ type File struct {
 	Version int
 	// HeartbeatTimeout is the silence after which a slice counts as lost.
 	HeartbeatTimeout time.Duration `toml:"heartbeat_timeout"`
+	// Key is the file of an SSH key that all workers share. They open sealed values with it, and sign for schedules.
+	Key string
+	// KeepFiles is how long a worker keeps the files that a slice wrote in its copy of the project.
+	KeepFiles time.Duration `toml:"keep_files"`
 
 	Jobs        map[string]*Job
+	Schedules   map[string]*Schedule
 	Inventories map[string]*Inventory
 	Credentials map[string]*Credential
 	Users       map[string]*User
@@ -43,6 +49,13 @@ type Job struct {
 	Repeatable       bool     // a lost slice may run again
 	Vars             []string // those that a caller may set
 	Settings         map[string]Setting
+
+	Description string
+	Variables   map[string]*order.Variable // more that a caller may set, with their rules
+	Allow       []string                   // which of "diff", "tags" and "skip_tags" a launch may have
+	Concurrent  bool                       // several launches may change its hosts at once
+	Approval    *Approval
+	Notify      []*Notice
 }
 
 // An Inventory is sources as -i takes them: beside the file, or in the job's project.

@@ -57,6 +57,7 @@ type Pin struct {
 	Repeatable       bool           `json:"repeatable,omitempty"`
 	HeartbeatTimeout time.Duration  `json:"heartbeat_timeout"`
 	Warnings         []string       `json:"warnings,omitempty"`
+	Notify           bool           `json:"notify,omitempty"` // the job has notices
 }
 
 // Progress is a slice's heartbeat.
@@ -106,6 +107,8 @@ type Report struct {
 	Tallies  []Tally   `json:"tallies,omitempty"`
 	Failures []Failure `json:"failures,omitempty"` // the first few
 	Warnings []string  `json:"warnings,omitempty"` // likewise
+	// Planned is set if the slice made a plan.
+	Planned *Planned `json:"planned,omitempty"`
 }
 
 // A Tally is a host's line in the recap.

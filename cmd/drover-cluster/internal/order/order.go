@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,7 +35,7 @@ const (
 // Name matches what a job may be called.
 var Name = regexp.MustCompile(`^\w[\w.-]{0,63}$`)
 
-// An Order asks for either a Launch or a Cancel, in one cluster, once.
+// An Order asks for one of a Launch, a Cancel, an Answer and an Ask, in one cluster, once.
 type Order struct {
 	Version int       `json:"version"`
 	Cluster Cluster   `json:"cluster"`
@@ -42,6 +43,8 @@ type Order struct {
 	Nonce   string    `json:"nonce"`
 	Launch  *Launch   `json:"launch,omitempty"`
 	Cancel  *Cancel   `json:"cancel,omitempty"`
+	Answer  *Answer   `json:"answer,omitempty"`
+	Ask     *Ask      `json:"ask,omitempty"`
 }
 
 // A Cluster is the workers on one task queue of Temporal's.
@@ -59,6 +62,15 @@ type Launch struct {
 	Vars   map[string]json.RawMessage `json:"vars,omitempty"`
 	// FailedIn names an earlier launch. Only hosts that did not succeed there are run.
 	FailedIn string `json:"failed_in,omitempty"`
+
+	Plan     bool     `json:"plan,omitempty"` // make a plan, and do not apply it
+	Diff     bool     `json:"diff,omitempty"`
+	Tags     []string `json:"tags,omitempty"`
+	SkipTags []string `json:"skip_tags,omitempty"`
+	// Secrets are the job's secret variables, each sealed to the workers' key.
+	Secrets map[string][]byte `json:"secrets,omitempty"`
+	// Schedule names the one that is due, in an order that the workers' key signed.
+	Schedule string `json:"schedule,omitempty"`
 }
 
 // A Cancel ends a launch.
@@ -66,6 +78,26 @@ type Cancel struct {
 	Launch string `json:"launch"`
 	Kill   bool   `json:"kill,omitempty"` // running tasks too
 }
+
+// An Answer approves or rejects what a launch waits for.
+type Answer struct {
+	Launch string `json:"launch"`
+	// Question is the ID of what was asked, so that an answer fits no other question or plan.
+	Question string `json:"question"`
+	Approve  bool   `json:"approve"`
+	Note     string `json:"note,omitempty"`
+}
+
+// An Ask is for something that only a worker knows: the caller's Jobs, or the keys to what a Launch has stored.
+type Ask struct {
+	Jobs   bool   `json:"jobs,omitempty"`
+	Launch string `json:"launch,omitempty"`
+	// Recipient is an age public key that the caller made for this order. The reply is sealed to it.
+	Recipient string `json:"recipient"`
+}
+
+// Changes reports whether the launch may change hosts, and so takes more than the right to check.
+func (l *Launch) Changes() bool { return !l.Check && !l.Plan }
 
 // Validate refuses a launch that no job could permit.
 func (l *Launch) Validate() error {
@@ -123,10 +155,15 @@ func (s Signed) Read() (o Order, err error) {
 		return Order{}, problem.New("the order is of version %d, and this release knows %d", o.Version, version).Fix("upgrade drover-cluster")
 	case err != nil:
 		return Order{}, fmt.Errorf("the order cannot be read: %.200s", err.Error())
-	case o.Version != version || (o.Launch == nil) == (o.Cancel == nil):
-		return Order{}, errors.New("the order is neither a launch nor a cancel")
+	case o.Version != version || !one(o.Launch != nil, o.Cancel != nil, o.Answer != nil, o.Ask != nil):
+		return Order{}, errors.New("the order does not ask for exactly one thing")
 	}
 	return o, nil
+}
+
+func one(given ...bool) bool {
+	first := slices.Index(given, true)
+	return first >= 0 && !slices.Contains(given[first+1:], true)
 }
 
 // Verify returns the order, and the key that signed it.

@@ -36,6 +36,7 @@ func (w *worker) admit(ctx context.Context, _ order.Signed) (launch.Admission, e
 			admission.Error = err.Error()
 		}
 	}
+	w.metrics.admitted(a, admission)
 	w.log.Info("launch", "launch", a.record.ID, "user", a.User, "key", a.Key, "refusal", a.Refusal, "error", admission.Error)
 	return admission, ctx.Err()
 }
@@ -61,6 +62,7 @@ func (w *worker) pin(ctx context.Context, a *warrant) (*launch.Pin, error) {
 	pin := &launch.Pin{
 		Revision: s.revision, Playbook: a.job.Playbook, Inventory: a.job.Inventory,
 		Repeatable: a.job.Repeatable, HeartbeatTimeout: a.file.HeartbeatTimeout, Warnings: listed.Report.Warnings,
+		Notify: len(a.job.Notify) > 0,
 	}
 	hosts := listed.Hosts
 	if a.asked.FailedIn != "" {

@@ -35,6 +35,7 @@ func (w *worker) slice(ctx context.Context, index int) (launch.Outcome, error) {
 	case err != nil:
 		report = launch.Report{ExitCode: launch.ExitError, Error: err.Error()}
 	}
+	w.metrics.sliceEnded(outcome.Fate, report)
 	w.log.Info("slice "+string(outcome.Fate), "launch", p.run.ID, "slice", index, "exit", report.ExitCode, "error", err)
 	p.regain(ctx)
 	if outcome.Fate != launch.Ended {
@@ -81,7 +82,10 @@ func (w *worker) attempt(ctx context.Context, p *pulse, index int) (launch.Repor
 	}
 	w.log.Info("slice begins", "launch", p.run.ID, "slice", index, "hosts", len(hosts), "revision", s.revision)
 	s.process.Leases, s.process.Progress = p.leases, p.advance
+	log := w.openLog(context.WithoutCancel(ctx), a, index)
+	s.process.Log = log
 	result, err := s.process.Run(r)
+	unlogged := log.Close()
 	kept := r.Mask.Text(w.keep(before, p.run.ID, index))
 	if kept != "" {
 		w.log.Warn("files written", "launch", p.run.ID, "message", kept)
@@ -91,6 +95,9 @@ func (w *worker) attempt(ctx context.Context, p *pulse, index int) (launch.Repor
 	}
 	if kept != "" {
 		result.Report.Warnings = append(result.Report.Warnings, kept)
+	}
+	if unlogged != nil {
+		result.Report.Warnings = append(result.Report.Warnings, unlogged.Error())
 	}
 	if w.quit.Err() != nil && result.Report.ExitCode == launch.ExitInterrupted {
 		result.Report.Error = problem.New("the worker %s was told to end at once, and killed its tasks", w.Name).Fix("drover-cluster relaunch --failed %s", p.run.ID).Error()

@@ -28,6 +28,8 @@ type Options struct {
 	Config string
 	// Closing Drain ends the worker once its slices have ended.
 	Drain <-chan struct{}
+	// Metrics is the address at which to serve them, if any.
+	Metrics string
 }
 
 type worker struct {
@@ -37,6 +39,7 @@ type worker struct {
 	dir     string // for copies of projects
 	mirrors *checkout.Mirrors
 	room    *room
+	metrics *metrics
 	quit    context.Context
 }
 
@@ -60,6 +63,8 @@ func Serve(ctx context.Context, c *launch.Cluster, o Options) error {
 		dir: dir, mirrors: &checkout.Mirrors{Dir: dir}, room: newRoom(o.Capacity, runtime.Capacity()),
 	}
 
+	w.metrics = newMetrics(w)
+
 	fatal := make(chan error, 2)
 	options := sdk.Options{Identity: o.Identity(), OnFatalError: func(err error) { fatal <- err }, DisableEagerActivities: true}
 	slices, err := w.sliceWorker(options)
@@ -74,6 +79,13 @@ func Serve(ctx context.Context, c *launch.Cluster, o Options) error {
 	if err := slices.Start(); err != nil {
 		return err
 	}
+	serving, stop := context.WithCancel(ctx)
+	defer stop()
+	if err := w.serveMetrics(serving); err != nil {
+		return err
+	}
+	go w.watchFile(serving, w.syncSchedules)
+	go w.prune(serving)
 	w.log.Info("ready", "capacity", o.Capacity, "namespace", c.Namespace, "queue", c.Queue)
 	select {
 	case err = <-fatal:
@@ -93,6 +105,9 @@ func (w *worker) controlWorker(o sdk.Options) sdk.Worker {
 	control.RegisterWorkflowWithOptions(launch.Workflow, workflow.RegisterOptions{Name: launch.WorkflowType})
 	control.RegisterActivityWithOptions(w.admit, activity.RegisterOptions{Name: launch.AdmitActivity})
 	control.RegisterActivityWithOptions(w.judgeCancel, activity.RegisterOptions{Name: launch.CancelActivity})
+	w.registerAsks(control)
+	w.registerNotices(control)
+	w.registerSchedules(control)
 	return control
 }
 

@@ -1,0 +1,11 @@
+package worker
+
+import (
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/config"
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
+)
+
+// catalog returns what a user may launch.
+func catalog(file *config.File, user string) (order.Catalog, error) {
+	return order.Catalog{User: user}, nil
+}

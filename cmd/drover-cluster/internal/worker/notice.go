@@ -1,0 +1,5 @@
+package worker
+
+import sdk "go.temporal.io/sdk/worker"
+
+func (w *worker) registerNotices(control sdk.Worker) {}
