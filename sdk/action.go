@@ -31,6 +31,7 @@ type Host struct {
 	Become    bool // operations run as another user than the one logged in
 	Windows   bool // it is reached through PowerShell; see [Spec.Platform]
 	Verbosity int
+	Plan      bool // changes are only recorded, and later looks at files see them
 }
 
 // Apply makes changes as [Call.Do] does, and marks r changed if they all succeed. In
@@ -110,7 +111,7 @@ func (r *Result) Fact(name string, v any) {
 func runAction(c *Call, start abi.Envelope, f *abi.Finish) {
 	var m abi.RunAction
 	must(start.Read(&m))
-	host := Host{Call: c, Name: m.Host, Check: m.Check, Diff: m.Diff, Become: m.Become, Windows: m.Windows, Verbosity: m.Verbosity}
+	host := Host{Call: c, Name: m.Host, Check: m.Check, Diff: m.Diff, Become: m.Become, Windows: m.Windows, Verbosity: m.Verbosity, Plan: m.Plan}
 	var r Result
 	f.Err = bind(abi.Action, m.Plugin, m.Args).(Actor).Run(&host, &r)
 	if r.Changed {

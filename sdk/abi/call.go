@@ -26,6 +26,7 @@ type RunAction struct {
 	Become      bool   // operations run as another user than the one logged in
 	Windows     bool   // the target is of the platform [Windows]
 	Verbosity   int    // how many times -v was given
+	Plan        bool   // changes are only recorded, and later looks at files see them: see [Foresee]
 }
 
 // RunStrategy begins a call of a strategy, for one batch of hosts. From here on

@@ -38,6 +38,7 @@ func (m *RunAction) Fields(f *Fields) {
 	f.Bool("become", &m.Become)
 	f.Bool("windows", &m.Windows)
 	f.Int("verbosity", &m.Verbosity)
+	f.Bool("plan", &m.Plan)
 }
 
 // MessageName implements [Named].
@@ -543,6 +544,26 @@ func (m *CallbackEvent) Fields(f *Fields) {
 	f.Dict("data", &m.Data)
 }
 
+// MessageName implements [Named].
+func (*Foresee) MessageName() string { return "foresee" }
+
+// Effect implements [Op].
+func (*Foresee) Effect() Effect { return Looks }
+
+// Fields implements [Message].
+func (m *Foresee) Fields(f *Fields) {
+	f.Dict("note", &m.Note)
+	f.Strings("recall", &m.Recall)
+	f.Strings("below", &m.Below)
+	f.Bool("implied", &m.Implied)
+	f.Strings("touches", &m.Touches)
+	f.Strings("unknown", &m.Unknown)
+	f.String("unsure", &m.Unsure)
+	f.Reply()
+	f.Dict("notes", &m.Notes)
+	f.Strings("planned", &m.Planned)
+}
+
 // Fields implements [Message].
 func (m *StepInfo) Fields(f *Fields) {
 	f.Bytes("step", &m.Step)
@@ -908,6 +929,8 @@ func (m *Exec) Fields(f *Fields) {
 	f.Bool("utility", &m.Utility)
 	f.Bool("read_only", &m.ReadOnly)
 	f.Bool("scratch", &m.Scratch)
+	f.String("intent", &m.Intent)
+	f.Bool("incidental", &m.Incidental)
 	f.Reply()
 	f.Int("status", &m.Status)
 	f.Data("stdout", &m.Stdout)

@@ -48,6 +48,13 @@ type Exec struct {
 	// a user's program that is meant to run in check mode, such as one in facts.d. So it may
 	// run in check mode, but never early. The host believes only the built-in modules.
 	Scratch bool
+	// Intent says in one line all that the program does, such as "useradd -m web". A plan
+	// records that in place of running it, and replies with status 0 and no output. It must
+	// hold no secret. The host believes only the built-in modules.
+	Intent string
+	// Incidental says of a look that it only adds details to a [Stat], or asks what no task
+	// changes. So a plan need not doubt its answer. The host believes only the built-in modules.
+	Incidental bool
 	Outcome
 	Status         int    // negative for a signal
 	Stdout, Stderr string `abi:",bytes"` // without Keep

@@ -77,6 +77,8 @@ typedef struct {
   bool windows;
   // how many times -v was given
   int64_t verbosity;
+  // changes are only recorded, and later looks at files see them: see `foresee`
+  bool plan;
 } dr_abi_run_action;
 
 static inline dr_abi_run_action dr_as_run_action(const dr_value *v) {
@@ -89,6 +91,7 @@ static inline dr_abi_run_action dr_as_run_action(const dr_value *v) {
       .become = dr_bool(dr_get(v, "become")),
       .windows = dr_bool(dr_get(v, "windows")),
       .verbosity = dr_int(dr_get(v, "verbosity")),
+      .plan = dr_bool(dr_get(v, "plan")),
   };
 }
 
@@ -1173,6 +1176,54 @@ static inline dr_abi_callback_event dr_as_callback_event(const dr_value *v) {
   };
 }
 
+// `foresee` tells a plan what a program with an `intent` would have done, and asks what
+// earlier ones would have. It takes its place in its batch. Outside a plan, or from any but
+// a built-in module, it does nothing.
+typedef struct {
+  // `note` has texts, by name, for later tasks on the same machine. The host itself reads
+  // "user/NAME" and "group/NAME", as lines of passwd and group. An empty text is an account
+  // that is gone, and an empty ID is one that is not known yet.
+  const dr_value *note;
+  // the beginnings of the names of notes to reply with
+  const dr_value *recall;
+  // paths, at or below which to find those that the plan changes
+  const dr_value *below;
+  // `implied` says that the changes after it in its batch are part of what that program does.
+  // Later looks see them, but they are neither shown nor permitted.
+  bool implied;
+  // paths at or below which that program changes more than is foretold
+  const dr_value *touches;
+  // keys of the result, at any depth, whose values are known only at apply
+  const dr_value *unknown;
+  // why what the task does is known only at apply, if it is
+  const char *unsure;
+} dr_abi_foresee;
+
+static inline dr_value *dr_make_foresee(dr_abi_foresee m) {
+  dr_value *v = dr_op("foresee");
+  if (m.note) dr_set(v, "note", m.note);
+  if (m.recall) dr_set(v, "recall", m.recall);
+  if (m.below) dr_set(v, "below", m.below);
+  if (m.implied) dr_set(v, "implied", dr_new_bool(m.implied));
+  if (m.touches) dr_set(v, "touches", m.touches);
+  if (m.unknown) dr_set(v, "unknown", m.unknown);
+  if (m.unsure) dr_set(v, "unsure", dr_new_text(m.unsure));
+  return v;
+}
+
+// The reply to `foresee`.
+typedef struct {
+  const dr_value *notes;
+  const dr_value *planned;
+} dr_abi_foresee_reply;
+
+static inline dr_abi_foresee_reply dr_as_foresee_reply(const dr_value *v) {
+  return (dr_abi_foresee_reply){
+      .notes = dr_get(v, "notes"),
+      .planned = dr_get(v, "planned"),
+  };
+}
+
 // A section is a part of a play.
 #define DR_ABI_SECTION_FACTS "facts"
 #define DR_ABI_SECTION_PRE_TASKS "pre_tasks"
@@ -1869,6 +1920,13 @@ typedef struct {
   // a user's program that is meant to run in check mode, such as one in facts.d. So it may
   // run in check mode, but never early. The host believes only the built-in modules.
   bool scratch;
+  // `intent` says in one line all that the program does, such as "useradd -m web". A plan
+  // records that in place of running it, and replies with status 0 and no output. It must
+  // hold no secret. The host believes only the built-in modules.
+  const char *intent;
+  // `incidental` says of a look that it only adds details to a `stat`, or asks what no task
+  // changes. So a plan need not doubt its answer. The host believes only the built-in modules.
+  bool incidental;
 } dr_abi_exec;
 
 static inline dr_value *dr_make_exec(dr_abi_exec m) {
@@ -1888,6 +1946,8 @@ static inline dr_value *dr_make_exec(dr_abi_exec m) {
   if (m.utility) dr_set(v, "utility", dr_new_bool(m.utility));
   if (m.read_only) dr_set(v, "read_only", dr_new_bool(m.read_only));
   if (m.scratch) dr_set(v, "scratch", dr_new_bool(m.scratch));
+  if (m.intent) dr_set(v, "intent", dr_new_text(m.intent));
+  if (m.incidental) dr_set(v, "incidental", dr_new_bool(m.incidental));
   return v;
 }
 

@@ -27,6 +27,7 @@ var messages = map[string]func() abi.Named{
 	"split":        func() abi.Named { return new(abi.Split) },
 	"recode":       func() abi.Named { return new(abi.Recode) },
 	"listen":       func() abi.Named { return new(abi.Listen) },
+	"foresee":      func() abi.Named { return new(abi.Foresee) },
 	"outline":      func() abi.Named { return new(abi.Outline) },
 	"survey":       func() abi.Named { return new(abi.Survey) },
 	"run_handler":  func() abi.Named { return new(abi.RunHandler) },

@@ -18,6 +18,7 @@ var operations = map[string]func() abi.Op{
 	"secret":       func() abi.Op { return new(abi.Secret) },
 	"http":         func() abi.Op { return new(abi.HTTP) },
 	"listen":       func() abi.Op { return new(abi.Listen) },
+	"foresee":      func() abi.Op { return new(abi.Foresee) },
 	"outline":      func() abi.Op { return new(abi.Outline) },
 	"survey":       func() abi.Op { return new(abi.Survey) },
 	"run_handler":  func() abi.Op { return new(abi.RunHandler) },

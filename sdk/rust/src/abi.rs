@@ -59,6 +59,8 @@ record! {
         windows: bool,
         /// how many times -v was given
         verbosity: i64,
+        /// changes are only recorded, and later looks at files see them: see `foresee`
+        plan: bool,
     }
 }
 
@@ -836,6 +838,41 @@ record! {
     }
 }
 
+record! {
+    /// `foresee` tells a plan what a program with an `intent` would have done, and asks what
+    /// earlier ones would have. It takes its place in its batch. Outside a plan, or from any but
+    /// a built-in module, it does nothing.
+    to Foresee {
+        /// `note` has texts, by name, for later tasks on the same machine. The host itself reads
+        /// "user/NAME" and "group/NAME", as lines of passwd and group. An empty text is an account
+        /// that is gone, and an empty ID is one that is not known yet.
+        note: Map,
+        /// the beginnings of the names of notes to reply with
+        recall: Vec<String>,
+        /// paths, at or below which to find those that the plan changes
+        below: Vec<String>,
+        /// `implied` says that the changes after it in its batch are part of what that program does.
+        /// Later looks see them, but they are neither shown nor permitted.
+        implied: bool,
+        /// paths at or below which that program changes more than is foretold
+        touches: Vec<String>,
+        /// keys of the result, at any depth, whose values are known only at apply
+        unknown: Vec<String>,
+        /// why what the task does is known only at apply, if it is
+        unsure: String,
+    }
+}
+
+record! {
+    /// The reply to `foresee`.
+    from ForeseeReply {
+        notes: Map,
+        planned: Vec<String>,
+    }
+}
+
+operation! { "foresee" Foresee -> ForeseeReply }
+
 choice! {
     /// A section is a part of a play.
     from Section {
@@ -1411,6 +1448,13 @@ record! {
         /// a user's program that is meant to run in check mode, such as one in facts.d. So it may
         /// run in check mode, but never early. The host believes only the built-in modules.
         scratch: bool,
+        /// `intent` says in one line all that the program does, such as "useradd -m web". A plan
+        /// records that in place of running it, and replies with status 0 and no output. It must
+        /// hold no secret. The host believes only the built-in modules.
+        intent: String,
+        /// `incidental` says of a look that it only adds details to a `stat`, or asks what no task
+        /// changes. So a plan need not doubt its answer. The host believes only the built-in modules.
+        incidental: bool,
     }
 }
 
