@@ -3,12 +3,15 @@ package cli
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/client"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
 	"github.com/drover-run/drover/internal/problem"
@@ -16,8 +19,10 @@ import (
 
 // launchFlags are those that launch and relaunch share.
 type launchFlags struct {
-	slices int // 0 unless given
-	detach bool
+	slices        int // 0 unless given
+	vars, secrets []string
+	noSecrets     bool
+	detach        bool
 }
 
 func (a *app) addLaunchFlags(cmd *cobra.Command, f *launchFlags) {
@@ -28,18 +33,21 @@ func (a *app) addLaunchFlags(cmd *cobra.Command, f *launchFlags) {
 		}
 		return nil
 	})
+	cmd.Flags().StringArrayVarP(&f.vars, "extra-vars", "e", nil, "set a variable that the job allows, as `NAME=VALUE`, or several by a JSON object")
+	cmd.Flags().StringArrayVar(&f.secrets, "secret", nil, "ask for a secret variable, or read it from a file (- is standard input), as `NAME[=FILE]`")
+	cmd.Flags().BoolVar(&f.noSecrets, "no-secrets", false, "no -e is a secret, so queue the launch even if no worker answers")
 	cmd.Flags().BoolVar(&f.detach, "detach", false, "print the launch's id, and do not wait")
 }
 
 func (a *app) launch() *cobra.Command {
 	var flags launchFlags
-	l := order.Launch{Vars: varsFlag{}}
+	l := order.Launch{Vars: map[string]json.RawMessage{}}
 	cmd := &cobra.Command{
 		Use:     "launch JOB",
 		Short:   "Run a job, and follow it to its recap",
-		Example: "  drover-cluster launch deploy --slices 3 --limit web -e version=1.4",
+		Example: "  drover-cluster launch deploy --slices 3 --limit web -e version=1.4 --secret token",
 		Args:    cobra.ExactArgs(1),
-		RunE: a.connected(func(ctx context.Context, c *launch.Cluster, args []string) error {
+		RunE: a.signing(func(ctx context.Context, c *client.Client, args []string) error {
 			l.Job = args[0]
 			return a.start(ctx, c, l, flags)
 		}),
@@ -47,8 +55,23 @@ func (a *app) launch() *cobra.Command {
 	a.addLaunchFlags(cmd, &flags)
 	cmd.Flags().StringVarP(&l.Limit, "limit", "l", "", "run only on the hosts of this `PATTERN`")
 	cmd.Flags().BoolVarP(&l.Check, "check", "C", false, "change nothing, and report what would change")
-	cmd.Flags().VarP(varsFlag(l.Vars), "extra-vars", "e", "set a variable that the job allows, or several by a JSON object")
+	cmd.Flags().BoolVar(&l.Plan, "plan", false, "change nothing, and make a plan of what would change")
+	cmd.Flags().BoolVarP(&l.Diff, "diff", "D", false, "log how files change, if the job allows it")
+	cmd.Flags().FuncP("tags", "t", "run only the tasks with these `TAGS`, if the job allows it", addTags(&l.Tags))
+	cmd.Flags().Func("skip-tags", "leave out the tasks with these `TAGS`, if the job allows it", addTags(&l.SkipTags))
 	return cmd
+}
+
+func addTags(tags *[]string) func(string) error {
+	return func(text string) error {
+		for tag := range strings.SplitSeq(text, ",") {
+			if tag = strings.TrimSpace(tag); tag == "" {
+				return errors.New("a tag is empty")
+			}
+			*tags = append(*tags, tag)
+		}
+		return nil
+	}
 }
 
 func (a *app) relaunch() *cobra.Command {
@@ -59,21 +82,18 @@ func (a *app) relaunch() *cobra.Command {
 		Short:   "Launch a job again with the same options, at its project's current revision",
 		Example: "  drover-cluster relaunch 3f2a9c1d7b604e58 --failed",
 		Args:    cobra.ExactArgs(1),
-		RunE: a.connected(func(ctx context.Context, c *launch.Cluster, args []string) error {
-			r, err := find(ctx, c, args[0])
+		RunE: a.signing(func(ctx context.Context, c *client.Client, args []string) error {
+			r, err := find(ctx, c.Cluster, args[0])
 			if err != nil {
 				return err
 			}
-			// The caller is about to sign these options, so they must be a user's.
-			o, _, err := r.Signed.Verify()
-			if err != nil || o.Launch == nil || r.Signed.ID() != r.ID || r.Admission == nil || r.Admission.Refusal != "" {
-				return problem.New("%s was never admitted", r.ID).Fix("launch the job instead")
+			l, err := client.Again(r, failed)
+			if err != nil {
+				return err
 			}
-			if failed {
-				o.Launch.FailedIn = r.ID
-			}
-			fmt.Fprintf(a.errs, "relaunching %s\n", describe(o.Launch))
-			return a.start(ctx, c, *o.Launch, flags)
+			fmt.Fprintf(a.errs, "relaunching %s\n", describe(&l))
+			flags.noSecrets = flags.noSecrets || len(flags.vars) == 0 // the history has the earlier ones already
+			return a.start(ctx, c, l, flags)
 		}),
 	}
 	a.addLaunchFlags(cmd, &flags)
@@ -81,17 +101,24 @@ func (a *app) relaunch() *cobra.Command {
 	return cmd
 }
 
-func (a *app) start(ctx context.Context, c *launch.Cluster, l order.Launch, flags launchFlags) error {
+func (a *app) start(ctx context.Context, c *client.Client, l order.Launch, flags launchFlags) error {
 	l.Slices = cmp.Or(flags.slices, l.Slices)
-	if err := l.Validate(); err != nil {
+	d := client.Draft{Launch: l, Public: flags.noSecrets, Ask: secretAsker(ctx)}
+	if err := cmp.Or(d.Validate(), setVars(d.Vars, flags.vars), setSecrets(&d, flags.secrets)); err != nil {
 		a.exitCode = exitUsage
 		return err
 	}
-	signed, err := a.sign(ctx, c, order.Order{Launch: &l})
-	if err != nil {
-		return err
+	run, err := c.Submit(ctx, d)
+	if errors.Is(err, client.ErrNoWorker) {
+		if flags.detach {
+			return problem.New("nothing was launched, since no worker has answered to say which variables are secret").
+				Fix("start a worker, or if no variable is secret, queue the launch with --no-secrets")
+		}
+		fmt.Fprintln(a.errs, "waiting for a worker to say which variables are secret; nothing is launched until then")
 	}
-	run, err := c.Start(ctx, signed)
+	for errors.Is(err, client.ErrNoWorker) {
+		run, err = c.Submit(ctx, d)
+	}
 	if err != nil {
 		return err
 	}
@@ -100,7 +127,7 @@ func (a *app) start(ctx context.Context, c *launch.Cluster, l order.Launch, flag
 		return nil
 	}
 	fmt.Fprintf(a.errs, "launched %s\n", run.ID)
-	return a.follow(ctx, c, &launch.Record{Run: run})
+	return a.follow(ctx, c.Cluster, &launch.Record{Run: run})
 }
 
 func (a *app) cancel() *cobra.Command {

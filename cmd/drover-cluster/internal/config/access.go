@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"slices"
 
 	"golang.org/x/crypto/ssh"
@@ -14,6 +15,8 @@ type User struct {
 	Keys     []string
 	KeyFiles []string `toml:"key_files"`
 	Roles    []string
+
+	public []ssh.PublicKey
 }
 
 // A Role May check, or also run, those of its Jobs that are on one of its Inventories.
@@ -39,8 +42,34 @@ func (f *File) Owner(key ssh.PublicKey) (string, error) {
 	return name, nil
 }
 
-// Permit returns the job of a launch, if a user that [File.Owner] gave may ask for
-// all that it does.
+// Signatory returns in whose name a key has signed an order. That is its [File.Owner], or for the
+// workers' key, which signs nothing else, the schedule of a launch.
+func (f *File) Signatory(key ssh.PublicKey, o order.Order) (string, error) {
+	switch {
+	case o.Launch == nil || o.Launch.Schedule == "":
+		return f.Owner(key)
+	case f.key == nil || !bytes.Equal(key.Marshal(), f.key.Signer.PublicKey().Marshal()):
+		return "", problem.New("only the workers' key may sign for a schedule").Fix("launch the job in your own name")
+	}
+	return scheduleUser + o.Launch.Schedule, nil
+}
+
+// PermitOrder returns the job of an order to launch, if its [File.Signatory] may ask for all that it
+// does. Signer is the fingerprint of its key.
+func (f *File) PermitOrder(signatory, signer string, o order.Order) (job *Job, err error) {
+	if o.Launch.Schedule != "" {
+		return f.permitScheduled(o.Launch)
+	}
+	if job, err = f.Permit(signatory, o.Launch); err != nil {
+		return nil, err
+	}
+	if _, err := f.Inputs(o.Cluster, signer, o.Launch); err != nil {
+		return nil, err
+	}
+	return job, nil
+}
+
+// Permit returns the job of a launch, if a user has a role for it. It does not look at variables and options.
 func (f *File) Permit(user string, l *order.Launch) (*Job, error) {
 	if err := l.Validate(); err != nil {
 		return nil, err
@@ -52,15 +81,24 @@ func (f *File) Permit(user string, l *order.Launch) (*Job, error) {
 	switch checks := f.may(user, l.Job, mayCheck); {
 	case !checks:
 		return nil, problem.New("%s has no role for the job %s on the inventory %s", user, l.Job, job.Inventory).Fix("have one added to the workers' file")
-	case !l.Check && !f.may(user, l.Job, mayRun):
-		return nil, problem.New("%s may only check the job %s", user, l.Job).Fix("launch it with --check")
-	}
-	for name := range sorted(l.Vars) {
-		if !slices.Contains(job.Vars, name) {
-			return nil, problem.New("the job %s does not let a caller set %.80q", l.Job, name).Fix("set only %q", job.Vars)
-		}
+	case l.Changes() && !f.may(user, l.Job, mayRun):
+		return nil, order.OnlyChecks(user, l.Job)
 	}
 	return job, nil
+}
+
+// Catalog returns what a user may launch.
+func (f *File) Catalog(user string) order.Catalog {
+	catalog := order.Catalog{User: user, Jobs: []order.Job{}}
+	if f.key != nil {
+		catalog.WorkersKey = f.key.Public
+	}
+	for _, name := range f.jobsOf(user) {
+		job := f.rules(name)
+		job.MayRun = f.may(user, name, mayRun)
+		catalog.Jobs = append(catalog.Jobs, *job)
+	}
+	return catalog
 }
 
 // may needs one role to grant it all, so that two never add up to more than each.
@@ -68,7 +106,7 @@ func (f *File) may(user, job, act string) bool {
 	covers := func(names []string, name string) bool {
 		return slices.Contains(names, name) || slices.Contains(names, every)
 	}
-	return slices.ContainsFunc(f.Users[user].Roles, func(name string) bool {
+	return f.Users[user] != nil && slices.ContainsFunc(f.Users[user].Roles, func(name string) bool {
 		role := f.Roles[name]
 		return (role.May == act || role.May == mayRun) && covers(role.Jobs, job) && covers(role.Inventories, f.Jobs[job].Inventory)
 	})

@@ -33,6 +33,9 @@ func (c *checker) check() {
 	if c.HeartbeatTimeout < 2*time.Second {
 		c.fault("heartbeat_timeout", "it is under 2 seconds").Fix(`give a time such as "1m"`)
 	}
+	if c.KeepFiles != 0 && c.KeepFiles < 24*time.Hour {
+		c.fault("keep_files", "it is under a day").Fix(`give a time such as "720h", or "0s" to keep the files for ever`)
+	}
 	for name, credential := range sorted(c.Credentials) {
 		c.credential("credentials."+name, credential)
 	}
@@ -44,31 +47,39 @@ func (c *checker) check() {
 			c.fault("jobs."+name, "this cannot be a job's name").Fix("use up to 64 letters, digits and _ . -")
 		}
 		c.project("jobs."+name, job)
+		c.options("jobs."+name, job)
+		for variable, v := range sorted(job.Variables) {
+			c.variable("jobs."+name+".variables."+variable, variable, v)
+		}
 		c.job("jobs."+name, job)
 		c.approval("jobs."+name, job)
 		c.notices("jobs."+name, job)
-		c.settings("jobs."+name, job)
 	}
-	c.workersKey()
+	for name, schedule := range sorted(c.Schedules) {
+		c.schedule(name, schedule)
+	}
 	for name, role := range sorted(c.Roles) {
 		c.role("roles."+name, role)
 	}
 	for name, user := range sorted(c.Users) {
 		c.user(name, user)
 	}
+	c.workersKey()
 }
 
-// locate makes a path absolute, and sees that it exists.
-func (c *checker) locate(key string, path *string) {
+// locate makes a path absolute, and reports whether it exists.
+func (c *checker) locate(key string, path *string) bool {
 	if rest, ok := strings.CutPrefix(*path, "~/"); ok {
 		*path = filepath.Join(os.Getenv("HOME"), rest)
 	} else if *path != "" && !filepath.IsAbs(*path) {
 		*path = filepath.Join(filepath.Dir(c.path), *path)
 	}
-	if _, err := os.Stat(*path); err != nil {
+	_, err := os.Stat(*path)
+	if err != nil {
 		// It may be a secret that was put in place of its file's name, so don't quote it.
 		c.fault(key, "it names no file or folder that this worker can see").Fix("give a path, absolute or from this file's folder")
 	}
+	return err == nil
 }
 
 func (c *checker) credential(key string, credential *Credential) {
@@ -138,6 +149,12 @@ func (c *checker) job(key string, job *Job) {
 	for _, name := range job.Vars {
 		give("vars."+name, "the caller")
 	}
+	for name := range sorted(job.Variables) {
+		give("vars."+name, "the table variables")
+	}
+	if slices.Contains(job.Allow, order.Tags) { // they would replace the job's, and so run more than it may
+		give(order.Tags, "the caller")
+	}
 	for name := range job.Settings {
 		give(name, "settings")
 	}
@@ -187,7 +204,7 @@ func (c *checker) user(name string, user *User) {
 		if other, taken := c.owners[fingerprint]; taken && other != name {
 			c.fault(key, "%s has the key %s too", other, fingerprint).Fix("give each user their own")
 		}
-		c.owners[fingerprint] = name
+		c.owners[fingerprint], user.public = name, append(user.public, public)
 	}
 }
 

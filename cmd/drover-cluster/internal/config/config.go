@@ -36,6 +36,7 @@ type File struct {
 
 	path   string
 	owners map[string]string // users' names, by their keys' fingerprints
+	key    *WorkersKey
 }
 
 // A Job is a playbook of a project, which is a Folder, or a Git URL and its Ref.
@@ -56,6 +57,8 @@ type Job struct {
 	Concurrent  bool                       // several launches may change its hosts at once
 	Approval    *Approval
 	Notify      []*Notice
+
+	declared []string // the names of Variables, in the file's order
 }
 
 // An Inventory is sources as -i takes them: beside the file, or in the job's project.
@@ -97,7 +100,7 @@ func Load(path string) (*File, error) {
 	if err != nil {
 		return nil, problem.New("cannot read the workers' file: %w", err).Fix("name it with --config")
 	}
-	f := &File{HeartbeatTimeout: time.Minute, path: path, owners: map[string]string{}}
+	f := &File{HeartbeatTimeout: time.Minute, KeepFiles: 90 * 24 * time.Hour, path: path, owners: map[string]string{}}
 	meta, err := toml.Decode(text, f)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		return nil, problem.At(problem.Pos{File: path, Line: syntax.Position.Line}, "%s", syntax.Message)
@@ -108,6 +111,7 @@ func Load(path string) (*File, error) {
 	case f.Version != 1:
 		return nil, problem.At(problem.Pos{File: path}, "the file is not of version 1, which this release reads").Fix(`begin it with "version = 1"`)
 	}
+	f.noteOrder(meta.Keys())
 	c := checker{File: f}
 	if c.unknown(meta.Undecoded()); len(c.faults) == 0 { // or else most faults would follow from a misspelling
 		c.check()

@@ -39,6 +39,7 @@ func load(t *testing.T, text string) (*File, error) {
 	t.Helper()
 	dir := t.TempDir()
 	testenv.NewKey(t, filepath.Join(dir, "key"))
+	testenv.NewKey(t, filepath.Join(dir, "workers"))
 	if err := os.WriteFile(filepath.Join(dir, "cluster.toml"), []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
 )
 
 // unknown reports the keys that nothing took, but not those inside such a key.
@@ -21,12 +23,17 @@ func (c *checker) unknown(keys []toml.Key) {
 			}
 			table = inner
 		}
-		if name := key[:known+1].String(); !reported[name] {
+		if name := key[:known+1].String(); !reported[name] && !holdsValue(table) {
 			reported[name] = true
 			names := slices.Sorted(maps.Keys(keysOf(table)))
 			c.fault(name, "there is no such key").Fix("the keys here are %s", strings.Join(names, ", ")).Suggest(key[known], slices.Values(names))
 		}
 	}
+}
+
+// holdsValue reports whether a table is a variable's value, in which any key may stand.
+func holdsValue(table reflect.Type) bool {
+	return table == reflect.TypeFor[order.Value]() || table == reflect.TypeFor[[]order.Value]()
 }
 
 // within returns the type of a table's key, or nil.
@@ -38,7 +45,7 @@ func within(table reflect.Type, key string) reflect.Type {
 }
 
 func keysOf(table reflect.Type) map[string]reflect.Type {
-	if table.Kind() == reflect.Pointer {
+	for table.Kind() == reflect.Pointer || table.Kind() == reflect.Slice {
 		table = table.Elem()
 	}
 	if table.Kind() != reflect.Struct {

@@ -7,5 +7,5 @@ import (
 
 // catalog returns what a user may launch.
 func catalog(file *config.File, user string) (order.Catalog, error) {
-	return order.Catalog{User: user}, nil
+	return file.Catalog(user), nil
 }

@@ -3,12 +3,14 @@ package worker
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/checkout"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/child"
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
 	"github.com/drover-run/drover/runtime"
 )
 
@@ -27,16 +29,30 @@ func (w *worker) stage(ctx context.Context, a *warrant, pinned string) (*stage, 
 	if err != nil {
 		return nil, err
 	}
+	in, err := a.file.Inputs(w.cluster.Cluster, a.Key, a.asked)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(kit.Vars, in.Secrets)
+	kit.Secrets = slices.AppendSeq(kit.Secrets, maps.Values(in.Secrets))
 	// A project may read its environment, so that must not hold the way into Temporal.
 	env := slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "TEMPORAL_") })
 	env = append(env, kit.Env...)
 	// The copy goes when its process has ended, so no journal could resume the run.
-	r := runtime.Request{Limit: a.asked.Limit, Vars: a.asked.Vars, Transient: true, NoJournal: true, Settings: map[string][]string{}}
+	r := runtime.Request{Limit: a.asked.Limit, Vars: in.Vars, Transient: true, NoJournal: true, Settings: map[string][]string{}}
 	for name, v := range kit.Settings {
 		r.Settings[name] = []string{v}
 	}
 	if sources := a.file.Inventories[a.job.Inventory].Sources; len(sources) > 0 {
 		r.Settings["inventory"] = sources
+	}
+	if a.asked.Diff {
+		r.Settings[order.Diff] = []string{"true"}
+	}
+	for name, tags := range map[string][]string{order.Tags: a.asked.Tags, order.SkipTags: a.asked.SkipTags} {
+		if len(tags) > 0 { // what the job skips stays skipped
+			r.Settings[name] = append(r.Settings[name], tags...)
+		}
 	}
 	r.Settings["show_secrets"] = []string{"false"} // whatever the project says
 
