@@ -50,9 +50,9 @@ func (a *Attrs) Any() bool {
 // A Change is what it takes to give one path the attributes asked for.
 type Change struct {
 	Path          string
-	Attrs         abi.Attrs // those that differ
-	Commands      [][]string
-	Before, After abi.Dict // for a diff
+	Attrs         abi.Attrs  // those that differ
+	Commands      [][]string // each takes Path as its last word
+	Before, After abi.Dict   // for a diff
 }
 
 // Plan compares n with what is asked for. For a path that is about to be made,
@@ -125,7 +125,7 @@ func (a *Attrs) planLabel(n Node, c *Change) {
 		}
 	}
 	if want != n.Label {
-		c.Commands = append(c.Commands, append(argv, Operand(n.Path)))
+		c.Commands = append(c.Commands, argv)
 		c.Note("secontext", n.Label[:], want[:])
 	}
 }
@@ -147,7 +147,7 @@ func (a *Attrs) planFlags(n Node, c *Change) {
 		settled = !missing && strings.Trim(n.Flags, letters+"e") == ""
 	}
 	if !settled {
-		c.Commands = append(c.Commands, []string{"chattr", sign + letters, Operand(n.Path)})
+		c.Commands = append(c.Commands, []string{"chattr", sign + letters})
 		c.Note("attributes", n.Flags, sign+letters)
 	}
 }
@@ -174,7 +174,7 @@ func (c *Change) Ops() []abi.Op {
 func (c *Change) Rest() []abi.Op {
 	var ops []abi.Op
 	for _, argv := range c.Commands {
-		ops = append(ops, &abi.Exec{Argv: argv})
+		ops = append(ops, Command(c.Path, marked, argv...))
 	}
 	return ops
 }
@@ -205,7 +205,7 @@ func (a *Attrs) Commit(h *sdk.Host, ops ...abi.Op) error {
 
 // Apply is [sdk.Host.Apply], but takes a program's status other than zero for a failure.
 // It marks no result, since looks at what the changes did may be among ops.
-func Apply(h *sdk.Host, ops ...abi.Op) error { return firstFailure(ops, h.Apply(nil, ops...)) }
+func Apply(h *sdk.Host, ops ...abi.Op) error { return perform(h, ops) }
 
 // Do is [Apply] for looks and scratch work, which check mode does too.
 func Do(h *sdk.Host, ops ...abi.Op) error { return firstFailure(ops, h.Do(ops...)) }

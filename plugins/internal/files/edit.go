@@ -72,6 +72,9 @@ const editAttempts = 1000
 // transform may run several times. Edit honours check mode, and sets r's changed
 // and diff. It takes one round trip, and a second if anything changes.
 func (e *Editor) Edit(h *sdk.Host, r *sdk.Result, path string, transform func(old Text) (Text, error)) (Edited, error) {
+	if err := e.Foresee(h); err != nil {
+		return Edited{}, err
+	}
 	for attempt := 1; ; attempt++ {
 		done, err := e.attempt(h, r, path, transform)
 		if !errors.Is(err, abi.ErrConflict) {
@@ -111,6 +114,11 @@ func (e *Editor) attempt(h *sdk.Host, r *sdk.Result, path string, transform func
 			return Edited{}, err
 		}
 		seen.self = link.Node()
+		if e.NoFollow && seen.old.Exists && text != seen.old {
+			if seen.owners, err = Owners(h, node.Entry); err != nil {
+				return Edited{}, err
+			}
+		}
 	}
 	p, err := e.plan(seen, text)
 	if err != nil {
@@ -145,6 +153,7 @@ type sighting struct {
 	file, self Node
 	old        Text
 	sha1       string
+	owners     abi.Attrs // of file, if its text is to replace the link
 }
 
 func (s sighting) linked() bool { return s.file.LinkTarget != "" }
@@ -183,7 +192,9 @@ func (e *Editor) plan(seen sighting, text Text) (p editPlan, err error) {
 	case replacesLink && seen.old.Exists:
 		// The file is as private as the one whose text it takes. Only root can give it away.
 		atWrite = Change{Path: file.Path, Attrs: abi.Attrs{Mode: cmp.Or(p.change.Attrs.Mode, new(file.Mode&0o777))}}
-		give := Script(sdk.Sprintf("chown %d:%d %s 2>/dev/null; true", file.UID, file.GID, sdk.Quote(Operand(file.Path))))
+		owners := seen.owners.Owner + ":" + seen.owners.Group
+		given := func(_ *sdk.Host, path string) abi.Op { return &abi.Change{Path: path, Attrs: seen.owners} }
+		give := Scripted(Script(sdk.Quote("chown", owners, Operand(file.Path))+" 2>/dev/null; true"), file.Path, given, "chown", owners)
 		rest = append([]abi.Op{give}, p.change.Ops()...)
 	}
 	if p.write, err = e.Write(atWrite); err != nil {
@@ -221,5 +232,7 @@ func backupAt(h *sdk.Host, write *abi.Write, path string) (string, error) {
 	if backup == write.BackupPath {
 		return backup, nil
 	}
-	return backup, Apply(h, &abi.Exec{Utility: true, Argv: []string{"mv", Operand(write.BackupPath), Operand(backup)}})
+	move := abi.Exec{Utility: true, Argv: []string{"mv", Operand(write.BackupPath), Operand(backup)}}
+	move.Intent, move.Incidental = "move the backup beside "+sdk.Quote(path), true
+	return backup, Apply(h, &move)
 }

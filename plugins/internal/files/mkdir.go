@@ -10,7 +10,7 @@ import (
 
 // Absolute reports whether one Mkdir or Write can set all of the attributes. Otherwise
 // they depend on what the new path inherits, or take a program of their own.
-func (a *Attrs) Absolute() bool { return !needsUmask(a.Mode) && a.Flags == "" && a.Label == (Label{}) }
+func (a *Attrs) Absolute() bool { return !needsUmask(a.Mode) && !a.surveysPaths() }
 
 // MakeDirectories makes paths and their missing parents, and then gives the attributes
 // to each that it made. It takes two round trips, and is for those that are not

@@ -23,6 +23,9 @@ type Node struct {
 // Exists reports whether something is there.
 func (n Node) Exists() bool { return n.Kind != abi.Absent }
 
+// IsFresh reports whether n came from [Node.Fresh].
+func (n Node) IsFresh() bool { return n.fresh }
+
 // Fresh returns n as it will be just after it is made as kind.
 func (n Node) Fresh(kind abi.FileKind) Node {
 	mode := 0o666
@@ -62,6 +65,7 @@ func (a *Attrs) Probes(follow bool, paths ...string) []*Probe {
 	var shared *survey
 	if script := a.surveyScript(follow, paths); script != "" {
 		shared = newSurvey(script, len(paths))
+		shared.Incidental = !a.surveysPaths()
 	}
 	probes := make([]*Probe, len(paths))
 	for i, path := range paths {
@@ -69,6 +73,9 @@ func (a *Attrs) Probes(follow bool, paths ...string) []*Probe {
 	}
 	return probes
 }
+
+// surveysPaths is false if the umask is all that a survey can be needed for.
+func (a *Attrs) surveysPaths() bool { return a.Flags != "" || a.Label != (Label{}) }
 
 func (a *Attrs) surveyScript(follow bool, paths []string) string {
 	var script strings.Builder
@@ -212,7 +219,7 @@ func nameOr(name string, id int) string {
 // Complete adds to nodes that came from a listing the flags and labels that
 // [Attrs.Plan] needs. It takes a round trip only if those are asked for.
 func (a *Attrs) Complete(h *sdk.Host, nodes []Node) ([]Node, error) {
-	if a.Flags == "" && a.Label == (Label{}) || len(nodes) == 0 {
+	if !a.surveysPaths() || len(nodes) == 0 {
 		return nodes, nil
 	}
 	paths := make([]string, len(nodes))

@@ -25,7 +25,7 @@ func Pages(h *sdk.Host, list *abi.List, visit func([]abi.Entry) error) error {
 }
 
 // Merge joins the neighbouring operations that do the same to different paths, so
-// that a tree of any size takes few. An Exec must have its path as the last word.
+// that a tree of any size takes few. A program must come from [Command].
 func Merge(ops []abi.Op) (merged []abi.Op) {
 	const longest = 60 << 10
 	var last abi.Op
@@ -37,14 +37,20 @@ func Merge(ops []abi.Op) (merged []abi.Op) {
 				to.More, size = append(to.More, op.Path), size+len(op.Path)+9
 				continue
 			}
-		case *abi.Exec:
+		case *Program:
 			words := len(op.Argv) - 1
-			if to, ok := last.(*abi.Exec); ok && size < longest && words > 0 && len(to.Argv) > words && slices.Equal(to.Argv[:words], op.Argv[:words]) && !isOption(to.Argv[words]) {
+			if to, ok := last.(*Program); ok && size < longest && words > 0 && len(to.Argv) > words && slices.Equal(to.Argv[:words], op.Argv[:words]) && !isOption(to.Argv[words]) {
 				to.Argv, size = append(to.Argv, op.Argv[words]), size+len(op.Argv[words])+9
+				to.Paths = append(to.Paths, op.Paths...)
 				continue
 			}
 		}
 		merged, last, size = append(merged, op), op, 0
+	}
+	for _, op := range merged {
+		if p, ok := op.(*Program); ok && len(p.Paths) > 1 {
+			p.Intent = sdk.Quote(p.Argv...)
+		}
 	}
 	return merged
 }

@@ -38,6 +38,13 @@ func Scratch(run *abi.Exec) *abi.Exec {
 	return run
 }
 
+// Intend says that run does no more than the command line words, which hold no secret. A
+// plan then shows those in place of running it. See [abi.Exec].
+func Intend(run *abi.Exec, words ...string) *abi.Exec {
+	run.Intent = sdk.Quote(words...)
+	return run
+}
+
 // Apply hands one program to [sdk.Host.Apply]. Its errors are those of [Output].
 func Apply(h *sdk.Host, r *sdk.Result, what string, run *abi.Exec) error {
 	if err := h.Apply(r, run); err != nil {

@@ -74,6 +74,7 @@ const (
 	commentColumn = 4
 	homeColumn    = 5
 	shellColumn   = 6
+	membersColumn = 3 // of a group
 )
 
 func (e entry) at(column int) string {
@@ -164,17 +165,22 @@ func apply(h *sdk.Host, r *sdk.Result, steps []step) (status int, err error) {
 			return status, err
 		}
 	}
+	if h.Plan {
+		return 0, foretell(h, steps)
+	}
 	return 0, nil
 }
 
 func (s step) take(h *sdk.Host, r *sdk.Result) (status int, err error) {
-	if s.argv == nil {
+	if s.argv == nil && h.Plan {
+		return 0, nil // a plan must not show the file, with its hashes
+	} else if s.argv == nil {
 		// The editor's diff would show the whole file, with its hashes.
 		_, err := new(files.Editor).Edit(h, new(sdk.Result), "/etc/"+s.cell.database, s.cell.set)
 		return 0, err
 	}
 	command := tool.Command(s.argv...)
-	command.Stdin = &abi.Content{Data: s.stdin}
+	command.Stdin, command.Intent = &abi.Content{Data: s.stdin}, s.intent()
 	switch err = tool.Apply(h, nil, s.argv[0]+" failed", command); {
 	case err == nil:
 	case s.refusal != "" && strings.Contains(command.Stderr, s.refusal):

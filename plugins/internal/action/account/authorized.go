@@ -53,26 +53,23 @@ func (a *authorizedKey) Run(h *sdk.Host, r *sdk.Result) error {
 	if err != nil {
 		return err
 	}
-	look, described := tool.QueryScript(lookup+observeKeys, a.user, a.path.Value), abi.Stat{Path: a.path.Value}
-	ops := []abi.Op{look}
-	if a.path.Value != "" {
-		ops = append(ops, &described)
+	observe, described := a.observe, abi.Stat{Path: a.path.Value}
+	if h.Plan {
+		observe = a.foresee
 	}
-	if err := cmp.Or(h.Do(ops...), tool.Failure("cannot read the keys", look)); err != nil {
-		return err
-	}
-	found := parseAnswers(look.Stdout)
-	owner := found.named("passwd", a.user)
+	owner, old, err := observe(h, &described)
 	switch {
+	case err != nil:
+		return err
 	case owner == nil && !h.Check:
 		return sdk.Errorf("Failed to lookup user %s: there is no such user", a.user).Fix("add it first, with the user action")
 	case owner == nil && a.path.Value == "":
 		return sdk.Errorf("Either user must exist or you must provide full path to key file in check mode")
 	}
-	path := cmp.Or(a.path.Value, files.Join(owner.at(homeColumn), ".ssh/authorized_keys"))
+	path := a.file(owner)
 	r.Dict = abi.DictOf("user", a.user, "key", a.key, "state", a.state, "path", orNil(a.path), "keyfile", path, "key_options", orNil(a.options),
 		"comment", orNil(a.comment), "exclusive", a.exclusive, "manage_dir", a.manageDir, "follow", a.follow, "validate_certs", a.validateCerts)
-	if old := files.OfLines(found["line"]); a.plan(old, keys) == old {
+	if a.plan(old, keys) == old {
 		files.Describe(r, described.Entry)
 		return nil
 	}
@@ -82,6 +79,22 @@ func (a *authorizedKey) Run(h *sdk.Host, r *sdk.Result) error {
 	err = h.Do(&described)
 	files.Describe(r, described.Entry)
 	return err
+}
+
+// observe returns the user and its keys. If the task has a path, it performs described too.
+func (a *authorizedKey) observe(h *sdk.Host, described *abi.Stat) (owner entry, keys files.Text, err error) {
+	look := tool.QueryScript(lookup+observeKeys, a.user, a.path.Value)
+	ops := []abi.Op{look}
+	if a.path.Value != "" {
+		ops = append(ops, described)
+	}
+	err = cmp.Or(h.Do(ops...), tool.Failure("cannot read the keys", look))
+	found := parseAnswers(look.Stdout)
+	return found.named("passwd", a.user), files.OfLines(found["line"]), err
+}
+
+func (a *authorizedKey) file(owner entry) string {
+	return cmp.Or(a.path.Value, files.Join(owner.at(homeColumn), ".ssh/authorized_keys"))
 }
 
 func orNil(text sdk.Optional[string]) any {
@@ -114,9 +127,6 @@ func (a *authorizedKey) fetch(h *sdk.Host) (string, error) {
 }
 
 func (a *authorizedKey) write(h *sdk.Host, r *sdk.Result, path string, owner entry, keys []keyLine) error {
-	private := func(mode int) abi.Attrs {
-		return abi.Attrs{Mode: &mode, Owner: owner.at(idColumn), Group: owner.at(gidColumn)}
-	}
 	folder, link, file := abi.Stat{Path: files.Dir(path)}, abi.Stat{Path: path}, abi.Stat{Path: path, Follow: true}
 	realFolder := abi.Stat{Path: folder.Path, Follow: true}
 	if err := h.Do(&folder, &realFolder, &link, &file); err != nil {
@@ -132,15 +142,17 @@ func (a *authorizedKey) write(h *sdk.Host, r *sdk.Result, path string, owner ent
 	var prepare abi.Op
 	switch {
 	case folder.Entry.Kind == abi.Absent && a.manageDir:
-		prepare = tool.Script(`mkdir -m 700 -- "$1" && chown -h -- "$2" "$1" && { ! command -v restorecon >/dev/null || restorecon "$1"; }`,
+		script := tool.Script(`mkdir -m 700 -- "$1" && chown -h -- "$2" "$1" && { ! command -v restorecon >/dev/null || restorecon "$1"; }`,
 			folder.Path, owner.at(idColumn)+":"+owner.at(gidColumn))
+		prepare = files.Scripted(script, folder.Path, owner.madePrivate, "install", "-d", "-m", "700", "-o", a.user)
 	case folder.Entry.Kind == abi.Absent:
 		prepare = &abi.Mkdir{Path: folder.Path}
 	case a.manageDir && (a.follow || folder.Entry.Kind != abi.Symlink):
-		prepare = &abi.Change{Path: folder.Path, Follow: a.follow, Attrs: private(0o700)}
+		prepare = &abi.Change{Path: folder.Path, Follow: a.follow, Attrs: owner.owns(0o700)}
 	case a.manageDir && realFolder.Entry.UID == owner.number(idColumn): // the link leads to a folder of the user's own
-		prepare = tool.Script(`cd -P -- "$1" && [ -n "$(find . -prune -user "$2")" ] && chown "$2:$3" . && chmod 700 .`,
+		script := tool.Script(`cd -P -- "$1" && [ -n "$(find . -prune -user "$2")" ] && chown "$2:$3" . && chmod 700 .`,
 			folder.Path, owner.at(idColumn), owner.at(gidColumn))
+		prepare = files.Scripted(script, folder.Path, owner.keptPrivate, "install", "-d", "-m", "700", "-o", a.user)
 	}
 	if prepare != nil {
 		if err := files.Apply(h, prepare); err != nil {

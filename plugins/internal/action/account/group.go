@@ -79,7 +79,10 @@ func (a *group) Run(h *sdk.Host, r *sdk.Result) error {
 
 func (a *group) observe(h *sdk.Host) (e entry, busybox bool, err error) {
 	found, err := ask(h, scope(a.local)+dialect+`say group "$(lookup group "$1")"`, a.name)
-	return found.named("group", a.name), found.has("busybox"), err
+	if e = found.named("group", a.name); err == nil && h.Plan {
+		e, err = a.foresee(h, e)
+	}
+	return e, found.has("busybox"), err
 }
 
 func (a *group) plan(old entry, busybox bool) ([]step, error) {

@@ -2,6 +2,7 @@ package account
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"github.com/drover-run/drover/plugins/internal/files"
@@ -82,7 +83,13 @@ func (a *user) furnish(h *sdk.Host, r *sdk.Result, p person) error {
 		r.Warn("%s stays, since force does not replace a key when ssh_key_passphrase is given: remove it first", p.key.path)
 	}
 	if needsHome {
-		if err := tool.Apply(h, r, "cannot make "+home, tool.Script(makeHome, home, owner, cmp.Or(a.skeleton, "/etc/skel"), a.umask)); err != nil {
+		skeleton := cmp.Or(a.skeleton, "/etc/skel")
+		script := tool.Script(makeHome, home, owner, skeleton, a.umask)
+		script.Intent = "make the home " + sdk.Quote(home) + " of " + sdk.Quote(a.name) + " from " + sdk.Quote(skeleton)
+		if err := tool.Apply(h, r, "cannot make "+home, script); err != nil {
+			return err
+		}
+		if err := foretellHome(h, p.passwd, skeleton, a.umask); err != nil {
 			return err
 		}
 	}
@@ -97,7 +104,12 @@ func (a *user) furnish(h *sdk.Host, r *sdk.Result, p person) error {
 		if err != nil {
 			return err
 		}
-		if p, err = a.observe(h); err != nil {
+		if h.Plan {
+			err = foretellKey(h, p.passwd, p.key.path)
+		} else {
+			p, err = a.observe(h)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -118,8 +130,8 @@ func (k *userKey) generate(h *sdk.Host, r *sdk.Result, path, owner string) error
 	if k.passphrase == "" {
 		args = words(path, owner, "", "-N", "")
 	}
-	args = append(append(args, "-t", k.kind), tool.Flag(k.bits > 0, "-b", strconv.Itoa(k.bits))...)
-	script := tool.Script(makeKey, append(args, tool.Flag(k.comment.Set, "-C", comment)...)...)
+	options := slices.Concat(words("-t", k.kind), tool.Flag(k.bits > 0, "-b", strconv.Itoa(k.bits)), tool.Flag(k.comment.Set, "-C", comment))
+	script := tool.Intend(tool.Script(makeKey, append(args, options...)...), append(words("ssh-keygen", "-f", path), options...)...)
 	script.Stdin = &abi.Content{Data: k.passphrase + "\n" + k.passphrase + "\n"}
 	if err = tool.Apply(h, r, "cannot make "+path, script); err != nil {
 		r.Set("rc", script.Status)

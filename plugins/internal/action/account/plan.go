@@ -140,6 +140,7 @@ func (a *user) planAccount(p person, plan *userPlan) {
 	case regroup && a.append && p.passwd != nil:
 		argv = append(argv, "-a", "-G", strings.Join(join, ","))
 	case regroup:
+		slices.Sort(stay) // a plan does not know in which order the target will list them
 		argv = append(argv, "-G", strings.Join(slices.Concat(stay, join), ","))
 	}
 	switch {

@@ -109,7 +109,15 @@ only_etc= # a local user may be in any group
 for group; do say group "$(lookup group "$group")"; done`
 
 func (a *user) observe(h *sdk.Host) (person, error) {
-	args := words(a.name, a.home.Value, a.key.path(), strings.Join(tool.Flag(a.groups.Set, "groups"), ""), cmp.Or(a.group.Value, a.name))
+	if h.Plan {
+		return a.foresee(h)
+	}
+	return a.ask(h, a.home.Value, a.key.path())
+}
+
+// ask returns the user as the target has it now.
+func (a *user) ask(h *sdk.Host, home, key string) (person, error) {
+	args := words(a.name, home, key, strings.Join(tool.Flag(a.groups.Set, "groups"), ""), cmp.Or(a.group.Value, a.name))
 	found, err := ask(h, scope(a.local)+observeUser, append(args, a.groupNames()...)...)
 	p := person{
 		passwd: found.named("passwd", a.name), shadow: found.named("shadow", a.name),

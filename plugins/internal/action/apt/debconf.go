@@ -1,9 +1,11 @@
 package apt
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/drover-run/drover/plugins/internal/foresee"
 	"github.com/drover-run/drover/plugins/internal/tool"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
@@ -42,6 +44,9 @@ func (a *debconf) Run(h *sdk.Host, r *sdk.Result) error {
 	if err != nil {
 		return err
 	}
+	if err := a.foresee(h); err != nil {
+		return err
+	}
 	answers, seen := parseAnswers(shown)
 	old, known := answers.At(a.question).(string)
 	compared := old
@@ -68,7 +73,11 @@ func (a *debconf) Run(h *sdk.Host, r *sdk.Result) error {
 	}
 	set := tool.Command(append([]string{"debconf-set-selections"}, tool.Flag(a.unseen, "-u")...)...)
 	set.Stdin = &abi.Content{Data: strings.Join([]string{a.name, a.question, a.kind, answer}, " ") + "\n"}
+	set.Intent = "debconf-set-selections with " + sdk.Quote(a.name, a.question, a.kind) // the answer may be a secret of any type
 	if err := tool.Apply(h, r, "debconf-set-selections failed", set); err != nil {
+		return err
+	}
+	if err := foresee.Tell(h, abi.Foresee{Note: abi.DictOf(answerNote+a.question, a.name), Touches: []string{"/var/cache/debconf"}}); err != nil {
 		return err
 	}
 	current := any(answer)
@@ -91,6 +100,18 @@ func (a *debconf) Run(h *sdk.Host, r *sdk.Result) error {
 		r.Set("diff", abi.DictOf("before", answers, "after", after))
 	}
 	return nil
+}
+
+// answerNote, with a question, names the note of a plan that answers it.
+const answerNote = "the answer to "
+
+// foresee tells a plan what debconf-show does not know of its earlier answers.
+func (a *debconf) foresee(h *sdk.Host) error {
+	notes, err := foresee.Recall(h, answerNote)
+	if err != nil || len(notes) == 0 {
+		return err
+	}
+	return cmp.Or(foresee.Unknown(h, "current", "previous"), foresee.Depends(h, answerNote+a.question))
 }
 
 // answer returns the value as debconf stores it.

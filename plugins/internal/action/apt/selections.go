@@ -1,8 +1,10 @@
 package apt
 
 import (
+	"cmp"
 	"strings"
 
+	"github.com/drover-run/drover/plugins/internal/foresee"
 	"github.com/drover-run/drover/plugins/internal/tool"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
@@ -21,7 +23,8 @@ func (a *selections) Declare(s *sdk.Spec) {
 
 func (a *selections) Run(h *sdk.Host, r *sdk.Result) error {
 	output, err := tool.Output(h, "dpkg --get-selections failed", tool.Query("dpkg", "--get-selections", "--", a.name))
-	if err != nil {
+	note := "the selection of " + strings.Split(a.name, ":")[0]
+	if err = cmp.Or(err, foresee.Depends(h, note)); err != nil {
 		return err
 	}
 	words := strings.Fields(output)
@@ -35,5 +38,9 @@ func (a *selections) Run(h *sdk.Host, r *sdk.Result) error {
 	}
 	set := tool.Command("dpkg", "--set-selections")
 	set.Stdin = &abi.Content{Data: a.name + " " + a.selection + "\n"}
-	return tool.Apply(h, r, "dpkg --set-selections failed", set)
+	set.Intent = "dpkg --set-selections with " + sdk.Quote(a.name, a.selection)
+	if err := tool.Apply(h, r, "dpkg --set-selections failed", set); err != nil {
+		return err
+	}
+	return foresee.Tell(h, abi.Foresee{Note: abi.DictOf(note, a.selection), Touches: []string{"/var/lib/dpkg"}})
 }

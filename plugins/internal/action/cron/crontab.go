@@ -2,8 +2,6 @@ package cron
 
 import (
 	"cmp"
-	"math/rand/v2"
-	"strconv"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
@@ -51,6 +49,10 @@ func editCrontab(h *sdk.Host, r *sdk.Result, user string, transform func(files.T
 		if list.Status != 0 && !says("no crontab") && !says("No such file") && !says("unknown") {
 			return tool.Failure("cannot read the crontab", list)
 		}
+		note, err := foreseeCrontab(h, user, &list.Stdout)
+		if err != nil {
+			return err
+		}
 		if attempt > 0 && list.Stdout == previous {
 			return sdk.Errorf("the crontab differs each time that it is about to be replaced").Fix("check that crontab -l prints only text, and the same each time")
 		}
@@ -60,9 +62,10 @@ func editCrontab(h *sdk.Host, r *sdk.Result, user string, transform func(files.T
 		if err != nil || text == old {
 			return err
 		}
-		divider := strconv.FormatUint(rand.Uint64(), 36) + strconv.FormatUint(rand.Uint64(), 36)
+		divider := sdk.SHA1(list.Stdout + text.Data) // which neither can hold
 		write := tool.Script(install, user, divider)
 		write.Stdin = &abi.Content{Data: list.Stdout + divider + "\n" + text.Data}
+		write.Intent = intent(user, old, text)
 		if err := tool.Apply(h, r, "Failed to install new cronfile", write); write.Status == overtaken {
 			continue
 		} else if err != nil {
@@ -73,7 +76,7 @@ func editCrontab(h *sdk.Host, r *sdk.Result, user string, transform func(files.T
 		if h.Diff {
 			r.Diff("crontab of "+cmp.Or(user, "the current user"), old.Data, text.Data)
 		}
-		return nil
+		return foretellCrontab(h, note, text)
 	}
 	return sdk.Errorf("the crontab changed under each of %d attempts to edit it", attempts).Fix("stop whatever keeps writing to it")
 }

@@ -1,6 +1,7 @@
 package file
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
@@ -40,7 +41,7 @@ func (f *find) Run(h *sdk.Host, r *sdk.Result) error {
 	if f.limit.Set && f.limit.Value <= 0 {
 		return sdk.Errorf("limit cannot be %d (use None for unlimited)", f.limit.Value)
 	}
-	if err := f.prepare(); err != nil {
+	if err := cmp.Or(f.prepare(), doubtDetails(h, f.paths...)); err != nil {
 		return err
 	}
 	s := &survey{find: f, h: h, r: r, skipped: abi.Dict{}}
@@ -88,7 +89,7 @@ func (f *filter) clock() []abi.Op {
 	if f.age == "" {
 		return nil
 	}
-	f.date = abi.Exec{Utility: true, Argv: []string{"date", "+%s.%N"}, ReadOnly: true}
+	f.date = abi.Exec{Utility: true, Argv: []string{"date", "+%s.%N"}, ReadOnly: true, Incidental: true}
 	return []abi.Op{&f.date}
 }
 

@@ -142,7 +142,7 @@ func (f *file) touch(p *plan, seen found) error {
 		return nil
 	}
 	if !n.Exists() {
-		p.become(n, "touch", &abi.Exec{Utility: true, Argv: []string{"touch", files.Operand(n.Path)}})
+		p.become(n, "touch", files.Utility(n.Path, created, "touch"))
 		// Only if it is still empty: it is not to stay with the wrong owner or mode.
 		p.undo = []abi.Op{&abi.Exec{Utility: true, Script: "f=" + sdk.Quote(files.Operand(n.Path)) + `; [ -s "$f" ] || rm -f "$f"`}}
 		n, end, p.makes = n.Fresh(abi.File), n.Fresh(abi.File), !f.Absolute()
@@ -173,7 +173,8 @@ func (f *file) symlink(p *plan, seen found) error {
 	case state == "directory":
 		// Unlike Remove, rmdir spares a directory that holds anything.
 		message := sdk.Quote("the directory " + f.path + " is not empty, refusing to convert it")
-		p.ops = append(p.ops, &abi.Exec{Utility: true, Script: "d=" + sdk.Quote(files.Operand(f.path)) + `; [ -z "$(ls -A "$d")" ] || { printf %s ` + message + ` >&2; exit 1; }; rmdir "$d"`})
+		script := "d=" + sdk.Quote(files.Operand(f.path)) + `; [ -z "$(ls -A "$d")" ] || { printf %s ` + message + ` >&2; exit 1; }; rmdir "$d"`
+		p.ops = append(p.ops, files.Scripted(files.Script(script), f.path, removed, "rmdir"))
 	}
 	if self.Kind != abi.Symlink || f.src != "" && self.LinkTarget != f.src {
 		p.become(self, "link", &abi.Link{Path: f.path, Target: f.src})

@@ -121,7 +121,7 @@ func (f *file) planPage(nodes, onlyTimes []files.Node) ([]abi.Op, error) {
 func mergeFlags(commands []abi.Op) []abi.Op {
 	var labels, flags []abi.Op
 	for _, op := range commands {
-		if op.(*abi.Exec).Argv[0] == "chattr" {
+		if op.(*files.Program).Argv[0] == "chattr" {
 			flags = append(flags, op)
 		} else {
 			labels = append(labels, op)

@@ -35,7 +35,7 @@ func (t *stamp) ops() []abi.Op {
 		return nil
 	}
 	// Not every date reads a date, but every touch does.
-	t.convert = &abi.Exec{Utility: true, Scratch: true, Script: "s=$(date -d '" + date.Format(time.DateTime) + `' +%s 2>/dev/null); case $s in *[0-9]) echo "$s"; exit ;; esac
+	t.convert = &abi.Exec{Utility: true, Scratch: true, Incidental: true, Script: "s=$(date -d '" + date.Format(time.DateTime) + `' +%s 2>/dev/null); case $s in *[0-9]) echo "$s"; exit ;; esac
 f=$(mktemp) && touch -t ` + date.Format("200601021504.05") + ` "$f" && stat -c %Y "$f"; rm -f "$f"`}
 	return []abi.Op{t.convert}
 }
@@ -159,7 +159,7 @@ func (f *file) retime(n files.Node, change *files.Change) []abi.Op {
 	case !accessed:
 		argv = append(argv, "-m")
 	}
-	return []abi.Op{&abi.Exec{Utility: true, Argv: append(argv, files.Operand(n.Path))}}
+	return []abi.Op{files.Utility(n.Path, f.touched, argv...)}
 }
 
 func seconds(t time.Time) float64 {

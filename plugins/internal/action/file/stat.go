@@ -34,12 +34,17 @@ func (t *stat) Declare(s *sdk.Spec) {
 }
 
 func (t *stat) Run(h *sdk.Host, r *sdk.Result) error {
-	look, more := abi.Stat{Path: t.path, Follow: t.follow}, abi.Exec{ReadOnly: true, Script: t.script()}
+	look, more := abi.Stat{Path: t.path, Follow: t.follow}, abi.Exec{ReadOnly: true, Incidental: true, Script: t.script()}
 	if t.checksum {
 		look.Checksum = t.algorithm
 	}
 	if err := h.Do(&look, &more); err != nil {
 		return err
+	}
+	if h.Plan {
+		if err := t.foresee(h, look.Entry, &more.Stdout); err != nil {
+			return err
+		}
 	}
 	if cause, failed := strings.CutPrefix(more.Stdout, "e "); failed && look.Entry.Kind == abi.Absent {
 		return sdk.Errorf("%s", strings.TrimSpace(cause)).Fix("check each name in " + t.path)

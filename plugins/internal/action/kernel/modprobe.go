@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
+	"github.com/drover-run/drover/plugins/internal/foresee"
 	"github.com/drover-run/drover/plugins/internal/tool"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
@@ -52,6 +53,9 @@ func (a *modprobe) Run(h *sdk.Host, r *sdk.Result) error {
 	ops := []abi.Op{loaded}
 	if a.persistent != "disabled" {
 		ops = append(ops, list)
+		if err := foresee.Reads(h, loadFolder, optionsFolder); err != nil {
+			return err
+		}
 	}
 	if err := h.Do(ops...); err != nil {
 		return err

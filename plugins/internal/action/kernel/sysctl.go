@@ -55,8 +55,14 @@ func (a *sysctl) Run(h *sdk.Host, r *sdk.Result) error {
 	if err != nil {
 		return err
 	}
-	plan := a.plan(old, live.Stdout)
-	err = a.apply(h, r, plan)
+	value, err := a.foresee(h, live.Stdout)
+	if err != nil {
+		return err
+	}
+	plan := a.plan(old, value)
+	if err = a.apply(h, r, plan); err == nil {
+		err = a.foretell(h, plan, a.edit(old))
+	}
 	r.Changed = err == nil && plan != sysctlPlan{}
 	return err
 }
@@ -80,7 +86,8 @@ func (a *sysctl) apply(h *sdk.Host, r *sdk.Result, plan sysctlPlan) error {
 
 // call runs sysctl, some versions of which succeed after the kernel refused a value.
 func (a *sysctl) call(h *sdk.Host, r *sdk.Result, what string, args ...string) error {
-	run := tool.Command(slices.Concat([]string{"sysctl"}, tool.Flag(a.ignoreUnknown, "-e"), args)...)
+	argv := slices.Concat([]string{"sysctl"}, tool.Flag(a.ignoreUnknown, "-e"), args)
+	run := tool.Intend(tool.Command(argv...), argv...)
 	if err := h.Apply(nil, run); err != nil {
 		return err
 	}

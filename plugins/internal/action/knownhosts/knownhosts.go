@@ -4,10 +4,10 @@ package knownhosts
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/drover-run/drover/plugins/internal/files"
+	"github.com/drover-run/drover/plugins/internal/foresee"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -55,9 +55,12 @@ func (a *knownHosts) Run(h *sdk.Host, r *sdk.Result) error {
 		before, after = old, a.plan(old, host, keys)
 		return after, nil
 	})
-	if err == nil && done.Content && len(keys) == 0 { // as ssh-keygen -R does
-		attrs := abi.Attrs{Mode: &done.Entry.Mode, Owner: strconv.Itoa(done.Entry.UID), Group: strconv.Itoa(done.Entry.GID)}
-		err = h.Apply(nil, &abi.Write{Path: a.path + ".old", Content: abi.Content{Data: before.Data}, Attrs: attrs})
+	switch {
+	case err != nil || !done.Content:
+	case len(keys) == 0:
+		err = a.keepOld(h, before, done.Entry)
+	case a.hash && a.state == "present":
+		err = foresee.Unsure(h, "the host's name is hashed with a random salt")
 	}
 	// Playbooks read this action's diff, so it is one dict, and there even without --diff.
 	header := a.path
@@ -67,6 +70,16 @@ func (a *knownHosts) Run(h *sdk.Host, r *sdk.Result) error {
 	r.Set("diff", abi.DictOf("before_header", header, "after_header", a.path, "before", before.Data, "after", after.Data))
 	files.Describe(r, done.Entry)
 	return err
+}
+
+// keepOld writes what the file e held beside it, as ssh-keygen -R does.
+func (a *knownHosts) keepOld(h *sdk.Host, old files.Text, e abi.Entry) error {
+	attrs, err := files.Owners(h, e)
+	if err != nil {
+		return err
+	}
+	attrs.Mode = &e.Mode
+	return h.Apply(nil, &abi.Write{Path: a.path + ".old", Content: abi.Content{Data: old.Data}, Attrs: attrs})
 }
 
 const mismatched = "Host parameter does not match hashed host field in supplied key"

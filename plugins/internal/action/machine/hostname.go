@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover-run/drover/plugins/internal/foresee"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -76,7 +77,7 @@ func (a *hostname) plan(found map[string]string) (p namePlan, err error) {
 
 func (a *hostname) Run(h *sdk.Host, r *sdk.Result) error {
 	found, err := survey(h, observeName, a.place().path)
-	if err != nil {
+	if err = cmp.Or(err, foresee.Depends(h, nameNote)); err != nil {
 		return err
 	}
 	if a.use == "" && found["manager"] == "openrc" {
@@ -116,6 +117,9 @@ func (a *hostname) apply(h *sdk.Host, p namePlan) (map[string]string, error) {
 	}
 	if err := runAll(h, new(sdk.Result), p.commands); err != nil {
 		return nil, err
+	}
+	if h.Plan {
+		return nil, a.foretell(h, p)
 	}
 	return survey(h, observeName, a.place().path)
 }

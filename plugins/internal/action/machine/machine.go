@@ -74,6 +74,9 @@ func (p place) write(h *sdk.Host, value string) error {
 func runAll(h *sdk.Host, r *sdk.Result, commands [][]string) error {
 	for _, argv := range commands {
 		run := tool.Command(argv...)
+		if slices.Contains([]string{"hostname", "hostnamectl", "timedatectl"}, files.Base(argv[0])) {
+			tool.Intend(run, argv...) // the others run scripts, or change what a plan does not follow
+		}
 		if err := tool.Apply(h, nil, argv[0]+" failed", run); err != nil {
 			r.Set("rc", run.Status)
 			return err

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/drover-run/drover/plugins/internal/foresee"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -116,7 +117,7 @@ func (a *timezone) planClock(found map[string]string, p *zonePlan) {
 
 func (a *timezone) Run(h *sdk.Host, r *sdk.Result) error {
 	found, err := survey(h, observeZone, zones+a.name)
-	if err != nil {
+	if err = cmp.Or(err, foresee.Depends(h, foresee.TimeZone)); err != nil {
 		return err
 	}
 	p, err := a.plan(found)
@@ -153,5 +154,8 @@ func (a *timezone) apply(h *sdk.Host, r *sdk.Result, p zonePlan) error {
 	}
 	slices.Sort(done)
 	r.Set("msg", strings.Join(done, "\n"))
-	return runAll(h, r, p.commands)
+	if err := runAll(h, r, p.commands); err != nil {
+		return err
+	}
+	return a.foretell(h, p)
 }

@@ -69,6 +69,7 @@ func (p *placer) sight(h *sdk.Host, name string) (sighting, []abi.Op) {
 }
 
 func (p *placer) sightAll(h *sdk.Host, paths []string) (sighting, []abi.Op) {
+	_ = p.Foresee(h) // without it a plan is only more doubtful
 	attrs := p.Attrs
 	if p.detailed {
 		attrs.Mode = files.Usual

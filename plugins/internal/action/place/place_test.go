@@ -36,7 +36,7 @@ func shown(ops []abi.Op) string {
 			text = "mkdir " + op.Path
 		case *abi.Link:
 			text = "link " + op.Path
-		case *abi.Exec:
+		case *files.Program:
 			text = strings.Join(op.Argv, " ")
 		}
 		all = append(all, strings.Join(strings.Fields(text), " "))

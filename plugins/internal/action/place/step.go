@@ -30,7 +30,9 @@ func (s *step) chmod() []abi.Op {
 	if !s.usual {
 		return nil
 	}
-	return []abi.Op{&abi.Exec{Utility: true, Argv: []string{"chmod", files.Usual, files.Operand(s.path)}}}
+	chmod := files.Utility(s.path, nil, "chmod", files.Usual)
+	chmod.Incidental = true // a plan gives a new file that mode anyway
+	return []abi.Op{chmod}
 }
 
 // plan decides for the file at path, which was found as n by following links.
@@ -49,7 +51,7 @@ func (p *placer) plan(src content.Source, path string, n files.Node) (step, erro
 	case n.Kind == abi.CharDevice, n.Kind == abi.BlockDevice:
 		return step{}, sdk.Errorf("%s is a device, which a file would replace", n.Path).Fix("choose another dest, or leave follow out to replace a link")
 	}
-	attrs, writes, fresh := p.Attrs, n.Checksum != src.Checksum, n.UID < 0
+	attrs, writes, fresh := p.Attrs, n.Checksum != src.Checksum, n.IsFresh()
 	if attrs.Mode == files.Preserve {
 		attrs.Mode = files.Octal(src.Mode)
 	}

@@ -145,7 +145,7 @@ func (a scriptTask) planState(c condition) ([]string, error) {
 
 func (a scriptTask) run(h *sdk.Host, r *sdk.Result, found script) error {
 	c, err := a.observe(h, found)
-	if err != nil {
+	if err = cmp.Or(a.foresee(h, &c), err); err != nil {
 		return err
 	}
 	commands, err := a.planBoot(c)
@@ -161,6 +161,9 @@ func (a scriptTask) run(h *sdk.Host, r *sdk.Result, found script) error {
 		if a.sysvinit && controlled != nil {
 			r.Dict = abi.DictOf("rc", controlled.Status, "stdout", controlled.Stdout, "stderr", controlled.Stderr)
 		}
+		return err
+	}
+	if err := a.foretell(h, commands, verbs); err != nil {
 		return err
 	}
 	r.Changed = len(commands)+len(verbs) > 0
@@ -192,7 +195,7 @@ func outcome(changed bool, last *abi.Exec) abi.Dict {
 // apply returns the last command that it ran of each kind.
 func (a scriptTask) apply(h *sdk.Host, commands [][]string, verbs []string) (booted, controlled *abi.Exec, err error) {
 	for _, command := range commands {
-		booted = tool.Command(command...)
+		booted = tool.Intend(tool.Command(command...), command...)
 		if err := tool.Apply(h, nil, strings.Join(command, " ")+" failed", booted); err != nil {
 			return booted, nil, err
 		}
@@ -202,13 +205,13 @@ func (a scriptTask) apply(h *sdk.Host, commands [][]string, verbs []string) (boo
 		pause = 1
 	}
 	for i, verb := range verbs {
-		if i > 0 && verbs[i-1] == "stop" && pause > 0 {
+		if i > 0 && verbs[i-1] == "stop" && pause > 0 && !h.Plan {
 			if err := h.Apply(nil, &abi.Sleep{For: time.Duration(pause) * time.Second}); err != nil {
 				return booted, controlled, err
 			}
 		}
 		// In a restart, a service that was down may fail to stop.
-		controlled = a.control(verb)
+		controlled = tool.Intend(a.control(verb), append([]string{"service", a.name, verb}, a.words...)...)
 		if err := tool.Apply(h, nil, "Unable to "+verb+" service "+a.name, controlled); err != nil && (a.sysvinit || i == len(verbs)-1) {
 			return booted, controlled, err
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/drover-run/drover/sdk/abi"
 )
 
-var yes, no = sdk.Optional[bool]{Value: true, Set: true}, sdk.Optional[bool]{Set: true}
+var on, off = sdk.Optional[bool]{Value: true, Set: true}, sdk.Optional[bool]{Set: true}
 
 // The differential suites have the states in which a unit can be held still.
 func TestAUnitBetweenStates(t *testing.T) {
@@ -38,10 +38,10 @@ func TestReadStatus(t *testing.T) {
 		output string
 		want   sdk.Optional[bool]
 	}{
-		{0, "stopwatch is running.\n", yes},
-		{0, "stopwatch is not running\n", no},
-		{3, "", no},
-		{0, "one stopped\ntwo running\n", yes},
+		{0, "stopwatch is running.\n", on},
+		{0, "stopwatch is not running\n", off},
+		{3, "", off},
+		{0, "one stopped\ntwo running\n", on},
 		{64, "usage\n", sdk.Optional[bool]{}},
 	} {
 		if got := readStatus("stopwatch", tc.status, tc.output); got != tc.want {
@@ -55,10 +55,10 @@ func TestEnablersThatDebianLacks(t *testing.T) {
 		task   service
 		survey string
 	}{
-		"[[chkconfig x off]]":           {service{enabled: no}, "enabler chkconfig\nstarts 3"},
-		"[[chkconfig --level 35 x on]]": {service{enabled: yes, runlevels: []string{"3", "5"}}, "enabler chkconfig\nstarts 3"},
-		"[[insserv -r x]]":              {service{enabled: no}, "enabler insserv\nstarts 3"},
-		"[]":                            {service{enabled: yes}, "enabler insserv\nstarts 3"},
+		"[[chkconfig x off]]":           {service{enabled: off}, "enabler chkconfig\nstarts 3"},
+		"[[chkconfig --level 35 x on]]": {service{enabled: on, runlevels: []string{"3", "5"}}, "enabler chkconfig\nstarts 3"},
+		"[[insserv -r x]]":              {service{enabled: off}, "enabler insserv\nstarts 3"},
+		"[]":                            {service{enabled: on}, "enabler insserv\nstarts 3"},
 	} {
 		tc.task.name = "x"
 		found := parseSurvey(tc.survey)

@@ -40,7 +40,21 @@ func (a *systemd) Declare(s *sdk.Spec) {
 
 func (a *systemd) systemctl(args ...string) *abi.Exec {
 	return tool.Script(`[ "$1" = --user ] && export XDG_RUNTIME_DIR="${XDG_RUNTIME_DIR:-/run/user/$(id -u)}"; exec systemctl "$@"`,
-		slices.Concat(tool.Flag(a.scope != "system", "--"+a.scope), tool.Flag(a.noBlock, "--no-block"), tool.Flag(a.force, "--force"), args)...)
+		append(a.options(), args...)...)
+}
+
+func (a *systemd) options() []string {
+	return slices.Concat(tool.Flag(a.scope != "system", "--"+a.scope), tool.Flag(a.noBlock, "--no-block"), tool.Flag(a.force, "--force"))
+}
+
+// change is systemctl for a verb that changes something. A plan follows only the system's units.
+func (a *systemd) change(args ...string) *abi.Exec {
+	run := a.systemctl(args...)
+	if a.scope != "system" {
+		return run
+	}
+	shown := slices.DeleteFunc(slices.Clone(args), func(word string) bool { return word == "--" })
+	return tool.Intend(run, slices.Concat([]string{"systemctl"}, a.options(), shown)...)
 }
 
 // query is systemctl for a verb that only reads.
@@ -70,6 +84,10 @@ func (a *systemd) Run(h *sdk.Host, r *sdk.Result) (err error) {
 	if err != nil {
 		return err
 	}
+	future, err := a.foresee(h, &u)
+	if err != nil {
+		return err
+	}
 	mask, err := a.planMask(u)
 	if err != nil {
 		return err
@@ -78,14 +96,20 @@ func (a *systemd) Run(h *sdk.Host, r *sdk.Result) (err error) {
 	if err := a.apply(h, mask, file); err != nil {
 		return err
 	}
-	if len(mask) > 0 && !h.Check { // check mode has only the earlier answer
+	if len(mask) > 0 && !h.Check && !h.Plan { // those have only the earlier answer
 		u.file = parseUnitFile(file)
+	}
+	if err := future.foretell(mask); err != nil {
+		return err
 	}
 	verbs, err := a.plan(u)
 	if err == nil {
 		err = a.apply(h, verbs)
 	} else if u.known {
 		r.Set("status", u.properties)
+	}
+	if err == nil {
+		err = future.foretell(verbs)
 	}
 	if err != nil {
 		return err
@@ -103,7 +127,7 @@ func (a *systemd) Run(h *sdk.Host, r *sdk.Result) (err error) {
 // refresh has systemd reload or restart itself. In a chroot there is none to do so.
 func (a *systemd) refresh(h *sdk.Host, r *sdk.Result) error {
 	for _, verb := range slices.Concat(tool.Flag(a.reload, "daemon-reload"), tool.Flag(a.reexec, "daemon-reexec")) {
-		if err := tool.Apply(h, nil, "failure during "+verb, a.systemctl(verb)); err != nil {
+		if err := tool.Apply(h, nil, "failure during "+verb, a.change(verb)); err != nil {
 			if said, _ := tool.Output(h, "", tool.QueryScript(surveyScript, "")); !parseSurvey(said).chroot { // the first failure is the one to tell
 				return err
 			}
@@ -117,7 +141,7 @@ func (a *systemd) refresh(h *sdk.Host, r *sdk.Result) error {
 // observations share a verb's round trip.
 func (a *systemd) apply(h *sdk.Host, verbs []string, observations ...abi.Op) error {
 	for _, verb := range verbs {
-		run := a.systemctl(verb, "--", a.unit)
+		run := a.change(verb, "--", a.unit)
 		if err := h.Apply(nil, append([]abi.Op{run}, observations...)...); err != nil {
 			return err
 		}

@@ -1,0 +1,68 @@
+package file
+
+import (
+	"github.com/drover-run/drover/plugins/internal/files"
+	"github.com/drover-run/drover/plugins/internal/foresee"
+	"github.com/drover-run/drover/sdk"
+	"github.com/drover-run/drover/sdk/abi"
+)
+
+// created is the effect of touch on a missing path.
+func created(_ *sdk.Host, path string) abi.Op { return &abi.Write{Path: path} }
+
+// removed is the effect of rmdir.
+func removed(_ *sdk.Host, path string) abi.Op { return &abi.Remove{Path: path} }
+
+// touched is the effect of touch on a path that exists.
+func (f *file) touched(h *sdk.Host, path string) abi.Op {
+	change := &abi.Change{Path: path, Follow: true}
+	if f.accessed.text == now {
+		change.Attrs.Accessed = h.Now()
+	}
+	if f.modified.text == now {
+		change.Attrs.Modified = h.Now()
+	}
+	return change
+}
+
+// foresee tells a plan what the task's surveys depend on.
+func (f *file) foresee(h *sdk.Host) error {
+	if f.accessed.convert != nil || f.modified.convert != nil {
+		if err := foresee.Depends(h, foresee.TimeZone); err != nil {
+			return err
+		}
+	}
+	return f.Foresee(h)
+}
+
+// doubtDetails marks what stat and find cannot tell of paths that a plan changes.
+func doubtDetails(h *sdk.Host, paths ...string) error {
+	planned, err := foresee.Planned(h, paths...)
+	if err != nil || len(planned) == 0 {
+		return err
+	}
+	return foresee.Unknown(h, "inode", "dev", "atime", "mtime", "ctime", "blocks", "block_size", "disk_usage_bytes",
+		"mimetype", "charset", "version", "attributes", "attr_flags", "selinux_context")
+}
+
+// foresee corrects what stat's script said, which knows nothing of a plan's changes.
+func (t *stat) foresee(h *sdk.Host, e abi.Entry, said *string) error {
+	if e.Kind != abi.Absent {
+		return doubtDetails(h, t.path)
+	}
+	var above []abi.Op
+	for path := t.path; path != files.Dir(path); path = files.Dir(path) {
+		above = append(above, &abi.Stat{Path: files.Dir(path), Follow: true})
+	}
+	_ = h.Do(above...) // one that cannot be examined is in no one's way
+	const inTheWay = "e Not a directory\n"
+	if *said == inTheWay {
+		*said = ""
+	}
+	for _, op := range above {
+		if kind := op.(*abi.Stat).Entry.Kind; kind != "" && kind != abi.Absent && kind != abi.Directory {
+			*said = inTheWay
+		}
+	}
+	return nil
+}
