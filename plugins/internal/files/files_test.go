@@ -70,7 +70,11 @@ func TestPlan(t *testing.T) {
 		"the policy's type":        {Attrs{Label: Label{2: "_default"}}, true, false, []string{"chcon", "-h", "-t", "etc_t", "/f"}},
 	} {
 		c, err := tc.attrs.Plan(node)
-		if err != nil || c.Needed() != tc.needed || (c.Attrs.Mode != nil) != tc.setMode || !slices.Equal(slices.Concat(c.Commands...), tc.command) {
+		var command []string
+		for _, op := range c.Rest() {
+			command = append(command, op.(*Program).Argv...)
+		}
+		if err != nil || c.Needed() != tc.needed || (c.Attrs.Mode != nil) != tc.setMode || !slices.Equal(command, tc.command) {
 			t.Errorf("%s: got %+v, %v", name, c, err)
 		}
 	}
