@@ -159,6 +159,7 @@ func (r *rollout) ask(ctx context.Context, name, question string) (bool, error) 
 	if slices.Contains(b.run.options.Approve, name) {
 		return true, nil
 	}
+	ctx = prompt.ForApproval(ctx, prompt.Approval{Strategy: b.play.strategyName, Question: question})
 	// The question is a plugin's text, so it is shown quoted.
 	answer, err := b.run.world.Ask(ctx, fmt.Sprintf("%s asks: %q [y/N] ", b.play.strategyName, question), true)
 	if errors.Is(err, prompt.ErrNoTerminal) {
