@@ -31,21 +31,6 @@ func Main() error {
 	f := &fence{kill: kill, grace: r.Grace}
 	f.set(r.Lease.Until)
 	go f.watch()
-	go func() {
-		for lease := r.Lease; ; {
-			if lease.Stop {
-				stop()
-			}
-			if lease.Kill {
-				kill()
-			}
-			if in.Decode(&lease) != nil { // the worker is gone
-				f.extend(time.Now())
-				return
-			}
-			f.extend(lease.Until)
-		}
-	}()
 
 	rec := &recorder{mask: r.Mask, log: slog.With("slice", r.Label), items: map[string]runtime.Dict{}}
 	var replying sync.Mutex
@@ -54,8 +39,51 @@ func Main() error {
 		defer replying.Unlock()
 		return out.Encode(said)
 	}
+	var known runtime.Mask // the run's own, once it has loaded
+	asker := &prompter{
+		stopping: stopping, answers: map[int]chan bool{},
+		mask: func(text string) string { return rec.text(known.Text(text)) },
+		send: func(q question) error { return say(reply{Question: &q}) },
+	}
+	obey := func(lease Lease) {
+		if lease.Stop {
+			stop()
+		}
+		if lease.Kill {
+			kill()
+		}
+	}
+	obey(r.Lease)
+	go func() {
+		for {
+			var u update
+			switch err := in.Decode(&u); {
+			case err != nil: // the worker is gone
+				f.extend(time.Now())
+				return
+			case u.Lease != nil:
+				f.extend(u.Lease.Until)
+				obey(*u.Lease)
+			case u.Answer != nil:
+				asker.answerTo(u.Answer.Number) <- u.Answer.Approved
+			}
+		}
+	}()
+
 	log := newLog(r.Mask, func(records []byte) { _ = say(reply{Log: records}) }) // the fence sees to a worker that is gone
 	caller := runtime.Caller{Secrets: r.Secrets, Stop: stopping.Done()}
+	if r.Asks {
+		caller.Prompter = asker
+	}
+	caller.Loaded = func(loaded runtime.Loaded) error {
+		// A plan cannot be masked afterwards, so the run itself must know the credentials.
+		if known = loaded.Mask; r.Do == Plan || r.Do == Apply {
+			for _, secret := range r.Mask {
+				known.Add(secret)
+			}
+		}
+		return nil
+	}
 	caller.Events = func(e runtime.Event) {
 		// The run waits for this, so a process that was frozen starts no task on waking.
 		f.holds()
@@ -74,21 +102,14 @@ func Main() error {
 	})
 
 	var result Result
-	p, err := runtime.Open(r.Request, caller)
-	code := runtime.ExitCode(err)
-	switch {
-	case err != nil:
-	case r.Playbooks == nil:
-		result.Hosts, err = p.Hosts(ctx)
-	default:
-		code, err = p.Run(ctx)
-	}
+	code, planned, err := do(ctx, r, caller, &result)
 	if !f.holds() {
 		return errors.New("stopped, since the worker is gone or has lost contact with Temporal")
 	}
 	kill()
 	reporting.Wait()
 	result.Report = rec.finish(code, err)
+	result.Report.Planned = planned
 	log.finish(err)
 	return say(reply{Result: &result})
 }

@@ -15,17 +15,32 @@ import (
 // Command is the argument with which the program is to call [Main].
 const Command = "child"
 
-// The process reads a Request and then Leases from one descriptor, and writes
+// The process reads a Request and then updates from one descriptor, and writes
 // replies to another. Programs that it starts inherit neither.
 const (
 	requestFD = 3
 	replyFD   = 4
 )
 
-// A Request is a run, or without a playbook, a listing of hosts.
+// An Errand is what a process does with its project.
+type Errand string
+
+// The errands.
+const (
+	Install Errand = "install" // what drover.lock pins
+	List    Errand = "list"    // its hosts
+	Run     Errand = "run"
+	Plan    Errand = "plan"
+	Apply   Errand = "apply"
+)
+
+// A Request is an errand, and all that it needs.
 type Request struct {
 	runtime.Request
 	Secrets map[string]string
+	Do      Errand
+	Plan    []byte // the file to apply
+	Asks    bool   // a strategy's questions go to the worker
 
 	Label string // for the log
 	Mask  Mask
@@ -45,10 +60,28 @@ type Lease struct {
 type Result struct {
 	Report launch.Report
 	Hosts  []string // of a listing
+	Plan   []byte   // the file of one that was made
+}
+
+type update struct {
+	Lease  *Lease  `json:",omitempty"`
+	Answer *answer `json:",omitempty"`
+}
+
+// Questions are numbered, since the process may give one up.
+type question struct {
+	Number int
+	Text   string
+}
+
+type answer struct {
+	Number   int
+	Approved bool
 }
 
 type reply struct {
 	Progress *launch.Progress `json:",omitempty"`
 	Log      []byte           `json:",omitempty"`
+	Question *question        `json:",omitempty"`
 	Result   *Result          `json:",omitempty"`
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/child"
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/client"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
 )
 
@@ -24,6 +25,7 @@ type app struct {
 	out, errs  io.Writer
 	connection connection
 	key        string
+	caller     *client.Client // once a command has opened the key
 	exitCode   int
 	begun      bool // the command line was understood
 	// The first signal ends a command's context, and the second this one.

@@ -48,11 +48,26 @@ func describe(l *order.Launch) string {
 	if l.Check {
 		text += " --check"
 	}
+	if l.Plan {
+		text += " --plan"
+	}
+	if l.Diff {
+		text += " --diff"
+	}
+	if len(l.Tags) > 0 {
+		text += " --tags " + strings.Join(l.Tags, ",")
+	}
+	if len(l.SkipTags) > 0 {
+		text += " --skip-tags " + strings.Join(l.SkipTags, ",")
+	}
 	if l.Limit != "" {
 		text += fmt.Sprintf(" --limit %q", l.Limit)
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.Vars)) {
 		text += fmt.Sprintf(" -e %s=%s", name, l.Vars[name])
+	}
+	for _, name := range slices.Sorted(maps.Keys(l.Secrets)) {
+		text += " --secret " + name
 	}
 	if l.FailedIn != "" {
 		text += ", on what failed in " + l.FailedIn
@@ -69,6 +84,9 @@ func who(v *launch.Verdict) string { return line(cmp.Or(v.User, v.Key, "nobody k
 
 func attemptLine(r *launch.Record, a *launch.Attempt) string {
 	text := fmt.Sprintf("slice %d/%d", a.Slice, r.Pin().Slices)
+	if a.Plan {
+		text = "plan of " + text
+	}
 	if a.Worker != "" {
 		text += " on " + line(a.Worker)
 	}
@@ -85,17 +103,26 @@ func attemptLine(r *launch.Record, a *launch.Attempt) string {
 	return text + ": waiting"
 }
 
-// printLaunch prints all that is known of a launch.
-func printLaunch(w io.Writer, r *launch.Record) {
+// printHeading prints who asked for what, and what was pinned.
+func printHeading(w io.Writer, r *launch.Record) {
 	fmt.Fprintf(w, "launch    %s at %s\njob       %s\n", line(r.ID), stamp(r.Started), describe(asked(r)))
 	if r.Admission != nil {
 		fmt.Fprintf(w, "user      %s\n", who(&r.Admission.Verdict))
 	}
 	if pin := r.Pin(); pin != nil {
-		fmt.Fprintf(w, "revision  %s\nhosts     %d of the inventory %s\n\n", line(pin.Revision), len(r.Hosts), line(pin.Inventory))
-		for _, attempt := range r.Attempts {
-			fmt.Fprintln(w, attemptLine(r, attempt))
+		fmt.Fprintf(w, "revision  %s\nhosts     %d of the inventory %s: %s\n", line(pin.Revision), len(r.Hosts), line(pin.Inventory), someOf(r.Hosts))
+		if planned := r.Planned(); planned != nil {
+			fmt.Fprintf(w, "plan      %s\n", planned)
 		}
+		fmt.Fprintln(w)
+	}
+}
+
+// printLaunch prints all that is known of a launch.
+func printLaunch(w io.Writer, r *launch.Record) {
+	printHeading(w, r)
+	for _, attempt := range r.Attempts {
+		fmt.Fprintln(w, attemptLine(r, attempt))
 	}
 	for _, note := range notes(r) {
 		fmt.Fprintln(w, lines(note))
@@ -105,10 +132,61 @@ func printLaunch(w io.Writer, r *launch.Record) {
 		printRecap(w, hosts)
 		word += ": " + census(hosts)
 	}
+	if _, code := r.Result(); code != 0 && slices.ContainsFunc(r.Attempts, func(a *launch.Attempt) bool {
+		return a.Log != "" && (a.Fate == launch.Lost || len(a.Report.Failures) > 0)
+	}) {
+		fmt.Fprintf(w, "\nto see each task's output: drover-cluster logs %s\n", line(r.ID))
+	}
 	fmt.Fprintf(w, "\n%s\n", word)
 }
 
-// causes returns why a launch as a whole did not go its way, and who tried to cancel it.
+func answerWord(approve bool) string {
+	if approve {
+		return "approved"
+	}
+	return "rejected"
+}
+
+// questionLine names a question by as much of its ID as --question needs.
+func questionLine(q *launch.Question) string {
+	const idShown = 12
+	text := "question " + q.ID[:idShown]
+	if q.Slice > 0 {
+		text += fmt.Sprintf(" of slice %d", q.Slice)
+	}
+	return text + ": " + line(q.Text)
+}
+
+// waits returns what a launch has asked, who answered, and what it waits for now.
+func waits(r *launch.Record) (texts []string) {
+	for _, q := range r.Questions() {
+		texts = append(texts, questionLine(q))
+		for _, reply := range q.Replies {
+			switch {
+			case reply.Verdict.Accepts():
+				text := fmt.Sprintf("%s by %s at %s", answerWord(reply.Approve), who(reply.Verdict), stamp(reply.Time))
+				texts = append(texts, strings.TrimSuffix(text+": "+line(reply.Note), ": "))
+			case reply.Verdict != nil:
+				texts = append(texts, fmt.Sprintf("refused an answer by %s at %s: %s", who(reply.Verdict), stamp(reply.Time), reply.Verdict.Refusal))
+			}
+		}
+		until := ""
+		if !q.Deadline.IsZero() {
+			until = " until " + stamp(q.Deadline)
+		}
+		if q.Open {
+			texts = append(texts, fmt.Sprintf("waiting for an answer%s: drover-cluster approve|reject %s --question %.12s", until, r.ID, q.ID))
+		} else if q.Expired {
+			texts = append(texts, "nobody answered by "+stamp(q.Deadline))
+		}
+	}
+	if id := r.WaitsFor(); id != "" {
+		texts = append(texts, fmt.Sprintf("waiting for the launch %s, which has the job's hosts", id))
+	}
+	return texts
+}
+
+// causes returns why a launch as a whole did not go its way, what it waited for, and who tried to cancel it.
 func causes(r *launch.Record) (texts []string) {
 	if a := r.Admission; a != nil && a.Refusal != "" {
 		texts = append(texts, "refused: "+a.Refusal)
@@ -118,8 +196,9 @@ func causes(r *launch.Record) (texts []string) {
 	if r.Broken != "" {
 		texts = append(texts, "error: "+r.Broken)
 	}
+	texts = append(texts, waits(r)...)
 	for _, c := range r.Cancels {
-		if c.Verdict != nil && c.Verdict.Refusal == "" {
+		if c.Verdict.Accepts() {
 			texts = append(texts, fmt.Sprintf("cancelled by %s at %s", who(c.Verdict), stamp(c.Time)))
 		} else if c.Verdict != nil {
 			texts = append(texts, fmt.Sprintf("refused a cancel by %s at %s: %s", who(c.Verdict), stamp(c.Time), c.Verdict.Refusal))

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +12,10 @@ import (
 	"go.temporal.io/api/serviceerror"
 	workflowpb "go.temporal.io/api/workflow/v1"
 	"go.temporal.io/api/workflowservice/v1"
+	sdk "go.temporal.io/sdk/activity"
 	"go.temporal.io/sdk/client"
+	"go.temporal.io/sdk/worker"
+	"go.temporal.io/sdk/workflow"
 
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
 	"github.com/drover-run/drover/internal/problem"
@@ -21,6 +25,15 @@ import (
 type Cluster struct {
 	order.Cluster
 	Temporal client.Client
+}
+
+// Register gives a worker the workflows of a launch, and the activities that need only Temporal.
+func (c *Cluster) Register(r worker.Registry) {
+	r.RegisterWorkflowWithOptions(Workflow, workflow.RegisterOptions{Name: WorkflowType})
+	r.RegisterWorkflowWithOptions(holdLock, workflow.RegisterOptions{Name: lockWorkflow})
+	r.RegisterWorkflowWithOptions(waitInLine, workflow.RegisterOptions{Name: waitWorkflow})
+	r.RegisterActivityWithOptions(c.ahead, sdk.RegisterOptions{Name: aheadActivity})
+	r.RegisterActivityWithOptions(c.question, sdk.RegisterOptions{Name: questionActivity})
 }
 
 // ErrReplayed is the refusal of an order that has been launched before.
@@ -40,7 +53,20 @@ func (c *Cluster) Start(ctx context.Context, signed order.Signed) (Run, error) {
 	} else if err != nil {
 		return Run{}, problem.New("cannot launch: %w", err).Fix("before you try again, see whether history lists %s", signed.ID())
 	}
+	c.awaitListed(ctx, run.GetID())
 	return Run{run.GetID(), run.GetRunID()}, nil
+}
+
+// awaitListed gives Temporal's list, which lags, a while to show a launch. Until it does, [Last] means another.
+func (c *Cluster) awaitListed(ctx context.Context, id string) {
+	ctx, cancel := context.WithTimeout(ctx, briefTimeout)
+	defer cancel()
+	for wait := 5 * time.Millisecond; ; wait = min(2*wait, 500*time.Millisecond) {
+		if first, err := c.Find(ctx, id); err != nil || first.RunID != "" {
+			return
+		}
+		time.Sleep(wait)
+	}
 }
 
 // Cancel hands the workers an order to cancel. Their verdict comes in the record.
@@ -92,11 +118,15 @@ func (c *Cluster) Refresh(ctx context.Context, r *Record) (*Record, error) {
 		}
 	}
 	for _, pending := range about.GetPendingActivities() {
-		for _, attempt := range r.Attempts {
-			if attempt.ActivityID == pending.GetActivityId() && attempt.Fate == "" {
-				attempt.Worker = workerOf(pending.GetLastWorkerIdentity()).Name
-				err = errors.Join(err, payloads.FromPayloads(pending.GetHeartbeatDetails(), &attempt.Progress))
-			}
+		attempt := r.attemptOf(pending.GetActivityId())
+		if attempt == nil {
+			continue
+		}
+		var progress Progress
+		err = errors.Join(err, payloads.FromPayloads(pending.GetHeartbeatDetails(), &progress))
+		// A launch that was terminated keeps its pending activities, and only they name its logs.
+		if attempt.Log = cmp.Or(attempt.Log, progress.Log); attempt.Fate == "" {
+			attempt.Worker, attempt.Progress = workerOf(pending.GetLastWorkerIdentity()).Name, progress
 		}
 	}
 	return r, err
@@ -126,14 +156,22 @@ func (c *Cluster) Await(ctx context.Context, run Run, while time.Duration) {
 
 var idForm = regexp.MustCompile(`^[0-9a-f]{16}$`)
 
+// Last stands for the ID of the launch that was started last, by anyone.
+const Last = "last"
+
 // Find returns the first run of an ID, which is the one that counts. Its RunID is
-// "" if Temporal has not listed any yet.
-func (c *Cluster) Find(ctx context.Context, id string) (Run, error) {
+// "" if Temporal has not listed any yet. The ID may be [Last].
+func (c *Cluster) Find(ctx context.Context, id string) (_ Run, err error) {
+	if id == Last {
+		if id, err = c.last(ctx); err != nil {
+			return Run{}, err
+		}
+	}
 	if !idForm.MatchString(id) {
 		return Run{}, problem.New("%.80q is not a launch's id", id).Fix("drover-cluster history lists them")
 	}
 	var first *workflowpb.WorkflowExecutionInfo
-	err := c.list(ctx, fmt.Sprintf("WorkflowId = %q", id), func(info *workflowpb.WorkflowExecutionInfo) bool {
+	err = c.list(ctx, fmt.Sprintf("WorkflowId = %q", id), func(info *workflowpb.WorkflowExecutionInfo) bool {
 		if first == nil || !info.GetStartTime().AsTime().After(first.GetStartTime().AsTime()) {
 			first = info
 		}
@@ -142,14 +180,38 @@ func (c *Cluster) Find(ctx context.Context, id string) (Run, error) {
 	return Run{id, first.GetExecution().GetRunId()}, err
 }
 
+func (c *Cluster) last(ctx context.Context) (id string, err error) {
+	var latest time.Time
+	// The open ones come first, and then the others by when they closed, the newest first.
+	err = c.list(ctx, c.launches(), func(info *workflowpb.WorkflowExecutionInfo) bool {
+		if started := info.GetStartTime().AsTime(); started.After(latest) && idForm.MatchString(runIn(info).ID) {
+			id, latest = runIn(info).ID, started
+		}
+		return info.GetCloseTime() == nil || info.GetCloseTime().AsTime().After(latest)
+	})
+	if err == nil && id == "" {
+		err = problem.New("there is no launch on the queue %s", c.Queue).Fix("check --queue and --namespace, or launch a job")
+	}
+	return id, err
+}
+
+// launches is the query for the cluster's launches.
+func (c *Cluster) launches() string {
+	return fmt.Sprintf("WorkflowType = %q AND TaskQueue = %q", WorkflowType, c.Queue)
+}
+
+func runIn(info *workflowpb.WorkflowExecutionInfo) Run {
+	return Run{info.GetExecution().GetWorkflowId(), info.GetExecution().GetRunId()}
+}
+
 // Latest returns up to n launches, the open ones and then the newest.
 func (c *Cluster) Latest(ctx context.Context, n int, onlyOpen bool) (runs []Run, err error) {
-	query := fmt.Sprintf("WorkflowType = %q AND TaskQueue = %q", WorkflowType, c.Queue)
+	query := c.launches()
 	if onlyOpen {
 		query += ` AND ExecutionStatus = "Running"`
 	}
 	err = c.list(ctx, query, func(info *workflowpb.WorkflowExecutionInfo) bool {
-		runs = append(runs, Run{info.GetExecution().GetWorkflowId(), info.GetExecution().GetRunId()})
+		runs = append(runs, runIn(info))
 		return len(runs) < n
 	})
 	return runs, err

@@ -14,18 +14,25 @@ import (
 	"go.temporal.io/sdk/temporal"
 )
 
-// The names under which workers register the workflow and its activities.
+// The names under which workers register the workflow, and the activities that need their file.
 const (
 	WorkflowType   = "drover.launch.v1"
 	AdmitActivity  = "admit"  // func(order.Signed) Admission
 	CancelActivity = "cancel" // func(order.Signed) Verdict
+	AnswerActivity = "answer" // func(order.Signed) Verdict
+	PlanActivity   = "plan"   // func(index int) Outcome
 	SliceActivity  = "slice"  // func(index int) Outcome
 )
 
 const (
+	questionActivity = "question" // func(activityID string) *Asking
+
 	cancelSignal = "cancel"
+	answerSignal = "answer"
+	promptSignal = "prompt"
 	pageSignal   = "page"
 	killMemo     = "kill"
+	clearedMemo  = "cleared"
 )
 
 // SliceQueue returns the task queue of a cluster's slices. They have their own, so
@@ -39,12 +46,16 @@ type Verdict struct {
 	Refusal string `json:"refusal,omitempty"`
 }
 
+// Accepts reports whether there is a verdict, and it is no refusal.
+func (v *Verdict) Accepts() bool { return v != nil && v.Refusal == "" }
+
 // An Admission is the Verdict on a launch. If that is no refusal, it has either a
 // Pin, or the Error that kept one from being made.
 type Admission struct {
 	Verdict
-	Error string `json:"error,omitempty"`
-	Pin   *Pin   `json:"pin,omitempty"`
+	Error  string `json:"error,omitempty"`
+	Pin    *Pin   `json:"pin,omitempty"`
+	Notify bool   `json:"notify,omitempty"` // the job has notices
 }
 
 // A Pin is what all slices of a launch share.
@@ -57,8 +68,21 @@ type Pin struct {
 	Repeatable       bool           `json:"repeatable,omitempty"`
 	HeartbeatTimeout time.Duration  `json:"heartbeat_timeout"`
 	Warnings         []string       `json:"warnings,omitempty"`
-	Notify           bool           `json:"notify,omitempty"` // the job has notices
+
+	Job string `json:"job,omitempty"`
+	// Plan says that the slices only make a plan, and Changes that they may change hosts. A check has neither.
+	Plan    bool `json:"plan,omitempty"`
+	Changes bool `json:"changes,omitempty"`
+	// Approval is OfLaunch or OfPlan, if the changes need one.
+	Approval string `json:"approval,omitempty"`
+	// ApprovalTimeout, unless it is 0, is how long each question waits.
+	ApprovalTimeout time.Duration `json:"approval_timeout,omitempty"`
+	// Lock says that the changes wait for those of the job's other launches.
+	Lock bool `json:"lock,omitempty"`
 }
+
+// Plans reports whether the slices begin with a plan.
+func (p *Pin) Plans() bool { return p.Plan || p.Approval == OfPlan }
 
 // Progress is a slice's heartbeat.
 type Progress struct {
@@ -67,6 +91,10 @@ type Progress struct {
 	Task    string `json:"task,omitempty"`
 	Results int    `json:"results,omitempty"`
 	Failed  int    `json:"failed,omitempty"`
+	// Log names the stored log.
+	Log string `json:"log,omitempty"`
+	// Prompt is what the slice waits to have answered.
+	Prompt *Prompt `json:"prompt,omitempty"`
 }
 
 // A Fate is how one attempt at a slice ended.
@@ -83,6 +111,7 @@ const (
 type Outcome struct {
 	Fate   Fate          `json:"fate"`
 	Report *Bulk[Report] `json:"report,omitempty"`
+	Log    string        `json:"log,omitempty"`
 }
 
 // fateOf tells what became of an attempt that gave no Outcome.
@@ -96,6 +125,14 @@ func fateOf(err error) Fate {
 		return Lost
 	}
 	return Unbegun
+}
+
+// lastHeard returns the last heartbeat of an attempt that timed out, if it sent one.
+func lastHeard(err error) (last Progress) {
+	if timeout, ok := errors.AsType[*temporal.TimeoutError](err); ok && timeout.HasLastHeartbeatDetails() {
+		_ = timeout.LastHeartbeatDetails(&last) // what cannot be read says nothing
+	}
+	return last
 }
 
 // A Report is what a slice's run came to. It holds no task's output.
@@ -135,7 +172,8 @@ type Failure struct {
 const (
 	ExitError       = 1
 	ExitFailed      = 2
+	ExitChanges     = 3 // of a plan
 	ExitUnreachable = 4 // or unknown
-	ExitRefused     = 5
+	ExitRefused     = 5 // or rejected
 	ExitInterrupted = 99
 )

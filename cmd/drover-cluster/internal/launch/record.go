@@ -23,11 +23,21 @@ type Record struct {
 	Started, Closed time.Time
 	Signed          order.Signed
 	Admission       *Admission // nil until a worker has answered
-	Hosts           []string
-	Attempts        []*Attempt
-	Cancels         []*Cancel
+	// Admitted is when that was, and AdmittedOn the task queue of that worker.
+	Admitted   time.Time
+	AdmittedOn string
+	// Cleared is when the launch became free to change hosts, but for its job's lock.
+	// Only from then on can its slices ask questions.
+	Cleared  time.Time
+	Hosts    []string
+	Attempts []*Attempt
+	Cancels  []*Cancel
 	// Broken says why the workflow was closed before it had seen the launch through.
 	Broken string
+
+	questions []*Question
+	replies   []*Reply
+	behind    string // the launch that it last waited for
 
 	length int64 // of the history
 	pages  map[string][]byte
@@ -36,12 +46,14 @@ type Record struct {
 
 // An Attempt is one try at a slice.
 type Attempt struct {
-	Slice      int // from 1
+	Slice      int  // from 1
+	Plan       bool // it makes a plan
 	ActivityID string
 	Worker     string
 	Fate       Fate
 	Progress   Progress // while it has no Fate
 	Report     Report   // once it has Ended
+	Log        string   // names the stored log, if it has one
 }
 
 // A Cancel is an order to cancel, and its Verdict once there is one.
@@ -54,7 +66,7 @@ type Cancel struct {
 // An activity is what a record does with the events of one.
 type activity struct {
 	attempt   *Attempt // if it is a slice
-	completed func(result *common.Payloads) error
+	completed func(result *common.Payloads, at time.Time) error
 	failed    func(error)
 }
 
@@ -85,8 +97,21 @@ func (r *Record) apply(e *history.HistoryEvent) error {
 		r.Started, r.Signed = e.GetEventTime().AsTime(), signedIn(a.GetInput())
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_SIGNALED:
 		var page []byte
-		if a := e.GetWorkflowExecutionSignaledEventAttributes(); a.GetSignalName() == pageSignal && payloads.FromPayloads(a.GetInput(), &page) == nil {
+		switch a := e.GetWorkflowExecutionSignaledEventAttributes(); {
+		case a.GetSignalName() == pageSignal && payloads.FromPayloads(a.GetInput(), &page) == nil:
 			r.pages[digest(page)] = page
+		case a.GetSignalName() == answerSignal:
+			r.receive(signedIn(a.GetInput()), e.GetEventTime().AsTime())
+		}
+	case enums.EVENT_TYPE_TIMER_FIRED:
+		r.expire(e.GetEventTime().AsTime())
+	case enums.EVENT_TYPE_WORKFLOW_PROPERTIES_MODIFIED:
+		if e.GetWorkflowPropertiesModifiedEventAttributes().GetUpsertedMemo().GetFields()[clearedMemo] != nil {
+			r.Cleared = e.GetEventTime().AsTime()
+		}
+	case enums.EVENT_TYPE_CHILD_WORKFLOW_EXECUTION_COMPLETED:
+		if a := e.GetChildWorkflowExecutionCompletedEventAttributes(); a.GetWorkflowType().GetName() == waitWorkflow {
+			return payloads.FromPayloads(a.GetResult(), &r.behind)
 		}
 	case enums.EVENT_TYPE_ACTIVITY_TASK_SCHEDULED:
 		return r.schedule(e)
@@ -97,7 +122,7 @@ func (r *Record) apply(e *history.HistoryEvent) error {
 		}
 	case enums.EVENT_TYPE_ACTIVITY_TASK_COMPLETED:
 		a := e.GetActivityTaskCompletedEventAttributes()
-		return r.awaits[a.GetScheduledEventId()].completed(a.GetResult())
+		return r.awaits[a.GetScheduledEventId()].completed(a.GetResult(), e.GetEventTime().AsTime())
 	case enums.EVENT_TYPE_ACTIVITY_TASK_FAILED:
 		a := e.GetActivityTaskFailedEventAttributes()
 		r.awaits[a.GetScheduledEventId()].failed(failures.FailureToError(a.GetFailure()))
@@ -123,24 +148,26 @@ func (r *Record) apply(e *history.HistoryEvent) error {
 func (r *Record) schedule(e *history.HistoryEvent) error {
 	switch a := e.GetActivityTaskScheduledEventAttributes(); a.GetActivityType().GetName() {
 	case AdmitActivity:
+		r.AdmittedOn = a.GetTaskQueue().GetName()
 		r.awaits[e.GetEventId()] = activity{completed: r.admit, failed: func(error) {}} // the workflow fails with it
 	case CancelActivity:
 		c := &Cancel{Signed: signedIn(a.GetInput()), Time: e.GetEventTime().AsTime()}
 		r.Cancels = append(r.Cancels, c)
-		r.awaits[e.GetEventId()] = activity{
-			completed: func(result *common.Payloads) error { return payloads.FromPayloads(result, &c.Verdict) },
-			failed:    func(err error) { c.Verdict = &Verdict{Refusal: "no worker could judge it: " + err.Error()} },
-		}
-	case SliceActivity:
+		r.awaits[e.GetEventId()] = judging(&c.Verdict)
+	case AnswerActivity:
+		r.awaits[e.GetEventId()] = judging(&r.take(signedIn(a.GetInput()), e.GetEventTime().AsTime()).Verdict)
+	case questionActivity:
+		r.awaits[e.GetEventId()] = activity{completed: r.open, failed: func(error) {}} // then nothing is asked
+	case PlanActivity, SliceActivity:
 		if r.Pin() == nil {
 			return errors.New("it has a slice, but was not admitted")
 		}
-		attempt := &Attempt{ActivityID: a.GetActivityId()}
+		attempt := &Attempt{ActivityID: a.GetActivityId(), Plan: a.GetActivityType().GetName() == PlanActivity}
 		r.Attempts = append(r.Attempts, attempt)
 		r.awaits[e.GetEventId()] = activity{
 			attempt:   attempt,
-			completed: func(result *common.Payloads) error { return r.end(attempt, result) },
-			failed:    func(err error) { attempt.Fate = fateOf(err) },
+			completed: func(result *common.Payloads, _ time.Time) error { return r.end(attempt, result) },
+			failed:    func(err error) { attempt.Fate, attempt.Log = fateOf(err), lastHeard(err).Log },
 		}
 		return payloads.FromPayloads(a.GetInput(), &attempt.Slice)
 	default:
@@ -149,7 +176,15 @@ func (r *Record) schedule(e *history.HistoryEvent) error {
 	return nil
 }
 
-func (r *Record) admit(result *common.Payloads) (err error) {
+func judging(verdict **Verdict) activity {
+	return activity{
+		completed: func(result *common.Payloads, _ time.Time) error { return payloads.FromPayloads(result, verdict) },
+		failed:    func(err error) { *verdict = &Verdict{Refusal: "no worker could judge it: " + err.Error()} },
+	}
+}
+
+func (r *Record) admit(result *common.Payloads, at time.Time) (err error) {
+	r.Admitted = at
 	if err := payloads.FromPayloads(result, &r.Admission); err != nil || r.Pin() == nil {
 		return err
 	}
@@ -165,7 +200,7 @@ func (r *Record) end(attempt *Attempt, result *common.Payloads) (err error) {
 	if err := payloads.FromPayloads(result, &outcome); err != nil {
 		return err
 	}
-	if attempt.Fate = outcome.Fate; outcome.Report != nil {
+	if attempt.Fate, attempt.Log = outcome.Fate, outcome.Log; outcome.Report != nil {
 		attempt.Report, err = outcome.Report.get(r.pages)
 	}
 	return err
@@ -200,7 +235,16 @@ func (r *Record) HostsOf(slice int) []string {
 	return hosts
 }
 
-// AttemptsAt returns the attempts at a slice, in order.
+func (r *Record) attemptOf(activityID string) *Attempt {
+	for _, attempt := range r.Attempts {
+		if attempt.ActivityID == activityID {
+			return attempt
+		}
+	}
+	return nil
+}
+
+// AttemptsAt returns the attempts at a slice, in order, with those at its plan.
 func (r *Record) AttemptsAt(slice int) (attempts []*Attempt) {
 	for _, attempt := range r.Attempts {
 		if attempt.Slice == slice {
@@ -210,11 +254,16 @@ func (r *Record) AttemptsAt(slice int) (attempts []*Attempt) {
 	return attempts
 }
 
-// VerdictOn returns the verdict on an order to cancel, or nil.
-func (r *Record) VerdictOn(cancel order.Signed) *Verdict {
+// VerdictOn returns the verdict on an order to cancel or an answer, or nil.
+func (r *Record) VerdictOn(signed order.Signed) *Verdict {
 	for _, c := range r.Cancels {
-		if c.Signed == cancel {
+		if c.Signed == signed {
 			return c.Verdict
+		}
+	}
+	for _, reply := range r.replies {
+		if reply.Signed == signed {
+			return reply.Verdict
 		}
 	}
 	return nil

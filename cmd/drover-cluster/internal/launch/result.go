@@ -26,14 +26,43 @@ type Host struct {
 	State State `json:"state"`
 }
 
-// Results returns every pinned host, and any other that a task ran on, by name.
+// Results returns every pinned host, and any other that a task ran on, by name. They are
+// those of the plan until a slice has gone on from that.
 func (r *Record) Results() []Host {
-	if r.Pin() == nil {
+	pin := r.Pin()
+	if pin == nil {
 		return nil
 	}
+	hosts := r.results(r.planning())
+	if r.planning() && !pin.Plan && r.planExit() != 0 { // what was asked for is still to be done
+		for name, h := range hosts {
+			if h.State == Succeeded || h.State == Untouched {
+				h.State = r.unrun()
+			}
+			hosts[name] = Host{Tally{Host: name, Unreachable: h.Unreachable, Failed: h.Failed}, h.State}
+		}
+	}
+	return slices.SortedFunc(maps.Values(hosts), func(a, b Host) int { return strings.Compare(a.Host, b.Host) })
+}
+
+// planning reports whether the launch has got no further than its plan.
+func (r *Record) planning() bool {
+	return r.Pin().Plans() && !slices.ContainsFunc(r.Attempts, func(a *Attempt) bool { return !a.Plan })
+}
+
+// unrun is the state of a host whose slice has not run.
+func (r *Record) unrun() State {
+	if r.Open() {
+		return Pending
+	}
+	return Unfinished
+}
+
+// results returns the hosts of the plan, or of the run.
+func (r *Record) results(plan bool) map[string]Host {
 	hosts := map[string]Host{}
 	for slice := 1; slice <= r.Pin().Slices; slice++ {
-		state, report := r.stateOf(slice)
+		state, report := r.stateOf(slice, plan)
 		for _, name := range r.HostsOf(slice) {
 			hosts[name] = hosts[name].with(Tally{Host: name}, state)
 		}
@@ -46,14 +75,23 @@ func (r *Record) Results() []Host {
 			hosts[name] = Host{h.Tally, Untouched}
 		}
 	}
-	return slices.SortedFunc(maps.Values(hosts), func(a, b Host) int { return strings.Compare(a.Host, b.Host) })
+	return hosts
+}
+
+// Tries returns the attempts at a slice's plan, or at its run.
+func (r *Record) Tries(slice int, plan bool) []*Attempt {
+	return slices.DeleteFunc(r.AttemptsAt(slice), func(a *Attempt) bool { return a.Plan != plan })
 }
 
 // stateOf returns the state of those of a slice's hosts that did not fail.
-func (r *Record) stateOf(slice int) (State, Report) {
+func (r *Record) stateOf(slice int, plan bool) (State, Report) {
+	tries := r.Tries(slice, plan)
+	if len(tries) == 0 {
+		return r.unrun(), Report{}
+	}
 	state := Unfinished
 	var report Report
-	for _, attempt := range r.AttemptsAt(slice) {
+	for _, attempt := range tries {
 		switch report = attempt.Report; {
 		case attempt.Fate == "":
 			state = Pending
@@ -85,7 +123,7 @@ func (h Host) with(t Tally, otherwise State) Host {
 
 // Cancelled reports whether a cancel was accepted.
 func (r *Record) Cancelled() bool {
-	return slices.ContainsFunc(r.Cancels, func(c *Cancel) bool { return c.Verdict != nil && c.Verdict.Refusal == "" })
+	return slices.ContainsFunc(r.Cancels, func(c *Cancel) bool { return c.Verdict.Accepts() })
 }
 
 // Result returns the launch's result in a word and, once it has closed, its exit code.
@@ -93,7 +131,7 @@ func (r *Record) Result() (word string, exitCode int) {
 	switch {
 	case r.Admission != nil && r.Admission.Refusal != "":
 		return "refused", ExitRefused
-	case r.Open() && r.Pin() == nil:
+	case r.Open() && (r.Pin() == nil || r.WaitsFor() != "" || len(r.OpenQuestions()) > 0):
 		return "waiting", 0
 	case r.Open():
 		return "running", 0
@@ -102,14 +140,23 @@ func (r *Record) Result() (word string, exitCode int) {
 	case r.Broken != "" || r.Pin() == nil:
 		return "error", ExitError
 	}
-	codes := map[int]bool{}
+	for _, q := range r.Questions() {
+		switch answer := q.Answer(); {
+		case q.Of == OfStrategy: // which decides itself what a no means
+		case answer == nil:
+			return "expired", ExitRefused
+		case !answer.Approve:
+			return "rejected", ExitRefused
+		}
+	}
+	plan, codes := r.planning(), map[int]bool{}
 	for slice := 1; slice <= r.Pin().Slices; slice++ {
-		state, report := r.stateOf(slice)
+		state, report := r.stateOf(slice, plan)
 		if state == Unknown {
 			return "unknown", ExitUnreachable
 		}
 		codes[report.ExitCode] = true
-		if !slices.ContainsFunc(r.AttemptsAt(slice), func(a *Attempt) bool { return a.Fate == Ended }) {
+		if !slices.ContainsFunc(r.Tries(slice, plan), func(a *Attempt) bool { return a.Fate == Ended }) {
 			codes[ExitError] = true
 		}
 	}
@@ -118,8 +165,13 @@ func (r *Record) Result() (word string, exitCode int) {
 			return "failed", code
 		}
 	}
-	if delete(codes, 0); len(codes) > 0 { // from a later release
+	switch delete(codes, 0); {
+	case len(codes) == 0:
+		return "succeeded", 0
+	case !r.Pin().Plan || !plan || r.planExit() != ExitChanges: // a code of a later release's
 		return "failed", ExitError
+	case len(r.Planned().Drifted) > 0:
+		return "drifted", ExitChanges
 	}
-	return "succeeded", 0
+	return "planned", ExitChanges // it has only what may change a host, such as commands
 }

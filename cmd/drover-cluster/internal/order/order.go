@@ -3,6 +3,7 @@
 package order
 
 import (
+	"cmp"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -27,6 +28,8 @@ const (
 	Lifetime = 5 * time.Minute
 	// MaxSlices keeps a launch far below Temporal's 2,000 pending activities.
 	MaxSlices = 500
+	// MaxNote is the most bytes in an answer's note.
+	MaxNote = 2000
 
 	version = 1
 	maxSize = 64 << 10
@@ -88,6 +91,14 @@ type Answer struct {
 	Note     string `json:"note,omitempty"`
 }
 
+// Validate refuses an answer that no question could take.
+func (a *Answer) Validate() error {
+	if len(a.Note) > MaxNote {
+		return problem.New("the note is longer than %d bytes", MaxNote).Fix("shorten it")
+	}
+	return nil
+}
+
 // An Ask is for something that only a worker knows: the caller's Jobs, or the keys to what a Launch has stored.
 type Ask struct {
 	Jobs   bool   `json:"jobs,omitempty"`
@@ -106,6 +117,8 @@ func (l *Launch) Validate() error {
 		return problem.New("%.80q cannot be a job's name", l.Job).Fix("name a job of the workers' file")
 	case l.Slices < 0 || l.Slices > MaxSlices:
 		return problem.New("a launch cannot have %d slices", l.Slices).Fix("ask for 1 to %d", MaxSlices)
+	case l.Check && l.Plan:
+		return problem.New("a launch cannot be both a check and a plan").Fix("give --check or --plan")
 	case strings.Contains(l.Limit, "@"):
 		return problem.New("a limit cannot hold @, which would read a file on a worker").Fix("list the hosts or groups, with commas between")
 	}
@@ -119,9 +132,9 @@ type Signed struct {
 	Signature string `json:"signature"`
 }
 
-// Sign makes o unique, dates it if it has no time, and signs it.
+// Sign gives o a nonce and a time, unless it has them, and signs it.
 func Sign(o Order, signer ssh.Signer) (Signed, error) {
-	o.Version, o.Nonce = version, rand.Text()
+	o.Version, o.Nonce = version, cmp.Or(o.Nonce, rand.Text())
 	if o.Time.IsZero() {
 		o.Time = time.Now().UTC()
 	}

@@ -3,7 +3,6 @@ package worker
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -32,6 +31,7 @@ func (w *worker) admit(ctx context.Context, _ order.Signed) (launch.Admission, e
 	}
 	admission := launch.Admission{Verdict: a.Verdict}
 	if a.Refusal == "" {
+		admission.Notify = len(a.job.Notify) > 0
 		if admission.Pin, err = w.pin(ctx, a); err != nil {
 			admission.Error = err.Error()
 		}
@@ -42,27 +42,22 @@ func (w *worker) admit(ctx context.Context, _ order.Signed) (launch.Admission, e
 }
 
 func (w *worker) pin(ctx context.Context, a *warrant) (*launch.Pin, error) {
-	s, err := w.stage(ctx, a, "")
+	s, err := w.prepare(ctx, a, "")
 	if err != nil {
 		return nil, err
 	}
 	defer s.remove()
-	leases := make(chan child.Lease, 1)
-	defer context.AfterFunc(ctx, func() { leases <- child.Lease{Until: time.Now()} })()
-	s.process.Leases = leases
-	s.request.Lease.Until, s.request.Grace = time.Now().Add(launch.AdmitTimeout), time.Second
-	listed, err := s.process.Run(s.request)
+	listed, err := s.errand(ctx, child.List)
 	if err != nil {
 		return nil, err
 	}
-	if listed.Report.Error != "" {
-		return nil, errors.New(listed.Report.Error)
-	}
 
+	approval := a.job.ApprovalOf(a.asked)
 	pin := &launch.Pin{
 		Revision: s.revision, Playbook: a.job.Playbook, Inventory: a.job.Inventory,
 		Repeatable: a.job.Repeatable, HeartbeatTimeout: a.file.HeartbeatTimeout, Warnings: listed.Report.Warnings,
-		Notify: len(a.job.Notify) > 0,
+		Job: a.asked.Job, Plan: a.asked.Plan, Changes: a.asked.Changes(), Lock: a.asked.Changes() && !a.job.Concurrent,
+		Approval: approval.Of, ApprovalTimeout: approval.Timeout,
 	}
 	hosts := listed.Hosts
 	if a.asked.FailedIn != "" {

@@ -86,12 +86,22 @@ func (w *worker) permit(a *warrant, retention time.Duration) error {
 		return errors.New("the order is replayed under another id")
 	case a.record.Started.Sub(o.Time).Abs() > order.Lifetime:
 		return problem.New("the order has expired: it was not launched within %v of being signed", order.Lifetime).Fix("check your clock, and launch again")
-	case retention > 0 && time.Since(o.Time) > retention-order.Lifetime: // an earlier run may be forgotten by now
+	case retention > 0 && w.firstJudged(a.record).Sub(o.Time) > retention-order.Lifetime: // an earlier run may be forgotten by now
 		return problem.New("the order has expired: it has waited for as long as Temporal keeps launches").Fix("launch again")
 	}
 	a.asked = o.Launch
 	a.job, err = a.file.Permit(a.User, o.Launch)
 	return err
+}
+
+// firstJudged returns when the cluster's workers found that a launch is the first of its
+// order, or are finding so now. After that it may wait for longer than Temporal would
+// remember an earlier one.
+func (w *worker) firstJudged(r *launch.Record) time.Time {
+	if r.Pin() != nil && r.AdmittedOn == w.cluster.Queue {
+		return r.Admitted
+	}
+	return time.Now()
 }
 
 // identify returns an order that a user signed for this cluster, and notes in the
@@ -142,6 +152,6 @@ func (w *worker) permitCancel(file *config.File, record *launch.Record, signed o
 	case launcher.User == v.User:
 		return nil
 	}
-	_, err = file.Permit(v.User, &order.Launch{Job: target.Launch.Job, Check: target.Launch.Check})
+	_, err = file.Permit(v.User, &order.Launch{Job: target.Launch.Job, Check: !target.Launch.Changes()})
 	return err
 }

@@ -60,19 +60,22 @@ func (p *pulse) keep(ctx context.Context) {
 			quit = nil
 		case <-time.After(p.interval()):
 		}
-		p.beating.Lock()
-		p.beat(ctx)
-		p.beating.Unlock()
+		p.beatNow(ctx)
 	}
 }
 
-// beat reports whether the heartbeat arrived.
+// beatNow reports whether the heartbeat arrived.
+func (p *pulse) beatNow(ctx context.Context) bool {
+	p.beating.Lock()
+	defer p.beating.Unlock()
+	return p.beat(ctx)
+}
+
+// beat is beatNow for a caller that holds the lock.
 func (p *pulse) beat(ctx context.Context) bool {
 	ctx, cancel := context.WithTimeout(ctx, p.timeout/4)
 	defer cancel()
-	p.mu.Lock()
-	progress := p.progress
-	p.mu.Unlock()
+	progress := p.progressNow()
 
 	sent := time.Now()
 	err := p.cluster.Temporal.RecordActivityHeartbeat(ctx, p.token, progress)
@@ -99,21 +102,34 @@ func (p *pulse) beat(ctx context.Context) bool {
 // begin tells Temporal that hosts are about to be touched, and returns the first
 // lease. After a missed heartbeat it does not, since that one could still arrive
 // and take the word back.
-func (p *pulse) begin(ctx context.Context) (child.Lease, bool) {
+func (p *pulse) begin(ctx context.Context, log string) (child.Lease, bool) {
 	p.beating.Lock()
 	defer p.beating.Unlock()
 	if p.missed || p.lease.Stop {
 		return p.lease, false
 	}
-	p.advance(launch.Progress{})
+	p.update(func(progress *launch.Progress) { progress.Begun, progress.Log = true, log })
 	arrived := p.beat(ctx)
 	return p.lease, arrived && !p.lease.Stop
 }
 
-func (p *pulse) advance(progress launch.Progress) {
+// advance takes in how far the process has got.
+func (p *pulse) advance(to launch.Progress) {
+	p.update(func(progress *launch.Progress) {
+		progress.Task, progress.Results, progress.Failed = to.Task, to.Results, to.Failed
+	})
+}
+
+func (p *pulse) update(change func(*launch.Progress)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.progress, p.progress.Begun = progress, true
+	change(&p.progress)
+}
+
+func (p *pulse) progressNow() launch.Progress {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.progress
 }
 
 // regain waits until Temporal can be told a result, for as long as it would listen.

@@ -13,7 +13,6 @@ import (
 
 	"go.temporal.io/sdk/activity"
 	sdk "go.temporal.io/sdk/worker"
-	"go.temporal.io/sdk/workflow"
 
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/checkout"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
@@ -102,9 +101,10 @@ func (w *worker) controlWorker(o sdk.Options) sdk.Worker {
 	o.MaxConcurrentActivityExecutionSize = maxAdmissions
 	o.StickyScheduleToStartTimeout = time.Second // what a launch waits for a worker that has died
 	control := sdk.New(w.cluster.Temporal, w.cluster.Queue, o)
-	control.RegisterWorkflowWithOptions(launch.Workflow, workflow.RegisterOptions{Name: launch.WorkflowType})
+	w.cluster.Register(control)
 	control.RegisterActivityWithOptions(w.admit, activity.RegisterOptions{Name: launch.AdmitActivity})
 	control.RegisterActivityWithOptions(w.judgeCancel, activity.RegisterOptions{Name: launch.CancelActivity})
+	control.RegisterActivityWithOptions(w.judgeAnswer, activity.RegisterOptions{Name: launch.AnswerActivity})
 	w.registerAsks(control)
 	w.registerNotices(control)
 	w.registerSchedules(control)
@@ -126,6 +126,7 @@ func (w *worker) sliceWorker(o sdk.Options) (sdk.Worker, error) {
 	}
 	slices := sdk.New(w.cluster.Temporal, launch.SliceQueue(w.cluster.Queue), o)
 	slices.RegisterActivityWithOptions(w.slice, activity.RegisterOptions{Name: launch.SliceActivity})
+	slices.RegisterActivityWithOptions(w.slice, activity.RegisterOptions{Name: launch.PlanActivity})
 	return slices, nil
 }
 
