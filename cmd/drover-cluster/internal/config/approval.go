@@ -35,7 +35,7 @@ func (f *File) PermitAnswer(user, launcher string, l *order.Launch, answer *orde
 		return err
 	}
 	approval := f.Jobs[l.Job].ApprovalOf(l)
-	has := func(role string) bool { return slices.Contains(f.Users[user].Roles, role) }
+	has := func(role string) bool { return f.Users[user] != nil && slices.Contains(f.Users[user].Roles, role) }
 	switch {
 	case len(approval.By) > 0 && !slices.ContainsFunc(approval.By, has):
 		return problem.New("%s has none of the roles that answer for the job %s", user, l.Job).Fix("ask a user who has one of %q", approval.By)

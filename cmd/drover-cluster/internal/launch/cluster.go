@@ -44,6 +44,7 @@ func (c *Cluster) Start(ctx context.Context, signed order.Signed) (Run, error) {
 	run, err := c.Temporal.ExecuteWorkflow(ctx, client.StartWorkflowOptions{
 		ID:                    signed.ID(),
 		TaskQueue:             c.Queue,
+		Memo:                  Memo(signed),
 		WorkflowIDReusePolicy: enums.WORKFLOW_ID_REUSE_POLICY_REJECT_DUPLICATE,
 
 		WorkflowExecutionErrorWhenAlreadyStarted: true,

@@ -90,7 +90,7 @@ func (w *worker) permit(a *warrant, retention time.Duration) error {
 		return problem.New("the order has expired: it has waited for as long as Temporal keeps launches").Fix("launch again")
 	}
 	a.asked = o.Launch
-	a.job, err = a.file.Permit(a.User, o.Launch)
+	a.job, err = a.file.PermitOrder(a.User, a.Key, o)
 	return err
 }
 
@@ -112,7 +112,7 @@ func (w *worker) identify(file *config.File, signed order.Signed, v *launch.Verd
 		return o, err
 	}
 	v.Key = ssh.FingerprintSHA256(key)
-	if v.User, err = file.Owner(key); err == nil && o.Cluster != w.cluster.Cluster {
+	if v.User, err = file.Signatory(key, o); err == nil && o.Cluster != w.cluster.Cluster {
 		err = errors.New("the order was signed for another namespace or queue")
 	}
 	return o, err
