@@ -76,19 +76,8 @@ func (r Runs) WritePage(name, path string) error {
 	if err != nil {
 		return err
 	}
-	page := Page{
-		Run:   run,
-		Facts: slices.DeleteFunc(runFacts(run), func(fact []string) bool { return slices.Contains([]string{"run", "drover", "plugins"}, fact[0]) }),
-		Describe: func(t journal.Task) (state, failure, diff string) {
-			if failure = strings.Join(failureLines(t), "\n"); failure == "" && t.Status >= event.Failed {
-				failure = "(it gave no output)"
-				if run.Locked != nil {
-					failure = "(its output is sealed)"
-				}
-			}
-			return taskState(t), failure, output.DiffText(t.Diffs, r.settings)
-		},
-	}
+	facts := slices.DeleteFunc(runFacts(run), func(fact []string) bool { return slices.Contains([]string{"run", "drover", "plugins"}, fact[0]) })
+	page := NewPage(run, facts, r.settings)
 	path = cmp.Or(path, "drover-"+run.ID+".html")
 	file, err := output.CreateReport(path, Start)
 	if err != nil {
@@ -99,4 +88,17 @@ func (r Runs) WritePage(name, path string) error {
 	}
 	r.screen.Notice("wrote " + path)
 	return nil
+}
+
+// NewPage returns the page of a run, with diffs as the settings ask for them.
+func NewPage(run *journal.Run, facts [][]string, s *config.Settings) Page {
+	return Page{Run: run, Facts: facts, Describe: func(t journal.Task) (state, failure, diff string) {
+		if failure = strings.Join(failureLines(t), "\n"); failure == "" && t.Status >= event.Failed {
+			failure = "(it gave no output)"
+			if run.Locked != nil {
+				failure = "(its output is sealed)"
+			}
+		}
+		return taskState(t), failure, output.DiffText(t.Diffs, s)
+	}}
 }
