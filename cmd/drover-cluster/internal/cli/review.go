@@ -8,7 +8,6 @@ import (
 
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/client"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
-	"github.com/drover-run/drover/internal/sshsig"
 	"github.com/drover-run/drover/runtime"
 )
 
@@ -22,12 +21,13 @@ func reviewable(r *launch.Record) bool {
 func (a *app) showReview(ctx context.Context, c *launch.Cluster, r *launch.Record) {
 	caller, err := a.caller, error(nil)
 	if caller == nil {
-		keys, done := sshsig.UserKeys(ctx, func(string) ([]byte, error) {
+		var done func()
+		caller, done, err = a.open(ctx, c, func(string) ([]byte, error) {
 			return nil, errors.New("it is encrypted, and ssh-agent does not hold it")
 		})
-		defer done()
-		caller = &client.Client{Cluster: c}
-		caller.Signer, err = keys.Signer(a.key)
+		if err == nil {
+			defer done()
+		}
 	}
 	if err == nil {
 		err = a.writeReview(ctx, caller, r)

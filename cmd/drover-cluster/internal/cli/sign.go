@@ -7,11 +7,9 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/client"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
-	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
 	"github.com/drover-run/drover/internal/sshsig"
 )
 
@@ -19,38 +17,12 @@ func (a *app) keyFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.key, "key", os.Getenv("DROVER_KEY"), "sign with the SSH key in this `FILE`; for a public key, through ssh-agent ($DROVER_KEY)")
 }
 
-func (a *app) sign(ctx context.Context, c *launch.Cluster, o order.Order) (order.Signed, error) {
-	keys, done := sshsig.UserKeys(ctx, func(path string) ([]byte, error) { return askPassphrase(ctx, path) })
-	defer done()
-	signer, err := keys.Signer(a.key)
-	if err != nil {
-		return order.Signed{}, err
-	}
-	o.Cluster = c.Cluster
-	return order.Sign(o, signer)
-}
-
 func askPassphrase(ctx context.Context, path string) ([]byte, error) {
-	stdin := int(os.Stdin.Fd())
-	state, err := term.GetState(stdin)
-	if err != nil {
-		return nil, errors.New("it is encrypted, and there is no terminal to ask at")
+	passphrase, err := readHidden(ctx, "Passphrase for "+path)
+	if errors.Is(err, errNoTerminal) {
+		err = fmt.Errorf("it is encrypted, and %w", err)
 	}
-	fmt.Fprintf(os.Stderr, "Passphrase for %s: ", line(path))
-	defer fmt.Fprintln(os.Stderr)
-	var passphrase []byte
-	read := make(chan error, 1)
-	go func() {
-		var err error
-		passphrase, err = term.ReadPassword(stdin)
-		read <- err
-	}()
-	select {
-	case err := <-read:
-		return passphrase, err
-	case <-ctx.Done():
-		return nil, errors.Join(ctx.Err(), term.Restore(stdin, state))
-	}
+	return passphrase, err
 }
 
 // open finds the caller's key. Call done when the client has signed all that it will.

@@ -173,7 +173,7 @@ func (t *attempt) execute(ctx context.Context, s *stage, r child.Request) (*chil
 		}
 	}()
 	var ok bool
-	if r.Lease, ok = p.begin(ctx, ""); !ok {
+	if r.Lease, ok = p.begin(ctx, log.Ref()); !ok {
 		return nil, errAborted
 	}
 	t.log.Info("slice begins", "launch", record.ID, "slice", t.index, "plan", t.plan, "hosts", len(r.Hosts), "revision", s.revision)
