@@ -95,7 +95,9 @@ inventory = "fleet"`, `
       tags: always
     - {shell: "echo a >> {{ dir }}/ran", tags: a}
     - {shell: "echo b >> {{ dir }}/ran", tags: b}
-    - {shell: "echo barred >> {{ dir }}/ran", tags: barred}`)
+    - {shell: "echo barred >> {{ dir }}/ran", tags: barred}
+    - {shell: "echo slow >> {{ dir }}/ran", tags: slow}`)
+	r.write("project/ansible.cfg", "[tags]\nskip = slow")
 	r.worker("a")
 	r.run("jobs", 0, "plain\n  site.yml on fleet; you may run it\n\nsite: Ship it\n", "it allows --diff --tags --skip-tags\n"+
 		"  free     any value\n  version  string, required             What to ship\n  n        integer, default 2\n"+

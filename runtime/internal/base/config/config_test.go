@@ -40,11 +40,12 @@ func load(t *testing.T, with files, env map[string]string, flags map[string]Flag
 
 func TestPrecedence(t *testing.T) {
 	s, dir, err := load(t, files{
-		"ansible.cfg": "[defaults]\nforks=1\ntimeout=1\nremote_user=cfg\nremote_port=1\nvault_identity_list=a@x\n[ssh_connection]\nretries=2\n[connection]\nretries=1\n",
+		"ansible.cfg": "[defaults]\nforks=1\ntimeout=1\nremote_user=cfg\nremote_port=1\nvault_identity_list=a@x\n[ssh_connection]\nretries=2\n[connection]\nretries=1\n[tags]\nskip=x\n",
 		"drover.toml": "forks=2\ntimeout=2\nremote_user='toml'\nroles_path=['a', '~/b']\n[grants.x]\ntarget=['read']\n",
 	}, map[string]string{"ANSIBLE_FORKS": "3", "ANSIBLE_TIMEOUT": "3"}, map[string]Flag{
 		"forks": {"--forks", []string{"auto"}}, "vault_identity_list": {"--vault-id", []string{"b@y"}},
 		"tags": {"--tags", []string{"a, b", "c"}}, "inventory": {"--inventory", []string{"h1,h2"}},
+		"skip_tags": {"--skip-tags", []string{"y"}},
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -64,6 +65,7 @@ func TestPrecedence(t *testing.T) {
 		{"collections_path", s.CollectionsPath[0], dir + "/.ansible/collections", FromDefault},
 		{"vault_identity_list", s.VaultIDs, []string{"a@x", "b@y"}, "--vault-id"},
 		{"tags", s.Tags, []string{"a", "b", "c"}, "--tags"},
+		{"skip_tags", s.SkipTags, []string{"x", "y"}, "--skip-tags"},
 		{"inventory", s.Inventory, []string{"h1,h2"}, "--inventory"},
 	} {
 		if !reflect.DeepEqual(tc.got, tc.want) || s.Origin(tc.name) != tc.origin {

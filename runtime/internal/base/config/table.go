@@ -67,7 +67,7 @@ func (s *Settings) table() []setting {
 		{"poll_interval", number(&s.PollInterval), "poll_interval", "POLL_INTERVAL", "15", "Seconds between looks at an `async` job."},
 		{"no_log", boolean(&s.NoLog), "no_log", "NO_LOG", "false", "Hide every task's values."},
 		{"tags", list(&s.Tags), "tags.run", "RUN_TAGS", "", "Run only tasks with these tags."},
-		{"skip_tags", list(&s.SkipTags), "tags.skip", "SKIP_TAGS", "", "Leave out tasks with these tags."},
+		{"skip_tags", adding(list(&s.SkipTags)), "tags.skip", "SKIP_TAGS", "", "Leave out tasks with these tags. Flags add to these."},
 		{"facts_modules", list(&s.FactsModules), "facts_modules", "FACTS_MODULES", "smart", "The actions that [gather facts](facts.md#other-fact-modules)."},
 		{"inject_facts_as_vars", boolean(&s.InjectFactsAsVars), "inject_facts_as_vars", "INJECT_FACT_VARS", "true", "Facts are also variables named `ansible_*`."},
 		{"private_role_vars", boolean(&s.PrivateRoleVars), "private_role_vars", "PRIVATE_ROLE_VARS", "false", "A role's variables stay inside it."},
