@@ -53,12 +53,7 @@ func (p *Project) configure() (err error) {
 	if p.settings, err = config.Given(r.Settings).Load(r.AsAnsible); err != nil {
 		return err
 	}
-	for name := range r.Settings {
-		if r.NoJournal && (name == "journal_dir" || name == "journal" && p.settings.Journal) {
-			return problem.Exit(problem.ExitSettings, problem.New("the setting %q is not supported here, since this run keeps no journal", name).Fix("leave it out"))
-		}
-	}
-	return nil
+	return r.checkJournal(p.settings)
 }
 
 // use reads the passwords, variables and inventory, and calls work with them. The error
