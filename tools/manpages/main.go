@@ -1,6 +1,6 @@
-// Manpages writes a manual page for each of drover's commands, and the shells'
-// completions, as DIR/man and DIR/completions. It is a program of its own so that
-// drover need not carry a Markdown converter.
+// Manpages writes a manual page for each command of drover and drover-cluster, and the
+// shells' completions, as DIR/man and DIR/completions. It is a program of its own so that
+// they need not carry a Markdown converter.
 //
 // Usage: manpages DIR
 package main
@@ -11,8 +11,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 
+	"github.com/drover-run/drover/cmd/drover-cluster/commands"
 	"github.com/drover-run/drover/runtime/cli"
 )
 
@@ -21,21 +23,27 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: manpages DIR")
 	}
-	if err := write(os.Args[1]); err != nil {
+	// Some flags take their defaults from the environment, and a page must not show the builder's.
+	epoch := os.Getenv("SOURCE_DATE_EPOCH")
+	os.Clearenv()
+	if err := errors.Join(os.Setenv("SOURCE_DATE_EPOCH", epoch), write(os.Args[1])); err != nil {
 		log.Fatal(err)
 	}
 }
 
 func write(dir string) error {
+	return errors.Join(document(cli.Commands(), dir), document(commands.Tree(), dir))
+}
+
+func document(root *cobra.Command, dir string) error {
 	man, completions := filepath.Join(dir, "man"), filepath.Join(dir, "completions")
-	root := cli.Commands()
 	root.DisableAutoGenTag = true
 	return errors.Join(
 		os.MkdirAll(man, 0o755),
 		os.MkdirAll(completions, 0o755),
 		doc.GenManTree(root, &doc.GenManHeader{Source: "drover", Manual: "drover manual"}, man),
-		root.GenBashCompletionFileV2(filepath.Join(completions, "drover.bash"), true),
-		root.GenZshCompletionFile(filepath.Join(completions, "_drover")),
-		root.GenFishCompletionFile(filepath.Join(completions, "drover.fish"), true),
+		root.GenBashCompletionFileV2(filepath.Join(completions, root.Name()+".bash"), true),
+		root.GenZshCompletionFile(filepath.Join(completions, "_"+root.Name())),
+		root.GenFishCompletionFile(filepath.Join(completions, root.Name()+".fish"), true),
 	)
 }

@@ -20,6 +20,12 @@ func TestWrite(t *testing.T) {
 		"completions/drover.bash":    "__start_drover",
 		"completions/_drover":        "#compdef drover",
 		"completions/drover.fish":    "complete -c drover",
+
+		"man/drover-cluster.1":            "drover-cluster-launch(1)",
+		"man/drover-cluster-worker.1":     "--capacity\\fP=0",
+		"completions/drover-cluster.bash": "__start_drover-cluster",
+		"completions/_drover-cluster":     "#compdef drover-cluster",
+		"completions/drover-cluster.fish": "complete -c drover-cluster",
 	} {
 		if text, err := os.ReadFile(filepath.Join(dir, name)); !strings.Contains(string(text), want) {
 			t.Errorf("%s lacks %q: %v", name, want, err)
