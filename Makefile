@@ -3,7 +3,7 @@ FUZZTIME ?= 30s
 GOLANGCI_LINT ?= golangci-lint
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
-.PHONY: dist build abi plugins fixtures docs machines answers cover test race fuzz test-vm lint bench
+.PHONY: dist build abi plugins fixtures docs machines answers cover test race fuzz test-network test-vm lint bench
 
 build: plugins
 	$(GO) build -o bin/ ./cmd/...
@@ -56,6 +56,10 @@ fuzz:
 		echo "$$target in $$file"; \
 		$(GO) test "$${file%/*}" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) || exit; \
 	done
+
+# The cluster, with Temporal, workers and hosts in network namespaces whose links are cut. It needs root.
+test-network:
+	$(GO) test ./cmd/drover-cluster -run '^TestNetworkFaults$$' -count 1 -v -cut-links
 
 # Debian's kernel under qemu, with SELinux. It needs root, and is not part of CI.
 test-vm: build

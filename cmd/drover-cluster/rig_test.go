@@ -38,6 +38,7 @@ func TestMain(m *testing.M) {
 // A server is a real Temporal.
 type server struct {
 	t       *testing.T
+	host    string
 	port    int
 	address string
 	db      string
@@ -45,9 +46,11 @@ type server struct {
 	client  client.Client
 }
 
-func startServer(t *testing.T) *server {
-	s := &server{t: t, port: testenv.ReservePort(t), db: filepath.Join(t.TempDir(), "temporal.db")}
-	s.address = fmt.Sprint("127.0.0.1:", s.port)
+func startServer(t *testing.T) *server { return startServerAt(t, "127.0.0.1") }
+
+func startServerAt(t *testing.T, host string) *server {
+	s := &server{t: t, host: host, port: testenv.ReservePort(t), db: filepath.Join(t.TempDir(), "temporal.db")}
+	s.address = fmt.Sprint(host, ":", s.port)
 	s.start()
 	t.Cleanup(func() { s.client.Close() })
 	return s
@@ -58,7 +61,7 @@ func temporalTool(t *testing.T) string {
 }
 
 func (s *server) start() {
-	s.process = spawn(s.t, exec.Command(temporalTool(s.t), "server", "start-dev", "--headless", "--ip", "127.0.0.1",
+	s.process = spawn(s.t, exec.Command(temporalTool(s.t), "server", "start-dev", "--headless", "--ip", s.host,
 		"--port", strconv.Itoa(s.port), "--db-filename", s.db, "--log-level", "warn"))
 	eventually(s.t, "Temporal to answer", func() bool {
 		c, err := client.Dial(client.Options{HostPort: s.address, Logger: log.NewStructuredLogger(slog.New(slog.DiscardHandler))})

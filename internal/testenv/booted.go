@@ -55,7 +55,7 @@ var canUnshare = sync.OnceValue(func() error { return exec.Command("unshare", "-
 // test again as their controller, where "ssh vm1" logs in as root.
 func Booted(t *testing.T, m Machines) bool {
 	t.Helper()
-	if inside() {
+	if InThrowaway() {
 		return true
 	}
 	self, args := again(t)

@@ -19,7 +19,7 @@ const insideThrowaway = "DROVER_TEST_THROWAWAY"
 //	}
 func Throwaway(t *testing.T) bool {
 	t.Helper()
-	if inside() {
+	if InThrowaway() {
 		return true
 	}
 	tool := Path(t, "tools/throwaway")
@@ -33,7 +33,8 @@ func Throwaway(t *testing.T) bool {
 	return false
 }
 
-func inside() bool { return os.Getenv(insideThrowaway) != "" }
+// InThrowaway reports whether this is the second run of [Throwaway] or [Booted], which has none of the first's flags.
+func InThrowaway() bool { return os.Getenv(insideThrowaway) != "" }
 
 // again returns this program, and the variables and words that run t alone in it.
 func again(t *testing.T) (self string, args []string) {
