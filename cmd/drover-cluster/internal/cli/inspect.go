@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
-	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
@@ -13,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/notice"
 )
 
 func (a *app) status() *cobra.Command {
@@ -37,6 +36,7 @@ func (a *app) status() *cobra.Command {
 				a.showReview(ctx, c, r)
 			}
 			printLaunch(a.out, r)
+			a.warnOfNotices(ctx, c, r)
 			_, a.exitCode = r.Result()
 			return nil
 		}),
@@ -44,6 +44,19 @@ func (a *app) status() *cobra.Command {
 	a.keyFlag(cmd)
 	cmd.Flags().BoolVar(&wait, "wait", false, "follow it to its end")
 	return cmd
+}
+
+func (a *app) warnOfNotices(ctx context.Context, c *launch.Cluster, r *launch.Record) {
+	if r.Admission == nil || !r.Admission.Notify {
+		return
+	}
+	warnings, err := notice.Undelivered(ctx, c, r.Run)
+	if err != nil {
+		warnings = append(warnings, err.Error())
+	}
+	for _, warning := range warnings {
+		fmt.Fprintln(a.errs, "warning:", line(warning))
+	}
 }
 
 // find returns the record of an ID, or of "last".
@@ -58,54 +71,32 @@ func find(ctx context.Context, c *launch.Cluster, id string) (*launch.Record, er
 func (a *app) workers() *cobra.Command {
 	return &cobra.Command{
 		Use:     "workers",
-		Short:   "List the workers, and the slices that each has",
+		Short:   "List the workers, with their capacity in use and their slices",
 		Example: "  drover-cluster workers",
 		Args:    cobra.NoArgs,
 		RunE: a.connected(func(ctx context.Context, c *launch.Cluster, _ []string) error {
-			workers, err := c.Workers(ctx)
+			workers, err := c.Loads(ctx)
 			if err != nil {
 				return err
 			}
 			if len(workers) == 0 {
 				fmt.Fprintf(a.errs, "no worker has polled the queue %s of the namespace %s; start one with: drover-cluster worker\n", line(c.Queue), line(c.Namespace))
 			}
-			taken, err := slicesTaken(ctx, c)
-			if err != nil {
-				return err
-			}
 			table := tabwriter.NewWriter(a.out, 0, 0, 2, ' ', 0)
-			fmt.Fprintln(table, "WORKER\tCAPACITY\tLAST POLL\tSLICES")
+			fmt.Fprintln(table, "WORKER\tCAPACITY\tIN USE\tLAST POLL\tSLICES")
 			for _, w := range workers {
 				ago := time.Since(w.LastPoll).Round(time.Second)
 				last := fmt.Sprintf("%v ago", max(ago, 0))
-				if ago > 75*time.Second { // a poll lasts a minute
+				if w.Gone() {
 					last += ", so it is gone"
 				}
-				slices.Sort(taken[w.Name])
-				fmt.Fprintf(table, "%s\t%d\t%s\t%s\n", line(w.Name), w.Capacity, last, line(cmp.Or(strings.Join(taken[w.Name], ", "), "-")))
+				var taken []string
+				for _, t := range w.Slices {
+					taken = append(taken, t.String())
+				}
+				fmt.Fprintf(table, "%s\t%d\t%d\t%s\t%s\n", line(w.Name), w.Capacity, w.InUse, last, line(cmp.Or(strings.Join(taken, ", "), "-")))
 			}
 			return table.Flush()
 		}),
 	}
-}
-
-// slicesTaken returns the slices that each worker has now.
-func slicesTaken(ctx context.Context, c *launch.Cluster) (map[string][]string, error) {
-	runs, err := c.Latest(ctx, math.MaxInt, true)
-	if err != nil {
-		return nil, err
-	}
-	taken := map[string][]string{}
-	for _, run := range runs {
-		r, err := c.Refresh(ctx, &launch.Record{Run: run})
-		if err != nil {
-			return nil, err
-		}
-		for _, a := range r.Attempts {
-			if a.Fate == "" {
-				taken[a.Worker] = append(taken[a.Worker], fmt.Sprintf("%s %d/%d", r.ID, a.Slice, r.Pin().Slices))
-			}
-		}
-	}
-	return taken, nil
 }

@@ -18,13 +18,17 @@ import (
 
 func (a *app) worker() *cobra.Command {
 	var o worker.Options
+	var check bool
 	cmd := &cobra.Command{
 		Use:     "worker",
 		Short:   "Admit launches and run their slices",
 		Long:    "Admit launches and run their slices.\n\nThe first SIGTERM or Ctrl-C lets running slices finish. The second kills their tasks.",
-		Example: "  drover-cluster worker --config /etc/drover/cluster.toml",
+		Example: "  drover-cluster worker --config /etc/drover/cluster.toml --metrics 127.0.0.1:9464\n  drover-cluster worker --config /etc/drover/cluster.toml --check",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if check {
+				return a.checkFile(o.Config)
+			}
 			if o.Name == "" {
 				host, err := os.Hostname()
 				if err != nil {
@@ -48,8 +52,23 @@ func (a *app) worker() *cobra.Command {
 	}
 	cmd.Flags().StringVarP(&o.Config, "config", "c", "cluster.toml", "the workers' `FILE`")
 	cmd.Flags().StringVar(&o.Name, "name", "", "what to call this worker, instead of its machine's name and process id")
-	cmd.Flags().IntVar(&o.Capacity, "capacity", runtime.Capacity(), "take slices of up to `N` hosts in all")
+	cmd.Flags().IntVar(&o.Capacity, "capacity", runtime.Capacity(), "take slices of up to `N` hosts in all, instead of what drover capacity prints")
+	cmd.Flags().Lookup("capacity").DefValue = "0" // or the manual page would give that of the machine that built it
+	cmd.Flags().StringVar(&o.Metrics, "metrics", "", "serve Prometheus metrics to anyone who can reach `HOST:PORT`")
+	cmd.Flags().BoolVar(&check, "check", false, "only check the file, with its settings, secrets and playbooks, and exit with 5 if it has a fault")
 	return cmd
+}
+
+func (a *app) checkFile(path string) error {
+	_, faults := config.Check(path)
+	for _, fault := range faults {
+		fmt.Fprintln(a.errs, lines(fault.Error()))
+		a.exitCode = launch.ExitRefused
+	}
+	if len(faults) == 0 {
+		fmt.Fprintf(a.out, "%s is sound\n", line(path))
+	}
+	return nil
 }
 
 func (a *app) serve(ctx context.Context, o worker.Options) error {

@@ -69,11 +69,7 @@ func (c *checker) check() {
 
 // locate makes a path absolute, and reports whether it exists.
 func (c *checker) locate(key string, path *string) bool {
-	if rest, ok := strings.CutPrefix(*path, "~/"); ok {
-		*path = filepath.Join(os.Getenv("HOME"), rest)
-	} else if *path != "" && !filepath.IsAbs(*path) {
-		*path = filepath.Join(filepath.Dir(c.path), *path)
-	}
+	*path = c.absolute(*path)
 	_, err := os.Stat(*path)
 	if err != nil {
 		// It may be a secret that was put in place of its file's name, so don't quote it.

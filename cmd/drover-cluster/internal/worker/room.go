@@ -73,6 +73,12 @@ func (r *room) enter(ctx context.Context, hosts int) (leave func(), err error) {
 	return func() { r.now(func() { r.hosts, r.slices = r.hosts-hosts, r.slices-1 }) }, err
 }
 
+func (r *room) inUse() (hosts, slices int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.hosts, r.slices
+}
+
 func (r *room) ReserveSlot(ctx context.Context, _ sdk.SlotReservationInfo) (*sdk.SlotPermit, error) {
 	permit, busy := new(sdk.SlotPermit), false
 	err := r.when(ctx, func() bool {

@@ -48,7 +48,7 @@ func (w *worker) slice(ctx context.Context, index int) (launch.Outcome, error) {
 		report = launch.Report{ExitCode: launch.ExitError, Error: err.Error()}
 	}
 	report.Warnings = append(report.Warnings, t.warnings...)
-	w.metrics.sliceEnded(outcome.Fate, report)
+	w.metrics.sliceEnded(t.warrant, outcome.Fate, report)
 	w.log.Info("slice "+string(outcome.Fate), "launch", p.run.ID, "slice", index, "plan", t.plan, "exit", report.ExitCode, "error", err)
 	p.regain(ctx)
 	if outcome.Fate != launch.Ended {

@@ -63,6 +63,11 @@ func Serve(ctx context.Context, c *launch.Cluster, o Options) error {
 	}
 
 	w.metrics = newMetrics(w)
+	serving, stop := context.WithCancel(ctx)
+	defer stop()
+	if err := w.serveMetrics(serving); err != nil {
+		return err
+	}
 
 	fatal := make(chan error, 2)
 	options := sdk.Options{Identity: o.Identity(), OnFatalError: func(err error) { fatal <- err }, DisableEagerActivities: true}
@@ -70,17 +75,17 @@ func Serve(ctx context.Context, c *launch.Cluster, o Options) error {
 	if err != nil {
 		return err
 	}
+	notices := w.noticeWorker(options)
+	if err := notices.Start(); err != nil {
+		return err
+	}
+	defer notices.Stop()
 	control := w.controlWorker(options)
 	if err := control.Start(); err != nil {
 		return err
 	}
 	defer control.Stop()
 	if err := slices.Start(); err != nil {
-		return err
-	}
-	serving, stop := context.WithCancel(ctx)
-	defer stop()
-	if err := w.serveMetrics(serving); err != nil {
 		return err
 	}
 	go w.watchFile(serving, w.syncSchedules)

@@ -1,3 +1,0 @@
-package config
-
-func (c *checker) settings(key string, job *Job) {}
