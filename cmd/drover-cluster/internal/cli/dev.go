@@ -2,13 +2,9 @@ package cli
 
 import (
 	"context"
-	"crypto/ed25519"
-	"embed"
-	"encoding/pem"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"net"
 	"os"
 	"os/exec"
@@ -20,37 +16,38 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/client"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/config"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/web"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/worker"
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime"
 )
 
-//go:embed starter
-var starter embed.FS
-
 func (a *app) dev() *cobra.Command {
-	var dir, file string
+	var dir, file, listen string
 	cmd := &cobra.Command{
 		Use:     "dev",
-		Short:   "Start Temporal and two workers on this machine, for a first try",
+		Short:   "Start Temporal, two workers and the console on this machine, for a first try",
 		Example: "  drover-cluster dev\n  drover-cluster dev --config cluster.toml",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return a.runDev(cmd.Context(), dir, file) },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return a.runDev(cmd.Context(), dir, file, listen) },
 	}
 	cmd.Flags().StringVar(&dir, "dir", "drover-dev", "keep Temporal's database and log in this `FOLDER`")
-	cmd.Flags().StringVarP(&file, "config", "c", "", "the workers' `FILE`; without one, --dir gets a sample with a job and a key")
+	cmd.Flags().StringVarP(&file, "config", "c", "", "the workers' `FILE`; without one, --dir gets a sample with jobs and keys")
+	listenFlag(cmd, &listen)
 	return cmd
 }
 
-func (a *app) runDev(ctx context.Context, dir, file string) error {
+func (a *app) runDev(ctx context.Context, dir, file, listen string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	try := "JOB"
+	try, key := "JOB", ""
 	if file == "" {
-		file, try = filepath.Join(dir, "cluster.toml"), "hello --key "+filepath.Join(dir, "key")
+		file, key = filepath.Join(dir, "cluster.toml"), filepath.Join(dir, "key")
+		try = "hello --key " + key
 		if _, err := os.Stat(file); err != nil {
 			if err := writeStarter(dir); err != nil {
 				return problem.New("cannot write the sample: %w", err).Fix("name an empty folder with --dir")
@@ -61,6 +58,11 @@ func (a *app) runDev(ctx context.Context, dir, file string) error {
 		a.exitCode = launch.ExitRefused
 		return err
 	}
+	console, err := web.Listen(listen)
+	if err != nil {
+		return err
+	}
+	defer console.Close()
 	ctx, end := context.WithCancelCause(ctx)
 	defer end(nil)
 	stop, err := a.startTemporal(ctx, dir, end)
@@ -80,6 +82,7 @@ func (a *app) runDev(ctx context.Context, dir, file string) error {
 			return a.serve(serving, worker.Options{Config: file, Worker: launch.Worker{Name: name, Capacity: max(1, runtime.Capacity()/2)}})
 		})
 	}
+	workers.Go(func() error { return a.serveDevConsole(serving, console, key) })
 	err = workers.Wait()
 	if ended, ok := errors.AsType[*problem.Problem](context.Cause(ctx)); ok {
 		return ended
@@ -87,29 +90,21 @@ func (a *app) runDev(ctx context.Context, dir, file string) error {
 	return err
 }
 
-func writeStarter(dir string) error {
-	files, err := fs.Sub(starter, "starter")
+// serveDevConsole signs with the sample's key. Without that it says how to start a console.
+func (a *app) serveDevConsole(ctx context.Context, console *web.Console, key string) error {
+	text, _ := os.ReadFile(key) // what is missing is no key
+	signer, err := ssh.ParsePrivateKey(text)
+	if err != nil {
+		fmt.Fprintf(a.errs, "For the console, run:\n  drover-cluster web --address %s\n", a.connection.address)
+		return console.Close()
+	}
+	c, err := a.connection.dial(ctx, io.Discard)
 	if err != nil {
 		return err
 	}
-	if err := os.CopyFS(dir, files); err != nil {
-		return err
-	}
-	_, private, err := ed25519.GenerateKey(nil)
-	if err != nil {
-		return err
-	}
-	block, err := ssh.MarshalPrivateKey(private, "")
-	if err != nil {
-		return err
-	}
-	public, err := ssh.NewPublicKey(private.Public())
-	if err != nil {
-		return err
-	}
-	return errors.Join(
-		os.WriteFile(filepath.Join(dir, "key"), pem.EncodeToMemory(block), 0o600),
-		os.WriteFile(filepath.Join(dir, "key.pub"), ssh.MarshalAuthorizedKey(public), 0o644))
+	defer c.Temporal.Close()
+	fmt.Fprintf(a.errs, "Or open the console:\n  %s\n", console.Address())
+	return console.Serve(ctx, &client.Client{Cluster: c, Signer: signer})
 }
 
 // startTemporal returns once the development server answers. If that ends, it ends ctx.

@@ -1,0 +1,59 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"net/http"
+)
+
+// notesShown keeps 500 slices with 20 warnings each from filling a page.
+const notesShown = 10
+
+// A tab fills the lower part of a launch's page. It reports whether that is still changing.
+type tab func(context.Context, view, *snapshot) (data any, changing bool, err error)
+
+type launchPage struct {
+	*snapshot
+	View       view
+	Tab        string
+	Data       any
+	TabTrouble *trouble // which does not hide the rest
+}
+
+// FirstNotes returns those that every tab shows. The tab of slices has them all.
+func (p launchPage) FirstNotes() []note { return p.Notes[:min(len(p.Notes), notesShown)] }
+
+func (s *site) tab(name string, fill tab) handler {
+	return func(r *http.Request) (reply, error) {
+		l, err := s.snapshot(r.Context(), r.PathValue("id"))
+		if err != nil {
+			return nil, err
+		}
+		data, changing, err := fill(r.Context(), viewOf(r), l)
+		t := explain(err)
+		p := page{Template: "launch", Title: cmp.Or(l.Job, l.ID) + ": " + l.Result, Section: "launches", Data: launchPage{l, viewOf(r), name, data, t}}
+		if l.Open || changing || t.passing() {
+			p.Refresh = often
+		}
+		return p, nil
+	}
+}
+
+func (s *site) cancel(r *http.Request) (reply, error) {
+	record, err := s.read(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	return redirect("/launches/" + record.ID), s.client.Cancel(r.Context(), record, r.PostForm.Has("kill"))
+}
+
+func (s *site) report(r *http.Request) (reply, error) {
+	record, err := s.read(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	var report bytes.Buffer
+	err = s.client.Report(r.Context(), record, &report)
+	return download(report.Bytes()), err
+}
