@@ -19,6 +19,6 @@ func (f format) decision(e event.Decision) bool {
 // account names every host, since the operator may have to see to each.
 func (f format) account(e event.Account) {
 	for _, marked := range e.Marks {
-		f.screen.Println(fmt.Sprintf("%s (%d): %s", oneLine.Replace(marked.As), len(marked.Hosts), hostList(marked.Hosts, math.MaxInt)))
+		f.screen.Println(fmt.Sprintf("%s (%d): %s", oneLine.Replace(marked.As), len(marked.Hosts), HostList(marked.Hosts, math.MaxInt)))
 	}
 }

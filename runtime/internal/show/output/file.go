@@ -5,7 +5,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 
+	"github.com/drover-run/drover/internal/atomicfile"
 	"github.com/drover-run/drover/internal/problem"
 )
 
@@ -26,6 +28,20 @@ func CreateReport(path, start string) (*os.File, error) {
 		_ = file.Chmod(private) // some file systems have no modes
 	}
 	return file, nil
+}
+
+// Claim makes sure that path can be written, and returns what fills it all at once, for the
+// user alone to read. Until then there is no such file, so if the work fails or is killed,
+// no earlier one can pass for its result.
+func Claim(path string) (fill func([]byte) error, _ error) {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	fill = func(data []byte) error { return atomicfile.Write(path, data, private) }
+	if err := fill(nil); err != nil {
+		return nil, err
+	}
+	return fill, os.Remove(path)
 }
 
 func startsWith(path, start string) bool {

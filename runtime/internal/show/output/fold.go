@@ -161,9 +161,9 @@ func (f *fold) releaseIf(due func(*heldStep) bool) {
 // names lists hosts in part of a line, or all of them if they failed.
 func (f *fold) names(hosts []string, all bool) string {
 	if all {
-		return hostList(hosts, math.MaxInt)
+		return HostList(hosts, math.MaxInt)
 	}
-	return hostList(hosts, f.screen.width-36)
+	return HostList(hosts, f.screen.width-36)
 }
 
 func counted(hosts []string) string {

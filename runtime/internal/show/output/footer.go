@@ -34,11 +34,17 @@ func isTerminal(w io.Writer) bool {
 }
 
 // IsTerminal reports whether standard output can show a [Live] view.
-func (s *Screen) IsTerminal() bool { return isTerminal(s.out) }
+func (s *Screen) IsTerminal() bool { return isTerminal(s.stdout()) }
+
+func (s *Screen) stdout() io.Writer {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.out
+}
 
 // size returns that of standard output, or zeros.
 func (s *Screen) size() (columns, rows int) {
-	if f, ok := s.out.(*os.File); ok {
+	if f, ok := s.stdout().(*os.File); ok {
 		if columns, rows, err := term.GetSize(int(f.Fd())); err == nil {
 			return columns, rows
 		}

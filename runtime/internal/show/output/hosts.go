@@ -40,9 +40,9 @@ func (n numbered) plus(i int) numbered {
 	return n
 }
 
-// hostList names hosts in order, with three or more in a row as an inventory's
+// HostList names hosts in order, with three or more in a row as an inventory's
 // range: web[01:40]. Those that don't fit in about width bytes are only counted.
-func hostList(hosts []string, width int) string {
+func HostList(hosts []string, width int) string {
 	names := make([]numbered, len(hosts))
 	for i, host := range hosts {
 		names[i] = cutNumber(host)

@@ -81,7 +81,7 @@ func TestHostList(t *testing.T) {
 		"h99999999999999999999999": "h99999999999999999999999",
 		"aaaaaaaaaaaaaaaaaa bbb c": "aaaaaaaaaaaaaaaaaa and 2 more",
 	} {
-		if got := hostList(strings.Fields(hosts), 20); got != want {
+		if got := HostList(strings.Fields(hosts), 20); got != want {
 			t.Errorf("%s: got %q, want %q", hosts, got, want)
 		}
 	}

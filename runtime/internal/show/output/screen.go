@@ -195,10 +195,11 @@ func (s *Screen) reserve() {
 	s.reserved = true
 }
 
-func (s *Screen) data(line string) {
+func (s *Screen) data(line string) { s.dataLine(span{plain, line}) }
+
+func (s *Screen) dataLine(spans ...span) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	spans := []span{{plain, line}}
 	s.record(spans)
 	s.queue(spans)
 }

@@ -7,9 +7,7 @@ package report
 
 import (
 	"cmp"
-	"crypto/sha256"
 	_ "embed"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -92,22 +90,8 @@ func (p Page) Write(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(w, `%sversion %d -->
-<html lang="en">
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src %s; script-src %s">
-<meta name="viewport" content="width=device-width">
-<title>drover</title>
-<style>%s</style>
-%s<script type="application/json" id="data">%s</script>
-<script>%s</script>
-`, Start, version, digest(style), digest(script), style, body, encoded, script)
-	return err
-}
-
-func digest(text string) string {
-	sum := sha256.Sum256([]byte(text))
-	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	run := `<script type="application/json" id="data">` + string(encoded) + "</script>\n"
+	return Frame{Title: "drover", Body: body + run, Script: script}.Write(w)
 }
 
 func (p Page) data() *data {
