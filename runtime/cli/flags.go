@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/base/config"
 )
 
@@ -182,4 +184,27 @@ func (f checkedFlag) String() string { return *f.text }
 func (f checkedFlag) Set(v string) error {
 	*f.text = v
 	return f.check(v)
+}
+
+// choice returns a flag that takes one of several words.
+func choice(text *string, words ...string) checkedFlag {
+	return checkedFlag{text, "string", func(v string) error {
+		if last := len(words) - 1; !slices.Contains(words, v) {
+			return fmt.Errorf("give %s or %s", strings.Join(words[:last], ", "), words[last])
+		}
+		return nil
+	}}
+}
+
+// withhold hides the flags for which refusal has an error. The function that it returns
+// gives the error of the first such flag that was typed.
+func withhold(flags *pflag.FlagSet, refusal func(name string) error) (check func() error) {
+	flags.VisitAll(func(f *pflag.Flag) { f.Hidden = f.Hidden || refusal(f.Name) != nil })
+	return func() (err error) {
+		flags.Visit(func(f *pflag.Flag) { err = cmp.Or(err, refusal(f.Name)) })
+		if err != nil {
+			return problem.Exit(problem.ExitUsage, err)
+		}
+		return nil
+	}
 }

@@ -2,11 +2,14 @@ package cli
 
 import (
 	"context"
+	"maps"
 	"os"
+	"slices"
 
 	"github.com/drover-run/drover/runtime"
 	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/runtime/internal/project"
+	"github.com/drover-run/drover/runtime/internal/show/output"
 )
 
 // settings loads the settings, and sets the screen up by them.
@@ -36,9 +39,6 @@ func (a *app) openLibrary(c runtime.Caller, loaded func(runtime.Loaded, *config.
 	}
 	a.keepLog(s)
 	c.Log, c.Stderr, c.Passwords = a.log, a.screen, a.screen.SecretPrompter(a.interrupt.stopped)
-	if a.request.Command.Output == "" {
-		c.Stdout = os.Stdout
-	}
 	c.Loaded = func(l runtime.Loaded) error {
 		a.mask = l.Mask.Text
 		if loaded == nil {
@@ -47,6 +47,44 @@ func (a *app) openLibrary(c runtime.Caller, loaded func(runtime.Loaded, *config.
 		return loaded(l, s)
 	}
 	return runtime.Open(a.request, c)
+}
+
+// openForRun is openLibrary for work on hosts. It adds questions and signals to c, and gives
+// the events to the printer that show returns, and to the reports that the flags ask for.
+func (a *app) openForRun(c runtime.Caller, show func(*config.Settings) (output.Printer, error)) (*runtime.Project, error) {
+	var printers []output.Printer
+	events, started := c.Events, c.Started
+	c.Prompter, c.Stop = a.screen.Prompter(a.interrupt.stopped, a.request.Step), a.interrupt.stopped.Done()
+	c.Events = func(e runtime.Event) {
+		if events != nil {
+			events(e)
+		}
+		for _, printer := range printers {
+			printer.Print(e)
+		}
+	}
+	c.Started = func(s runtime.Started) {
+		if started != nil {
+			started(s)
+		}
+		a.interrupt.gentle.Store(true)
+	}
+	return a.openLibrary(c, func(l runtime.Loaded, s *config.Settings) (err error) {
+		paceCollector(l.Hosts)
+		taken := !maps.EqualFunc(a.request.Settings, l.Request.Settings, slices.Equal)
+		if a.request = l.Request; taken { // an earlier run's flags say how to show this one
+			if s, err = a.settings(); err != nil {
+				return err
+			}
+		}
+		main, err := show(s)
+		if err != nil {
+			return err
+		}
+		reports, err := a.reports(s, l.Mask)
+		printers = append([]output.Printer{main}, reports...)
+		return err
+	})
 }
 
 // projectOptions connects a project to the flags, the screen and the terminal.

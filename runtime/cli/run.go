@@ -2,15 +2,14 @@ package cli
 
 import (
 	"errors"
+	"os"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime"
-	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/runtime/internal/command/inspect"
-	"github.com/drover-run/drover/runtime/internal/show/output"
 )
 
 func init() { commands = append(commands, runCommand) }
@@ -47,7 +46,13 @@ func runCommand(a *app) *cobra.Command {
 			return a.list(cmd.Context(), list)
 		},
 	}
-	flags := cmd.Flags()
+	a.runFlags(cmd.Flags(), &resume, &list)
+	return cmd
+}
+
+// runFlags are all of run's. Plan and apply have them too, if only to say why they refuse one.
+func (a *app) runFlags(flags *pflag.FlagSet, resume *string, list *inspect.Listing) {
+	r := &a.request
 	a.executionFlags(flags)
 	a.settingFlag(flags, repeated, "tags", "t", "run only tasks with these `tags`")
 	a.settingFlag(flags, repeated, "skip-tags", "", "leave out tasks with these `tags`")
@@ -57,13 +62,12 @@ func runCommand(a *app) *cobra.Command {
 	flags.StringArrayVar(&r.Approve, "approve", nil, "answer yes to the strategy's question with this `name`")
 	flags.Var(checkedFlag{&r.Slice, "I/N", checkSlice}, "slice", "run only slice I of N equal slices of the hosts")
 	flags.BoolVar(&r.SliceAnyway, "slice-anyway", false, "slice even a play that coordinates its hosts")
-	flags.StringVar(&resume, "resume", "", "go on with the run that has this `ID`, or the last one")
+	flags.StringVar(resume, "resume", "", "go on with the run that has this `ID`, or the last one")
 	flags.BoolVar(&r.RerunUnknown, "rerun-unknown", false, "with --resume, go on although a task's outcome is unknown, and run it again if it had not finished")
 	flags.BoolVar(&list.Hosts, "list-hosts", false, "list each play's hosts, and run nothing")
 	flags.BoolVar(&list.Tasks, "list-tasks", false, "list each play's tasks, and run nothing")
 	flags.BoolVar(&list.Tags, "list-tags", false, "list each play's tags, and run nothing")
 	flags.BoolVar(&list.Syntax, "syntax-check", false, "load the playbooks, and run nothing")
-	return cmd
 }
 
 // executionFlags are those of every command that works on hosts.
@@ -87,43 +91,38 @@ func (a *app) executionFlags(flags *pflag.FlagSet) {
 
 // run carries out the request, or with it resumes the run of that name.
 func (a *app) run(cmd *cobra.Command, resume string) error {
+	return a.execute(cmd, func(p *runtime.Project) (int, error) {
+		if resume != "" {
+			return p.Resume(cmd.Context(), resume)
+		}
+		return p.Run(cmd.Context())
+	})
+}
+
+// execute opens the request for work that changes hosts. It shows the run, and says how to
+// resume one that stops early.
+func (a *app) execute(cmd *cobra.Command, work func(*runtime.Project) (int, error)) error {
 	cmd.Flags().Visit(func(f *pflag.Flag) { a.request.Command.Flags = append(a.request.Command.Flags, f.Name) })
-	var printers []output.Printer
 	var hint string
-	p, err := a.openLibrary(runtime.Caller{
-		Prompter: a.screen.Prompter(a.interrupt.stopped, a.request.Step), Stop: a.interrupt.stopped.Done(),
+	c := runtime.Caller{
 		Events: func(e runtime.Event) {
 			if d, ok := e.(runtime.Decision); ok && d.Kind == runtime.RolledBack {
 				hint = "" // there is nothing to go on with
-			}
-			for _, printer := range printers {
-				printer.Print(e)
 			}
 		},
 		Started: func(s runtime.Started) {
 			hint = a.resumeHint(s)
 			a.interrupt.hint.Store(&hint)
-			a.interrupt.gentle.Store(true)
 		},
-	}, func(l runtime.Loaded, s *config.Settings) (err error) {
-		paceCollector(l.Hosts)
-		if a.request = l.Request; resume != "" { // the earlier run's flags say how to show this one
-			if s, err = a.settings(); err != nil {
-				return err
-			}
-		}
-		printers, err = a.printers(s, l.Mask)
-		return err
-	})
+	}
+	if a.request.Command.Output == "" {
+		c.Stdout = os.Stdout
+	}
+	p, err := a.openForRun(c, a.runPrinter)
 	if err != nil {
 		return err
 	}
-	var code int
-	if resume != "" {
-		code, err = p.Resume(cmd.Context(), resume)
-	} else {
-		code, err = p.Run(cmd.Context())
-	}
+	code, err := work(p)
 	if code != 0 && err == nil && hint != "" {
 		a.screen.Notice(hint)
 	}
@@ -137,11 +136,15 @@ func (a *app) resumeHint(s runtime.Started) string {
 	case s.Unresumable != nil:
 		return "This run cannot be resumed: " + s.Unresumable.Error()
 	}
-	hint := "To go on from here: drover run --resume " + s.ID
-	for _, name := range s.Needs {
-		hint += " -e " + name + "=..."
+	return "To go on from here: drover run --resume " + s.ID + varFlags(s.Needs)
+}
+
+// varFlags returns the flags that give variables of these names, each after a space.
+func varFlags(names []string) (flags string) {
+	for _, name := range names {
+		flags += " -e " + name + "=..."
 	}
-	return hint
+	return flags
 }
 
 func checkSlice(text string) error {

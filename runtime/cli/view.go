@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -17,21 +16,14 @@ import (
 
 func (a *app) viewFlags(flags *pflag.FlagSet) {
 	v := &a.request.Command
-	flags.Var(checkedFlag{&v.Output, "string", checkOutput}, "output", "the `form` of output: live, plain or json (default live on a terminal, else plain)")
+	flags.Var(choice(&v.Output, "live", "plain", "json"), "output", "the `form` of output: live, plain or json (default live on a terminal, else plain)")
 	flags.BoolVar(&a.request.Stream, "stream", false, "show what commands print, as they print it")
 	flags.BoolVar(&v.Profile, "profile", false, "end with the slowest tasks and hosts, and the time lost at barriers")
 	flags.StringVar(&v.JUnit, "junit", "", "also write the results to this `file`, as JUnit XML")
 }
 
-func checkOutput(form string) error {
-	if form != "live" && form != "plain" && form != "json" {
-		return errors.New("give live, plain or json")
-	}
-	return nil
-}
-
-// printers returns the consumers of a run's events that flags and settings ask for.
-func (a *app) printers(s *config.Settings, mask runtime.Mask) ([]output.Printer, error) {
+// runPrinter returns what shows a run, in the form that flags and settings ask for.
+func (a *app) runPrinter(s *config.Settings) (output.Printer, error) {
 	r, v := &a.request, a.request.Command
 	switch {
 	case r.AdHoc != nil && v.OneLine:
@@ -44,23 +36,32 @@ func (a *app) printers(s *config.Settings, mask runtime.Mask) ([]output.Printer,
 	if v.Output == "live" && !a.screen.IsTerminal() {
 		return nil, problem.Exit(problem.ExitUsage, problem.New("--output live needs a terminal").Fix("give plain or json"))
 	}
-	var printers []output.Printer
-	add := func(f output.Finisher) { printers, a.finishers = append(printers, f), append(a.finishers, f) }
 	switch results := output.NewPrinter(a.screen, s, r.Check); {
 	case v.Output == "json":
-		add(output.NewJSON(a.screen, s.Verbosity > 0))
+		return a.finishing(output.NewJSON(a.screen, s.Verbosity > 0)), nil
 	case v.Output == "" && s.PythonStdout():
-		printers = append(printers, output.NewAside(a.screen, s))
+		return output.NewAside(a.screen, s), nil
 	case config.ShortName(s.StdoutCallback) == "json":
-		printers = append(printers, results)
+		return results, nil
 	// A log is searched by host, so it needs a line for each.
 	case v.Output == "live" || v.Output == "" && a.screen.IsTerminal() && !a.request.AsAnsible && s.LogPath == "":
-		add(output.NewLive(a.screen, results, time.Now))
+		return a.finishing(output.NewLive(a.screen, results, time.Now)), nil
 	default:
-		printers = append(printers, results)
+		return results, nil
 	}
+}
+
+// finishing returns f, which [app.finish] will end.
+func (a *app) finishing(f output.Finisher) output.Printer {
+	a.finishers = append(a.finishers, f)
+	return f
+}
+
+// reports returns the other consumers of a run's events that flags and settings ask for.
+func (a *app) reports(s *config.Settings, mask runtime.Mask) (printers []output.Printer, _ error) {
+	r, v := &a.request, a.request.Command
 	if v.Profile || slices.ContainsFunc(s.Callbacks, isProfiler) {
-		add(output.NewProfile(a.screen, time.Now))
+		printers = append(printers, a.finishing(output.NewProfile(a.screen, time.Now)))
 	}
 	if v.JUnit != "" {
 		file, err := output.CreateReport(v.JUnit, "<?xml")
@@ -115,5 +116,6 @@ func (a *app) finish(code int) int {
 			code = max(code, problem.ExitError)
 		}
 	}
+	a.finishers = nil
 	return code
 }
