@@ -19,15 +19,19 @@ import (
 func TestJobs(t *testing.T) {
 	t.Parallel()
 	s := startServer(t)
-	for name, test := range map[string]func(*testing.T, *server){
-		"variables": testVariables, "secret variables": testSecretVariables, "variables without a worker": testVariablesWithoutWorker,
-		"schedules": testSchedules, "overlap": testScheduleOverlap, "calendars": testCalendars, "drift": testDrift,
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			test(t, s)
-		})
-	}
+	often := startEveryMinute(t, s) // its minute passes while the others run
+	t.Run("with", func(t *testing.T) {
+		for name, test := range map[string]func(*testing.T, *server){
+			"variables": testVariables, "secret variables": testSecretVariables, "no worker": testVariablesWithoutWorker,
+			"schedules": testSchedules, "calendars": testCalendars, "drift": testDrift,
+		} {
+			t.Run(name, func(t *testing.T) {
+				t.Parallel()
+				test(t, s)
+			})
+		}
+	})
+	checkEveryMinute(often)
 }
 
 // newKeyedRig is newRig with a key for the workers, and with the one host h1.

@@ -126,14 +126,20 @@ func testSchedules(t *testing.T, s *server) {
 	}
 }
 
-// testScheduleOverlap lets Temporal's own clock start a launch, which then waits for its approval.
-func testScheduleOverlap(t *testing.T, s *server) {
+// startEveryMinute lets Temporal's own clock start a launch, which then waits for its approval.
+func startEveryMinute(t *testing.T, s *server) *rig {
 	r := newKeyedRig(t, s, siteJob+`approval.of = "launch"
 [schedules.often]
 job = "site"
 cron = "* * * * *"
 time_zone = "UTC"`, noting)
 	r.worker("a")
+	return r
+}
+
+// checkEveryMinute sees that nothing overlaps that launch, and that it runs only once it is approved.
+func checkEveryMinute(r *rig) {
+	t, s := r.T, r.server
 	first := r.scheduleWhen("often", "to launch", func(s *launch.ScheduleState) bool { return s.Last != "" }).Last
 	eventually(t, "the question", func() bool {
 		record, err := r.cluster().Read(t.Context(), launch.Run{ID: first})

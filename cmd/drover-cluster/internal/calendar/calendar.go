@@ -87,15 +87,15 @@ func (c *Calendar) Spec(now time.Time) *schedulepb.ScheduleSpec {
 	} else {
 		add(f.Minute, f.Hour, f.Dom, f.Month, f.Dow)
 	}
-	for t := time.Date(now.UTC().Year()-1, 12, 31, 0, 0, 0, 0, c.zone); ; {
-		if _, t = t.ZoneBounds(); t.IsZero() || t.Year() > now.UTC().Year()+foresight {
-			return spec
-		}
-		if c.makesUp(t) {
+	// Going from bound to bound would stall on the last day of a leap year, where ZoneBounds ends a day early.
+	first := time.Date(now.UTC().Year(), 1, 1, 0, 0, 0, 0, time.UTC)
+	for day := first; day.Year() <= first.Year()+foresight; day = day.AddDate(0, 0, 1) {
+		if t, _ := day.In(c.zone).ZoneBounds(); day.Sub(t) < 24*time.Hour && c.makesUp(t) {
 			year := int32(t.Year())
 			add(1<<t.Minute(), 1<<t.Hour(), 1<<t.Day(), 1<<t.Month(), all, &schedulepb.Range{Start: year, End: year, Step: 1})
 		}
 	}
+	return spec
 }
 
 // shows reports whether the line matches t, as read in t's own zone.

@@ -63,3 +63,18 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+// Past the end of a zone's table, its changes come from a rule.
+func TestSpecHasEachYearsJump(t *testing.T) {
+	zone, _ := Zone("Europe/Berlin")
+	c, err := Parse("30 2 * * *", zone)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, year := range []int{2027, 2039} {
+		times := c.Spec(time.Date(year, 6, 1, 0, 0, 0, 0, time.UTC)).GetStructuredCalendar()
+		if len(times) != 2+foresight || times[1].GetYear()[0].GetStart() != int32(year) || times[1].GetHour()[0].GetStart() != 3 {
+			t.Errorf("in %d: got %v", year, times)
+		}
+	}
+}

@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -117,7 +119,9 @@ func (a *app) start(ctx context.Context, c *client.Client, l order.Launch, flags
 		fmt.Fprintln(a.errs, "waiting for a worker to say which variables are secret; nothing is launched until then")
 	}
 	for errors.Is(err, client.ErrNoWorker) {
-		run, err = c.Submit(ctx, d)
+		if err = awaitWorker(ctx, c.Cluster); err == nil {
+			run, err = c.Submit(ctx, d)
+		}
 	}
 	if err != nil {
 		return err
@@ -128,4 +132,19 @@ func (a *app) start(ctx context.Context, c *client.Client, l order.Launch, flags
 	}
 	fmt.Fprintf(a.errs, "launched %s\n", run.ID)
 	return a.follow(ctx, c.Cluster, &launch.Record{Run: run})
+}
+
+// awaitWorker returns once a worker seems to be there. Asking one takes a signature, which a key may want a touch for.
+func awaitWorker(ctx context.Context, c *launch.Cluster) error {
+	for {
+		workers, _ := c.Workers(ctx) // Temporal may come back too
+		if slices.ContainsFunc(workers, func(w launch.Worker) bool { return !w.Gone() }) {
+			return nil
+		}
+		select {
+		case <-time.After(refreshEvery):
+		case <-ctx.Done():
+			return fmt.Errorf("nothing was launched (%w)", ctx.Err())
+		}
+	}
 }

@@ -173,7 +173,8 @@ func Again(r *launch.Record, failed bool) (order.Launch, error) {
 		return order.Launch{}, problem.New("%s was never admitted", r.ID).Fix("launch the job instead")
 	}
 	l := *o.Launch
-	if l.Schedule = ""; failed {
+	l.Schedule = "" // the caller launches in their own name
+	if failed {
 		l.FailedIn = r.ID
 	}
 	if l.Vars == nil {
