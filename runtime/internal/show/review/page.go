@@ -65,7 +65,7 @@ func (p *page) group(g *group) {
 	p.printf("<p class=\"%s\">%s</p>\n<ul>\n", classes[g.verdict.tint], markup(g.verdict.phrase))
 	for _, e := range g.entries {
 		for _, l := range e.lines {
-			p.printf("<li><span class=\"%s\">%s</span>", classes[l.tint], markup(l.phrase))
+			p.printf("<li><span class=\"%s\">%s</span>\n", classes[l.tint], markup(l.phrase))
 			p.diff(l)
 			p.printf("</li>\n")
 		}

@@ -109,7 +109,7 @@ func stepLines(s plan.Step) (lines []*line) {
 		lines = append(lines, l)
 	}
 	switch {
-	case s.Item == "":
+	case s.Item == "" || len(s.Changes) > 0 && s.Item == s.Changes[0].Path:
 	case lines == nil:
 		lines = []*line{{phrase: say("item %s", s.Item)}}
 	default:
