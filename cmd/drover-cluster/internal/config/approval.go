@@ -11,7 +11,7 @@ import (
 
 // An Approval says what a job's launches wait for, and who may answer its questions.
 type Approval struct {
-	// Of is "launch" or "plan". With neither, only a strategy's questions wait.
+	// Of is "launch" or "plan". It is empty if the file says "strategy": then only a strategy's questions wait.
 	Of string
 	// By names the roles that may answer. Without any, whoever may run the job does.
 	By []string
@@ -55,8 +55,10 @@ func (c *checker) approval(key string, job *Job) {
 	name := strings.TrimPrefix(key, "jobs.")
 	key += ".approval"
 	switch {
-	case a.Of != "" && a.Of != "launch" && a.Of != "plan":
-		c.fault(key+".of", "%q is nothing that can be approved", a.Of).Fix(`give "launch" or "plan"`)
+	case a.Of == "strategy":
+		a.Of = ""
+	case a.Of != "launch" && a.Of != "plan": // a table that lacks it must not look like a demand
+		c.fault(key+".of", "it does not say what is to be approved").Fix(`give "launch" or "plan", or "strategy" for only a strategy's questions`)
 	case a.Of == "plan" && c.Key == "":
 		c.fault(key+".of", "a plan is sealed for the worker that applies it, but %w", ErrNoKey.Cause).Fix("%s", ErrNoKey.Remedy)
 	}

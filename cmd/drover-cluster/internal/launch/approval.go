@@ -77,7 +77,7 @@ func (c *course) judge(ctx workflow.Context, signed order.Signed) {
 // succeed. Their retries add nothing to a history.
 func patiently(ctx workflow.Context) workflow.Context {
 	return workflow.WithActivityOptions(ctx, workflow.ActivityOptions{
-		StartToCloseTimeout: briefTimeout,
+		StartToCloseTimeout: 3 * briefTimeout,
 		RetryPolicy:         &temporal.RetryPolicy{InitialInterval: 500 * time.Millisecond, BackoffCoefficient: 1.2, MaximumInterval: 5 * time.Second},
 	})
 }

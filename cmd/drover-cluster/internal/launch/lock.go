@@ -122,8 +122,7 @@ func (c *Cluster) firstInLine(ctx context.Context, w waiter) (string, error) {
 	}
 	var line []place
 	join := func(info *workflowpb.WorkflowExecutionInfo) bool {
-		var cleared clearance
-		if memo := info.GetMemo().GetFields()[clearedMemo]; memo != nil && payloads.FromPayload(memo, &cleared) == nil && cleared.Job == w.Job {
+		if cleared := memoIn[clearance](info, clearedMemo); cleared.Job == w.Job {
 			line = append(line, place{runIn(info), cleared.Since})
 		}
 		return true

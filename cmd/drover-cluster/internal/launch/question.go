@@ -2,7 +2,6 @@ package launch
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"time"
@@ -112,7 +111,10 @@ func (r *Record) IDOf(p Prompt) string {
 }
 
 func (r *Record) questionID(of string, content ...string) string {
-	text, _ := json.Marshal(append([]string{"drover question 1", r.Signed.Order, of}, content...)) // they are strings
+	var text []byte
+	for _, part := range append([]string{"drover question 1", r.Signed.Order, of}, content...) {
+		text = fmt.Appendf(text, "%d:%s", len(part), part)
+	}
 	return digest(text)[:32]
 }
 
@@ -124,7 +126,7 @@ func (r *Record) Gate() *Question {
 	if pin == nil || pin.Approval == "" {
 		return nil
 	}
-	content := []string{pin.Revision, pin.Playbook, pin.Inventory, fmt.Sprint(pin.Slices), fmt.Sprintf("%q", r.Hosts)}
+	content := append([]string{pin.Revision, pin.Playbook, pin.Inventory, fmt.Sprint(pin.Slices)}, r.Hosts...)
 	text := fmt.Sprintf("Run %s on %s of %s?", pin.Playbook, count(len(r.Hosts), "host"), pin.Inventory)
 	if pin.Approval == OfPlan {
 		if r.planExit() != ExitChanges {

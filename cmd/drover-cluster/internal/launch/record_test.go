@@ -6,7 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	historypb "go.temporal.io/api/history/v1"
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
 	"go.temporal.io/sdk/worker"
@@ -21,8 +20,8 @@ func replay(t *testing.T, name string) *Record {
 		t.Fatal(err)
 	}
 	defer file.Close()
-	var history *historypb.History
-	if history, err = client.HistoryFromJSON(file, client.HistoryJSONOptions{}); err != nil {
+	history, err := client.HistoryFromJSON(file, client.HistoryJSONOptions{})
+	if err != nil {
 		t.Fatal(err)
 	}
 	start := history.GetEvents()[0].GetWorkflowExecutionStartedEventAttributes()
@@ -69,6 +68,8 @@ func TestRecordedHistories(t *testing.T) {
 		"first/lost":      {"unknown", ExitUnreachable, []State{Unknown, Unknown}},
 		"first/refused":   {"refused", ExitRefused, nil},
 		"first/in_flight": {"running", 0, []State{Pending, Pending}},
+		// In the middle of an upgrade, a new worker pinned a lock, and an old one ran the workflow.
+		"first/newer_pin": {"succeeded", 0, []State{Succeeded, Succeeded}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := replay(t, name)
