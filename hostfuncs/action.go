@@ -70,6 +70,9 @@ func (a *Action) run(ctx context.Context, task *Task) (value.Dict, error) {
 		msg := fmt.Sprintf("remote module (%s) does not support check mode", abi.ShortName(a.name))
 		return value.DictOf("changed", false, "skipped", true, "msg", msg), nil
 	}
+	if task.Plan != nil {
+		task.Target = task.Plan.Begin(task.Target)
+	}
 	if err := a.expandPaths(ctx, task, schema, bound.Values); err != nil {
 		return value.Dict{}, err
 	}
@@ -84,6 +87,7 @@ func (a *Action) run(ctx context.Context, task *Task) (value.Dict, error) {
 	finish, err := c.run(ctx, &abi.RunAction{
 		Plugin: a.name, Args: exported, Host: task.Host,
 		Check: task.Check, Diff: task.Diff, Become: task.Target.Becomes(), Windows: task.Target.Windows(), Verbosity: task.Verbosity,
+		Plan: task.Plan != nil && task.Plan.Drafts(),
 	})
 	switch {
 	case err != nil:
@@ -94,6 +98,11 @@ func (a *Action) run(ctx context.Context, task *Task) (value.Dict, error) {
 		return value.Dict{}, c.unreachable
 	case errors.Is(finish.Err, abi.ErrDeclined) && c.plugin.module.options.Builtin && task.StandIn != nil:
 		if run := task.StandIn(); run != nil {
+			if task.Plan != nil {
+				if err := task.Plan.Admit(nil); err != nil {
+					return value.Dict{}, err
+				}
+			}
 			return run(ctx, *task)
 		}
 	}

@@ -21,7 +21,7 @@ type gate struct {
 }
 
 // layers may each refuse an operation. They are asked in this order.
-var layers = [...]func(gate, transport.Op) error{gate.checkMode, gate.grants, gate.confinement}
+var layers = [...]func(gate, transport.Op) error{gate.checkMode, gate.grants, gate.confinement, gate.planned}
 
 // Gate returns target as a core action or a Python module is to use it. Neither needs
 // a grant. In check mode a change is refused, but a program runs, since a Python

@@ -49,7 +49,7 @@ var toRead, toWrite, toExec = []string{mayRead}, []string{mayWrite}, []string{ma
 // does not reach the target.
 func (t *Task) rights(op transport.Op) []string {
 	switch op := op.(type) {
-	case *abi.Stat, *abi.Read, *abi.List, *abi.Glob, *abi.Fetch:
+	case *abi.Stat, *abi.Read, *abi.List, *abi.Glob, *abi.Fetch, *abi.Foresee:
 		return toRead
 	case *abi.Expand:
 		if t.expandable(op.Text) {

@@ -23,6 +23,8 @@ type Task struct {
 	Target    Target
 	Project   Project
 	Variables Variables
+	// Plan is set while a plan is made, or if the task is held to one.
+	Plan Plan
 	// Login, if set, says how the task's own host is reached, which may not be Target.
 	Login func(*abi.Login) error
 	// Terminal, if set, says whether a command over SSH that asks for a terminal gets one.

@@ -2,13 +2,13 @@ package runtime
 
 import (
 	"errors"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/runtime/internal/base/volatile"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
+	"github.com/drover-run/drover/runtime/internal/load/source"
 	"github.com/drover-run/drover/runtime/internal/project"
 	"github.com/drover-run/drover/runtime/internal/record/journal"
 )
@@ -35,21 +35,18 @@ func (p *Project) journalOptions(loaded *project.Project, flags []journal.Flag) 
 		ExtraVars: typedVars(loaded), Plugins: loaded.Plugins.Hashes(), Forks: p.settings.Forks,
 		Selection: &journal.Selection{Tags: p.settings.Tags, SkipTags: p.settings.SkipTags, LimitFiles: loaded.LimitFiles},
 	}
+	if p.plan != nil {
+		h.Plan = p.plan.ID
+	}
 	if adhoc := p.request.AdHoc; adhoc != nil {
 		h.Command, h.Operands = "adhoc", []string{adhoc.Pattern}
 	}
 	h.Flags = slices.DeleteFunc(slices.Clone(flags), func(f journal.Flag) bool {
 		path, isFile := strings.CutPrefix(strings.TrimSpace(f.Value), "@")
 		_, secret := config.Lookup(f.Name)
-		return secret || f.Name == "args" || f.Name == "extra-vars" && (!isFile || !lasting(playbook.Path(path)))
+		return secret || f.Name == "args" || f.Name == "extra-vars" && (!isFile || !source.Lasting(playbook.Path(path)))
 	})
 	return journal.Options{Header: h, Secrets: loaded.Reader.Secrets(), Warn: p.caller.warn}
-}
-
-// lasting reports whether path is a file that a later run can read too.
-func lasting(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular() && !strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/proc/")
 }
 
 // typedVars names the extra variables whose values no file holds.
@@ -57,7 +54,7 @@ func typedVars(p *project.Project) []string {
 	names := slices.Compact(slices.Sorted(p.ExtraVars.Names()))
 	return slices.DeleteFunc(names, func(name string) bool {
 		v, _ := p.ExtraVars.Find(name)
-		return lasting(v.Pos.File)
+		return source.Lasting(v.Pos.File)
 	})
 }
 

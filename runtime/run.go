@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/drover-run/drover/internal/problem"
@@ -17,10 +18,19 @@ import (
 func (p *Project) Run(ctx context.Context) (exitCode int, err error) { return p.run(ctx, nil) }
 
 // run is Run, or with from, the rest of an earlier run.
-func (p *Project) run(ctx context.Context, from *resumption) (code int, err error) {
+func (p *Project) run(ctx context.Context, from *resumption) (int, error) {
+	return p.play(ctx, from, func(loaded *project.Project, books []*playbook.Playbook, o engine.Options) (int, error) {
+		return p.withPython(ctx, loaded, books, o, func(ctx context.Context, o engine.Options) (int, error) {
+			return p.record(ctx, loaded, books, o, from)
+		})
+	})
+}
+
+// play loads the request's playbooks, and calls work with them and the engine's options.
+func (p *Project) play(ctx context.Context, from *resumption, work func(*project.Project, []*playbook.Playbook, engine.Options) (int, error)) (code int, err error) {
 	r, c := &p.request, p.caller
 	err = p.use(ctx, project.Options{Preload: true}, func(loaded *project.Project) (err error) {
-		if err := from.checkVariables(loaded); err != nil {
+		if err := cmp.Or(from.checkVariables(loaded), p.checkPlan(loaded)); err != nil {
 			return err
 		}
 		from.reselect(loaded)
@@ -45,10 +55,7 @@ func (p *Project) run(ctx context.Context, from *resumption) (code int, err erro
 		if o.Passwords, err = c.passwords(ctx, p.settings); err != nil {
 			return err
 		}
-		code, err = p.withPython(ctx, loaded, books, o, func(ctx context.Context, o engine.Options) (int, error) {
-			return p.record(ctx, loaded, books, o, from)
-		})
-		if err != nil {
+		if code, err = work(loaded, books, o); err != nil {
 			return problem.Exit(ending(code, err), err)
 		}
 		return nil
@@ -61,6 +68,11 @@ func (p *Project) run(ctx context.Context, from *resumption) (code int, err erro
 
 // record runs playbooks with their journal. No other function hands one to the engine.
 func (p *Project) record(ctx context.Context, loaded *project.Project, books []*playbook.Playbook, o engine.Options, from *resumption) (code int, err error) {
+	done, err := p.guard(ctx, loaded, books, &o, from)
+	if err != nil {
+		return ExitCode(err), err
+	}
+	defer func() { done(ending(code, err)) }()
 	var w *journal.Writer
 	if from == nil {
 		w = p.newJournal(loaded)

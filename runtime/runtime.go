@@ -21,6 +21,7 @@ import (
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
 	"github.com/drover-run/drover/runtime/internal/project/check"
+	"github.com/drover-run/drover/runtime/internal/record/plan"
 	"github.com/drover-run/drover/runtime/internal/run/engine"
 )
 
@@ -30,6 +31,7 @@ type Project struct {
 	request  Request
 	caller   Caller
 	settings *config.Settings
+	plan     *plan.Plan // that is being applied
 }
 
 // Open reads the settings. [ExitCode] gives the code for its error.

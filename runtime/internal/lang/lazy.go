@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/base/outside"
 )
 
 // A lazyList is a list whose items may need evaluating. Adding to an evaluated list
@@ -46,6 +47,7 @@ func (d *lazyDict) all() value.Dict {
 type deferred struct {
 	get    func() (any, error)
 	secret bool
+	doubt  *outside.Doubt
 }
 
 // A bound is a value that belongs to another scope than the current one, such as
@@ -106,7 +108,18 @@ func Parts(v any) any {
 func Deferred(get func() (any, error)) any { return &deferred{get: get} }
 
 // Secret returns a value that gives v, and tells [secret.Watch] that it was read.
-func Secret(v any) any { return &deferred{func() (any, error) { return v, nil }, true} }
+func Secret(v any) any { return &deferred{get: func() (any, error) { return v, nil }, secret: true} }
+
+// Doubted returns a value that tells [outside.Meet] of d when it is read, and then gives v.
+// If that is [outside.Unknown] it fails instead, in a way that no default makes up for.
+func Doubted(v any, d outside.Doubt) any {
+	return &deferred{doubt: &d, get: func() (any, error) {
+		if d.Grade == outside.Unknown {
+			return nil, d
+		}
+		return v, nil
+	}}
+}
 
 // Constant reports whether [Engine.Eval] has nothing to do to v. A tuple is not
 // constant: it may hold anything, and is stored as a list.

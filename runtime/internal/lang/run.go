@@ -8,6 +8,7 @@ import (
 	"github.com/expr-lang/expr/vm"
 
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/base/outside"
 	"github.com/drover-run/drover/runtime/internal/base/secret"
 )
 
@@ -169,6 +170,9 @@ func (r *run) keep(v any) (any, error) {
 	case *deferred:
 		if v.secret {
 			secret.Touch(r.ctx)
+		}
+		if v.doubt != nil {
+			outside.Meet(r.ctx, *v.doubt)
 		}
 		got, err := v.get()
 		if err != nil {

@@ -38,7 +38,7 @@ func (p *Project) lookUp(lookup *hostfuncs.Lookup, c *lang.Call) (any, error) {
 	if p.options.Simulation != nil {
 		return nil, errors.New("a simulation does not run it")
 	}
-	values, isSecret, err := lookup.Find(c.Context, c.Rest, hostfuncs.Use{Args: c.Named, Check: p.options.Check, NoLog: secret.Hidden(c.Context)})
+	values, isSecret, err := lookup.Find(c.Context, c.Rest, hostfuncs.Use{Args: c.Named, Check: p.options.Check || p.Planning, NoLog: secret.Hidden(c.Context)})
 	if _, own := errors.AsType[hostfuncs.OwnError](err); own {
 		return nil, err
 	} else if err != nil { // errors="ignore" is for what is not there, and not for a missing grant or a crash

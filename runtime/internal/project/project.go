@@ -70,6 +70,9 @@ type Project struct {
 	ExtraVars  vars.Stack
 	// Sliced says that other runs have the rest of the hosts. Set it before any play begins.
 	Sliced bool
+	// Planning says that a plan is being made, so lookups do as in a check, and keep no new password.
+	// Set it while no play runs.
+	Planning bool
 
 	options         Options
 	varsPlugins     *bridge.VarsPlugins
@@ -135,7 +138,7 @@ func open(ctx context.Context, s *config.Settings, o Options, read func(*Project
 		Plugins: pluginFunctions{p}, VaultSalt: s.VaultSalt, Secrets: p.Reader.Secrets,
 		Lookups: lookup.New(lookup.Options{
 			Reader: p.Reader, Settings: s, Stderr: o.Stderr, Inert: o.Simulation != nil, RefusePassword: p.refusePassword,
-			Inventory: func() *inventory.Inventory { return p.Inventory },
+			Inventory: func() *inventory.Inventory { return p.Inventory }, Planning: func() bool { return p.Planning },
 		}),
 	})
 

@@ -203,6 +203,21 @@ func declarations() map[string]*declaration {
 		"win_command":  {traits: command},
 		"win_shell":    {traits: command},
 		"synchronize":  {traits: trait.Mirrors},
+
+		"apt":     {traits: trait.Installs},
+		"apk":     {traits: trait.Installs},
+		"dnf":     {traits: trait.Installs},
+		"package": {traits: trait.Installs},
+		"pip":     {traits: trait.Installs},
+
+		"find":                {traits: trait.Watches},
+		"getent":              {traits: trait.Watches},
+		"package_facts":       {traits: trait.Watches},
+		"service_facts":       {traits: trait.Watches},
+		"slurp":               {traits: trait.Watches},
+		"stat":                {traits: trait.Watches},
+		"wait_for":            {traits: trait.Watches},
+		"wait_for_connection": {traits: trait.Watches},
 		// These move the controller's files, which Ansible refuses to do in a job.
 		"assemble":  {traits: trait.NoAsync},
 		"copy":      {traits: trait.NoAsync | trait.HidesContent},

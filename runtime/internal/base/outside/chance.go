@@ -14,6 +14,7 @@ func WatchChance(ctx context.Context) context.Context {
 
 // Chance notes that something was drawn at random, which another run would draw differently.
 func Chance(ctx context.Context) {
+	Meet(ctx, Doubt{Guessed, "chance"})
 	if drawn, ok := ctx.Value(chanceKey{}).(*atomic.Bool); ok {
 		drawn.Store(true)
 	}

@@ -61,6 +61,7 @@ func Unrecorded(ctx context.Context) context.Context {
 
 // Time reads a clock, as an input.
 func Time(ctx context.Context, clock func() time.Time) time.Time {
+	Meet(ctx, Doubt{Guessed, "the time"})
 	v, _ := Input(ctx, "now", nil, func() (any, error) { return value.Time{At: clock(), Zoned: true}, nil })
 	now, _ := v.(value.Time)
 	return now.At

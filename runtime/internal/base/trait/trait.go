@@ -29,6 +29,8 @@ const (
 	NoAsync         // cannot run as a job
 	ReportsJob      // tells how a job is doing
 	HidesContent    // its argument "content" is never shown
+	Installs        // runs a package manager, whose scripts may edit any file
+	Watches         // only looks at its target, or waits for something there
 	Mirrors         // copies in either direction, so its source may be on the target
 )
 
@@ -38,6 +40,8 @@ const (
 	Includes = IncludesRole | IncludesTasks
 	// Directs are the actions that decide which task comes next.
 	Directs = Imports | Includes | Steers
+	// ChangesNothing are the actions that leave every target as it is.
+	ChangesNothing = Computes | Watches | Waits | GathersFacts | ReportsJob
 	// MakesVariables are the actions whose arguments become variables.
 	MakesVariables = SetsArguments | AddsHosts
 )

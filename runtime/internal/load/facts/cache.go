@@ -15,6 +15,9 @@ import (
 
 // A Cache holds every host's facts. Goroutines may share it.
 type Cache struct {
+	// ReadOnly keeps what changes to this run, and out of the folder. Set it before the first use.
+	ReadOnly bool
+
 	hosts  sync.Map // from name to *entry
 	folder *folder  // nil when facts last only for the run
 	warn   func(string)
@@ -101,7 +104,7 @@ func (c *Cache) Merge(host string, given value.Dict, secret bool) {
 		f = f.conceal(given.Keys())
 	}
 	e.facts.Store(&f)
-	if c.folder == nil {
+	if c.folder == nil || c.ReadOnly {
 		return
 	}
 	if err := c.folder.change(host, func(s stored) (stored, error) { return c.with(s, given, secret) }); err != nil {
@@ -115,7 +118,7 @@ func (c *Cache) Clear(host string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.facts.Store(&Facts{})
-	if c.folder == nil {
+	if c.folder == nil || c.ReadOnly {
 		return
 	}
 	if err := c.folder.remove(host); err != nil {

@@ -29,6 +29,8 @@ type Options struct {
 	Stderr    io.Writer       // of commands; by default dropped
 	// Inert refuses the lookups that run commands or use the network, and keeps no password.
 	Inert bool
+	// Planning, if set, says whether a plan is being made, for which no password is written.
+	Planning func() bool
 	// RefusePassword says why no new password may be kept in a file. By default any may.
 	RefusePassword func(path string) error
 }

@@ -111,8 +111,11 @@ func (c *call) keep(path string, complete func(stored) stored) (stored, error) {
 			return stored{}, err
 		}
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return stored{}, err
+	planning := c.Planning != nil && c.Planning()
+	if !planning {
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return stored{}, err
+		}
 	}
 	if dir, err := os.Open(filepath.Dir(path)); err == nil {
 		defer dir.Close()
@@ -131,7 +134,7 @@ func (c *call) keep(path string, complete func(stored) stored) (stored, error) {
 	}
 	s := complete(old)
 	switch {
-	case s == old || c.err != nil:
+	case s == old || c.err != nil || planning:
 		return s, nil
 	case err == nil:
 		return s, atomicfile.Write(path, []byte(s.String()), 0o600)

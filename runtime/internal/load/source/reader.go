@@ -11,8 +11,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -102,6 +104,13 @@ func (r *Reader) File(path string) (*Node, error) {
 	return f.node()
 }
 
+// Parsed returns the paths of the files that [Reader.File] and [Reader.Vars] have been asked for, and found.
+func (r *Reader) Parsed() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Collect(maps.Keys(r.files))
+}
+
 // unreadable leaves the place to the caller, who knows what asked for the file.
 func unreadable(path string, err error) error {
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
@@ -114,6 +123,12 @@ func unreadable(path string, err error) error {
 func Clean(data []byte) []byte {
 	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte("\ufeff")), []byte("\r\n"), []byte("\n"))
 	return bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+}
+
+// Lasting reports whether path is a file that a later run can read too.
+func Lasting(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && !strings.HasPrefix(path, "/dev/") && !strings.HasPrefix(path, "/proc/")
 }
 
 // IsTOML reports whether a file's name ends in .toml, in any letter case.

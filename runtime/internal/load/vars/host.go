@@ -3,8 +3,10 @@ package vars
 import (
 	"maps"
 	"sync"
+	"sync/atomic"
 
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/base/outside"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/facts"
 )
@@ -12,8 +14,9 @@ import (
 // A Host holds the variables that a host acquires during a run. They outlast
 // the play that set them. Other hosts may read them at any time.
 type Host struct {
-	Name  string
-	cache *facts.Cache
+	Name   string
+	cache  *facts.Cache
+	doubts atomic.Pointer[doubts]
 
 	mu       sync.RWMutex
 	set      Layer
@@ -30,6 +33,7 @@ type Update struct {
 	Facts    value.Dict
 	secret   bool
 	merge    bool
+	doubts   map[string]outside.Doubt // of Facts
 }
 
 // Include adds what include_vars read. With merge, its dicts are laid over those
@@ -51,6 +55,7 @@ func (u *Update) Conceal() {
 func (h *Host) Apply(u Update) {
 	if u.Facts.Len() > 0 {
 		h.cache.Merge(h.Name, u.Facts, u.secret)
+		h.redoubt(u)
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -63,7 +68,7 @@ func (h *Host) Apply(u Update) {
 
 // guarded returns the value of a fact, or of ansible_facts, as a secret if it is one.
 func (h *Host) guarded(name string, v any) any {
-	if h.Facts().Secret(name) {
+	if v = h.doubted(name, v); h.Facts().Secret(name) {
 		return lang.Secret(v)
 	}
 	return v

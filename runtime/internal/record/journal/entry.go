@@ -43,8 +43,8 @@ func (e *entry) Replayed() bool { return e.replayed }
 // maxFailures is how many of a loop's failed items keep their output.
 const maxFailures = 100
 
-func (e *entry) EndItem(item int, r event.Result, cut bool) (news bool) {
-	news = e.Entry.EndItem(item, r, cut) && !e.recalled(item)
+func (e *entry) EndItem(item int, label any, r event.Result, cut bool) (news bool) {
+	news = e.Entry.EndItem(item, label, r, cut) && !e.recalled(item)
 	if list, ok := r.Diff.([]any); ok {
 		e.diffs = append(e.diffs, list...)
 	} else if r.Diff != nil {

@@ -53,7 +53,7 @@ func TestReadWhatWasWritten(t *testing.T) {
 		Values: value.DictOf("stdout", strings.Repeat("x", 2*maxText)+"why"), Diff: value.DictOf("after", "new"),
 	}
 	e, _ := trackOf(t, w, "a").Begin(engine.Site{Info: result.Task, Digest: 1})
-	e.EndItem(0, result, false)
+	e.EndItem(0, nil, result, false)
 	end(t, e, &task.Outcome{TaskDone: event.TaskDone{Result: result, Took: time.Second}, Began: w.started.Add(time.Minute)})
 	if run, err := folder.Read(w.ID); err != nil || !run.Running || len(run.Plays[0].Tasks) != 1 {
 		t.Fatalf("while it runs: %+v, %v", run, err)

@@ -54,6 +54,7 @@ type Header struct {
 	Selection *Selection        `json:"selection,omitempty"`
 	ExtraVars []string          `json:"extra_vars,omitempty"` // names
 	Forks     int               `json:"forks,omitempty"`      // as the setting: 0 if unset
+	Plan      string            `json:"plan,omitempty"`       // the ID of the one that the run applies
 	Commit    string            `json:"commit,omitempty"`
 	Plugins   map[string]string `json:"plugins,omitempty"`   // each module's SHA-256
 	Gap       bool              `json:"gap,omitempty"`       // the journal had one when it was resumed

@@ -41,7 +41,7 @@ func recordEverything(t testing.TB, folder Folder) (path string) {
 	_, _ = e.Act(t.Context(), task.Act{Item: 1, Args: []any{"hunter2"}, Registers: true}, func(context.Context) (value.Dict, error) {
 		return result.Values, errors.New("hunter2")
 	})
-	e.EndItem(1, result, false)
+	e.EndItem(1, nil, result, false)
 	end(t, e, &task.Outcome{TaskDone: event.TaskDone{Result: result}})
 	w.Close(2)
 	return folder.path(w.ID)

@@ -1,6 +1,10 @@
 package plan
 
-import "time"
+import (
+	"time"
+
+	"github.com/drover-run/drover/runtime/internal/record/plan/draft"
+)
 
 // A Review is what a plan shows: plain data, in which secrets are masked. Its names,
 // arguments and diffs may hold any text of a playbook's or a target's.
@@ -34,6 +38,8 @@ type Step struct {
 	Changes []Change `json:"changes,omitzero"`
 
 	Hosts []string `json:"hosts"` // sorted
+
+	standing standing
 }
 
 // A Kind says how much a plan knows of a step, and so what applying it may do.
@@ -76,18 +82,19 @@ type Change struct {
 }
 
 // What is the kind of a Change.
-type What string
+type What = draft.What
 
 // The kinds of change.
 const (
-	Create What = "create" // a new file
-	Edit   What = "edit"   // the content of a file
-	Mkdir  What = "mkdir"
-	Remove What = "remove"
-	Link   What = "link"
-	Mode   What = "mode"
-	Owner  What = "owner" // user:group
-	Run    What = "run"   // a program whose effect the action knows, such as useradd or systemctl
+	Create = draft.Create
+	Edit   = draft.Edit
+	Mkdir  = draft.Mkdir
+	Remove = draft.Remove
+	Link   = draft.Link
+	Mode   = draft.Mode
+	Owner  = draft.Owner
+	Times  = draft.Times
+	Run    = draft.Run
 )
 
 // A File is the sum of the changes to one file's content, on all the Hosts where that comes out alike.

@@ -8,7 +8,7 @@ import (
 // Totals count a review's steps, once for each of their hosts. The first five add up to all of them.
 type Totals struct {
 	Changes  int `json:"changes"`  // that WillChange
-	Commands int `json:"commands"` // that WillRun and MayChange
+	Commands int `json:"commands"` // that WillRun or Ran, and MayChange
 	AtApply  int `json:"at_apply"` // any other that MayChange
 	Harmless int `json:"harmless"` // that make NoChange
 	Failed   int `json:"failed"`
@@ -28,7 +28,7 @@ func (r *Review) Totals() (t Totals) {
 			t.Changes += n
 		case s.Outlook == NoChange:
 			t.Harmless += n
-		case s.Kind == WillRun:
+		case s.Kind == WillRun || s.Kind == Ran:
 			t.Commands += n
 		default:
 			t.AtApply += n

@@ -14,6 +14,9 @@ import (
 
 // block runs a block, once for each item of its loop. F is the frame inside it.
 func (c *cursor) block(f *frame, step sched.Step, t *playbook.Task) flow {
+	if t.Loop != nil || t.Retry != nil {
+		f = f.within(Nest{Task: t, Part: InRepeat})
+	}
 	if t.Loop == nil || c.startAt != nil && !contains(t, c.startAt) {
 		return c.retryBlock(f, step, t)
 	}
@@ -68,7 +71,7 @@ func (c *cursor) retryBlock(f *frame, step sched.Step, t *playbook.Task) flow {
 	for try := 0; ; try++ {
 		last, ran := try == policy.Retries, c.ran
 		next := c.catching(!last, func() flow { return c.parts(f, step.Child(try), t.Block) })
-		if next > failed || next == failed && last || next == onward && c.ran == ran {
+		if next > failed || next == failed && (last || c.refused) || next == onward && c.ran == ran {
 			return next // a block whose tasks were all skipped has nothing to repeat
 		}
 
@@ -116,9 +119,13 @@ func (c *cursor) catching(catches bool, body func() flow) flow {
 // parts runs a block's body, its rescue if that fails, and its always.
 func (c *cursor) parts(f *frame, step sched.Step, b *playbook.Block) flow {
 	rescues := c.selectsAny(f, b.Rescue) // one with nothing to run would only hide the failure
-	next := c.catching(rescues, func() flow { return c.tasks(f, step.Child(bodyPart), b.Body) })
-	if next == failed && rescues {
-		next = c.rescue(f, step.Child(rescuePart), b)
+	body := f
+	if rescues {
+		body = f.within(Nest{Task: f.task, Part: InBody})
+	}
+	next := c.catching(rescues, func() flow { return c.tasks(body, step.Child(bodyPart), b.Body) })
+	if next == failed && rescues && !c.refused {
+		next = c.rescue(f.within(Nest{Task: f.task, Part: InRescue}), step.Child(rescuePart), b)
 	}
 	if next == onward || next == failed {
 		clears := c.batch.fate.get().clears

@@ -32,6 +32,7 @@ type cursor struct {
 	startAt  *playbook.Task // skip all before it
 	rescuers int            // blocks around the host that would catch a failure
 	followed *playbook.Task // the run_once task whose failure elsewhere the host shares
+	refused  bool           // the world has refused one of its actions, which nothing rescues
 	cutShort bool           // it came to the batch's cutoff
 	roles    roleProgress
 	pending  pendingHandlers

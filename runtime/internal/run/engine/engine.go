@@ -36,6 +36,11 @@ type Options struct {
 	// too, end Run's context.
 	Stop <-chan struct{}
 
+	// Plan says that World only plans: connections do as in a check, and the fact cache is not written.
+	Plan bool
+	// Confide is as in [task.Runner].
+	Confide func(name string, v vars.Var)
+
 	Limit       string
 	Check       bool
 	Diff        bool
@@ -115,7 +120,7 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 	r.runner = &task.Runner{
 		Settings: p.Settings, Lang: p.Lang, Reader: p.Reader, Inventory: p.Inventory, Plugins: p.Plugins, Actions: p.Actions,
 		Pool: pool, Ahead: o.Ahead, World: r.world, Emit: r.emit, Stopping: stopping, Check: o.Check, Diff: o.Diff,
-		Stream: o.Stream, ShowsOutput: o.ShowsOutput,
+		Stream: o.Stream, ShowsOutput: o.ShowsOutput, Confide: o.Confide,
 	}
 	defer r.runner.Close(ctx)
 	if err := r.prepare(); err != nil {
@@ -155,7 +160,7 @@ func Run(ctx context.Context, p *project.Project, books []*playbook.Playbook, o 
 
 // NewPool returns the pool that a run with these options would make for itself.
 func (o Options) NewPool(p *project.Project) *connect.Pool {
-	return connect.NewPool(p.Plugins, p.Settings, connect.Options{Prompter: o.world(), Passwords: o.Passwords, Check: o.Check})
+	return connect.NewPool(p.Plugins, p.Settings, connect.Options{Prompter: o.world(), Passwords: o.Passwords, Check: o.Check || o.Plan})
 }
 
 func (o Options) world() World {
@@ -170,7 +175,9 @@ func newRun(p *project.Project, o Options) (*run, error) {
 	r.stepping.Store(o.Step)
 	r.tags, r.constant = playbook.NewTagFilter(p.Settings.Tags, p.Settings.SkipTags), r.constants()
 	var err error
-	r.hosts.cache, err = facts.Open(p.Settings, p.Reader.Secrets(), r.warn)
+	if r.hosts.cache, err = facts.Open(p.Settings, p.Reader.Secrets(), r.warn); err == nil {
+		r.hosts.cache.ReadOnly = o.Plan
+	}
 	return r, err
 }
 

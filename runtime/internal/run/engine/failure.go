@@ -9,11 +9,14 @@ import (
 
 // fall sends the host to the nearest rescue, or else out of the run.
 func (c *cursor) fall() flow {
-	if c.rescuers == 0 && c.errand == nil {
+	if !c.rescuable() && c.errand == nil {
 		c.batch.lose(c.host)
 	}
 	return failed
 }
+
+// rescuable reports whether a block would catch the host's failure.
+func (c *cursor) rescuable() bool { return c.rescuers > 0 && !c.refused }
 
 // settle is the end of a task under any_errors_fatal. A host that failed makes it
 // everyone's failure. The others stop once more while still inside the task's

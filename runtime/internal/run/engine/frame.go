@@ -22,7 +22,8 @@ type frame struct {
 	role     *roleUse
 	vars     vars.Stack // of blocks, imports and the task
 	params   vars.Stack // of roles, and then of includes and looped blocks
-	includes int        // how deeply they nest here
+	nest     *Nest
+	includes int // how deeply they nest here
 	handler  bool
 	traits   trait.Set // of the task's action
 	parallel bool      // the task runs several items at once
@@ -55,7 +56,7 @@ type lineage struct{ defaults, vars, params vars.Stack }
 func (f *frame) enter(t *playbook.Task) *frame {
 	inner := &frame{
 		pos: t.Pos, task: t, keywords: f.inherit(t), role: f.role,
-		vars: f.vars, params: f.params, includes: f.includes, handler: f.handler,
+		vars: f.vars, params: f.params, nest: f.nest, includes: f.includes, handler: f.handler,
 		latest: f.latest, world: f.world, digest: f.world.DigestTask(f.digest, t),
 	}
 	if t.Action != nil {
@@ -135,6 +136,13 @@ func (f *frame) ignoreNothing() {
 func (f *frame) with(params ...vars.Layer) *frame {
 	inner := *f
 	inner.params = f.params.With(params...)
+	return &inner
+}
+
+// within returns f inside one more nest.
+func (f *frame) within(n Nest) *frame {
+	inner := *f
+	n.Outer, inner.nest = f.nest, &n
 	return &inner
 }
 

@@ -126,14 +126,25 @@ func (h *handler) role() (role *playbook.Role) {
 
 // pendingHandlers is one host's side of the table.
 type pendingHandlers struct {
-	names map[string]bool // notified, and not looked up yet
-	due   []*handler      // by rank
+	names map[string]bool       // notified, and not looked up yet
+	due   []*handler            // by rank
+	dueTo map[*handler][]string // the names that made each due
 	// bases holds the frame in which this host last included each set.
 	bases    map[handlerSet]*frame
 	flushing bool
 }
 
 func (p *pendingHandlers) base(h *handler) *frame { return cmp.Or(p.bases[h.set], h.base) }
+
+// add makes handlers due, in no order yet.
+func (p *pendingHandlers) add(name string, handlers []*handler) {
+	if p.dueTo == nil {
+		p.dueTo = map[*handler][]string{}
+	}
+	for _, h := range handlers {
+		p.due, p.dueTo[h] = append(p.due, h), append(p.dueTo[h], name)
+	}
+}
 
 // adopt gives the play the handlers of roles that the host included in f, at a step.
 func (c *cursor) adopt(blocks []*playbook.Task, f *frame, step sched.Step) {
@@ -277,7 +288,7 @@ func (c *cursor) flush(step sched.Step) flow {
 	for rank := 0; rank < c.play.additions.handlers.Load().ranks; {
 		if len(p.names) > 0 {
 			for name := range p.names {
-				p.due = append(p.due, c.findHandlers(name)...)
+				p.add(name, c.findHandlers(name))
 			}
 			slices.SortFunc(p.due, func(a, b *handler) int { return a.rank - b.rank })
 			p.due, p.names = slices.Compact(p.due), nil
@@ -292,7 +303,10 @@ func (c *cursor) flush(step sched.Step) flow {
 		if c.errand != nil && !c.errand.first(h) {
 			continue
 		}
-		if next := c.task(h.frame(p.base(h), c.errand != nil), step.Child(h.rank), h.task); next != onward {
+		f := h.frame(p.base(h), c.errand != nil)
+		f.nest = &Nest{Task: h.task, Part: InHandler, Notified: p.dueTo[h]}
+		delete(p.dueTo, h)
+		if next := c.task(f, step.Child(h.rank), h.task); next != onward {
 			return next
 		}
 	}

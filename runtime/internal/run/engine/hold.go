@@ -111,13 +111,13 @@ func severed(err error) bool {
 	return ok && lost.Started
 }
 
-func (t *tries) EndItem(n int, r event.Result, cut bool) (news bool) {
+func (t *tries) EndItem(n int, label any, r event.Result, cut bool) (news bool) {
 	item := t.item(n)
 	if item.settled && r.Status < event.Failed {
 		return false
 	}
 	item.settled = r.Status < event.Failed
-	return t.Entry.EndItem(n, r, cut)
+	return t.Entry.EndItem(n, label, r, cut)
 }
 
 // forgetFailures prepares the next try, and returns how many actions it is to replace.

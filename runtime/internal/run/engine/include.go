@@ -161,6 +161,7 @@ func (c *cursor) include(outer *frame, step sched.Step, work *task.Work, list []
 	}
 
 	inner := outer.with(t.Vars)
+	inner.nest = &Nest{Task: t, Part: InInclude, Outer: outer.nest}
 	inner.includes++
 	inner.digest = inner.world.DigestTask(inner.digest, t)
 	if t.Action.Apply != nil && list[0].role {

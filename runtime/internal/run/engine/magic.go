@@ -11,6 +11,7 @@ import (
 
 	"github.com/drover-run/drover/internal/localpath"
 	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/base/outside"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
 	"github.com/drover-run/drover/runtime/internal/project"
@@ -31,7 +32,7 @@ func (r *run) constants() vars.Layer {
 	}
 	layer := vars.Layer{
 		"ansible_version":           {Value: value.DictOf("string", "2.20.3", "full", "2.20.3", "major", 2, "minor", 20, "revision", 3)},
-		"ansible_check_mode":        {Value: r.options.Check},
+		"ansible_check_mode":        {Value: r.checkMode()},
 		"ansible_diff_mode":         {Value: r.options.Diff},
 		"ansible_forks":             {Value: r.forks(task.YAML)},
 		"ansible_verbosity":         {Value: s.Verbosity},
@@ -246,4 +247,12 @@ func (r *roster) remaining(p *play) []any {
 		}
 	}
 	return r.left
+}
+
+// checkMode is the value of ansible_check_mode. A plan is of a real run, and has to know what reads it.
+func (r *run) checkMode() any {
+	if r.options.Plan {
+		return lang.Doubted(false, outside.CheckMode)
+	}
+	return r.options.Check
 }

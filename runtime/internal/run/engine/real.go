@@ -88,8 +88,9 @@ func (realEntry) Replayed() bool                                     { return fa
 func (realEntry) Context(ctx context.Context, _ int) context.Context { return ctx }
 func (realEntry) Result(context.Context) (value.Dict, bool, error)   { return value.Dict{}, false, nil }
 func (realEntry) Fault(f task.Fault) error                           { return f.Cause }
+func (realEntry) Forecast(int) *task.Forecast                        { return nil }
 func (realEntry) Latecomers(string) []task.Latecomer                 { return nil }
-func (realEntry) EndItem(int, event.Result, bool) bool               { return true }
+func (realEntry) EndItem(int, any, event.Result, bool) bool          { return true }
 func (realEntry) End(*task.Outcome) error                            { return nil }
 
 func (realEntry) Act(ctx context.Context, _ task.Act, perform task.Perform) (value.Dict, error) {

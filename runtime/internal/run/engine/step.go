@@ -138,7 +138,7 @@ func (c *cursor) work(f *frame, step sched.Step, t *playbook.Task) (*task.Work, 
 // site describes a task to the world.
 func (c *cursor) site(f *frame, t *playbook.Task, info *event.Task, once bool) Site {
 	return Site{
-		Host: c.host.Name, Info: info, Name: t.Name, Digest: f.digest, Params: f.params, Once: once,
+		Host: c.host.Name, Task: t, Nest: f.nest, Info: info, Name: t.Name, Digest: f.digest, Params: f.params, Once: once,
 		AfterFailure: c.host.health() != onward || c.cutShort,
 	}
 }
@@ -206,7 +206,10 @@ func (c *cursor) record(f *frame, work *task.Work, out *task.Outcome) flow {
 	for delegate, update := range out.Delegated {
 		delegate.Apply(*update)
 	}
-	out.Rescued = out.Broken() && out.Status == event.Failed && c.rescuers > 0
+	if out.Refused {
+		c.refused = true
+	}
+	out.Rescued = out.Broken() && out.Status == event.Failed && c.rescuable()
 	meta := f.traits.Has(trait.Steers)
 	// The strategy decides whether an errand's failure is the host's.
 	if out.Broken() && c.errand == nil || !out.Broken() && !meta && len(out.Directives) == 0 {

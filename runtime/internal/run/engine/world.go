@@ -107,6 +107,8 @@ type Digest uint64
 // A Site is a task as a host meets it.
 type Site struct {
 	Host   string
+	Task   *playbook.Task
+	Nest   *Nest
 	Info   *event.Task // nil unless the host is to run it
 	Name   any         // as written, if the task has one
 	Digest Digest      // of the task as written, and of what stands around it
@@ -115,6 +117,34 @@ type Site struct {
 	// AfterFailure says that the host has failed already, or was stopped by the failures
 	// of others, so the task is in an always or is a forced handler.
 	AfterFailure bool
+}
+
+// A Nest is one of the things around a task that decide whether it runs, and how often: an
+// include, a block that repeats, a block's body or its rescue, or a handler's notifications.
+type Nest struct {
+	Task     *playbook.Task
+	Part     NestPart
+	Notified []string // the names for which a handler is due
+	Outer    *Nest
+}
+
+// A NestPart says what a [Nest] is.
+type NestPart uint8
+
+// The kinds of nest.
+const (
+	InInclude NestPart = iota
+	InRepeat
+	InBody // of a block that has a rescue
+	InRescue
+	InHandler
+)
+
+// All yields n and the nests around it, from the inside out. A nil Nest is none.
+func (n *Nest) All(yield func(*Nest) bool) {
+	for n != nil && yield(n) {
+		n = n.Outer
+	}
 }
 
 // A Strategy is a strategy plugin with its options.

@@ -33,6 +33,7 @@ type execution struct {
 	delegate      string
 	delegateScope *vars.Scope
 	check         bool
+	insists       bool // it has check_mode: false
 	bridged       bool
 
 	// What the first try evaluated, which every retry uses again.
@@ -66,6 +67,9 @@ func (x *execution) prepare() (Policy, *result) {
 	noDelegate := x.findDelegate()
 	k, when := x.work.Keywords, x.evaluator(assuming{x})
 	hold, broken := when.All(k.When)
+	if when.Err != nil && x.work.Entry.Forecast(x.item.number()) != nil {
+		hold, broken = x.othersHold(&when)
+	}
 	unclear := x.fault(When, when.Err)
 	if when.Err == nil && !hold || errors.Is(unclear, ErrSkip) {
 		x.delegate, x.delegateScope = "", nil
@@ -73,7 +77,9 @@ func (x *execution) prepare() (Policy, *result) {
 	}
 
 	e := x.evaluator(assuming{x})
-	x.check = e.Bool("check_mode", k.CheckMode, x.runner.Check)
+	check := e.Value(k.CheckMode)
+	x.check = e.Bool("check_mode", check, x.runner.Check)
+	x.insists = check != nil && !x.check
 	// A fault in what settle reads is found while the action has yet to change anything.
 	e.Value(k.Notify)
 	e.Bool("ignore_errors", k.IgnoreErrors, false)

@@ -58,7 +58,7 @@ func (x *execution) showing(res *result, scope lang.Scope) lang.Scope {
 		scope = &overlay{set, scope}
 	}
 	if name := x.work.Task.Register; name != "" {
-		scope = lang.Bind(scope, name, lang.Dict(res.values))
+		scope = lang.Bind(scope, name, x.work.Entry.Forecast(x.item.number()).own(lang.Dict(res.values)))
 	}
 	if x.work.Task.SeesItself {
 		scope = &registering{scope, x.work.Task, &progress{latest: res, loop: x.loop}}
@@ -71,6 +71,10 @@ func (x *execution) settle(res *result) *result {
 	k, e := x.work.Keywords, x.evaluator(assuming{x})
 	noLog, unclear := x.hidden()
 	noLog = noLog || res.noLog
+	if res.failed() {
+		res.ignore = x.ignores(res)
+	}
+	res = x.foresee(res)
 	// A change in any item of a loop notifies the handlers of all that ran.
 	if res.status == event.Changed || res.status == event.OK && x.item.Looped() {
 		res.notify = e.Texts("notify", k.Notify)
@@ -81,13 +85,8 @@ func (x *execution) settle(res *result) *result {
 	if err := cmp.Or(unclear, e.Err); err != nil && res.status != event.Skipped && !res.failed() {
 		changed := res.is("changed")
 		res = failure(err)
-		res.values = res.values.Set("changed", changed)
-	}
-	switch res.status {
-	case event.Failed:
-		res.ignore = e.Bool("ignore_errors", k.IgnoreErrors, false)
-	case event.Unreachable:
-		res.ignore = e.Bool("ignore_unreachable", k.IgnoreUnreachable, false)
+		res.values, res.ignore = res.values.Set("changed", changed), x.ignores(res)
+		res = x.foresee(res)
 	}
 	res.item, res.check, res.noLog, res.bridged = x.item, x.check, noLog, x.bridged
 	if x.delegate != x.work.Host.Name {
@@ -99,6 +98,15 @@ func (x *execution) settle(res *result) *result {
 		}
 	}
 	return res
+}
+
+// ignores reports whether the host goes on after a failure.
+func (x *execution) ignores(res *result) bool {
+	k, e := x.work.Keywords, x.evaluator(assuming{x})
+	if res.status == event.Unreachable {
+		return e.Bool("ignore_unreachable", k.IgnoreUnreachable, false)
+	}
+	return !res.refused && e.Bool("ignore_errors", k.IgnoreErrors, false)
 }
 
 // conceal makes a secret of a value that an action is about to return.

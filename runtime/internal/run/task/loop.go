@@ -62,8 +62,8 @@ func (r *Runner) loop(ctx context.Context, work *Work, out *Outcome, ended *prog
 	case width < 1 || width > maxParallel:
 		return x.settle(failure(problem.At(x.work.Task.Pos, "parallel is %d", width).Fix("give from 1 to %d", maxParallel)))
 	case items.Len() == 0:
-		return &result{status: event.Skipped, values: value.DictOf(
-			"changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", []any{})}
+		return x.foresee(&result{status: event.Skipped, values: value.DictOf(
+			"changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", []any{})})
 	}
 
 	out.Looped = true
@@ -166,13 +166,13 @@ func (l *looping) item(i int, outer lang.Scope, earlier *looping, interrupted er
 
 	if control.Label != nil {
 		e := x.after(res)
-		if label = e.Value(control.Label); e.Err != nil {
+		if label = e.Value(control.Label); unlessUnknown(e.Err) != nil {
 			res = x.spoil(res, e.Err)
 		}
 	}
 	if len(control.BreakWhen) > 0 && !stop {
 		e := x.after(res)
-		if stop, _ = e.All(control.BreakWhen); e.Err != nil {
+		if stop, _ = e.All(control.BreakWhen); unlessUnknown(e.Err) != nil {
 			res, stop = x.spoil(res, e.Err), true
 		}
 	}
@@ -184,7 +184,7 @@ func (l *looping) item(i int, outer lang.Scope, earlier *looping, interrupted er
 			res.marked = res.marked.Set(name, v)
 		}
 	}
-	res.values, res.label, res.stop = b.Dict(), label, stop
+	res.values, res.label, res.stop = b.Dict(), label, stop || res.refused
 	return res
 }
 
@@ -201,9 +201,9 @@ func (l *looping) record(res *result) {
 	res.expose(&l.seen)
 	l.progress.latest = res
 	if name := l.work.Task.Register; name != "" {
-		registered := res.registered()
-		l.seen[name] = vars.Var{Value: registered}
-		l.results = append(l.results, registered)
+		whole := res.whole()
+		l.seen[name] = vars.Var{Value: res.forecast.veil(whole)}
+		l.results = append(l.results, whole)
 	} else if l.work.Guarded || l.work.Task.SeesItself || res.failed() {
 		l.results = append(l.results, lang.Dict(res.values))
 	}
@@ -212,7 +212,7 @@ func (l *looping) record(res *result) {
 		res.label = "(censored due to no_log)"
 	}
 	shown := res.shown(l.work)
-	news := l.work.Entry.EndItem(res.item.number(), shown, l.runner.cutShort(l.ctx, res))
+	news := l.work.Entry.EndItem(res.item.number(), res.label, shown, l.runner.cutShort(l.ctx, res))
 	switch {
 	case res.directs && res.status == event.OK:
 		l.out.Directives[len(l.out.Directives)-1].Label = res.label
@@ -223,7 +223,7 @@ func (l *looping) record(res *result) {
 	l.changed = l.changed || res.is("changed")
 	l.ran = l.ran || res.status != event.Skipped
 	l.sum.noLog = l.sum.noLog || res.noLog
-	l.sum.check = res.check
+	l.sum.check, l.sum.refused, l.sum.forecast = res.check, l.sum.refused || res.refused, l.sum.forecast.join(res.forecast)
 	// An item's failure outranks a host that another could not reach, so that rescue
 	// and always still run.
 	l.unreachable = l.unreachable || res.status == event.Unreachable
@@ -262,11 +262,11 @@ func (l *looping) summary() *result {
 // expose puts the variables that r sets into a layer.
 func (r *result) expose(layer *vars.Layer) {
 	for name, v := range r.facts.All() {
-		layer.Put(value.Str(name), vars.Var{Value: v})
+		layer.Put(value.Str(name), vars.Var{Value: r.forecast.doubted(v)})
 	}
-	layer.Absorb(r.included)
+	layer.Absorb(r.forecast.layer(r.included))
 	for name, v := range r.set.All() {
-		layer.Put(value.Str(name), vars.Var{Value: v})
+		layer.Put(value.Str(name), vars.Var{Value: r.forecast.doubted(v)})
 	}
 }
 

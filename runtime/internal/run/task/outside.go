@@ -16,7 +16,8 @@ func (x *execution) outside(a Act, perform Perform) (value.Dict, error) {
 	t := x.work.Task
 	a.Item, a.Attempt, a.Args = x.item.number(), x.attempt, append(a.Args, t.Action.Name, x.delegate, x.check)
 	a.Registers, a.Judged = t.ReadsResult(), len(t.FailedWhen) > 0 || t.Retry != nil
-	a.Notifies = x.work.Keywords.Notify != nil
+	a.Notifies, a.Python, a.Insists = x.work.Keywords.Notify != nil, x.bridged, x.insists
+	a.Undiffed = a.Task != nil && x.work.Keywords.Diff != nil && !a.Task.Diff
 	values, err := x.work.Entry.Act(x.ctx, a, x.readingAhead(a, perform))
 	x.noteJob(values) // a replayed one may be running still
 	return values, err
@@ -27,7 +28,7 @@ func (x *execution) fault(part Part, err error) error {
 	if err == nil {
 		return nil
 	}
-	return x.work.Entry.Fault(Fault{part, err, func() bool {
+	return x.work.Entry.Fault(Fault{Item: x.item.number(), Part: part, Cause: err, Args: x.knownArguments, Target: x.anyTarget, NoLog: func() bool {
 		noLog, _ := x.hidden()
 		return noLog
 	}})

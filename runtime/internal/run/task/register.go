@@ -86,7 +86,7 @@ func (r *Runner) project(ctx context.Context, work *Work, p *progress) (vars.Lay
 		if err != nil && failure == nil && !last.failed() && !last.is("skipped") {
 			failure = x.fault(Keywords, problem.Locate(written.Pos, err))
 		}
-		values.Put(name, vars.Var{Value: v, Pos: written.Pos})
+		values.Put(name, vars.Var{Value: work.Entry.Forecast(0).doubted(v), Pos: written.Pos})
 	}
 	return values, failure
 }

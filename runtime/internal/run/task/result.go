@@ -23,9 +23,11 @@ type result struct {
 	kind   string // of a failure, in words that hold no value
 	// invocation is what a plugin was called with, for an item of a registered loop.
 	invocation value.Dict
+	forecast   *Forecast
 	status     event.Status
 	show       bool
 	timedOut   bool
+	refused    bool // by the world
 	raised     bool // by an action plugin, so that no condition judges it
 
 	// What the action asks for.
@@ -64,11 +66,13 @@ func failure(err error) *result {
 		const killed = "the task was killed, and may have done part of its work"
 		return &result{values: value.DictOf("failed", true, "msg", killed, "changed", false), status: event.Failed, kind: killed}
 	}
+	_, refused := errors.AsType[Refusal](err)
 	return &result{
-		values: value.DictOf("failed", true, "msg", err.Error(), "changed", false).Merge(refusal(err)),
-		status: event.Failed,
-		cause:  err,
-		kind:   "the task's arguments or conditions could not be used",
+		refused: refused,
+		values:  value.DictOf("failed", true, "msg", err.Error(), "changed", false).Merge(refusal(err)),
+		status:  event.Failed,
+		cause:   err,
+		kind:    "the task's arguments or conditions could not be used",
 	}
 }
 
@@ -105,7 +109,10 @@ func (r *Runner) skip(condition any) *result {
 }
 
 // registered returns r as a variable holds it.
-func (r *result) registered() any {
+func (r *result) registered() any { return r.forecast.veil(r.whole()) }
+
+// whole returns r with its marks, and what output leaves out.
+func (r *result) whole() any {
 	values := r.values.Merge(r.marked)
 	if r.invocation.Len() > 0 { // which output leaves out
 		values = values.Set("invocation", r.invocation)

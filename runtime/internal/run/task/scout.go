@@ -180,4 +180,5 @@ type dryEntry struct{ Entry }
 
 func (dryEntry) Replayed() bool                                     { return true } // so nothing is told of it
 func (dryEntry) Context(ctx context.Context, _ int) context.Context { return ctx }
+func (dryEntry) Forecast(int) *Forecast                             { return nil }
 func (dryEntry) Fault(f Fault) error                                { return f.Cause }

@@ -48,6 +48,8 @@ type Runner struct {
 	Check, Diff bool
 	Stream      bool // commands' output is emitted as it comes
 	ShowsOutput bool // it is what the run is for, so it must be whole
+	// Confide, if set, is told of each variable that a task with no_log reads.
+	Confide func(name string, v vars.Var)
 
 	stats      stats
 	modules    bridge.Shipper
@@ -87,6 +89,7 @@ type Outcome struct {
 	event.TaskDone // as it may be shown, once it is masked
 	Began          time.Time
 	Register       value.Dict // uncensored
+	Refused        bool       // it failed by a [Refusal]
 
 	Update    vars.Update
 	Delegated map[*vars.Host]*vars.Update // under delegate_facts
@@ -119,6 +122,9 @@ func (r *Runner) Run(ctx context.Context, work *Work) *Outcome {
 	ctx = secret.Watch(ctx)
 	if noLog := work.Keywords.NoLog; noLog != false && (noLog != nil || r.Settings.NoLog) {
 		ctx = secret.NoLog(ctx)
+		if scope, ok := work.Scope.(*vars.Scope); ok && r.Confide != nil {
+			work.Scope = confiding{scope, r.Confide}
+		}
 	}
 	out := &Outcome{}
 	last := r.given(ctx, work)
@@ -149,14 +155,14 @@ func (r *Runner) Run(ctx context.Context, work *Work) *Outcome {
 		out.Update, out.Delegated, out.Notify, out.Directives = vars.Update{}, nil, nil, nil
 	}
 	out.Result, out.Ignored, out.Register = last.shown(work), last.failed() && last.ignore, last.values
-	if work.Task.Register != "" {
+	if out.Refused = last.refused; work.Task.Register != "" {
 		out.Update.Set.Put(work.Task.Register, vars.Var{Value: last.registered(), Pos: work.Task.Pos})
 	}
 	for name, v := range projected {
 		out.Update.Set.Put(name, v)
 	}
 	if !out.Looped {
-		work.Entry.EndItem(0, out.Result, r.cutShort(ctx, last))
+		work.Entry.EndItem(0, nil, out.Result, r.cutShort(ctx, last))
 	}
 	if out.Secret = secret.Touched(ctx); out.Secret {
 		out.Update.Conceal()
@@ -188,9 +194,10 @@ func (o *Outcome) absorb(work *Work, res *result) {
 		}
 	}
 	for name, v := range res.set.All() {
-		update.Set.Put(value.Str(name), vars.Var{Value: v, Pos: work.Task.Pos})
+		update.Set.Put(value.Str(name), vars.Var{Value: res.forecast.doubted(v), Pos: work.Task.Pos})
 	}
-	update.Include(res.included, res.mergesDicts)
+	update.Include(res.forecast.layer(res.included), res.mergesDicts)
+	res.forecast.doubtFacts(res.facts, update)
 	update.Facts = update.Facts.Merge(res.facts)
 	if res.directs && res.status == event.OK {
 		o.Directives = append(o.Directives, Directive{Args: res.args, Item: res.item})

@@ -37,11 +37,13 @@ type Entry interface {
 	// fails the task, and nil goes on without that part. For [When] and
 	// [CoreArguments], [ErrSkip] skips the task.
 	Fault(f Fault) error
+	// Forecast says what is doubtful in an item's result so far. It is nil unless a plan is being made.
+	Forecast(item int) *Forecast
 	// Latecomers returns the hosts that are to be put in a group along with this one.
 	Latecomers(group string) []Latecomer
 	// EndItem is told how an item ended, and cut says that it failed only because the
 	// run is stopping. It reports whether that is news.
-	EndItem(item int, r event.Result, cut bool) (news bool)
+	EndItem(item int, label any, r event.Result, cut bool) (news bool)
 	// End is told how the task ended. It sets how long a replayed task really took.
 	// An error is as for the engine's Track.Begin.
 	End(out *Outcome) error
@@ -71,15 +73,21 @@ type Act struct {
 	Judged    bool // conditions decide whether it failed, so a rescue may read it
 	Notifies  bool
 	Async     bool
+	Python    bool // it is a module or an action plugin of Ansible's, so no gate knows what it does
+	Insists   bool // it has check_mode: false
+	Undiffed  bool // it has diff: false
 	// Background says that the action goes on in the controller after it has returned.
 	Background bool
 }
 
 // A Fault is a part of a task that could not be evaluated.
 type Fault struct {
-	Part  Part
-	Cause error       // not masked
-	NoLog func() bool // evaluates whether the task has no_log
+	Item   int
+	Part   Part
+	Cause  error             // not masked
+	NoLog  func() bool       // evaluates whether the task has no_log
+	Args   func() value.Dict // evaluates those of the action's arguments that can be
+	Target func() (hostfuncs.Target, error)
 }
 
 // A Part is one of the things that a task evaluates.
@@ -95,7 +103,17 @@ const (
 	ChangedWhen
 	FailedWhen
 	Until
+	Ending // the task has failed, but its [Forecast] is doubtful
 )
+
+// A Refusal is the error with which a world keeps an action from going on. It fails the host,
+// whatever ignore_errors, until and rescue say.
+type Refusal struct{ error }
+
+// Refuse returns err as a [Refusal].
+func Refuse(err error) error { return Refusal{err} }
+
+func (r Refusal) Unwrap() error { return r.error }
 
 var (
 	// ErrSkip is for [Entry.Fault].

@@ -1,0 +1,104 @@
+package plan
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
+	"github.com/drover-run/drover/runtime/internal/base/secret"
+	"github.com/drover-run/drover/runtime/internal/record/plan/draft"
+)
+
+// This file keeps secrets out of a plan. It travels further than a run's output does, so what
+// only looks like a secret is masked too.
+
+// confided is what the tasks that handle secrets have had to do with.
+type confided struct {
+	paths   map[located]string   // on targets, each with the reason to show no diff of it
+	names   map[string]bool      // of the variables that tasks with no_log read
+	places  map[problem.Pos]bool // of those variables, and of those tasks
+	sources map[string]depth     // the project's files that tasks asked for
+}
+
+type located struct{ address, path string }
+
+// withhold keeps the text of an action's files out of the plan, whichever task changes them.
+func (w *planner) withhold(address string, d *draft.Draft, why string) {
+	w.locked(func() {
+		for _, path := range d.Paths {
+			w.confided.paths[located{address, path}] = why
+		}
+		for _, c := range d.Changes {
+			w.confided.paths[located{address, c.Path}] = why
+		}
+	})
+}
+
+const secretWord = `(?:password|passphrase|[_-]pass|[_-]passwd|[_-]pw|pwd|secret|token|credentials?|authorization|(?:api|access|auth|license|private|secret)[_-]?key)`
+
+var (
+	secretName = regexp.MustCompile(`(?i)(?:^pass$|^passwd$|^pw$|` + secretWord + `)(?:$|[_-])`)
+	secretText = []*regexp.Regexp{
+		regexp.MustCompile(`(?i)(` + secretWord + `["']?[ \t]*(?:=>|[:=])[ \t]*(?:bearer |basic )?|--` + secretWord + ` +)(?:"[^"\n]+"|'[^'\n]+'|[^\s"']+)`),
+		regexp.MustCompile(`(://[^/\s:@]*:)[^/\s@]+(@)`),         // in a URL
+		regexp.MustCompile(`(\$[0-9a-z]{1,2}\$)[\w$=,./+]{16,}`), // a password's hash
+	}
+)
+
+// suspicious is a quick test that every text passes in which secretText finds something.
+func suspicious(text string) bool {
+	text = strings.ToLower(text)
+	for _, word := range []string{"pass", "pw", "secret", "token", "credential", "auth", "key", "://", "$"} {
+		if strings.Contains(text, word) {
+			return true
+		}
+	}
+	return false
+}
+
+// A mask hides the run's secrets, and what looks like one.
+type mask struct{ known *secret.Set }
+
+func (w *planner) mask() mask { return mask{w.project.Reader.Secrets()} }
+
+// name masks a text in which nothing needs to be guessed at.
+func (m mask) name(text string) string { return strings.ToValidUTF8(m.known.Text(text), "\ufffd") }
+
+func (m mask) text(text string) string {
+	var masked strings.Builder
+	for line := range strings.Lines(m.name(text)) {
+		if suspicious(line) {
+			for _, pattern := range secretText {
+				line = pattern.ReplaceAllString(line, "${1}"+secret.Mask+"${2}")
+			}
+		}
+		masked.WriteString(line)
+	}
+	return masked.String()
+}
+
+// value masks the texts in v, and whatever a secret's name stands for.
+func (m mask) value(v any) any {
+	switch v := v.(type) {
+	case string:
+		return m.text(v)
+	case []any:
+		items := make([]any, len(v))
+		for i, item := range v {
+			items[i] = m.value(item)
+		}
+		return items
+	case value.Dict:
+		for name, member := range v.All() {
+			if _, plain := member.(bool); !plain && member != nil && secretName.MatchString(value.Str(name)) {
+				v = v.Set(name, secret.Mask)
+			} else {
+				v = v.Set(name, m.value(member))
+			}
+		}
+		return v
+	}
+	masked, _ := m.known.Value(v)
+	return masked
+}
