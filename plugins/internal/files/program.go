@@ -89,7 +89,7 @@ func perform(h *sdk.Host, ops []abi.Op) error {
 // those may not be known yet, and then the task is known only at apply.
 func Owners(h *sdk.Host, e abi.Entry) (abi.Attrs, error) {
 	if e.UID < 0 || e.GID < 0 {
-		return abi.Attrs{Owner: e.Owner, Group: e.Group}, foresee.Unsure(h, "the owner of "+e.Path+" has no id yet")
+		return abi.Attrs{Owner: e.Owner, Group: e.Group}, foresee.Unsure(h, "the id that the owner of "+e.Path+" will get")
 	}
 	return abi.Attrs{Owner: sdk.Sprintf("%d", e.UID), Group: sdk.Sprintf("%d", e.GID)}, nil
 }

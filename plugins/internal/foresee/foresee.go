@@ -23,8 +23,9 @@ func Tell(h *sdk.Host, f abi.Foresee, implied ...abi.Op) error {
 	return h.Do(append([]abi.Op{&f}, implied...)...)
 }
 
-// Unsure says why what the task does is known only at apply.
-func Unsure(h *sdk.Host, why string) error { return Tell(h, abi.Foresee{Unsure: why}) }
+// Unsure makes the task one that is known only at apply. It names what that depends on,
+// in words that follow "it depends on".
+func Unsure(h *sdk.Host, what string) error { return Tell(h, abi.Foresee{Unsure: what}) }
 
 // Unknown names the keys of the result whose values are known only at apply.
 func Unknown(h *sdk.Host, keys ...string) error { return Tell(h, abi.Foresee{Unknown: keys}) }
@@ -70,7 +71,7 @@ func Reads(h *sdk.Host, paths ...string) error {
 	if err != nil || len(planned) == 0 {
 		return err
 	}
-	return Unsure(h, "an earlier task changes "+planned[0])
+	return Unsure(h, planned[0]+", which an earlier task changes")
 }
 
 // TimeZone is the setting on which the meaning of a date depends.
@@ -83,5 +84,5 @@ func Depends(h *sdk.Host, setting string) error {
 	if _, changed := notes[setting]; err != nil || !changed {
 		return err
 	}
-	return Unsure(h, "an earlier task changes "+setting)
+	return Unsure(h, setting+", which an earlier task changes")
 }

@@ -44,7 +44,7 @@ func recall(h *sdk.Host) (books, error) {
 		}
 	}
 	if why := notes[lostNote]; why != "" {
-		return b, foresee.Unsure(h, "the accounts are not known after an earlier task: "+why)
+		return b, foresee.Unsure(h, why)
 	}
 	return b, foresee.Reads(h, "/etc/passwd", "/etc/group", "/etc/shadow")
 }
@@ -76,7 +76,7 @@ func (t table) entries() (all []entry) {
 func needIDs(h *sdk.Host, entries ...entry) error {
 	for _, e := range entries {
 		if e != nil && (e.at(idColumn) == "" || len(e) > homeColumn && e.at(gidColumn) == "") {
-			return foresee.Unsure(h, e.at(nameColumn)+" has no id yet")
+			return foresee.Unsure(h, "the id that "+e.at(nameColumn)+" will get")
 		}
 	}
 	return nil
@@ -211,7 +211,7 @@ func foretell(h *sdk.Host, steps []step) error {
 	}
 	for _, s := range steps {
 		if s.argv == nil {
-			l.lose("it edits /etc/" + s.cell.database)
+			l.lose("an edit of /etc/" + s.cell.database)
 		} else if err := programs[s.argv[0]].take(l, s); err != nil {
 			return err
 		}

@@ -102,7 +102,7 @@ func (l *ledger) moveHome(old, u entry) error {
 	}
 	switch {
 	case exists(to):
-		l.lose("usermod is likely to fail, since " + to.Path + " exists")
+		l.lose("whether usermod moves a home to " + to.Path + ", which exists")
 	case exists(from):
 		l.news.Touches = append(l.news.Touches, to.Path)
 		l.implied = append(l.implied, &abi.Mkdir{Path: to.Path}, &abi.Remove{Path: from.Path})
@@ -146,7 +146,7 @@ func (l *ledger) removeHome(u entry, force bool) error {
 		return err
 	}
 	if home.Entry.LinkTarget != "" || !force && (home.Entry.UID != u.number(idColumn) || len(l.users.holding(homeColumn, home.Path)) > 0) {
-		l.lose("userdel may refuse to remove " + home.Path)
+		l.lose("whether userdel agrees to remove " + home.Path)
 	}
 	l.implied = append(l.implied, &abi.Remove{Path: home.Path})
 	return nil

@@ -134,7 +134,7 @@ func (t table) holding(column int, value string) []entry {
 	return slices.DeleteFunc(t.entries(), func(e entry) bool { return value == "" || e.at(column) != value })
 }
 
-// lose says why the ledger cannot tell what a program does. This task and all later ones
+// lose names what the ledger cannot tell of a program. This task and all later ones
 // on accounts are then known only at apply.
 func (l *ledger) lose(why string) {
 	l.news.Unsure = cmp.Or(l.news.Unsure, why)
@@ -176,7 +176,7 @@ func (l *ledger) freeID(t table, kind string, system bool, preferred string) str
 		}
 	}
 	if !inRange(next) {
-		l.lose("no " + kind + " is free")
+		l.lose("whether any " + kind + " is free")
 		return ""
 	}
 	return strconv.Itoa(next)

@@ -61,7 +61,7 @@ func (p program) take(l *ledger, s step) error {
 func (l *ledger) givenID(t table, c call, option byte) string {
 	id := c.options[option]
 	if holders := t.holding(idColumn, id); len(holders) > 0 && !c.has('o') {
-		l.lose(c.argv[0] + " is likely to fail, since " + holders[0].at(nameColumn) + " has the id " + id)
+		l.lose("whether " + c.argv[0] + " accepts the id " + id + ", which " + holders[0].at(nameColumn) + " has")
 	}
 	return id
 }
@@ -86,7 +86,7 @@ func (l *ledger) groupmod(c call) error {
 
 func (l *ledger) groupdel(c call) error {
 	if users := l.users.holding(gidColumn, l.groups[c.name].at(idColumn)); len(users) > 0 && !c.has('f') {
-		l.lose("groupdel is likely to fail, since " + c.name + " is the primary group of " + users[0].at(nameColumn))
+		l.lose("whether groupdel removes " + c.name + ", which is the primary group of " + users[0].at(nameColumn))
 	}
 	l.setGroup(c.name, nil)
 	return nil
@@ -106,7 +106,7 @@ func (c call) set(e entry, columns map[byte]int) entry {
 
 func (l *ledger) useradd(c call) error {
 	if len(l.settings) == 0 || l.defaults["HOME"] == "" || l.defaults["EXPIRE"]+l.defaults["GROUPS"] != "" {
-		l.lose("useradd has defaults that a plan does not follow")
+		l.lose("the defaults of useradd")
 	}
 	system := c.has('r')
 	u := c.set(entry{c.name, "x", "", l.defaults["GROUP"], "", l.defaults["HOME"] + "/" + c.name, l.defaults["SHELL"]}, passwdOptions)
@@ -155,7 +155,7 @@ func (l *ledger) join(c call) {
 	wanted := strings.Split(c.options['G'], ",")
 	for _, name := range wanted {
 		if name != "" && l.groups[name] == nil {
-			l.lose("the group " + name + " is kept by a directory service")
+			l.lose("the group " + name + ", which a directory service keeps")
 		}
 	}
 	for _, g := range l.groups.entries() {
@@ -201,7 +201,7 @@ func (l *ledger) usermod(c call) error {
 
 func (l *ledger) setHash(name, hash string) {
 	if l.shadows[name] == nil {
-		l.lose(name + " has no entry in /etc/shadow")
+		l.lose("where the password of " + name + " is kept, since /etc/shadow lacks it")
 	}
 	l.setShadow(name, l.shadows[name].with(nameColumn, name).with(hashColumn, hash))
 }
@@ -209,7 +209,7 @@ func (l *ledger) setHash(name, hash string) {
 func (l *ledger) chpasswd(c call) error {
 	hash := strings.TrimSuffix(strings.TrimPrefix(c.stdin, c.name+":"), "\n")
 	if !looksHashed(hash) {
-		l.news.Unsure = cmp.Or(l.news.Unsure, "chpasswd may refuse a password that is no hash")
+		l.news.Unsure = cmp.Or(l.news.Unsure, "whether chpasswd accepts a password that is no hash")
 	}
 	l.setHash(c.name, hash)
 	return nil

@@ -32,7 +32,7 @@ func foreseeCrontab(h *sdk.Host, user string, listed *string) (note string, err 
 	case err != nil:
 		return "", err
 	case noted && withoutBanner(*listed) != *listed:
-		err = foresee.Unsure(h, "crontab adds lines of its own to what an earlier task installs")
+		err = foresee.Unsure(h, "the lines that crontab adds to what an earlier task installs")
 		fallthrough
 	case noted:
 		*listed = text

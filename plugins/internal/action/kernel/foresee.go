@@ -21,11 +21,11 @@ func (a *sysctl) foresee(h *sdk.Host, live string) (string, error) {
 		return live, err
 	}
 	if live == "" {
-		return live, foresee.Unsure(h, "the kernel does not have "+a.name+" now")
+		return live, foresee.Unsure(h, "whether the kernel will have "+a.name)
 	}
 	for note := range notes {
 		if other := strings.TrimPrefix(note, sysctlNotes); note != sysctlNote(a.name) && bearsOn(other, a.name) {
-			err = foresee.Unsure(h, "an earlier task sets "+other+", which may change "+a.name)
+			err = foresee.Unsure(h, "what setting "+other+" does to "+a.name)
 		}
 	}
 	if value, noted := notes[sysctlNote(a.name)]; noted {

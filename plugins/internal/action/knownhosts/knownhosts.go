@@ -60,7 +60,7 @@ func (a *knownHosts) Run(h *sdk.Host, r *sdk.Result) error {
 	case len(keys) == 0:
 		err = a.keepOld(h, before, done.Entry)
 	case a.hash && a.state == "present":
-		err = foresee.Unsure(h, "the host's name is hashed with a random salt")
+		err = foresee.Unsure(h, "the random salt with which the host's name is hashed")
 	}
 	// Playbooks read this action's diff, so it is one dict, and there even without --diff.
 	header := a.path

@@ -156,9 +156,9 @@ func (f *future) readPlanned() error {
 	case d == nil, ownMask && len(d) == 0:
 		return foresee.Reads(f.h, "/etc/init.d/"+strings.TrimSuffix(f.id, ".service"))
 	case odd != "" && !ownMask:
-		f.doubt("an earlier task changes " + odd)
+		f.doubt(odd + ", which an earlier task changes")
 	case kind == "service" && d["ExecStart"] == nil && d["ExecStop"] == nil, len(f.u.properties) == 0:
-		f.doubt("systemd may not load " + f.id)
+		f.doubt("whether systemd can load " + f.id)
 	}
 	f.planned, f.u.known, f.u.file = d, true, d.file(f.u.file)
 	if f.u.properties.Set("LoadError", ""); !f.hidden {

@@ -30,6 +30,7 @@ type future struct {
 	notes   foresee.Notes
 	planned definition // nil if the plan changes none of the unit's files
 	hidden  bool       // the target has it masked, so that systemd tells nothing else of it
+	defined bool       // it has more than a mask
 	news    abi.Foresee
 }
 
@@ -48,7 +49,7 @@ func (a *systemd) foresee(h *sdk.Host, u *unit) (f *future, err error) {
 	case !h.Plan:
 		return nil, nil
 	case a.scope != "system" && !u.known:
-		return nil, foresee.Unsure(h, "a plan does not follow the files of a user's units")
+		return nil, foresee.Unsure(h, "the files of a user's units, which a plan does not follow")
 	case a.scope != "system":
 		return nil, nil
 	}
@@ -59,10 +60,10 @@ func (a *systemd) foresee(h *sdk.Host, u *unit) (f *future, err error) {
 	if err := f.readPlanned(); err != nil {
 		return nil, err
 	}
-	f.layNotes()
-	if !u.known && (len(f.notes) > 0 || f.planned != nil) {
-		f.doubt("an earlier task may give a unit the name " + a.unit)
+	if f.defined = u.known; !f.defined && f.notes[enabledNote+f.id] != "" {
+		f.doubt("whether an earlier task gives a unit the name " + a.unit)
 	}
+	f.layNotes()
 	return f, f.tell()
 }
 
@@ -87,7 +88,7 @@ func (f *future) layNotes() {
 	}
 	switch {
 	case running == unknown && f.state != "":
-		f.doubt("whether " + f.id + " runs depends on an earlier task")
+		f.doubt("whether " + f.id + " runs after an earlier task")
 	case running == yes || running == no:
 		f.u.properties.Set("ActiveState", either(running == yes, "active", "inactive"))
 	}
@@ -96,15 +97,16 @@ func (f *future) layNotes() {
 	}
 	switch alias := f.id != unitID(f.unit); {
 	case masked == yes:
-		f.u.file = unitFile{state: "masked", status: 1}
+		f.u.file, f.u.known = unitFile{state: "masked", status: 1}, true
+		f.u.properties.Set("LoadError", "")
 	case masked == no && f.hidden:
 		f.u.file = unitFile{state: "disabled", status: 1}
 		f.u.properties.Set("LoadError", "")
 		if f.enabled.Set || f.state != "" {
-			f.doubt("systemd tells nothing of " + f.id + " until it is unmasked")
+			f.doubt("what " + f.id + " is once it is unmasked")
 		}
 	case enabled == unknown && f.enabled.Set, alias && enabled != "":
-		f.doubt("whether " + f.unit + " is enabled depends on an earlier task")
+		f.doubt("whether " + f.unit + " is enabled after an earlier task")
 	case f.hidden:
 	case enabled == yes:
 		f.u.file = unitFile{state: "enabled", linked: true}
@@ -124,7 +126,9 @@ func (f *future) foretell(verbs []string) error {
 	}
 	for _, verb := range verbs {
 		if f.u.property("LoadState") == "masked" && verb != "unmask" && verb != "stop" && verb != "disable" {
-			f.doubt("systemctl is likely to refuse to " + verb + " " + f.id + ", which is masked")
+			f.doubt("whether systemctl agrees to " + verb + " " + f.id + ", which is masked")
+		} else if !f.defined && !f.u.script.exists && verb != "mask" && verb != "unmask" {
+			f.doubt("whether systemctl agrees to " + verb + " " + f.id + ", which has no file")
 		}
 		switch verb {
 		case "mask", "unmask":
@@ -150,9 +154,9 @@ func (f *future) mask(on bool) error {
 		return err
 	}
 	if on && link.Entry.Kind == abi.File {
-		f.doubt("systemctl is likely to refuse to mask " + f.id + ", whose file is in " + adminFolder)
+		f.doubt("whether systemctl agrees to mask " + f.id + ", whose file is in " + adminFolder)
 	} else if f.id != unitID(f.unit) {
-		f.doubt(f.unit + " is an alias")
+		f.doubt("what systemctl makes of the alias " + f.unit)
 	}
 	f.note(maskedNote, f.id, either(on, yes, no))
 	if on {

@@ -34,9 +34,9 @@ func (a scriptTask) foresee(h *sdk.Host, c *condition) error {
 	}
 	switch {
 	case a.state != "" && a.state != "restarted" && running == unknown:
-		err = foresee.Unsure(h, "whether "+a.name+" runs depends on an earlier task")
+		err = foresee.Unsure(h, "whether "+a.name+" runs after an earlier task")
 	case a.enabled.Set && (enabled == unknown || enabled != "" && a.someLevels()), notes[maskedNote+a.id()] != "":
-		err = foresee.Unsure(h, "whether "+a.name+" is enabled depends on an earlier task")
+		err = foresee.Unsure(h, "whether "+a.name+" is enabled after an earlier task")
 	}
 	read := []string{files.Join("/etc/init.d", a.name)}
 	if a.enabled.Set {
