@@ -105,7 +105,12 @@ func (e *entry) outcome(it *item) outside.Doubt {
 	return outside.Doubt{Grade: max(d.Grade, it.result), Why: "the result of " + e.title()}
 }
 
-func (e *entry) title() string { return fmt.Sprintf("%q", e.site.Info.Name) }
+func (e *entry) title() string {
+	if e.site.Name == nil {
+		return "the " + e.site.Info.Action + " at " + e.track.w.place(e.site.Task)
+	}
+	return fmt.Sprintf("%q", e.site.Info.Name)
+}
 
 func (e *entry) Forecast(n int) *task.Forecast {
 	it := e.item(n)

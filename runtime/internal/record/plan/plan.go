@@ -34,7 +34,7 @@ type Plan struct {
 // A standing is what applying a plan must know of a step, beside what is shown.
 type standing struct {
 	Order string        `json:"order"` // steps sort by it
-	Play  int           `json:"play"`
+	Play  int           `json:"play_number"`
 	Once  bool          `json:"once,omitzero"`
 	Grade outside.Grade `json:"grade,omitzero"`
 	Opens opening       `json:"opens,omitzero"`

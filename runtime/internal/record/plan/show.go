@@ -108,7 +108,7 @@ func (p *presenter) arguments(f *finding) string {
 	var words []string
 	args, _ = p.mask.value(args).(value.Dict)
 	for name, v := range args.All() {
-		if declared.At(name) == "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER" || name == "content" && registry.TraitsOf(f.Action).Has(trait.HidesContent) {
+		if declared.At(name) == "VALUE_SPECIFIED_IN_NO_LOG_PARAMETER" || name == "content" && f.args.Has(name) && registry.TraitsOf(f.Action).Has(trait.HidesContent) {
 			v = secret.Mask
 		}
 		switch text := value.Str(v); {
