@@ -78,7 +78,7 @@ var passwordSettings = [][]string{
 
 // toApply returns the planned request, shown and approved only as the typed one says.
 func toApply(planned, typed runtime.Request) runtime.Request {
-	dropped := []string{"verbosity"}
+	var dropped []string
 	for _, ways := range passwordSettings {
 		if slices.ContainsFunc(ways, func(name string) bool { return typed.Settings[name] != nil }) {
 			dropped = append(dropped, ways...)

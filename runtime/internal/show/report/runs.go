@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/runtime/internal/base/config"
 	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/record/journal"
@@ -77,17 +76,7 @@ func (r Runs) WritePage(name, path string) error {
 		return err
 	}
 	facts := slices.DeleteFunc(runFacts(run), func(fact []string) bool { return slices.Contains([]string{"run", "drover", "plugins"}, fact[0]) })
-	page := NewPage(run, facts, r.settings)
-	path = cmp.Or(path, "drover-"+run.ID+".html")
-	file, err := output.CreateReport(path, Start)
-	if err != nil {
-		return err
-	}
-	if err := cmp.Or(page.Write(file), file.Close()); err != nil {
-		return problem.New("the report is incomplete: %w", err)
-	}
-	r.screen.Notice("wrote " + path)
-	return nil
+	return Save(r.screen, cmp.Or(path, "drover-"+run.ID+".html"), NewPage(run, facts, r.settings).Write)
 }
 
 // NewPage returns the page of a run, with diffs as the settings ask for them.

@@ -57,6 +57,9 @@ func commandLine(h journal.Header) string {
 	for _, name := range h.ExtraVars {
 		words = append(words, "-e "+name+"=...")
 	}
+	if h.Plan != "" {
+		words = append(words, "(applies plan "+h.Plan+")")
+	}
 	return strings.Join(words, " ")
 }
 

@@ -129,7 +129,7 @@ var deeds = map[plan.What]struct {
 	plan.Link:   {"link %s", output.Changed},
 	plan.Mode:   {"change the mode of %s", output.Changed},
 	plan.Owner:  {"change the owner of %s", output.Changed},
-	"times":     {"change the times of %s", output.Changed},
+	plan.Times:  {"change the times of %s", output.Changed},
 	plan.Run:    {"run %s", output.Changed},
 }
 
