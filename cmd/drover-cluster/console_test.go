@@ -226,6 +226,7 @@ func (v *visit) relaunchAndCancel() {
 	first := v.launchID()
 
 	second := v.rig.detach("relaunch " + first)
+	second = second[strings.LastIndex(second, "\n")+1:]
 	v.goTo("/launches/" + second)
 	v.sees("#notes", "It waits for "+first)
 	v.screen("waiting")

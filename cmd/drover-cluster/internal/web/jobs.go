@@ -1,8 +1,10 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"net/http"
 
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/client"
@@ -24,25 +26,35 @@ func (s *site) jobForm(r *http.Request) (reply, error) {
 	return page{Template: "job", Title: f.Job.Name, Section: "jobs", Data: f}, nil
 }
 
+// An outcome is what a form has led to, after which it leads to nothing more.
+type outcome struct {
+	id    string
+	doubt error
+}
+
 // launch starts one launch for a form, however often that is sent.
 func (s *site) launch(r *http.Request) (reply, error) {
 	job, sent := r.PathValue("job"), r.PostForm
 	if sent.Get("nonce") == "" {
 		return nil, errBadForm
 	}
-	id, err := s.launched.get(r.Context(), sent.Get("nonce"), func(ctx context.Context) (string, error) {
+	started, err := s.launched.get(r.Context(), sent.Get("nonce"), func(ctx context.Context) (outcome, error) {
 		f, err := s.formFor(ctx, job, sent.Get("again"), sent.Has("failed"))
 		if err != nil {
-			return "", err
+			return outcome{}, err
 		}
 		draft, err := f.read(sent)
 		if err != nil {
-			return "", err
+			return outcome{}, err
 		}
 		run, err := s.client.Submit(ctx, draft)
-		return run.ID, err
+		if explain(err).passing() && !errors.Is(err, client.ErrNoWorker) { // so Temporal may have the order
+			return outcome{doubt: problem.New("the job may have been launched: %s", explain(err).Cause).
+				Fix("look at the history, and if it was not, reload this page")}, nil
+		}
+		return outcome{id: run.ID}, err
 	})
-	return redirect("/launches/" + id), err
+	return redirect("/launches/" + started.id), cmp.Or(err, started.doubt)
 }
 
 // formFor returns a job's form. If again names a launch, it starts from the options of that.

@@ -5,6 +5,8 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/notice"
 )
 
 // notesShown keeps 500 slices with 20 warnings each from filling a page.
@@ -15,10 +17,11 @@ type tab func(context.Context, view, *snapshot) (data any, changing bool, err er
 
 type launchPage struct {
 	*snapshot
-	View       view
-	Tab        string
-	Data       any
-	TabTrouble *trouble // which does not hide the rest
+	View        view
+	Tab         string
+	Data        any
+	Undelivered []string // notices
+	TabTrouble  *trouble // which does not hide the rest
 }
 
 // FirstNotes returns those that every tab shows. The tab of slices has them all.
@@ -32,12 +35,25 @@ func (s *site) tab(name string, fill tab) handler {
 		}
 		data, changing, err := fill(r.Context(), viewOf(r), l)
 		t := explain(err)
-		p := page{Template: "launch", Title: cmp.Or(l.Job, l.ID) + ": " + l.Result, Section: "launches", Data: launchPage{l, viewOf(r), name, data, t}}
+		p := page{Template: "launch", Title: cmp.Or(l.Job, l.ID) + ": " + l.Result, Section: "launches", Data: launchPage{l, viewOf(r), name, data, s.undeliveredOf(r.Context(), l), t}}
 		if l.Open || changing || t.passing() {
 			p.Refresh = often
 		}
 		return p, nil
 	}
+}
+
+func (s *site) undeliveredOf(ctx context.Context, l *snapshot) []string {
+	if !l.notifies {
+		return nil
+	}
+	lines, err := s.undelivered.get(ctx, l.run, func(ctx context.Context) ([]string, error) {
+		return notice.Undelivered(ctx, s.client.Cluster, l.run)
+	})
+	if err != nil {
+		return []string{err.Error()}
+	}
+	return lines
 }
 
 func (s *site) cancel(r *http.Request) (reply, error) {

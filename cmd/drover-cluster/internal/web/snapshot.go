@@ -28,6 +28,7 @@ type summary struct {
 type snapshot struct {
 	summary
 	Facts     []fact
+	Variables []fact
 	Notes     []note
 	Failures  []launch.Failure
 	Questions []*launch.Question
@@ -39,6 +40,9 @@ type snapshot struct {
 	// Plans tells the plans that its slices have made from any others. It is "" if there are none.
 	Plans     string
 	Unplanned int // slices
+
+	run      launch.Run
+	notifies bool
 }
 
 type fact struct{ Name, Value string }
@@ -54,12 +58,13 @@ func snapshotOf(r *launch.Record, now time.Time) *snapshot {
 			ID: r.ID, Job: asked.Job, Mode: modeOf(asked), Limit: asked.Limit,
 			Started: r.Started, Took: max(0, cmp.Or(r.Closed, now).Sub(r.Started).Round(time.Second)), Open: r.Open(),
 		},
+		run:   r.Run,
 		Notes: notesOf(r), Questions: r.Questions(), WaitsFor: r.WaitsFor(), Hosts: hostsOf(r, asked), Attempts: attemptsOf(r),
 		Admitted: r.Admission != nil && r.Admission.Refusal == "", Pinned: r.Pin() != nil, Cancelled: r.Cancelled(),
 	}
-	s.Facts, s.Census = factsOf(r, asked, s.Admitted), censusOf(s.Hosts)
+	s.Facts, s.Variables, s.Census = factsOf(r, asked), variablesOf(asked, s.Admitted), censusOf(s.Hosts)
 	if r.Admission != nil {
-		s.User = who(&r.Admission.Verdict)
+		s.User, s.notifies = who(&r.Admission.Verdict), r.Admission.Notify
 	}
 	s.Result, _ = r.Result()
 	if len(r.OpenQuestions()) > 0 {
@@ -85,7 +90,7 @@ func (s *snapshot) Undone() bool {
 
 func who(v *launch.Verdict) string { return cmp.Or(v.User, v.Key, "nobody known") }
 
-func factsOf(r *launch.Record, asked *order.Launch, admitted bool) (facts []fact) {
+func factsOf(r *launch.Record, asked *order.Launch) (facts []fact) {
 	add := func(name, value string) {
 		if value != "" {
 			facts = append(facts, fact{name, value})
@@ -107,15 +112,19 @@ func factsOf(r *launch.Record, asked *order.Launch, admitted bool) (facts []fact
 	if asked.Slices > 0 {
 		add("Slices", strconv.Itoa(asked.Slices))
 	}
+	return facts
+}
+
+func variablesOf(asked *order.Launch, admitted bool) (facts []fact) {
 	for _, name := range slices.Sorted(maps.Keys(asked.Vars)) {
 		value := "(not shown)" // until a worker has found that it is no secret
 		if admitted {
 			value = string(asked.Vars[name])
 		}
-		add("Variable", name+" = "+value)
+		facts = append(facts, fact{name, value})
 	}
 	for _, name := range slices.Sorted(maps.Keys(asked.Secrets)) {
-		add("Variable", name+" = (secret)")
+		facts = append(facts, fact{name, "(secret)"})
 	}
 	return facts
 }

@@ -78,27 +78,29 @@ type site struct {
 	client    *client.Client
 	templates *template.Template
 
-	contact   *memo[struct{}, struct{}]
-	launched  *memo[string, string] // IDs, by the nonce of the form that was sent
-	trackers  *memo[string, *tracker]
-	summaries *lru.Cache[launch.Run, summary] // of launches that have closed
-	plans     *memo[string, *plan]
-	drifts    *memo[struct{}, []client.Drift]
-	feeds     *feeds
+	contact     *memo[struct{}, struct{}]
+	launched    *memo[string, outcome] // by the nonce of the form that was sent
+	trackers    *memo[string, *tracker]
+	summaries   *lru.Cache[launch.Run, summary] // of launches that have closed
+	plans       *memo[string, *plan]
+	drifts      *memo[struct{}, []client.Drift]
+	undelivered *memo[launch.Run, []string]
+	feeds       *feeds
 }
 
 func newSite(life context.Context, as *client.Client) *site {
 	summaries, _ := lru.New[launch.Run, summary](1000) // it refuses only a size below 1
 	return &site{
 		life: life, client: as,
-		templates: template.Must(template.New("").Funcs(functions).ParseFS(files, "pages/*.html")),
-		contact:   newMemo[struct{}, struct{}](life, 1, time.Second),
-		launched:  newMemo[string, string](life, 10_000, forever),
-		trackers:  newMemo[string, *tracker](life, 16, forever),
-		summaries: summaries,
-		plans:     newMemo[string, *plan](life, 4, forever),
-		drifts:    newMemo[struct{}, []client.Drift](life, 1, 5*time.Second),
-		feeds:     newFeeds(),
+		templates:   template.Must(template.New("").Funcs(functions).ParseFS(files, "pages/*.html")),
+		contact:     newMemo[struct{}, struct{}](life, 1, time.Second),
+		launched:    newMemo[string, outcome](life, 10_000, forever),
+		trackers:    newMemo[string, *tracker](life, 16, forever),
+		summaries:   summaries,
+		plans:       newMemo[string, *plan](life, 4, forever),
+		drifts:      newMemo[struct{}, []client.Drift](life, 1, 5*time.Second),
+		undelivered: newMemo[launch.Run, []string](life, 16, 10*time.Second),
+		feeds:       newFeeds(),
 	}
 }
 
