@@ -251,7 +251,7 @@ func (v *visit) approvePlan() {
 	}
 	v.screen("question")
 	v.click(".question a")
-	v.sees("#plan", "4\nwill change", "Write the settings", "+port = 8080", "-"+hostileShown)
+	v.sees("#plan", "4\ncertain changes", "Write the settings", "+port = 8080", "-"+hostileShown)
 	v.press("[name=note]", "looks right"+kb.Enter) // which must not answer
 	v.screen("plan")
 	v.press("#plan [name=host]", "h1"+kb.Enter)

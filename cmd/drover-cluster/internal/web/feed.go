@@ -85,7 +85,11 @@ func (f *feed) latestOn(host string) *entry {
 func (f *feed) failure() error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.endedAt.IsZero() || time.Since(f.endedAt) < 2*seldom || errors.Is(f.err, errFeedFull) {
+	wait := time.Minute
+	if explain(f.err).passing() {
+		wait = seldom
+	}
+	if f.endedAt.IsZero() || time.Since(f.endedAt) < wait || errors.Is(f.err, errFeedFull) {
 		return nil
 	}
 	return f.err

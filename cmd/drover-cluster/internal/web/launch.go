@@ -36,8 +36,11 @@ func (s *site) tab(name string, fill tab) handler {
 		data, changing, err := fill(r.Context(), viewOf(r), l)
 		t := explain(err)
 		p := page{Template: "launch", Title: cmp.Or(l.Job, l.ID) + ": " + l.Result, Section: "launches", Data: launchPage{l, viewOf(r), name, data, s.undeliveredOf(r.Context(), l), t}}
-		if l.Open || changing || t.passing() {
+		switch {
+		case t == nil && (l.Open || changing):
 			p.Refresh = often
+		case l.Open || t.passing():
+			p.Refresh = seldom
 		}
 		return p, nil
 	}

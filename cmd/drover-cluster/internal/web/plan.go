@@ -28,6 +28,7 @@ type plan struct {
 type section struct {
 	N                   int
 	Title, Place, Badge string
+	Caveat              string
 	Tone                string // a word of the census, for its colour
 	hosts               []string
 	lines               []line
@@ -53,7 +54,13 @@ func layOut(review *runtime.Review) *plan {
 	p := &plan{Review: review, Changing: len(review.Drifted(false))}
 	for _, step := range review.Steps {
 		s := section{N: len(p.parts), Title: cmp.Or(step.Task, step.Action), Place: step.Place, hosts: step.Hosts}
-		s.Badge, s.Tone = badge(string(step.Kind), string(step.Outlook))
+		kind := kinds[string(step.Kind)]
+		s.Badge, s.Caveat, s.Tone = cmp.Or(kind.badge, string(step.Kind)), kind.caveat, kind.tone
+		if step.Outlook == "no_change" && step.Kind != "failed" {
+			s.Badge += ", and counts as no change"
+		} else if step.Outlook == "change" && step.Kind != "certain" && step.Kind != "failed" {
+			s.Badge += ", and counts as a certain change"
+		}
 		if step.Item != "" {
 			s.Title += " (" + step.Item + ")"
 		}
@@ -79,21 +86,13 @@ func layOut(review *runtime.Review) *plan {
 	return p
 }
 
-func badge(kind, outlook string) (text, tone string) {
-	switch {
-	case kind == "failed":
-		return "failed", "failed"
-	case kind == "certain":
-		return "will change", "changed"
-	}
-	text = cmp.Or(map[string]string{"will_run": "will run", "at_apply": "known only at apply", "ran": "ran for the plan, and will run again"}[kind], kind)
-	switch outlook {
-	case "change":
-		return text + ", and changes", "changed"
-	case "no_change":
-		return text + ", and counts as no change", ""
-	}
-	return text + ", and may change", "running"
+// kinds has the words for each kind of step, and what to approve one permits.
+var kinds = map[string]struct{ badge, caveat, tone string }{
+	"certain":  {"certain", "", "changed"},
+	"will_run": {"will run", "The plan cannot see all that it does, so what it shows is a forecast.", "running"},
+	"at_apply": {"known only at apply", "Apply lets this step do anything, so what it shows is a forecast.", "unknown"},
+	"ran":      {"ran for this plan", "It has check_mode: false, so it has run already, and apply runs it again.", "running"},
+	"failed":   {"failed", "The plan cannot be applied.", "failed"},
 }
 
 func (s *section) add(what, path, on, before, after, withheld, diff string) {

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -36,7 +37,7 @@ func explain(err error) *trouble {
 	case is[away](err) || is[*serviceerror.Unavailable](err):
 		t = &trouble{Title: "Temporal does not answer", Remedy: "see that it runs and can be reached from this machine", status: http.StatusServiceUnavailable}
 	case errors.Is(err, client.ErrNoWorker):
-		t = &trouble{Title: "No worker answers", Remedy: "start one with: drover-cluster worker", status: http.StatusServiceUnavailable}
+		t = &trouble{Title: "No worker answers", Cause: "Only a worker can say what you may launch and read.", Remedy: "start one with: drover-cluster worker", status: http.StatusServiceUnavailable}
 	case errors.Is(err, context.DeadlineExceeded) || is[*serviceerror.DeadlineExceeded](err):
 		t = &trouble{Title: "The cluster did not answer in time", Remedy: "an order may still take effect, so look at the launch or the history before you send it again", status: http.StatusGatewayTimeout}
 	case is[client.Refusal](err):
@@ -46,7 +47,7 @@ func explain(err error) *trouble {
 	}
 	// A worker's problem arrives as text, so the remedy is found in that.
 	const fix = "\n  fix: "
-	if t.Cause = err.Error(); strings.Count(t.Cause, fix) == 1 {
+	if t.Cause = cmp.Or(t.Cause, err.Error()); strings.Count(t.Cause, fix) == 1 {
 		t.Cause, t.Remedy, _ = strings.Cut(t.Cause, fix)
 	}
 	return t
