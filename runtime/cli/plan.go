@@ -44,7 +44,7 @@ as run does.`,
 	refused := withhold(flags, refusedByPlan)
 
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if err := refused(); err != nil {
+		if err := cmp.Or(refused(), refusePlans(paths)); err != nil {
 			return err
 		}
 		r.Playbooks, r.Check = paths, false // a plan is a check with diffs in any case
@@ -83,7 +83,7 @@ func (a *app) plan(ctx context.Context, path, form string) (err error) {
 		return problem.Exit(code, err)
 	}
 	// It is saved last, so that there is no file whose review was lost.
-	if err := cmp.Or(runtime.WriteReview(a.screen.Sheet(), plan.Review(), form), a.screen.Raw(nil)); err != nil {
+	if err := runtime.WriteReview(a.screen.Sheet(), plan.Review(), form); err != nil {
 		return problem.New("cannot print the review: %w", err)
 	}
 	complete := code == 0 || code == runtime.ExitChanges

@@ -32,7 +32,7 @@ func readPlan(path string) (*runtime.Plan, error) {
 
 // claimPlanFile makes sure that a plan can be saved at path, and returns what saves one.
 func claimPlanFile(path string) (save func(*runtime.Plan) error, _ error) {
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && !isPlan(path)) {
+	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 0) && !isPlan(path) {
 		return nil, problem.New("%s exists, and is not a plan", path).Fix("give -o another file, or remove that one")
 	}
 	unwritable := func(err error) error {
@@ -54,8 +54,22 @@ func claimPlanFile(path string) (save func(*runtime.Plan) error, _ error) {
 	}, nil
 }
 
+// refusePlans refuses a plan that is given in place of a playbook.
+func refusePlans(playbooks []string) error {
+	for _, path := range playbooks {
+		if isPlan(path) {
+			return problem.New("%s is a plan, not a playbook", path).
+				Fix("to apply it: drover apply %[1]s; to see it: drover report %[1]s --format text", shellWord(path))
+		}
+	}
+	return nil
+}
+
 // isPlan reports whether a file begins as a plan does, even if it is damaged further on.
 func isPlan(path string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // a pipe can be read only once
+		return false
+	}
 	_, err := readPlan(path)
 	_, unreadable := errors.AsType[*fs.PathError](err)
 	return !unreadable && !errors.Is(err, runtime.ErrNoPlan)

@@ -36,6 +36,9 @@ func runCommand(a *app) *cobra.Command {
 			return needs("a playbook", -1)(cmd, paths)
 		},
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := refusePlans(paths); err != nil {
+				return err
+			}
 			switch r.Playbooks = paths; {
 			case list == inspect.Listing{}:
 				return a.run(cmd, resume)

@@ -107,13 +107,14 @@ func (s *Screen) PrintLines(lines []string) {
 
 // Raw writes data to standard output unchanged, and to no log.
 func (s *Screen) Raw(data []byte) error {
-	if err := s.Flush(); err != nil {
-		return err
+	err := s.Flush()
+	if err == nil {
+		_, err = s.stdout().Write(data)
 	}
-	if _, err := s.out.Write(data); !errors.Is(err, syscall.EPIPE) {
-		return err
+	if errors.Is(err, syscall.EPIPE) {
+		return nil
 	}
-	return nil
+	return err
 }
 
 // Warn writes a warning to standard error, unless the same one already was.

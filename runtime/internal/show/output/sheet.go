@@ -35,6 +35,9 @@ func (s Sheet) Write(data []byte) (int, error) { return len(data), s.screen.Raw(
 // Line writes a line, in colour if the screen has any.
 func (s Sheet) Line(tint Tint, text string) { s.screen.dataLine(span{colour(tint), text}) }
 
+// Flush writes the lines that are waiting. A reader that has gone away is no error.
+func (s Sheet) Flush() error { return s.screen.Raw(nil) }
+
 // Divert sends all that would go to standard output to standard error, until back is called.
 // Call it after [Screen.UseColour].
 func (s *Screen) Divert() (back func()) {

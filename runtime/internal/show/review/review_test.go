@@ -229,7 +229,7 @@ func TestTextIsColouredOnlyOnASheet(t *testing.T) {
 	var out bytes.Buffer
 	screen := output.NewScreen(&out, &out)
 	screen.UseColour(true)
-	if err := Write(screen.Sheet(), sample(), "text"); err != nil || screen.Flush() != nil {
+	if err := Write(screen.Sheet(), sample(), "text"); err != nil {
 		t.Fatal(err)
 	}
 	if !strings.Contains(out.String(), "\x1b[0;32m        | +port = 80\x1b[0m\n") {

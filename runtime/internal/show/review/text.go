@@ -16,7 +16,7 @@ type printer func(output.Tint, string)
 func writeText(w io.Writer, o *outline) error {
 	if sheet, ok := w.(output.Sheet); ok {
 		printer(sheet.Line).outline(o)
-		return nil // the screen keeps the error
+		return sheet.Flush()
 	}
 	buffer := bufio.NewWriter(w)
 	printer(func(_ output.Tint, text string) { fmt.Fprintln(buffer, text) }).outline(o)
