@@ -109,6 +109,7 @@ func TestRecordsHoldNoSecret(t *testing.T) {
     - {command: echo `+hidden+`, no_log: true, register: kept}
     - debug: {var: kept}
     - {name: Name first-line-51aa, debug: {msg: {second-line-77fe: [second-line-77fe]}}, loop: [first-line-51aa]}
+    - debug: {var: "'first-line-51aa'"}
     - copy: {content: "second-line-77fe\n", dest: "{{ dir }}/key"}
     - debug: {msg: "{{ 'x' * 131065 }}second-line-77fe{{ 'x' * 200000 }}"}`)
 	for _, secret := range []string{token, base64.StdEncoding.EncodeToString([]byte(token)), hidden, "line-", "xsecond"} {

@@ -10,7 +10,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -35,6 +37,7 @@ func TestLogs(t *testing.T) {
 	s := startServer(t)
 	for name, test := range map[string]func(*testing.T, *server){
 		"reading": testReadingLogs, "who may read": testLogReaders, "following": testFollowingLogs, "store": testStore, "ten thousand hosts": testLargeLog,
+		"kept files": testPruning,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -262,7 +265,7 @@ roles = ["elsewhere"]`
 }
 
 func testFollowingLogs(t *testing.T, s *server) {
-	r := newRig(t, s, "heartbeat_timeout = '20s'"+siteJob+"slices = 2\nrepeatable = true", `
+	r := newRig(t, s, "heartbeat_timeout = '15s'"+siteJob+"slices = 2\nrepeatable = true", `
     - debug: {msg: "before-{{ inventory_hostname }}"}`+gated+`
     - debug: {msg: "after-{{ inventory_hostname }}"}`)
 	id := r.detach("launch site")
@@ -271,6 +274,10 @@ func testFollowingLogs(t *testing.T, s *server) {
 	for i := 1; i <= 4; i++ {
 		follower.await(t, fmt.Sprint("before-h", i))
 	}
+	leaving := r.start("logs", "--follow", id)
+	leaving.await(t, "before-h")
+	leaving.signal(syscall.SIGINT)
+	leaving.exits(t, 99)
 	leavesOut(t, r.run("logs "+id, 0, "before-h1", "has not ended"), "after-h", "WARNING")
 
 	// What a dead worker had sent stays, and the next attempt has a log of its own.
@@ -373,4 +380,27 @@ func testLargeLog(t *testing.T, s *server) {
 	if t.Logf("the launch has %d bytes, and its logs %d", own, stored); own > 256<<10 {
 		t.Errorf("the launch's own history has %d bytes", own)
 	}
+}
+
+func testPruning(t *testing.T, s *server) {
+	const old, undated = "state/drover/kept/0123456789abcdef/slice1-1-until-2020-01-01", "state/drover/kept/0123456789abcdef/slice2-2"
+	r := newRig(t, s, siteJob, " [{copy: {content: backup, dest: ./backup}, run_once: true}]")
+	for _, dir := range []string{old, undated} {
+		r.write(dir+"/backup", "precious")
+		check(t, os.Chtimes(r.path(dir), time.Time{}, time.Date(2019, 1, 1, 0, 0, 0, 0, time.UTC)))
+	}
+	r.worker("a").await(t, "removed kept files")
+	if r.count(old) != 0 || r.read(undated+"/backup") != "precious" {
+		t.Error("not just the folder whose day has passed is gone")
+	}
+	warned := regexp.MustCompile(`keeps them in (\S+-until-(\S+)), and removes them after (\S+)`).FindStringSubmatch(r.run("launch site", 0))
+	if warned == nil {
+		t.Fatal("the warning has no date")
+	}
+	day, err := time.Parse(time.DateOnly, warned[3])
+	if days := time.Until(day).Hours() / 24; err != nil || warned[2] != warned[3] || days < 88 || days > 90 {
+		t.Errorf("the warning is %q", warned[0])
+	}
+	r.write("cluster.toml", `keep_files = "0s"`+"\n"+r.read("cluster.toml"))
+	leavesOut(t, r.run("launch site", 0, "keeps them in"), "until", "removes them")
 }

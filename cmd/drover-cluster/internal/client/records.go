@@ -2,6 +2,7 @@ package client
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,7 +49,7 @@ func (c *Client) Records(ctx context.Context, r *launch.Record, follow bool) ite
 			}
 		}
 		if err != nil && !errors.Is(err, errEnough) {
-			yield(Logged{}, explain("the log of "+r.ID, err))
+			yield(Logged{}, explain("the log of "+r.ID, cmp.Or(ctx.Err(), err)))
 		}
 	}
 }

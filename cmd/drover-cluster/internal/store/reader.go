@@ -32,6 +32,13 @@ type Shelf struct {
 
 // Open returns a launch's shelf.
 func Open(ctx context.Context, c *launch.Cluster, run launch.Run, access Access) (*Shelf, error) {
+	if run.RunID == "" { // which means the latest, but pages are signed for one run
+		about, err := c.Temporal.DescribeWorkflow(ctx, run.ID, "")
+		if err != nil {
+			return nil, err
+		}
+		run.RunID = about.RawResponse.GetWorkflowExecutionInfo().GetExecution().GetRunId()
+	}
 	s := &Shelf{c, run, access, map[string]*workflowpb.WorkflowExecutionInfo{}}
 	request := &workflowservice.ListWorkflowExecutionsRequest{Namespace: c.Namespace, Query: fmt.Sprintf("WorkflowId STARTS_WITH %q", run.ID+".")}
 	for {

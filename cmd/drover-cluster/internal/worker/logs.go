@@ -18,10 +18,18 @@ const (
 	logReserve = 16 << 20
 )
 
+// A logStream is a [store.Writer].
+type logStream interface {
+	Ref() string
+	Size() int
+	Add(data []byte)
+	Close(ctx context.Context, patience time.Duration) error
+}
+
 // A logWriter stores the log of one attempt at a slice. It never fails a write, or has
 // one wait for Temporal: its limit also bounds what waits in memory.
 type logWriter struct {
-	stream         *store.Writer // nil if there is a fault
+	stream         logStream // nil if there is a fault
 	fault          error
 	slice          int
 	limit, reserve int
@@ -34,7 +42,11 @@ type logWriter struct {
 // openLog returns where the log of the running attempt at a slice goes. Close says what was lost.
 func (w *worker) openLog(ctx context.Context, a *warrant, slice int) *logWriter {
 	l := &logWriter{slice: slice, limit: logLimit, reserve: logReserve, quit: w.quit, patience: storePatience(a), dropped: map[child.Rank]int{}}
-	l.stream, l.fault = w.create(ctx, a, store.Log)
+	if stream, err := w.create(ctx, a, store.Log); err != nil {
+		l.fault = err
+	} else {
+		l.stream = stream
+	}
 	return l
 }
 

@@ -126,6 +126,9 @@ func (r *Recorder) result(result event.Result, readSecret bool) event.Result {
 	result.Values, _ = r.secrets.Result(result.Values)
 	kept := value.NewBuilder(result.Values.Len())
 	for name, v := range result.Values.All() {
+		if result.Show { // debug names a value after its expression
+			name, _ = r.secrets.Value(name)
+		}
 		kept.Set(name, clip(v))
 	}
 	result.Values, result.Diff = kept.Dict(), r.diff(result.Diff)
