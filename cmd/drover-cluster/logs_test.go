@@ -37,7 +37,7 @@ func TestLogs(t *testing.T) {
 	s := startServer(t)
 	for name, test := range map[string]func(*testing.T, *server){
 		"reading": testReadingLogs, "who may read": testLogReaders, "following": testFollowingLogs, "store": testStore, "ten thousand hosts": testLargeLog,
-		"kept files": testPruning,
+		"kept files": testPruning, "plan and terminated apply": testLogsOfPlans,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -403,4 +403,34 @@ func testPruning(t *testing.T, s *server) {
 	}
 	r.write("cluster.toml", `keep_files = "0s"`+"\n"+r.read("cluster.toml"))
 	leavesOut(t, r.run("launch site", 0, "keeps them in"), "until", "removes them")
+}
+
+func testLogsOfPlans(t *testing.T, s *server) {
+	r := newApprovalRig(t, s, siteJob+`approval.of = "plan"`, `
+    - {name: Write, copy: {content: "planned-line\n", dest: "{{ dir }}/{{ inventory_hostname }}.conf"}}`+gated)
+	r.worker("a")
+	id := r.detach("launch site")
+	record := r.awaitRecord(id, "its question", func(record *launch.Record) bool { return len(record.Questions()) > 0 })
+	review, err := r.reader("viewer").Review(t.Context(), record)
+	check(t, err)
+	contains(t, review.Steps[0].Changes[0].Diff, "+planned-line")
+	if _, err := r.reader("stranger").Review(t.Context(), record); !errors.As(err, new(client.Refusal)) {
+		t.Errorf("a stranger's review gives %v", err)
+	}
+	r.run("report -o page.html "+id, 0)
+	contains(t, r.read("page.html"), "only predicted")
+
+	// Of a launch that is ended through Temporal, only the last heartbeat names the log.
+	follower := r.start("logs", "-f", id)
+	r.run("approve "+id, 0)
+	r.awaitBegun(4)
+	eventually(t, "the apply's results", func() bool { return strings.Count(follower.output(), "TASK [shell]") == 3 })
+	check(t, s.client.TerminateWorkflow(t.Context(), id, "", ""))
+	for _, output := range []string{follower.exits(t, 1), r.run("logs "+id, 1)} {
+		planned, applied, _ := strings.Cut(output, ", applying <==")
+		contains(t, planned, "==> slice 1/1 on a, only planning <==", "TASK [Write]")
+		contains(t, applied, "changed: [h4]", "may lack its end")
+	}
+	r.run("report -o page.html "+id, 0)
+	leavesOut(t, r.read("page.html"), "only predicted")
 }

@@ -24,9 +24,8 @@ const (
 	// askTimeout leaves time for a second worker, if the first dies with the question.
 	askTimeout     = 15 * time.Second
 	askTaskTimeout = 5 * time.Second
-	// After askGrace, an ask ends if no worker has polled for as long as pollGap.
+	// After askGrace, an ask ends if every worker is gone.
 	askGrace = 3 * time.Second
-	pollGap  = 75 * time.Second // a poll lasts a minute
 )
 
 // ask has a worker answer, and decodes its JSON into reply. Its error may be a [Refusal].
@@ -75,7 +74,7 @@ func (c *Client) await(ctx context.Context, signed order.Signed) (sealed []byte,
 	defer time.AfterFunc(2*askTimeout, func() { stop(errors.New("cannot learn the workers' reply from Temporal")) }).Stop()
 	defer time.AfterFunc(askGrace, func() {
 		workers, err := c.Cluster.Workers(waiting)
-		if err == nil && !slices.ContainsFunc(workers, func(w launch.Worker) bool { return time.Since(w.LastPoll) < pollGap }) {
+		if err == nil && !slices.ContainsFunc(workers, func(w launch.Worker) bool { return !w.Gone() }) {
 			stop(ErrNoWorker)
 		}
 	}).Stop()

@@ -97,19 +97,22 @@ func sourceOf(r *launch.Record, index int) Source {
 	if a.Worker != "" {
 		title += " on " + a.Worker
 	}
-	run, runs := "run", 1
-	if a.Plan {
-		run = "plan"
+	switch o, _ := r.Signed.Read(); { // it was admitted
+	case a.Plan:
+		title += ", only planning"
+	case r.Pin().Plans():
+		title += ", applying"
+	case o.Launch != nil && o.Launch.Check:
+		title += ", only checking"
 	}
+	runs := 1
 	for _, earlier := range r.Attempts[:index] {
 		if earlier.Slice == a.Slice && earlier.Plan == a.Plan && earlier.Fate != launch.Unbegun {
 			runs++
 		}
 	}
 	if runs > 1 {
-		title += fmt.Sprintf(", %s %d", run, runs)
-	} else if a.Plan {
-		title += ", plan"
+		title += fmt.Sprintf(", run %d", runs)
 	}
 	return Source{index, a.Slice, title}
 }

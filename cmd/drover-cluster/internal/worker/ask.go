@@ -90,7 +90,7 @@ func (w *worker) lookUp(ctx context.Context, signed order.Signed, v *launch.Verd
 	case o.Ask.Jobs == (o.Ask.Launch != ""):
 		v.Refusal = "the order does not ask for exactly one thing"
 	case o.Ask.Jobs:
-		return catalog(file, v.User)
+		return file.Catalog(v.User), nil
 	default:
 		return w.keyToRead(ctx, file, o.Ask.Launch, v)
 	}

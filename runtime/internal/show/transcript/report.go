@@ -32,9 +32,12 @@ type playKey struct {
 // A slice is how far one has got.
 type slice struct {
 	play  *journal.Play
-	begun map[playKey]int   // how often, by keys without nth
-	loops map[string]*items // by host
+	begun map[playKey]int // how often, by keys without nth
+	loops map[loopKey]*items
 }
+
+// A loopKey has the step too, since the end of a host's last loop may be missing.
+type loopKey struct{ host, step string }
 
 // items are what a running loop has given.
 type items struct{ failures, diffs []any }
@@ -51,7 +54,7 @@ func (p *Report) Fact(name, text string) { p.facts = append(p.facts, []string{na
 func (p *Report) Add(number int, r Record) {
 	s := p.slices[number]
 	if s == nil {
-		s = &slice{begun: map[playKey]int{}, loops: map[string]*items{}}
+		s = &slice{begun: map[playKey]int{}, loops: map[loopKey]*items{}}
 		p.slices[number] = s
 	}
 	switch e := r.Event.(type) {
@@ -100,10 +103,11 @@ func (p *Report) playOf(s *slice) *journal.Play {
 }
 
 func (s *slice) item(e event.ItemDone) {
-	loop := s.loops[e.Host]
+	key := loopKey{e.Host, e.Task.Step}
+	loop := s.loops[key]
 	if loop == nil {
 		loop = new(items)
-		s.loops[e.Host] = loop
+		s.loops[key] = loop
 	}
 	if e.Diff != nil {
 		loop.diffs = append(loop.diffs, e.Diff)
@@ -120,9 +124,9 @@ func (s *slice) task(e event.TaskDone, ended time.Time) journal.Task {
 		Start: ended.Add(-e.Took), Took: e.Took, Withheld: e.Secret,
 	}
 	var loop items
-	if held := s.loops[e.Host]; held != nil {
-		loop = *held
-		delete(s.loops, e.Host)
+	if key := (loopKey{e.Host, e.Task.Step}); s.loops[key] != nil {
+		loop = *s.loops[key]
+		delete(s.loops, key)
 	}
 	if t.Diffs = loop.diffs; e.Diff != nil && !e.Looped {
 		t.Diffs = append(t.Diffs, e.Diff)
