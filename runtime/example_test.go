@@ -72,3 +72,47 @@ func ExampleOpen() {
 	// Release changed
 	// 0 <nil>
 }
+
+func ExampleProject_Plan() {
+	ctx := context.Background()
+	dir, err := os.MkdirTemp("", "example")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(dir)
+
+	request := runtime.Request{
+		Playbooks: []string{"testdata/motd.toml"},
+		ExtraVars: []string{"dir=" + dir},
+		Settings: map[string][]string{
+			"inventory":   {"web1,"},
+			"journal_dir": {dir + "/runs"},
+			"journal_key": {dir + "/key"},
+		},
+	}
+	project, err := runtime.Open(request, runtime.Caller{})
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	plan, code, err := project.Plan(ctx)
+	if err != nil {
+		fmt.Println(err)
+		return
+	}
+	fmt.Println("exit code", code, "and changes on", plan.Review().Drifted(true))
+
+	if project, err = runtime.Open(plan.Request(), runtime.Caller{}); err != nil {
+		fmt.Println(err)
+		return
+	}
+	fmt.Println(project.Apply(ctx, plan))
+
+	if plan, _, err = project.Plan(ctx); err == nil {
+		_ = runtime.WriteReview(os.Stdout, plan.Review(), "text")
+	}
+	// Output:
+	// exit code 3 and changes on [web1]
+	// 0 <nil>
+	// No changes on 1 host.
+}
