@@ -193,7 +193,9 @@ func (e *Editor) plan(seen sighting, text Text) (p editPlan, err error) {
 		// The file is as private as the one whose text it takes. Only root can give it away.
 		atWrite = Change{Path: file.Path, Attrs: abi.Attrs{Mode: cmp.Or(p.change.Attrs.Mode, new(file.Mode&0o777))}}
 		owners := seen.owners.Owner + ":" + seen.owners.Group
-		given := func(_ *sdk.Host, path string) abi.Op { return &abi.Change{Path: path, Attrs: seen.owners} }
+		given := func(_ *sdk.Host, path string) (abi.Op, error) {
+			return &abi.Change{Path: path, Attrs: seen.owners}, nil
+		}
 		give := Scripted(Script(sdk.Quote("chown", owners, Operand(file.Path))+" 2>/dev/null; true"), file.Path, given, "chown", owners)
 		rest = append([]abi.Op{give}, p.change.Ops()...)
 	}

@@ -16,8 +16,9 @@ type Program struct {
 	Does  Effect // nil if later looks are right without one
 }
 
-// An Effect returns the operation that does to path what a program does.
-type Effect func(h *sdk.Host, path string) abi.Op
+// An Effect returns the operation that does to path what a program does, or the error
+// with which that would fail.
+type Effect func(h *sdk.Host, path string) (abi.Op, error)
 
 // Command returns the program that runs words, with path as its last.
 func Command(path string, effect Effect, words ...string) *Program {
@@ -42,7 +43,7 @@ func Scripted(script *abi.Exec, path string, effect Effect, words ...string) *Pr
 
 // marked is the effect of setting flags or a label, which a plan does not keep. It makes
 // the path a planned one, so that a later survey of it is doubted.
-func marked(_ *sdk.Host, path string) abi.Op { return &abi.Change{Path: path} }
+func marked(_ *sdk.Host, path string) (abi.Op, error) { return &abi.Change{Path: path}, nil }
 
 // Foresee is for an action that probes with a. Flags and labels depend on no program of
 // a plan's but those that name their paths, so it vouches for the survey.
@@ -75,7 +76,10 @@ func perform(h *sdk.Host, ops []abi.Op) error {
 		}
 		effects := make([]abi.Op, len(p.Paths))
 		for i, path := range p.Paths {
-			effects[i] = p.Does(h, path)
+			var err error
+			if effects[i], err = p.Does(h, path); err != nil {
+				return err
+			}
 		}
 		if err := foresee.Tell(h, abi.Foresee{}, effects...); err != nil {
 			return err

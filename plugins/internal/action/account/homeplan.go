@@ -19,16 +19,18 @@ func (e entry) owns(mode int) abi.Attrs {
 }
 
 // madePrivate is the effect of making a folder for the user alone, but not its parents.
-func (e entry) madePrivate(h *sdk.Host, path string) abi.Op {
-	if parent := (&abi.Stat{Path: files.Dir(path), Follow: true}); h.Do(parent) != nil || parent.Entry.Kind != abi.Directory {
-		return &abi.Change{Path: path} // which fails, as mkdir does
+func (e entry) madePrivate(h *sdk.Host, path string) (abi.Op, error) {
+	parent := abi.Stat{Path: files.Dir(path), Follow: true}
+	err := h.Do(&parent)
+	if err == nil && parent.Entry.Kind != abi.Directory {
+		err = sdk.Errorf("cannot make %s, since %s is no directory", path, parent.Path).Fix("make that first")
 	}
-	return &abi.Mkdir{Path: path, Attrs: e.owns(0o700)}
+	return &abi.Mkdir{Path: path, Attrs: e.owns(0o700)}, err
 }
 
 // keptPrivate is the effect of giving the folder at the end of a link to the user alone.
-func (e entry) keptPrivate(_ *sdk.Host, path string) abi.Op {
-	return &abi.Change{Path: path, Follow: true, Attrs: e.owns(0o700)}
+func (e entry) keptPrivate(_ *sdk.Host, path string) (abi.Op, error) {
+	return &abi.Change{Path: path, Follow: true, Attrs: e.owns(0o700)}, nil
 }
 
 // A newHome is a copy of a skeleton.
@@ -87,11 +89,12 @@ func foretellHome(h *sdk.Host, u entry, skeleton, umask string) error {
 
 // foretellKey shows a plan what the script makeKey does, but for the key itself.
 func foretellKey(h *sdk.Host, u entry, path string) error {
-	if err := needIDs(h, u); err != nil {
+	folder, err := u.madePrivate(h, files.Dir(path))
+	if err = cmp.Or(needIDs(h, u), err); err != nil {
 		return err
 	}
 	return foresee.Tell(h, abi.Foresee{Touches: words(path, path+".pub"), Unknown: words("ssh_fingerprint", "ssh_public_key")},
-		u.madePrivate(h, files.Dir(path)), &abi.Write{Path: path, Attrs: u.owns(0o600)}, &abi.Write{Path: path + ".pub", Attrs: u.owns(0o644)})
+		folder, &abi.Write{Path: path, Attrs: u.owns(0o600)}, &abi.Write{Path: path + ".pub", Attrs: u.owns(0o644)})
 }
 
 // moveHome is usermod -m, which passes over a home that is missing.

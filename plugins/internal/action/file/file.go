@@ -127,10 +127,9 @@ func (f *file) apply(h *sdk.Host, p plan, seen *found) (_ abi.Entry, changed boo
 	if err == nil {
 		err = files.Apply(h, append(p.ops, &after)...)
 	}
-	switch {
-	case err != nil && !h.Plan: // a plan has run no program that would need undoing
-		_ = h.Apply(nil, p.undo...) // the first failure is the news
-	case err == nil && descends && shut(seen.subject) && !h.Check: // check mode has not opened it
+	if err != nil {
+		_ = files.Apply(h, p.undo...) // the first failure is the news
+	} else if descends && shut(seen.subject) && !h.Check { // check mode has not opened it
 		_, err = f.descend(h, seen.subject, nil)
 	}
 	return after.Entry, true, err
@@ -185,7 +184,7 @@ func (f *file) observe(h *sdk.Host) (found, error) {
 	}
 	ops := append(append(files.Ops(probes...), f.accessed.ops()...), f.modified.ops()...)
 	seen := found{list: abi.List{Path: f.path, Paged: true}}
-	converts := f.state == "link" && f.force && (h.Check || h.Plan) // a real run finds out by trying
+	converts := f.state == "link" && f.force && h.Check // a real run finds out by trying
 	if converts {
 		seen.list.Depth = 1
 	}

@@ -8,13 +8,23 @@ import (
 )
 
 // created is the effect of touch on a missing path.
-func created(_ *sdk.Host, path string) abi.Op { return &abi.Write{Path: path} }
+func created(_ *sdk.Host, path string) (abi.Op, error) { return &abi.Write{Path: path}, nil }
 
-// removed is the effect of rmdir.
-func removed(_ *sdk.Host, path string) abi.Op { return &abi.Remove{Path: path} }
+// removed is the effect of rm.
+func removed(_ *sdk.Host, path string) (abi.Op, error) { return &abi.Remove{Path: path}, nil }
+
+// removedIfEmpty is the effect of rmdir.
+func removedIfEmpty(h *sdk.Host, path string) (abi.Op, error) {
+	list := abi.List{Path: path, Depth: 1, Paged: true}
+	err := h.Do(&list)
+	if len(list.Entries) > 0 {
+		err = notEmpty(path)
+	}
+	return &abi.Remove{Path: path}, err
+}
 
 // touched is the effect of touch on a path that exists.
-func (f *file) touched(h *sdk.Host, path string) abi.Op {
+func (f *file) touched(h *sdk.Host, path string) (abi.Op, error) {
 	change := &abi.Change{Path: path, Follow: true}
 	if f.accessed.text == now {
 		change.Attrs.Accessed = h.Now()
@@ -22,7 +32,7 @@ func (f *file) touched(h *sdk.Host, path string) abi.Op {
 	if f.modified.text == now {
 		change.Attrs.Modified = h.Now()
 	}
-	return change
+	return change, nil
 }
 
 // foresee tells a plan what the task's surveys depend on.
@@ -35,7 +45,7 @@ func (f *file) foresee(h *sdk.Host) error {
 	return f.Foresee(h)
 }
 
-// doubtDetails marks what stat and find cannot tell of paths that a plan changes.
+// doubtDetails marks what stat and find cannot tell of paths that a plan changes, even if it does not make them.
 func doubtDetails(h *sdk.Host, paths ...string) error {
 	planned, err := foresee.Planned(h, paths...)
 	if err != nil || len(planned) == 0 {

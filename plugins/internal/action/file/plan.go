@@ -144,7 +144,7 @@ func (f *file) touch(p *plan, seen found) error {
 	if !n.Exists() {
 		p.become(n, "touch", files.Utility(n.Path, created, "touch"))
 		// Only if it is still empty: it is not to stay with the wrong owner or mode.
-		p.undo = []abi.Op{&abi.Exec{Utility: true, Script: "f=" + sdk.Quote(files.Operand(n.Path)) + `; [ -s "$f" ] || rm -f "$f"`}}
+		p.undo = []abi.Op{files.Scripted(files.Script("f="+sdk.Quote(files.Operand(n.Path))+`; [ -s "$f" ] || rm -f "$f"`), n.Path, removed, "rm", "-f")}
 		n, end, p.makes = n.Fresh(abi.File), n.Fresh(abi.File), !f.Absolute()
 		for _, t := range []*stamp{&f.accessed, &f.modified} {
 			if t.text == now {
@@ -169,12 +169,12 @@ func (f *file) symlink(p *plan, seen found) error {
 	case !f.force && self.Exists() && state != "link":
 		return sdk.Errorf("refusing to convert from %s to symlink for %s", state, f.path).Fix(`move it away, or set "force: true"`)
 	case state == "directory" && len(seen.list.Entries) > 0:
-		return sdk.Errorf("the directory %s is not empty, refusing to convert it", f.path)
+		return notEmpty(f.path)
 	case state == "directory":
 		// Unlike Remove, rmdir spares a directory that holds anything.
-		message := sdk.Quote("the directory " + f.path + " is not empty, refusing to convert it")
+		message := sdk.Quote(notEmpty(f.path).Error())
 		script := "d=" + sdk.Quote(files.Operand(f.path)) + `; [ -z "$(ls -A "$d")" ] || { printf %s ` + message + ` >&2; exit 1; }; rmdir "$d"`
-		p.ops = append(p.ops, files.Scripted(files.Script(script), f.path, removed, "rmdir"))
+		p.ops = append(p.ops, files.Scripted(files.Script(script), f.path, removedIfEmpty, "rmdir"))
 	}
 	if self.Kind != abi.Symlink || f.src != "" && self.LinkTarget != f.src {
 		p.become(self, "link", &abi.Link{Path: f.path, Target: f.src})
@@ -192,6 +192,10 @@ func (f *file) symlink(p *plan, seen found) error {
 		p.warning = "Cannot set fs attributes on a non-existent symlink target. follow should be set to False to avoid this."
 	}
 	return nil
+}
+
+func notEmpty(path string) error {
+	return sdk.Errorf("the directory %s is not empty, refusing to convert it", path)
 }
 
 // exists is false too for a path that could not be examined.
