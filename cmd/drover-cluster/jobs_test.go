@@ -23,7 +23,7 @@ func TestJobs(t *testing.T) {
 	t.Run("with", func(t *testing.T) {
 		for name, test := range map[string]func(*testing.T, *server){
 			"variables": testVariables, "secret variables": testSecretVariables, "no worker": testVariablesWithoutWorker,
-			"schedules": testSchedules, "calendars": testCalendars, "drift": testDrift,
+			"schedules": testSchedules, "calendars": testCalendars, "drift": testDrift, "a plan": testPlannedInputs,
 		} {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
@@ -219,5 +219,23 @@ variables.n.type = "integer"`, usesSecret)
 	r.holds("used", "hunter2\n")
 	if strings.Contains(r.history(2, "--json")+r.histories(), "hunter2") {
 		t.Error("the secret is in the history")
+	}
+}
+
+// testPlannedInputs sees that a plan, and its apply, have the launch's variables, secrets and tags.
+func testPlannedInputs(t *testing.T, s *server) {
+	r := newKeyedRig(t, s, siteJob+`allow = ["skip_tags"]
+approval.of = "plan"
+variables = { token.secret = true, n.default = 2 }`, `
+    - copy: {content: "{{ token }} {{ n + 1 }}", dest: "{{ dir }}/used"}
+    - {copy: {content: ran, dest: "{{ dir }}/skipped"}, tags: later}`)
+	worker := r.worker("a")
+	id := r.detach("launch site -e token=hunter2 --skip-tags later")
+	r.awaitQuestion(id)
+	seen := r.run("status "+id, 0) + r.run("approve "+id, 0) + r.run("status --wait "+id, 0) + r.run("logs "+id, 0)
+	r.holds("used", "hunter2 3")
+	r.holds("skipped", "")
+	if seen += r.histories() + worker.output(); strings.Contains(seen, "hunter2") {
+		t.Error("the secret is in the plan, the history or a log")
 	}
 }

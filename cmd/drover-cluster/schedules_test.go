@@ -233,6 +233,7 @@ func testDrift(t *testing.T, s *server) {
 	if drifts := await(fmt.Sprintf("h1 %s false;h2 %[1]s true;", second)); !drifts[1].Since.Equal(since) || !drifts[0].Since.After(since) {
 		t.Errorf("h2 first drifted at %v, and h1 later, but: %+v", since, drifts)
 	}
+	r.run("history", 0, "h2", since.UTC().Format(time.RFC3339))
 	r.run("launch site", 0)
 	await("")
 }

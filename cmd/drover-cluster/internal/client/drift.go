@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"go.temporal.io/api/serviceerror"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
 )
@@ -25,6 +26,9 @@ type Drift struct {
 // lookBack is how many of a job's earlier plans are read for the hosts on which the latest has failed.
 // Without a bound, one dead host would have the whole history read.
 const lookBack = 48
+
+// maxReads is how many histories are read at once.
+const maxReads = 8
 
 // Drifts returns the hosts that have drifted, by job and host. A plan finds drift, and a later plan that is
 // clean ends it, as does a run that succeeds. A launch with tags does neither, since it sees only some tasks.
@@ -125,6 +129,18 @@ func (t *trail) finding(l launch.Listed) (f finding, err error) {
 	return f, err
 }
 
+func (t *trail) findings(batch []launch.Listed) ([]finding, error) {
+	findings := make([]finding, len(batch))
+	var reading errgroup.Group
+	for i, l := range batch {
+		reading.Go(func() (err error) {
+			findings[i], err = t.finding(l)
+			return err
+		})
+	}
+	return findings, reading.Wait()
+}
+
 // suspects returns the hosts whose latest plan would change them. It reads the latest plan of each limit,
 // back to one that had none, and earlier ones only for the hosts on which those failed.
 func (t *trail) suspects() (map[string]bool, error) {
@@ -164,19 +180,21 @@ func (t *trail) suspects() (map[string]bool, error) {
 // trace reads back until each suspect was last seen in order.
 func (t *trail) trace(open map[string]bool) ([]Drift, error) {
 	rows := map[string]Drift{}
-	for _, l := range t.launches {
-		if len(open) == 0 {
-			break
-		}
-		f, err := t.finding(l)
+	// Most rows are short, so the batches begin small.
+	for rest, n := t.launches, 1; len(rest) > 0 && len(open) > 0; n = min(2*n, maxReads) {
+		batch := rest[:min(n, len(rest))]
+		rest = rest[len(batch):]
+		findings, err := t.findings(batch)
 		if err != nil {
 			return nil, err
 		}
-		for host := range open {
-			if drifted, judged := f.drifted[host]; drifted {
-				rows[host] = Drift{Job: t.job, Host: host, Since: l.Started, Launch: cmp.Or(rows[host].Launch, l.ID)}
-			} else if judged {
-				delete(open, host)
+		for i, l := range batch {
+			for host := range open {
+				if drifted, judged := findings[i].drifted[host]; drifted {
+					rows[host] = Drift{Job: t.job, Host: host, Since: l.Started, Launch: cmp.Or(rows[host].Launch, l.ID)}
+				} else if judged {
+					delete(open, host)
+				}
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -36,8 +37,9 @@ func driftsOf(t *testing.T, launches []string) (rows string, reads int) {
 		}
 		listed, findings[l.ID] = append(listed, l), f
 	}
+	var count atomic.Int64
 	found, err := drifts(listed, func(run launch.Run) (finding, error) {
-		reads++
+		count.Add(1)
 		return findings[run.ID], nil
 	})
 	if err != nil {
@@ -46,7 +48,7 @@ func driftsOf(t *testing.T, launches []string) (rows string, reads int) {
 	for _, d := range found {
 		rows += fmt.Sprintf("%s %d-%s %v;", d.Host, d.Since.Unix(), d.Launch, d.AtLeast)
 	}
-	return rows, reads
+	return rows, int(count.Load())
 }
 
 func TestDrifts(t *testing.T) {
@@ -77,7 +79,7 @@ func TestDriftsReadLittleOfALongHistory(t *testing.T) {
 	}{
 		{"run a", "run a", 0},
 		{"plan a!", "plan a", 1},
-		{"plan@a a", "plan@a a!", 2},
+		{"plan@a a", "plan@a a!", 3},
 		{"plan a b?", "plan a b?", 1 + lookBack},
 		{"other a", "plan a!", 1},
 	} {
