@@ -231,7 +231,7 @@ variables = { token.secret = true, n.default = 2 }`, `
     - {copy: {content: ran, dest: "{{ dir }}/skipped"}, tags: later}`)
 	worker := r.worker("a")
 	id := r.detach("launch site -e token=hunter2 --skip-tags later")
-	r.awaitQuestion(id)
+	r.awaitQuestion(id, 1)
 	seen := r.run("status "+id, 0) + r.run("approve "+id, 0) + r.run("status --wait "+id, 0) + r.run("logs "+id, 0)
 	r.holds("used", "hunter2 3")
 	r.holds("skipped", "")

@@ -141,10 +141,7 @@ time_zone = "UTC"`, noting)
 func checkEveryMinute(r *rig) {
 	t, s := r.T, r.server
 	first := r.scheduleWhen("often", "to launch", func(s *launch.ScheduleState) bool { return s.Last != "" }).Last
-	eventually(t, "the question", func() bool {
-		record, err := r.cluster().Read(t.Context(), launch.Run{ID: first})
-		return err == nil && len(record.Questions()) > 0
-	})
+	r.awaitQuestion(first, 1)
 	r.backfill("often", time.Now().Truncate(time.Minute).Add(-time.Minute))
 	eventually(t, "a time to be skipped", func() bool {
 		about, err := s.client.ScheduleClient().GetHandle(t.Context(), r.cluster().ScheduleID("often")).Describe(t.Context())
