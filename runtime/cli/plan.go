@@ -35,7 +35,7 @@ as run does.`,
 	}
 	flags := cmd.Flags()
 	flags.VarP(checkedFlag{&path, "file", checkFileName("--output")}, "save", "o", "save the plan in this `file`, for drover apply")
-	flags.BoolVar(&r.IgnoreCommands, "ignore-commands", false, "exit 3 only for certain changes, and not for commands or what is known only at apply")
+	flags.BoolVar(&r.IgnoreCommands, "ignore-commands", false, "exit 3 only for changes that the plan can see, and not for commands and other steps that only may make one")
 	a.runFlags(flags, new(string), new(inspect.Listing))
 	shown := flags.Lookup("output")
 	shown.Value, shown.Usage = choice(&form, "text", "json", "markdown"), "the `form` of the review: text, json or markdown (default text)"

@@ -13,12 +13,12 @@ const jsonVersion = 1
 
 func writeJSON(w io.Writer, r *plan.Review) error {
 	document := struct {
-		Version int         `json:"version"`
-		Summary string      `json:"summary"`
-		Totals  plan.Totals `json:"totals"`
-		Drifted []string    `json:"drifted"`
+		Version int      `json:"version"`
+		Summary string   `json:"summary"`
+		Totals  tally    `json:"totals"`
+		Drifted []string `json:"drifted"`
 		plan.Review
-	}{Version: jsonVersion, Totals: r.Totals(), Drifted: notNil(r.Drifted(false)), Review: *r}
+	}{Version: jsonVersion, Totals: newTally(r), Drifted: notNil(r.Drifted(false)), Review: *r}
 	document.Summary, _ = summary(r)
 	document.Playbooks, document.Hosts, document.Steps = notNil(r.Playbooks), notNil(r.Hosts), notNil(r.Steps)
 	encoded, err := json.MarshalIndent(document, "", "  ")

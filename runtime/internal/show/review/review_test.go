@@ -102,18 +102,18 @@ func TestAllViewsSayTheSame(t *testing.T) {
 		var document struct {
 			Version int
 			Summary string
-			Totals  plan.Totals
+			Totals  tally
 			plan.Review
 		}
 		if err := json.Unmarshal([]byte(view(t, r, "json")), &document); err != nil {
 			t.Fatal(err)
 		}
-		if document.Version != 1 || document.Totals != r.Totals() || !reflect.DeepEqual(&document.Review, r) {
+		if document.Version != 1 || document.Totals != (tally{r.Totals(), 1}) || !reflect.DeepEqual(&document.Review, r) {
 			t.Errorf("the JSON is not the review: %+v", document)
 		}
 
 		// Apart from the summary's place and what only lays them out, the others have the same words in the same order.
-		layout := regexp.MustCompile(`(?m)^ +\| |^== | =+$|;|a diff of \d+ lines|\d+ steps of \d+ tasks|steps\s+$`)
+		layout := regexp.MustCompile(`(?m)^ +\| |^== | =+$|;|a diff of \d+ lines|\d+ steps? of \d+ tasks?|steps\s+$`)
 		words := func(text string) []string {
 			if !strings.Contains(text, document.Summary) {
 				t.Errorf("a view lacks the summary %q", document.Summary)
@@ -274,7 +274,7 @@ func TestACommentFitsItsLimit(t *testing.T) {
 			t.Errorf("%s: it has %d bytes", name, size)
 		}
 		got := strings.Join(strings.Fields(read(t, tc.review, "markdown").text), " ")
-		says := append(tc.says, "This is not the whole plan", number(tc.review.Totals().Changes)+" certain changes 1 commands that will run")
+		says := append(tc.says, "This is not the whole plan", number(tc.review.Totals().Changes-1)+" certain changes 1 commands that will run")
 		for _, want := range says {
 			if !strings.Contains(got, want) {
 				t.Errorf("%s: it lacks %q", name, want)

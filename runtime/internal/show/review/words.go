@@ -87,7 +87,7 @@ func verdict(s plan.Step, fleet fleet) line {
 	p := say(words + " on ").then(fleet.name(s.Hosts))
 	switch {
 	case s.Outlook == plan.WillChange && s.Kind == plan.AtApply:
-		p = p.then(say(", and a certain change as things are now"))
+		p = p.then(say(", and a change as things are now"))
 	case s.Outlook == plan.WillChange && s.Kind != plan.Certain:
 		p = p.then(say(", and counts as a certain change"))
 	case s.Outlook == plan.NoChange && !headings[topicOf(s)].quiet:
