@@ -274,7 +274,7 @@ func (p *presenter) files() (files []File) {
 		}
 	}
 	for _, s := range subjects {
-		if h := all[s]; h.edits > 1 && h.last.What != Remove {
+		if h := all[s]; h.edits > 1 && h.last.What != Remove && h.first.Before.Sum != h.last.After.Sum {
 			sum := p.content(h.withheld, h.first.Before, h.last.After)
 			sum.What, sum.Path, sum.On = h.first.What, p.mask.name(s.path), p.mask.name(h.by.on)
 			files = append(files, File{sum, []string{s.host}})
