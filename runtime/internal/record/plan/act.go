@@ -107,7 +107,8 @@ func (t *attempt) plan(ctx context.Context) (value.Dict, error) {
 		return t.judge(ctx)
 	}
 	failed := err != nil || value.Truthy(values.At("failed"))
-	if t.found = d.Doubt(failed); err != nil {
+	newest := t.has(trait.Installs) && (a.Task.Args.At("state") == "latest" || a.Task.Args.Has("upgrade")) // any new list of packages bears on it
+	if t.found = d.Doubt(failed || newest); err != nil {
 		t.found = t.found.Or(d.Behind()) // such as a login as a user that is only planned
 	}
 	t.know(d, values, failed)
@@ -130,7 +131,7 @@ func (t *attempt) know(d *draft.Draft, values value.Dict, failed bool) {
 		t.it.keys[key] = d
 	}
 	for _, key := range d.Unknown {
-		doubt(key, outside.Doubt{Grade: outside.Unknown, Why: "the " + key + " that " + t.title() + " finds"})
+		doubt(key, outside.Doubt{Grade: outside.Guessed, Why: "the " + key + " that " + t.title() + " finds"})
 	}
 	if !t.has(trait.GathersFacts) || failed || !values.Has("ansible_facts") {
 		return

@@ -66,7 +66,7 @@ func (w *planner) basis(made *Plan, typed []string) basis {
 func (w *planner) targets(id string) basis {
 	b := basis{Dir: w.dir, Plays: w.plays, Machines: map[string]string{}, Found: map[string]map[string]string{}}
 	for _, c := range b.Plays {
-		c.Name, c.Hosts = w.mask().name(c.Name), sorted(c.Hosts)
+		c.Name, c.Hosts = w.mask.name(c.Name), sorted(c.Hosts)
 	}
 	for name, machine := range w.marks {
 		b.Machines[name] = mark(id, machine)
@@ -80,7 +80,7 @@ func (w *planner) targets(id string) basis {
 			if b.Found[f.host] == nil {
 				b.Found[f.host] = map[string]string{}
 			}
-			b.Found[f.host][w.mask().name(c.Path)] = mark(id, w.knownBy(f, c, marks))
+			b.Found[f.host][w.mask.name(c.Path)] = mark(id, w.knownBy(f, c, marks))
 		}
 	}
 	return b
@@ -95,7 +95,7 @@ func (w *planner) knownBy(f *finding, c draft.Change, sums map[string]string) st
 	}
 	if !private(*s) && w.withheld(f, c) == "" {
 		if _, known := sums[s.Sum]; !known {
-			if sums[s.Sum] = ""; s.Text == nil || w.mask().text(*s.Text) == *s.Text {
+			if sums[s.Sum] = ""; s.Text == nil || w.mask.text(*s.Text) == *s.Text {
 				sums[s.Sum] = s.Sum
 			}
 		}
@@ -103,7 +103,7 @@ func (w *planner) knownBy(f *finding, c draft.Change, sums map[string]string) st
 			return s.Sum
 		}
 	}
-	return fmt.Sprint(s.Inode, s.Modified.UnixNano())
+	return fmt.Sprint(s.Inode, s.Written.UnixNano())
 }
 
 // harmless reports whether a typed value gives nothing away: the plan or the project shows each part of it already.
@@ -119,7 +119,7 @@ func (w *planner) harmless(v any, public []string) bool {
 				return false
 			}
 		}
-		return value.Equal(w.mask().value(v), v)
+		return value.Equal(w.mask.value(v), v)
 	case string, int, float64:
 		const tooShort = 4 // to be a secret
 		text := value.Str(v)

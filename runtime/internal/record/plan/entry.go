@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -107,7 +108,7 @@ func (e *entry) outcome(it *item) outside.Doubt {
 
 func (e *entry) title() string {
 	if e.site.Name == nil {
-		return "the " + e.site.Info.Action + " at " + e.track.w.place(e.site.Task)
+		return "the " + e.site.Info.Action + " task at " + e.track.w.place(e.site.Task)
 	}
 	return fmt.Sprintf("%q", e.site.Info.Name)
 }
@@ -233,12 +234,14 @@ func (e *entry) spread(it *item, status event.Status) {
 	upset := draft.Upset{Reach: draft.Nothing, By: "what " + e.title() + " does"}
 	var paths []string
 	switch changes := status == event.Changed || e.has(trait.Includes); {
+	case e.has(trait.Installs) && d.args.Len() > 0 && d.args.Delete("update_cache", "cache_valid_time").Len() == 0:
+		// It only fetches the lists of packages.
 	case changes && e.has(trait.Installs|trait.Includes):
 		upset.Reach = draft.Contents
 	case changes && maybe && !slices.ContainsFunc(d.changes, func(c draft.Change) bool { return c.What == Run && !c.Minor }):
 		// Its draft has clouded the very paths.
 	case changes:
-		upset.Reach, paths = draft.Surroundings, append(absolutePaths(d.args), d.paths...)
+		upset.Reach, paths = draft.Surroundings, append(e.named(d.args), d.paths...)
 	}
 	d.machine.Upset(d.actor, upset, paths)
 }
@@ -248,9 +251,18 @@ func (e *entry) ends() bool {
 	return e.has(trait.Steers) && strings.HasPrefix(value.Str(written(e.site.Task).At("action")), "end_")
 }
 
-func absolutePaths(args value.Dict) (paths []string) {
+// named returns the paths that a task's arguments may name. In a command, any word may be one.
+func (e *entry) named(args value.Dict) (paths []string) {
 	for name, v := range args.All() {
-		if text, ok := v.(string); ok && strings.HasPrefix(text, "/") && name != "chdir" && name != "src" {
+		switch text := value.Str(v); {
+		case e.has(trait.TakesCommand) && (name == "cmd" || name == "argv"):
+			for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`<>|&;()=,[]", r) }) {
+				if dir, ok := args.At("chdir").(string); ok && !path.IsAbs(word) {
+					word = path.Join(dir, word)
+				}
+				paths = append(paths, word)
+			}
+		case v == text && path.IsAbs(text) && name != "chdir" && name != "src":
 			paths = append(paths, text)
 		}
 	}

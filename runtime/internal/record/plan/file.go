@@ -72,9 +72,6 @@ func row[T any](rows []T, number int) (none T) {
 
 // Save writes the plan's file.
 func (p *Plan) Save(w io.Writer) error {
-	if p.Failed() {
-		return problem.New("a host failed, so the plan is not whole").Fix("mend that, or leave the host out with --limit, and plan again")
-	}
 	s := stored{Review: p.Review, Request: p.Request, Basis: p.basis}
 	diffs, groups := table[string]{&s.Diffs, map[string]int{}}, table[[]string]{&s.Groups, map[string]int{}}
 	change := func(c Change) storedChange { return storedChange{c, diffs.number(c.Diff, c.Diff)} }

@@ -29,6 +29,7 @@ type planner struct {
 	// reran, if set, has the tasks with check_mode: false that may run. It is for confirming a plan.
 	reran map[key]bool
 
+	mask  mask  // once the run is over
 	batch batch // changes only while no host is at work
 
 	mu       sync.Mutex
@@ -84,6 +85,7 @@ func (w *planner) run(ctx context.Context, o engine.Options) (int, error) {
 	}
 	p.Planning = true
 	code, err := engine.Run(ctx, p, w.books, o)
+	w.learnSecrets()
 	if p.Planning = false; err == nil && w.reran != nil && p.Inventory.Version() != version {
 		err = p.ResetInventory(ctx)
 	}
@@ -123,6 +125,9 @@ func (w *planner) BeginBatch(start event.PlayStart, play *playbook.Play) {
 // a plan also comes out the same each time.
 func (w *planner) Strategy(s engine.Strategy) engine.Strategy {
 	b := &w.batch
+	if b.play == nil { // its options are only being checked
+		return s
+	}
 	if b.errands = len(b.play.Handlers) > 0 && (!s.Plugin.Builtin() || s.Options.Len() > 0); b.errands {
 		for _, name := range b.Hosts {
 			w.add(&finding{host: name, Step: Step{

@@ -24,7 +24,6 @@ import (
 
 type presenter struct {
 	*planner
-	mask  mask
 	diffs map[edit]Change // each is worked out once, however many hosts have it
 }
 
@@ -34,7 +33,7 @@ type edit struct {
 }
 
 func (w *planner) review() Review {
-	p := &presenter{w, w.mask(), map[edit]Change{}}
+	p := &presenter{w, map[edit]Change{}}
 	slices.SortStableFunc(w.findings, func(a, b *finding) int {
 		return cmp.Or(cmp.Compare(a.standing.Order, b.standing.Order), cmp.Compare(a.host, b.host))
 	})
@@ -70,6 +69,9 @@ func (p *presenter) step(f *finding) Step {
 		s.Why = cause
 	} else if f.secret && strings.HasPrefix(s.Why, "as things are now") {
 		s.Why = ""
+	}
+	if s.Kind == Failed && f.secret && !f.noLog {
+		s.Why = "it failed, and its message is withheld since it read a secret; -v shows that"
 	}
 	s.Why = p.mask.text(s.Why)
 	switch {

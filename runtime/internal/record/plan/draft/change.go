@@ -115,9 +115,9 @@ func differences(before, after State, asked abi.Attrs) (changes []Change) {
 		add(Mode, octal(b.Mode), octal(a.Mode), term("mode", octal(b.Mode), octal(a.Mode)))
 	}
 	if !asked.Modified.IsZero() || !asked.Accessed.IsZero() {
-		const layout = "2006-01-02 15:04:05 UTC"
-		to := cmp.Or(asked.Modified, asked.Accessed).UTC().Format(layout)
-		add(Times, "", to, Term{a.Path, "times", Any, fmt.Sprint(asked.Accessed.Unix(), asked.Modified.Unix())})
+		// They may be copied from a file that is only planned, or whose reading has moved them.
+		add(Times, "", "", Term{a.Path, "times", Any, Any})
+		changes[len(changes)-1].Minor = before.Sum != after.Sum
 	}
 	return changes
 }

@@ -13,6 +13,7 @@ import (
 	"hash/fnv"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
@@ -74,8 +75,9 @@ func (d *Draft) checksum(ctx context.Context, s *spot, algorithm string) (string
 // A State is a path's, before or after a change.
 type State struct {
 	abi.Entry
-	Planned bool // its attributes come of an earlier change
-	Made    bool // and so does what it holds
+	Planned bool      // its attributes come of an earlier change
+	Made    bool      // and so does what it holds
+	Written time.Time // when the real file was last modified
 	// Sum is the SHA-1 of a file, or tells which names a real folder holds. It is "" if that is not known.
 	Sum     string
 	Text    *string // of a file, unless it is too large or cannot be read
@@ -88,7 +90,7 @@ const maxSummed = 256 << 20
 
 // state returns that of a spot, with what a file holds.
 func (d *Draft) state(ctx context.Context, s *spot) (st State, err error) {
-	st = State{Entry: s.Entry, Planned: s.node != nil || s.altered, Made: s.node != nil}
+	st = State{Entry: s.Entry, Planned: s.node != nil || s.altered, Made: s.node != nil, Written: s.written}
 	if s.Kind != abi.File {
 		return st, nil
 	}

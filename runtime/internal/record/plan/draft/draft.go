@@ -263,12 +263,15 @@ func (d *Draft) Commit(doubt outside.Doubt) {
 	l.under.absorb(l)
 }
 
-// Upset tells later actions of a step whose effects are unknown, but for some paths that it names.
+// Upset tells later actions of a step whose effects are unknown, but for some paths or patterns that it names.
 func (m *Machine) Upset(by Actor, u Upset, paths []string) {
 	d := m.Begin(by, nil)
 	d.layer.upset = u
 	for _, path := range paths {
-		d.layer.cloud(tidy(path), murk{Doubt: outside.Doubt{Grade: outside.Unsettled, Why: u.By}})
+		fixed, wild := fixedPart(path)
+		if !wild || strings.Count(fixed, "/") > 2 { // a pattern near the root would cloud too much
+			d.layer.cloud(tidy(fixed), murk{outside.Doubt{Grade: outside.Unsettled, Why: u.By}, wild})
+		}
 	}
 	d.Commit(outside.Doubt{})
 }

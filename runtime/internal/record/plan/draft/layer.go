@@ -142,7 +142,7 @@ func (l *layer) bare() bool {
 
 func (l *layer) worstUpset() (worst Upset) {
 	for l := range l.all {
-		if l.upset.Reach >= worst.Reach {
+		if l.upset.Reach > worst.Reach {
 			worst = l.upset
 		}
 	}
@@ -210,7 +210,7 @@ func (l *layer) absorb(upper *layer) {
 	for path, m := range upper.murk {
 		l.cloud(path, m)
 	}
-	if upper.upset.Reach > l.upset.Reach {
+	if upper.upset.Reach >= l.upset.Reach { // of two alike, the later is the likelier cause
 		l.upset = upper.upset
 	}
 	l.program = cmp.Or(l.program, upper.program)

@@ -54,8 +54,7 @@ func (d *Draft) look(ctx context.Context, op transport.Op) (err error) {
 
 // locate is walk for a look. It gives nil where the real machine's answer is the draft's too.
 func (d *Draft) locate(ctx context.Context, name string, follow bool) (*spot, error) {
-	if d.layer.bare() || d.Windows() {
-		d.doubt(d.layer.doubtAt(tidy(name)))
+	if d.doubt(d.layer.doubtAt(tidy(name))); d.layer.bare() || d.Windows() {
 		return nil, nil
 	}
 	s, err := d.walk(ctx, name, follow)
@@ -192,22 +191,17 @@ func (d *Draft) read(ctx context.Context, op *transport.Read) error {
 
 // glob asks the real machine, leaves out what is gone, and adds what is planned.
 func (d *Draft) glob(ctx context.Context, op *transport.Glob) error {
-	fixed := op.Pattern
-	if i := strings.IndexAny(fixed, `*?[\`); i >= 0 {
-		fixed = fixed[:strings.LastIndexByte(fixed[:i], '/')+1]
-	}
-	literal := fixed == op.Pattern
-	if !literal {
+	fixed, wild := fixedPart(op.Pattern)
+	if d.doubt(d.layer.doubtAt(tidy(fixed))); wild {
 		d.rests(Surroundings)
 		d.doubt(d.layer.doubtOf(func(path string) bool { return matches(op.Pattern, path) }))
 	}
 	if d.layer.bare() || d.Windows() {
-		d.doubt(d.layer.doubtAt(tidy(fixed)))
 		d.forward(op, func() { d.missed(len(op.Paths) == 0) })
 		return nil
 	}
 	candidates := []string{op.Pattern}
-	if !literal {
+	if wild {
 		base, err := d.walk(ctx, fixed+".", true)
 		if err != nil {
 			return err
@@ -234,6 +228,14 @@ func (d *Draft) glob(ctx context.Context, op *transport.Glob) error {
 	}
 	d.missed(len(op.Paths) == 0)
 	return nil
+}
+
+// fixedPart returns the folder before a pattern's first wildcard, or all of a pattern that has none.
+func fixedPart(pattern string) (fixed string, wild bool) {
+	if i := strings.IndexAny(pattern, `*?[\`); i >= 0 {
+		return pattern[:strings.LastIndexByte(pattern[:i], '/')+1], true
+	}
+	return pattern, false
 }
 
 // candidates returns the real and the planned paths that match a pattern in a folder, from that folder.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 	"strings"
+	"time"
 
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
@@ -17,8 +18,9 @@ type spot struct {
 	node   *node // nil if the name is as on the real machine
 	// diverted says that the plan has a part in the way here, so the real path may lead elsewhere.
 	diverted bool
-	altered  bool  // its attributes are planned
-	err      error // of the real machine's look at it
+	altered  bool      // its attributes are planned
+	written  time.Time // on the real machine
+	err      error     // of the real machine's look at it
 }
 
 func (s *spot) real() bool   { return !s.diverted && !s.altered }
@@ -126,7 +128,7 @@ func (d *Draft) child(ctx context.Context, folder *spot, name, rest string) (*sp
 			f = learnt[at]
 		}
 		if s.err = f.err; f.err == nil {
-			s.Entry = f.Entry
+			s.Entry, s.written = f.Entry, f.Modified
 		}
 	}
 	s.Path = at
