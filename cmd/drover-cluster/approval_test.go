@@ -224,7 +224,8 @@ func testForgedApproval(t *testing.T, s *server) {
 var questionID = regexp.MustCompile(`question ([0-9a-f]+) of slice 2`)
 
 func testStrategyQuestions(t *testing.T, s *server) {
-	r := newRig(t, s, quick+siteJob+"slice_anyway = true", "")
+	r := newRig(t, s, quick+siteJob+"slice_anyway = true\ncredentials = ['odd']\n[credentials.odd]\nenv.ODD = 'odd'", "")
+	r.write("odd", "Go on?") // a secret that is part of the question
 	r.write("project/site.yml", `
 - hosts: all
   gather_facts: false
@@ -236,7 +237,7 @@ func testStrategyQuestions(t *testing.T, s *server) {
     - shell: echo {{ word }} >> {{ dir }}/{{ inventory_hostname }}.ended`)
 	r.worker("a")
 	caller := r.start("launch", "site")
-	caller.await(t, "rolling: Wave 1 is through. Go on?")
+	caller.await(t, "rolling: Wave 1 is through. ********")
 	id := idIn(caller.output())
 	r.eachEndedOnce("h1")
 	r.run("approve --key viewer "+id, 5, "viewer may not run the job")

@@ -105,6 +105,19 @@ approval = {of = "plan", by = ["approver"]}`, configuring)
 		t.Errorf("a plan with nothing to do asked:\n%s", output)
 	}
 
+	// The approval of a plan does not answer its strategy.
+	r.write("project/site.yml", "- hosts: h1,h2\n  gather_facts: false\n  strategy: rolling\n  strategy_options: {approve: each}\n  tasks:"+noting)
+	rollout := r.detach("launch site --slices 1")
+	r.awaitQuestion(rollout, 1)
+	r.run("approve --key lead "+rollout, 0, "Apply the plan")
+	r.awaitQuestion(rollout, 2)
+	if r.eachEndedOnce("h1"); r.count("*.ended") != 1 {
+		t.Error("the second wave did not wait")
+	}
+	r.run("approve --key lead "+rollout, 0, "Wave 1 is through")
+	r.run("status --wait "+rollout, 0, "2 ok")
+	r.eachEndedOnce("h1", "h2")
+
 	r.edit("key = 'workers_key'", "")
 	r.run("worker", 5, "jobs.site.approval.of", "the workers have no key of their own")
 }

@@ -45,6 +45,11 @@ func (a *app) writeReview(ctx context.Context, c *client.Client, r *launch.Recor
 	if err := runtime.WriteReview(a.out, review, "text"); err != nil {
 		return err
 	}
+	for slice := 1; slice <= r.Pin().Slices; slice++ {
+		if r.PlanOf(slice) == nil {
+			fmt.Fprintf(a.out, "This leaves out slice %d, which made no plan: %s\n", slice, someOf(r.HostsOf(slice)))
+		}
+	}
 	_, err = fmt.Fprintln(a.out)
 	return err
 }
