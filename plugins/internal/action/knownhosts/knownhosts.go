@@ -43,7 +43,11 @@ func (a *knownHosts) Run(h *sdk.Host, r *sdk.Result) error {
 		r.Set("host", a.alias)
 	}
 	host := host{strings.ToLower(a.name), sdk.SHA1}
-	keys, err := a.wanted(host)
+	salt := newSalt
+	if h.Plan {
+		salt = func() []byte { return make([]byte, saltSize) } // so that two plans are alike
+	}
+	keys, err := a.wanted(host, salt)
 	if err != nil {
 		if err.Error() == mismatched {
 			r.Set("rc", 1) // the status of ssh-keygen -F
@@ -84,7 +88,7 @@ func (a *knownHosts) keepOld(h *sdk.Host, old files.Text, e abi.Entry) error {
 
 const mismatched = "Host parameter does not match hashed host field in supplied key"
 
-func (a *knownHosts) wanted(h host) ([]record, error) {
+func (a *knownHosts) wanted(h host, salt func() []byte) ([]record, error) {
 	if strings.Contains(h.name, ",") {
 		return nil, sdk.Errorf("Comma separated list of names is not supported. Please pass a single name to lookup in the known_hosts file.").Fix("loop over the hosts")
 	}
@@ -103,7 +107,7 @@ func (a *knownHosts) wanted(h host) ([]record, error) {
 		}
 		// A lone line is hashed under the task's name, whichever it had.
 		if a.hash && (h.matches(k.hosts) || !strings.Contains(strings.TrimSpace(a.key.Value), "\n")) {
-			k.hosts = h.hash(newSalt())
+			k.hosts = h.hash(salt())
 			k.line = strings.TrimSpace(strings.Join([]string{k.marker, k.hosts, k.kind, k.blob, k.comment}, " "))
 		}
 		keys = append(keys, k)

@@ -163,7 +163,7 @@ func (a scriptTask) run(h *sdk.Host, r *sdk.Result, found script) error {
 		}
 		return err
 	}
-	if err := a.foretell(h, commands, verbs); err != nil {
+	if err := a.foretell(h, c, commands, verbs); err != nil {
 		return err
 	}
 	r.Changed = len(commands)+len(verbs) > 0

@@ -53,7 +53,7 @@ func (a scriptTask) foresee(h *sdk.Host, c *condition) error {
 func (a scriptTask) someLevels() bool { return len(a.runlevels) > 0 || a.runlevel != "" }
 
 // foretell tells a plan what the commands and verbs that it has recorded would do.
-func (a scriptTask) foretell(h *sdk.Host, commands [][]string, verbs []string) error {
+func (a scriptTask) foretell(h *sdk.Host, c condition, commands [][]string, verbs []string) error {
 	if len(commands)+len(verbs) == 0 {
 		return nil
 	}
@@ -63,7 +63,8 @@ func (a scriptTask) foretell(h *sdk.Host, commands [][]string, verbs []string) e
 		news.Note.Set(enabledNote+a.id(), either(a.someLevels(), unknown, either(a.enabled.Value, yes, no)))
 	}
 	if len(verbs) > 0 && !slices.Contains(verbs, "reload") {
-		news.Note.Set(runningNote+a.id(), either(a.state == "stopped", no, yes))
+		// systemd answers for a script's status, and need not have heard that it ran.
+		news.Note.Set(runningNote+a.id(), either(c.systemd, unknown, either(a.state == "stopped", no, yes)))
 	}
 	return foresee.Tell(h, news)
 }
