@@ -29,7 +29,7 @@ func TestMatches(t *testing.T) {
 
 func TestANameIsOneHost(t *testing.T) {
 	for name, want := range map[string]string{"a.test,b.test": "Comma separated", "a.test b.test": "must be one host"} {
-		if _, err := new(knownHosts).wanted(host{name: name}); !strings.Contains(fmt.Sprint(err), want) {
+		if _, err := new(knownHosts).wanted(host{name: name}, newSalt); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%q gives %v, want %q", name, err, want)
 		}
 	}

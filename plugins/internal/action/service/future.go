@@ -115,37 +115,35 @@ func (f *future) layNotes() {
 	}
 }
 
-// foretell tells the plan what verbs, which it has recorded, would do.
-func (f *future) foretell(verbs []string) error {
-	if f == nil || len(verbs) == 0 {
+// foretell tells the plan what a verb, which it has recorded, would do. It fails where systemctl would.
+func (f *future) foretell(verb string) error {
+	if f == nil {
 		return nil
+	}
+	switch masked := f.u.property("LoadState") == "masked"; {
+	case verb == "mask" || verb == "unmask":
+		return cmp.Or(f.mask(verb == "mask"), f.tell())
+	case masked && (verb == "start" || verb == "restart" || verb == "enable" && !f.force):
+		return sdk.Errorf("Unable to %s service %s: the unit is masked", verb, f.unit).Fix("set masked: false")
+	case masked && verb != "stop":
+		f.doubt("whether systemctl agrees to " + verb + " " + f.id + ", which is masked")
+	case !f.defined && !f.u.script.exists:
+		f.doubt("whether systemctl agrees to " + verb + " " + f.id + ", which has no file")
 	}
 	d, err := f.definition()
 	if err != nil {
 		return err
 	}
-	for _, verb := range verbs {
-		if f.u.property("LoadState") == "masked" && verb != "unmask" && verb != "stop" && verb != "disable" {
-			f.doubt("whether systemctl agrees to " + verb + " " + f.id + ", which is masked")
-		} else if !f.defined && !f.u.script.exists && verb != "mask" && verb != "unmask" {
-			f.doubt("whether systemctl agrees to " + verb + " " + f.id + ", which has no file")
-		}
-		switch verb {
-		case "mask", "unmask":
-			err = f.mask(verb == "mask")
-		case "enable", "disable":
-			f.enable(d, verb == "enable")
-		case "start", "restart":
-			err = f.start(d, verb == "restart")
-		case "stop":
-			f.note(runningNote, f.id, either(f.noBlock, unknown, no))
-			err = f.spread(false, f.related(d, stoppedWith...))
-		}
-		if err != nil {
-			return err
-		}
+	switch verb {
+	case "enable", "disable":
+		f.enable(d, verb == "enable")
+	case "start", "restart":
+		err = f.start(d, verb == "restart")
+	case "stop":
+		f.note(runningNote, f.id, either(f.noBlock, unknown, no))
+		err = f.spread(false, f.related(d, stoppedWith...))
 	}
-	return f.tell()
+	return cmp.Or(err, f.tell())
 }
 
 func (f *future) mask(on bool) error {

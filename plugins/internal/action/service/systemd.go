@@ -93,23 +93,17 @@ func (a *systemd) Run(h *sdk.Host, r *sdk.Result) (err error) {
 		return err
 	}
 	file := a.isEnabled() // a mask hides whether the unit is enabled
-	if err := a.apply(h, mask, file); err != nil {
+	if err := a.apply(h, future, mask, file); err != nil {
 		return err
 	}
 	if len(mask) > 0 && !h.Check && !h.Plan { // those have only the earlier answer
 		u.file = parseUnitFile(file)
 	}
-	if err := future.foretell(mask); err != nil {
-		return err
-	}
 	verbs, err := a.plan(u)
 	if err == nil {
-		err = a.apply(h, verbs)
+		err = a.apply(h, future, verbs)
 	} else if u.known {
 		r.Set("status", u.properties)
-	}
-	if err == nil {
-		err = future.foretell(verbs)
 	}
 	if err != nil {
 		return err
@@ -139,13 +133,16 @@ func (a *systemd) refresh(h *sdk.Host, r *sdk.Result) error {
 
 // apply passes each verb to systemctl, as far as the first that fails. The
 // observations share a verb's round trip.
-func (a *systemd) apply(h *sdk.Host, verbs []string, observations ...abi.Op) error {
+func (a *systemd) apply(h *sdk.Host, future *future, verbs []string, observations ...abi.Op) error {
 	for _, verb := range verbs {
 		run := a.change(verb, "--", a.unit)
 		if err := h.Apply(nil, append([]abi.Op{run}, observations...)...); err != nil {
 			return err
 		}
 		if err := tool.Failure("Unable to "+verb+" service "+a.unit, run); err != nil {
+			return err
+		}
+		if err := future.foretell(verb); err != nil {
 			return err
 		}
 	}
