@@ -22,6 +22,7 @@ func TestPlanOnATerminal(t *testing.T) {
   tasks:
     - {shell: "until [ -e go ]; do sleep 0.05; done", timeout: 120, check_mode: false}
     - copy: {content: "new\n", dest: "{{ playbook_dir }}/file"}
+    - {command: uname, changed_when: false}
 `)
 			cmd := drover(t, dir, "plan", "site.yml")
 			cmd.Env = append(cmd.Env, "TERM=xterm")
@@ -48,6 +49,9 @@ func TestPlanOnATerminal(t *testing.T) {
 			}
 			if strings.Contains(string(rest), "\x1b[0;32m        | +new\x1b[0m") == redirected {
 				t.Errorf("the terminal shows %q", rest)
+			}
+			if all := string(rest) + piped.String(); strings.Index(all, "with uname") > strings.Index(all, "| +new") != redirected {
+				t.Errorf("the harmless command is where the reader begins: %q", all)
 			}
 			if review := piped.String(); redirected && (!strings.HasPrefix(review, "Plan ") || !strings.Contains(review, "| +new\n") || strings.Contains(review, "\x1b")) {
 				t.Errorf("standard output has %q", review)

@@ -29,6 +29,9 @@ type Sheet struct{ screen *Screen }
 // Sheet returns the screen's sheet.
 func (s *Screen) Sheet() Sheet { return Sheet{s} }
 
+// IsTerminal is [Screen.IsTerminal].
+func (s Sheet) IsTerminal() bool { return s.screen.IsTerminal() }
+
 // Write is [Screen.Raw].
 func (s Sheet) Write(data []byte) (int, error) { return len(data), s.screen.Raw(data) }
 

@@ -274,8 +274,8 @@ func TestACommentFitsItsLimit(t *testing.T) {
 			t.Errorf("%s: it has %d bytes", name, size)
 		}
 		got := strings.Join(strings.Fields(read(t, tc.review, "markdown").text), " ")
-		says := append(tc.says, "This is not the whole plan", number(tc.review.Totals().Changes-1)+" certain changes 1 commands that will run")
-		for _, want := range says {
+		totals := number(tc.review.Totals().Changes-1) + " certain changes 1 commands that will run"
+		for _, want := range append(tc.says, "This is not the whole plan", totals) {
 			if !strings.Contains(got, want) {
 				t.Errorf("%s: it lacks %q", name, want)
 			}

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/drover-run/drover/runtime/internal/show/output"
@@ -15,12 +16,28 @@ type printer func(output.Tint, string)
 
 func writeText(w io.Writer, o *outline) error {
 	if sheet, ok := w.(output.Sheet); ok {
+		if sheet.IsTerminal() {
+			o.sections = foldedFirst(o.sections)
+		}
 		printer(sheet.Line).outline(o)
 		return sheet.Flush()
 	}
 	buffer := bufio.NewWriter(w)
 	printer(func(_ output.Tint, text string) { fmt.Fprintln(buffer, text) }).outline(o)
 	return buffer.Flush()
+}
+
+// foldedFirst is for a terminal, which is read from its end: what other views fold scrolls away.
+func foldedFirst(sections []*section) []*section {
+	var folded, open []*section
+	for _, s := range sections {
+		if s.folded() {
+			folded = slices.Insert(folded, 0, s)
+		} else {
+			open = append(open, s)
+		}
+	}
+	return append(folded, open...)
 }
 
 func (p printer) outline(o *outline) {
