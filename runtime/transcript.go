@@ -18,7 +18,7 @@ type (
 	// A Recorder has the methods Event and Error, which give records that are safe to
 	// store: they have no output of a task that read a secret.
 	Recorder = transcript.Recorder
-	// A Printer's Print shows records as "drover run" does, each under the title of its run.
+	// A Printer has the method Print, which shows a record as "drover run" does, under its run's title.
 	Printer = transcript.Printer
 	// A Style is a Printer's Verbosity, and whether it uses Colour on a terminal.
 	Style = transcript.Style

@@ -82,8 +82,8 @@ func sealKey(key []byte, readers []ssh.PublicKey, launchKey LaunchKey) (k keys, 
 	}
 	var to []age.Recipient
 	for _, public := range readers {
-		// Those with another kind of key ask a worker.
-		if recipient, err := agessh.ParseRecipient(string(ssh.MarshalAuthorizedKey(public))); err == nil && len(to) < maxReaders {
+		recipient, err := agessh.ParseRecipient(string(ssh.MarshalAuthorizedKey(public))) //nolint:staticcheck // users have only SSH keys
+		if err == nil && len(to) < maxReaders {                                           // the others ask a worker
 			to = append(to, recipient)
 		}
 	}

@@ -12,6 +12,9 @@ import (
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
 )
 
+// maxAbandoned keeps a page that Temporal will never take from starting volumes without end.
+const maxAbandoned = 5
+
 // A sender seals a stream's pages, and puts them into volumes.
 type sender struct {
 	stream
@@ -23,6 +26,7 @@ type sender struct {
 	at          int  // the volume in use
 	opened      bool // it exists, and has the keys
 	pages, size int  // in it
+	abandoned   int  // volumes, since a page last arrived
 }
 
 // send may be called again after an error. A reader skips a page that it has had.
@@ -39,7 +43,7 @@ func (s *sender) send(ctx context.Context, page signal) error {
 	if err := s.signal(ctx, page); err != nil {
 		return err
 	}
-	if s.pages, s.size = s.pages+1, s.size+len(page.body); page.kind == turnKind {
+	if s.pages, s.size, s.abandoned = s.pages+1, s.size+len(page.body), 0; page.kind == turnKind {
 		s.turn()
 	}
 	return nil
@@ -59,7 +63,9 @@ func (s *sender) open(ctx context.Context) error {
 
 func (s *sender) signal(ctx context.Context, m signal) error {
 	err := s.cluster.Temporal.SignalWorkflow(ctx, s.volume(s.at), "", pageSignal, s.sign(s.private, s.at, m))
-	if is[*serviceerror.NotFound](err) || is[*serviceerror.InvalidArgument](err) { // someone has closed it, or filled it with signals
+	// Someone has closed the volume, or filled it with signals.
+	if (is[*serviceerror.NotFound](err) || is[*serviceerror.InvalidArgument](err)) && s.abandoned < maxAbandoned {
+		s.abandoned++
 		s.turn()
 	}
 	return err

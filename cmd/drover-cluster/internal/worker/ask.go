@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"filippo.io/age"
@@ -47,7 +46,7 @@ func (w *worker) replyToAsk(ctx context.Context, signed order.Signed) ([]byte, e
 	if o.Ask == nil {
 		return nil, errors.New("the order is not an ask")
 	}
-	recipients, err := age.ParseRecipients(strings.NewReader(o.Ask.Recipient))
+	recipient, err := age.ParseHybridRecipient(o.Ask.Recipient)
 	if err != nil {
 		return nil, errors.New("the ask names no age key to seal the reply to")
 	}
@@ -73,7 +72,7 @@ func (w *worker) replyToAsk(ctx context.Context, signed order.Signed) ([]byte, e
 	if err != nil {
 		return nil, err
 	}
-	return store.Seal(text, recipients[0])
+	return store.Seal(text, recipient)
 }
 
 // lookUp returns what an ask is for, unless it notes a refusal in the verdict.
