@@ -122,11 +122,13 @@ func (c *Client) complete(d Draft, job *order.Job, workersKey string) (l order.L
 			l.Secrets[name] = sealed
 		}
 	}
-	// Nobody should type a secret only to hear of another mistake, so a mere place holds each for the check.
+	// Nobody should type a secret only to hear of another mistake, so the check comes first, with the secrets empty.
 	var unsealed []order.NamedVariable
 	for _, v := range job.Variables {
 		if v.Secret && (d.Vars[v.Name] != nil || wanted[v.Name] || l.Secrets[v.Name] != nil || v.Required && d.Ask != nil) {
-			unsealed, l.Secrets[v.Name] = append(unsealed, v), l.Secrets[v.Name]
+			if unsealed = append(unsealed, v); l.Secrets[v.Name] == nil {
+				l.Secrets[v.Name] = []byte{}
+			}
 			delete(l.Vars, v.Name)
 		}
 	}

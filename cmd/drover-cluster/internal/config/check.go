@@ -29,6 +29,11 @@ func (c *checker) fault(key, format string, args ...any) *problem.Problem {
 	return p
 }
 
+// report notes a fault that has its own remedy.
+func (c *checker) report(key string, err error) {
+	c.faults = append(c.faults, problem.At(problem.Pos{File: c.path, Within: key}, "%w", err))
+}
+
 func (c *checker) check() {
 	if c.HeartbeatTimeout < 2*time.Second {
 		c.fault("heartbeat_timeout", "it is under 2 seconds").Fix(`give a time such as "1m"`)

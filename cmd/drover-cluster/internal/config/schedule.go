@@ -58,9 +58,9 @@ func (c *checker) schedule(name string, s *Schedule) {
 	c.needKey(key, "a schedule")
 	zone, err := calendar.Zone(s.TimeZone)
 	if err != nil {
-		c.fault(key+".time_zone", "%w", err)
+		c.report(key+".time_zone", err)
 	} else if s.calendar, err = calendar.Parse(s.Cron, zone); err != nil {
-		c.fault(key+".cron", "%w", err)
+		c.report(key+".cron", err)
 	}
 	if s.Plan && s.Check {
 		c.fault(key, "it has both plan and check").Fix("keep plan to watch for drift, or check for a dry run")
@@ -83,6 +83,6 @@ func (c *checker) schedule(name string, s *Schedule) {
 		}
 		c.fault(key+".vars", "%w", err).Fix("make them fit the variables of jobs.%s", s.Job)
 	} else if err := s.launch.Validate(); err != nil {
-		c.fault(key, "%w", err)
+		c.report(key, err)
 	}
 }

@@ -110,7 +110,7 @@ func (c *checker) variable(key, name string, v *order.Variable) {
 	if !v.Default.Is(v.Type) {
 		c.fault(key+".default", "it is not of the type %s", v.Type).Fix("write text in quotes, and numbers and booleans without")
 	} else if parsed, err := (order.NamedVariable{Name: name, Variable: *v}).Parse(v.Default); err != nil {
-		c.fault(key+".default", "%w", err)
+		c.report(key+".default", err)
 	} else {
 		v.Default = parsed
 	}

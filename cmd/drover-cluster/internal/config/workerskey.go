@@ -9,16 +9,16 @@ import (
 	"filippo.io/age/agessh"
 	"golang.org/x/crypto/ssh"
 
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
 	"github.com/drover-run/drover/internal/problem"
 )
 
 // A WorkersKey is the key that all workers share.
 type WorkersKey struct {
-	Signer    ssh.Signer
-	Private   []byte // the text of its file
-	Public    string // as a line of a .pub file
-	Identity  age.Identity
-	Recipient age.Recipient
+	Signer   ssh.Signer
+	Private  []byte // the text of its file
+	Public   string // as a line of a .pub file
+	Identity age.Identity
 }
 
 const makeKey = `make one with ssh-keygen -t ed25519 -N "" -f workers_key, give it to every worker, and put key = "workers_key" at the top of the workers' file`
@@ -61,7 +61,7 @@ func readKey(path string) (*WorkersKey, error) {
 		return nil, errors.New("its file holds no private SSH key")
 	}
 	k.Public = strings.TrimSpace(string(ssh.MarshalAuthorizedKey(k.Signer.PublicKey())))
-	if k.Recipient, err = agessh.ParseRecipient(k.Public); err != nil {
+	if !order.CanSealTo(k.Public) {
 		return nil, errors.New("it is neither an Ed25519 key nor an RSA key of at least 2048 bits")
 	}
 	k.Identity, err = agessh.ParseIdentity(k.Private)

@@ -32,9 +32,19 @@ func (s Seal) label() []byte {
 	return fmt.Appendf(nil, "drover-secret-v1 %x\n", sha256.Sum256(parts))
 }
 
+// CanSealTo reports whether secrets can be sealed to a public key, given as a line of a .pub file.
+func CanSealTo(public string) bool {
+	_, err := recipient(public)
+	return err == nil
+}
+
+func recipient(public string) (age.Recipient, error) {
+	return agessh.ParseRecipient(public) //nolint:staticcheck // it is not post-quantum, but the same key must sign
+}
+
 // Close seals a value.
 func (s Seal) Close(v Value) ([]byte, error) {
-	workers, err := agessh.ParseRecipient(s.WorkersKey)
+	workers, err := recipient(s.WorkersKey)
 	if err != nil {
 		return nil, fmt.Errorf("cannot seal %s to the workers' key: %w", s.Variable, err)
 	}
