@@ -36,7 +36,8 @@ func TestNetworkFaults(t *testing.T) {
 		ip(t, "link add %s up type bridge", bridge(network))
 	}
 	ip(t, "address add %s1/24 dev %s", toTemporal, bridge(toTemporal))
-	s := startServerAt(t, toTemporal+"1")
+	s := startServerAt(t, "0.0.0.0") // all addresses of this namespace, which has no way out
+	s.address = fmt.Sprint(toTemporal, "1:", s.port)
 	hosts := startHosts(t)
 	for name, test := range map[string]func(*networked){
 		"from Temporal, briefly": testBriefCuts(toTemporal), "from the hosts, briefly": testBriefCuts(toHosts),

@@ -48,9 +48,10 @@ type server struct {
 
 func startServer(t *testing.T) *server { return startServerAt(t, "127.0.0.1") }
 
+// startServerAt can take only a loopback address or 0.0.0.0: at any other, Temporal's parts do not find each other.
 func startServerAt(t *testing.T, host string) *server {
 	s := &server{t: t, host: host, port: testenv.ReservePort(t), db: filepath.Join(t.TempDir(), "temporal.db")}
-	s.address = fmt.Sprint(host, ":", s.port)
+	s.address = fmt.Sprint("127.0.0.1:", s.port)
 	s.start()
 	t.Cleanup(func() { s.client.Close() })
 	return s

@@ -39,13 +39,16 @@ func (c *Cluster) Workers(ctx context.Context) (workers []Worker, err error) {
 	queue, err := c.Temporal.DescribeTaskQueueEnhanced(ctx, client.DescribeTaskQueueEnhancedOptions{
 		TaskQueue: c.Queue, TaskQueueTypes: []client.TaskQueueType{client.TaskQueueTypeActivity}, ReportPollers: true,
 	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot list the workers: %w", err)
+	}
 	for _, poller := range queue.VersionsInfo[""].TypesInfo[client.TaskQueueTypeActivity].Pollers {
 		w := workerOf(poller.Identity)
 		w.LastPoll = poller.LastAccessTime
 		workers = append(workers, w)
 	}
 	slices.SortFunc(workers, func(a, b Worker) int { return strings.Compare(a.Name, b.Name) })
-	return workers, err
+	return workers, nil
 }
 
 // A Load is a worker, and the slices that it has now.
