@@ -32,6 +32,7 @@ var rows = []row{
 	{"combine", loop{workload: "combine.yml", n: 50_000, peerN: 500, times: 4, megabytes: 250}.run},
 	{"schedule", schedule},
 	{"journal", journal},
+	{"plan", plan},
 	{"login", login},
 	{"few-forks", fewForks},
 	{"large-file", largeFile},
@@ -283,6 +284,26 @@ func journal(l *lab) error {
 		l.within(group[0], 1.1, group[1])
 	}
 	return nil
+}
+
+// plan compares a plan for a converged fleet with a run on it.
+func plan(l *lab) error {
+	const hosts = 20
+	f, err := l.fleet(hosts)
+	if err != nil {
+		return err
+	}
+	planner := l.runners[0]
+	planner.name, planner.command = "drover plan", []string{planner.command[0], "plan", "--ignore-commands"}
+	trials := l.trials([]runner{l.runners[0], planner}, "converge.yml, second run, 20 hosts", "converge.yml", f)
+	if _, err := l.once(trials[0]); err != nil {
+		return err
+	}
+	group, err := l.table(trials...)
+	if err == nil {
+		l.within(group[1], 1.2, group[0])
+	}
+	return err
 }
 
 // plugins runs the Go benchmarks of the sandbox, whose unit is the call. Their
