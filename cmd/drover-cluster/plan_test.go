@@ -55,12 +55,12 @@ env.CLOUD_KEY = "cloud"`, configuring)
 	r.run("history --json", 0, `"drift":[{"job":"site","host":"h2","since":"`)
 	r.run("history --drift", 0, "site  h3  since ")
 
-	drift(idIn(r.run("launch site --plan -e broken=1", 2, "out of luck")), []string{"h1", "h3", "h4"}, []string{"h3", "h4"})
+	drift(idIn(r.run("launch site --plan -e broken=1", 2, "out of luck", "certain on h4")), []string{"h1", "h3", "h4"}, []string{"h3", "h4"})
 	r.run("launch site --plan --limit h1", 0, "succeeded: 1 ok")
 	r.configured("h1")
 
 	r.write("project/site.yml", `[{hosts: all, gather_facts: false, tasks: [shell: "echo {{ lookup('env', 'CLOUD_KEY') }} > {{ dir }}/h.ended"]}]`)
-	if output := r.run("launch site --plan", 3, "4 commands", "planned: 4 ok"); strings.Contains(output, r.read("cloud")) {
+	if output := r.run("launch site --plan", 3, "echo ******** >", "4 commands", "planned: 4 ok"); strings.Contains(output, r.read("cloud")) {
 		t.Errorf("the plan shows a credential:\n%s", output)
 	}
 	r.noneRan()
@@ -80,23 +80,21 @@ approval = {of = "plan", by = ["approver"]}`, configuring)
 	r.run("status --wait "+rejected, 5, "rejected: 4 unfinished")
 
 	// A host that has changed since the plan keeps its slice from applying.
-	stale := r.detach("launch site --limit h1")
+	stale := r.detach("launch site --limit h1,h2")
 	r.awaitQuestion(stale, 1)
 	r.write("h1.conf", "edited by hand\n")
 	r.run("approve --key lead "+stale, 0)
-	if _, code := r.awaitRecord(stale, "its end", func(record *launch.Record) bool { return !record.Open() }).Result(); code == 0 {
-		t.Error("a stale plan succeeded")
-	}
-	r.configured()
+	r.run("status --wait "+stale, 1, "in slice 1/2 alone: nothing was changed", "no longer holds", "failed: 1 ok, 1 unfinished")
+	r.configured("h2")
 
 	// Another worker applies.
 	caller := r.start("launch", "site")
 	caller.await(t, "waiting for an answer")
-	contains(t, caller.output(), "+port = 8080", "Apply the plan of site.yml on 4 hosts of fleet, with 4 changes")
+	contains(t, caller.output(), "+port = 8080", "Apply the plan of site.yml on 4 hosts of fleet, with 3 changes")
 	planner.signal(syscall.SIGTERM)
 	planner.exits(t, 0)
 	r.worker("b")
-	r.configured()
+	r.configured("h2")
 	r.run("approve --key lead last", 0, "-edited by hand")
 	caller.exits(t, 0, "plan of slice 2/2 on a: ended", "\nslice 2/2 on b: ended", "approved by lead", "succeeded: 4 ok")
 	r.configured("h1", "h2", "h3", "h4")

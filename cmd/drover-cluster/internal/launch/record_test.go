@@ -70,6 +70,11 @@ func TestRecordedHistories(t *testing.T) {
 		"first/in_flight": {"running", 0, []State{Pending, Pending}},
 		// In the middle of an upgrade, a new worker pinned a lock, and an old one ran the workflow.
 		"first/newer_pin": {"succeeded", 0, []State{Succeeded, Succeeded}},
+
+		"second/expired": {"expired", ExitRefused, []State{Unfinished, Unfinished}},
+		// Its plan is approved, and it waits for the lock. Then it applies, and its strategy asks.
+		"second/waiting": {"waiting", 0, []State{Pending, Pending}},
+		"second/applied": {"succeeded", 0, []State{Succeeded, Succeeded}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := replay(t, name)
@@ -81,5 +86,29 @@ func TestRecordedHistories(t *testing.T) {
 				t.Errorf("it is %s, %d, with %q", word, code, states)
 			}
 		})
+	}
+}
+
+// An answer that was signed before an upgrade must fit its question after it.
+func TestQuestionsKeepTheirIDs(t *testing.T) {
+	var approved []string
+	for _, q := range replay(t, "second/applied").Questions() {
+		if answer := q.Answer(); answer != nil && answer.Approve {
+			approved = append(approved, q.Of)
+		}
+	}
+	if !slices.Equal(approved, []string{OfPlan, OfStrategy}) {
+		t.Errorf("approved are %q", approved)
+	}
+}
+
+func TestAnotherPlanIsAnotherQuestion(t *testing.T) {
+	r := replay(t, "second/waiting")
+	if r.Question(r.Gate().ID) == nil {
+		t.Fatal("the plan's own question was not asked")
+	}
+	r.PlanOf(1).Digest = digest([]byte("another plan"))
+	if r.Question(r.Gate().ID) != nil {
+		t.Error("the approval fits another plan")
 	}
 }

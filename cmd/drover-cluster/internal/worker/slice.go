@@ -94,6 +94,10 @@ func (t *attempt) run(ctx context.Context) (_ launch.Report, err error) {
 			report.Planned, report.ExitCode, report.Error = nil, launch.ExitError, "cannot store the plan: "+err.Error()
 		}
 	}
+	if r.Do == child.Apply && report.Error != "" && record.Pin().Slices > 1 {
+		// It may say that nothing was changed, which it cannot know of the other slices.
+		report.Error = fmt.Sprintf("in slice %s alone: %s", r.Slice, report.Error)
+	}
 	if t.quit.Err() != nil && report.ExitCode == launch.ExitInterrupted {
 		report.Error = problem.New("the worker %s was told to end at once, and killed its tasks", t.Name).Fix("drover-cluster relaunch --failed %s", record.ID).Error()
 	}
