@@ -1,13 +1,16 @@
 package plan
 
 import (
+	"context"
 	"regexp"
 	"strings"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/secret"
+	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/source"
+	"github.com/drover-run/drover/runtime/internal/load/vars"
 	"github.com/drover-run/drover/runtime/internal/record/plan/draft"
 )
 
@@ -23,6 +26,26 @@ type confided struct {
 }
 
 type located struct{ address, path string }
+
+// confide notes where a task with no_log gets its variables. A variable with a secret's name
+// counts as one, since a mask would miss it if it is short, or has been encoded.
+func (w *planner) confide(ctx context.Context, name string, in *vars.Scope) {
+	named, known := w.secretNames.Load(name)
+	if !known {
+		named, _ = w.secretNames.LoadOrStore(name, namesSecret.MatchString(name))
+	}
+	if named == false && !secret.Hidden(ctx) {
+		return
+	}
+	v, set := in.Find(name)
+	if set && secret.Hidden(ctx) {
+		w.locked(func() { w.confided.names[name], w.confided.places[v.Pos] = true, true })
+	}
+	plain := lang.Plain(v.Value)
+	if _, isSwitch := value.Bool(plain); named == true && plain != nil && plain != "" && !isSwitch {
+		secret.Touch(ctx)
+	}
+}
 
 // withhold keeps the text of an action's files out of the plan, whichever task changes them.
 func (w *planner) withhold(address string, d *draft.Draft, why string) {

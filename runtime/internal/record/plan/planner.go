@@ -12,7 +12,6 @@ import (
 	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/base/outside"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
-	"github.com/drover-run/drover/runtime/internal/load/vars"
 	"github.com/drover-run/drover/runtime/internal/project"
 	"github.com/drover-run/drover/runtime/internal/record/plan/draft"
 	"github.com/drover-run/drover/runtime/internal/run/engine"
@@ -31,6 +30,8 @@ type planner struct {
 
 	mask  mask  // once the run is over
 	batch batch // changes only while no host is at work
+
+	secretNames sync.Map // whether each variable has one
 
 	mu       sync.Mutex
 	findings []*finding
@@ -80,10 +81,7 @@ func (w *planner) run(ctx context.Context, o engine.Options) (int, error) {
 	p := w.project
 	version := p.Inventory.Version()
 	o.World, o.Plan, o.Check, o.Diff, o.Step, o.Stream = w, true, false, false, false, false
-	o.Confide = func(name string, v vars.Var) {
-		w.locked(func() { w.confided.names[name], w.confided.places[v.Pos] = true, true })
-	}
-	p.Planning = true
+	o.Confide, p.Planning = w.confide, true
 	code, err := engine.Run(ctx, p, w.books, o)
 	w.learnSecrets()
 	if p.Planning = false; err == nil && w.reran != nil && p.Inventory.Version() != version {

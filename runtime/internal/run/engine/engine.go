@@ -37,9 +37,8 @@ type Options struct {
 	Stop <-chan struct{}
 
 	// Plan says that World only plans: connections do as in a check, and the fact cache is not written.
-	Plan bool
-	// Confide is as in [task.Runner].
-	Confide func(name string, v vars.Var)
+	Plan    bool
+	Confide task.Confidant // may be nil
 
 	Limit       string
 	Check       bool

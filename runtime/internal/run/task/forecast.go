@@ -1,6 +1,7 @@
 package task
 
 import (
+	"context"
 	"errors"
 	"maps"
 	"slices"
@@ -193,15 +194,16 @@ func (x *execution) anyTarget() (hostfuncs.Target, error) {
 	return anew.target()
 }
 
-// A confiding scope tells where each variable that is read was set.
+// A Confidant is told of each variable that a task looks up, with the task's context.
+type Confidant func(ctx context.Context, name string, in *vars.Scope)
+
 type confiding struct {
 	*vars.Scope
-	tell func(name string, v vars.Var)
+	ctx  context.Context
+	tell Confidant
 }
 
 func (s confiding) Lookup(name string) (any, bool) {
-	if v, ok := s.Find(name); ok {
-		s.tell(name, v)
-	}
+	s.tell(s.ctx, name, s.Scope)
 	return s.Scope.Lookup(name)
 }

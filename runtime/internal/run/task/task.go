@@ -46,10 +46,9 @@ type Runner struct {
 	// while a started action goes on until Run's own context ends.
 	Stopping    context.Context
 	Check, Diff bool
-	Stream      bool // commands' output is emitted as it comes
-	ShowsOutput bool // it is what the run is for, so it must be whole
-	// Confide, if set, is told of each variable that a task with no_log reads.
-	Confide func(name string, v vars.Var)
+	Stream      bool      // commands' output is emitted as it comes
+	ShowsOutput bool      // it is what the run is for, so it must be whole
+	Confide     Confidant // may be nil
 
 	stats      stats
 	modules    bridge.Shipper
@@ -122,9 +121,9 @@ func (r *Runner) Run(ctx context.Context, work *Work) *Outcome {
 	ctx = secret.Watch(ctx)
 	if noLog := work.Keywords.NoLog; noLog != false && (noLog != nil || r.Settings.NoLog) {
 		ctx = secret.NoLog(ctx)
-		if scope, ok := work.Scope.(*vars.Scope); ok && r.Confide != nil {
-			work.Scope = confiding{scope, r.Confide}
-		}
+	}
+	if scope, ok := work.Scope.(*vars.Scope); ok && r.Confide != nil {
+		work.Scope = confiding{scope, ctx, r.Confide}
 	}
 	out := &Outcome{}
 	last := r.given(ctx, work)
