@@ -224,7 +224,7 @@ func testForgedApproval(t *testing.T, s *server) {
 var questionID = regexp.MustCompile(`question ([0-9a-f]+) of slice 2`)
 
 func testStrategyQuestions(t *testing.T, s *server) {
-	r := newRig(t, s, quick+siteJob+"slice_anyway = true\ncredentials = ['odd']\n[credentials.odd]\nenv.ODD = 'odd'", "")
+	r := newRig(t, s, siteJob+"slice_anyway = true\ncredentials = ['odd']\n[credentials.odd]\nenv.ODD = 'odd'", "")
 	r.write("odd", "Go on?") // a secret that is part of the question
 	r.write("project/site.yml", `
 - hosts: all

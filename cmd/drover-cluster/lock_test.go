@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	enums "go.temporal.io/api/enums/v1"
+
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
 )
 
@@ -31,11 +33,10 @@ func testLock(t *testing.T, s *server) {
 	start := func(turn string) string { return r.detach("launch site --limit h1 -e turn=" + turn) }
 
 	// One that waits for approval holds nothing.
-	plain := r.read("cluster.toml")
 	r.edit("vars =", "approval.of = 'launch'\nvars =")
 	unapproved := start("u")
 	r.awaitQuestion(unapproved, 1)
-	r.write("cluster.toml", plain)
+	r.edit("approval.of = 'launch'", "")
 	a := start("a")
 	r.awaitTurns("a\n")
 
@@ -86,16 +87,20 @@ func testTerminatedHolder(t *testing.T, s *server) {
 	check(t, s.client.TerminateWorkflow(t.Context(), first, "", "a test"))
 	holder := r.awaitRecord(first, "its end", func(record *launch.Record) bool { return !record.Open() })
 	waiter := r.awaitRecord(second, "its slice", func(record *launch.Record) bool { return len(record.Attempts) > 0 })
-	for events := s.client.GetWorkflowHistory(t.Context(), second, "", false, 0); events.HasNext(); {
+	children := 0
+	for events := s.client.GetWorkflowHistory(t.Context(), second, "", false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
 		e, err := events.Next()
 		check(t, err)
 		waited := e.GetEventTime().AsTime().Sub(holder.Closed)
 		if e.GetActivityTaskScheduledEventAttributes().GetActivityType().GetName() == launch.SliceActivity && waited < waiter.Pin().HeartbeatTimeout {
 			t.Errorf("the slice began %v after the holder was terminated", waited)
 		}
-		if e.GetEventId() > 60 {
-			t.Fatal("the wait has grown the history")
+		if e.GetEventType() == enums.EVENT_TYPE_START_CHILD_WORKFLOW_EXECUTION_INITIATED {
+			children++
 		}
+	}
+	if children != 3 { // to learn of the holder, to outwait it, and the lock
+		t.Errorf("the wait has put %d child workflows in the history", children)
 	}
 	eventually(t, "the second launch's task", func() bool { return strings.Count(r.read("h1.began"), "\n") == 2 })
 	r.write("go", "")

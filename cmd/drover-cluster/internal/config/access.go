@@ -103,13 +103,17 @@ func (f *File) Catalog(user string) order.Catalog {
 
 // may needs one role to grant it all, so that two never add up to more than each.
 func (f *File) may(user, job, act string) bool {
-	covers := func(names []string, name string) bool {
-		return slices.Contains(names, name) || slices.Contains(names, every)
-	}
 	return f.Users[user] != nil && slices.ContainsFunc(f.Users[user].Roles, func(name string) bool {
 		role := f.Roles[name]
-		return (role.May == act || role.May == mayRun) && covers(role.Jobs, job) && covers(role.Inventories, f.Jobs[job].Inventory)
+		return (role.May == act || role.May == mayRun) && role.covers(job, f.Jobs[job])
 	})
+}
+
+func (r *Role) covers(name string, job *Job) bool {
+	lists := func(names []string, name string) bool {
+		return slices.Contains(names, name) || slices.Contains(names, every)
+	}
+	return lists(r.Jobs, name) && lists(r.Inventories, job.Inventory)
 }
 
 func (f *File) jobsOf(user string) (names []string) {

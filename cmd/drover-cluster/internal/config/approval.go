@@ -77,10 +77,3 @@ func (c *checker) approval(key string, job *Job) {
 		}
 	}
 }
-
-func (r *Role) covers(name string, job *Job) bool {
-	lists := func(names []string, name string) bool {
-		return slices.Contains(names, name) || slices.Contains(names, every)
-	}
-	return lists(r.Jobs, name) && lists(r.Inventories, job.Inventory)
-}

@@ -163,13 +163,12 @@ func (r *Record) open(result *common.Payloads, at time.Time) error {
 }
 
 // receive takes in what was signalled as an answer.
-func (r *Record) receive(signed order.Signed, at time.Time) *Reply {
+func (r *Record) receive(signed order.Signed, at time.Time) {
 	reply := &Reply{Signed: signed, Time: at}
 	if o, err := signed.Read(); err == nil && o.Answer != nil {
 		reply.question, reply.Approve, reply.Note = o.Answer.Question, o.Answer.Approve, o.Answer.Note
 	}
 	r.replies = append(r.replies, reply)
-	return reply
 }
 
 // take returns the reply that an activity is to judge.

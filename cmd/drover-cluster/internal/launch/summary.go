@@ -2,7 +2,6 @@ package launch
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	workflowpb "go.temporal.io/api/workflow/v1"
@@ -48,10 +47,10 @@ type Listed struct {
 
 // Summaries returns all launches that have closed, in no order, and reads no history.
 func (c *Cluster) Summaries(ctx context.Context) (all []Listed, err error) {
-	query := fmt.Sprintf(`WorkflowType = %q AND TaskQueue = %q AND ExecutionStatus != "Running"`, WorkflowType, c.Queue)
+	query := c.launches() + ` AND ExecutionStatus != "Running"`
 	err = c.list(ctx, query, func(info *workflowpb.WorkflowExecutionInfo) bool {
 		all = append(all, Listed{
-			Run:     Run{info.GetExecution().GetWorkflowId(), info.GetExecution().GetRunId()},
+			Run:     runIn(info),
 			Summary: memoIn[Summary](info, summaryMemo), Started: info.GetStartTime().AsTime(), Closed: info.GetCloseTime().AsTime(),
 		})
 		return true
