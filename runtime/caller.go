@@ -59,7 +59,8 @@ type Loaded struct {
 
 // Started says how a run can be resumed.
 type Started struct {
-	ID string // of its journal; "" if it has none
+	ID   string // of its journal; "" if it has none
+	Plan string // the id of the plan, for [Project.Apply]
 	// Unresumable says why the journal holds too little for that, if it does.
 	Unresumable error
 	// Needs names the variables that a resume must be given again, since no file holds them.

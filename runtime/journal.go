@@ -63,6 +63,9 @@ func (p *Project) announce(loaded *project.Project, w *journal.Writer) {
 	var started Started
 	if w != nil {
 		started = Started{ID: w.ID, Unresumable: w.Keyless, Needs: typedVars(loaded)}
+		if p.plan != nil {
+			started.Plan = p.plan.ID
+		}
 		if w.Keyless != nil && !errors.Is(w.Keyless, volatile.ErrNone) {
 			p.caller.warn("the journal keeps only the audit record: " + w.Keyless.Error())
 		}

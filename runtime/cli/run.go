@@ -138,6 +138,8 @@ func (a *app) resumeHint(s runtime.Started) string {
 		return ""
 	case s.Unresumable != nil:
 		return "This run cannot be resumed: " + s.Unresumable.Error()
+	case s.Plan != "":
+		return "If the plan refused a change, plan again. Otherwise, to go on from here: drover run --resume " + s.ID + varFlags(s.Needs)
 	}
 	return "To go on from here: drover run --resume " + s.ID + varFlags(s.Needs)
 }

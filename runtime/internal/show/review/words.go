@@ -76,7 +76,8 @@ func verdict(s plan.Step, fleet fleet) line {
 	words, tint := "known only at apply", output.Unsure
 	switch s.Kind {
 	case plan.Failed: // its hosts are all named
-		return line{phrase: say("failed on %s: %s", output.HostList(s.Hosts, math.MaxInt), s.Why), tint: output.Alarm}
+		why := strings.ReplaceAll(s.Why, "\n  fix: ", "; fix: ")
+		return line{phrase: say("failed on %s: %s", output.HostList(s.Hosts, math.MaxInt), why), tint: output.Alarm}
 	case plan.Certain:
 		words, tint = "certain", output.Plain
 	case plan.WillRun:
