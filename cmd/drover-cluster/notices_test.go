@@ -16,7 +16,6 @@ import (
 	enums "go.temporal.io/api/enums/v1"
 	"go.temporal.io/api/workflowservice/v1"
 	"go.temporal.io/sdk/client"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/notice"
@@ -77,23 +76,32 @@ func (rec *receiver) nth(name string, n int) post {
 	return rec.got(name)[n-1]
 }
 
-// settled waits until the cluster has n workflows of notices, and all have ended.
-func (r *rig) settled(n int) (runs []*common.WorkflowExecution) {
+// settled waits until n workflows of notices have ended.
+func (r *rig) settled(n int) []launch.Run {
 	r.Helper()
-	query := fmt.Sprintf(`WorkflowType = %q AND TaskQueue = %q AND ExecutionStatus != "Running"`, launch.NoticeWorkflow, r.queue)
-	eventually(r.T, "the notices to end", func() bool {
-		page, err := r.server.client.ListWorkflow(r.Context(), &workflowservice.ListWorkflowExecutionsRequest{Query: query})
-		runs = nil
-		for _, info := range page.GetExecutions() {
-			runs = append(runs, info.GetExecution())
+	return r.listed(n, fmt.Sprintf(`WorkflowType = %q AND ExecutionStatus != "Running"`, launch.NoticeWorkflow))
+}
+
+// reset has Temporal run a workflow again, from the decision that led to its first event of a type.
+func (r *rig) reset(run launch.Run, before enums.EventType) {
+	r.Helper()
+	var decision int64
+	for _, e := range r.eventsOf(run) {
+		if e.GetEventType() == before {
+			break
+		} else if e.GetEventType() == enums.EVENT_TYPE_WORKFLOW_TASK_COMPLETED {
+			decision = e.GetEventId()
 		}
-		return err == nil && len(runs) == n
+	}
+	_, err := r.server.client.ResetWorkflowExecution(r.Context(), &workflowservice.ResetWorkflowExecutionRequest{
+		Namespace: "default", WorkflowExecution: &common.WorkflowExecution{WorkflowId: run.ID, RunId: run.RunID},
+		WorkflowTaskFinishEventId: decision, RequestId: run.RunID, Reason: "test",
 	})
-	return runs
+	check(r.T, err)
 }
 
 func testNotices(t *testing.T, s *server) {
-	r := newRig(t, s, siteJob, `
+	r := newRig(t, s, siteJob+"concurrent = true", `
     - {fail: {msg: output of a task}, when: "inventory_hostname is search('channel')"}
     - debug:`)
 	r.write("hosts.ini", "h1 ansible_connection=local\n`@channel<!here> ansible_connection=local\n")
@@ -142,32 +150,23 @@ func testNotices(t *testing.T, s *server) {
 		`drover_notices_total{drover_job="site",event="failure",result="retried",webhook="flaky"} 2`,
 		`drover_notices_total{drover_job="site",event="failure",result="undelivered",webhook="moved"} 1`,
 		`drover_notices_total{drover_job="site",event="success",result="delivered",webhook="chat"} 0`)
-	for events := s.client.GetWorkflowHistory(t.Context(), genuine.WorkflowId, genuine.RunId, false, enums.HISTORY_EVENT_FILTER_TYPE_ALL_EVENT); events.HasNext(); {
-		e, err := events.Next()
-		check(t, err)
-		data, err := proto.Marshal(e)
-		check(t, err)
-		if text := string(data) + worker.output(); strings.Contains(text, hookSecret) || strings.Contains(text, strings.TrimPrefix(hooks.url, "http://")) {
-			t.Fatalf("the history or the log shows a webhook:\n%s", text)
-		}
+	if text := r.histories() + worker.output(); strings.Contains(text, hookSecret) || strings.Contains(text, hooks.url[len("http://"):]) {
+		t.Errorf("the history or the log shows a webhook:\n%s", text)
 	}
 
-	// Neither a caller's own workflow, nor a reset of the launch's, is heard.
+	// Neither a caller's own workflow, nor a reset of the notice or the launch, has it sent again.
 	run, err := r.cluster().Find(t.Context(), id)
 	check(t, err)
-	_, err = s.client.ResetWorkflowExecution(t.Context(), &workflowservice.ResetWorkflowExecutionRequest{
-		Namespace: "default", WorkflowExecution: genuine, WorkflowTaskFinishEventId: 4, RequestId: "again", Reason: "test",
-	})
+	_, err = s.client.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{TaskQueue: r.queue}, launch.NoticeWorkflow, launch.Occasion{Launch: run})
 	check(t, err)
-	contains(t, fmt.Sprint(s.client.GetWorkflow(t.Context(), genuine.WorkflowId, "").Get(t.Context(), nil)), "the launch did not ask for it")
-	again, err := s.client.ExecuteWorkflow(t.Context(), client.StartWorkflowOptions{ID: genuine.WorkflowId, TaskQueue: r.queue}, launch.NoticeWorkflow, launch.Occasion{Launch: run})
-	check(t, err)
-	contains(t, fmt.Sprint(again.Get(t.Context(), nil)), "the launch did not ask for it")
+	r.reset(genuine, enums.EVENT_TYPE_ACTIVITY_TASK_SCHEDULED)
+	r.reset(run, enums.EVENT_TYPE_START_CHILD_WORKFLOW_EXECUTION_INITIATED)
+	eventually(t, "three refusals", func() bool { return strings.Count(worker.output(), `no notice is sent`) == 3 })
 
 	r.run("launch site --key stranger", 5)
 	r.run("launch site --limit h1 --check", 0)
 	contains(t, hooks.nth("chat", 2).Text, "The check of `site` by `ops` succeeded: 1 ok.")
-	r.settled(4)
+	r.settled(5)
 	for name, want := range map[string]int{"chat": 2, "flaky": 3, "moved": 1, "elsewhere": 0} {
 		if got := len(hooks.got(name)); got != want {
 			t.Errorf("%s got %d posts, want %d", name, got, want)

@@ -68,7 +68,7 @@ func (c *checker) runnable(key string, job *Job) {
 	for name, v := range sorted(job.Settings) {
 		r := runtime.Request{Settings: map[string][]string{name: {string(v)}}, NoJournal: true}
 		if err := r.CheckSettings(); err != nil {
-			c.fault(key+".settings", "%w", err)
+			c.report(key+".settings", err)
 		}
 	}
 	if job.Folder == "" { // only a launch fetches from git

@@ -70,23 +70,30 @@ func (w *worker) newsOf(ctx context.Context, o launch.Occasion) (n news, err err
 // startedBy refuses an activity unless a launch of this cluster started its workflow.
 // A launch starts one for each occasion, and no caller can give a workflow a parent.
 func (w *worker) startedBy(ctx context.Context, run launch.Run) error {
-	own := runOf(ctx)
-	about, err := w.cluster.Temporal.DescribeWorkflow(ctx, own.ID, own.RunID)
+	parent, err := w.parentOf(ctx, runOf(ctx))
 	if err != nil {
 		return err
 	}
+	if parent != run || parent.ID == "" {
+		return errUnasked
+	}
+	_, err = w.parentOf(ctx, run)
+	return err
+}
+
+var errUnasked = notice.Final("the launch did not ask for it")
+
+// parentOf refuses a workflow of another queue, and one that a reset has made.
+func (w *worker) parentOf(ctx context.Context, run launch.Run) (launch.Run, error) {
+	about, err := w.cluster.Temporal.DescribeWorkflow(ctx, run.ID, run.RunID)
+	if err != nil {
+		return launch.Run{}, err
+	}
 	info := about.RawResponse.GetWorkflowExecutionInfo()
-	parent := launch.Run{ID: info.GetParentExecution().GetWorkflowId(), RunID: info.GetParentExecution().GetRunId()}
-	if parent != run || parent.ID == "" || info.GetFirstRunId() != own.RunID { // a reset keeps the parent
-		return notice.Final("the launch did not ask for it")
+	if info.GetTaskQueue() != w.cluster.Queue || info.GetFirstRunId() != run.RunID {
+		return launch.Run{}, errUnasked
 	}
-	if about, err = w.cluster.Temporal.DescribeWorkflow(ctx, run.ID, run.RunID); err != nil {
-		return err
-	}
-	if about.RawResponse.GetWorkflowExecutionInfo().GetTaskQueue() != w.cluster.Queue {
-		return notice.Final("the launch is not of this cluster")
-	}
-	return nil
+	return launch.Run{ID: info.GetParentExecution().GetWorkflowId(), RunID: info.GetParentExecution().GetRunId()}, nil
 }
 
 func (w *worker) listNotices(ctx context.Context, o launch.Occasion) (deliveries []notice.Delivery, _ error) {
