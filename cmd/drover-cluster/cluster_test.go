@@ -197,15 +197,4 @@ func TestDev(t *testing.T) {
 	dev.await(t, "ready worker=dev-2")
 	r.run("launch hello --key drover-dev/key -e greeting=hi", 0, "succeeded: 6 ok")
 	r.run("dev", 1, "listening at")
-
-	// The example, by its README.
-	check(t, os.CopyFS(r.path("example"), os.DirFS(testenv.Path(t, "examples/cluster"))))
-	for _, name := range []string{"operator", "auditor"} {
-		testenv.NewKey(t, r.path("example/"+name))
-	}
-	r.write("example/api-token", "not-a-real-token\n")
-	r.worker("example", "--queue", "example", "--config", "example/cluster.toml")
-	r.run("launch release --queue example --key example/operator -e version=1.4", 0, "slice 3/3", "succeeded: 9 ok")
-	r.run("launch release --queue example --key example/auditor --check", 0)
-	r.run("launch release --queue example --key example/auditor", 5)
 }

@@ -3,10 +3,13 @@ package main
 import (
 	"io"
 	"net/http"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/drover-run/drover/internal/testenv"
 )
 
 // TestWorkers tests what an operator sees of them.
@@ -15,6 +18,7 @@ func TestWorkers(t *testing.T) {
 	s := startServer(t)
 	for name, test := range map[string]func(*testing.T, *server){
 		"notices": testNotices, "notices of plans": testNoticesOfPlans, "metrics": testMetrics, "the file's check": testFileCheck,
+		"example": testExample,
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -95,4 +99,26 @@ func testFileCheck(t *testing.T, s *server) {
 		}
 	}
 	r.run("worker --check --address 127.0.0.1:0", 0, "cluster.toml is sound") // it needs no Temporal
+}
+
+// testExample follows the README of examples/cluster.
+func testExample(t *testing.T, s *server) {
+	r := newRig(t, s, "", "")
+	r.dir = r.path("example")
+	check(t, os.CopyFS(r.dir, os.DirFS(testenv.Path(t, "examples/cluster"))))
+	for _, name := range []string{"operator", "auditor", "workers_key"} {
+		testenv.NewKey(t, r.path(name))
+	}
+	r.write("api-token", "not-a-real-token\n")
+	r.run("worker --check", 0)
+	r.worker("a")
+	r.run("jobs --key operator", 0, "The release's number")
+	id := r.detach("launch release --key operator -e version=1.4")
+	r.awaitQuestion(id, 1)
+	r.run("approve --key auditor "+id, 0)
+	r.run("logs --key auditor --follow "+id, 0, "Write the settings")
+	r.run("status "+id, 0, "slice 3/3", "succeeded: 9 ok")
+	r.run("launch release --key auditor --plan -e version=1.5", 3, "drifted")
+	r.run("launch release --key auditor", 5)
+	r.run("schedules", 0, "@hourly")
 }
