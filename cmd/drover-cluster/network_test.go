@@ -120,7 +120,7 @@ func startHosts(t *testing.T) string {
 		sshd.Args = append(sshd.Args, "-o", option)
 	}
 	testenv.Serve(t, m.enter(sshd), "Server listening on ", 1)
-	return fmt.Sprintf("ansible_host=%s ansible_ssh_private_key_file=%s/key ansible_ssh_common_args='-F none -o UserKnownHostsFile=%[2]s/known_hosts'", address, dir)
+	return fmt.Sprintf("ansible_host=%s ansible_ssh_private_key_file=%s/key ansible_ssh_common_args='-F none -o ServerAliveInterval=7 -o UserKnownHostsFile=%[2]s/known_hosts'", address, dir)
 }
 
 // A networked is a rig whose hosts h1 and h2 are reached by SSH.
