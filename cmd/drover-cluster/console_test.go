@@ -280,8 +280,13 @@ func (v *visit) answerStrategy() {
 	stale := v.fields(".question form")
 	v.press("[name=note]", "meant for the first")
 	v.screen("strategy")
+	// A click that is on its way lands on the second question, just as that appears.
+	eval[bool](v.browser, `new MutationObserver((_, observer) => {
+		const button = document.querySelector(".question + .question [value=approve]");
+		if (button) observer.disconnect(), button.dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true, detail: 1}));
+	}).observe(document.querySelector("#questions"), {childList: true}), true`)
 	v.rig.run("approve "+id, 0)
-	v.await(`document.querySelectorAll(".question").length == 2`)
+	v.sees(".question + .question", "Nothing was sent")
 	if fresh := v.fields(".question form"); fresh.Get("note") != "" || fresh.Get("question") == stale.Get("question") {
 		v.Errorf("the form of the second question has %v", fresh)
 	}
@@ -291,6 +296,8 @@ func (v *visit) answerStrategy() {
 	}
 	v.press("[value=reject]", kb.Enter)
 	v.sees("#relaunch")
+	v.click("#earlier-questions summary")
+	v.sees("#questions", "Approved by ops", "Rejected by ops")
 	if n := v.rig.count("*.wave"); n != 2 {
 		v.Errorf("%d hosts were updated, after one approval", n)
 	}
@@ -372,7 +379,7 @@ func (v *visit) loseTemporal() {
 	v.goTo("/workers")
 	v.sees("#worker-a")
 	v.rig.server.process.signal(syscall.SIGSTOP)
-	v.sees("#stale", "Temporal does not answer")
+	v.sees("#stale", "Temporal does not answer", "silent for")
 	v.sees("#worker-a") // as it was last known
 	v.screen("away")
 	v.goTo("/launches")

@@ -12,7 +12,7 @@ import (
 
 const (
 	hostsShown    = 240
-	failuresShown = 10
+	failuresShown = 3
 )
 
 // A host is one tile of the grid.
@@ -55,14 +55,14 @@ func has(sorted []string, name string) bool {
 
 // A census counts hosts by their words, from the worst.
 type census struct {
-	Total  int
-	Shares []share
+	Total, Width int
+	Shares       []share
 }
 
-// A share is Count hosts, which come after Before others.
+// A share is Count hosts, and their part of the bar.
 type share struct {
-	Word          string
-	Count, Before int
+	Word                 string
+	Count, Before, Width int
 }
 
 var worstFirst = []string{"failed", "unreachable", "unknown", "unfinished", "would change", "changed", "planned", "ok", "untouched", "pending"}
@@ -76,8 +76,9 @@ func censusOf(hosts []host) (c census) {
 	}
 	for _, word := range words {
 		if n := counts[word]; n > 0 {
-			c.Shares = append(c.Shares, share{word, n, c.Total})
-			c.Total += n
+			width := max(n, len(hosts)/100) // so that one failure among thousands shows
+			c.Shares = append(c.Shares, share{word, n, c.Width, width})
+			c.Total, c.Width = c.Total+n, c.Width+width
 		}
 	}
 	return c
@@ -88,7 +89,7 @@ type hostsTab struct {
 	Window       window
 	Step         string // the task of the plan whose hosts these are
 	Failures     []launch.Failure
-	MoreFailures int
+	MoreFailures bool
 }
 
 func (s *site) hosts(ctx context.Context, v view, l *snapshot) (any, bool, error) {
@@ -128,7 +129,7 @@ func (s *site) hosts(ctx context.Context, v view, l *snapshot) (any, bool, error
 		case len(t.Failures) < failuresShown:
 			t.Failures = append(t.Failures, f)
 		default:
-			t.MoreFailures++
+			t.MoreFailures = true
 		}
 	}
 	return t, false, nil

@@ -2,7 +2,9 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"fmt"
 	"net/http"
 	"time"
 
@@ -15,7 +17,7 @@ const (
 	// patience bounds the work for one request.
 	patience = time.Minute
 	// contactPatience is how long Temporal may take over the simplest question.
-	contactPatience = 5 * time.Second
+	contactPatience = 8 * time.Second
 
 	// A page that may change is fetched again at one of these intervals.
 	often  = time.Second
@@ -61,20 +63,42 @@ func (s *site) work(h handler, r *http.Request) (reply, error) {
 	if err := r.ParseForm(); err != nil {
 		return nil, errBadForm // whose cause may quote a secret
 	}
-	// Temporal's client retries in silence, so without this a page would only be slow.
-	if _, err := s.contact.get(r.Context(), struct{}{}, s.probe); err != nil {
+	if err := s.reach(r.Context()); err != nil {
 		return nil, err
 	}
-	return h(r)
+	if r.Method == http.MethodPost { // which must run to its end, to say what became of it
+		return h(r)
+	}
+	ctx, stop := context.WithCancelCause(r.Context())
+	defer stop(nil)
+	go func() {
+		for ticks := time.Tick(often); ctx.Err() == nil; <-ticks {
+			if err := s.reach(ctx); err != nil {
+				stop(err)
+			}
+		}
+	}()
+	reply, err := h(r.WithContext(ctx))
+	return reply, cmp.Or(context.Cause(ctx), err)
+}
+
+// reach finds whether Temporal is away. Its client retries in silence, so a page would only be slow.
+func (s *site) reach(ctx context.Context) error {
+	_, err := s.contact.get(ctx, struct{}{}, s.probe)
+	return err
 }
 
 func (s *site) probe(ctx context.Context) (none struct{}, _ error) {
 	ctx, cancel := context.WithTimeout(ctx, contactPatience)
 	defer cancel()
-	if _, err := s.client.Cluster.Retention(ctx); err != nil {
+	switch _, err := s.client.Cluster.Retention(ctx); {
+	case err == nil:
+		return none, nil
+	case timedOut(err):
+		return none, away{fmt.Errorf("it has been silent for %v", contactPatience)}
+	default:
 		return none, away{err}
 	}
-	return none, nil
 }
 
 func (s *site) send(p page) http.Handler {

@@ -3,9 +3,23 @@ package web
 import (
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
 )
+
+// questionsOf sets the earlier questions apart from the open ones and the latest that has ended.
+func questionsOf(r *launch.Record) (current, earlier []*launch.Question) {
+	for _, q := range r.Questions() {
+		if q.Open {
+			current = append(current, q)
+		} else {
+			earlier = append(earlier, q)
+		}
+	}
+	last := max(0, len(earlier)-1)
+	return slices.Concat(earlier[last:], current), earlier[:last]
+}
 
 // noteOn says who gave a reply, and what came of it.
 func noteOn(r launch.Reply) note {

@@ -27,14 +27,14 @@ type summary struct {
 // A snapshot is a launch at one moment. It never changes, so requests may share it.
 type snapshot struct {
 	summary
-	Facts     []fact
-	Variables []fact
-	Notes     []note
-	Failures  []launch.Failure
-	Questions []*launch.Question
-	WaitsFor  string
-	Hosts     []host
-	Attempts  []attempt
+	Facts              []fact
+	Variables          []fact
+	Notes              []note
+	Failures           []launch.Failure
+	Questions, Earlier []*launch.Question
+	WaitsFor           string
+	Hosts              []host
+	Attempts           []attempt
 
 	Admitted, Pinned, Cancelled bool
 	// Plans tells the plans that its slices have made from any others. It is "" if there are none.
@@ -59,13 +59,14 @@ func snapshotOf(r *launch.Record, now time.Time) *snapshot {
 			Started: r.Started, Took: max(0, cmp.Or(r.Closed, now).Sub(r.Started).Round(time.Second)), Open: r.Open(),
 		},
 		run:   r.Run,
-		Notes: notesOf(r), Questions: r.Questions(), WaitsFor: r.WaitsFor(), Hosts: hostsOf(r, asked), Attempts: attemptsOf(r),
+		Notes: notesOf(r), WaitsFor: r.WaitsFor(), Hosts: hostsOf(r, asked), Attempts: attemptsOf(r),
 		Admitted: r.Admission != nil && r.Admission.Refusal == "", Pinned: r.Pin() != nil, Cancelled: r.Cancelled(),
 	}
 	s.Facts, s.Variables, s.Census = factsOf(r, asked), variablesOf(asked, s.Admitted), censusOf(s.Hosts)
 	if r.Admission != nil {
 		s.User, s.notifies = who(&r.Admission.Verdict), r.Admission.Notify
 	}
+	s.Questions, s.Earlier = questionsOf(r)
 	s.Result, _ = r.Result()
 	if len(r.OpenQuestions()) > 0 {
 		s.Result = "needs approval"

@@ -38,7 +38,7 @@ func explain(err error) *trouble {
 		t = &trouble{Title: "Temporal does not answer", Remedy: "see that it runs and can be reached from this machine", status: http.StatusServiceUnavailable}
 	case errors.Is(err, client.ErrNoWorker):
 		t = &trouble{Title: "No worker answers", Cause: "Only a worker can say what you may launch and read.", Remedy: "start one with: drover-cluster worker", status: http.StatusServiceUnavailable}
-	case errors.Is(err, context.DeadlineExceeded) || is[*serviceerror.DeadlineExceeded](err):
+	case timedOut(err):
 		t = &trouble{Title: "The cluster did not answer in time", Remedy: "an order may still take effect, so look at the launch or the history before you send it again", status: http.StatusGatewayTimeout}
 	case is[client.Refusal](err):
 		t = &trouble{Title: "This is not permitted", status: http.StatusForbidden}
@@ -64,6 +64,10 @@ func troubled(err error) page {
 		p.Refresh = seldom
 	}
 	return p
+}
+
+func timedOut(err error) bool {
+	return errors.Is(err, context.DeadlineExceeded) || is[*serviceerror.DeadlineExceeded](err)
 }
 
 func is[E error](err error) bool {

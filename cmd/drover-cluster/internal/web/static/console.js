@@ -17,7 +17,7 @@ let visit = new AbortController();
 let shownPath = "";
 /** A token from the address, until the server has accepted it. */
 let offered = "";
-/** When forms last came or went by themselves. */
+/** When this page's forms last came or went. */
 let shiftedAt = -Infinity;
 
 /**
@@ -122,6 +122,7 @@ function show(body, asked, moved) {
   if (asked && moved) {
     page.replaceChildren(...body.childNodes);
     scrollTo(0, 0);
+    shiftedAt = -Infinity;
   } else {
     const before = formIDs();
     morph(page, body);
@@ -135,7 +136,8 @@ function show(body, asked, moved) {
   if (following) page.querySelector("[data-follow]")?.scrollTo(0, 1e9);
   if ((asked && moved) || !focused?.isConnected) {
     const same = focused?.id && focused.closest("main") ? document.getElementById(focused.id) : null;
-    (same ?? page.querySelector("h1"))?.focus({ preventScroll: true });
+    const link = asked ? null : Array.from(page.querySelectorAll("a")).find((a) => a.getAttribute("href") === focused?.getAttribute("href"));
+    (same ?? link ?? page.querySelector("h1"))?.focus({ preventScroll: true });
   }
 }
 
@@ -161,7 +163,7 @@ async function submit(form, button) {
     return go("#" + route + (query && "?" + query));
   }
   if (form.ariaBusy) return;
-  const outcome = form.querySelector("[role=alert]") ?? stale;
+  const outcome = form.querySelector("[role=alert]") ?? page.querySelector("#outcome") ?? stale;
   tell(outcome);
   form.ariaBusy = "true";
   const from = location.hash;
