@@ -15,6 +15,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
 	"github.com/drover-run/drover/internal/testenv"
 )
 
@@ -80,7 +81,7 @@ func TestConsole(t *testing.T) {
 		tasks: [shell: "touch {{ dir }}/{{ inventory_hostname }}.wave"]}]`)
 	v := &visit{startBrowser(t), r, consoleOf(t, r.start("web"))}
 	for _, step := range []func(){
-		v.arrive, v.launchAndFollow, v.readLogs, v.relaunchAndCancel, v.approvePlan, v.answerStrategy, v.seeDrift, v.beRefused, v.manyHosts, v.loseTemporal,
+		v.arrive, v.launchAndFollow, v.readLogs, v.relaunchAndCancel, v.approvePlan, v.answerStrategy, v.seeDrift, v.beRefused, v.pageHistory, v.manyHosts, v.loseTemporal,
 	} {
 		step()
 	}
@@ -145,6 +146,8 @@ func (v *visit) launchAndFollow() {
 	v.do(chromedp.KeyEvent("\tmany\ts\t\t \tt\t" + consolePassword + kb.Enter))
 	v.sees("form [role=alert]", "replicas is not of the type integer")
 	v.screen("form")
+	eval[bool](v.browser, `(data => (data.setData("text", "two\nlines"), document.activeElement.dispatchEvent(new ClipboardEvent("paste", {bubbles: true, clipboardData: data}))))(new DataTransfer)`)
+	v.sees("form [role=alert]", "not pasted")
 	v.press("#var0", "3")
 	sent := v.fields("#launch")
 	v.clickTimes("#launch button", 2)
@@ -344,6 +347,23 @@ func (v *visit) beRefused() {
 	v.sees("#stale", "The console does not answer")
 }
 
+// pageHistory fills the history with what anyone who reaches Temporal can send.
+func (v *visit) pageHistory() {
+	for i := range 20 {
+		_, err := v.rig.cluster().Start(v.Context(), order.Signed{Order: fmt.Sprintf(`{"version": 1, "nonce": "%d", "launch": {"job": "%s", "vars": {"password": %q}}}`, i, hostileText, consolePassword)})
+		check(v.T, err)
+	}
+	v.open(v.address)
+	v.click(`header a[href="#/launches"]`)
+	v.await(`document.querySelectorAll("#launches .refused").length == 20 && document.querySelectorAll("#launches tbody tr").length == 25`)
+	v.click("#launches a")
+	v.sees("main", hostileShown, "The workers refused it", "password = (not shown)")
+	v.hasNoSecret()
+	eval[bool](v.browser, "history.back(), true")
+	v.click("#later")
+	v.await(`document.querySelectorAll("#launches tbody tr").length == 2`)
+}
+
 func (v *visit) manyHosts() {
 	v.rig.write("hosts.ini", "web[00001:10000] ansible_connection=local\n")
 	v.rig.write("project/waves.yml", `[{hosts: all, gather_facts: false, tasks: [
@@ -427,5 +447,7 @@ users.dev = { key_files = ["key.pub"], roles = ["operator"] }`)
 		b.click(`main a[href="#/jobs/hello"]`)
 		b.press("#var0", "hi"+kb.Enter)
 		b.sees("main", "succeeded", "6 ok")
+		b.click("#tab-logs")
+		b.sees("#log", "ok: [host6]")
 	})
 }

@@ -13,10 +13,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/crypto/ssh"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/drover-run/drover/cmd/drover-cluster/internal/client"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/config"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/web"
@@ -92,19 +90,22 @@ func (a *app) runDev(ctx context.Context, dir, file, listen string) error {
 
 // serveDevConsole signs with the sample's key. Without that it says how to start a console.
 func (a *app) serveDevConsole(ctx context.Context, console *web.Console, key string) error {
-	text, _ := os.ReadFile(key) // what is missing is no key
-	signer, err := ssh.ParsePrivateKey(text)
-	if err != nil {
-		fmt.Fprintf(a.errs, "For the console, run:\n  drover-cluster web --address %s\n", a.connection.address)
-		return console.Close()
-	}
 	c, err := a.connection.dial(ctx, io.Discard)
 	if err != nil {
 		return err
 	}
 	defer c.Temporal.Close()
-	fmt.Fprintf(a.errs, "Or open the console:\n  %s\n", console.Address())
-	return console.Serve(ctx, &client.Client{Cluster: c, Signer: signer})
+	if a.key = key; key != "" {
+		caller, done, err := a.open(ctx, c, func(string) ([]byte, error) { return nil, errors.New("it is encrypted") })
+		if err == nil {
+			defer done()
+			fmt.Fprintf(a.errs, "Or open the console:\n  %s\n", console.Address())
+			return console.Serve(ctx, caller)
+		}
+		fmt.Fprintln(a.errs, "warning:", lines(err.Error()))
+	}
+	fmt.Fprintf(a.errs, "For the console, run:\n  drover-cluster web --address %s\n", a.connection.address)
+	return console.Close()
 }
 
 // startTemporal returns once the development server answers. If that ends, it ends ctx.

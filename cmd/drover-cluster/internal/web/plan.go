@@ -116,6 +116,21 @@ func (s *section) add(what, path, on, before, after, withheld, diff string) {
 
 var diffKinds = map[byte]string{'+': "added", '-': "removed", '@': "hunk", '\\': "hunk"}
 
+// cards returns all that the plan has for a host, or with "" for every one.
+func (p *plan) cards(host string) (cards []card) {
+	for _, part := range p.parts {
+		if host != "" && !has(part.hosts, host) {
+			continue
+		}
+		first := min(len(part.lines), linesShown)
+		cards = append(cards, card{part, part.lines[:first], false})
+		for lines := range slices.Chunk(part.lines[first:], linesShown) {
+			cards = append(cards, card{part, lines, true})
+		}
+	}
+	return cards
+}
+
 // planOf returns the plan that goes with a snapshot, and so with its questions, or nil.
 func (s *site) planOf(ctx context.Context, l *snapshot) (*plan, error) {
 	if l.Plans == "" {
@@ -147,18 +162,7 @@ func (s *site) plan(ctx context.Context, v view, l *snapshot) (any, bool, error)
 	if p == nil {
 		return nil, false, err
 	}
-	host := strings.TrimSpace(v.Query.Get("host"))
-	var cards []card
-	for _, part := range p.parts {
-		if host != "" && !has(part.hosts, host) {
-			continue
-		}
-		cards = append(cards, card{section: part, Lines: part.lines[:min(len(part.lines), linesShown)]})
-		for lines := range slices.Chunk(part.lines[min(len(part.lines), linesShown):], linesShown) {
-			cards = append(cards, card{part, lines, true})
-		}
-	}
 	t := planTab{plan: p, Missing: l.Unplanned}
-	t.Cards, t.Window = windowOf(v, cards, cardsShown, false)
+	t.Cards, t.Window = windowOf(v, p.cards(strings.TrimSpace(v.Query.Get("host"))), cardsShown, false)
 	return t, false, nil
 }

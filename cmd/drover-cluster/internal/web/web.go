@@ -98,7 +98,7 @@ func newSite(life context.Context, as *client.Client) *site {
 		trackers:    newMemo[string, *tracker](life, 16, forever),
 		summaries:   summaries,
 		plans:       newMemo[string, *plan](life, 4, forever),
-		drifts:      newMemo[struct{}, []client.Drift](life, 1, 5*time.Second),
+		drifts:      newMemo[struct{}, []client.Drift](life, 1, 15*time.Second),
 		undelivered: newMemo[launch.Run, []string](life, 16, 10*time.Second),
 		feeds:       newFeeds(),
 	}
