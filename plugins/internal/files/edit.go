@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/drover-run/drover/plugins/internal/foresee"
 	"github.com/drover-run/drover/sdk"
 	"github.com/drover-run/drover/sdk/abi"
 )
@@ -236,5 +237,5 @@ func backupAt(h *sdk.Host, write *abi.Write, path string) (string, error) {
 	}
 	move := abi.Exec{Utility: true, Argv: []string{"mv", Operand(write.BackupPath), Operand(backup)}}
 	move.Intent, move.Incidental = "move the backup beside "+sdk.Quote(path), true
-	return backup, Apply(h, &move)
+	return backup, cmp.Or(Apply(h, &move), foresee.Tell(h, abi.Foresee{Touches: []string{backup}}))
 }

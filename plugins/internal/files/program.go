@@ -63,10 +63,6 @@ func perform(h *sdk.Host, ops []abi.Op) error {
 		p, isProgram := op.(*Program)
 		if isProgram {
 			op = &p.Exec
-		} else if write, ok := op.(*abi.Write); ok && write.Backup {
-			if err := foresee.Unknown(h, "backup", "backup_file"); err != nil {
-				return err
-			}
 		}
 		if batch = append(batch, op); !h.Plan || h.Check || !isProgram || p.Does == nil {
 			continue
