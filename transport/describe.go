@@ -156,9 +156,12 @@ func (d *description) parse(records []string) error {
 	return nil
 }
 
+// unseen is the Access of a path that was made only after the shell had found it missing.
+const unseen = -1
+
 func (d *description) at(path string) *abi.Entry {
 	if d.entries[path] == nil {
-		d.entries[path] = &abi.Entry{Path: path}
+		d.entries[path] = &abi.Entry{Path: path, Access: unseen}
 	}
 	return d.entries[path]
 }
@@ -256,10 +259,10 @@ func (d *description) entry(path, checksum string) (abi.Entry, error) {
 		return abi.Entry{}, targetError(path, said)
 	}
 	// Older uutils garble such a name, which must not make the path seem absent.
-	if e != nil && (e.Kind == "" && !utf8.ValidString(path) || e.Kind == abi.Symlink && e.LinkTarget == "") {
+	if e != nil && e.Access != unseen && (e.Kind == "" && !utf8.ValidString(path) || e.Kind == abi.Symlink && e.LinkTarget == "") {
 		return abi.Entry{}, targetError(path, "the target's utilities could not describe it; they may need names in UTF-8")
 	}
-	if e == nil || e.Kind == "" {
+	if e == nil || e.Kind == "" || e.Access == unseen {
 		return abi.Entry{Kind: abi.Absent}, nil
 	}
 	if checksum != "" && e.Kind == abi.File && e.Access&4 != 0 && e.Checksum == "" {

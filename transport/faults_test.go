@@ -307,6 +307,16 @@ exec /usr/bin/stat -c "$format" "$@"
 	equal(t, "its size", got.Entry.Size, 4)
 }
 
+func TestPathMadeDuringALook(t *testing.T) {
+	t.Parallel()
+	bin := t.TempDir()
+	must(t, os.WriteFile(bin+"/stat", []byte("#!/bin/sh\nmkdir "+bin+"/late\nexec /usr/bin/stat \"$@\"\n"), 0o755))
+	x := process(t, transport.Process{Argv: []string{"env", "PATH=" + bin + ":" + os.Getenv("PATH")}})
+	late := &transport.Stat{Path: bin + "/late"}
+	x.do(late, &transport.Stat{Path: bin})
+	equal(t, "its kind", late.Entry.Kind, abi.Absent)
+}
+
 func TestDamagedUpload(t *testing.T) {
 	t.Parallel()
 	bin := t.TempDir()

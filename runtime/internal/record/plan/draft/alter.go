@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/drover-run/drover/runtime/internal/base/outside"
 	"github.com/drover-run/drover/sdk/abi"
 	"github.com/drover-run/drover/transport"
 )
@@ -183,6 +184,7 @@ func (d *Draft) write(ctx context.Context, op *transport.Write) error {
 	if backs {
 		op.BackupPath = op.Path + ".~"
 		d.unknown("backup_file", "backup")
+		d.layer.cloud(s.Path+".~", murk{Doubt: outside.Doubt{Grade: outside.Unsettled, Why: "the backup of " + s.Path}})
 	}
 	if s.Kind != abi.File {
 		d.record(born(replaced(Create, before, after), op.Attrs))
