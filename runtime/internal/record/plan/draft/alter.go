@@ -290,7 +290,7 @@ func (d *Draft) link(ctx context.Context, op *transport.Link) error {
 		case !source.exists():
 			d.missed(true)
 			return missing(op.Target)
-		case source.Kind == abi.Directory || source.Device != s.parent.Device:
+		case source.Kind == abi.Directory || source.parent.Device != s.parent.Device:
 			return fmt.Errorf("%s cannot be a hard link to %s", op.Path, op.Target)
 		case s.exists() && identOf(&source.Entry) == identOf(&s.Entry):
 			return nil
