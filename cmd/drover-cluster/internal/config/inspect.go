@@ -16,7 +16,7 @@ import (
 // Load, which runs for every order, does not look for them.
 func Check(path string) (*File, []error) {
 	f, err := Load(path)
-	if several, ok := err.(interface{ Unwrap() []error }); ok { //nolint:errorlint // only Load's own list is to be split
+	if several, ok := err.(interface{ Unwrap() []error }); ok {
 		return nil, several.Unwrap()
 	} else if err != nil {
 		return nil, []error{err}
