@@ -68,7 +68,7 @@ func (x *execution) prepare() (Policy, *result) {
 	k, when := x.work.Keywords, x.evaluator(assuming{x})
 	hold, broken := when.All(k.When)
 	if when.Err != nil && x.work.Entry.Forecast(x.item.number()) != nil {
-		hold, broken = x.othersHold(&when)
+		hold, broken = false, x.surelyBroken(&when)
 	}
 	unclear := x.fault(When, when.Err)
 	if when.Err == nil && !hold || errors.Is(unclear, ErrSkip) {

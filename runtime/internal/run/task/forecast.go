@@ -140,17 +140,17 @@ func unlessUnknown(err error) error {
 	return err
 }
 
-// othersHold is [Evaluator.All] for the task's conditions once one of them is doubtful. If
-// another is false, that one does not matter, and when's error is cleared.
-func (x *execution) othersHold(when *Evaluator) (hold bool, broken any) {
+// surelyBroken returns a condition of the task that is false although another is doubtful.
+// Then the doubt does not matter, and when's error is cleared.
+func (x *execution) surelyBroken(when *Evaluator) any {
 	for _, condition := range x.work.Keywords.When {
 		e := when.Anew()
 		if hold, broken := e.All([]any{condition}); !hold && e.Err == nil {
 			*when = e
-			return false, broken
+			return broken
 		}
 	}
-	return false, nil
+	return nil
 }
 
 // unset returns the variables that a set_fact which has not run leaves as they are.

@@ -43,7 +43,7 @@ type Term struct {
 	From, To       string
 }
 
-// Any, as a term's From, stands for whatever is there.
+// Any stands in a term for whatever value there is.
 const Any = "*"
 
 // Held is the property of a path that says what it is, and what it holds.
@@ -88,8 +88,8 @@ func born(c Change, asked abi.Attrs) Change {
 	return c
 }
 
-// differences returns the changes of the attributes that were asked for. What is planned of a
-// path may rest on a guess, such as a umask, so that is no precondition.
+// differences returns the changes of a path's attributes. Only those that were asked for have
+// terms. What is planned of a path may rest on a guess, such as a umask, so that is no precondition.
 func differences(before, after State, asked abi.Attrs) (changes []Change) {
 	b, a := &before.Entry, &after.Entry
 	term := func(property, from, to string) Term {
@@ -108,11 +108,13 @@ func differences(before, after State, asked abi.Attrs) (changes []Change) {
 	if asked.Group != "" && (b.GID != a.GID || groupOf(b) != groupOf(a)) {
 		owners = append(owners, term("group", groupOf(b), groupOf(a)))
 	}
-	if owners != nil {
+	if owners != nil || b.UID != a.UID || b.GID != a.GID {
 		add(Owner, ownerOf(b), ownerOf(a), owners...)
 	}
-	if asked.Mode != nil && b.Mode != a.Mode {
-		add(Mode, octal(b.Mode), octal(a.Mode), term("mode", octal(b.Mode), octal(a.Mode)))
+	if from, to := octal(b.Mode), octal(a.Mode); from != to && asked.Mode != nil {
+		add(Mode, from, to, term("mode", from, to))
+	} else if from != to {
+		add(Mode, from, to)
 	}
 	if !asked.Modified.IsZero() || !asked.Accessed.IsZero() {
 		// They may be copied from a file that is only planned, or whose reading has moved them.
