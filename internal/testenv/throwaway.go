@@ -2,9 +2,11 @@ package testenv
 
 import (
 	"bytes"
+	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -36,16 +38,23 @@ func Throwaway(t *testing.T) bool {
 // InThrowaway reports whether this is the second run of [Throwaway] or [Booted], which has none of the first's flags.
 func InThrowaway() bool { return os.Getenv(insideThrowaway) != "" }
 
-// again returns this program, and the variables and words that run t alone in it.
+// again returns this program, and the variables and words that run t alone in it, with
+// the flags of its own that it was given.
 func again(t *testing.T) (self string, args []string) {
 	t.Helper()
 	self, err := os.Executable()
 	check(t, err)
 	path := "PATH=/usr/sbin:/usr/bin:/sbin:/bin:" + os.Getenv("PATH") // for tools that are not the system's
-	return self, []string{
+	args = []string{
 		insideThrowaway + "=1", "CI=" + os.Getenv("CI"), path, Coverage(),
 		self, "-test.run=^" + t.Name() + "$", "-test.v", "-test.timeout=10m", "-test.parallel=8",
 	}
+	flag.Visit(func(f *flag.Flag) {
+		if !strings.HasPrefix(f.Name, "test.") {
+			args = append(args, "-"+f.Name+"="+f.Value.String())
+		}
+	})
+	return self, args
 }
 
 // report gives t the outcome of its second run.
