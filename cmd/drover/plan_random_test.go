@@ -192,10 +192,22 @@ func (s *scenario) attributes(args object) object {
 	return s.maybe(40, args, object{"mode": oneOf(s, "0700", "0755", "0750", "u=rwX,g=rX,o=", "g+w", "o-rwx")})
 }
 
+// owned makes sure of the owners of a task that makes folders. If one is missing, a run fails
+// after it has made the folder, and apply before.
+func (s *scenario) owned(args object) object {
+	for _, kind := range [][2]string{{"owner", "user"}, {"group", "group"}} {
+		if name, ok := args[kind[0]]; ok {
+			s.add(kind[1], object{"name": name})
+			delete(s.tasks[len(s.tasks)-1], "when")
+		}
+	}
+	return args
+}
+
 func (s *scenario) fileTask() {
 	switch s.dice.IntN(16) {
 	case 0, 1:
-		s.loop("file", s.maybe(30, s.attributes(object{"state": "directory"}), object{"recurse": true}), "path", s.folder)
+		s.loop("file", s.maybe(30, s.owned(s.attributes(object{"state": "directory"})), object{"recurse": true}), "path", s.folder)
 	case 2:
 		s.loop("file", object{"state": "absent"}, "path", s.any)
 	case 3:
@@ -216,7 +228,7 @@ func (s *scenario) fileTask() {
 			{"src": s.file(), "dest": s.file(), "remote_src": true},
 			{"src": inRoot("a/"), "dest": inRoot("b"), "remote_src": true},
 		}
-		s.add("copy", s.attributes(oneOf(s, copies...)))
+		s.add("copy", s.owned(s.attributes(oneOf(s, copies...))))
 	case 9:
 		s.record(s.add("template", s.attributes(object{"src": "conf.j2", "dest": s.file()})), "mode", "size")
 	case 10, 11:
