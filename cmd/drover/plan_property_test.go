@@ -83,7 +83,7 @@ func TestPlansOfMachines(t *testing.T) {
 				t.Errorf("%s is %s: %s", step.Task, step.Kind, step.Why)
 			}
 		}
-		for _, task := range []string{"Unsure of a dependency", "Unsure of a second zone", "Unsure of a salt"} {
+		for _, task := range []string{"Unsure of an id", "Unsure of a dependency", "Unsure of a second zone", "Unsure of a salt"} {
 			if kinds[task] != "at_apply" {
 				t.Errorf("%s is %q", task, kinds[task])
 			}

@@ -13,6 +13,9 @@
     - { name: System user, user: { name: s0bob, system: true }, register: bob }
     - { name: Its copy, slurp: { src: /home/s0bob/.s0 }, register: copied }
     - { name: Moved home, user: { name: s0bob, home: /home/s0moved, move_home: true } }
+    - { name: Last id of a range, user: { name: s0last, uid: 5002 } }
+    - { name: Id in a gap, user: { name: s0gap, uid_min: 5000, uid_max: 5002 }, register: gap }
+    - { name: Group in a range, group: { name: s0range, gid_min: 5000, gid_max: 5009 }, register: ranged }
     - { name: Removed group, group: { name: floppy, state: absent } }
     - { name: Removed again, group: { name: floppy, state: absent } }
 
@@ -45,7 +48,16 @@
     - { name: Planned unit again, service: { name: s0web, state: started, enabled: true } }
 
     - name: witness
-      copy: { dest: "{{ root }}/witness", content: "{{ ann.uid }} {{ ann.group }} {{ bob.uid }} {{ bob.group }} {{ copied.content }}\n" }
+      copy:
+        dest: "{{ root }}/witness"
+        content: "{{ [ann.uid, ann.group, bob.uid, bob.group, gap.uid, gap.group, ranged.gid, copied.content] }}\n"
+
+    - { name: Directory service, replace: { path: /etc/nsswitch.conf, regexp: "^(passwd:.*)$", replace: '\1 ldap' } }
+    - { name: User with no id yet, user: { name: s0cy } }
+    - { name: Its folder, file: { path: "{{ root }}/cy", state: directory, owner: s0cy, group: s0cy } }
+    - { name: Its shell, user: { name: s0cy, shell: /bin/bash } }
+    - { name: Unsure of an id, authorized_key: { user: s0cy, key: ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIOne one } }
+    - { name: No directory service, replace: { path: /etc/nsswitch.conf, regexp: " ldap$" } }
 
     - { name: Unsure of a dependency, service: { name: s0db, state: started } }
     - { name: Unsure of a second zone, timezone: { name: Europe/Oslo } }
