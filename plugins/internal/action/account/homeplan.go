@@ -29,7 +29,7 @@ func (e entry) madePrivate(h *sdk.Host, path string) (abi.Op, error) {
 }
 
 // keptPrivate is the effect of giving the folder at the end of a link to the user alone.
-func (e entry) keptPrivate(_ *sdk.Host, path string) (abi.Op, error) {
+func (e entry) keptPrivate(_ *sdk.Host, path string) (abi.Op, error) { //nolint:unparam // it is a files.Effect
 	return &abi.Change{Path: path, Follow: true, Attrs: e.owns(0o700)}, nil
 }
 
