@@ -216,7 +216,11 @@ func (s *scenario) fileTask() {
 		s.record(s.add("file", s.maybe(30, s.attributes(object{"path": s.any()}), object{"follow": false})), "state", "mode", "owner")
 	case 5:
 		src := oneOf(s, "f", "g", "c", inRoot("b"), inRoot("b/g"))
-		s.add("file", s.maybe(60, object{"state": "link", "src": src, "path": oneOf(s, s.link(), s.link(), s.link(), inRoot("a/c"), inRoot("a/f"))}, object{"force": true}))
+		path := oneOf(s, s.link(), s.link(), s.link(), inRoot("a/c"), inRoot("a/f"))
+		if path == inRoot("a/f") && src == "f" {
+			src = "g" // whether a file can be replaced by a link to itself depends on the target's mv
+		}
+		s.add("file", s.maybe(60, object{"state": "link", "src": src, "path": path}, object{"force": true}))
 	case 6:
 		s.add("file", s.maybe(60, object{"state": "hard", "src": inRoot(oneOf(s, fileNames...)), "path": inRoot(oneOf(s, fileNames...))}, object{"force": true}))
 	case 7:

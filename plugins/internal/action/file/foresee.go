@@ -60,19 +60,36 @@ func (t *stat) foresee(h *sdk.Host, e abi.Entry, said *string) error {
 	if e.Kind != abi.Absent {
 		return doubtDetails(h, t.path)
 	}
-	var above []abi.Op
+	var way []abi.Op
+	if t.follow {
+		way = append(way, &abi.Stat{Path: t.path})
+	}
 	for path := t.path; path != files.Dir(path); path = files.Dir(path) {
-		above = append(above, &abi.Stat{Path: files.Dir(path), Follow: true})
+		way = append(way, &abi.Stat{Path: files.Dir(path)})
 	}
-	_ = h.Do(above...) // one that cannot be examined is in no one's way
-	const inTheWay = "e Not a directory\n"
-	if *said == inTheWay {
-		*said = ""
-	}
-	for _, op := range above {
-		if kind := op.(*abi.Stat).Entry.Kind; kind != "" && kind != abi.Absent && kind != abi.Directory {
-			*said = inTheWay
+	_ = h.Do(way...) // one that cannot be examined is in no one's way
+	*said = ""
+	for _, op := range way {
+		if cause := impasse(h, op.(*abi.Stat)); cause != "" {
+			*said = "e " + cause
 		}
 	}
 	return nil
+}
+
+// impasse returns why no path can lead through the one that was seen, if it is there.
+func impasse(h *sdk.Host, seen *abi.Stat) string {
+	const mostLinks = 40 // that Linux follows
+	for range mostLinks {
+		switch seen.Entry.Kind {
+		case "", abi.Absent, abi.Directory:
+			return ""
+		case abi.Symlink:
+			seen = &abi.Stat{Path: files.Join(files.Dir(seen.Path), seen.Entry.LinkTarget)}
+			_ = h.Do(seen) // after a failure it has no kind
+		default:
+			return "Not a directory"
+		}
+	}
+	return "Too many levels of symbolic links"
 }

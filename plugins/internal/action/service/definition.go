@@ -15,8 +15,12 @@ import (
 
 const adminFolder = "/etc/systemd/system"
 
+// runFolder is where a service keeps its sockets and its process id. Once a plan has started
+// one, what is there is not known, so the units in it are not read.
+const runFolder = "/run"
+
 // unitFolders are in the order in which systemd searches them.
-var unitFolders = []string{adminFolder, "/run/systemd/system", "/usr/local/lib/systemd/system", "/lib/systemd/system", "/usr/lib/systemd/system"}
+var unitFolders = []string{adminFolder, "/usr/local/lib/systemd/system", "/lib/systemd/system", "/usr/lib/systemd/system"}
 
 // A definition has the values of a unit's settings, whatever their sections.
 type definition map[string][]string
@@ -90,7 +94,7 @@ func readPlanned(h *sdk.Host, id string) (d definition, odd string, err error) {
 		_, kind := splitID(id)
 		names = append(names, prefix+"@."+kind)
 	}
-	planned, err := foresee.Planned(h, unitFolders...)
+	planned, err := foresee.Planned(h, append([]string{runFolder + "/systemd/system"}, unitFolders...)...)
 	planned = slices.DeleteFunc(planned, func(path string) bool {
 		return !slices.Contains(names, files.Base(path)) && !slices.Contains(names, strings.TrimSuffix(files.Base(files.Dir(path)), ".d"))
 	})
@@ -98,8 +102,8 @@ func readPlanned(h *sdk.Host, id string) (d definition, odd string, err error) {
 		return nil, "", err
 	}
 	for _, path := range planned {
-		if folder := files.Base(files.Dir(path)); folder != "system" && !strings.HasSuffix(folder, ".d") {
-			odd = path // a link that enables it
+		if folder := files.Base(files.Dir(path)); folder != "system" && !strings.HasSuffix(folder, ".d") || strings.HasPrefix(path, runFolder) {
+			odd = path // such as a link that enables it
 		}
 	}
 	var mains, dropIns []abi.Op
@@ -157,6 +161,8 @@ func (f *future) readPlanned() error {
 		return foresee.Reads(f.h, "/etc/init.d/"+strings.TrimSuffix(f.id, ".service"))
 	case odd != "" && !ownMask:
 		f.doubt(odd + ", which an earlier task changes")
+	case strings.Contains(" "+f.u.property("FragmentPath")+" "+f.u.property("DropInPaths"), " "+runFolder+"/"):
+		f.doubt("the files of " + f.id + " in " + runFolder)
 	case kind == "service" && d["ExecStart"] == nil && d["ExecStop"] == nil, len(f.u.properties) == 0:
 		f.doubt("whether systemd can load " + f.id)
 	}

@@ -134,6 +134,9 @@ func (f *future) foretell(verb string) error {
 	if err != nil {
 		return err
 	}
+	if verb != "enable" && verb != "disable" {
+		f.news.Touches = append(f.news.Touches, runFolder)
+	}
 	switch verb {
 	case "enable", "disable":
 		f.enable(d, verb == "enable")

@@ -62,6 +62,9 @@ func (a scriptTask) foretell(h *sdk.Host, c condition, commands [][]string, verb
 		news.Touches = runlevelFolders
 		news.Note.Set(enabledNote+a.id(), either(a.someLevels(), unknown, either(a.enabled.Value, yes, no)))
 	}
+	if len(verbs) > 0 {
+		news.Touches = append(slices.Clip(news.Touches), runFolder)
+	}
 	if len(verbs) > 0 && !slices.Contains(verbs, "reload") {
 		// systemd answers for a script's status, and need not have heard that it ran.
 		news.Note.Set(runningNote+a.id(), either(c.systemd, unknown, either(a.state == "stopped", no, yes)))
