@@ -59,7 +59,9 @@ func (p *Project) guard(ctx context.Context, loaded *project.Project, books []*p
 	ledger, homeless := p.ledger()
 	var permits *plan.Permits
 	if from != nil {
-		permits, err = ledger.Permits(from.Plan)
+		if permits, err = ledger.Permits(from.Plan); err == nil {
+			err = permits.Check(loaded)
+		}
 	} else {
 		asked := &answers{Prompter: p.caller.Prompter}
 		o.World = engine.Real(asked)

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"errors"
+	"io/fs"
+	"os"
 	"maps"
 	"slices"
 
@@ -39,9 +41,14 @@ were planned. If it stops half way, drover run --resume goes on with it.`,
 		plan, err := readPlan(args[0])
 		if errors.Is(err, runtime.ErrNoPlan) {
 			return problem.New("%s is not a plan", args[0]).
-				Fix("if it is a playbook, first: drover plan %s -o FILE, and then: drover apply FILE", shellWord(args[0]))
+				Fix("give the file that drover plan -o wrote, as it was written. If this is a playbook, first: drover plan %s -o FILE", shellWord(args[0]))
 		} else if err != nil {
 			return err
+		}
+		for _, playbook := range plan.Request().Playbooks {
+			if _, err := os.Stat(playbook); errors.Is(err, fs.ErrNotExist) {
+				return problem.New("%s is a plan of %s, which is not here", args[0], playbook).Fix("apply it from the project's folder, as it was planned")
+			}
 		}
 		a.request = toApply(plan.Request(), a.request)
 		return a.execute(cmd, func(p *runtime.Project) (int, error) { return p.Apply(cmd.Context(), plan) })

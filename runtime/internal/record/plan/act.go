@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"sync"
@@ -106,6 +107,9 @@ func (t *attempt) plan(ctx context.Context) (value.Dict, error) {
 		}
 		return t.judge(ctx)
 	}
+	if t.has(trait.Watches) {
+		d.Observe()
+	}
 	failed := err != nil || value.Truthy(values.At("failed"))
 	newest := t.has(trait.Installs) && (a.Task.Args.At("state") == "latest" || a.Task.Args.Has("upgrade")) // any new list of packages bears on it
 	if t.found = d.Doubt(failed || newest); err != nil {
@@ -120,6 +124,13 @@ func (t *attempt) plan(ctx context.Context) (value.Dict, error) {
 // volatile are the facts that differ from one gathering to the next.
 var volatile = []string{
 	"ansible_date_time", "ansible_uptime_seconds", "ansible_loadavg", "ansible_memfree_mb", "ansible_swapfree_mb", "ansible_memory_mb", "ansible_mounts",
+}
+
+// sourcesOfFacts are the files on which facts rest that playbooks often change.
+var sourcesOfFacts = map[string][]string{
+	"/etc/hostname":    {"ansible_hostname", "ansible_nodename", "ansible_fqdn", "ansible_domain"},
+	"/etc/hosts":       {"ansible_fqdn", "ansible_domain"},
+	"/etc/resolv.conf": {"ansible_dns"},
 }
 
 // know notes which keys of a result are doubtful by themselves.
@@ -139,6 +150,13 @@ func (t *attempt) know(d *draft.Draft, values value.Dict, failed bool) {
 	for _, name := range volatile {
 		doubt(name, outside.Doubt{Grade: outside.Guessed, Why: "the fact " + name})
 	}
+	for _, path := range slices.Sorted(maps.Keys(sourcesOfFacts)) {
+		if hidden := d.Hides(path, false); hidden.Grade > outside.Firm {
+			for _, name := range sourcesOfFacts[path] {
+				doubt(name, hidden)
+			}
+		}
+	}
 	// Nearly every task reads facts, and few commands change any but the local ones.
 	if t.found = t.found.Or(d.Behind()); t.found.Grade > outside.Firm {
 		doubt("ansible_local", t.found)
@@ -153,15 +171,8 @@ func (t *attempt) rehearse(ctx context.Context, m *draft.Machine) (*draft.Draft,
 	t.act.Task.Plan = r
 	values, err := t.perform(ctx)
 	t.act.Task.Plan = nil
-	why := ""
-	if secret.Touched(ctx) || secret.Hidden(ctx) {
-		why = "it holds a secret"
-	} else if t.act.Undiffed {
-		why = "a task has diff: false"
-	}
-	if why != "" {
-		t.track.w.withhold(t.it.deed.address, r.draft, why)
-	}
+	t.it.deed.local = t.it.deed.local || r.local
+	t.conceal(ctx, r.draft)
 	return r.draft, values, err
 }
 
@@ -172,6 +183,7 @@ type rehearsal struct {
 
 	mu    sync.Mutex   // several modules may gather facts at once
 	draft *draft.Draft // of its latest start
+	local bool         // it was stopped before it could write on the controller
 }
 
 func (*rehearsal) Drafts() bool { return true }
@@ -184,9 +196,13 @@ func (r *rehearsal) Begin(target hostfuncs.Target) hostfuncs.Target {
 	return d
 }
 
-func (r *rehearsal) Admit(abi.Op) error {
+func (r *rehearsal) Admit(op abi.Op) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	switch op.(type) {
+	case *abi.Fetch, *abi.Run:
+		r.local = true
+	}
 	r.draft.Stop()
 	return draft.ErrOpaque
 }
@@ -275,8 +291,12 @@ type sources struct {
 	it    *item
 }
 
-func (s *sources) Find(folder, name string) (string, error) {
-	path, err := s.Project.Find(folder, name)
+func (s *sources) Find(folder, name string) (path string, err error) {
+	shipped := folder != "templates" && s.it.deed.address != ""
+	err = s.entry.readLocal(&s.it.sense, []string{name}, shipped, func() (_ string, err error) {
+		path, err = s.Project.Find(folder, name)
+		return path, err
+	})
 	if w := s.entry.track.w; err == nil {
 		how := byText
 		if secret.Hidden(s.ctx) && folder != "templates" {

@@ -80,7 +80,7 @@ func (w *planner) targets(id string) basis {
 			if b.Found[f.host] == nil {
 				b.Found[f.host] = map[string]string{}
 			}
-			b.Found[f.host][w.mask.name(c.Path)] = mark(id, w.knownBy(f, c, marks))
+			b.Found[f.host][w.name(f, c.Path)] = mark(id, w.knownBy(f, c, marks))
 		}
 	}
 	return b

@@ -1,21 +1,23 @@
 package plan
 
 import (
+	"cmp"
 	"context"
-	"regexp"
+	"fmt"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/drover-run/drover/internal/problem"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/secret"
+	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/lang"
-	"github.com/drover-run/drover/runtime/internal/load/source"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
 	"github.com/drover-run/drover/runtime/internal/record/plan/draft"
 )
 
-// This file keeps secrets out of a plan. It travels further than a run's output does, so what
-// only looks like a secret is masked too.
+// This file follows secrets through the tasks of a plan, so that what is made from one is not shown.
 
 // confided is what the tasks that handle secrets have had to do with.
 type confided struct {
@@ -29,26 +31,89 @@ type located struct{ address, path string }
 
 // confide notes where a task with no_log gets its variables. A variable with a secret's name
 // counts as one, since a mask would miss it if it is short, or has been encoded.
-func (w *planner) confide(ctx context.Context, name string, in *vars.Scope) {
+func (w *planner) confide(ctx context.Context, name string, in *vars.Scope) (isSecret bool) {
 	named, known := w.secretNames.Load(name)
 	if !known {
 		named, _ = w.secretNames.LoadOrStore(name, namesSecret.MatchString(name))
 	}
 	if named == false && !secret.Hidden(ctx) {
-		return
+		return false
 	}
 	v, set := in.Find(name)
 	if set && secret.Hidden(ctx) {
 		w.locked(func() { w.confided.names[name], w.confided.places[v.Pos] = true, true })
 	}
 	plain := lang.Plain(v.Value)
-	if _, isSwitch := value.Bool(plain); named == true && plain != nil && plain != "" && !isSwitch {
+	_, isSwitch := value.Bool(plain)
+	return named == true && plain != nil && plain != "" && !isSwitch
+}
+
+// conceal follows an action's rehearsal. What it read may make its files and its result as secret as its arguments can.
+func (t *attempt) conceal(ctx context.Context, d *draft.Draft) {
+	w, deed := t.track.w, &t.it.deed
+	switch {
+	case secret.Touched(ctx) || secret.Hidden(ctx):
+		w.withhold(deed.address, d.Account, "it holds a secret")
+		deed.derived = t.derived(d.Changes)
+		return
+	case t.act.Undiffed:
+		w.withhold(deed.address, d.Account, "a task has diff: false")
+		return
+	}
+	passesOn := t.has(trait.Watches) && t.act.Registers
+	sources := slices.DeleteFunc(slices.Clone(d.Sources), func(path string) bool {
+		return slices.ContainsFunc(d.Changes, func(c draft.Change) bool { return c.Path == path })
+	})
+	written := slices.DeleteFunc(slices.Clone(d.Changes), func(c draft.Change) bool { return c.What != Create && c.What != Edit })
+	if !passesOn && len(written) == 0 {
+		return
+	}
+	var withheld bool
+	w.locked(func() {
+		withheld = slices.ContainsFunc(sources, func(path string) bool { return w.confided.paths[located{deed.address, path}] != "" })
+	})
+	if !withheld && !d.AnyPrivate(ctx, sources) {
+		return
+	}
+	w.withhold(deed.address, draft.Account{Changes: written}, "it is made from a private file")
+	if passesOn {
 		secret.Touch(ctx)
 	}
 }
 
+// derived returns the parts of the changes' paths, owners and commands that come from an
+// argument which is made from a secret, or nil. An encoding gets those past the mask.
+func (t *attempt) derived(changes []draft.Change) (found *secret.Set) {
+	var shown strings.Builder
+	for _, c := range changes {
+		fmt.Fprintln(&shown, c.Path, c.From, c.To)
+	}
+	asWritten := written(t.site.Task)
+	for name, v := range t.act.Task.Args.All() {
+		text := strings.Join(texts(v), " ")
+		parts := slices.Concat(
+			strings.FieldsFunc(text, func(r rune) bool { return r == '/' || unicode.IsSpace(r) }),
+			strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }))
+		literal := value.Str(asWritten.At(name))
+		parts = slices.DeleteFunc(parts, func(part string) bool {
+			return !strings.Contains(shown.String(), part) || strings.Contains(literal, part)
+		})
+		if len(parts) == 0 || name == "content" || !t.act.Secret(value.Str(name)) {
+			continue
+		}
+		found = cmp.Or(found, new(secret.Set))
+		for _, part := range parts {
+			found.Add(part)
+		}
+	}
+	return found
+}
+
+// name masks a path, an owner or the like among a finding's changes.
+func (w *planner) name(f *finding, text string) string { return w.mask.name(f.derived.Text(text)) }
+
 // withhold keeps the text of an action's files out of the plan, whichever task changes them.
-func (w *planner) withhold(address string, d *draft.Draft, why string) {
+func (w *planner) withhold(address string, d draft.Account, why string) {
 	w.locked(func() {
 		for _, path := range d.Paths {
 			w.confided.paths[located{address, path}] = why
@@ -57,128 +122,4 @@ func (w *planner) withhold(address string, d *draft.Draft, why string) {
 			w.confided.paths[located{address, c.Path}] = why
 		}
 	})
-}
-
-const secretWord = `(?:password|passphrase|[_-]pass|[_-]passwd|[_-]pw|pwd|secret|token|credentials?|authorization|(?:api|access|auth|license|private|secret)[_-]?key)`
-
-var (
-	namesSecret = regexp.MustCompile(`(?i)(?:^pass|^passwd|^pw|` + secretWord + `)$`)
-	secretName  = regexp.MustCompile(`(?i)(?:^pass$|^passwd$|^pw$|` + secretWord + `)(?:$|[_-])`)
-	secretText  = []*regexp.Regexp{
-		regexp.MustCompile(`(?i)(` + secretWord + `["']?[ \t]*(?:=>|[:=])[ \t]*(?:bearer |basic )?|--` + secretWord + ` +)(?:"[^"\n]+"|'[^'\n]+'|[^\s"']+)`),
-		regexp.MustCompile(`(://[^/\s:@]*:)[^/\s@]+(@)`),         // in a URL
-		regexp.MustCompile(`(\$[0-9a-z]{1,2}\$)[\w$=,./+]{16,}`), // a password's hash
-	}
-)
-
-// suspicious is a quick test that every text passes in which secretText finds something.
-func suspicious(text string) bool {
-	text = strings.ToLower(text)
-	for _, word := range []string{"pass", "pw", "secret", "token", "credential", "auth", "key", "://", "$"} {
-		if strings.Contains(text, word) {
-			return true
-		}
-	}
-	return false
-}
-
-// A mask hides the run's secrets, and what looks like one.
-type mask struct{ known *secret.Set }
-
-// learnSecrets follows the run. To the secrets that it met, it adds the texts that stand under a
-// secret's name in the project's files, in -e, or in a task's arguments.
-func (w *planner) learnSecrets() {
-	known, seen := new(secret.Set), map[*source.Node]bool{}
-	for _, text := range w.project.Reader.Secrets().Since(0) {
-		known.Add(text)
-	}
-	learn := func(name, v any) {
-		const shortest = 6 // a shorter word is part of too much else
-		if text, _ := v.(string); len(text) >= shortest && text[0] != '/' && !strings.Contains(text, "{{") && namesSecret.MatchString(value.Str(name)) && name != "update_password" {
-			known.Add(text)
-		}
-	}
-	var inValue func(v any)
-	inValue = func(v any) {
-		items, _ := v.([]any)
-		for _, item := range items {
-			inValue(item)
-		}
-		members, _ := v.(value.Dict)
-		for name, member := range members.All() {
-			learn(name, member)
-			inValue(member)
-		}
-	}
-	var inFile func(n *source.Node)
-	inFile = func(n *source.Node) {
-		if n == nil || seen[n] || n.Kind == source.Scalar {
-			return
-		}
-		seen[n] = true
-		for _, item := range n.Items {
-			inFile(item)
-		}
-		for _, f := range n.Fields {
-			if inFile(f.Node); f.Node != nil && f.Tag != source.Vault {
-				learn(f.Key, f.Scalar)
-			}
-		}
-	}
-	for _, path := range w.project.Reader.Parsed() {
-		if source.Lasting(path) {
-			n, _ := w.project.Reader.File(path) // the run has dealt with any fault
-			inFile(n)
-		}
-	}
-	for _, layer := range w.project.ExtraVars {
-		for name, v := range layer {
-			inValue(value.DictOf(name, unevaluated(v.Value)))
-		}
-	}
-	for _, f := range w.findings {
-		inValue(f.args)
-	}
-	w.mask = mask{known}
-}
-
-// name masks a text in which nothing needs to be guessed at.
-func (m mask) name(text string) string { return strings.ToValidUTF8(m.known.Text(text), "\ufffd") }
-
-func (m mask) text(text string) string {
-	var masked strings.Builder
-	for line := range strings.Lines(m.name(text)) {
-		if suspicious(line) {
-			for _, pattern := range secretText {
-				line = pattern.ReplaceAllString(line, "${1}"+secret.Mask+"${2}")
-			}
-		}
-		masked.WriteString(line)
-	}
-	return masked.String()
-}
-
-// value masks the texts in v, and whatever a secret's name stands for.
-func (m mask) value(v any) any {
-	switch v := v.(type) {
-	case string:
-		return m.text(v)
-	case []any:
-		items := make([]any, len(v))
-		for i, item := range v {
-			items[i] = m.value(item)
-		}
-		return items
-	case value.Dict:
-		for name, member := range v.All() {
-			if _, plain := member.(bool); !plain && member != nil && name != "update_password" && secretName.MatchString(value.Str(name)) {
-				v = v.Set(name, secret.Mask)
-			} else {
-				v = v.Set(name, m.value(member))
-			}
-		}
-		return v
-	}
-	masked, _ := m.known.Value(v)
-	return masked
 }

@@ -5,14 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/base/outside"
+	"github.com/drover-run/drover/runtime/internal/base/secret"
 	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/record/plan/draft"
@@ -60,6 +59,9 @@ type deed struct {
 	changes []draft.Change
 	paths   []string // that it was about to change when it was stopped
 	relaxed bool     // packages come before it, so its files may be others by then
+	local   bool     // it was stopped at something on the controller
+	// derived are the parts of its changes' names that come from a secret. It may be nil.
+	derived *secret.Set
 
 	on, address string
 	machine     *draft.Machine
@@ -72,7 +74,7 @@ func (e *entry) item(n int) *item {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.items[n] == nil {
-		e.items[n] = new(item)
+		e.items[n] = &item{sense: sense{entry: e}}
 	}
 	return e.items[n]
 }
@@ -124,7 +126,12 @@ func (e *entry) Forecast(n int) *task.Forecast {
 // Fault goes on past whatever a doubt may be the cause of.
 func (e *entry) Fault(f task.Fault) error {
 	it := e.item(f.Item)
-	e.suspect(it, f.Cause)
+	if e.suspect(it, f.Cause); f.Part == task.Ending && e.has(trait.Includes|trait.IncludesVars) {
+		m, by := e.controller()
+		if doubt := m.Begin(by, nil).Behind(); doubt.Grade > outside.Firm { // its file may be yet to come
+			it.Meet(doubt)
+		}
+	}
 	if e.outcome(it).Grade == outside.Firm {
 		return f.Cause
 	}
@@ -148,7 +155,7 @@ func (e *entry) Fault(f task.Fault) error {
 func (e *entry) suspect(it *item, err error) {
 	if d, ok := errors.AsType[outside.Doubt](err); ok {
 		it.Meet(d)
-	} else if hazy := e.track.host.hazy; hazy != "" && lang.IsUndefined(err) {
+	} else if hazy := e.track.host.excuse(); hazy != "" && lang.IsUndefined(err) {
 		it.Meet(outside.Doubt{Grade: outside.Unknown, Why: "a variable that is not defined, unless by " + hazy})
 	}
 }
@@ -198,7 +205,7 @@ func (e *entry) EndItem(n int, label any, r event.Result, cut bool) bool {
 	if r.Status >= event.Failed && e.failure == "" {
 		e.failure = message(r.Values)
 	}
-	e.spread(it, r.Status)
+	e.spread(it, r)
 	if f := e.find(n, it, r.Status); f != nil {
 		f.label, e.findings = label, append(e.findings, f)
 	}
@@ -212,61 +219,6 @@ func (e *entry) EndItem(n int, label any, r event.Result, cut bool) bool {
 
 func message(values value.Dict) string {
 	return value.Str(cmp.Or(values.At("msg"), values.At("failure"), "it failed"))
-}
-
-// spread tells what follows an item of the doubt that it leaves behind.
-func (e *entry) spread(it *item, status event.Status) {
-	t, d, doubt := e.track, &it.deed, e.doubt(it)
-	unseen := doubt.Grade == outside.Unknown && status == event.Skipped || d.blind
-	switch {
-	case e.has(trait.Includes):
-		t.nests[e.site.Task] = doubt
-	case e.ends() && unseen:
-		t.rest = t.rest.Or(outside.Doubt{Grade: outside.Unknown, Why: "whether " + e.title() + " ends the play"})
-	}
-	if unseen && e.has(trait.Includes|trait.IncludesVars|trait.GathersFacts) || d.kind == WillRun && e.site.Info.Bridged {
-		t.host.hazy = e.title()
-	}
-	maybe := doubt.Grade == outside.Unknown && d.changes != nil
-	if d.machine == nil || d.kind == "" && !d.blind && !maybe {
-		return
-	}
-	upset := draft.Upset{Reach: draft.Nothing, By: "what " + e.title() + " does"}
-	var paths []string
-	switch changes := status == event.Changed || e.has(trait.Includes); {
-	case e.has(trait.Installs) && d.args.Len() > 0 && d.args.Delete("update_cache", "cache_valid_time").Len() == 0:
-		// It only fetches the lists of packages.
-	case changes && e.has(trait.Installs|trait.Includes):
-		upset.Reach = draft.Contents
-	case changes && maybe && !slices.ContainsFunc(d.changes, func(c draft.Change) bool { return c.What == Run && !c.Minor }):
-		// Its draft has clouded the very paths.
-	case changes:
-		upset.Reach, paths = draft.Surroundings, append(e.named(d.args), d.paths...)
-	}
-	d.machine.Upset(d.actor, upset, paths)
-}
-
-// ends reports whether the task is one that takes its host out of the play or the role.
-func (e *entry) ends() bool {
-	return e.has(trait.Steers) && strings.HasPrefix(value.Str(written(e.site.Task).At("action")), "end_")
-}
-
-// named returns the paths that a task's arguments may name. In a command, any word may be one.
-func (e *entry) named(args value.Dict) (paths []string) {
-	for name, v := range args.All() {
-		switch text := value.Str(v); {
-		case e.has(trait.TakesCommand) && (name == "cmd" || name == "argv"):
-			for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`<>|&;()=,[]", r) }) {
-				if dir, ok := args.At("chdir").(string); ok && !path.IsAbs(word) {
-					word = path.Join(dir, word)
-				}
-				paths = append(paths, word)
-			}
-		case v == text && path.IsAbs(text) && name != "chdir" && name != "src":
-			paths = append(paths, text)
-		}
-	}
-	return paths
 }
 
 func (e *entry) End(out *task.Outcome) error {
@@ -287,9 +239,12 @@ func (e *entry) End(out *task.Outcome) error {
 	if e.findings != nil {
 		for n := range e.site.Nest.All {
 			if n.Part == engine.InBody {
-				e.mark(n.Task, opensRescue, "its rescue runs only if a task of the block fails")
+				e.markRescue(n.Task)
 			}
 		}
+	}
+	if out.Status <= event.Changed && e.findings == nil {
+		e.track.host.name(e.site.Task, "")
 	}
 	w := e.track.w
 	if w.add(e.findings...); out.NoLog {

@@ -2,8 +2,10 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
+	"github.com/drover-run/drover/runtime/internal/action/registry"
 	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/base/outside"
 	"github.com/drover-run/drover/runtime/internal/base/trait"
@@ -60,7 +62,8 @@ func (e *entry) find(n int, it *item, status event.Status) *finding {
 	changes := status == event.Changed && (d.kind != "" || d.blind || d.changes != nil) ||
 		slices.ContainsFunc(d.changes, func(c draft.Change) bool { return c.What != Run })
 	switch unseen := doubt.Grade == outside.Unknown || d.blind; {
-	case changes && (unseen || d.kind == Ran || d.kind == WillRun && !d.judged), unseen && f.standing.Opens == opensInside && (d.blind || status == event.Skipped):
+	case changes && (unseen || d.kind == Ran || d.kind == WillRun && !d.judged), unseen && f.standing.Opens == opensInside && (d.blind || status == event.Skipped),
+		unseen && f.standing.Opens == opensStrangers, d.blind && e.has(trait.IncludesVars):
 		f.Outlook = MayChange
 	case changes:
 		f.Outlook = WillChange
@@ -72,7 +75,7 @@ func (e *entry) find(n int, it *item, status event.Status) *finding {
 	case doubt.Grade == outside.Firm && d.changes != nil:
 		f.Kind = Certain
 	case doubt.Grade == outside.Firm:
-	case !e.has(trait.ChangesNothing) || f.standing.Opens != 0 || e.has(trait.Stops) && d.remark != "":
+	case !e.has(trait.ChangesNothing) || f.standing.Opens != 0 || f.Outlook == MayChange || e.has(trait.Stops) && d.remark != "":
 		f.Kind = AtApply
 	}
 	return f
@@ -91,16 +94,65 @@ func (e *entry) opening(status event.Status) opening {
 	return 0
 }
 
-// mark gives a block around the task a step of its own, the first time.
-func (e *entry) mark(block *playbook.Task, opens opening, why string) {
-	t := e.track
-	if t.marked[block]&opens != 0 {
+// markRescue gives a block's rescue its step. Where a task of the block may fail unforeseen, that may change something.
+func (e *entry) markRescue(block *playbook.Task) {
+	f := e.mark(block, opensRescue, "its rescue runs only if a task of the block fails")
+	i := slices.IndexFunc(e.findings, func(f *finding) bool { return f.kind == WillRun && !f.judged || f.blind })
+	if i < 0 || f.Outlook == MayChange || slices.Contains(e.site.Task.FailedWhen, false) {
 		return
 	}
-	t.marked[block] |= opens
+	by := "the rescue at " + f.Place
+	f.Why = "its rescue runs if " + e.title() + " fails"
+	e.track.host.blurTasks(block.Block.Rescue, by)
+	for t := range playbook.Walk(block.Block.Rescue) {
+		if t.Action != nil && (!registry.TraitsOf(t.Action.Name).Has(trait.ChangesNothing) || registry.TraitsOf(t.Action.Name).Has(trait.Includes)) {
+			f.Outlook = MayChange
+		}
+	}
+	if cause := e.findings[i]; f.Outlook == MayChange && cause.machine != nil {
+		cause.machine.Upset(cause.actor, draft.Upset{Reach: draft.Surroundings, By: "what " + by + " does"}, nil)
+	}
+}
+
+type marking struct {
+	block *playbook.Task
+	opens opening
+}
+
+// mark returns the step of a block around the task, which it adds the first time.
+func (e *entry) mark(block *playbook.Task, opens opening, why string) *finding {
+	t := e.track
+	if f := t.marked[marking{block, opens}]; f != nil {
+		return f
+	}
 	f := e.finding(0, new(item))
+	t.marked[marking{block, opens}] = f
 	name, _ := block.Name.(string)
 	f.task, f.Task, f.Place, f.Action, f.Kind, f.Why = block, cmp.Or(name, "block"), t.w.place(block), "block", AtApply, why
 	f.standing.Once, f.standing.Grade, f.standing.Opens = false, outside.Unknown, opens
 	t.w.add(f)
+	return f
+}
+
+// strangers returns a step for each play after one that is doubtful of its groups, since other hosts may join that.
+func (w *planner) strangers() (steps []*finding) {
+	done := map[string]bool{} // by host
+	for _, f := range w.findings {
+		if f.standing.Opens != opensStrangers || done[f.host] {
+			continue
+		}
+		done[f.host] = f.Outlook == MayChange
+		for play, number := range w.atlas.plays {
+			if number > f.standing.Play {
+				name, _ := play.Name.(string)
+				steps = append(steps, &finding{host: f.host, Step: Step{
+					Play: name, Task: "all tasks, on any host that joins the play", Action: "play", Kind: AtApply, Outlook: f.Outlook,
+					Place:    fmt.Sprintf("%s:%d", w.portable(play.Pos.File), play.Pos.Line),
+					Why:      fmt.Sprintf("its hosts depend on %s at %s", f.Action, f.Place),
+					standing: standing{Order: order(number, "", 0), Play: number, Grade: outside.Unknown, Opens: opensStrangers},
+				}})
+			}
+		}
+	}
+	return steps
 }

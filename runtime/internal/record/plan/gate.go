@@ -53,12 +53,17 @@ func (g *gate) admit(c draft.Change) error {
 		if g.permit.Terms[term{g.address, t}] || g.permit.Terms[term{g.address, loose}] {
 			continue
 		}
+		deed, how := describe(c.What, c.Path, c.From, c.To), ", which was not planned"
 		for planned := range g.permit.Terms {
-			if planned.Path == t.Path && planned.Property == t.Property && t.From != draft.Any && planned.From != draft.Any && planned.From != t.From {
-				return g.refuse(t.Path + " is no longer as it was planned, and the task would " + describe(c.What, c.Path, c.From, c.To))
+			if planned.Path != t.Path || planned.Property != t.Property {
+				continue
 			}
+			if t.From != draft.Any && planned.From != draft.Any && planned.From != t.From {
+				return g.refuse(t.Path + " is no longer as it was planned, and the task would " + deed)
+			}
+			how = ", with another " + t.Property + " than was planned"
 		}
-		return g.refuse("the task would " + describe(c.What, c.Path, c.From, c.To) + ", which is not as planned")
+		return g.refuse("the task would " + deed + how)
 	}
 	return nil
 }

@@ -87,5 +87,5 @@ func (l Ledger) Permits(id string) (p *Permits, err error) {
 	if err != nil {
 		return nil, problem.New("the run applies plan %s, and what that permits cannot be read: %w", id, err).Fix("make a new plan")
 	}
-	return p, p.CheckFiles()
+	return p, nil
 }

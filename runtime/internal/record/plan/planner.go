@@ -5,12 +5,15 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/problem"
+	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/event"
 	"github.com/drover-run/drover/runtime/internal/base/outside"
+	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/playbook"
 	"github.com/drover-run/drover/runtime/internal/project"
 	"github.com/drover-run/drover/runtime/internal/record/plan/draft"
@@ -58,10 +61,9 @@ type cast struct {
 	Hosts []string `json:"hosts"`
 }
 
-// A host is what outlasts a play. Only the host's own goroutine uses it.
+// A host is what outlasts a play.
 type host struct {
-	// hazy is a step that may have set variables which the plan knows nothing of.
-	hazy string
+	haze
 	// modal says that a variable or an include rests on ansible_check_mode, which is false
 	// here. So a task with check_mode: false might do what it never does in a check.
 	modal bool
@@ -81,7 +83,7 @@ func (w *planner) run(ctx context.Context, o engine.Options) (int, error) {
 	p := w.project
 	version := p.Inventory.Version()
 	o.World, o.Plan, o.Check, o.Diff, o.Step, o.Stream = w, true, false, false, false, false
-	o.Confide, p.Planning = w.confide, true
+	o.Confide, p.Planning = w.lookUp, true
 	code, err := engine.Run(ctx, p, w.books, o)
 	w.learnSecrets()
 	if p.Planning = false; err == nil && w.reran != nil && p.Inventory.Version() != version {
@@ -97,6 +99,7 @@ func (w *planner) locked(work func()) {
 }
 
 // machine returns the one that a target leads to, and its address.
+// That of nil is the controller.
 func (w *planner) machine(target hostfuncs.Target) (m *draft.Machine, address string) {
 	const mostText = 4 << 20
 	address, _ = connect.Route(target)
@@ -131,6 +134,7 @@ func (w *planner) Strategy(s engine.Strategy) engine.Strategy {
 			w.add(&finding{host: name, Step: Step{
 				Play: b.Name, Task: "handlers that the strategy " + b.Strategy + " runs", Action: "strategy", Handler: true,
 				Place: fmt.Sprintf("%s:%d", w.portable(b.Pos.File), b.Pos.Line), Kind: AtApply, Outlook: NoChange,
+				Args:     value.Repr(lang.Plain(s.Options)),
 				Why:      "the strategy decides which of the play's handlers it runs, and where",
 				standing: standing{Order: order(b.number, "", 0), Play: b.number, Grade: outside.Unknown, Opens: opensErrands},
 			}})
@@ -150,15 +154,17 @@ func (w *planner) add(findings ...*finding) {
 
 func (w *planner) Track(ctx context.Context, name string) (context.Context, engine.Track) {
 	ctx, inner := w.World.Track(ctx, name)
-	t := &track{Track: inner, w: w, nests: map[*playbook.Task]outside.Doubt{}, marked: map[*playbook.Task]opening{}}
+	t := &track{Track: inner, w: w, nests: map[*playbook.Task]outside.Doubt{}, marked: map[marking]*finding{}}
 	w.locked(func() {
 		if w.hosts[name] == nil {
 			w.hosts[name] = new(host)
 		}
 		t.host = w.hosts[name]
 	})
-	return context.WithValue(ctx, outside.RecorderKey{}, &t.between), t
+	return context.WithValue(context.WithValue(ctx, trackKey{}, t), outside.RecorderKey{}, &t.between), t
 }
+
+type trackKey struct{}
 
 // A track is one host's way through a play.
 type track struct {
@@ -169,8 +175,9 @@ type track struct {
 	between sense                            // of what is evaluated outside tasks, such as a block's loop
 	rest    outside.Doubt                    // that the host gets any further in the play
 	nests   map[*playbook.Task]outside.Doubt // of the includes and blocks that it is in
-	marked  map[*playbook.Task]opening       // the blocks that have their step
+	marked  map[marking]*finding             // the blocks that have their step
 	notices notices
+	current atomic.Pointer[entry]
 }
 
 func (t *track) Begin(s engine.Site) (task.Entry, error) {
@@ -188,50 +195,9 @@ func (t *track) Begin(s engine.Site) (task.Entry, error) {
 			e.inherited = e.inherited.Or(t.nests[n.Task])
 		}
 	}
-	if t.w.batch.errands && t.host.hazy == "" {
-		t.host.hazy = "the handlers that the strategy runs"
+	if t.w.batch.errands {
+		t.host.blur(maySetSome, "the handlers that the strategy runs")
 	}
+	t.current.Store(e)
 	return e, err
-}
-
-// A sense is the [outside.Recorder] that notes which doubts an evaluation meets.
-type sense struct {
-	mu    sync.Mutex
-	doubt outside.Doubt
-	modal bool // it read ansible_check_mode
-}
-
-// Meet is for [outside.Meet]. What is made of anything doubtful is a guess at best.
-func (s *sense) Meet(d outside.Doubt) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if d == outside.CheckMode {
-		s.modal = true
-		return
-	}
-	s.doubt = s.doubt.Or(outside.Doubt{Grade: max(d.Grade, outside.Guessed), Why: d.Why})
-}
-
-// changeable are the inputs that need not be the same twice.
-var changeable = map[string]string{"pipe": "what a command prints", "lines": "what a command prints", "vault": "chance"}
-
-// Input implements [outside.Recorder].
-func (s *sense) Input(_ context.Context, name string, _ any, read func() (any, error)) (any, error) {
-	if why, ok := changeable[name]; ok {
-		s.Meet(outside.Doubt{Why: why})
-	}
-	return read()
-}
-
-func (s *sense) met() (d outside.Doubt, modal bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.doubt, s.modal
-}
-
-func (s *sense) take() (d outside.Doubt) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	d, s.doubt = s.doubt, d
-	return d
 }

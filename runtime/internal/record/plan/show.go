@@ -34,6 +34,7 @@ type edit struct {
 
 func (w *planner) review() Review {
 	p := &presenter{w, map[edit]Change{}}
+	w.findings = append(w.findings, w.strangers()...)
 	slices.SortStableFunc(w.findings, func(a, b *finding) int {
 		return cmp.Or(cmp.Compare(a.standing.Order, b.standing.Order), cmp.Compare(a.host, b.host))
 	})
@@ -73,14 +74,14 @@ func (p *presenter) step(f *finding) Step {
 	if s.Kind == Failed && f.secret && !f.noLog {
 		s.Why = "it failed, and its message is withheld since it read a secret; -v shows that"
 	}
-	s.Why = p.mask.text(s.Why)
+	s.Why, s.Args = p.mask.text(f.derived.Text(s.Why)), p.mask.text(s.Args)
 	switch {
 	case f.item > 0 && f.secret:
 		s.Item = fmt.Sprint("number ", f.item)
 	case f.item > 0:
 		s.Item = p.mask.name(value.Str(p.mask.value(lang.Plain(f.label))))
 	}
-	if f.kind != "" || f.blind && s.Kind != Failed {
+	if f.kind != "" || (f.blind || f.derived != nil) && s.Kind != Failed {
 		s.Args = p.arguments(f)
 	}
 	for _, c := range f.changes {
@@ -177,7 +178,7 @@ func (p *presenter) change(f *finding, c draft.Change) Change {
 		c.Path = p.mask.text(c.Path)
 	}
 	shown.What, shown.On = c.What, p.mask.name(f.on)
-	shown.Path, shown.Before, shown.After = p.mask.name(c.Path), p.mask.name(c.From), p.mask.name(c.To)
+	shown.Path, shown.Before, shown.After = p.name(f, c.Path), p.name(f, c.From), p.name(f, c.To)
 	return shown
 }
 
@@ -278,7 +279,7 @@ func (p *presenter) files() (files []File) {
 	for _, s := range subjects {
 		if h := all[s]; h.edits > 1 && h.last.What != Remove && h.first.Before.Sum != h.last.After.Sum {
 			sum := p.content(h.withheld, h.first.Before, h.last.After)
-			sum.What, sum.Path, sum.On = h.first.What, p.mask.name(s.path), p.mask.name(h.by.on)
+			sum.What, sum.Path, sum.On = h.first.What, p.name(h.by, s.path), p.mask.name(h.by.on)
 			files = append(files, File{sum, []string{s.host}})
 		}
 	}

@@ -46,7 +46,7 @@ func (x *execution) act() (*result, error) {
 		return err
 	})
 	act := Act{
-		Args: []any{task.Args, value.Strings(task.Env)}, Task: &task, Reach: reach,
+		Args: []any{task.Args, value.Strings(task.Env)}, Task: &task, Reach: reach, Secret: x.readsSecret,
 		Async: limit > 0, Background: limit > 0 && !x.isCommand() && x.poll() <= 0,
 	}
 	values, err := x.outside(act, func(ctx context.Context) (value.Dict, error) {

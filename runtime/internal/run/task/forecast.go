@@ -9,6 +9,7 @@ import (
 	"github.com/drover-run/drover/hostfuncs"
 	"github.com/drover-run/drover/internal/value"
 	"github.com/drover-run/drover/runtime/internal/base/outside"
+	"github.com/drover-run/drover/runtime/internal/base/secret"
 	"github.com/drover-run/drover/runtime/internal/base/trait"
 	"github.com/drover-run/drover/runtime/internal/lang"
 	"github.com/drover-run/drover/runtime/internal/load/vars"
@@ -194,8 +195,23 @@ func (x *execution) anyTarget() (hostfuncs.Target, error) {
 	return anew.target()
 }
 
-// A Confidant is told of each variable that a task looks up, with the task's context.
-type Confidant func(ctx context.Context, name string, in *vars.Scope)
+// readsSecret evaluates one argument again, and reports whether it is made from a secret.
+func (x *execution) readsSecret(name string) bool {
+	ctx := secret.Watch(x.ctx)
+	for _, layer := range x.work.Task.Action.Args {
+		if written, ok := lang.Parts(layer).(value.Dict); ok {
+			layer = written.At(name)
+		}
+		if _, err := x.runner.Lang.Eval(ctx, layer, assuming{x}); err != nil {
+			return true
+		}
+	}
+	return secret.Touched(ctx)
+}
+
+// A Confidant is told of each variable that a task looks up, with the task's context. It
+// reports whether that counts as a secret.
+type Confidant func(ctx context.Context, name string, in *vars.Scope) bool
 
 type confiding struct {
 	*vars.Scope
@@ -204,6 +220,9 @@ type confiding struct {
 }
 
 func (s confiding) Lookup(name string) (any, bool) {
-	s.tell(s.ctx, name, s.Scope)
-	return s.Scope.Lookup(name)
+	v, ok := s.Scope.Lookup(name)
+	if s.tell(s.ctx, name, s.Scope) {
+		v = lang.Secret(v)
+	}
+	return v, ok
 }

@@ -48,9 +48,7 @@ func (r *Runner) loop(ctx context.Context, work *Work, out *Outcome, ended *prog
 		}
 	}
 	if err != nil && x.fault(Loop, err) == nil {
-		res := r.newExecution(ctx, work, work.Scope, Item{}).run()
-		out.absorb(work, res)
-		return res
+		return r.newExecution(ctx, work, work.Scope, Item{}).run()
 	}
 	pause := x.eval.Seconds("pause", work.Task.Loop.Pause, 0)
 	width := x.eval.Int("parallel", work.Task.Loop.Parallel, 1)

@@ -135,7 +135,9 @@ func (r *Runner) Run(ctx context.Context, work *Work) *Outcome {
 		last = r.newExecution(ctx, work, work.Scope, Item{}).run()
 		out.absorb(work, last)
 	default:
-		last = r.loop(ctx, work, out, &ended)
+		if last = r.loop(ctx, work, out, &ended); !out.Looped {
+			out.absorb(work, last)
+		}
 	}
 	if work.leads() && last.status != event.Skipped {
 		r.Ahead.Forget()

@@ -68,6 +68,8 @@ type Act struct {
 	Task *hostfuncs.Task
 	// Reach sets Task's Target, for a world that needs it before the action is performed.
 	Reach func() error
+	// Secret reports whether the argument of that name is made from a secret. It evaluates it again.
+	Secret func(name string) bool
 
 	Registers bool // a later task may read its result
 	Judged    bool // conditions decide whether it failed, so a rescue may read it

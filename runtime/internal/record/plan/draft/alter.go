@@ -73,12 +73,18 @@ func fresh(s *spot, me *self, kind abi.FileKind, mode int) abi.Entry {
 	return e
 }
 
+// unlink tells a file's other names that one is gone.
+func (d *Draft) unlink(e abi.Entry) {
+	if e.Kind != abi.Directory && e.Links > 1 {
+		e.Links--
+		put(&d.layer.inodes, identOf(&e), e)
+	}
+}
+
 // bind makes the name of s stand for n.
 func (d *Draft) bind(s *spot, n *node) {
-	if s.exists() && s.Kind != abi.Directory && s.Links > 1 {
-		rest := s.Entry
-		rest.Links--
-		put(&d.layer.inodes, identOf(&rest), rest)
+	if s.exists() {
+		d.unlink(s.Entry)
 	}
 	folder := identOf(&s.parent.Entry)
 	if d.layer.names[folder] == nil {
@@ -137,6 +143,7 @@ func (d *Draft) source(ctx context.Context, op *transport.Write) (c content, siz
 		return c, 0, err
 	}
 	d.rests(Contents)
+	d.Sources = append(d.Sources, from.Path)
 	if d.missed(!from.exists()); from.Kind != abi.File {
 		return c, 0, cmp.Or(from.err, missing(op.From))
 	}

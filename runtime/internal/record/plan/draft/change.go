@@ -3,6 +3,7 @@ package draft
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"strconv"
 
 	"github.com/drover-run/drover/sdk/abi"
@@ -47,7 +48,7 @@ type Term struct {
 const Any = "*"
 
 // Held is the property of a path that says what it is, and what it holds.
-const Held = "holds"
+const Held = "content"
 
 // held returns the value of that property. Where a file cannot be hashed, any file will do.
 func (s *State) held() string {
@@ -61,6 +62,13 @@ func (s *State) held() string {
 }
 
 func (d *Draft) record(c Change) {
+	if c.What != Run && c.What != Times {
+		put(&d.layer.changed, c.Path, true)
+		for at := c.Path; at != path.Dir(at); {
+			at = path.Dir(at)
+			put(&d.layer.changed, at, d.layer.changed[at])
+		}
+	}
 	if !d.implied {
 		d.Changes = append(d.Changes, c)
 	}

@@ -12,6 +12,8 @@ import (
 	"fmt"
 	"hash/fnv"
 	"io"
+	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -124,7 +126,7 @@ func copyOut(w io.Writer, data transport.Content) error {
 	return err
 }
 
-// takeStock adds to the state of a real folder what it holds.
+// takeStock adds to the state of a real folder what it holds, all of which is about to go.
 func (d *Draft) takeStock(ctx context.Context, st *State) error {
 	var sum uint64
 	count := func(entries []abi.Entry) error {
@@ -132,6 +134,9 @@ func (d *Draft) takeStock(ctx context.Context, st *State) error {
 			h := fnv.New64a()
 			h.Write([]byte(e.Path))
 			sum, st.Entries = sum+h.Sum64(), st.Entries+1
+			e.Path = path.Join(st.Path, e.Path)
+			d.dress(&e)
+			d.unlink(e)
 		}
 		return nil
 	}
@@ -142,4 +147,20 @@ func (d *Draft) takeStock(ctx context.Context, st *State) error {
 	_ = count(list.Entries) // from a session that cannot stream
 	st.Sum = fmt.Sprintf("%x", sum)
 	return nil
+}
+
+// AnyPrivate reports whether one of some files is not for everyone to read, or is a copy of such a one.
+func (d *Draft) AnyPrivate(ctx context.Context, paths []string) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.machine.settling.RLock()
+	defer d.machine.settling.RUnlock()
+	if len(paths) == 0 || d.Windows() {
+		return false
+	}
+	_, err := d.learn(ctx, append(paths, "")...)
+	return err != nil || slices.ContainsFunc(paths, func(name string) bool {
+		s, err := d.walk(ctx, name, true)
+		return err != nil || s.Kind == abi.File && (s.Mode&0o004 == 0 || contentOf(s).private)
+	})
 }

@@ -35,6 +35,8 @@ type Account struct {
 	Opaque bool
 	// Paths are those that it looked at, or changed.
 	Paths []string
+	// Sources are the files whose content it read.
+	Sources []string
 	// Unknown are the keys of its result whose values are made up.
 	Unknown []string
 }
@@ -195,6 +197,9 @@ func (d *Draft) runs(words ...string) {
 	}
 }
 
+// Observe notes that the action is there to tell a later task what it saw, so any upset bears on it.
+func (d *Draft) Observe() { d.rests(Surroundings) }
+
 // Doubt says why the action may find its target otherwise at apply. Failed is whether it has failed.
 func (d *Draft) Doubt(failed bool) outside.Doubt {
 	d.machine.settling.RLock()
@@ -210,18 +215,40 @@ func (d *Draft) Doubt(failed bool) outside.Doubt {
 	program := d.layer.earlierProgram()
 	unsettled(s.program && !s.recalls && program != "", "what a program says after "+program)
 	unsettled(failed && s.program && !s.recalls && !d.layer.under.bare(), "the changes before it")
+	unsettled(failed && program != "", "what "+program+" does")
 	return doubt
 }
 
 // Behind returns the doubt of whatever sees only the real machine, such as a login or a task that really runs.
 func (d *Draft) Behind() outside.Doubt {
+	doubt := d.Upset()
 	d.machine.settling.RLock()
 	defer d.machine.settling.RUnlock()
-	switch upset := d.layer.worstUpset(); {
-	case upset.Reach > Nothing:
+	if !d.layer.under.bare() || d.layer.earlierProgram() != "" {
+		return doubt.Or(outside.Doubt{Grade: outside.Unsettled, Why: "the changes before it"})
+	}
+	return doubt
+}
+
+// Hides returns the doubt of what reads a path on the real machine: the plan has changed
+// that, or with below something in it.
+func (d *Draft) Hides(name string, below bool) outside.Doubt {
+	d.machine.settling.RLock()
+	defer d.machine.settling.RUnlock()
+	for l := range d.layer.all {
+		if itself, planned := l.changed[name]; itself || planned && below {
+			return outside.Doubt{Grade: outside.Unsettled, Why: "a planned change of " + name}
+		}
+	}
+	return d.layer.doubtAt(name)
+}
+
+// Upset returns the doubt that a command or the like has left on the whole machine.
+func (d *Draft) Upset() outside.Doubt {
+	d.machine.settling.RLock()
+	defer d.machine.settling.RUnlock()
+	if upset := d.layer.worstUpset(); upset.Reach > Nothing {
 		return outside.Doubt{Grade: outside.Unsettled, Why: upset.By}
-	case !d.layer.under.bare() || d.layer.earlierProgram() != "":
-		return outside.Doubt{Grade: outside.Unsettled, Why: "the changes before it"}
 	}
 	return outside.Doubt{}
 }

@@ -20,7 +20,9 @@ type layer struct {
 	inodes map[ident]abi.Entry        // the attributes of files, real or planned
 	notes  map[string]note
 	murk   map[string]murk // by path
-	upset  Upset
+	// changed has the paths that are, and as false the folders above them.
+	changed map[string]bool
+	upset   Upset
 	// program is a recorded one, whose effects no look at the real machine shows.
 	program string
 }
@@ -206,6 +208,9 @@ func (l *layer) absorb(upper *layer) {
 	}
 	for name, n := range upper.notes {
 		put(&l.notes, name, n)
+	}
+	for path, itself := range upper.changed {
+		put(&l.changed, path, itself || l.changed[path])
 	}
 	for path, m := range upper.murk {
 		l.cloud(path, m)

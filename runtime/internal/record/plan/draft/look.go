@@ -159,6 +159,9 @@ func missing(name string) error { return fmt.Errorf("%s: %w", name, abi.ErrNotFo
 func (d *Draft) read(ctx context.Context, op *transport.Read) error {
 	d.rests(Contents)
 	s, err := d.locate(ctx, op.Path, true)
+	if d.Sources = append(d.Sources, tidy(op.Path)); s != nil {
+		d.Sources = append(d.Sources, s.Path)
+	}
 	switch {
 	case err != nil:
 		return err

@@ -26,7 +26,7 @@ func Program(op *transport.Exec) (Change, error) {
 			}
 		}
 	}
-	return Change{What: Run, Path: op.Intent, Minor: op.Incidental, Terms: []Term{{op.Intent, "runs", Any, fmt.Sprintf("%x", sum.Sum(nil))}}}, nil
+	return Change{What: Run, Path: op.Intent, Minor: op.Incidental, Terms: []Term{{op.Intent, "input", Any, fmt.Sprintf("%x", sum.Sum(nil))}}}, nil
 }
 
 func (d *Draft) run(op *transport.Exec) error {
