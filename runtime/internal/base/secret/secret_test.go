@@ -37,6 +37,34 @@ func TestText(t *testing.T) {
 	}
 }
 
+func TestEscapedForms(t *testing.T) {
+	const odd = "pä'ss\"w 😀€/\\+~&<\x01\tend"
+	for name, tc := range map[string]struct{ secret, form string }{
+		"to_json, a letter":    {"pässwort-SECRET-123", `p\u00e4sswort-SECRET-123`},
+		"to_json":              {odd, `p\u00e4'ss\"w \ud83d\ude00\u20ac/\\+~&<\u0001\tend`},
+		"ensure_ascii=false":   {odd, `pä'ss\"w 😀€/\\+~&<\u0001\tend`},
+		"tojson":               {odd, `p\u00e4\u0027ss\"w \ud83d\ude00\u20ac/\\+~\u0026\u003c\u0001\tend`},
+		"to_yaml":              {odd, `pä'ss\"w \U0001F600€/\\+~&<\x01\tend`},
+		"to_yaml, in '":        {"#it's", `#it''s`},
+		"to_yaml, folded":      {"correct horse battery", "correct horse\n    battery"},
+		"folded at its start":  {"a long phrase", "a\n  long phrase"},
+		"folded at two spaces": {"two  spaces\x01", "two\n  \\ spaces\\x01"},
+		"PyYAML":               {odd, `p\xE4'ss\"w \U0001F600\u20AC/\\+~&<\x01\tend`},
+		"quote":                {odd, "pä'\"'\"'ss\"w 😀€/\\+~&<\x01\tend"},
+		"urlencode":            {odd, `p%C3%A4%27ss%22w%20%F0%9F%98%80%E2%82%AC/%5C%2B~%26%3C%01%09end`},
+		"urlencode of a dict":  {odd, `p%C3%A4%27ss%22w+%F0%9F%98%80%E2%82%AC%2F%5C%2B~%26%3C%01%09end`},
+		"urlencode, all ASCII": {"abc+def=", `abc%2Bdef%3D`},
+		"to_json | quote":      {"it's pä", `it'"'"'s p\u00e4`},
+		"to_json twice":        {"pässwort", `p\\u00e4sswort`},
+		"in a longer repr":     {"it's mine", `it\'s mine`},
+		"not UTF-8":            {"pass\xffword", `pass\udcffword`},
+	} {
+		if got := setOf(tc.secret).Text("(" + tc.form + ")"); got != "("+Mask+")" {
+			t.Errorf("%s: got %s", name, got)
+		}
+	}
+}
+
 func TestEvent(t *testing.T) {
 	s := setOf("hunter2", "changed", "123456")
 	list := []any{"x", value.DictOf("hunter2", 123456)}

@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -47,7 +46,7 @@ func (s *Set) Since(n int) []string {
 	return s.added[n:len(s.added):len(s.added)]
 }
 
-// Add makes text a secret: as it is, as quotes escape it, and line by line.
+// Add makes text a secret: as it is, as quotes and URLs escape it, and line by line.
 func (s *Set) Add(text string) {
 	if text = strings.TrimSpace(text); s == nil || text == "" {
 		return
@@ -62,18 +61,12 @@ func (s *Set) Add(text string) {
 	s.add(text)
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); line == text || strings.ContainsFunc(line, wordly) {
-			if s.add(line); !strings.ContainsFunc(line, escapable) {
-				continue
-			}
-			for _, quoted := range []string{strconv.Quote(line), value.Repr(line)} {
-				s.add(quoted[1 : len(quoted)-1])
+			for _, form := range formsOf(line) {
+				s.add(form)
 			}
 		}
 	}
 }
-
-// escapable reports whether quoting a text may change r.
-func escapable(r rune) bool { return r < ' ' || r > '~' || r == '\\' || r == '"' || r == '\'' }
 
 // AddNumber makes a number's digits a secret, and reports whether it has enough to be one.
 func (s *Set) AddNumber(n any) bool {
@@ -107,9 +100,10 @@ func (s *Set) add(text string) {
 		s.known, s.byStart = map[string]bool{}, map[string][]string{}
 	}
 	if !s.known[text] {
-		start := text[:min(short, len(text))]
 		s.known[text], s.starts[text[0]] = true, true
-		s.byStart[start] = append(s.byStart[start], text)
+		for _, start := range startsOf(text) {
+			s.byStart[start] = append(s.byStart[start], text)
+		}
 	}
 }
 
@@ -148,9 +142,7 @@ func (s *Set) longestAt(text string, i int) (length int) {
 	rest := text[i:]
 	if len(rest) >= short {
 		for _, known := range s.byStart[rest[:short]] {
-			if len(known) > length && strings.HasPrefix(rest, known) {
-				length = len(known)
-			}
+			length = max(length, lengthIn(rest, known))
 		}
 	}
 	if length > 0 || i > 0 && wordly(rune(text[i-1])) {
