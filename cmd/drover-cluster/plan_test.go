@@ -103,6 +103,24 @@ approval = {of = "plan", by = ["approver"]}`, configuring)
 		t.Errorf("a plan with nothing to do asked:\n%s", output)
 	}
 
+	// Steps that count as no change are no drift, but each slice has to run its own.
+	const quiet = `{shell: "echo once >> {{ dir }}/{{ inventory_hostname }}.quiet", changed_when: false}`
+	r.write("project/site.yml", `[{hosts: "h1,h2,h3", gather_facts: false, tasks: [`+quiet+`]}]`)
+	r.run("launch site --plan", 0, "succeeded: 3 ok")
+	harmless := r.detach("launch site")
+	contains(t, r.awaitQuestion(harmless, 1).Text, "on 3 hosts of fleet", "3 steps counted as no change")
+	r.run("reject --key lead "+harmless, 0)
+	r.run("status --wait "+harmless, 5, "rejected: 4 unfinished")
+	harmless = r.detach("launch site")
+	r.awaitQuestion(harmless, 1)
+	r.run("approve --key lead "+harmless, 0)
+	r.run("status --wait "+harmless, 0, "succeeded: 3 ok, 1 untouched")
+	if got := r.read("h1.quiet") + r.read("h2.quiet") + r.read("h3.quiet"); got != "once\nonce\nonce\n" {
+		t.Errorf("the commands wrote %q", got)
+	}
+	r.write("project/site.yml", `[{hosts: all, gather_facts: false, tasks: [{command: "true", changed_when: false, check_mode: false}]}]`)
+	r.run("launch site", 0, "succeeded: 4 ok")
+
 	// The approval of a plan does not answer its strategy.
 	r.write("project/site.yml", "- hosts: h1,h2\n  gather_facts: false\n  strategy: rolling\n  strategy_options: {approve: each}\n  tasks:"+noting)
 	rollout := r.detach("launch site --slices 1")

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
 	"github.com/drover-run/drover/runtime"
@@ -47,6 +48,19 @@ func makePlan(ctx context.Context, p *runtime.Project, result *Result) (exitCode
 		return launch.ExitError, nil, err
 	}
 	result.Plan = file.Bytes()
-	totals := plan.Review().Totals()
-	return exitCode, &launch.Planned{Drifted: plan.Review().Drifted(true), Changes: totals.Changes, Commands: totals.Commands, AtApply: totals.AtApply}, nil
+	return exitCode, summarize(plan.Review()), nil
+}
+
+func summarize(review *runtime.Review) *launch.Planned {
+	totals := review.Totals()
+	unrun := runtime.Review{Steps: slices.Clone(review.Steps)}
+	for i, step := range unrun.Steps {
+		if step.Kind == "ran" { // for the plan, so it needs no apply
+			unrun.Steps[i].Hosts = nil
+		}
+	}
+	return &launch.Planned{
+		Drifted: review.Drifted(true), Hosts: review.Hosts,
+		Changes: totals.Changes, Commands: totals.Commands, AtApply: totals.AtApply, Harmless: unrun.Totals().Harmless,
+	}
 }

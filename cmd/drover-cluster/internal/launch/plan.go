@@ -10,14 +10,21 @@ import (
 type Planned struct {
 	Digest   string   `json:"digest,omitempty"`  // of the stored plan
 	Drifted  []string `json:"drifted,omitempty"` // the hosts that would certainly change
+	Hosts    []string `json:"hosts,omitempty"`   // those that a play was for
 	Changes  int      `json:"changes"`
 	Commands int      `json:"commands"`
 	AtApply  int      `json:"at_apply"`
+	// Harmless counts the steps that count as no change, and that only an apply runs.
+	Harmless int `json:"harmless,omitempty"`
 }
 
 // String gives the totals.
 func (p *Planned) String() string {
-	return fmt.Sprintf("%s, %s and %s decided at apply", count(p.Changes, "change"), count(p.Commands, "command"), count(p.AtApply, "step"))
+	text := fmt.Sprintf("%s, %s and %s decided at apply", count(p.Changes, "change"), count(p.Commands, "command"), count(p.AtApply, "step"))
+	if p.Harmless > 0 {
+		text += fmt.Sprintf(", and %s counted as no change", count(p.Harmless, "step"))
+	}
+	return text
 }
 
 // PlanOf returns a slice's plan, or nil if it has made none.
@@ -37,11 +44,13 @@ func (r *Record) Planned() (sum *Planned) {
 			sum = new(Planned)
 		}
 		sum.Changes, sum.Commands, sum.AtApply = sum.Changes+p.Changes, sum.Commands+p.Commands, sum.AtApply+p.AtApply
-		sum.Drifted = append(sum.Drifted, p.Drifted...)
+		sum.Harmless += p.Harmless
+		sum.Drifted, sum.Hosts = append(sum.Drifted, p.Drifted...), append(sum.Hosts, p.Hosts...)
 	}
 	if sum != nil {
 		slices.Sort(sum.Drifted)
-		sum.Drifted = slices.Compact(sum.Drifted)
+		slices.Sort(sum.Hosts)
+		sum.Drifted, sum.Hosts = slices.Compact(sum.Drifted), slices.Compact(sum.Hosts)
 	}
 	return sum
 }
@@ -56,6 +65,16 @@ func (r *Record) planExit() (code int) {
 		code = max(code, report.ExitCode)
 	}
 	return code
+}
+
+// nothingToApply reports whether every slice has a sound plan, in which no step is left for an apply.
+// A step that is no drift, such as a command with changed_when: false, still has to run.
+func (r *Record) nothingToApply() bool {
+	if r.planExit() != 0 {
+		return false
+	}
+	p := r.Planned()
+	return p.Changes+p.Commands+p.AtApply+p.Harmless == 0
 }
 
 // Drift returns the hosts for which a plan was made, and those of them that would change. Both

@@ -129,13 +129,14 @@ func (r *Record) Gate() *Question {
 	content := append([]string{pin.Revision, pin.Playbook, pin.Inventory, fmt.Sprint(pin.Slices)}, r.Hosts...)
 	text := fmt.Sprintf("Run %s on %s of %s?", pin.Playbook, count(len(r.Hosts), "host"), pin.Inventory)
 	if pin.Approval == OfPlan {
-		if r.planExit() != ExitChanges {
+		if r.planExit() == ExitError || r.nothingToApply() {
 			return nil
 		}
 		for slice := 1; slice <= pin.Slices; slice++ {
 			content = append(content, r.PlanOf(slice).Digest)
 		}
-		text = fmt.Sprintf("Apply the plan of %s on %s of %s, with %s?", pin.Playbook, count(len(r.Hosts), "host"), pin.Inventory, r.Planned())
+		planned := r.Planned()
+		text = fmt.Sprintf("Apply the plan of %s on %s of %s, with %s?", pin.Playbook, count(len(planned.Hosts), "host"), pin.Inventory, planned)
 	}
 	return &Question{ID: r.questionID(pin.Approval, content...), Of: pin.Approval, Text: text}
 }

@@ -34,7 +34,7 @@ func (r *Record) Results() []Host {
 		return nil
 	}
 	hosts := r.results(r.planning())
-	if r.planning() && !pin.Plan && r.planExit() != 0 { // what was asked for is still to be done
+	if r.planning() && !pin.Plan && !r.nothingToApply() { // what was asked for is still to be done
 		for name, h := range hosts {
 			if h.State == Succeeded || h.State == Untouched {
 				h.State = r.unrun()
@@ -166,6 +166,8 @@ func (r *Record) Result() (word string, exitCode int) {
 		}
 	}
 	switch delete(codes, 0); {
+	case plan && !r.Pin().Plan && !r.nothingToApply(): // it ended before its apply
+		return "failed", ExitError
 	case len(codes) == 0:
 		return "succeeded", 0
 	case !r.Pin().Plan || !plan || r.planExit() != ExitChanges: // a code of a later release's
