@@ -48,6 +48,7 @@ type sight struct {
 	program bool  // it ran one, which sees only the real machine
 	recalls bool  // and has asked what that misses
 	mention string
+	denied  bool // its user lacked a permission
 }
 
 // ErrOpaque is the error of an operation that a draft cannot stand in for, and of each change after it.
@@ -101,6 +102,7 @@ func (d *Draft) Do(ctx context.Context, ops ...transport.Op) error {
 			return lost.error
 		}
 		op.Result().Err, halted = err, err != nil
+		d.seen.denied = d.seen.denied || errors.Is(err, abi.ErrPermission)
 	}
 	return d.flush(ctx)
 }
@@ -215,7 +217,7 @@ func (d *Draft) Doubt(failed bool) outside.Doubt {
 	program := d.layer.earlierProgram()
 	unsettled(s.program && !s.recalls && program != "", "what a program says after "+program)
 	unsettled(failed && s.program && !s.recalls && !d.layer.under.bare(), "the changes before it")
-	unsettled(failed && program != "", "what "+program+" does")
+	unsettled(failed && s.denied && program != "", "the groups that its user has after "+program)
 	return doubt
 }
 
