@@ -105,6 +105,13 @@ func testApproval(t *testing.T, s *server) {
 
 	third := r.detach("launch site")
 	r.awaitQuestion(third, 1)
+	r.edit("[roles.approver]", "[roles.approver")
+	output := r.run("approve --key lead "+third, 5, "no worker could judge it", "mend the file")
+	r.edit("[roles.approver\n", "[roles.approver]\n")
+	if strings.Count(output, "cannot read the workers' file") != 1 || strings.Contains(output, "retryable") {
+		t.Errorf("with a broken file:\n%s", output)
+	}
+	r.run("status "+third, 0, "does not count: no worker could judge it", "waiting for an answer")
 	r.run("cancel last", 0, third)
 	r.run("status --wait "+third, 99, "cancelled: 4 unfinished")
 	r.noneRan()
@@ -147,7 +154,7 @@ func testApproval(t *testing.T, s *server) {
 			}
 		}
 	}
-	if len(states) != 3 || states[first] != "approved by lead" || states[second] != "rejected by lead" || states[third] != "withdrawn" {
+	if len(states) != 3 || states[first] != "approved by lead" || states[second] != "rejected by lead" || !strings.HasPrefix(states[third], "withdrawn") {
 		t.Errorf("the questions are %v", states)
 	}
 }
@@ -241,7 +248,10 @@ func testStrategyQuestions(t *testing.T, s *server) {
 	id := idIn(caller.output())
 	r.eachEndedOnce("h1")
 	r.run("approve --key viewer "+id, 5, "viewer may not run the job")
-	r.run("approve "+id, 0, "Wave 1 is through")
+	if record, err := r.cluster().Refresh(t.Context(), &launch.Record{Run: launch.Run{ID: id}}); err != nil || record.Attempts[0].Heard.IsZero() {
+		t.Errorf("the waiting slice has no last heartbeat: %v", err)
+	}
+	r.run("approve "+id, 0, "Wave 1 is through", "recorded the answer to "+id+": slice 1 ")
 	second := r.awaitQuestion(id, 2)
 	r.run("reject "+id+" --question "+second.ID, 0, "Wave 2 is through")
 	caller.exits(t, 2, "approved by ops", "rejected by ops", "wave 3 was not approved", "Not waiting for response to prompt")
@@ -263,5 +273,8 @@ func testStrategyQuestions(t *testing.T, s *server) {
 	}
 
 	r.edit("slice_anyway = true", "approval = {of = 'strategy', timeout = '1s'}")
+	if output := r.run("launch site --slices 2", 4, "give the job slice_anyway = true"); strings.Contains(output, "--slice-anyway") {
+		t.Errorf("the remedy is a flag that launch lacks:\n%s", output)
+	}
 	r.run("launch site --limit h3,h4", 2, "nobody answered by", "wave 2 was not approved")
 }

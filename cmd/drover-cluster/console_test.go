@@ -337,6 +337,13 @@ func (v *visit) beRefused() {
 		v.sees("section#"+tab[1:], "not permitted", "viewer")
 	}
 	v.screen("refused")
+	waiting := v.rig.detach("launch waves")
+	v.rig.awaitQuestion(waiting, 1)
+	v.goTo("/launches/" + waiting)
+	v.sees("#questions", "Your roles do not let you answer")
+	v.await(`!document.querySelector("#cancel, [name=answer]")`)
+	v.rig.run("cancel "+waiting, 0)
+	v.rig.run("status --wait "+waiting, 99)
 	stranger := v.rig.start("web", "--key", "stranger")
 	v.open(consoleOf(v.T, stranger))
 	v.sees("main", "not permitted", "no user has the key")
@@ -361,7 +368,7 @@ func (v *visit) pageHistory() {
 	v.hasNoSecret()
 	eval[bool](v.browser, "history.back(), true")
 	v.click("#later")
-	v.await(`document.querySelectorAll("#launches tbody tr").length == 2`)
+	v.await(`document.querySelectorAll("#launches tbody tr").length == 3`)
 }
 
 func (v *visit) manyHosts() {

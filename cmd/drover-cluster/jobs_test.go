@@ -116,9 +116,12 @@ inventory = "fleet"`, `
 	id := idIn(r.run("launch site -e version=2 --skip-tags a --diff", 0))
 	r.holds("values", `got ["2", 2, false, "eu", null]`)
 	r.run("logs "+id, 0, `+got ["2", 2`)
-	r.run("relaunch -e zone=us "+id, 0)
+	_, relaunched, _ := strings.Cut(r.run("relaunch -e zone=us "+id, 0), "relaunching site")
+	relaunched, _, _ = strings.Cut(relaunched, "\n")
+	contains(t, relaunched, `-e zone="us"`)
 	r.holds("values", `got ["2", 2, false, "us", null]`)
 	r.holds("ran", "a\nb\nb\n")
+	r.run("launch site -e version=1 --tags nosuch --skip-tags always", 0, "warning: the tags selected no task", "4 untouched")
 
 	r.run("launch site --detach", 5, "requires the variable version")
 	r.run("launch site --detach -e version=1 -e n=many", 5, "n is not of the type integer")

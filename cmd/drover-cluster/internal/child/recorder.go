@@ -95,12 +95,17 @@ func (r *recorder) warn(text string) {
 	}
 }
 
+// remedies turns those that name a flag of "drover run" into what a cluster has for it.
+var remedies = strings.NewReplacer(
+	"run this play unsliced, or pass --slice-anyway", "launch it with --slices 1, or give the job slice_anyway = true",
+)
+
 // text masks secrets, and gives paths from the project's top, as all slices would.
 func (r *recorder) text(text string) string {
 	if dir, err := os.Getwd(); err == nil {
 		text = strings.NewReplacer(dir+"/", "", dir, "the project's top").Replace(text)
 	}
-	return r.mask.Text(text)
+	return r.mask.Text(remedies.Replace(text))
 }
 
 func (r *recorder) progressNow() launch.Progress {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -63,13 +64,35 @@ func (a *app) answer(approve bool, cmd *cobra.Command) *cobra.Command {
 		if err := c.Answer(ctx, r, q.ID, approve, note); err != nil {
 			return err
 		}
-		fmt.Fprintf(a.out, "%s %s; to see it end: drover-cluster status --wait %[2]s\n", answerWord(approve), r.ID)
+		done := answerWord(approve) + " " + r.ID
+		if q.Of == launch.OfStrategy {
+			if fresh, err := c.Cluster.Refresh(ctx, r); err == nil { // or else less is known of the slice
+				q = cmp.Or(fresh.Question(q.ID), q)
+			}
+			done = fmt.Sprintf("recorded the answer to %s: %s", r.ID, prospect(q.Asker(), r.Pin().HeartbeatTimeout, time.Now()))
+		}
+		fmt.Fprintf(a.out, "%s; to see it end: drover-cluster status --wait %s\n", done, r.ID)
 		return nil
 	})
 	a.keyFlag(cmd)
 	cmd.Flags().StringVar(&note, "note", "", "keep this `TEXT` with the answer in the history")
 	cmd.Flags().StringVar(&choice, "question", "", "answer only the question whose `ID` begins so, and ask for no confirmation")
 	return cmd
+}
+
+// prospect says whether a slice will hear an answer. Only its silence tells that its worker has died.
+func prospect(a *launch.Attempt, timeout time.Duration, now time.Time) string {
+	const missed = 3 // of the ten heartbeats in a time-out
+	switch silence := now.Sub(a.Heard); {
+	case a.Fate == launch.Lost:
+		return fmt.Sprintf("slice %d is lost, and may never have heard it", a.Slice)
+	case a.Fate != "":
+		return fmt.Sprintf("slice %d has ended", a.Slice)
+	case !a.Heard.IsZero() && silence > timeout*missed/10:
+		return fmt.Sprintf("slice %d may never hear it, since its worker %s has been silent for %v, and after %v the slice is lost",
+			a.Slice, line(a.Worker), silence.Round(time.Second), timeout)
+	}
+	return fmt.Sprintf("slice %d acts on it if its worker is still running", a.Slice)
 }
 
 // choose returns the one open question whose ID has a prefix.

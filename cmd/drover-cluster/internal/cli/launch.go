@@ -25,6 +25,7 @@ type launchFlags struct {
 	vars, secrets []string
 	noSecrets     bool
 	detach        bool
+	again         bool // it is a relaunch
 }
 
 func (a *app) addLaunchFlags(cmd *cobra.Command, f *launchFlags) {
@@ -93,7 +94,7 @@ func (a *app) relaunch() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			fmt.Fprintf(a.errs, "relaunching %s\n", describe(&l))
+			flags.again = true
 			flags.noSecrets = flags.noSecrets || len(flags.vars) == 0 // the history has the earlier ones already
 			return a.start(ctx, c, l, flags)
 		}),
@@ -125,6 +126,12 @@ func (a *app) start(ctx context.Context, c *client.Client, l order.Launch, flags
 	}
 	if err != nil {
 		return err
+	}
+	if flags.again {
+		// Only the signed order has the new values without those that are secret.
+		if r, err := c.Cluster.Read(ctx, run); err == nil {
+			fmt.Fprintf(a.errs, "relaunching %s\n", describe(asked(r)))
+		}
 	}
 	if flags.detach {
 		fmt.Fprintln(a.out, run.ID)

@@ -82,6 +82,13 @@ func asked(r *launch.Record) *order.Launch {
 
 func who(v *launch.Verdict) string { return line(cmp.Or(v.User, v.Key, "nobody known")) }
 
+func refusalLine(what string, v *launch.Verdict, at time.Time) string {
+	if v.Unjudged {
+		return fmt.Sprintf("%s at %s does not count: %s", what, stamp(at), v.Refusal)
+	}
+	return fmt.Sprintf("refused %s by %s at %s: %s", what, who(v), stamp(at), v.Refusal)
+}
+
 func attemptLine(r *launch.Record, a *launch.Attempt) string {
 	text := fmt.Sprintf("slice %d/%d", a.Slice, r.Pin().Slices)
 	if a.Plan {
@@ -167,7 +174,7 @@ func waits(r *launch.Record) (texts []string) {
 				text := fmt.Sprintf("%s by %s at %s", answerWord(reply.Approve), who(reply.Verdict), stamp(reply.Time))
 				texts = append(texts, strings.TrimSuffix(text+": "+line(reply.Note), ": "))
 			case reply.Verdict != nil:
-				texts = append(texts, fmt.Sprintf("refused an answer by %s at %s: %s", who(reply.Verdict), stamp(reply.Time), reply.Verdict.Refusal))
+				texts = append(texts, refusalLine("an answer", reply.Verdict, reply.Time))
 			}
 		}
 		until := ""
@@ -201,7 +208,7 @@ func causes(r *launch.Record) (texts []string) {
 		if c.Verdict.Accepts() {
 			texts = append(texts, fmt.Sprintf("cancelled by %s at %s", who(c.Verdict), stamp(c.Time)))
 		} else if c.Verdict != nil {
-			texts = append(texts, fmt.Sprintf("refused a cancel by %s at %s: %s", who(c.Verdict), stamp(c.Time), c.Verdict.Refusal))
+			texts = append(texts, refusalLine("a cancel", c.Verdict, c.Time))
 		}
 	}
 	return texts
@@ -217,9 +224,7 @@ func notes(r *launch.Record) []string {
 			}
 		}
 	}
-	if r.Pin() != nil {
-		add("warning: ", r.Pin().Warnings...)
-	}
+	add("warning: ", r.Warnings()...)
 	for _, attempt := range r.Attempts {
 		add("warning: ", attempt.Report.Warnings...)
 		for _, f := range attempt.Report.Failures {

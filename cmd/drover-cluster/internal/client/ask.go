@@ -87,6 +87,6 @@ func (c *Client) await(ctx context.Context, signed order.Signed) (sealed []byte,
 	case temporal.IsTimeoutError(err):
 		return nil, ErrNoWorker
 	default:
-		return nil, fmt.Errorf("the workers cannot answer: %w", err)
+		return nil, fmt.Errorf("the workers cannot answer: %s", launch.Cause(err))
 	}
 }

@@ -96,6 +96,7 @@ func (f *File) Catalog(user string) order.Catalog {
 	for _, name := range f.jobsOf(user) {
 		job := f.rules(name)
 		job.MayRun = f.may(user, name, mayRun)
+		job.MayAnswer = f.answers(user, &order.Launch{Job: name}) == nil
 		catalog.Jobs = append(catalog.Jobs, *job)
 	}
 	return catalog

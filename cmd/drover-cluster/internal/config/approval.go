@@ -34,6 +34,17 @@ func (f *File) PermitAnswer(user, launcher string, l *order.Launch, answer *orde
 	if err := answer.Validate(); err != nil {
 		return err
 	}
+	if err := f.answers(user, l); err != nil {
+		return err
+	}
+	if f.Jobs[l.Job].ApprovalOf(l).Other && answer.Approve && user == launcher {
+		return problem.New("%s launched it, and the job %s needs another user's approval", user, l.Job).Fix("ask another user to approve it")
+	}
+	return nil
+}
+
+// answers says why a user's roles do not let them answer a launch's questions.
+func (f *File) answers(user string, l *order.Launch) error {
 	approval := f.Jobs[l.Job].ApprovalOf(l)
 	has := func(role string) bool { return f.Users[user] != nil && slices.Contains(f.Users[user].Roles, role) }
 	switch {
@@ -41,8 +52,6 @@ func (f *File) PermitAnswer(user, launcher string, l *order.Launch, answer *orde
 		return problem.New("%s has none of the roles that answer for the job %s", user, l.Job).Fix("ask a user who has one of %q", approval.By)
 	case len(approval.By) == 0 && !f.may(user, l.Job, mayRun):
 		return problem.New("%s may not run the job %s, and so may not answer for it", user, l.Job).Fix("ask a user who may")
-	case approval.Other && answer.Approve && user == launcher:
-		return problem.New("%s launched it, and the job %s needs another user's approval", user, l.Job).Fix("ask another user to approve it")
 	}
 	return nil
 }

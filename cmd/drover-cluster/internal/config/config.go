@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"time"
 
@@ -101,6 +102,13 @@ func Load(path string) (*File, error) {
 		return nil, problem.New("cannot read the workers' file: %w", err).Fix("name it with --config")
 	}
 	f := &File{HeartbeatTimeout: time.Minute, KeepFiles: 90 * 24 * time.Hour, path: path, owners: map[string]string{}}
+	c := checker{File: f}
+	var tables map[string]any
+	if _, err := toml.Decode(text, &tables); err == nil { // or else it fails again below
+		if c.written("", tables, reflect.TypeFor[File]()); len(c.faults) > 0 {
+			return nil, errors.Join(c.faults...)
+		}
+	}
 	meta, err := toml.Decode(text, f)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
 		return nil, problem.At(problem.Pos{File: path, Line: syntax.Position.Line}, "%s", syntax.Message)
@@ -112,7 +120,6 @@ func Load(path string) (*File, error) {
 		return nil, problem.At(problem.Pos{File: path}, "the file is not of version 1, which this release reads").Fix(`begin it with "version = 1"`)
 	}
 	f.noteOrder(meta.Keys())
-	c := checker{File: f}
 	if c.unknown(meta.Undecoded()); len(c.faults) == 0 { // or else most faults would follow from a misspelling
 		c.check()
 	}

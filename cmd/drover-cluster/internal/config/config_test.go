@@ -59,6 +59,16 @@ func TestRolesDoNotAddUp(t *testing.T) {
 	}
 }
 
+func TestCaseCountsOnlyInNames(t *testing.T) {
+	f, err := load(t, strings.NewReplacer(`folder = "."`, "folder = '.'\nSlices = 3", "vars.token", "vars.Token = 'key'\nvars.token").Replace(sound))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if f.Jobs["site"].Slices != 3 || len(f.Credentials["api"].Vars) != 2 {
+		t.Errorf("got %+v and %+v", f.Jobs["site"], f.Credentials["api"])
+	}
+}
+
 func TestAMisspeltTableIsOneFault(t *testing.T) {
 	_, err := load(t, strings.ReplaceAll(sound, "[roles.", "[role."))
 	if err == nil || strings.Count(err.Error(), "cluster.toml") != 1 {
@@ -69,7 +79,13 @@ func TestAMisspeltTableIsOneFault(t *testing.T) {
 func TestFaultsAreNamed(t *testing.T) {
 	for _, tc := range []struct{ old, new, want string }{
 		{"version = 1", "version = 2", "not of version 1"},
-		{"version = 1", "version = 1\nheartbeat_timeout = 60", "under 2 seconds"},
+		{"version = 1", "version = 1\nheartbeat_timeout = 60", "heartbeat_timeout: 60 has no unit"},
+		{"version = 1", "version = 1\nheartbeat_timeout = '1s'", "under 2 seconds"},
+		{"version = 1", "version = 1\nkeep_files = 1.5", "keep_files: it is not a time"},
+		{`folder = "."`, "folder = '.'\napproval = {of = 'launch', timeout = '1d'}", `jobs.site.approval.timeout: "1d" is not a time` + "\n  fix: give a number and a unit"},
+		{`folder = "."`, "folder = '.'\napproval = {of = 'launch', timeout = 30}", "timeout: 30 has no unit"},
+		{`folder = "."`, "folder = '.'\nslices = 2\nSlices = 3", "jobs.site.slices: it is the same key as Slices"},
+		{`folder = "."`, "folder = '.'\nnotify = [{url = 'a', URL = 'b'}]", "notify.url: it is the same key as URL"},
 		{"[jobs.site]", "[jobs.site", "cluster.toml:"},
 		{"playbook =", "playbok =", "jobs.site.playbok: there is no such key\n  fix: did you mean \"playbook\"?"},
 		{"[roles.runs]", "[role.runs]", "role: there is no such key\n  fix: did you mean \"roles\"?"},

@@ -128,6 +128,9 @@ func (c *Cluster) Refresh(ctx context.Context, r *Record) (*Record, error) {
 		// A launch that was terminated keeps its pending activities, and only they name its logs.
 		if attempt.Log = cmp.Or(attempt.Log, progress.Log); attempt.Fate == "" {
 			attempt.Worker, attempt.Progress = workerOf(pending.GetLastWorkerIdentity()).Name, progress
+			if beat := pending.GetLastHeartbeatTime(); beat != nil {
+				attempt.Heard = beat.AsTime()
+			}
 		}
 	}
 	return r, err

@@ -44,6 +44,8 @@ type Verdict struct {
 	User    string `json:"user,omitempty"`
 	Key     string `json:"key,omitempty"` // the fingerprint, if the signature held
 	Refusal string `json:"refusal,omitempty"`
+	// Unjudged says that the Refusal is no worker's, but says why none could judge the order.
+	Unjudged bool `json:"-"`
 }
 
 // Accepts reports whether there is a verdict, and it is no refusal.

@@ -58,6 +58,9 @@ func (q *Question) Answer() *Reply {
 	return nil
 }
 
+// Asker returns the attempt that asks a strategy's question, and nil for any other.
+func (q *Question) Asker() *Attempt { return q.asker }
+
 // Late reports whether a reply came after the deadline.
 func (q *Question) Late(reply Reply) bool {
 	return !q.Deadline.IsZero() && reply.Time.After(q.Deadline)

@@ -51,9 +51,10 @@ type Attempt struct {
 	ActivityID string
 	Worker     string
 	Fate       Fate
-	Progress   Progress // while it has no Fate
-	Report     Report   // once it has Ended
-	Log        string   // names the stored log, if it has one
+	Progress   Progress  // while it has no Fate
+	Heard      time.Time // its last heartbeat, likewise
+	Report     Report    // once it has Ended
+	Log        string    // names the stored log, if it has one
 }
 
 // A Cancel is an order to cancel, and its Verdict once there is one.
@@ -137,7 +138,7 @@ func (r *Record) apply(e *history.HistoryEvent) error {
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_COMPLETED:
 		r.close(e, "")
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_FAILED:
-		r.close(e, fmt.Sprint("the workflow failed: ", failures.FailureToError(e.GetWorkflowExecutionFailedEventAttributes().GetFailure())))
+		r.close(e, "the workflow failed: "+Cause(failures.FailureToError(e.GetWorkflowExecutionFailedEventAttributes().GetFailure())))
 	case enums.EVENT_TYPE_WORKFLOW_EXECUTION_TERMINATED, enums.EVENT_TYPE_WORKFLOW_EXECUTION_TIMED_OUT,
 		enums.EVENT_TYPE_WORKFLOW_EXECUTION_CANCELED, enums.EVENT_TYPE_WORKFLOW_EXECUTION_CONTINUED_AS_NEW:
 		r.close(e, "the workflow was ended through Temporal itself")
@@ -179,8 +180,19 @@ func (r *Record) schedule(e *history.HistoryEvent) error {
 func judging(verdict **Verdict) activity {
 	return activity{
 		completed: func(result *common.Payloads, _ time.Time) error { return payloads.FromPayloads(result, verdict) },
-		failed:    func(err error) { *verdict = &Verdict{Refusal: "no worker could judge it: " + err.Error()} },
+		failed: func(err error) {
+			*verdict = &Verdict{Refusal: "no worker could judge it: " + Cause(err), Unjudged: true}
+		},
 	}
+}
+
+// Cause returns a worker's own words for an error that came through Temporal, which adds
+// its type to them, and repeats them for each error that it wraps.
+func Cause(err error) string {
+	if failure, ok := errors.AsType[*temporal.ApplicationError](err); ok {
+		return failure.Message()
+	}
+	return fmt.Sprint(err)
 }
 
 func (r *Record) admit(result *common.Payloads, at time.Time) (err error) {

@@ -121,6 +121,21 @@ func (h Host) with(t Tally, otherwise State) Host {
 	return h
 }
 
+// Warnings returns those about the launch as a whole. Each attempt's report has its own.
+func (r *Record) Warnings() []string {
+	if r.Pin() == nil {
+		return nil
+	}
+	o, err := r.Signed.Read()
+	if err != nil || o.Launch == nil || len(o.Launch.Tags)+len(o.Launch.SkipTags) == 0 || r.Open() {
+		return r.Pin().Warnings
+	}
+	if hosts := r.Results(); len(hosts) == 0 || slices.ContainsFunc(hosts, func(h Host) bool { return h.State != Untouched }) {
+		return r.Pin().Warnings
+	}
+	return append(slices.Clone(r.Pin().Warnings), "the tags selected no task for any host; check their spelling against the playbook")
+}
+
 // Cancelled reports whether a cancel was accepted.
 func (r *Record) Cancelled() bool {
 	return slices.ContainsFunc(r.Cancels, func(c *Cancel) bool { return c.Verdict.Accepts() })

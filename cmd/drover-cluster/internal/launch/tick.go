@@ -78,7 +78,7 @@ func Ticker(consent func(ctx context.Context, id string) (Consent, error)) func(
 		})
 		var answer Consent
 		if err := workflow.ExecuteLocalActivity(judging, consent, workflow.GetInfo(ctx).WorkflowExecution.ID).Get(ctx, &answer); err != nil {
-			answer.Refusal, _, _ = strings.Cut("no worker could judge it: "+err.Error(), "\n")
+			answer.Refusal, _, _ = strings.Cut("no worker could judge it: "+Cause(err), "\n")
 		}
 		if answer.Refusal != "" {
 			return workflow.UpsertMemo(ctx, map[string]any{tickMemo: tickResult{Skipped: answer.Refusal}})

@@ -32,7 +32,8 @@ type Job struct {
 	Playbook    string          `json:"playbook"`
 	Inventory   string          `json:"inventory"`
 	Slices      int             `json:"slices"`
-	MayRun      bool            `json:"may_run"` // or else only check and plan
+	MayRun      bool            `json:"may_run"`              // or else only check and plan
+	MayAnswer   bool            `json:"may_answer,omitempty"` // its questions
 	Allow       []string        `json:"allow,omitempty"`
 	Approval    string          `json:"approval,omitempty"`  // "launch" or "plan", if it needs one
 	Variables   []NamedVariable `json:"variables,omitempty"` // in the order of the workers' file

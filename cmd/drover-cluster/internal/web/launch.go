@@ -17,6 +17,7 @@ type tab func(context.Context, view, *snapshot) (data any, changing bool, err er
 
 type launchPage struct {
 	*snapshot
+	rights
 	View        view
 	Tab         string
 	Data        any
@@ -35,7 +36,7 @@ func (s *site) tab(name string, fill tab) handler {
 		}
 		data, changing, err := fill(r.Context(), viewOf(r), l)
 		t := explain(err)
-		p := page{Template: "launch", Title: cmp.Or(l.Job, l.ID) + ": " + l.Result, Section: "launches", Data: launchPage{l, viewOf(r), name, data, s.undeliveredOf(r.Context(), l), t}}
+		p := page{Template: "launch", Title: cmp.Or(l.Job, l.ID) + ": " + l.Result, Section: "launches", Data: launchPage{l, s.rightsTo(r.Context(), l), viewOf(r), name, data, s.undeliveredOf(r.Context(), l), t}}
 		switch {
 		case t == nil && (l.Open || changing):
 			p.Refresh = often

@@ -27,7 +27,7 @@ func noteOn(r launch.Reply) note {
 	case r.Verdict == nil:
 		return note{"info", "An answer waits for a worker to judge it."}
 	case r.Verdict.Refusal != "":
-		return note{"warning", fmt.Sprintf("The workers refused an answer by %s at %s: %s", who(r.Verdict), stamp(r.Time), r.Verdict.Refusal)}
+		return note{"warning", refusalOf("answer", r.Verdict, r.Time)}
 	}
 	did := "Rejected"
 	if r.Approve {

@@ -91,6 +91,13 @@ func (s *snapshot) Undone() bool {
 
 func who(v *launch.Verdict) string { return cmp.Or(v.User, v.Key, "nobody known") }
 
+func refusalOf(what string, v *launch.Verdict, at time.Time) string {
+	if v.Unjudged {
+		return fmt.Sprintf("The %s at %s does not count: %s", what, stamp(at), v.Refusal)
+	}
+	return fmt.Sprintf("The workers refused the %s by %s at %s: %s", what, who(v), stamp(at), v.Refusal)
+}
+
 func factsOf(r *launch.Record, asked *order.Launch) (facts []fact) {
 	add := func(name, value string) {
 		if value != "" {
@@ -153,15 +160,13 @@ func notesOf(r *launch.Record) (notes []note) {
 		case c.Verdict.Refusal == "":
 			add("info", fmt.Sprintf("Cancelled by %s at %s.", who(c.Verdict), stamp(c.Time)))
 		default:
-			add("warning", fmt.Sprintf("The workers refused a cancel by %s at %s: %s", who(c.Verdict), stamp(c.Time), c.Verdict.Refusal))
+			add("warning", refusalOf("cancel", c.Verdict, c.Time))
 		}
 	}
 	for _, a := range r.Attempts {
 		add("error", a.Report.Error)
 	}
-	if pin := r.Pin(); pin != nil {
-		add("warning", pin.Warnings...)
-	}
+	add("warning", r.Warnings()...)
 	for _, a := range r.Attempts {
 		add("warning", a.Report.Warnings...)
 	}

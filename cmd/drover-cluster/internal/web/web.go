@@ -18,12 +18,14 @@ import (
 	"net/http"
 	"net/netip"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/client"
 	"github.com/drover-run/drover/cmd/drover-cluster/internal/launch"
+	"github.com/drover-run/drover/cmd/drover-cluster/internal/order"
 	"github.com/drover-run/drover/internal/problem"
 )
 
@@ -85,6 +87,8 @@ type site struct {
 	plans       *memo[string, *plan]
 	drifts      *memo[struct{}, []client.Drift]
 	undelivered *memo[launch.Run, []string]
+	askedRights *memo[struct{}, struct{}]
+	catalog     atomic.Pointer[order.Catalog] // the last that a worker gave
 	feeds       *feeds
 }
 
@@ -100,6 +104,7 @@ func newSite(life context.Context, as *client.Client) *site {
 		plans:       newMemo[string, *plan](life, 4, forever),
 		drifts:      newMemo[struct{}, []client.Drift](life, 1, 15*time.Second),
 		undelivered: newMemo[launch.Run, []string](life, 16, 10*time.Second),
+		askedRights: newMemo[struct{}, struct{}](life, 1, rightsAge),
 		feeds:       newFeeds(),
 	}
 }
