@@ -12,7 +12,7 @@ func TestFaultsOfAnApproval(t *testing.T) {
 		`by = ["checks"]`:                   "approval.of: it does not say what is to be approved",
 		`of = "apply"`:                      "approval.of: it does not say what is to be approved",
 		`of = "plan"`:                       "the workers have no key of their own",
-		`of = "launch", timeout = "60ms"`:       "approval.timeout: it is under a second",
+		`of = "launch", timeout = "60ms"`:   "approval.timeout: it is under a second",
 		`of = "launch", by = []`:            "approval.by: it lists no role",
 		`of = "launch", by = ["chekcs"]`:    `"chekcs" is not defined`,
 		`of = "launch", by = ["runs"]`:      "the role runs does not cover the job",
