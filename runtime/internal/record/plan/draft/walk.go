@@ -89,7 +89,7 @@ func (d *Draft) walk(ctx context.Context, name string, follow bool) (*spot, erro
 		}
 		d.doubt(d.layer.doubtAt(at.Path))
 		if links++; links > maxLinks {
-			at.Kind, at.err = abi.Absent, errLoop
+			at.Kind, at.LinkTarget, at.err = abi.Absent, "", errLoop
 			break
 		}
 		if rest = strings.TrimSuffix(at.LinkTarget+"/"+rest, "/"); path.IsAbs(at.LinkTarget) {
