@@ -78,7 +78,7 @@ func (e *entry) named(args value.Dict) (paths []string) {
 	for name, v := range args.All() {
 		switch text := value.Str(v); {
 		case e.has(trait.TakesCommand) && (name == "cmd" || name == "argv"):
-			for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`<>|&;()=,[]", r) }) {
+			for _, word := range draft.Words(text) {
 				if dir, ok := args.At("chdir").(string); ok && !path.IsAbs(word) {
 					word = path.Join(dir, word)
 				}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -191,12 +192,18 @@ func (d *Draft) doubt(doubt outside.Doubt) { d.seen.doubt = d.seen.doubt.Or(doub
 func (d *Draft) runs(words ...string) {
 	d.seen.program = true
 	d.rests(Surroundings)
-	text := strings.Join(words, " ")
-	for path := range d.layer.under.paths {
-		if (d.seen.mention == "" || path < d.seen.mention) && strings.Contains(text, path) {
-			d.seen.mention = path
+	for _, word := range slices.Concat(words, Words(strings.Join(words, " "))) {
+		for at := tidy(word); d.seen.mention == "" && path.IsAbs(at) && at != "/"; at = path.Dir(at) {
+			if itself, _ := d.layer.under.changes(at); itself {
+				d.seen.mention = at
+			}
 		}
 	}
+}
+
+// Words splits a command wherever a path in it may begin or end.
+func Words(command string) []string {
+	return strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`<>|&;()=,[]", r) })
 }
 
 // Observe notes that the action is there to tell a later task what it saw, so any upset bears on it.
@@ -237,10 +244,8 @@ func (d *Draft) Behind() outside.Doubt {
 func (d *Draft) Hides(name string, below bool) outside.Doubt {
 	d.machine.settling.RLock()
 	defer d.machine.settling.RUnlock()
-	for l := range d.layer.all {
-		if itself, planned := l.changed[name]; itself || planned && below {
-			return outside.Doubt{Grade: outside.Unsettled, Why: "a planned change of " + name}
-		}
+	if itself, within := d.layer.changes(name); itself || within && below {
+		return outside.Doubt{Grade: outside.Unsettled, Why: "a planned change of " + name}
 	}
 	return d.layer.doubtAt(name)
 }

@@ -136,6 +136,15 @@ func (l *layer) outcomes() iter.Seq2[string, string] {
 	}
 }
 
+// changes reports whether a path is changed, and whether it or anything in it is.
+func (l *layer) changes(path string) (itself, within bool) {
+	for l := range l.all {
+		own, some := l.changed[path]
+		itself, within = itself || own, within || some
+	}
+	return itself, within
+}
+
 // bare reports whether no file is planned, so that every look may go to the real machine.
 func (l *layer) bare() bool {
 	_, some := find(l, func(l *layer) (bool, bool) { return true, l.names != nil || l.inodes != nil || l.notes != nil })
