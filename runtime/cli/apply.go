@@ -3,8 +3,8 @@ package cli
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
