@@ -3,6 +3,9 @@
 adhoc:
   drover: drover adhoc all -i few.ini -m debug -a var=rack
   ansible: ansible all -i few.ini -m debug -a var=rack
+apply:
+  before: drover plan site.yml -i few.ini -o out/site.plan || (($? == 3))
+  drover: drover apply out/site.plan
 capacity: {fixed: true, drover: drover capacity}
 check:
   drover: drover check long.yml -i hosts.ini
@@ -44,6 +47,9 @@ install:
 inventory:
   drover: drover inventory --list -i hosts.ini
   ansible: ansible-inventory --list -i hosts.ini
+plan:
+  drover: drover plan site.yml -i few.ini || (($? == 3))
+  ansible: ansible-playbook --check --diff site.yml -i few.ini
 plugin add:
   fixed: true
   before: &module cp $root/examples/plugins/built/canary.wasm out
