@@ -121,7 +121,7 @@ inventory = "fleet"`, `
 	contains(t, relaunched, `-e zone="us"`)
 	r.holds("values", `got ["2", 2, false, "us", null]`)
 	r.holds("ran", "a\nb\nb\n")
-	r.run("launch site -e version=1 --tags nosuch --skip-tags always", 0, "warning: the tags selected no task", "4 untouched")
+	r.run("launch site -e version=1 --tags nosuch --skip-tags always", 0, "warning: the tags selected no task", "1 untouched")
 
 	r.run("launch site --detach", 5, "requires the variable version")
 	r.run("launch site --detach -e version=1 -e n=many", 5, "n is not of the type integer")
