@@ -34,7 +34,7 @@ var confinable = map[reflect.Type][]string{
 	reflect.TypeFor[abi.Remove](): {"Path"},
 	reflect.TypeFor[abi.Link]():   {"Path", "Target"},
 	reflect.TypeFor[abi.Change](): {"Path", "More", "Follow", "Attrs"},
-	reflect.TypeFor[abi.Exec]():   {"Argv", "Timeout", "Keep", "Trim", "Terminal", "ReadOnly", "Scratch"},
+	reflect.TypeFor[abi.Exec]():   {"Argv", "Timeout", "Keep", "Trim", "Terminal", "ReadOnly", "Scratch", "Intent", "Incidental"},
 }
 
 // offTarget has the operations that never reach the target. Other grants govern them.

@@ -341,7 +341,7 @@ func TestAnActionDoesNotStartWithoutItsLimits(t *testing.T) {
 // or in offTarget, or below.
 func TestConfinementKnowsTheWholeABI(t *testing.T) {
 	t.Parallel()
-	refused := strings.Fields(`Dial Reset Reconnect PowerShell List.Follow Write.Expand Write.Unsafe Link.Hard
+	refused := strings.Fields(`Dial Reset Reconnect PowerShell Foresee List.Follow Write.Expand Write.Unsafe Link.Hard
 		Exec.Script Exec.Shell Exec.Profile Exec.Dir Exec.Env Exec.Stdin Exec.Login Exec.Utility`)
 	// These are inside fields that are allowed, and name nothing on the target.
 	harmless := strings.Fields(`Content.Data Content.Handle Content.Below Content.Raw Unchanged.SHA1
