@@ -20,15 +20,6 @@ func (c *Client) Jobs(ctx context.Context) (catalog order.Catalog, err error) {
 	return catalog, err
 }
 
-// Launch checks a launch, moves its secret variables from Vars to Secrets, and hands it to the workers.
-// A value that was typed as text may be given as a JSON string, whatever its variable's type.
-//
-// Only a worker knows which variables are secret. If none answers, a launch without variables is queued
-// unchecked, and any other gives [ErrNoWorker]. The error may also be a [Refusal].
-func (c *Client) Launch(ctx context.Context, l order.Launch) (launch.Run, error) {
-	return c.Submit(ctx, Draft{Launch: l})
-}
-
 // A Draft is a launch, and what its caller can add to it.
 type Draft struct {
 	order.Launch
@@ -43,7 +34,11 @@ type Draft struct {
 // glance is how long a launch that could go unchecked waits for its check.
 const glance = 3 * time.Second
 
-// Submit is [Client.Launch] for a Draft.
+// Submit checks a launch, moves its secret variables from Vars to Secrets, and hands it to the workers.
+// A value that was typed as text may be given as a JSON string, whatever its variable's type.
+//
+// Only a worker knows which variables are secret. If none answers, a launch without variables is queued
+// unchecked, and any other gives [ErrNoWorker]. The error may also be a [Refusal].
 func (c *Client) Submit(ctx context.Context, d Draft) (launch.Run, error) {
 	if err := d.Validate(); err != nil {
 		return launch.Run{}, err
@@ -166,7 +161,7 @@ func (d Draft) secret(v order.NamedVariable, seal order.Seal) (order.Value, erro
 	return v.Parse(order.Text(text))
 }
 
-// Again returns the options of an earlier launch, for [Client.Launch]. With failed, they are for the hosts
+// Again returns the options of an earlier launch, for [Client.Submit]. With failed, they are for the hosts
 // that did not succeed. Its Secrets serve only the key that signed it; a value in Vars replaces one.
 func Again(r *launch.Record, failed bool) (order.Launch, error) {
 	// The caller is about to sign these options, so they must be a user's.
