@@ -291,12 +291,10 @@ type sources struct {
 	it    *item
 }
 
-func (s *sources) Find(folder, name string) (path string, err error) {
+func (s *sources) Find(folder, name string) (string, error) {
+	path, err := s.Project.Find(folder, name)
 	shipped := folder != "templates" && s.it.deed.address != ""
-	err = s.entry.readLocal(&s.it.sense, []string{name}, shipped, func() (_ string, err error) {
-		path, err = s.Project.Find(folder, name)
-		return path, err
-	})
+	err = s.entry.judgeReading(&s.it.sense, reading{names: []string{name}, found: path, built: shipped, err: err})
 	if w := s.entry.track.w; err == nil {
 		how := byText
 		if secret.Hidden(s.ctx) && folder != "templates" {

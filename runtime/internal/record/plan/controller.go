@@ -18,26 +18,32 @@ func (e *entry) controller() (*draft.Machine, draft.Actor) {
 	return m, e.actor(0, nil)
 }
 
-// readLocal does a read of files by these names, which may say what path it found. It fails
-// with a doubt if the plan changes one of them. Built says that a command may well make them.
-func (e *entry) readLocal(s *sense, names []string, built bool, read func() (found string, err error)) error {
-	found, err := read()
-	if found != "" {
-		names = []string{found}
+// A reading is one that a task has made of the controller's files.
+type reading struct {
+	names []string
+	found string // the path, if the reader tells it
+	built bool   // a command may well make these files
+	err   error
+}
+
+// judgeReading returns its error, or a doubt if the plan changes one of its files.
+func (e *entry) judgeReading(s *sense, r reading) error {
+	if r.found != "" {
+		r.names = []string{r.found}
 	}
 	m, by := e.controller()
 	d := m.Begin(by, nil)
-	for _, name := range names {
-		if doubt := e.hidden(d, name, found != ""); doubt.Grade > outside.Firm {
+	for _, name := range r.names {
+		if doubt := e.hidden(d, name, r.found != ""); doubt.Grade > outside.Firm {
 			doubt.Grade = outside.Unknown
 			s.Meet(doubt)
 			return doubt
 		}
 	}
-	if doubt := d.Upset(); doubt.Grade > outside.Firm && (built || err != nil) && names != nil {
+	if doubt := d.Upset(); doubt.Grade > outside.Firm && (r.built || r.err != nil) && r.names != nil {
 		s.Meet(doubt)
 	}
-	return err
+	return r.err
 }
 
 // hidden returns the doubt of a name or a pattern, in any of the folders where it is sought.

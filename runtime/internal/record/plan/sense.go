@@ -34,14 +34,10 @@ func (s *sense) Input(_ context.Context, name string, args any, read func() (any
 	if why, ok := changeable[name]; ok {
 		s.Meet(outside.Doubt{Why: why})
 	}
-	if s.entry == nil || name == "env" {
-		return read()
+	v, err := read()
+	if s.entry != nil && name != "env" {
+		err = s.entry.judgeReading(s, reading{names: texts(args), built: true, err: err})
 	}
-	var v any
-	err := s.entry.readLocal(s, texts(args), true, func() (_ string, err error) {
-		v, err = read()
-		return "", err
-	})
 	return v, err
 }
 
